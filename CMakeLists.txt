@@ -1,0 +1,67 @@
+cmake_minimum_required(VERSION 3.22)
+project(gangway VERSION 0.1.0 DESCRIPTION "Elastic multi-process jobs for C++20" LANGUAGES CXX)
+
+option(GANGWAY_BUILD_EXAMPLES "Build the examples and the gangway command" ${PROJECT_IS_TOP_LEVEL})
+option(GANGWAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GANGWAY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(GANGWAY_WARNINGS_AS_ERRORS "Fail on a warning in the project's own programs" OFF)
+set(GANGWAY_SANITIZE "" CACHE STRING "Sanitizers for the project's own programs, such as address,undefined")
+
+find_package(Threads REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(fmt REQUIRED)
+find_package(range-v3 REQUIRED)
+find_package(simdjson REQUIRED)
+find_path(GANGWAY_ASIO_INCLUDE_DIR asio.hpp REQUIRED)
+
+# The headers with no dependency attached: enough for range_index and id_map.
+add_library(gangway_headers INTERFACE)
+add_library(gangway::headers ALIAS gangway_headers)
+target_compile_features(gangway_headers INTERFACE cxx_std_20)
+target_include_directories(gangway_headers INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/transports>)
+
+add_library(gangway INTERFACE)
+add_library(gangway::gangway ALIAS gangway)
+target_include_directories(gangway SYSTEM INTERFACE ${GANGWAY_ASIO_INCLUDE_DIR})
+target_link_libraries(gangway INTERFACE
+  gangway::headers Threads::Threads OpenSSL::Crypto fmt::fmt range-v3::range-v3 simdjson::simdjson)
+# Asio 1.22 does not recognise clang's coroutines by itself.
+target_compile_definitions(gangway INTERFACE $<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_CO_AWAIT=1>)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20 CACHE STRING "C++ standard of the project's own programs")
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Warnings and sanitizers for the project's own programs. Users of the library never get them.
+add_library(gangway_checks INTERFACE)
+target_compile_options(gangway_checks INTERFACE
+  -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+  $<$<BOOL:${GANGWAY_WARNINGS_AS_ERRORS}>:-Werror>
+  # g++ 12 reports these inside the standard library and Asio, depending on what it inlines.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-tsan>)
+if(GANGWAY_SANITIZE)
+  target_compile_options(gangway_checks INTERFACE
+    -fsanitize=${GANGWAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  target_link_options(gangway_checks INTERFACE -fsanitize=${GANGWAY_SANITIZE})
+endif()
+
+function(gangway_add_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE gangway::gangway gangway_checks)
+endfunction()
+
+if(GANGWAY_BUILD_EXAMPLES OR GANGWAY_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(GANGWAY_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(GANGWAY_BUILD_BENCHMARKS)
+  add_subdirectory(tests/bench)
+endif()

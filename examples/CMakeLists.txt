@@ -1,0 +1,18 @@
+# Each source file here is a whole program, built as bin/example_<name>.
+file(GLOB examples CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS examples)
+  cmake_path(GET source STEM name)
+  gangway_add_program(example_${name} ${source})
+  # They teach and are not timed, and the optimiser would triple their build time.
+  target_compile_options(example_${name} PRIVATE -O0)
+endforeach()
+
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
+if(command_sources)
+  find_package(CLI11 REQUIRED)
+  gangway_add_program(gangway_cli ${command_sources})
+  target_link_libraries(gangway_cli PRIVATE CLI11::CLI11)
+  target_compile_options(gangway_cli PRIVATE $<$<CONFIG:Release>:-O2>)
+  set_target_properties(gangway_cli PROPERTIES OUTPUT_NAME gangway)
+  install(TARGETS gangway_cli)
+endif()

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/fail.hpp>
+
+namespace gangway::detail {
+
+/// Owns a file descriptor.
+class descriptor {
+ public:
+  descriptor() = default;
+  explicit descriptor(int number) : number_{number} {}
+  descriptor(descriptor&& other) noexcept : number_{other.release()} {}
+  descriptor& operator=(descriptor other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~descriptor() {
+    if (number_ >= 0) ::close(number_);
+  }
+
+  /// Takes the result of a system call that makes a descriptor.
+  static descriptor checked(int result, std::string_view action) {
+    if (result < 0) fail_system("{}", action);
+    return descriptor{result};
+  }
+
+  int get() const { return number_; }
+  int release() { return std::exchange(number_, -1); }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_ = -1;
+};
+
+/// Sleeps until one of `descriptors` shows `events`, hangs up or fails. False if the deadline came first.
+inline bool wait_for_any(std::initializer_list<int> descriptors, deadline until, short events = POLLIN) {
+  std::vector<pollfd> watched;
+  watched.reserve(descriptors.size());
+  for (const int number : descriptors) watched.push_back({number, events, 0});
+  for (;;) {
+    const auto left = std::chrono::nanoseconds{until.remaining()}.count();
+    const timespec limit{left / 1'000'000'000, left % 1'000'000'000};
+    const int ready = ::ppoll(watched.data(), watched.size(), &limit, nullptr);
+    if (ready >= 0) return ready > 0;
+    if (errno != EINTR) fail_system("cannot wait on a descriptor");
+  }
+}
+
+/// A descriptor that any thread can make readable, to end another's sleep.
+class doorbell {
+ public:
+  int get() const { return event_.get(); }
+  void ring() const { ::eventfd_write(get(), 1); }
+  void silence() const {
+    eventfd_t rings = 0;
+    ::eventfd_read(get(), &rings);
+  }
+
+ private:
+  descriptor event_ = descriptor::checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an eventfd");
+};
+
+}  // namespace gangway::detail

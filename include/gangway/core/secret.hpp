@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/ranges.h>
+#include <openssl/rand.h>
+#include <unistd.h>
+
+#include <gangway/core/detail/descriptor.hpp>
+#include <gangway/core/detail/fail.hpp>
+
+namespace gangway {
+namespace detail {
+
+template <std::size_t Size>
+std::array<unsigned char, Size> random_bytes() {
+  std::array<unsigned char, Size> bytes{};
+  if (::RAND_bytes(bytes.data(), Size) != 1) fail(errc::system, "OpenSSL has no random bytes to give");
+  return bytes;
+}
+
+}  // namespace detail
+
+/// What a job's members prove to each other that they know. It never crosses the network.
+class secret {
+ public:
+  explicit secret(std::string text) : text_{std::move(text)} {
+    if (text_.empty()) detail::fail(errc::invalid_argument, "a secret cannot be empty");
+  }
+
+  static secret random() { return secret{fmt::format("{:02x}", fmt::join(detail::random_bytes<32>(), ""))}; }
+
+  /// Reads `file`, first making it, private to this user, if it does not exist. Space around the text is ignored.
+  static secret from_file(const std::filesystem::path& file) {
+    if (::access(file.c_str(), F_OK) != 0) create(file);
+    std::ifstream input{file};
+    if (!input) detail::fail_system("cannot read the secret in {}", file.string());
+    std::string text(longest + 1, '\0');
+    text.resize(input.read(text.data(), longest + 1).gcount());
+    if (text.size() > longest)
+      detail::fail(errc::bad_input, "{}: a secret has at most {} bytes", file.string(), longest);
+    text.erase(text.find_last_not_of(" \t\r\n") + 1).erase(0, text.find_first_not_of(" \t\r\n"));
+    if (text.empty()) detail::fail(errc::bad_input, "{}: the secret file is empty", file.string());
+    return secret{std::move(text)};
+  }
+
+  /// From the file that `GANGWAY_SECRET_FILE` names, or else `~/.gangway/secret`.
+  static secret from_environment() {
+    if (const char* file = std::getenv("GANGWAY_SECRET_FILE"); file != nullptr && *file != '\0') return from_file(file);
+    const char* home = std::getenv("HOME");
+    if (home == nullptr) detail::fail(errc::bad_input, "HOME is not set, so set GANGWAY_SECRET_FILE to a file's path");
+    return from_file(std::filesystem::path{home} / ".gangway" / "secret");
+  }
+
+  /// The text itself, for handing to a child. Keep it off command lines and out of logs.
+  const std::string& reveal() const { return text_; }
+
+ private:
+  static constexpr std::size_t longest = 4096;
+
+  /// Members race to do this. A link appears whole and only once, so they all read the winner's.
+  static void create(const std::filesystem::path& file) {
+    std::error_code reported_by_mkostemp;
+    std::filesystem::create_directories(file.parent_path(), reported_by_mkostemp);
+    std::string draft = file.string() + ".XXXXXX";
+    const detail::descriptor output{::mkostemp(draft.data(), O_CLOEXEC)};
+    if (!output) detail::fail_system("cannot make the secret file {}", file.string());
+    const std::string line = random().text_ + '\n';
+    const bool made = ::write(output.get(), line.data(), line.size()) == std::ssize(line) &&
+                      ::fsync(output.get()) == 0 && (::link(draft.c_str(), file.c_str()) == 0 || errno == EEXIST);
+    const int cause = errno;
+    ::unlink(draft.c_str());
+    errno = cause;
+    if (!made) detail::fail_system("cannot make the secret file {}", file.string());
+  }
+
+  std::string text_;
+};
+
+}  // namespace gangway

@@ -1,0 +1,38 @@
+find_package(Catch2 REQUIRED)
+
+set(GANGWAY_SHARED_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
+  "Answers recorded from other systems; the tests that read them are skipped without it")
+
+# A program that tests start. Unoptimised, to keep the build quick, and with assertions in every build type.
+function(gangway_add_test_program name)
+  gangway_add_program(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(${name} PRIVATE -O0 -UNDEBUG)
+  target_compile_definitions(${name} PRIVATE
+    GANGWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    GANGWAY_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+    GANGWAY_SHARED_DATA="${GANGWAY_SHARED_DATA}")
+endfunction()
+
+# Builds this folder's *_test.cpp, and any further sources given, as bin/<folder>_tests. Each file is one CTest test.
+function(gangway_add_folder_tests)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  gangway_add_test_program(${folder}_tests ${sources} ${ARGN})
+  target_link_libraries(${folder}_tests PRIVATE Catch2::Catch2WithMain)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM stem)
+    string(REGEX REPLACE "_test$" "" name ${stem})
+    add_test(NAME ${folder}.${name} COMMAND ${folder}_tests --filenames-as-tags "[#${stem}]")
+    # Catch2 v2 has no skipping, so support/catch.hpp prints this mark; a failure in the same file must still fail.
+    set_tests_properties(${folder}.${name} PROPERTIES
+      TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED: .*(All tests passed|assertions: - none -)")
+  endforeach()
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER folders EXCLUDE REGEX "/bench/CMakeLists.txt$")
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

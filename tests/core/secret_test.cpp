@@ -1,0 +1,54 @@
+#include <future>
+#include <set>
+#include <vector>
+
+#include <gangway/core/detail/proof.hpp>
+#include <gangway/core/secret.hpp>
+
+#include "support/catch.hpp"
+#include "support/scratch.hpp"
+
+namespace gw = gangway;
+namespace proof = gw::detail::proof;
+
+TEST_CASE("members that race to make the secret file all read one private secret") {
+  const support::scratch folder;
+  const auto file = folder / "new/secret";
+  std::vector<std::future<gw::secret>> racers(8);
+  for (auto& racer : racers) racer = std::async(std::launch::async, [&] { return gw::secret::from_file(file); });
+  std::set<std::string> seen;
+  for (auto& racer : racers) seen.insert(racer.get().reveal());
+
+  REQUIRE(seen.size() == 1);
+  CHECK(seen.begin()->size() == 64);
+  using std::filesystem::perms;
+  CHECK(status(file).permissions() == (perms::owner_read | perms::owner_write));
+  CHECK(std::distance(std::filesystem::directory_iterator{folder / "new"}, {}) == 1);
+}
+
+TEST_CASE("a secret file may be saved with any line ending, but not empty") {
+  const support::scratch folder;
+  for (const char* text : {"open sesame", "open sesame\n", "\r\n open sesame \r\n\r\n"}) {
+    CHECK(gw::secret::from_file(folder.write("secret", text)).reveal() == "open sesame");
+  }
+  CHECK_CONTAINS(support::error_of([&] { gw::secret::from_file(folder.write("blank", "\n")); }).what(), "blank");
+}
+
+TEST_CASE("a proof holds only for the same secret, scope, challenge and claim") {
+  const gw::secret key = gw::secret::random();
+  const proof::prover ours{key, "job"};
+  const auto challenge = proof::make_challenge();
+  const auto response = ours.respond(challenge, 7);
+
+  CHECK(ours.accepts(challenge, response));
+  CHECK_FALSE(proof::prover(gw::secret::random(), "job").accepts(challenge, response));
+  CHECK_FALSE(proof::prover(key, "another job").accepts(challenge, response));
+  CHECK_FALSE(ours.accepts(proof::make_challenge(), response));
+  auto forged = response;
+  forged.claim = 8;
+  CHECK_FALSE(ours.accepts(challenge, forged));
+
+  CHECK(ours.accepts(challenge, response, ours.admit(challenge, response, 1)));
+  CHECK_FALSE(ours.accepts(challenge, response, proof::verdict{}));
+  CHECK_FALSE(ours.accepts(challenge, response, proof::verdict{.mark = response.mark}));
+}
