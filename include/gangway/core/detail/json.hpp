@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <simdjson.h>
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
+
+namespace gangway::detail {
+
+/// `text` as a JSON string, with its quotes.
+inline std::string json_string(std::string_view text) {
+  return '"' + std::string{simdjson::internal::escape_json_string{text}} + '"';
+}
+
+/// A value in a JSON document, which it keeps alive. It knows where it stands, so asking for what is not there is
+/// an `errc::bad_input` such as `graph.json: edges.cites.data[2] should be a string, but is 7`.
+class json_value {
+ public:
+  /// `source` names the text in errors.
+  static json_value parse(std::string_view text, std::string source) {
+    text = without_byte_order_mark(text, source);
+    auto parsed = std::make_shared<document>();
+    parsed->source = std::move(source);
+    simdjson::dom::parser parser;
+    simdjson::dom::element root;
+    const simdjson::padded_string padded{text};
+    if (const auto problem = parser.parse_into_document(parsed->tree, padded).get(root)) {
+      fail(errc::bad_input, "{} is not valid JSON: {}", parsed->source, simdjson::error_message(problem));
+    }
+    return {std::move(parsed), root, ""};
+  }
+  static json_value load(const std::filesystem::path& file) { return parse(read_file(file), file.string()); }
+
+  bool is_object() const { return element_.is_object(); }
+  bool is_array() const { return element_.is_array(); }
+  bool is_text() const { return element_.is_string(); }
+  bool is_number() const { return element_.is_number(); }
+  bool is_null() const { return element_.is_null(); }
+
+  std::string text() const { return std::string{as<std::string_view>("a string")}; }
+  bool boolean() const { return as<bool>("true or false"); }
+  double number() const { return as<double>("a number"); }
+  std::int64_t integer(std::int64_t least = std::numeric_limits<std::int64_t>::min(),
+                       std::int64_t most = std::numeric_limits<std::int64_t>::max()) const {
+    const auto value = as<std::int64_t>("a whole number");
+    if (value < least) reject(fmt::format("should be at least {}, but is {}", least, value));
+    if (value > most) reject(fmt::format("should be at most {}, but is {}", most, value));
+    return value;
+  }
+
+  std::optional<json_value> find(std::string_view key) const {
+    simdjson::dom::element found;
+    if (as<simdjson::dom::object>("an object").at_key(key).get(found)) return std::nullopt;
+    return member(key, found);
+  }
+  json_value operator[](std::string_view key) const {
+    auto found = find(key);
+    if (!found) reject(fmt::format("lacks the key {}", excerpt(key)));
+    return *std::move(found);
+  }
+
+  /// An object's keys and values, in the order written.
+  std::vector<std::pair<std::string, json_value>> members() const {
+    std::vector<std::pair<std::string, json_value>> all;
+    for (const auto [key, value] : as<simdjson::dom::object>("an object")) all.emplace_back(key, member(key, value));
+    return all;
+  }
+  /// An array's values.
+  std::vector<json_value> items() const {
+    std::vector<json_value> all;
+    for (const auto item : as<simdjson::dom::array>("a list")) {
+      all.push_back({document_, item, fmt::format("{}[{}]", path_, all.size())});
+    }
+    return all;
+  }
+
+  /// This value as compact JSON.
+  std::string dump() const { return simdjson::minify(element_); }
+
+  /// Fails for a reason of the caller's, which continues a sentence about this value: "names no node type".
+  [[noreturn]] void reject(std::string_view reason) const {
+    fail(errc::bad_input, "{}: {} {}", document_->source, path_.empty() ? "the document" : path_, reason);
+  }
+
+ private:
+  struct document {
+    std::string source;
+    simdjson::dom::document tree;
+  };
+
+  json_value(std::shared_ptr<const document> owner, simdjson::dom::element element, std::string path)
+      : document_{std::move(owner)}, element_{element}, path_{std::move(path)} {}
+
+  json_value member(std::string_view key, simdjson::dom::element value) const {
+    return {document_, value, fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", key)};
+  }
+
+  template <class T>
+  T as(std::string_view kind) const {
+    T value{};
+    if (element_.get(value)) reject(fmt::format("should be {}, but is {:.60}", kind, dump()));
+    return value;
+  }
+
+  std::shared_ptr<const document> document_;
+  simdjson::dom::element element_;
+  std::string path_;
+};
+
+}  // namespace gangway::detail

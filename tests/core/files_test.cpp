@@ -1,0 +1,120 @@
+#include <csignal>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/text.hpp>
+
+#include "support/catch.hpp"
+#include "support/scratch.hpp"
+
+using namespace gangway::detail;
+using support::contents_of;
+using support::error_of;
+
+namespace {
+
+auto files_in(const support::scratch& folder) {
+  return std::distance(std::filesystem::directory_iterator{folder.path()}, {});
+}
+
+/// Runs `action` in a child process, and gives its wait status.
+template <class Action>
+int status_of_child(Action action) {
+  const pid_t child = ::fork();
+  if (child == 0) ::_exit(action());
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  return status;
+}
+
+}  // namespace
+
+TEST_CASE("lines keep an editor's numbers, whatever ends them") {
+  std::vector<std::string> found;
+  for (const auto& [number, text] : lines_of("\xEF\xBB\xBFone\r\n\r\n  # note\n two # 2\rthree ", "list")) {
+    found.push_back(fmt::format("{} {}", number, text));
+  }
+  CHECK(found == std::vector<std::string>{"1 one", "4 two", "5 three"});
+  CHECK_CONTAINS(error_of([] { lines_of("\xFF\xFEx", "list"); }).what(), "list:1: the text is UTF-16");
+}
+
+TEST_CASE("words and whole numbers") {
+  CHECK(words_of(" a\tbc  d ") == std::vector<std::string_view>{"a", "bc", "d"});
+  CHECK(trim(" \t").empty());
+  CHECK(parse_integer<int>("-12") == -12);
+  for (const auto* text : {"", "1.5", "1 ", "0x1", "2147483648"}) CHECK_FALSE(parse_integer<int>(text));
+  CHECK(excerpt("a\x1B\xFF") == R"("a\x1b\xff")");
+}
+
+TEST_CASE("reading a file names it when it is missing, a folder or too large") {
+  const support::scratch folder;
+  CHECK_CONTAINS(error_of([&] { read_file(folder / "absent"); }).what(), "absent: No such file");
+  CHECK_CONTAINS(error_of([&] { read_file(folder.path()); }).what(), "Is a directory");
+  CHECK_CONTAINS(error_of([&] { read_file(folder.write("big", "12345"), 4); }).what(), "big is over the limit of 4");
+}
+
+TEST_CASE("JSON errors name the source and the key") {
+  const auto root = json_value::parse("\xEF\xBB\xBF{\"a\": {\"b\": [1, \"x\"]}}", "in.json");
+  const auto items = root["a"]["b"].items();
+  CHECK(items[0].integer() == 1);
+  CHECK_FALSE(root.find("b"));
+  CHECK_CONTAINS(error_of([&] { items[1].integer(); }).what(),
+                 "in.json: a.b[1] should be a whole number, but is \"x\"");
+  CHECK_CONTAINS(error_of([&] { items[0].integer(2); }).what(), "a.b[0] should be at least 2, but is 1");
+  CHECK_CONTAINS(error_of([&] { root["a"]["c"]; }).what(), "in.json: a lacks the key \"c\"");
+  for (const auto& text :
+       {std::string{}, std::string{"{\"a\": 1,}"}, std::string(5000, '[') + std::string(5000, ']')}) {
+    CHECK_CONTAINS(error_of([&] { json_value::parse(text, "in.json"); }).what(), "in.json is not valid JSON");
+  }
+}
+
+TEST_CASE("any text survives as a JSON string") {
+  const std::string text = "a\"b\\c\n\x01 \xC3\xA9";
+  CHECK(json_value::parse(json_string(text), "text").text() == text);
+}
+
+TEST_CASE("an output file replaces the old one only at commit, and through a link") {
+  const support::scratch folder;
+  const auto path = folder.write("out", "old");
+  std::filesystem::create_symlink(path, folder / "link");
+  const std::string large(1 << 20, 'x');
+  output_file{path}.write(large);
+  CHECK(contents_of(path) == "old");
+
+  output_file file{folder / "link"};
+  file.write("a");
+  file.write(large);
+  file.commit();
+  CHECK((contents_of(path) == "a" + large));
+  CHECK(files_in(folder) == 2);
+}
+
+TEST_CASE("a writer that is killed, or runs out of room, leaves nothing") {
+  const support::scratch folder;
+  const std::string large(1 << 20, 'x');
+  CHECK(WTERMSIG(status_of_child([&] {
+          output_file file{folder / "out"};
+          file.write(large);
+          return ::raise(SIGKILL);
+        })) == SIGKILL);
+  CHECK(WEXITSTATUS(status_of_child([&] {
+          const rlimit room{1000, 1000};
+          ::setrlimit(RLIMIT_FSIZE, &room);
+          std::signal(SIGXFSZ, SIG_IGN);
+          try {
+            write_file(folder / "out", large);
+          } catch (const gangway::error&) {
+            return 7;
+          }
+          return 0;
+        })) == 7);
+  CHECK(files_in(folder) == 0);
+  CHECK_CONTAINS(error_of([] { write_file("/dev/full", "x"); }).what(), "cannot write /dev/full: No space left");
+  CHECK_CONTAINS(error_of([&] { write_file(folder / "no/out", "x"); }).what(), "no/out: No such file");
+}
