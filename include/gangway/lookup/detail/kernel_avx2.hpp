@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <gangway/lookup/detail/batch_search.hpp>
+#include <gangway/lookup/detail/x86.hpp>
+
+#ifdef GANGWAY_DETAIL_TARGET
+#define GANGWAY_AVX2 GANGWAY_DETAIL_TARGET("avx2")
+
+namespace gangway::detail {
+
+template <class Word>
+struct alignas(32) avx2_lanes {
+  static constexpr std::size_t size = 32 / sizeof(Word);
+  static constexpr bool wide = sizeof(Word) == 8;
+  __m256i words;
+
+  GANGWAY_AVX2 void load(const Word* from) { words = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)); }
+  GANGWAY_AVX2 void fill(Word value) { words = repeated(value); }
+
+  GANGWAY_AVX2 void store(std::uint32_t* ranges) const {
+    if constexpr (wide) {
+      const __m256i low_halves = _mm256_permutevar8x32_epi32(words, _mm256_setr_epi32(0, 2, 4, 6, 0, 2, 4, 6));
+      _mm_storeu_si128(reinterpret_cast<__m128i*>(ranges), _mm256_castsi256_si128(low_halves));
+    } else {
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(ranges), words);
+    }
+  }
+
+  GANGWAY_AVX2 void add(const avx2_lanes& other) { words = sum(words, other.words); }
+
+  GANGWAY_AVX2 void shift_right(int bits) {
+    const __m128i count = _mm_cvtsi32_si128(bits);
+    words = wide ? _mm256_srl_epi64(words, count) : _mm256_srl_epi32(words, count);
+  }
+
+  GANGWAY_AVX2 void gather(const Word* table, const avx2_lanes& index) {
+    if constexpr (wide) {
+      words = _mm256_i64gather_epi64(reinterpret_cast<const long long*>(table), index.words, 8);
+    } else {
+      words = _mm256_i32gather_epi32(reinterpret_cast<const int*>(table), index.words, 4);
+    }
+  }
+
+  GANGWAY_AVX2 void decrement_if_below(const avx2_lanes& id, const avx2_lanes& end) {
+    words = sum(words, below(id.words, end.words));
+  }
+
+  GANGWAY_AVX2 void add_if_reached(const avx2_lanes& id, const avx2_lanes& end, Word step) {
+    words = sum(words, _mm256_andnot_si256(below(id.words, end.words), repeated(step)));
+  }
+
+  GANGWAY_AVX2 bool all_zero() const { return _mm256_testz_si256(words, words) != 0; }
+
+ private:
+  GANGWAY_AVX2 static __m256i repeated(Word value) {
+    return wide ? _mm256_set1_epi64x(static_cast<long long>(value)) : _mm256_set1_epi32(static_cast<int>(value));
+  }
+
+  GANGWAY_AVX2 static __m256i sum(__m256i a, __m256i b) {
+    return wide ? _mm256_add_epi64(a, b) : _mm256_add_epi32(a, b);
+  }
+
+  /// -1 where a < b, else 0. AVX2 compares only signed numbers, and flipping the top bits makes that the same thing.
+  GANGWAY_AVX2 static __m256i below(__m256i a, __m256i b) {
+    const __m256i top_bit = repeated(Word{1} << (8 * sizeof(Word) - 1));
+    a = _mm256_xor_si256(a, top_bit);
+    b = _mm256_xor_si256(b, top_bit);
+    return wide ? _mm256_cmpgt_epi64(b, a) : _mm256_cmpgt_epi32(b, a);
+  }
+};
+
+template <class Word>
+GANGWAY_AVX2 [[gnu::flatten]] std::size_t search_avx2(const search_table<Word>& table, const Word* ids,
+                                                      std::size_t count, std::uint32_t* ranges) {
+  return batch_search<avx2_lanes<Word>>(table, ids, count, ranges);
+}
+
+}  // namespace gangway::detail
+
+#undef GANGWAY_AVX2
+#endif

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <gangway/lookup/detail/batch_search.hpp>
+
+namespace gangway::detail {
+
+/// A single lane, with no branch on an ID. It also defines what the operations of the other kernels mean.
+template <class Word>
+struct scalar_lanes {
+  static constexpr std::size_t size = 1;
+  Word word;
+
+  void load(const Word* words) { word = *words; }
+  void fill(Word value) { word = value; }
+  void store(std::uint32_t* ranges) const { *ranges = static_cast<std::uint32_t>(word); }
+  void add(const scalar_lanes& other) { word += other.word; }
+  void shift_right(int bits) { word >>= bits; }
+  void gather(const Word* table, const scalar_lanes& index) { word = table[index.word]; }
+  void decrement_if_below(const scalar_lanes& id, const scalar_lanes& end) { word -= Word{id.word < end.word}; }
+  void add_if_reached(const scalar_lanes& id, const scalar_lanes& end, Word step) {
+    word += step & (Word{id.word < end.word} - 1);
+  }
+  bool all_zero() const { return word == 0; }
+};
+
+template <class Word>
+[[gnu::flatten]] std::size_t search_scalar(const search_table<Word>& table, const Word* ids, std::size_t count,
+                                           std::uint32_t* ranges) {
+  return batch_search<scalar_lanes<Word>>(table, ids, count, ranges);
+}
+
+}  // namespace gangway::detail

@@ -1,0 +1,57 @@
+# One program checks range_index's kernels, built and run in four ways to reach them all.
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/check_kernels.cpp)
+
+function(add_kernel_check name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE gangway::headers ${ARGN})
+  target_compile_options(${name} PRIVATE -O2)
+endfunction()
+
+function(add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
+endfunction()
+
+add_kernel_check(check_kernels gangway_checks)
+add_test(NAME lookup.kernels_native COMMAND check_kernels)
+
+find_path(GANGWAY_SIMDE_INCLUDE_DIR simde/x86/avx512/cmpge.h)
+if(GANGWAY_SIMDE_INCLUDE_DIR)
+  add_kernel_check(check_kernels_emulated gangway_checks)
+  target_include_directories(check_kernels_emulated SYSTEM PRIVATE ${GANGWAY_SIMDE_INCLUDE_DIR})
+  target_compile_definitions(check_kernels_emulated PRIVATE GANGWAY_DETAIL_EMULATED_X86)
+  target_compile_options(check_kernels_emulated PRIVATE -O0 -Wno-psabi)
+  add_test(NAME lookup.kernels_avx512_emulated COMMAND check_kernels_emulated avx512)
+else()
+  add_skipped_test(lookup.kernels_avx512_emulated "needs SIMDe (libsimde-dev)")
+endif()
+
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  return()
+endif()
+
+# Nehalem has no AVX, so this fails if an instruction has leaked out of a kernel.
+find_program(GANGWAY_QEMU_X86_64 qemu-x86_64)
+if(NOT GANGWAY_QEMU_X86_64)
+  add_skipped_test(lookup.kernels_without_avx "needs qemu-x86_64 (qemu-user)")
+elseif(GANGWAY_SANITIZE)
+  # A sanitizer's shadow memory does not fit under QEMU.
+  add_kernel_check(check_kernels_plain)
+  target_compile_options(check_kernels_plain PRIVATE -O0)
+  add_test(NAME lookup.kernels_without_avx COMMAND ${GANGWAY_QEMU_X86_64} -cpu Nehalem $<TARGET_FILE:check_kernels_plain> scalar)
+else()
+  add_test(NAME lookup.kernels_without_avx COMMAND ${GANGWAY_QEMU_X86_64} -cpu Nehalem $<TARGET_FILE:check_kernels> scalar)
+endif()
+
+find_program(GANGWAY_AARCH64_CXX aarch64-linux-gnu-g++)
+find_program(GANGWAY_QEMU_AARCH64 qemu-aarch64)
+if(GANGWAY_AARCH64_CXX AND GANGWAY_QEMU_AARCH64)
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/check_kernels_aarch64)
+  add_custom_command(OUTPUT ${program} DEPENDS ${source} DEPFILE ${program}.d VERBATIM
+    COMMAND ${GANGWAY_AARCH64_CXX} -std=c++20 -O1 -Wall -Wextra -static -MD -MF ${program}.d
+      -I${PROJECT_SOURCE_DIR}/include ${source} -o ${program})
+  add_custom_target(check_kernels_neon ALL DEPENDS ${program})
+  add_test(NAME lookup.kernels_neon COMMAND ${GANGWAY_QEMU_AARCH64} ${program} neon)
+else()
+  add_skipped_test(lookup.kernels_neon "needs g++-aarch64-linux-gnu and qemu-user")
+endif()
