@@ -1,1 +1,2 @@
+gangway_add_folder_tests()
 add_subdirectory(kernels)
