@@ -115,7 +115,7 @@ class spawner {
       if (what_.folder.empty() || ::chdir(what_.folder.c_str()) == 0) {
         at = step::execute;
         reset_signals();
-        ::execve(path_.c_str(), argv_.data(), envp_.data());
+        ::execvpe(path_.c_str(), argv_.data(), envp_.data());  // Hands a script without a #! line to the shell.
       }
     }
     const failure cause{at, errno};

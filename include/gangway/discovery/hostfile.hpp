@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <utility>
+
+#include <gangway/discovery/detail/host_text.hpp>
+#include <gangway/discovery/policy.hpp>
+
+namespace gangway::discovery {
+
+/// The hosts in a file, one a line, in Horovod's or Open MPI's form. The file is read at each poll, so editing it
+/// resizes the job. A pipe, such as the shell's `<(...)`, is read once.
+class hostfile {
+ public:
+  /// A host without a number has `default_slots`, or else a slot for each line that names it.
+  explicit hostfile(std::filesystem::path file, std::optional<int> default_slots = std::nullopt)
+      : file_{std::move(file)}, default_slots_{detail::checked_default_slots(default_slots)} {
+    std::error_code reported_by_discover;
+    if (is_other(file_, reported_by_discover)) from_pipe_ = read();
+  }
+
+  host_list discover(deadline /*until*/) const { return from_pipe_ ? *from_pipe_ : read(); }
+
+ private:
+  host_list read() const {
+    return detail::parse_host_lines(detail::read_file(file_, detail::most_host_text_bytes), file_.string(),
+                                    default_slots_, detail::repeated_host::adds_a_slot);
+  }
+
+  std::filesystem::path file_;
+  std::optional<int> default_slots_;
+  std::optional<host_list> from_pipe_;
+};
+
+}  // namespace gangway::discovery

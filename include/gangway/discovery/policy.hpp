@@ -1,0 +1,48 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <utility>
+
+#include <gangway/core/deadline.hpp>
+#include <gangway/discovery/host.hpp>
+
+namespace gangway {
+
+/// Answers "which hosts, with how many slots?". `testing/discovery_conformance.hpp` checks this contract:
+///
+/// - `discover(deadline)` gives every host there is now, each once, with a valid name and 0 or more slots. Hosts that
+///   first appear together are ranked in the order given, so the same hosts should come in the same order.
+/// - An empty list means that there are no hosts, and withdraws them all. A policy that cannot tell throws a
+///   `std::exception` instead, which leaves the job as it is. It is asked again later, and must be able to recover.
+/// - It returns or throws by the deadline. Calls come from one thread at a time, not always the same one.
+/// - It may also offer `discover(deadline, std::stop_token)`, which is then preferred, to let a job end sooner.
+template <class Policy>
+concept discovery_policy = std::move_constructible<Policy> && requires(Policy& policy, deadline until) {
+  { policy.discover(until) } -> std::convertible_to<host_list>;
+};
+
+/// Any discovery policy, chosen at run time. Copies share the policy.
+class any_discovery {
+ public:
+  template <class Policy>
+    requires(!std::same_as<Policy, any_discovery>) && discovery_policy<Policy>
+  any_discovery(Policy policy)
+      : discover_{[shared = std::make_shared<Policy>(std::move(policy))](
+                      deadline until, [[maybe_unused]] const std::stop_token& cancel) -> host_list {
+          if constexpr (requires { shared->discover(until, cancel); }) {
+            return shared->discover(until, cancel);
+          } else {
+            return shared->discover(until);
+          }
+        }} {}
+
+  host_list discover(deadline until, const std::stop_token& cancel = {}) const { return discover_(until, cancel); }
+
+ private:
+  std::function<host_list(deadline, const std::stop_token&)> discover_;
+};
+
+}  // namespace gangway
