@@ -14,6 +14,16 @@
 
 namespace gangway::detail {
 
+/// False, with `errno` set, if the system refused.
+inline bool write_all(const descriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto count = ::write(file.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return true;
+}
+
 /// A file that appears whole at `commit`, or not at all; until then an older file of that name stays as it is.
 ///
 /// The draft has no name, so even SIGKILL leaves nothing behind. Where the file system has no unnamed files (NFS) it
@@ -90,13 +100,7 @@ class output_file {
     return ::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
   }
 
-  void write_through(std::string_view bytes) const {
-    while (!bytes.empty()) {
-      const auto count = ::write(file_.get(), bytes.data(), bytes.size());
-      check(count >= 0 || errno == EINTR);
-      if (count > 0) bytes.remove_prefix(count);
-    }
-  }
+  void write_through(std::string_view bytes) const { check(write_all(file_, bytes)); }
 
   void check(bool succeeded) const {
     if (!succeeded) fail_system("cannot write {}", name_);

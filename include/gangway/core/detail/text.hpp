@@ -92,18 +92,25 @@ inline descriptor open_to_read(const std::filesystem::path& file) {
   return opened;
 }
 
-/// All of a small file or a pipe.
-inline std::string read_file(const std::filesystem::path& file, std::size_t limit_bytes = std::size_t{256} << 20) {
-  const descriptor input = open_to_read(file);
-  std::string bytes;
+/// Passes all that a file or pipe holds to `take`, a `string_view` at a time.
+template <class Take>
+void for_each_block(const descriptor& input, const std::filesystem::path& name, Take take) {
   std::array<char, 16384> block;
   while (const auto count = ::read(input.get(), block.data(), block.size())) {
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) fail_to_read(file);
-    bytes.append(block.data(), count);
-    if (bytes.size() > limit_bytes)
-      fail(errc::bad_input, "{} is over the limit of {} bytes", file.string(), limit_bytes);
+    if (count > 0) take(std::string_view{block.data(), static_cast<std::size_t>(count)});
+    if (count < 0 && errno != EINTR) fail_to_read(name);
   }
+}
+
+/// All of a small file or a pipe.
+inline std::string read_file(const std::filesystem::path& file, std::size_t limit_bytes = std::size_t{256} << 20) {
+  std::string bytes;
+  for_each_block(open_to_read(file), file, [&](std::string_view block) {
+    if (block.size() > limit_bytes - bytes.size()) {
+      fail(errc::bad_input, "{} is over the limit of {} bytes", file.string(), limit_bytes);
+    }
+    bytes.append(block);
+  });
   return bytes;
 }
 

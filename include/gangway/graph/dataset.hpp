@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace gangway {
+
+/// What the `metadata.json` of a graph in DGL's chunked format says. `read_dataset` makes one.
+struct dataset {
+  enum class edge_format : std::uint8_t { csv, numpy, parquet };
+
+  struct node_set {
+    std::string name;
+    std::int64_t count = 0;
+  };
+
+  struct edge_set {
+    std::string name;             ///< `source:relation:destination`
+    std::size_t source = 0;       ///< An index into `node_types`.
+    std::size_t destination = 0;  ///< Likewise.
+    std::int64_t count = 0;
+    edge_format format = edge_format::csv;
+    std::string delimiter = ",";
+    std::vector<std::filesystem::path> chunks;
+    std::vector<std::int64_t> chunk_counts;  ///< Empty unless the metadata gives them.
+  };
+
+  std::filesystem::path metadata;
+  std::string name;
+  std::vector<node_set> node_types;  ///< In the order of their global IDs.
+  std::vector<edge_set> edge_types;
+
+  std::int64_t nodes() const { return total(node_types); }
+  std::int64_t edges() const { return total(edge_types); }
+
+ private:
+  template <class Set>
+  static std::int64_t total(const std::vector<Set>& types) {
+    std::int64_t sum = 0;
+    for (const Set& type : types) sum += type.count;
+    return sum;
+  }
+};
+
+}  // namespace gangway

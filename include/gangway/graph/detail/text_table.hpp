@@ -1,0 +1,184 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gangway/core/detail/text.hpp>
+#include <gangway/graph/detail/column.hpp>
+#include <gangway/graph/detail/digits.hpp>
+#include <gangway/graph/detail/line_blocks.hpp>
+
+namespace gangway::detail {
+
+template <std::size_t Columns>
+struct table_format {
+  std::array<column, Columns> columns;
+  std::string delimiter = " ";
+  bool ignore_after_space = false;  ///< Whatever follows a space or tab is no part of the row.
+};
+
+/// A text file with a row of whole numbers on each line: a partition file, an ID list or a csv edge chunk.
+///
+/// Rows as programs write them take the fast path, `take_plain_rows`. It leaves any other line to `read_any_row`,
+/// which alone decides what else is accepted and words the errors.
+template <std::size_t Columns>
+class text_table {
+ public:
+  text_table(input_file file, table_format<Columns> format)
+      : file_{std::move(file)}, format_{std::move(format)}, separators_{format_.delimiter + " \t,;|\""} {
+    skip_titles();
+  }
+
+  /// Calls `visit` with a `span<const T>` for each column, as often as it takes to pass the rows of one piece.
+  template <class T, class Visit>
+  void read(piece part, Visit&& visit) const {
+    // A value takes two bytes at least.
+    constexpr std::size_t most_rows = line_blocks::block_bytes / 2 / Columns + 1;
+    const auto values = std::make_unique_for_overwrite<T[]>(Columns * most_rows);
+    line_blocks blocks{file_, first_row_, part};
+    for (auto block = blocks.next(); !block.empty(); block = blocks.next()) {
+      T* row = values.get();
+      while (row = take_plain_rows<most_rows>(block, row), !block.empty()) {
+        const auto line = take_line(block);
+        const auto found = read_any_row(line, blocks.offset_of(line));
+        if (!found) continue;
+        for (std::size_t c = 0; c < Columns; ++c) row[c * most_rows] = static_cast<T>((*found)[c]);
+        ++row;
+      }
+      const std::size_t rows = row - values.get();
+      [&]<std::size_t... C>(std::index_sequence<C...>) {
+        visit(std::span<const T>{values.get() + C * most_rows, rows}...);
+      }(std::make_index_sequence<Columns>{});
+    }
+  }
+
+  /// `name:line` of a row, counted from 0, or of the last row if there are fewer. For errors only.
+  std::string place_of_row(std::int64_t row) const {
+    std::uint64_t offset = 0;
+    line_blocks blocks{file_, first_row_};
+    for (auto block = blocks.next(); !block.empty() && row >= 0; block = blocks.next()) {
+      while (!block.empty() && row >= 0) {
+        const auto line = take_line(block);
+        if (fields_of(line).empty()) continue;
+        offset = blocks.offset_of(line);
+        --row;
+      }
+    }
+    return file_.place_of(offset);
+  }
+
+  const input_file& file() const { return file_; }
+  bool has_rows() const { return first_row_ < file_.size(); }
+
+  /// `name:line: "text"` of the first line above the rows that was taken for a title.
+  const std::optional<std::string>& title() const { return title_; }
+
+ private:
+  /// Stores a row's values `Stride` apart from `row` on, and gives the place of the next row.
+  template <std::size_t Stride, class T>
+  T* take_plain_rows(std::string_view& block, T* row) const {
+    std::array<std::uint64_t, Columns> limits;
+    for (std::size_t c = 0; c < Columns; ++c) limits[c] = format_.columns[c].limit;
+    const char delimiter = format_.delimiter.front();
+    const char* line = block.data();
+    const char* const end = line + block.size();
+    if (line == end) return row;
+    non_digits stops{line};
+    const auto take_row = [&] {
+      const char* field = line;
+#pragma GCC unroll 2
+      for (std::size_t c = 0; c < Columns; ++c) {
+        const char* stop = stops.next();
+        const std::size_t digits = stop - field;
+        if (digits == 0 || digits > most_digits) return false;
+        const auto value = number_before(stop, digits);
+        const bool last = c + 1 == Columns;
+        if (last && *stop == '\r' && stop + 1 != end && stop[1] == '\n') stop = stops.next();
+        if (*stop != (last ? '\n' : delimiter) || value >= limits[c]) return false;
+        row[c * Stride] = static_cast<T>(value);
+        field = stop + 1;
+      }
+      line = field;
+      return true;
+    };
+    while (line != end && take_row()) ++row;
+    block = {line, end};
+    return row;
+  }
+
+  /// Nothing for a line that holds no row.
+  std::optional<std::array<std::int64_t, Columns>> read_any_row(std::string_view line, std::uint64_t offset) const {
+    const auto fields = fields_of(line);
+    if (fields.empty()) return std::nullopt;
+    if (fields.size() != Columns) {
+      fail(errc::bad_input, "{}: expected {} on the line, but found {}", file_.place_of(offset),
+           Columns == 1 ? "one " + format_.columns[0].meaning : fmt::format("{} IDs", Columns), excerpt(trim(line)));
+    }
+    std::array<std::int64_t, Columns> row;
+    for (std::size_t c = 0; c < Columns; ++c) {
+      const column& wanted = format_.columns[c];
+      // pandas writes 3.0 for 3 once a column has held a gap. More decimals could be a group of thousands.
+      const auto number = fields[c].substr(0, fields[c].size() - (fields[c].ends_with(".0") ? 2 : 0));
+      const auto value = parse_integer<std::int64_t>(number);
+      if (!value) {
+        fail(errc::bad_input, "{}: {} {} is not a whole number of 64 bits in plain digits", file_.place_of(offset),
+             wanted.meaning, excerpt(fields[c]));
+      }
+      if (*value < 0 || *value >= wanted.limit) wanted.reject(file_.place_of(offset), number);
+      row[c] = *value;
+    }
+    return row;
+  }
+
+  std::vector<std::string_view> fields_of(std::string_view line) const {
+    line = trim(line);
+    if (line.starts_with('#')) return {};
+    if (format_.delimiter.find('#') == std::string::npos) line = content_of(line);
+    if (format_.ignore_after_space) line = line.substr(0, line.find_first_of(blanks));
+    return words_of(line, separators_);
+  }
+
+  /// A title stands above the first row, and its first word has no digit. More than a few mean that the file is
+  /// something else, so they are then left in place, to be refused.
+  void skip_titles() {
+    constexpr int most_titles = 8;
+    std::array<char, 3> head{};
+    const auto start = file_.read(0, head);
+    const auto origin = start.size() - without_byte_order_mark(start, file_.name()).size();
+    int titles = 0;
+    line_blocks blocks{file_, origin};
+    for (auto block = blocks.next(); !block.empty(); block = blocks.next()) {
+      while (!block.empty()) {
+        const auto line = take_line(block);
+        const auto fields = fields_of(line);
+        if (fields.empty()) continue;
+        if (fields[0].find_first_of("0123456789") != std::string_view::npos) {
+          first_row_ = blocks.offset_of(line);
+          return;
+        }
+        if (++titles > most_titles) {
+          first_row_ = origin;
+          title_.reset();
+          return;
+        }
+        if (!title_) title_ = fmt::format("{}: {}", file_.place_of(blocks.offset_of(line)), excerpt(trim(line)));
+      }
+    }
+    first_row_ = file_.size();
+  }
+
+  input_file file_;
+  table_format<Columns> format_;
+  std::string separators_;  ///< Between whole numbers, none of the usual ones can mean anything else.
+  std::uint64_t first_row_ = 0;
+  std::optional<std::string> title_;
+};
+
+}  // namespace gangway::detail

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/output_file.hpp>
+#include <gangway/graph/detail/input_file.hpp>
+#include <gangway/graph/detail/synthesis.hpp>
+#include <gangway/graph/metadata.hpp>
+#include <gangway/graph/progress.hpp>
+
+namespace gangway {
+
+struct generate_options {
+  std::int64_t nodes = 0;
+  std::int64_t edges = 0;
+  int chunks = 4;  ///< For each edge type.
+  std::uint64_t seed = 0;
+  progress_callback on_progress = [](const progress&) {};
+};
+
+namespace detail {
+
+inline constexpr std::string_view generated_name = "gangway_synthetic";
+inline constexpr int most_generated_chunks = 1 << 16;
+
+inline std::vector<std::int64_t> chunk_sizes(std::int64_t count, std::size_t chunks) {
+  std::vector<std::int64_t> sizes;
+  for (piece part{0, chunks}; part.index < chunks; ++part.index) {
+    sizes.push_back(static_cast<std::int64_t>(part.end_in(count) - part.begin_in(count)));
+  }
+  return sizes;
+}
+
+/// A small academic graph. Papers and citations take what the other types leave, so the totals are exact at any size.
+inline dataset plan_graph(const std::filesystem::path& folder, const generate_options& options) {
+  enum : std::uint8_t { author, institution, paper };
+  dataset graph{.metadata = folder / "metadata.json", .name = std::string{generated_name}};
+  graph.node_types = {{"author", options.nodes * 2 / 5}, {"institution", options.nodes / 10}};
+  graph.node_types.push_back({"paper", options.nodes - graph.nodes()});
+
+  const auto add = [&](std::size_t source, std::string_view relation, std::size_t destination, std::int64_t count) {
+    const auto& from = graph.node_types[source];
+    const auto& to = graph.node_types[destination];
+    if (from.count == 0 || to.count == 0) count = 0;
+    dataset::edge_set edges{fmt::format("{}:{}:{}", from.name, relation, to.name), source, destination, count};
+    edges.delimiter = " ";  // The only one that DGL's pipeline reads.
+    edges.chunk_counts = chunk_sizes(count, options.chunks);
+    for (int chunk = 0; chunk < options.chunks; ++chunk) {
+      edges.chunks.push_back(folder / "edges" / fmt::format("{}-{}-{}-{}.csv", from.name, relation, to.name, chunk));
+    }
+    graph.edge_types.push_back(std::move(edges));
+  };
+  add(author, "affiliated_with", institution, options.edges / 10);
+  add(author, "writes", paper, options.edges * 3 / 10);
+  add(paper, "rev_writes", author, options.edges / 5);
+  add(paper, "cites", paper, options.edges - graph.edges());
+  return graph;
+}
+
+/// Gives the counts in both spellings, since each version of DGL reads just one.
+inline std::string metadata_of(const dataset& graph) {
+  const auto each = [](const auto& things, auto describe, std::string_view between = ", ") {
+    std::string text;
+    for (const auto& thing : things) text += fmt::format("{}{}", text.empty() ? "" : between, describe(thing));
+    return text;
+  };
+  const auto chunks = graph.edge_types.front().chunks.size();
+  const auto counts = [&](std::string_view what, const auto& types) {
+    const auto sizes = [&](const auto& type) {
+      return fmt::format("[{}]", each(chunk_sizes(type.count, chunks), std::identity{}));
+    };
+    return fmt::format("  \"{0}_type\": [{1}],\n  \"num_{0}s_per_type\": [{2}],\n  \"num_{0}s_per_chunk\": [{3}],\n",
+                       what, each(types, [](const auto& type) { return json_string(type.name); }),
+                       each(types, [](const auto& type) { return type.count; }), each(types, sizes));
+  };
+  const auto files = [&](const dataset::edge_set& edges) {
+    const auto relative = [](const auto& chunk) { return json_string("edges/" + chunk.filename().string()); };
+    return fmt::format(R"(    {}: {{"format": {{"name": "csv", "delimiter": {}}}, "data": [{}]}})",
+                       json_string(edges.name), json_string(edges.delimiter), each(edges.chunks, relative));
+  };
+  return fmt::format(
+      "{{\n  \"graph_name\": {},\n{}{}  \"edges\": {{\n{}\n  }},\n  \"node_data\": {{}},\n  \"edge_data\": {{}}\n}}\n",
+      json_string(graph.name), counts("node", graph.node_types), counts("edge", graph.edge_types),
+      each(graph.edge_types, files, ",\n"));
+}
+
+inline void check_size(const generate_options& options) {
+  if (options.nodes < 1 || options.nodes > largest_graph || options.edges < 0 || options.edges > largest_graph) {
+    fail(errc::invalid_argument, "a graph has 1 to 2^56 nodes and up to 2^56 edges, not {} and {}", options.nodes,
+         options.edges);
+  }
+  if (options.chunks < 1 || options.chunks > most_generated_chunks) {
+    fail(errc::invalid_argument, "there can be 1 to {} chunks, not {}", most_generated_chunks, options.chunks);
+  }
+}
+
+}  // namespace detail
+
+/// Writes a chunked graph of three node types and four edge types, with uniformly random edges. A seed always gives
+/// the same. It replaces an earlier generated graph in `folder`, but never any other.
+inline dataset generate_dataset(const std::filesystem::path& folder, const generate_options& options) {
+  detail::check_size(options);
+  dataset graph = detail::plan_graph(folder, options);
+  if (::access(graph.metadata.c_str(), F_OK) == 0 &&
+      detail::read_file(graph.metadata).find(detail::generated_name) == std::string::npos) {
+    detail::fail(errc::invalid_argument, "{} belongs to another graph; choose a new folder", graph.metadata.string());
+  }
+  const std::uint64_t total = options.edges;
+  detail::prepare_folder(folder / "edges", 4 * total);
+  detail::withdraw(graph.metadata);
+
+  detail::portable_random random{options.seed};
+  std::uint64_t written = 0;
+  for (const auto& edges : graph.edge_types) {
+    for (std::size_t chunk = 0; chunk < edges.chunks.size(); ++chunk) {
+      detail::output_file file{edges.chunks[chunk]};
+      for (auto left = edges.chunk_counts[chunk]; left > 0; --left) {
+        detail::write_number(file, random.below(graph.node_types[edges.source].count), edges.delimiter.front());
+        detail::write_number(file, random.below(graph.node_types[edges.destination].count), '\n');
+        if (++written % (1 << 16) == 0) options.on_progress({"Writing edges", written, total});
+      }
+      file.commit();
+    }
+  }
+  detail::write_file(graph.metadata, detail::metadata_of(graph));
+  return graph;
+}
+
+}  // namespace gangway
