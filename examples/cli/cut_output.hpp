@@ -1,0 +1,98 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <fmt/ranges.h>
+
+#include <gangway/core/detail/json.hpp>
+#include <gangway/graph/cut_report.hpp>
+#include <gangway/graph/dataset.hpp>
+
+#include "bar.hpp"
+
+namespace cli {
+
+inline std::string with_commas(std::int64_t number) { return fmt::to_string(fmt::group_digits(number)); }
+
+inline std::string counted(std::int64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+}
+
+inline std::string cut_as_json(const gangway::dataset& graph, const gangway::cut_report& cut) {
+  std::vector<std::string> edge_types;
+  edge_types.reserve(graph.edge_types.size());
+  for (const auto& type : graph.edge_types) edge_types.push_back(gangway::detail::json_string(type.name));
+  return fmt::format(R"({{
+  "graph": {},
+  "partitions": {},
+  "nodes": {},
+  "edges": {},
+  "cut_edges": {},
+  "cut_fraction": {},
+  "node_balance": {},
+  "edge_balance": {},
+  "nodes_per_part": {},
+  "edges_per_part": {},
+  "edge_types": [{}],
+  "edges_per_type_and_part": {},
+  "kernel": "{}"
+}}
+)",
+                     gangway::detail::json_string(graph.name), cut.nodes_per_part.size(), cut.nodes, cut.edges,
+                     cut.cut_edges, cut.cut_fraction(), cut.node_balance(), cut.edge_balance(), cut.nodes_per_part,
+                     cut.edges_per_part, fmt::join(edge_types, ", "), cut.edges_per_type_and_part, name_of(cut.kernel));
+}
+
+/// A column of counts, each with a bar that is full for the largest.
+class bar_column {
+ public:
+  bar_column(std::string_view title, const std::vector<std::int64_t>& counts)
+      : title_{title},
+        counts_{counts},
+        largest_{std::max<std::int64_t>(1, std::ranges::max(counts))},
+        width_{std::max(title.size(), with_commas(largest_).size())} {}
+
+  std::string heading() const { return fmt::format("{:>{}} {}", title_, width_, bar(0, bar_width)); }
+  std::string cell(std::size_t row) const {
+    const double share = static_cast<double>(counts_[row]) / static_cast<double>(largest_);
+    return fmt::format("{:>{}} {}", with_commas(counts_[row]), width_, bar(share, bar_width));
+  }
+
+ private:
+  static constexpr int bar_width = 20;
+
+  std::string_view title_;
+  const std::vector<std::int64_t>& counts_;
+  std::int64_t largest_;
+  std::size_t width_;
+};
+
+inline std::string cut_as_table(const gangway::dataset& graph, const gangway::cut_report& cut) {
+  constexpr std::int64_t most_rows = 256;
+  const std::int64_t partitions = std::ssize(cut.nodes_per_part);
+  std::string text =
+      fmt::format("{}{}{} and {} in {}\n\n", graph.name, graph.name.empty() ? "" : ": ", counted(cut.nodes, "node"),
+                  counted(cut.edges, "edge"), counted(partitions, "partition"));
+  const auto add_row = [&](const auto& label, const std::string& nodes, const std::string& edges) {
+    text += fmt::format("{:>9}  {}  {}", label, nodes, edges);
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  };
+  const bar_column nodes{"Nodes", cut.nodes_per_part};
+  const bar_column edges{"Edges", cut.edges_per_part};
+  add_row("Partition", nodes.heading(), edges.heading());
+  for (std::int64_t row = 0; row < std::min(partitions, most_rows); ++row)
+    add_row(row, nodes.cell(row), edges.cell(row));
+  if (partitions > most_rows) add_row("...", fmt::format("and {} more; --json lists all", partitions - most_rows), "");
+
+  text +=
+      fmt::format("\nCut edges    {} ({:.2f}%; a random partitioning cuts about {:.1f}%)\n", with_commas(cut.cut_edges),
+                  100 * cut.cut_fraction(), 100 - 100 / static_cast<double>(partitions));
+  text += fmt::format("Balance      nodes {:.3f}, edges {:.3f} (largest partition over the mean)\n", cut.node_balance(),
+                      cut.edge_balance());
+  return text + fmt::format("SIMD kernel  {}\n", name_of(cut.kernel));
+}
+
+}  // namespace cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+// The commands on graphs, as plain structs, so that only the file that parses flags pays for compiling CLI11.
+namespace cli {
+
+struct generate_command {
+  std::string dataset;
+  std::int64_t nodes = 0;
+  std::int64_t edges = 0;
+  int chunks = 4;
+  std::uint64_t seed = 0;
+
+  int run() const;
+};
+
+struct partition_command {
+  std::string dataset;
+  std::string parts;
+  std::uint32_t partitions = 0;
+  std::uint64_t seed = 0;
+
+  int run() const;
+};
+
+}  // namespace cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "flags.hpp"
+#include "graph_commands.hpp"
+
+namespace cli {
+
+inline void add_seed(CLI::App& flags, std::uint64_t& seed) {
+  add_number<std::uint64_t>(flags, "--seed", seed, 0, std::numeric_limits<std::uint64_t>::max(),
+                            "The same seed gives the same files (default 0)");
+}
+
+inline constexpr const char* dataset_help = "A graph in DGL's chunked format: the folder of its metadata.json";
+inline constexpr const char* parts_help = "Its partitioning: a folder of <node type>.txt and partition_meta.json";
+
+inline void add_partition(CLI::App& app, action& chosen) {
+  const auto [flags, partition] = add<partition_command>(app, chosen, "partition", "Partition a graph at random");
+  add_path(flags, "--dataset", "DIR", partition.dataset, dataset_help)->required();
+  add_path(flags, "--parts", "DIR", partition.parts, "The folder to write the partitioning to")->required();
+  add_number<std::uint32_t>(flags, "-k,--partitions", partition.partitions, 1, 1 << 20, "Partitions")->required();
+  add_seed(flags, partition.seed);
+}
+
+inline void add_generate(CLI::App& app, action& chosen) {
+  constexpr std::int64_t most = std::int64_t{1} << 56;
+  const auto [flags, generate] =
+      add<generate_command>(app, chosen, "generate", "Write a random graph of several types");
+  add_path(flags, "--dataset", "DIR", generate.dataset, "The folder to write the graph to")->required();
+  add_number<std::int64_t>(flags, "--nodes", generate.nodes, 1, most, "Nodes of all types together")->required();
+  add_number<std::int64_t>(flags, "--edges", generate.edges, 0, most, "Edges of all types together")->required();
+  add_number(flags, "--chunks", generate.chunks, 1, 1 << 16, "Files for each edge type (default 4)");
+  add_seed(flags, generate.seed);
+}
+
+}  // namespace cli

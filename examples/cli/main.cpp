@@ -1,0 +1,65 @@
+// The `gangway` command. Each subcommand is a struct whose `run` gives the exit status.
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "flags.hpp"
+#include "graph_flags.hpp"
+
+namespace cli {
+namespace {
+
+constexpr int failed = 1;
+constexpr int wrong_usage = 2;
+
+/// As CLI11 takes them: last first, and with no long name behind one dash, which is how mpirun and horovodrun spell -n.
+std::vector<std::string> arguments_of(int argc, char** argv) {
+  std::vector<std::string> arguments{argv + 1, argv + argc};
+  std::replace(arguments.begin(), std::ranges::find(arguments, "--"), std::string{"-np"}, std::string{"-n"});
+  std::ranges::reverse(arguments);
+  return arguments;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app{"Gangway: elastic multi-process jobs, and partition lookup on graphs.", "gangway"};
+  app.set_version_flag("--version", "gangway " GANGWAY_VERSION);
+  app.footer("Exit status: 0 done, 1 failed, 2 wrong usage.");
+  app.require_subcommand(0, 1);
+  action chosen;
+  add_partition(app, chosen);
+  add_generate(app, chosen);
+
+  try {
+    app.parse(arguments_of(argc, argv));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& mistake) {
+    const auto given = app.get_subcommands();
+    fmt::print(stderr, "gangway: {}\nTry 'gangway {}--help'.\n", mistake.what(),
+               given.empty() ? "" : given.front()->get_name() + " ");
+    return wrong_usage;
+  }
+  if (chosen) return chosen();
+  fmt::print(stderr, "{}", app.help());
+  return wrong_usage;
+}
+
+}  // namespace
+}  // namespace cli
+
+int main(int argc, char** argv) {
+  // A closed pipe, or a limit on the size of files, is then an error like any other, and the job ends in good order.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return cli::run(argc, argv);
+  } catch (const std::exception& failure) {
+    std::fprintf(stderr, "gangway: %s\n", failure.what());
+    return cli::failed;
+  }
+}
