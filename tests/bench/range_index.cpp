@@ -39,8 +39,8 @@ bool run_row(table kind, std::size_t ranges, gw::simd kernel) {
   const double standard = one_by_one(2, expected, [&](Id id) { return support::range_by_upper_bound(ends, id); });
   const double single = one_by_one(2, found, [&](Id id) { return index.find(id); });
   bool right = found == expected;
-  const double copy = one_by_one(9, found, [](Id id) { return static_cast<std::uint32_t>(id); });
-  const double batch = ns_an_id(9, [&] { index.find(ids, found); });
+  const double copy = one_by_one(20, found, [](Id id) { return static_cast<std::uint32_t>(id); });
+  const double batch = ns_an_id(20, [&] { index.find(ids, found); });
   right = right && found == expected;
 
   const double target = even ? 12 : 3;

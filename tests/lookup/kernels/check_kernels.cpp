@@ -13,6 +13,7 @@
 #include <random>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <gangway/lookup/range_index.hpp>
@@ -57,6 +58,23 @@ class table_check {
   void lengths_and_alignments() const {
     for (std::size_t length = 0; length <= long_batch; ++length) check_batch(length % 16, length);
     for (std::size_t offset = 0; offset < 16; ++offset) check_batch(offset, long_batch);
+  }
+
+  /// Long enough to be written past the cache, from a place that is not aligned for that.
+  void streamed_batch() const {
+    const std::size_t period = ids_.size();
+    std::vector<Id> ids;
+    while (ids.size() < gw::detail::least_to_stream) ids.insert(ids.end(), ids_.begin(), ids_.end());
+    std::vector<std::uint32_t> room(ids.size() + 1);
+    const auto found = std::span{room}.subspan(1);
+    index_.find(ids, found);
+    for (std::size_t i = 0; i < period; ++i) {
+      require(found[i] == support::range_by_upper_bound(ends_, ids[i]), "wrong in a long batch", ids[i]);
+    }
+    require(std::equal(found.data() + period, found.data() + found.size(), found.data()), "wrong later in the batch",
+            0);
+    ids[0] = index_.limit();
+    require_refusal(ids[0], [&] { index_.find(ids, found); });
   }
 
   /// Puts each bad ID at every `stride`th place of a batch.
@@ -167,6 +185,8 @@ void check_kernel(gw::simd kernel) {
     check.lengths_and_alignments();
     check.refusals(1);
   }
+  // The sign of the IDs makes no difference to how answers are written.
+  if (std::is_signed_v<Id>) table_check<Id>{support::even_ends<Id>(300, random), kernel, random}.streamed_batch();
 }
 
 void check_refused(gw::simd kernel) {

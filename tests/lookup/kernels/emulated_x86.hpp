@@ -30,8 +30,21 @@ simde__m512i gather(simde__m512i indexes, const void* base, std::ptrdiff_t scale
   return simde_mm512_loadu_si512(lanes);
 }
 
+/// The processor faults on a streaming store that is not aligned, and so does this.
+template <class Register>
+void stream(Register* to, Register value) {
+  if (reinterpret_cast<std::uintptr_t>(to) % sizeof value != 0) __builtin_trap();
+  std::memcpy(to, &value, sizeof value);
+}
+
 }  // namespace support
 
+#undef _mm256_stream_si256
+#undef _mm512_stream_si512
+#undef _mm512_i32gather_epi32
+#undef _mm512_i64gather_epi64
+#define _mm256_stream_si256 support::stream
+#define _mm512_stream_si512 support::stream
 #define _mm512_i32gather_epi32 support::gather<std::int32_t>
 #define _mm512_i64gather_epi64 support::gather<std::int64_t>
 

@@ -8,8 +8,8 @@
 // The search for many IDs at once, written once for every instruction set. Each set supplies `Lanes`: one register of
 // `Lanes::size` unsigned words, with these operations on each lane.
 //
-//   load(words)  fill(word)  store(ranges)   store narrows to 32 bits
-//   add(other)  shift_right(bits)
+//   load(words)  fill(word)  add(other)  shift_right(bits)
+//   store(ranges, streaming)                 narrows to 32 bits; if streaming, is aligned and may bypass the cache
 //   gather(table, index)                     lane = table[index]
 //   decrement_if_below(id, end)              lane -= id < end
 //   add_if_reached(id, end, step)            lane += id >= end ? step : 0
@@ -72,14 +72,26 @@ struct by_buckets {
   }
 };
 
+/// Asks for memory that the search will soon reach. Past the end of an array that is harmless.
+template <std::size_t Count, class T>
+[[gnu::always_inline]] inline void prefetch_ahead_of(const T* values) {
+  constexpr std::size_t cache_line = 64;
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(values) + 512 * sizeof(T);
+#pragma GCC unroll 8
+  for (std::size_t byte = 0; byte < Count * sizeof(T); byte += cache_line) {
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + byte));
+  }
+}
+
 template <class Method, class Lanes, class Word>
 [[gnu::always_inline]] inline std::size_t search_blocks(const search_table<Word>& table, const Word* ids,
-                                                        std::size_t count, std::uint32_t* ranges) {
+                                                        std::size_t count, std::uint32_t* ranges, bool streaming) {
   constexpr std::size_t block_size = registers_in_flight * Lanes::size;
   Lanes limit;
   limit.fill(table.limit);
   std::size_t done = 0;
   for (; count - done >= block_size; done += block_size) {
+    prefetch_ahead_of<block_size>(ids + done);
     lane_block<Lanes> block;
     Lanes outside;
     outside.fill(registers_in_flight);
@@ -93,20 +105,30 @@ template <class Method, class Lanes, class Word>
     lane_block<Lanes> found;
     Method::find(table, block, found);
 #pragma GCC unroll 8
-    for (std::size_t r = 0; r < registers_in_flight; ++r) found[r].store(ranges + done + r * Lanes::size);
+    for (std::size_t r = 0; r < registers_in_flight; ++r) found[r].store(ranges + done + r * Lanes::size, streaming);
   }
   return done;
 }
+
+/// From this many IDs on, the first answers would leave the cache before the last are found.
+inline constexpr std::size_t least_to_stream = 1 << 21;
 
 /// Answers the IDs block by block, up to the first block that is incomplete or holds an ID out of range. Returns how
 /// many it answered.
 template <class Lanes, class Word>
 [[gnu::always_inline]] inline std::size_t batch_search(const search_table<Word>& table, const Word* ids,
                                                        std::size_t count, std::uint32_t* ranges) {
+  const bool streaming = count >= least_to_stream;
+  std::size_t done = 0;
+  for (; streaming && reinterpret_cast<std::uintptr_t>(ranges + done) % 64 != 0; ++done) {
+    if (ids[done] >= table.limit) return done;
+    ranges[done] = table.find(ids[done]);
+  }
   // A gather costs about as much as two comparisons for each of its lanes.
-  const std::size_t most_to_count = (table.direct() ? 2 : 8) * Lanes::size;
-  if (table.ranges <= most_to_count) return search_blocks<by_counting, Lanes>(table, ids, count, ranges);
-  return search_blocks<by_buckets, Lanes>(table, ids, count, ranges);
+  if (table.ranges <= (table.direct() ? 2 : 8) * Lanes::size) {
+    return done + search_blocks<by_counting, Lanes>(table, ids + done, count - done, ranges + done, streaming);
+  }
+  return done + search_blocks<by_buckets, Lanes>(table, ids + done, count - done, ranges + done, streaming);
 }
 
 }  // namespace gangway::detail

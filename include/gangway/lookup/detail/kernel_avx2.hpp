@@ -20,12 +20,16 @@ struct alignas(32) avx2_lanes {
   GANGWAY_AVX2 void load(const Word* from) { words = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)); }
   GANGWAY_AVX2 void fill(Word value) { words = repeated(value); }
 
-  GANGWAY_AVX2 void store(std::uint32_t* ranges) const {
+  GANGWAY_AVX2 void store(std::uint32_t* ranges, bool streaming) const {
     if constexpr (wide) {
-      const __m256i low_halves = _mm256_permutevar8x32_epi32(words, _mm256_setr_epi32(0, 2, 4, 6, 0, 2, 4, 6));
-      _mm_storeu_si128(reinterpret_cast<__m128i*>(ranges), _mm256_castsi256_si128(low_halves));
+      const __m256 halves = _mm256_castsi256_ps(words);
+      const __m128i narrow = _mm_castps_si128(
+          _mm_shuffle_ps(_mm256_castps256_ps128(halves), _mm256_extractf128_ps(halves, 1), _MM_SHUFFLE(2, 0, 2, 0)));
+      auto* to = reinterpret_cast<__m128i*>(ranges);
+      streaming ? _mm_stream_si128(to, narrow) : _mm_storeu_si128(to, narrow);
     } else {
-      _mm256_storeu_si256(reinterpret_cast<__m256i*>(ranges), words);
+      auto* to = reinterpret_cast<__m256i*>(ranges);
+      streaming ? _mm256_stream_si256(to, words) : _mm256_storeu_si256(to, words);
     }
   }
 
@@ -38,7 +42,11 @@ struct alignas(32) avx2_lanes {
 
   GANGWAY_AVX2 void gather(const Word* table, const avx2_lanes& index) {
     if constexpr (wide) {
-      words = _mm256_i64gather_epi64(reinterpret_cast<const long long*>(table), index.words, 8);
+      // Four plain loads beat the gather instruction, by a quarter on AMD's Zen 3.
+      Word at[size];
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(at), index.words);
+      words = _mm256_setr_epi64x(static_cast<long long>(table[at[0]]), static_cast<long long>(table[at[1]]),
+                                 static_cast<long long>(table[at[2]]), static_cast<long long>(table[at[3]]));
     } else {
       words = _mm256_i32gather_epi32(reinterpret_cast<const int*>(table), index.words, 4);
     }
@@ -75,7 +83,9 @@ struct alignas(32) avx2_lanes {
 template <class Word>
 GANGWAY_AVX2 [[gnu::flatten]] std::size_t search_avx2(const search_table<Word>& table, const Word* ids,
                                                       std::size_t count, std::uint32_t* ranges) {
-  return batch_search<avx2_lanes<Word>>(table, ids, count, ranges);
+  const std::size_t done = batch_search<avx2_lanes<Word>>(table, ids, count, ranges);
+  if (count >= least_to_stream) _mm_sfence();  // Or another thread could see later stores before the streamed ones.
+  return done;
 }
 
 }  // namespace gangway::detail

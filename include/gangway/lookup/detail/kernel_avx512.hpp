@@ -28,11 +28,14 @@ struct alignas(64) avx512_lanes {
   GANGWAY_AVX512 void load(const Word* from) { words = _mm512_loadu_si512(from); }
   GANGWAY_AVX512 void fill(Word value) { words = repeated(value); }
 
-  GANGWAY_AVX512 void store(std::uint32_t* ranges) const {
+  GANGWAY_AVX512 void store(std::uint32_t* ranges, bool streaming) const {
     if constexpr (wide) {
-      _mm256_storeu_si256(reinterpret_cast<__m256i*>(ranges), _mm512_cvtepi64_epi32(words));
+      const __m256i narrow = _mm512_cvtepi64_epi32(words);
+      auto* to = reinterpret_cast<__m256i*>(ranges);
+      streaming ? _mm256_stream_si256(to, narrow) : _mm256_storeu_si256(to, narrow);
     } else {
-      _mm512_storeu_si512(ranges, words);
+      auto* to = reinterpret_cast<__m512i*>(ranges);
+      streaming ? _mm512_stream_si512(to, words) : _mm512_storeu_si512(to, words);
     }
   }
 
@@ -80,7 +83,9 @@ struct alignas(64) avx512_lanes {
 template <class Word>
 GANGWAY_AVX512 [[gnu::flatten]] std::size_t search_avx512(const search_table<Word>& table, const Word* ids,
                                                           std::size_t count, std::uint32_t* ranges) {
-  return batch_search<avx512_lanes<Word>>(table, ids, count, ranges);
+  const std::size_t done = batch_search<avx512_lanes<Word>>(table, ids, count, ranges);
+  if (count >= least_to_stream) _mm_sfence();  // Or another thread could see later stores before the streamed ones.
+  return done;
 }
 
 }  // namespace gangway::detail

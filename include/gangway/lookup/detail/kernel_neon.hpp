@@ -21,7 +21,7 @@ struct neon_lanes<std::uint64_t> {
 
   void load(const std::uint64_t* from) { words = vld1q_u64(from); }
   void fill(std::uint64_t value) { words = vdupq_n_u64(value); }
-  void store(std::uint32_t* ranges) const { vst1_u32(ranges, vmovn_u64(words)); }
+  void store(std::uint32_t* ranges, bool /*streaming*/) const { vst1_u32(ranges, vmovn_u64(words)); }
   void add(const neon_lanes& other) { words = vaddq_u64(words, other.words); }
   void shift_right(int bits) { words = vshlq_u64(words, vdupq_n_s64(-bits)); }
   void gather(const std::uint64_t* table, const neon_lanes& index) {
@@ -43,7 +43,7 @@ struct neon_lanes<std::uint32_t> {
 
   void load(const std::uint32_t* from) { words = vld1q_u32(from); }
   void fill(std::uint32_t value) { words = vdupq_n_u32(value); }
-  void store(std::uint32_t* ranges) const { vst1q_u32(ranges, words); }
+  void store(std::uint32_t* ranges, bool /*streaming*/) const { vst1q_u32(ranges, words); }
   void add(const neon_lanes& other) { words = vaddq_u32(words, other.words); }
   void shift_right(int bits) { words = vshlq_u32(words, vdupq_n_s32(-bits)); }
   void gather(const std::uint32_t* table, const neon_lanes& index) {

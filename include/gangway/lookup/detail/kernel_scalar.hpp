@@ -15,7 +15,7 @@ struct scalar_lanes {
 
   void load(const Word* words) { word = *words; }
   void fill(Word value) { word = value; }
-  void store(std::uint32_t* ranges) const { *ranges = static_cast<std::uint32_t>(word); }
+  void store(std::uint32_t* ranges, bool /*streaming*/) const { *ranges = static_cast<std::uint32_t>(word); }
   void add(const scalar_lanes& other) { word += other.word; }
   void shift_right(int bits) { word >>= bits; }
   void gather(const Word* table, const scalar_lanes& index) { word = table[index.word]; }
