@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+/// The part of PyTorch's TCPStore protocol that Gangway speaks, once the secret is proved. A request is one of these
+/// bytes and its fields, laid out as `wire_writer` does. There are no error replies: a bad request ends the connection.
+namespace gangway::detail::store_protocol {
+
+enum class op : std::uint8_t {
+  validate = 0x00,
+  set = 0x01,
+  compare_set = 0x02,
+  get = 0x03,
+  add = 0x04,
+  check = 0x05,
+  wait = 0x06,
+  erase = 0x08,
+  cancel_wait = 0x0c,
+  ping = 0x0d,
+};
+
+inline constexpr std::uint32_t magic = 0x3C85F7CE;
+inline constexpr std::uint8_t keys_present = 0;
+inline constexpr std::uint8_t keys_missing = 1;
+inline constexpr std::uint8_t wait_cancelled = 1;
+inline constexpr std::uint64_t most_keys = 131072;
+inline constexpr std::string_view proof_scope = "store";
+
+}  // namespace gangway::detail::store_protocol

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <utility>
+
+#include <asio/steady_timer.hpp>
+#include <asio/write.hpp>
+
+#include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/address.hpp>
+#include <gangway/core/detail/proof.hpp>
+#include <gangway/store/detail/service.hpp>
+
+namespace gangway::detail {
+
+/// The server's end of one connection to the store. It lives as long as it has a read or a write under way.
+class store_session : public std::enable_shared_from_this<store_session> {
+ public:
+  store_session(asio::ip::tcp::socket socket, store_service& service, const proof::prover& prover)
+      : socket_{std::move(socket)}, service_{service}, prover_{prover} {}
+  store_session(const store_session&) = delete;
+  store_session& operator=(const store_session&) = delete;
+  ~store_session() { service_.forget(client_); }
+
+  void start() {
+    close_on_exec(socket_.native_handle());
+    std::error_code ignored;
+    socket_.set_option(asio::ip::tcp::no_delay{true}, ignored);
+    client_.reply = [this](std::string_view bytes) { send(bytes); };
+    proof_timer_.async_wait([weak = weak_from_this()](std::error_code cancelled) {
+      if (const auto self = weak.lock(); self && !cancelled) self->close();
+    });
+    send(wire_writer{}.put(challenge_).bytes());
+    read();
+  }
+
+ private:
+  static constexpr std::chrono::seconds time_to_prove{30};
+
+  void read() {
+    socket_.async_read_some(asio::buffer(block_), [self = shared_from_this()](std::error_code ended, std::size_t size) {
+      if (ended) return self->close();
+      self->input_.append(self->block_.data(), size);
+      if (self->digest()) self->read();
+    });
+  }
+
+  /// False once the connection is to end.
+  bool digest() {
+    if (!proved_) {
+      if (input_.size() < sizeof(proof::response)) return true;
+      const auto response = wire_reader{input_}.take<proof::response>();
+      input_.erase(0, sizeof response);
+      proved_ = prover_.accepts(challenge_, response);
+      send(wire_writer{}.put(proved_ ? prover_.admit(challenge_, response) : proof::verdict{}).bytes());
+      if (!proved_) return false;
+      proof_timer_.cancel();
+    }
+    try {
+      input_.erase(0, service_.serve(client_, input_));
+      return true;
+    } catch (const error&) {
+      return false;
+    }
+  }
+
+  void send(std::string_view bytes) {
+    queued_ += bytes;
+    if (!writing_.empty() || queued_.empty()) return;
+    writing_.swap(queued_);
+    asio::async_write(socket_, asio::buffer(writing_), [self = shared_from_this()](std::error_code failed, auto) {
+      self->writing_.clear();
+      failed ? self->close() : self->send({});
+    });
+  }
+
+  void close() {
+    std::error_code ignored;
+    socket_.close(ignored);
+  }
+
+  asio::ip::tcp::socket socket_;
+  store_service& service_;
+  const proof::prover& prover_;
+  store_service::client client_;
+  asio::steady_timer proof_timer_{socket_.get_executor(), time_to_prove};
+  proof::challenge challenge_ = proof::make_challenge();
+  bool proved_ = false;
+  std::array<char, 4096> block_{};
+  std::string input_, writing_, queued_;
+};
+
+}  // namespace gangway::detail
