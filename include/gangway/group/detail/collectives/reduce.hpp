@@ -1,0 +1,26 @@
+#pragma once
+
+#include <gangway/group/detail/collectives/arguments.hpp>
+#include <gangway/group/detail/collectives/binomial_tree.hpp>
+
+namespace gangway::detail::collectives {
+
+/// Leaves the result on the root, and partial results on those who have children.
+inline task reduce_up_tree(team crew, bytes data, int root) {
+  const binomial_tree tree{crew, root};
+  // One child at a time, so that rounding does not depend on who comes first.
+  for (int index = 0; index < tree.children(); ++index) {
+    crew.receive_combining(tree.child(index), data);
+    co_await crew.settled();
+  }
+  if (!tree.is_root()) crew.send(tree.parent(), data);
+  co_await crew.settled();
+}
+
+inline task reduce(team crew, arguments given) {
+  const binomial_tree tree{crew, given.rank};
+  const bool would_spoil = !tree.is_root() && tree.children() > 0;
+  return reduce_up_tree(crew, would_spoil ? crew.scratch_copy(given.output) : given.output, given.rank);
+}
+
+}  // namespace gangway::detail::collectives

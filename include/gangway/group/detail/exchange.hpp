@@ -1,0 +1,185 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+
+#include <gangway/core/detail/wire.hpp>
+#include <gangway/group/detail/call_log.hpp>
+#include <gangway/group/detail/link.hpp>
+#include <gangway/group/detail/transfers.hpp>
+
+namespace gangway::detail {
+
+/// Matches messages with receives, in the order in which each were made. Whatever is wrong, it throws.
+class exchange {
+ public:
+  exchange(carrier& transport, link_table& links, agenda& ready)
+      : links_{links}, ready_{ready}, calls_{links.rank()}, large_{transport, links, ready} {}
+
+  call_log& calls() { return calls_; }
+  transfers& large() { return large_; }
+
+  /// Numbers a collective that is starting, and checks it against what peers have already sent under that number.
+  void begin_collective(operation& starting) {
+    calls_.record(starting.about);
+    if (early_collectives_ == 0) return;
+    for (link* from : links_.all()) {
+      if (from->early_collectives.empty()) continue;
+      const envelope& theirs = from->early_collectives.front().head.about;
+      if (theirs.matches(starting.about)) calls_.compare(starting.about, from->peer, theirs);
+    }
+  }
+
+  void send(operation& owner, int peer, const_bytes message) {
+    link& to = links_.open(peer);
+    if (to.parted) throw left_early(to, owner);
+    const frame head{.kind = frame_kind::message, .value = message.size(), .about = owner.about};
+    if (peer == links_.rank()) return arrive(to, head, message);
+    if (message.size() > small_message_limit) return large_.offer(to, message, owner);
+    if (!to.out.send(head, message, owner)) ++owner.pending;
+    to.debt += sizeof head + message.size();
+    if (to.debt > small_message_window) {
+      ++owner.pending;
+      to.throttled.push_back(&owner);
+    }
+  }
+
+  void receive(operation& owner, int peer, bytes into, bool combining = false) {
+    ++owner.pending;
+    landing receive{.owner = &owner, .into = into, .combining = combining, .turn = next_turn_++};
+    link* const from = peer == anyone ? first_sender(owner.about) : &links_.open(peer);
+    if (from == nullptr) return posted_for_anyone_.push_back(std::move(receive));
+
+    auto& queue = from->early(owner.about);
+    const auto found = find_early(queue, owner.about);
+    if (found == queue.end()) {
+      if (from->parted) throw left_early(*from, owner);
+      return from->posted.push_back(std::move(receive));
+    }
+    const early_arrival arrival = std::move(*found);
+    queue.erase(found);
+    early_collectives_ -= owner.about.call.collective() ? 1 : 0;
+    land(*from, arrival.head, arrival.body, std::move(receive));
+  }
+
+  /// A message or an offer has come.
+  void arrive(link& from, const frame& head, const_bytes body) {
+    const auto fits = [&](const landing& receive) { return receive.owner->about.matches(head.about); };
+    auto* queue = &from.posted;
+    auto found = std::ranges::find_if(*queue, fits);
+    if (const auto open = std::ranges::find_if(posted_for_anyone_, fits);
+        open != posted_for_anyone_.end() && (found == queue->end() || open->turn < found->turn)) {
+      queue = &posted_for_anyone_;
+      found = open;
+    }
+    if (found != queue->end()) {
+      landing receive = std::move(*found);
+      queue->erase(found);
+      return land(from, head, body, std::move(receive));
+    }
+    calls_.check(from.peer, head.about);
+    early_collectives_ += head.about.call.collective() ? 1 : 0;
+    from.early(head.about).push_back({head, {body.begin(), body.end()}, next_turn_++});
+  }
+
+  void take_credit(link& from, std::size_t amount) {
+    from.debt -= std::min(amount, from.debt);
+    if (from.debt > small_message_window) return;
+    for (operation* sender : std::exchange(from.throttled, {})) ready_.settle(*sender);
+  }
+
+  /// `from` has left in good order, which is fine unless something here still needs it.
+  void see_off(link& from) {
+    take_credit(from, from.debt);
+    from.for_each_dependent([&](const operation& waiting) { throw left_early(from, waiting); });
+  }
+
+  /// Takes back a receive that no message has matched yet, and says whether it could.
+  bool cancel(const operation& owner) {
+    const auto its = [&](const landing& receive) { return receive.owner == &owner; };
+    return std::erase_if(posted_for_anyone_, its) > 0 ||
+           std::ranges::any_of(links_.all(), [&](link* from) { return std::erase_if(from->posted, its) > 0; });
+  }
+
+  /// Forgets every operation, and every buffer of theirs.
+  void abandon() {
+    large_.abandon();
+    posted_for_anyone_.clear();
+    for (link* each : links_.all()) {
+      each->posted.clear();
+      each->throttled.clear();
+      each->early_messages.clear();
+      each->early_collectives.clear();
+      each->out.release_borrowed();
+    }
+  }
+
+ private:
+  static std::deque<early_arrival>::iterator find_early(std::deque<early_arrival>& queue, const envelope& about) {
+    return std::ranges::find_if(queue, [&](const early_arrival& early) { return early.head.about.matches(about); });
+  }
+
+  link* first_sender(const envelope& about) {
+    link* first = nullptr;
+    std::uint64_t earliest = next_turn_;
+    for (link* from : links_.all()) {
+      const auto found = find_early(from->early_messages, about);
+      if (found == from->early_messages.end() || found->turn > earliest) continue;
+      first = from;
+      earliest = found->turn;
+    }
+    return first;
+  }
+
+  void land(link& from, const frame& head, const_bytes body, landing receive) {
+    const std::size_t size = head.kind == frame_kind::offer ? head.value : body.size();
+    check_fit(from, head.about, size, receive);
+    receive.into = receive.into.first(size);
+    if (head.kind == frame_kind::offer) {
+      receive.terms = wire_reader{text_of(body)}.take<offer_terms>();
+      return large_.accept(from, std::move(receive));
+    }
+    receive.absorb(body);
+    ready_.settle(*receive.owner);
+    from.credit_due += sizeof head + size;
+    if (from.credit_due > small_message_window / 4 && from.reachable() && !from.parted) {
+      from.out.post({.kind = frame_kind::credit, .value = std::exchange(from.credit_due, 0)});
+    }
+  }
+
+  void check_fit(const link& from, const envelope& theirs, std::size_t size, const landing& receive) const {
+    operation& owner = *receive.owner;
+    const signature& ours = owner.about.call;
+    bool fits = size == receive.into.size();
+    if (ours.collective()) {
+      calls_.compare(owner.about, from.peer, theirs);
+    } else {
+      const bool untyped = ours.element == element_kind::byte || theirs.call.element == element_kind::byte;
+      const bool same_type = ours.element == theirs.call.element && ours.element_size == theirs.call.element_size;
+      owner.result = {theirs.call.root, size / ours.element_size};
+      fits = (untyped || same_type) && size <= receive.into.size() && size % ours.element_size == 0;
+    }
+    if (fits) return;
+    throw error{errc::mismatch,
+                fmt::format("rank {}'s {} sent {} bytes, which do not fit the {} of rank {}'s {}", from.peer,
+                            describe(theirs.call), size, receive.into.size(), links_.rank(), describe(ours)),
+                from.peer};
+  }
+
+  error left_early(const link& gone, const operation& waiting) const {
+    return {errc::peer_lost,
+            fmt::format("{} has left the group, but rank {} needs it for {}", links_.name_of(gone.peer), links_.rank(),
+                        describe(waiting.about.call)),
+            gone.peer};
+  }
+
+  link_table& links_;
+  agenda& ready_;
+  call_log calls_;
+  transfers large_;
+  std::deque<landing> posted_for_anyone_;
+  std::size_t early_collectives_ = 0;
+  std::uint64_t next_turn_ = 0;
+};
+
+}  // namespace gangway::detail

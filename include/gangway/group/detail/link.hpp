@@ -1,0 +1,142 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <gangway/group/detail/frame_reader.hpp>
+#include <gangway/group/detail/landing.hpp>
+#include <gangway/group/detail/outbox.hpp>
+
+namespace gangway::detail {
+
+/// A message, or the offer of one, that came before its receive.
+struct early_arrival {
+  frame head;
+  std::vector<std::byte> body;
+  std::uint64_t turn = 0;
+};
+
+/// A large message that waits for its receiver's answer.
+struct open_offer {
+  std::uint64_t number;
+  const_bytes message;
+  operation* owner;
+};
+
+/// All that this member knows of one peer that it deals with.
+struct link {
+  link(carrier& transport, int rank) : peer{rank}, out{transport, rank} {}
+
+  int peer;
+  outbox out;
+  frame_reader in;
+
+  /// The stream has been asked for, by either end. Only while a group forms can a link be without one.
+  bool opened = false;
+  bool heard = false;
+  /// It has left, or answered our leaving, or knows of the revocation: it needs nothing more from us.
+  bool parted = false;
+  /// Its stream has ended, or can no longer be understood.
+  bool gone = false;
+  /// Heartbeats that we have sent since we last heard from it.
+  int unanswered_beats = 0;
+
+  std::deque<landing> posted;
+  std::deque<landing> streaming;
+  std::deque<landing> fetching;
+  std::deque<early_arrival> early_messages;
+  std::deque<early_arrival> early_collectives;
+  std::deque<open_offer> offers;
+
+  /// Bytes of small messages: sent and not yet credited; received and not yet credited.
+  std::size_t debt = 0;
+  std::size_t credit_due = 0;
+  /// Sends that are made to wait until the debt shrinks.
+  std::vector<operation*> throttled;
+
+  bool reachable() const { return opened && !gone; }
+
+  std::deque<early_arrival>& early(const envelope& about) {
+    return about.call.collective() ? early_collectives : early_messages;
+  }
+
+  /// Visits each operation that cannot finish without this peer.
+  void for_each_dependent(const std::function<void(const operation&)>& visit) const {
+    for (const auto* receives : {&posted, &streaming, &fetching}) {
+      for (const landing& receive : *receives) visit(*receive.owner);
+    }
+    for (const open_offer& offer : offers) visit(*offer.owner);
+    for (const operation* sender : throttled) visit(*sender);
+    out.for_each_owner(visit);
+  }
+};
+
+/// The links of one member, made on first use.
+class link_table {
+ public:
+  link_table(carrier& transport, int rank, int size) : transport_{transport}, rank_{rank}, by_rank_(size) {}
+
+  int rank() const { return rank_; }
+  int size() const { return static_cast<int>(by_rank_.size()); }
+  const std::vector<link*>& all() const { return all_; }
+
+  void introduce(int peer, std::string address, std::string description) {
+    if (directory_.empty()) directory_.resize(by_rank_.size());
+    directory_[peer] = {std::move(address), std::move(description)};
+  }
+
+  /// Such as "rank 3 (pid 512 on node7)".
+  std::string name_of(int peer) const {
+    if (!introduced(peer) || directory_[peer].description.empty()) return fmt::format("rank {}", peer);
+    return fmt::format("rank {} ({})", peer, directory_[peer].description);
+  }
+
+  link& at(int peer) {
+    if (!by_rank_[peer]) {
+      by_rank_[peer] = std::make_unique<link>(transport_, peer);
+      all_.push_back(by_rank_[peer].get());
+    }
+    return *by_rank_[peer];
+  }
+
+  /// The link, with its stream on the way if the peer's address is known.
+  link& open(int peer) {
+    link& found = at(peer);
+    if (!found.opened && peer != rank_ && introduced(peer)) {
+      transport_.connect(peer, directory_[peer].address);
+      mark_opened(found);
+    }
+    return found;
+  }
+
+  /// Both ends speak first, so that each knows that the other will tell it before going.
+  static void mark_opened(link& fresh) {
+    fresh.opened = true;
+    fresh.out.post({.kind = frame_kind::heartbeat});
+  }
+
+  bool flush(agenda& ready) {
+    bool moved = false;
+    for (link* each : all_) {
+      if (!each->out.empty() && each->reachable()) moved |= each->out.flush(ready);
+    }
+    return moved;
+  }
+
+ private:
+  struct listing {
+    std::string address, description;
+  };
+
+  bool introduced(int peer) const { return !directory_.empty() && !directory_[peer].address.empty(); }
+
+  carrier& transport_;
+  int rank_;
+  std::vector<std::unique_ptr<link>> by_rank_;
+  std::vector<link*> all_;
+  std::vector<listing> directory_;
+};
+
+}  // namespace gangway::detail

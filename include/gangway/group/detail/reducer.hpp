@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <memory>
+
+#include <gangway/group/detail/carrier.hpp>
+#include <gangway/group/reductions.hpp>
+
+namespace gangway::detail {
+
+/// A reduction with its type erased, working on bytes of any alignment.
+class reducer {
+ public:
+  reducer() = default;
+
+  template <class T, class Reduction>
+  static reducer of(const Reduction& reduction) {
+    reducer made;
+    made.element_size_ = sizeof(T);
+    if constexpr (std::is_empty_v<Reduction> && std::is_default_constructible_v<Reduction>) {
+      made.combine_ = [](const void*, std::byte* into, const std::byte* from, std::size_t count) {
+        combine_all<T>(Reduction{}, into, from, count);
+      };
+    } else {
+      made.state_ = std::make_shared<Reduction>(reduction);
+      made.combine_ = [](const void* state, std::byte* into, const std::byte* from, std::size_t count) {
+        combine_all<T>(*static_cast<const Reduction*>(state), into, from, count);
+      };
+    }
+    return made;
+  }
+
+  std::size_t element_size() const { return element_size_; }
+
+  /// `into[i] = reduction(into[i], from[i])` for each whole element of `from`. They must not overlap.
+  void combine(std::byte* into, const_bytes from) const {
+    combine_(state_.get(), into, from.data(), from.size() / element_size_);
+  }
+
+ private:
+  template <class T>
+  static T load(const std::byte* from) {
+    if constexpr (std::is_trivially_default_constructible_v<T> && !std::is_const_v<T>) {
+      T value;
+      std::memcpy(static_cast<void*>(&value), from, sizeof(T));
+      return value;
+    } else {
+      std::array<std::byte, sizeof(T)> raw;
+      std::memcpy(raw.data(), from, sizeof(T));
+      return std::bit_cast<T>(raw);
+    }
+  }
+
+  template <class T, class Reduction>
+  static void combine_all(const Reduction& reduction, std::byte* __restrict into, const std::byte* __restrict from,
+                          std::size_t count) {
+    const auto combine_at = [&](std::size_t index) {
+      const T result = reduction(load<T>(into + index * sizeof(T)), load<T>(from + index * sizeof(T)));
+      std::memcpy(into + index * sizeof(T), &result, sizeof(T));
+    };
+    // At -O2, g++ vectorises only loops whose length it knows.
+    constexpr std::size_t block = 32;
+    std::size_t done = 0;
+    for (; done + block <= count; done += block) {
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC ivdep
+#endif
+      for (std::size_t index = 0; index < block; ++index) combine_at(done + index);
+    }
+    for (; done < count; ++done) combine_at(done);
+  }
+
+  void (*combine_)(const void* state, std::byte* into, const std::byte* from, std::size_t count) = nullptr;
+  std::shared_ptr<const void> state_;
+  std::size_t element_size_ = 1;
+};
+
+}  // namespace gangway::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <gangway/group/detail/exchange.hpp>
+#include <gangway/group/detail/layout.hpp>
+
+namespace gangway::detail {
+
+/// What a collective's algorithm works with: the members that take part, numbered from 0, and a way to reach them.
+/// It posts sends and receives, and then waits for all of them with `co_await crew.settled()`.
+class team {
+ public:
+  team(exchange& post, operation& call, const layout& group)
+      : post_{&post}, call_{&call}, group_{&group}, circle_{&group.everyone} {}
+
+  int me() const { return circle_->me; }
+  int size() const { return static_cast<int>(circle_->ranks.size()); }
+  const layout& group() const { return *group_; }
+  const signature& call() const { return call_->about.call; }
+  std::size_t element_size() const { return call().element_size; }
+
+  team among(const circle& some) const {
+    team fewer = *this;
+    fewer.circle_ = &some;
+    return fewer;
+  }
+
+  /// The member `steps` places after `from`, round the ring. At most one turn either way.
+  int after(int from, int steps) const {
+    const int place = from + steps;
+    return place < 0 ? place + size() : place >= size() ? place - size() : place;
+  }
+
+  void send(int to, const_bytes message) const { post_->send(*call_, circle_->ranks[to], message); }
+  void receive(int from, bytes into) const {
+    post_->receive(*call_, from == anyone ? anyone : circle_->ranks[from], into);
+  }
+  void receive_combining(int from, bytes into) const { post_->receive(*call_, circle_->ranks[from], into, true); }
+
+  auto settled() const {
+    struct awaiter : std::suspend_always {
+      operation* waiting;
+      // The one that is always pending is the running body itself.
+      bool await_ready() const noexcept { return waiting->pending == 1; }
+      void await_suspend(std::coroutine_handle<> step) const noexcept { waiting->suspended = step; }
+    };
+    return awaiter{{}, call_};
+  }
+
+  void combine(bytes into, const_bytes from) const { call_->reduction.combine(into.data(), from); }
+
+  bytes scratch(std::size_t size) const { return call_->scratch.take(size); }
+  bytes scratch_copy(const_bytes original) const {
+    const bytes copy = scratch(original.size());
+    copy_bytes(original, copy.data());
+    return copy;
+  }
+  std::span<std::size_t> scratch_counts(std::size_t count) const {
+    return {reinterpret_cast<std::size_t*>(scratch(count * sizeof(std::size_t)).data()), count};
+  }
+
+  /// A call that one member cannot make would leave the others waiting, so this revokes the group.
+  template <class... Args>
+  [[noreturn]] void refuse(fmt::format_string<Args...> problem, Args&&... args) const {
+    const int rank = circle_->ranks[me()];
+    throw error{
+        errc::invalid_argument,
+        fmt::format("rank {}'s {}: {}", rank, describe(call()), fmt::format(problem, std::forward<Args>(args)...)),
+        rank};
+  }
+
+ private:
+  exchange* post_;
+  operation* call_;
+  const layout* group_;
+  const circle* circle_;
+};
+
+}  // namespace gangway::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include <gangway/group/detail/inquiry.hpp>
+#include <gangway/group/detail/link.hpp>
+
+namespace gangway::detail {
+
+/// Keeps an eye on peers: sends heartbeats, and decides who is lost.
+class watch {
+ public:
+  watch(link_table& links, duration heartbeat_timeout)
+      : links_{links},
+        timeout_{heartbeat_timeout},
+        interval_{std::clamp<duration>(timeout_ / 20, std::chrono::milliseconds{1}, std::chrono::milliseconds{500})} {}
+
+  /// The stream from a peer has ended. Gives the error, if that breaks the group.
+  std::optional<error> lose(link& peer, std::string_view cause) {
+    if (std::exchange(peer.gone, true) || peer.parted) return std::nullopt;
+    error loss{errc::peer_lost, fmt::format("{} was lost: {}", links_.name_of(peer.peer), cause), peer.peer};
+    if (peer.heard) return loss;
+    // A peer that never knew us may have gone over somebody else's death. Let that news come first.
+    if (!suspicion_) suspicion_.emplace(std::move(loss), clock::now() + time_for_news);
+    return std::nullopt;
+  }
+
+  clock::time_point next_check() const { return suspicion_ ? std::min(suspicion_->second, next_beat_) : next_beat_; }
+
+  /// Does what is due. Gives the error, if a peer turns out to be lost.
+  std::optional<error> check(clock::time_point now, bool still_beating) {
+    if (suspicion_ && now >= suspicion_->second) return std::exchange(suspicion_, std::nullopt)->first;
+    if (now < next_beat_) return std::nullopt;
+    next_beat_ = now + interval_;
+    std::optional<error> loss;
+    for (link* peer : links_.all()) {
+      if (!peer->reachable() || peer->parted) continue;
+      // Silence is counted in our own beats, so that a job that was suspended as a whole carries on when resumed.
+      if (peer->unanswered_beats++ >= timeout_ / interval_) {
+        peer->heard = true;
+        loss = lose(*peer, fmt::format("it has been silent for {:.3g} s, frozen or cut off", in_seconds(timeout_)));
+      } else if (still_beating && peer->out.empty()) {
+        peer->out.post(inquiry::beat_for(*peer));
+      }
+    }
+    return loss;
+  }
+
+ private:
+  static constexpr std::chrono::milliseconds time_for_news{200};
+
+  link_table& links_;
+  duration timeout_;
+  duration interval_;
+  clock::time_point next_beat_ = clock::now() + interval_;
+  std::optional<std::pair<error, clock::time_point>> suspicion_;
+};
+
+/// Why a group broke, and which member found out.
+struct revocation_notice {
+  error cause;
+  int witness;
+
+  std::string encode() const {
+    const auto message = std::string_view{cause.what()}.substr(0, 8192);
+    return wire_writer{}.put(witness).put(cause.code()).put(cause.rank().value_or(-1)).put(message).bytes();
+  }
+
+  static revocation_notice decode(const_bytes body) {
+    wire_reader in{text_of(body)};
+    const auto witness = in.take<int>();
+    const auto code = in.take<errc>();
+    const auto rank = in.take<int>();
+    return {{code, std::string{in.take_text()}, rank < 0 ? std::nullopt : std::optional{rank}}, witness};
+  }
+};
+
+}  // namespace gangway::detail

@@ -1,0 +1,210 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include <gangway/group/detail/collectives/all_to_all.hpp>
+#include <gangway/group/detail/collectives/allgather.hpp>
+#include <gangway/group/detail/collectives/allreduce.hpp>
+#include <gangway/group/detail/collectives/barrier.hpp>
+#include <gangway/group/detail/collectives/broadcast.hpp>
+#include <gangway/group/detail/collectives/gather.hpp>
+#include <gangway/group/detail/collectives/point_to_point.hpp>
+#include <gangway/group/detail/collectives/reduce.hpp>
+#include <gangway/group/detail/collectives/reduce_scatter.hpp>
+#include <gangway/group/detail/collectives/scan.hpp>
+#include <gangway/group/detail/collectives/scatter.hpp>
+#include <gangway/group/detail/typed_call.hpp>
+#include <gangway/group/half.hpp>
+#include <gangway/group/ragged.hpp>
+#include <gangway/group/reductions.hpp>
+#include <gangway/group/request.hpp>
+#include <gangway/group/roster.hpp>
+
+namespace gangway {
+
+/// One member's handle on a group, as `form_group` or a launcher gives it.
+///
+/// Data is any contiguous range of a trivially copyable type. Each call gives the right result or throws `error`,
+/// within the timeout. A lost member, a passed deadline or a disagreement revokes the group: from then on every call on
+/// every member throws the first cause. With `nonblocking` as its last argument, a call returns a `request` instead of
+/// waiting.
+///
+/// Any thread may call, and several at once, but all members must start a group's collectives in the same order.
+/// Destroying the group leaves it.
+class process_group {
+  using blocking = detail::blocking_mode;
+  using kind = detail::call_kind;
+  using counts = std::span<const std::size_t>;
+  template <class Range>
+  using element_of = detail::element_of<Range>;
+  template <class Range>
+  using call = detail::typed_call<element_of<Range>>;
+
+ public:
+  explicit process_group(std::unique_ptr<detail::communicator> formed) : self_{std::move(formed)} {}
+
+  int rank() const { return self_->group().everyone.me; }
+  int size() const { return static_cast<int>(roster().size()); }
+  std::uint64_t generation() const { return self_->generation(); }
+  const gangway::roster& roster() const { return self_->group().members; }
+
+  /// How long each later call on this group may take.
+  void set_timeout(duration timeout) { self_->set_timeout(timeout); }
+
+  /// Messages with the same sender and tag arrive in order. One over 64 KiB waits for its receive.
+  template <class Mode = blocking, detail::input_data<Mode> In>
+  detail::outcome<Mode> send(int to, In&& data, int tag = 0, Mode mode = {}) {
+    return run(call<In>{kind::send, detail::collectives::send}.from(data).sized_as(data).between(rank(), to, tag),
+               mode);
+  }
+
+  /// `from` may be `anyone`. The message may be shorter than `room`, and must be of its type unless either is bytes.
+  /// Returns a `received`.
+  template <class Mode = blocking, detail::output_data<Mode> Out>
+  auto receive(int from, Out&& room, int tag = 0, Mode mode = {}) {
+    call<Out> receiving{kind::receive, detail::collectives::receive};
+    return self_->run(receiving.in_place(room).between(rank(), from, tag).plan(), mode);
+  }
+
+  /// Returns once every member has called it.
+  template <class Mode = blocking>
+  detail::outcome<Mode> barrier(Mode mode = {}) {
+    return detail::outcome<Mode>(self_->run({{.kind = kind::barrier}, detail::collectives::barrier}, mode));
+  }
+
+  /// Every member's `data` becomes the root's.
+  template <class Mode = blocking, detail::output_data<Mode> Data>
+  detail::outcome<Mode> broadcast(Data&& data, int root, Mode mode = {}) {
+    return run(call<Data>{kind::broadcast, detail::collectives::broadcast}.in_place(data).rooted_at(root), mode);
+  }
+
+  /// The root's `data` becomes the reduction of everybody's, element by element. The others' stays as it is.
+  template <class Mode = blocking, detail::output_data<Mode> Data, reduction_of<element_of<Data>> Reduction>
+  detail::outcome<Mode> reduce(Data&& data, Reduction how, int root, Mode mode = {}) {
+    return run(call<Data>{kind::reduce, detail::collectives::reduce}.in_place(data).reducing(how).rooted_at(root),
+               mode);
+  }
+
+  /// Every member's `data` becomes the reduction of everybody's, the same to the last bit.
+  template <class Mode = blocking, detail::output_data<Mode> Data, reduction_of<element_of<Data>> Reduction>
+  detail::outcome<Mode> allreduce(Data&& data, Reduction how, Mode mode = {}) {
+    return run(call<Data>{kind::allreduce, detail::collectives::allreduce}.in_place(data).reducing(how), mode);
+  }
+
+  /// Rank r's `data` becomes the reduction of those of ranks 0 to r, in that order.
+  template <class Mode = blocking, detail::output_data<Mode> Data, reduction_of<element_of<Data>> Reduction>
+  detail::outcome<Mode> scan(Data&& data, Reduction how, Mode mode = {}) {
+    return run(call<Data>{kind::scan, detail::collectives::scan}.in_place(data).reducing(how), mode);
+  }
+
+  /// The root's `all` becomes everybody's `own`, in rank order. The others' `all` is ignored.
+  template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out>
+  detail::outcome<Mode> gather(In&& own, Out&& all, int root, Mode mode = {}) {
+    call<In> gathering{kind::gather, detail::collectives::gather};
+    return run(gathering.from(own).sized_as(own).into(all).rooted_at(root), mode);
+  }
+
+  /// Rank r's `own` becomes the r-th part of the root's `all`. The others' `all` is ignored.
+  template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out>
+  detail::outcome<Mode> scatter(In&& all, Out&& own, int root, Mode mode = {}) {
+    return run(call<In>{kind::scatter, detail::collectives::scatter}.from(all).in_place(own).rooted_at(root), mode);
+  }
+
+  /// Every member's `all` becomes everybody's `own`, in rank order.
+  template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out>
+  detail::outcome<Mode> allgather(In&& own, Out&& all, Mode mode = {}) {
+    return run(call<In>{kind::allgather, detail::collectives::allgather}.from(own).sized_as(own).into(all), mode);
+  }
+
+  /// Rank r's `own` becomes the r-th part of the reduction of everybody's `all`.
+  template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out,
+            reduction_of<element_of<In>> Reduction>
+  detail::outcome<Mode> reduce_scatter(In&& all, Out&& own, Reduction how, Mode mode = {}) {
+    call<In> scattering{kind::reduce_scatter, detail::collectives::reduce_scatter};
+    return run(scattering.from(all).sized_as(all).into(own).reducing(how), mode);
+  }
+
+  /// The r-th part of `outgoing` goes to rank r, and the r-th part of `incoming` comes from it.
+  template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out>
+  detail::outcome<Mode> all_to_all(In&& outgoing, Out&& incoming, Mode mode = {}) {
+    call<In> swapping{kind::all_to_all, detail::collectives::all_to_all};
+    return run(swapping.from(outgoing).sized_as(outgoing).into(incoming), mode);
+  }
+
+  /// The uneven forms size their results themselves. `sizes` cuts the input into a part for each rank.
+  template <class Mode = blocking, detail::input_data<Mode> In>
+  detail::outcome<Mode> gather_uneven(In&& own, ragged<element_of<In>>& all, int root, Mode mode = {}) {
+    call<In> gathering{kind::gather_uneven, detail::collectives::gather_uneven};
+    return run(gathering.from(own).growing(all).rooted_at(root), mode);
+  }
+
+  template <class Mode = blocking, detail::input_data<Mode> In>
+  detail::outcome<Mode> scatter_uneven(In&& all, counts sizes, std::vector<element_of<In>>& own, int root,
+                                       Mode mode = {}) {
+    call<In> scattering{kind::scatter_uneven, detail::collectives::scatter_uneven};
+    return run(scattering.from(all).cut_by(sizes).growing(own).rooted_at(root), mode);
+  }
+
+  template <class Mode = blocking, detail::input_data<Mode> In>
+  detail::outcome<Mode> allgather_uneven(In&& own, ragged<element_of<In>>& all, Mode mode = {}) {
+    return run(call<In>{kind::allgather_uneven, detail::collectives::allgather_uneven}.from(own).growing(all), mode);
+  }
+
+  /// Here all members give the same `sizes`.
+  template <class Mode = blocking, detail::input_data<Mode> In, reduction_of<element_of<In>> Reduction>
+  detail::outcome<Mode> reduce_scatter_uneven(In&& all, counts sizes, std::vector<element_of<In>>& own, Reduction how,
+                                              Mode mode = {}) {
+    call<In> scattering{kind::reduce_scatter_uneven, detail::collectives::reduce_scatter_uneven};
+    return run(scattering.from(all).sized_as(all).cut_alike_by(sizes).growing(own).reducing(how), mode);
+  }
+
+  template <class Mode = blocking, detail::input_data<Mode> In>
+  detail::outcome<Mode> all_to_all_uneven(In&& outgoing, counts sizes, ragged<element_of<In>>& incoming,
+                                          Mode mode = {}) {
+    call<In> swapping{kind::all_to_all_uneven, detail::collectives::all_to_all_uneven};
+    return run(swapping.from(outgoing).cut_by(sizes).growing(incoming), mode);
+  }
+
+  /// A collective. Members that give the same `color` get a subgroup, ranked by `key` and then as here. It shares this
+  /// group's connections and fate: revoking one revokes all. A member must not be in two splits at once.
+  process_group split(int color, int key = 0) { return process_group{self_->split(color, key)}; }
+
+  /// Makes every current and later call, on every member, throw `cause`, unless the group has broken already.
+  void revoke(const error& cause) {
+    self_->driver().with_engine([&](detail::engine& engine) { engine.revoke(cause); });
+  }
+  void revoke(const std::string& reason) {
+    const int own = roster()[rank()].world_rank;
+    revoke({errc::revoked, fmt::format("rank {} revoked the group: {}", own, reason), own});
+  }
+
+  /// Has the background thread call `callback`, once, when the group breaks or at once if it has: the place to abort
+  /// another library's call. It must not throw, nor destroy the group.
+  void on_revoked(std::function<void(const error&)> callback) {
+    self_->driver().with_engine([&](detail::engine& engine) { engine.on_revoked(std::move(callback)); });
+  }
+
+  /// What broke the group, if this member knows of anything.
+  std::optional<error> failure() const {
+    return self_->driver().with_engine([](detail::engine& engine) { return engine.failure(); });
+  }
+
+  /// The member that first saw that failure, or revoked the group.
+  std::optional<int> witness() const {
+    return self_->driver().with_engine([](detail::engine& engine) {
+      return engine.revoked() ? std::optional{engine.revoked()->witness} : std::nullopt;
+    });
+  }
+
+ private:
+  template <class T, class Mode>
+  detail::outcome<Mode> run(detail::typed_call<T>& described, Mode mode) {
+    return detail::outcome<Mode>(self_->run(described.plan(), mode));
+  }
+
+  std::unique_ptr<detail::communicator> self_;
+};
+
+}  // namespace gangway
