@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdlib>
+#include <optional>
+
+#include <gangway/core/detail/text.hpp>
+#include <gangway/group/form_group.hpp>
+#include <gangway/store/tcp.hpp>
+#include <gangway/store/tcp_server.hpp>
+
+namespace gangway {
+namespace detail {
+
+inline std::optional<std::string> variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr || trim(value).empty() ? std::nullopt : std::optional{std::string{trim(value)}};
+}
+
+inline std::string required_variable(const char* name) {
+  if (auto value = variable(name)) return *value;
+  fail(errc::bad_input, "{} is not set: joining a group takes MASTER_ADDR, MASTER_PORT, RANK and WORLD_SIZE", name);
+}
+
+inline int number_variable(const char* name, int lowest, int highest) {
+  const std::string text = required_variable(name);
+  const auto number = parse_integer<int>(text);
+  if (!number || *number < lowest || *number > highest) {
+    fail(errc::bad_input, "{} is {:?}, but must be a number from {} to {}", name, text, lowest, highest);
+  }
+  return *number;
+}
+
+inline constexpr int largest_group = 1'000'000;
+
+}  // namespace detail
+
+/// Whether another launcher has given this process a place in a group.
+inline bool has_group_environment() { return detail::variable("RANK") && detail::variable("WORLD_SIZE"); }
+
+/// Joins the group that `RANK` and `WORLD_SIZE` describe. While it forms, rank 0 serves a store at `MASTER_ADDR` and
+/// `MASTER_PORT`. Each member listens on the address by which it reaches that store, or on `GANGWAY_ADDRESS` if that is
+/// set. The secret is `secret::from_environment()`.
+inline process_group join_from_environment(any_transport transport, const group_options& options = {}) {
+  const int size = detail::number_variable("WORLD_SIZE", 1, detail::largest_group);
+  const int rank = detail::number_variable("RANK", 0, size - 1);
+  const std::string master = detail::required_variable("MASTER_ADDR");
+  const auto port = static_cast<std::uint16_t>(detail::number_variable("MASTER_PORT", 1, 65535));
+  membership self{.rank = rank, .size = size, .secret = secret::from_environment(), .options = options};
+  // Jobs of one user share the secret, and are told apart by the port that they meet at.
+  self.job = std::to_string(port);
+
+  const auto own_address = detail::variable("GANGWAY_ADDRESS");
+  std::optional<store::tcp_server> server;
+  if (rank == 0) server.emplace(self.secret, own_address.value_or(master), port);
+  store::tcp store{rank == 0 ? own_address.value_or(master) : master, port, self.secret, options.join_timeout};
+  self.address = own_address.value_or(store.local_address());
+  process_group group = form_group(transport, self, store);
+
+  // The port is free again before anybody goes on, so that another group can meet there.
+  group.barrier();
+  server.reset();
+  group.barrier();
+  return group;
+}
+
+template <transport_policy Transport>
+process_group join_from_environment(const group_options& options = {}) {
+  return join_from_environment(any_transport::of<Transport>(), options);
+}
+
+}  // namespace gangway

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <gangway/core/detail/wire.hpp>
+#include <gangway/group/detail/layout.hpp>
+#include <gangway/transport/shm.hpp>
+#include <gangway/transport/tcp.hpp>
+
+namespace gangway::transport {
+
+/// Shared memory for the peers on this host, and TCP for the rest.
+class automatic {
+ public:
+  explicit automatic(const membership& self) : locality_{detail::locality(self)}, near_{self}, far_{self} {
+    either_.add(near_.descriptor(), 0);
+    either_.add(far_.descriptor(), 0);
+  }
+
+  std::string address() const {
+    return detail::wire_writer{}.put(locality_).put(near_.address()).put(far_.address()).bytes();
+  }
+
+  void connect(int peer, const std::string& address) {
+    detail::wire_reader parts{address};
+    const bool is_near = parts.take_text() == locality_;
+    const std::string near_address{parts.take_text()};
+    is_near ? near_.connect(peer, near_address) : far_.connect(peer, std::string{parts.take_text()});
+  }
+
+  std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
+    return near_.reaches(peer) ? near_.send(peer, head, body) : far_.send(peer, head, body);
+  }
+
+  bool progress(inbox& sink) {
+    const bool moved = near_.progress(sink);
+    return far_.progress(sink) || moved;
+  }
+
+  bool arm() {
+    const bool far_is_quiet = far_.arm();
+    return near_.arm() && far_is_quiet;
+  }
+
+  int descriptor() const { return either_.get(); }
+
+  bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) { return near_.fetch(peer, address, into); }
+  void withdraw() { near_.withdraw(); }
+
+ private:
+  std::string locality_;
+  shm near_;
+  tcp far_;
+  detail::poll_set either_;
+};
+
+}  // namespace gangway::transport

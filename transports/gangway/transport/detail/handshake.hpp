@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <gangway/core/detail/proof.hpp>
+#include <gangway/transport/detail/socket.hpp>
+
+namespace gangway::detail {
+
+/// A new connection on which the proof of the secret is under way. It reads no byte beyond the proof.
+struct handshake {
+  descriptor socket;
+  /// Whom we are calling, and where; nothing if we were called.
+  std::optional<int> callee;
+  std::optional<socket_address> address;
+  int attempt = 0;
+  deadline expiry = std::chrono::seconds{60};
+
+  proof::challenge challenge;
+  std::optional<proof::response> response;
+  /// Why the connection ended, once it has.
+  std::string failure;
+
+  /// The next message, once all of it has come.
+  template <class Message>
+  std::optional<Message> read() {
+    std::array<char, sizeof(Message)> block{};
+    const ssize_t count = ::recv(socket.get(), block.data(), block.size() - input_.size(), 0);
+    if (count > 0) input_.append(block.data(), count);
+    if (count == 0 || (count < 0 && !try_later())) failure = describe_end(count);
+    if (input_.size() < sizeof(Message)) return std::nullopt;
+    return wire_reader{std::exchange(input_, {})}.take<Message>();
+  }
+
+  /// A new socket has room for these few bytes. If it has failed instead, the next read says so.
+  template <class Message>
+  void write(const Message& message) const {
+    ::send(socket.get(), &message, sizeof message, MSG_NOSIGNAL);
+  }
+
+ private:
+  std::string input_;
+};
+
+}  // namespace gangway::detail

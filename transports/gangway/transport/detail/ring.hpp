@@ -1,0 +1,128 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+namespace gangway::detail {
+
+/// One direction of a stream in shared memory, for one writer and one reader, with no lock. It starts as zeroes.
+///
+/// Each write fills a slot, and is published by one store to it, so a writer that dies has written all or nothing. A
+/// few bytes lie in the slot itself, where the reader is already looking; more lie in the bulk area.
+struct ring {
+  /// Two lines, since processors fetch them in pairs.
+  static constexpr std::size_t apart = 128;
+  static constexpr std::uint32_t slot_count = 64;
+  static constexpr std::size_t bulk_size = 256 << 10;
+  /// Long writes are cut, so that the reader can copy one part while the writer copies the next.
+  static constexpr std::size_t longest_write = 16 << 10;
+
+  struct alignas(apart) slot {
+    /// How many slots have been written, counting this one.
+    std::atomic<std::uint32_t> number;
+    std::uint32_t size;
+    std::array<std::byte, 248> bytes;
+  };
+
+  alignas(apart) std::atomic<std::uint32_t> slots_read;
+  /// Set by either end before it sleeps, and cleared by the other, which then owes it a knock.
+  alignas(apart) std::atomic<bool> reader_asleep;
+  alignas(apart) std::atomic<bool> writer_asleep;
+  std::array<slot, slot_count> slots;
+  alignas(4096) std::array<std::byte, bulk_size> bulk;
+
+  /// Where a write of `size` bytes starts, if the last one ended at `position`: at a cache line, and never wrapping.
+  static std::uint64_t place(std::uint64_t position, std::size_t size) {
+    position = (position + 63) / 64 * 64;
+    return position % bulk_size + size <= bulk_size ? position : (position / bulk_size + 1) * bulk_size;
+  }
+};
+static_assert(std::atomic<std::uint32_t>::is_always_lock_free && std::atomic<bool>::is_always_lock_free);
+
+class ring_writer {
+ public:
+  explicit ring_writer(ring& shared) : ring_{&shared} {}
+
+  /// Writes one slot's worth of `head` and `body`, and drops that from them. False if there is no room.
+  bool write(std::span<const std::byte>& head, std::span<const std::byte>& body) {
+    const std::size_t size = std::min(head.size() + body.size(), ring::longest_write);
+    if (!has_room(size)) return false;
+    ring::slot& slot = ring_->slots[written_ % ring::slot_count];
+    bulk_before_[written_ % ring::slot_count] = bulk_written_;
+    std::byte* into = slot.bytes.data();
+    if (size > slot.bytes.size()) {
+      const std::uint64_t start = ring::place(bulk_written_, size);
+      into = &ring_->bulk[start % ring::bulk_size];
+      bulk_written_ = start + size;
+    }
+    const std::size_t of_head = move(head, into, size);
+    move(body, into + of_head, size - of_head);
+    slot.size = static_cast<std::uint32_t>(size);
+    slot.number.store(++written_, std::memory_order_release);
+    return true;
+  }
+
+  /// The reader's count lies in a cache line of its own, which is fetched only when the ring seems full.
+  bool has_room(std::size_t size = ring::longest_write) {
+    if (fits(size)) return true;
+    known_read_ = ring_->slots_read.load();
+    return fits(size);
+  }
+
+ private:
+  static std::size_t move(std::span<const std::byte>& from, std::byte* into, std::size_t most) {
+    const std::size_t count = std::min(from.size(), most);
+    if (count > 0) std::memcpy(into, from.data(), count);
+    from = from.subspan(count);
+    return count;
+  }
+
+  bool fits(std::size_t size) const {
+    if (written_ == known_read_) return true;
+    if (written_ - known_read_ == ring::slot_count) return false;
+    const std::uint64_t oldest_in_use = bulk_before_[known_read_ % ring::slot_count];
+    return ring::place(bulk_written_, size) + size - oldest_in_use <= ring::bulk_size;
+  }
+
+  ring* ring_;
+  std::uint32_t written_ = 0;
+  std::uint32_t known_read_ = 0;
+  std::uint64_t bulk_written_ = 0;
+  std::array<std::uint64_t, ring::slot_count> bulk_before_{};
+};
+
+class ring_reader {
+ public:
+  explicit ring_reader(ring& shared) : ring_{&shared} {}
+
+  bool has_bytes() const { return ring_->slots[read_ % ring::slot_count].number.load() == read_ + 1; }
+
+  /// Shows the next slot's bytes to `consume`, where they lie, and then frees them. False if there are none.
+  template <class Consume>
+  bool read(Consume&& consume) {
+    if (!has_bytes()) return false;
+    const ring::slot& slot = ring_->slots[read_ % ring::slot_count];
+    const std::size_t size = std::min<std::size_t>(slot.size, ring::longest_write);
+    const std::byte* from = slot.bytes.data();
+    if (size > slot.bytes.size()) {
+      const std::uint64_t start = ring::place(bulk_read_, size);
+      from = &ring_->bulk[start % ring::bulk_size];
+      bulk_read_ = start + size;
+    }
+    consume(std::span{from, size});
+    ring_->slots_read.store(++read_, std::memory_order_release);
+    return true;
+  }
+
+ private:
+  ring* ring_;
+  std::uint32_t read_ = 0;
+  std::uint64_t bulk_read_ = 0;
+};
+
+}  // namespace gangway::detail

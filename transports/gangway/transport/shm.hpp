@@ -1,0 +1,108 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+
+#include <gangway/transport/detail/channel.hpp>
+#include <gangway/transport/detail/switchboard.hpp>
+
+namespace gangway::transport {
+
+/// Joins processes on one host through shared memory: two lock-free rings for each pair that talks, made on first use.
+/// Large messages are copied once, straight out of the sender's memory, where the host allows that.
+class shm final : detail::switchboard::client {
+ public:
+  explicit shm(const membership& self) : board_{self, unnamed(), "a local socket"}, channels_(self.size) {}
+  shm(const shm&) = delete;
+  shm& operator=(const shm&) = delete;
+  ~shm() { withdraw(); }
+
+  std::string address() const { return board_.address(); }
+  void connect(int peer, const std::string& address) { board_.call(peer, address); }
+
+  /// Whether the stream to `peer` is open.
+  bool reaches(int peer) const { return channels_[peer] != nullptr; }
+
+  std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
+    return reaches(peer) ? channels_[peer]->send(head, body) : 0;
+  }
+
+  bool progress(inbox& sink) {
+    if (std::exchange(armed_, false)) std::ranges::for_each(open_, &detail::channel::disarm);
+    bool moved = false;
+    for (detail::channel* each : open_) moved |= each->receive(sink);
+    if (board_.busy() || awaited_ > 0 || full_poll_.due()) moved |= board_.poll(*this, sink);
+    return moved;
+  }
+
+  bool arm() {
+    armed_ = true;
+    full_poll_.next_time();
+    return board_.can_sleep() && std::ranges::all_of(open_, &detail::channel::arm);
+  }
+
+  int descriptor() const { return board_.descriptor(); }
+
+  bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) {
+    return reaches(peer) && channels_[peer]->fetch(address, into);
+  }
+  void withdraw() { permit_ = 0; }
+
+ private:
+  /// Binding to this gets a free name in the abstract namespace, which leaves no file behind.
+  static detail::socket_address unnamed() {
+    const sa_family_t family = AF_UNIX;
+    return {&family, sizeof family};
+  }
+
+  void connected(int peer, bool we_called) override {
+    if (we_called) {
+      ++awaited_;
+      return;
+    }
+    const auto memory = detail::make_shared_memory(sizeof(detail::channel::region));
+    open(peer, memory, true);
+    detail::descriptor_parcel{}.send(board_.socket(peer), memory.get());
+  }
+
+  bool ready(int peer, inbox& sink) override {
+    detail::descriptor_parcel parcel;
+    std::array<char, 64> knocks;
+    const int socket = board_.socket(peer);
+    const ssize_t count = reaches(peer) ? ::recv(socket, knocks.data(), knocks.size(), 0) : parcel.receive(socket);
+    if (count < 0 && detail::try_later()) return false;
+    if (!reaches(peer)) --awaited_;
+    if (count <= 0) {
+      close(peer, detail::describe_end(count), sink);
+    } else if (!reaches(peer)) {
+      open(peer, parcel.take(), false);
+    }
+    return true;
+  }
+
+  void open(int peer, const detail::descriptor& memory, bool first) {
+    channels_[peer] = std::make_unique<detail::channel>(peer, board_.socket(peer), memory, first, permit_);
+    open_.push_back(channels_[peer].get());
+  }
+
+  void close(int peer, const std::string& cause, inbox& sink) {
+    if (const auto ended = std::move(channels_[peer])) {
+      while (ended->receive(sink)) {
+      }
+      std::erase(open_, ended.get());
+    }
+    board_.hang_up(peer, cause, sink);
+  }
+
+  detail::switchboard board_;
+  std::vector<std::unique_ptr<detail::channel>> channels_;
+  std::vector<detail::channel*> open_;
+  /// Peers that have taken our call, and whose memory is on its way.
+  int awaited_ = 0;
+  detail::occasionally full_poll_{256};
+  bool armed_ = false;
+  detail::fetch_permit permit_ = std::bit_cast<std::uint64_t>(detail::random_bytes<8>()) | 1U;
+};
+
+}  // namespace gangway::transport
