@@ -98,7 +98,7 @@ class spawner {
     sigset_t before;
     ::sigfillset(&all);
     ::pthread_sigmask(SIG_SETMASK, &all, &before);
-    const pid_t child = ::vfork();
+    const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions): posix_spawn cannot arm the lifeline
     if (child == 0) {
       become_program(report);
       ::_exit(127);
