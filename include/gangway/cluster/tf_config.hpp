@@ -30,7 +30,9 @@ struct tf_config {
       const int number =
           detail::parse_integer<int>(detail::trim(index.is_text() ? index.text() : index.dump())).value_or(-1);
       if (number < 0) index.reject(fmt::format("should be a task's index, but is {:.60}", index.dump()));
-      config.task = task_id{(*own)["type"].text(), number};
+      const auto type = (*own)["type"];
+      if (!detail::is_identifier(type.text())) type.reject(fmt::format("is no job name: {:.60}", type.dump()));
+      config.task = task_id{type.text(), number};
     }
     if (const auto layer = given("rpc_layer")) config.rpc_layer = layer->text();
     if (const auto master = given("session_master")) config.session_master = master->text();
