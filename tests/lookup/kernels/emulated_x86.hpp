@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
+#define SIMDE_NO_NATIVE  // Keeps out the compiler's own headers, whose names clash with the aliases.
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx2.h>
 #include <simde/x86/avx512/add.h>
