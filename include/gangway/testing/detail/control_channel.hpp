@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <sys/socket.h>
+
+#include <gangway/core/detail/wire.hpp>
+#include <gangway/core/run_command.hpp>
+
+// What passes between a test and one of its tasks. Both are the same program, so nothing here needs a version.
+namespace gangway::detail {
+
+inline constexpr const char* task_test_case = "gangway runs a task of a test cluster";
+inline constexpr const char* task_marker = "GANGWAY_TEST_CLUSTER_TASK";
+inline constexpr int task_control_descriptor = 3;
+inline constexpr int task_report_descriptor = 4;
+
+enum class control : std::uint8_t {
+  // To the task.
+  welcome,  ///< tf_config, secret, store port, timeout, starts before this one
+  call,     ///< function, argument
+  ping,     ///< number
+  release,  ///< why the meeting failed or "", rank, size, generation
+  quit,
+  // To the test.
+  ready,
+  returned,  ///< value
+  threw,     ///< message
+  pong,      ///< the ping's number
+  arrive,    ///< roles, separated by spaces
+};
+
+struct control_message {
+  control kind;
+  std::string fields;
+};
+
+/// One end of a socket pair. One thread may send while another receives.
+class control_channel {
+ public:
+  control_channel(descriptor end, duration patience)
+      : sending_{descriptor::checked(::fcntl(end.get(), F_DUPFD_CLOEXEC, 0), "cannot copy a descriptor")},
+        receiving_{std::move(end)},
+        patience_{patience} {}
+
+  /// For polling; -1 once the other end has closed.
+  int get() const { return receiving_.get(); }
+
+  /// Sending to an end that has gone does nothing: its death is noticed elsewhere.
+  template <class... Fields>
+  void send(control kind, const Fields&... fields) {
+    wire_writer body;
+    (body.put(fields), ...);
+    wire_writer frame;
+    frame.put(kind).put(body.bytes());
+    const deadline until{patience_};
+    for (std::string_view rest = frame.bytes(); !rest.empty();) {
+      const auto sent = ::send(sending_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
+      if (sent >= 0) {
+        rest.remove_prefix(sent);
+      } else if (errno != EAGAIN && errno != EINTR) {
+        return;
+      } else if (!wait_for_any({sending_.get()}, until, POLLOUT)) {
+        fail(errc::timed_out, "a test cluster's process has stopped reading its messages");
+      }
+    }
+  }
+
+  /// The next message, if all of it has come.
+  std::optional<control_message> receive() {
+    while (receiving_.read_into(pending_)) {
+    }
+    constexpr std::size_t header_bytes = sizeof(control) + sizeof(std::uint64_t);
+    if (pending_.size() < header_bytes) return std::nullopt;
+    wire_reader header{pending_};
+    const auto kind = header.take<control>();
+    const auto size = header.take<std::uint64_t>();
+    if (pending_.size() < header_bytes + size) return std::nullopt;
+    control_message message{kind, pending_.substr(header_bytes, size)};
+    pending_.erase(0, header_bytes + size);
+    return message;
+  }
+
+ private:
+  descriptor sending_;
+  output_pipe receiving_;
+  duration patience_;
+  std::string pending_;
+};
+
+}  // namespace gangway::detail
