@@ -11,6 +11,9 @@ namespace gangway::transport {
 /// Joins threads of one process, through locked queues. It is the plainest transport, and the one for tests under TSan.
 class inproc {
  public:
+  /// Tells launchers that its members must be threads.
+  static constexpr bool same_process = true;
+
   explicit inproc(const membership& self) : rank_{self.rank}, home_{std::make_shared<detail::station>(self)} {
     detail::station_directory::add(home_);
   }
