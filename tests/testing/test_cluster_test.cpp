@@ -96,9 +96,9 @@ const task_function miss_the_barrier{"miss the barrier", [](task_context& task) 
                                        if (task.id() == worker_0) task.barrier();
                                      }};
 
-const task_function wait_for_the_ps{"wait for the ps", [](task_context& task) {
-                                      return std::string{error_of([&] { task.barrier({"ps", "worker"}); }).what()};
-                                    }};
+const task_function wait_for_the_ps{
+    "wait for the ps",
+    [](task_context& task) { return std::string{error_of([&] { task.barrier({"ps", "worker"}, 10ms); }).what()}; }};
 
 const task_function hang{"hang", [](task_context& task) {
                            task.store().set("hanging", "");
@@ -237,9 +237,9 @@ TEST_CASE("a task is restarted automatically, up to a limit") {
 }
 
 TEST_CASE("a barrier and a join that time out name who is missing") {
-  test_cluster cluster{{{"ps", 1, serve}, {"worker", 2}}, {.timeout = 5s}};
+  test_cluster cluster{{{"ps", 1, serve}, {"worker", 2}}};
   cluster.launch(wait_for_the_ps);
-  CHECK_CONTAINS(error_of([&] { cluster.join("ps"); }).what(), "/job:ps/replica:0/task:0 did not finish");
+  CHECK_CONTAINS(error_of([&] { cluster.join("ps", 10ms); }).what(), "/job:ps/replica:0/task:0 did not finish");
   CHECK_CONTAINS(cluster.join("worker").at(worker_0).value, "/job:ps/replica:0/task:0 did not reach");
 }
 

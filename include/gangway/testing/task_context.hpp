@@ -64,12 +64,14 @@ class task_context {
 
   /// Waits for all tasks of these roles or, given none, for those launched together with this one. A task that was
   /// killed is waited for, since it may be started again; one that has failed or finished makes this throw.
-  void barrier(const std::vector<std::string>& roles = {}) { meet(roles); }
+  void barrier(const std::vector<std::string>& roles = {}, std::optional<deadline> until = {}) {
+    meet(roles, until.value_or(welcome_.timeout));
+  }
 
   /// Forms a group of the tasks that `barrier` would wait for, ranked in the order of the cluster's roles.
   template <transport_policy Transport>
   process_group form_group(const std::vector<std::string>& roles = {}, std::optional<group_options> options = {}) {
-    const place mine = meet(roles);
+    const place mine = meet(roles, welcome_.timeout);
     const membership self{
         .rank = mine.rank,
         .size = mine.size,
@@ -98,11 +100,11 @@ class task_context {
     std::uint64_t generation;
   };
 
-  place meet(const std::vector<std::string>& roles) {
+  place meet(const std::vector<std::string>& roles, deadline until) {
     for (const auto& role : roles) config().cluster.num_tasks(role);  // Refuses an unknown one.
-    link_.send(detail::control::arrive, fmt::to_string(fmt::join(roles, " ")));
-    // The test answers at the timeout, saying who is missing.
-    const auto answer = link_.await(detail::control::release, 2 * welcome_.timeout);
+    link_.send(detail::control::arrive, fmt::to_string(fmt::join(roles, " ")), until.remaining());
+    // The test answers at the deadline, saying who is missing.
+    const auto answer = link_.await(detail::control::release, until.remaining() + welcome_.timeout);
     if (!answer) detail::fail(errc::revoked, "the cluster stopped during a barrier");
     detail::wire_reader fields{*answer};
     if (const auto problem = fields.take_text(); !problem.empty()) detail::fail(errc::peer_lost, "{}", problem);

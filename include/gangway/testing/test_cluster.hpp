@@ -147,11 +147,13 @@ class test_cluster {
   }
 
   /// Waits until all tasks, or those of `role`, have finished their functions or died.
-  task_results join(const std::string& role = {}) { return collect(tasks_of(role)); }
+  task_results join(const std::string& role = {}, std::optional<deadline> until = {}) {
+    return collect(tasks_of(role), until.value_or(timeout()));
+  }
 
   /// Launches a function, and joins just the tasks that run it.
   task_results run(const std::string& function, const std::string& argument = {}, const std::string& role = {}) {
-    return collect(launch(function, argument, role));
+    return collect(launch(function, argument, role), timeout());
   }
 
   /// Every failure so far, in order, with its task's name and last output.
@@ -209,9 +211,8 @@ class test_cluster {
     return watcher_[id];
   }
 
-  [[noreturn]] void late(const task& slow, std::string_view deed) const {
-    detail::fail(errc::timed_out, "{} did not {} within {:g} s{}", slow.id.name(), deed, detail::in_seconds(timeout()),
-                 slow.last_words());
+  [[noreturn]] static void late(const task& slow, std::string_view deed) {
+    detail::fail(errc::timed_out, "{} did not {} in time{}", slow.id.name(), deed, slow.last_words());
   }
 
   void await_start(std::unique_lock<std::mutex>& held, const task& starting) {
@@ -221,10 +222,10 @@ class test_cluster {
                  starting.result.failure.value_or("ended"), starting.last_words());
   }
 
-  task_results collect(const std::vector<task_id>& ids) {
+  task_results collect(const std::vector<task_id>& ids, deadline until) {
     auto held = watcher_.lock();
     const auto is_busy = [&](const task_id& id) { return watcher_[id].busy(); };
-    watcher_.wait(held, timeout(), [&] { return std::ranges::none_of(ids, is_busy); });
+    watcher_.wait(held, until, [&] { return std::ranges::none_of(ids, is_busy); });
     report();
     if (const auto slow = std::ranges::find_if(ids, is_busy); slow != ids.end()) late(watcher_[*slow], "finish");
     task_results results;

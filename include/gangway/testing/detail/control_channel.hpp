@@ -31,7 +31,7 @@ enum class control : std::uint8_t {
   returned,  ///< value
   threw,     ///< message
   pong,      ///< the ping's number
-  arrive,    ///< roles, separated by spaces
+  arrive,    ///< roles separated by spaces, how long to wait
 };
 
 struct control_message {

@@ -122,7 +122,7 @@ class supervised_task {
   void take(control kind, wire_reader fields) {
     if (kind == control::ready) came_up_ = true;
     if (kind == control::pong) process->last_pong = fields.take<std::uint64_t>();
-    if (kind == control::arrive) arrival = task_arrival{std::string{fields.take_text()}, commons_.options.timeout};
+    if (kind == control::arrive) arrival = task_arrival{std::string{fields.take_text()}, fields.take<duration>()};
     // Once the cluster is stopping, a function may well throw because its peers have left.
     if (kind == control::threw && !process->stopping) process->thrown = fields.take_text();
     if (kind == control::returned) {

@@ -9,6 +9,7 @@
 
 #if __has_include(<catch2/catch_all.hpp>)
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/internal/catch_test_failure_exception.hpp>
 #else
 #include <catch2/catch.hpp>
 #endif
