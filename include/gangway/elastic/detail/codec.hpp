@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <gangway/core/detail/wire.hpp>
+#include <gangway/elastic/detail/protocol.hpp>
+
+namespace gangway::detail::control {
+
+template <class T>
+auto fields_of(T& value) {
+  return value.fields();
+}
+
+inline auto fields_of(worker_status& value) {
+  return std::tie(value.role, value.rank, value.host, value.pid, value.state, value.generation, value.commits,
+                  value.silence);
+}
+
+inline auto fields_of(event& value) { return std::tie(value.name, value.fields, value.time); }
+inline auto fields_of(std::pair<std::string, event::value>& value) { return std::tie(value.first, value.second); }
+
+template <class T>
+concept choice = requires { std::variant_size<T>::value; };
+
+/// Writes a value. One list of fields serves for reading too, which is why nothing here is const.
+template <class T>
+void pack(wire_writer& out, T& value) {
+  if constexpr (plain_value<T> || std::is_same_v<T, std::string>) {
+    out.put(value);
+  } else if constexpr (requires { value.has_value(); }) {
+    out.put(value.has_value());
+    if (value) pack(out, *value);
+  } else if constexpr (requires { value.emplace_back(); }) {
+    out.put(std::uint64_t{value.size()});
+    for (auto& item : value) pack(out, item);
+  } else if constexpr (choice<T>) {
+    out.put(static_cast<std::uint8_t>(value.index()));
+    std::visit([&](auto& held) { pack(out, held); }, value);
+  } else {
+    std::apply([&](auto&... field) { (pack(out, field), ...); }, fields_of(value));
+  }
+}
+
+template <class T>
+void unpack(wire_reader& in, T& value) {
+  if constexpr (plain_value<T>) {
+    value = in.take<T>();
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    value = in.take_text();
+  } else if constexpr (requires { value.has_value(); }) {
+    if (in.take<std::uint8_t>() != 0) unpack(in, value.emplace());
+  } else if constexpr (requires { value.emplace_back(); }) {
+    for (auto left = in.take<std::uint64_t>(); left > 0; --left) unpack(in, value.emplace_back());
+  } else if constexpr (choice<T>) {
+    const std::size_t kind = in.take<std::uint8_t>();
+    if (kind >= std::variant_size_v<T>) fail(errc::protocol, "a control message holds something of kind {}", kind);
+    [&]<std::size_t... Kind>(std::index_sequence<Kind...>) {
+      ((kind == Kind ? unpack(in, value.template emplace<Kind>()) : void()), ...);
+    }(std::make_index_sequence<std::variant_size_v<T>>{});
+  } else {
+    std::apply([&](auto&... field) { (unpack(in, field), ...); }, fields_of(value));
+  }
+}
+
+inline std::string encode(message what) {
+  wire_writer out;
+  pack(out, what);
+  return out.bytes();
+}
+
+/// Throws `errc::protocol` unless the bytes are exactly one message.
+inline message decode(std::string_view bytes) {
+  wire_reader in{bytes};
+  message what;
+  unpack(in, what);
+  if (!in.empty()) fail(errc::protocol, "a control message is too long for its kind");
+  return what;
+}
+
+}  // namespace gangway::detail::control

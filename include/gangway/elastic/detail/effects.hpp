@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+
+#include <gangway/core/event.hpp>
+#include <gangway/elastic/detail/protocol.hpp>
+#include <gangway/elastic/options.hpp>
+#include <gangway/elastic/result.hpp>
+
+/// What the driver's state machine asks of the world.
+namespace gangway::detail::control {
+
+/// Names a connection to the driver. Whoever runs the machine numbers them from 1.
+using link_id = std::uint64_t;
+
+struct send {
+  link_id link;
+  message what;
+};
+
+/// After all that was sent before it.
+struct hang_up {
+  link_id link;
+};
+
+struct start_agent {
+  agent_id agent;
+  std::string host;
+};
+
+/// Ends the agent and all that it started, in whatever state they are.
+struct stop_agent {
+  agent_id agent;
+};
+
+/// Once the sink has it, `link` is owed an `output_taken`.
+struct deliver_output {
+  link_id link;
+  worker_output output;
+};
+
+/// An event's time is left for the caller to fill in. The `job_result` is the last effect.
+using effect = std::variant<send, hang_up, start_agent, stop_agent, deliver_output, event, job_result>;
+
+}  // namespace gangway::detail::control

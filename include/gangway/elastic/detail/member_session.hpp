@@ -1,0 +1,113 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <thread>
+#include <utility>
+
+#include <asio/ip/host_name.hpp>
+#include <asio/post.hpp>
+
+#include <gangway/core/detail/background_thread.hpp>
+#include <gangway/elastic/detail/lifeline.hpp>
+#include <gangway/elastic/detail/member_machine.hpp>
+#include <gangway/elastic/detail/uplink.hpp>
+#include <gangway/elastic/join_options.hpp>
+#include <gangway/group/process_group.hpp>
+
+namespace gangway::detail::control {
+
+/// A worker's link to the driver, on a thread of its own, so that heartbeats go on while the program computes and the
+/// driver's word reaches a program that is blocked in a call.
+class member_session {
+ public:
+  explicit member_session(const join_options& options)
+      : link_{context_,
+              options.address,
+              options.secret,
+              member_hello{options.worker, options.role, options.host.empty() ? asio::ip::host_name() : options.host,
+                           ::getpid()},
+              options.timeout,
+              [this] { react(); }} {
+    thread_ = background_thread([this, path = options.lifeline] {
+      const lifeline::holder alive{path};
+      link_.flush();
+      context_.run();
+    });
+  }
+  member_session(const member_session&) = delete;
+  member_session& operator=(const member_session&) = delete;
+
+  /// Waits for the driver to close the link, so that it has this worker's last word before its exit status.
+  ~member_session() {
+    tell([](member_machine& machine) { machine.say_goodbye(std::nullopt); });
+    thread_.join();
+  }
+
+  /// Uses the machine from any thread.
+  template <class Input>
+  void tell(Input&& input) {
+    const std::lock_guard lock{link_.mutex};
+    input(link_.machine);
+    if (link_.machine.has_messages()) asio::post(context_, [this] { link_.flush(); });
+  }
+
+  /// Waits until `answer(machine)` gives something, and throws if this worker is out of the job first. The driver's
+  /// deadlines bound the wait, and the heartbeats vouch for the driver.
+  template <class Answer>
+  auto await(Answer&& answer) {
+    std::unique_lock lock{link_.mutex};
+    const member_machine& machine = link_.machine;
+    changed_.wait(lock, [&] { return answer(machine) || machine.ending(); });
+    if (!answer(machine)) throw machine.ending()->raised();
+    return answer(machine);
+  }
+
+  /// Ends the forming of a group if the roster is revoked.
+  std::stop_token begin_forming() {
+    const std::lock_guard lock{link_.mutex};
+    forming_ = {};
+    interrupted_ = false;
+    react();
+    return forming_.get_token();
+  }
+
+  /// Has the group revoked if the roster is, until this is called with none.
+  void watch(process_group* group) {
+    const std::lock_guard lock{link_.mutex};
+    group_ = group;
+    interrupted_ = false;
+    react();
+  }
+
+  void throw_if_ended() {
+    const std::lock_guard lock{link_.mutex};
+    if (link_.machine.ending()) throw link_.machine.ending()->raised();
+  }
+
+ private:
+  void react() {
+    changed_.notify_all();
+    const member_machine& machine = link_.machine;
+    if (!machine.interruption() || machine.released() || std::exchange(interrupted_, true)) return;
+    forming_.request_stop();
+    if (group_ == nullptr) return;
+    fault cause = *machine.interruption();
+    // It spreads to the other members, who must not take this one's error for their own.
+    if (machine.ending())
+      cause = {errc::revoked, fmt::format("rank {} is out: {}", group_->rank(), cause.message), group_->rank()};
+    group_->revoke(cause.raised());
+  }
+
+  asio::io_context context_{1};
+  std::condition_variable changed_;
+  std::stop_source forming_;
+  process_group* group_ = nullptr;
+  bool interrupted_ = false;
+  uplink<member_machine> link_;
+  std::thread thread_;
+};
+
+}  // namespace gangway::detail::control

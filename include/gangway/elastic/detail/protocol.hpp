@@ -1,0 +1,216 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <variant>
+
+#include <gangway/core/command.hpp>
+#include <gangway/core/deadline.hpp>
+#include <gangway/core/error.hpp>
+#include <gangway/discovery/slots.hpp>
+#include <gangway/elastic/status.hpp>
+
+/// What the driver, its agents and the workers say to each other. Each agent and worker has one ordered link to the
+/// driver, and never a second: whoever loses the link is out of the job. A worker goes round this loop:
+///
+///     member_hello -> welcome
+///     ready -> assignment -> joined -> done -> release -> goodbye
+///       ^-------------------------------- after a revocation, a failed call, or a commit under a change_notice
+///
+/// The driver assigns only to a worker that is ready, and a worker is ready once for each assignment. So the order of
+/// the link alone tells which generation a message is about.
+namespace gangway::detail::control {
+
+/// Workers and agents are numbered from 1, in order of age. A number is never used again.
+using worker_id = std::uint32_t;
+using agent_id = std::uint32_t;
+
+/// An `error` that can travel.
+struct fault {
+  errc code = errc::job_failed;
+  std::string message;
+  std::optional<int> rank;
+
+  static fault of(const error& thrown) { return {thrown.code(), thrown.what(), thrown.rank()}; }
+  error raised() const { return {code, message, rank}; }
+  auto fields() { return std::tie(code, message, rank); }
+};
+
+// From workers.
+
+struct member_hello {
+  worker_id worker = 0;  ///< 0 from a guest, which no agent started and so must say the rest.
+  std::string role;
+  std::string host;
+  int pid = 0;
+  auto fields() { return std::tie(worker, role, host, pid); }
+};
+
+/// Sent by everybody. Only workers fill it in.
+struct heartbeat {
+  std::uint64_t commits = 0;
+  bool progressed = false;  ///< It has reached a commit since its last heartbeat.
+};
+
+struct ready {
+  std::uint64_t commits = 0;
+  std::optional<fault> setback;  ///< What broke its group. None at first, and after leaving at a commit.
+  std::optional<int> witness;    ///< The rank that saw the loss which `setback` names.
+  auto fields() { return std::tie(commits, setback, witness); }
+};
+
+/// Its group has formed, and it holds the state.
+struct joined {
+  std::uint64_t commits = 0;
+};
+
+struct publication {
+  std::string text;
+  auto fields() { return std::tie(text); }
+};
+
+struct done {};
+
+/// Asks to be let go at the next commit. From an agent, it is a notice of preemption for the whole host.
+struct leaving {
+  bool for_good = false;  ///< Its own choice, so it is not replaced.
+};
+
+struct goodbye {
+  std::optional<fault> failure;
+  auto fields() { return std::tie(failure); }
+};
+
+// From agents.
+
+struct agent_hello {
+  agent_id agent = 0;
+  int pid = 0;
+  std::string address;          ///< Of its host, and
+  std::uint16_t free_port = 0;  ///< a port there, for a gang's rank 0 to listen on.
+  int devices = 0;              ///< How many its probe has found.
+  auto fields() { return std::tie(agent, pid, address, free_port, devices); }
+};
+
+struct worker_spawned {
+  worker_id worker = 0;
+  int pid = 0;
+};
+
+/// Comes long before `worker_exited` when there is much memory to free.
+struct worker_died {
+  worker_id worker = 0;
+};
+
+/// By SIGSTOP and SIGCONT. This is all the heartbeat that a program without the library has.
+struct worker_paused {
+  worker_id worker = 0;
+  bool paused = false;
+};
+
+struct worker_printed {
+  worker_id worker = 0;
+  bool is_error = false;
+  std::string lines;
+  auto fields() { return std::tie(worker, is_error, lines); }
+};
+
+/// The agent's last word on a worker.
+struct worker_exited {
+  worker_id worker = 0;
+  exit_status status;
+  std::string refusal;  ///< Why it could not be started at all.
+  std::uint16_t free_port = 0;
+  auto fields() { return std::tie(worker, status, refusal, free_port); }
+};
+
+// From the driver.
+
+struct welcome {
+  duration heartbeat_interval{};
+  duration heartbeat_timeout{};
+  duration join_timeout{};
+  std::optional<duration> call_timeout;
+  std::string job;
+  std::uint16_t store_port = 0;
+  std::string role;
+  std::string host;
+  auto fields() {
+    return std::tie(heartbeat_interval, heartbeat_timeout, join_timeout, call_timeout, job, store_port, role, host);
+  }
+};
+
+struct assignment {
+  std::uint64_t generation = 0;
+  int rank = 0;
+  int size = 0;
+  bool must_resume = false;  ///< There have been commits, so starting afresh would lose them.
+};
+
+struct revocation {
+  fault cause;
+  auto fields() { return std::tie(cause); }
+};
+
+/// The roster is to change at the next commit.
+struct change_notice {};
+
+/// Every member is done.
+struct release {};
+
+struct dismissal {
+  fault cause;
+  auto fields() { return std::tie(cause); }
+};
+
+/// What a program without the library reads from its environment.
+struct gang_place {
+  slot place;
+  int host_rank = 0;
+  int hosts = 0;
+  int restarts = 0;
+  std::optional<int> restart_limit;
+  std::string master_address;
+  std::uint16_t master_port = 0;
+  auto fields() {
+    return std::tie(place.hostname, place.rank, place.size, place.local_rank, place.local_size, place.cross_rank,
+                    place.cross_size, host_rank, hosts, restarts, restart_limit, master_address, master_port);
+  }
+};
+
+struct start_worker {
+  worker_id worker = 0;
+  std::string role;
+  int slot = 0;  ///< Its place on the host, which no change of rank alters.
+  std::optional<gang_place> gang;
+  auto fields() { return std::tie(worker, role, slot, gang); }
+};
+
+struct signal_worker {
+  worker_id worker = 0;
+  int signal = 0;
+};
+
+/// The sink has consumed this much, so the agent may send more.
+struct output_taken {
+  std::uint64_t bytes = 0;
+};
+
+// With an observer.
+
+struct status_request {};
+
+struct status_reply {
+  job_status status;
+  auto fields() { return std::tie(status.resets, status.workers, status.recent_events); }
+};
+
+/// The position in this list travels, so new messages go at the end.
+using message = std::variant<heartbeat, member_hello, ready, joined, publication, done, leaving, goodbye, agent_hello,
+                             worker_spawned, worker_died, worker_paused, worker_printed, worker_exited, welcome,
+                             assignment, revocation, change_notice, release, dismissal, start_worker, signal_worker,
+                             output_taken, status_request, status_reply>;
+
+}  // namespace gangway::detail::control

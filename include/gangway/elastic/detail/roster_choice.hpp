@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include <gangway/elastic/detail/worker_record.hpp>
+
+namespace gangway::detail::control {
+
+/// Picks `size` of the candidates, which come oldest first, and gives them by rank. The newest commits are picked
+/// first, then members of the last roster. Whoever can keeps its rank, and the others fill the gaps.
+inline std::vector<worker_record*> choose_roster(std::vector<worker_record*> candidates, int size) {
+  const auto was_member = [](const worker_record* worker) { return worker->generation != 0; };
+  if (std::ssize(candidates) > size) {
+    std::ranges::stable_sort(candidates, std::greater{}, [&](const worker_record* worker) {
+      return std::pair{worker->commits, was_member(worker)};
+    });
+    candidates.resize(size);
+  }
+  std::ranges::stable_partition(candidates, was_member);
+  std::vector<worker_record*> by_rank(size);
+  std::vector<worker_record*> moved;
+  for (worker_record* worker : candidates) {
+    if (worker->rank < size && by_rank[worker->rank] == nullptr) {
+      by_rank[worker->rank] = worker;
+    } else {
+      moved.push_back(worker);
+    }
+  }
+  auto next = moved.begin();
+  for (worker_record*& place : by_rank) {
+    if (place == nullptr) place = *next++;
+  }
+  return by_rank;
+}
+
+/// Pairs of members, the older first, that lost each other although both still reach the driver.
+using cuts = std::set<std::pair<worker_id, worker_id>>;
+
+/// Whose going mends the most cuts. Of two that only lost each other, that is the younger.
+inline worker_id most_cut_off(const cuts& reported) {
+  std::map<worker_id, int> counts;
+  for (const auto& [older, younger] : reported) {
+    ++counts[older];
+    ++counts[younger];
+  }
+  return std::ranges::max_element(counts, {}, [](const auto& entry) { return std::pair{entry.second, entry.first}; })
+      ->first;
+}
+
+}  // namespace gangway::detail::control

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include <gangway/elastic/detail/registry.hpp>
+
+namespace gangway::detail::control {
+
+/// Ends a job that has waited too long for enough workers, or that waits for workers which will never come.
+class shortage {
+ public:
+  void end() { since_.reset(); }
+
+  void endure(registry& job, const role_tally& tally, int needed, int available) {
+    if (!since_) {
+      since_ = job.now;
+      announced_ = false;
+    }
+    const std::string& name = tally.sizes.name;
+    const duration waited = job.now - *since_;
+    if (tally.forgone > 0 && tally.sizes.max_workers - tally.forgone < needed - tally.sizes.spares) {
+      job.stop(fault{errc::job_failed, fmt::format("role {} needs {} workers, but {} have gone and are not replaced",
+                                                   name, needed, tally.forgone)});
+    } else if (waited >= job.options.elastic_timeout) {
+      job.stop(fault{errc::job_failed, fmt::format("role {} needs {} workers, and has only {} after {:g} s", name,
+                                                   needed, available, in_seconds(job.options.elastic_timeout))});
+    } else if (waited >= worth_telling && !std::exchange(announced_, true)) {
+      job.record("waiting_for_workers", {{"role", name}, {"needed", needed}, {"available", available}});
+    }
+  }
+
+ private:
+  static constexpr duration worth_telling = std::chrono::seconds{2};
+
+  std::optional<clock::time_point> since_;
+  bool announced_ = false;
+};
+
+}  // namespace gangway::detail::control

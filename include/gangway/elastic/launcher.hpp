@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <gangway/core/secret.hpp>
+
+namespace gangway {
+
+/// What an agent needs to report for duty.
+struct agent_ticket {
+  std::string host;
+  std::uint32_t agent = 0;
+  std::string driver;  ///< Its address.
+  gangway::secret secret;
+};
+
+/// The driver's hold on an agent. Destroying it stops the agent and waits until it is gone.
+class agent_handle {
+ public:
+  virtual ~agent_handle() = default;
+
+  /// Becomes readable when the agent has ended.
+  virtual int descriptor() const = 0;
+
+  /// Ends the agent and all that it has started, frozen or not, without waiting.
+  virtual void stop() = 0;
+};
+
+/// Starts an agent on a host, without waiting for it. Throws `errc::unsupported` for a host that it can never reach.
+using launcher = std::function<std::unique_ptr<agent_handle>(const agent_ticket&)>;
+
+}  // namespace gangway

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <charconv>
+#include <chrono>
+#include <cstdint>
+#include <cstdlib>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/core/event.hpp>
+#include <gangway/discovery/host_manager.hpp>
+
+namespace gangway {
+
+/// As a maximum: a worker in every slot that discovery finds.
+inline constexpr int unlimited = std::numeric_limits<int>::max();
+
+/// Workers that do the same thing, in a group of their own. The sizes mean what they do in `job_options`.
+struct role {
+  std::string name = "worker";
+  int min_workers = 1;
+  int max_workers = unlimited;
+  int start_workers = 0;
+  int size_multiple = 1;
+  int spares = 0;
+  bool auxiliary = false;  ///< It serves the other roles, and is dismissed when they have finished.
+};
+
+/// What a worker has printed: whole lines, each with its line end.
+struct worker_output {
+  std::string role;
+  int rank = 0;
+  bool is_error = false;  ///< From standard error.
+  std::string lines;
+};
+
+namespace detail {
+
+inline duration seconds_in_environment(const char* variable, duration otherwise) {
+  const char* set = std::getenv(variable);
+  const std::string_view text = trim(set != nullptr ? set : "");
+  if (text.empty()) return otherwise;
+  double seconds = 0;
+  const auto [stop, problem] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+  if (problem != std::errc{} || stop != text.data() + text.size() || !(seconds > 0 && seconds <= 1e9)) {
+    fail(errc::bad_input, "{} should be a positive number of seconds, but is {}", variable, excerpt(text));
+  }
+  return std::chrono::round<duration>(std::chrono::duration<double>{seconds});
+}
+
+}  // namespace detail
+
+struct job_options {
+  int min_workers = 1;          ///< With fewer, the job waits.
+  int max_workers = unlimited;  ///< The group grows to this size where there are slots.
+  int start_workers = 0;        ///< The first group waits for this many, if it is more than the minimum.
+  int size_multiple = 1;        ///< The size is always a multiple of this. Workers left over wait as spares.
+  int spares = 0;               ///< Workers started beyond the maximum, to take a lost one's place at once.
+  std::vector<role> roles;      ///< If there are any, their sizes replace the five above.
+
+  bool replace_lost = true;        ///< Otherwise the job shrinks for good with each loss.
+  bool drop_hosts_whole = false;   ///< Losing a worker drops the others on its host too.
+  std::optional<int> reset_limit;  ///< How many regroupings are allowed. Taking in a replacement is not counted.
+
+  /// How long to wait for enough workers, and for members to come back to a regrouping.
+  duration elastic_timeout = detail::seconds_in_environment("HOROVOD_ELASTIC_TIMEOUT", std::chrono::minutes{10});
+  /// A worker, agent or driver that is silent for this long is taken for dead.
+  duration heartbeat_timeout = std::chrono::seconds{10};
+  /// A group that makes no commit for this long is revoked, and members that do not notice are dropped.
+  std::optional<duration> progress_timeout;
+  /// How long an agent or a worker may take to make contact, and a group to form.
+  duration start_timeout = detail::seconds_in_environment("HOROVOD_START_TIMEOUT", std::chrono::minutes{1});
+  /// The deadline of each call on the group, if not the group's default.
+  std::optional<duration> call_timeout;
+  /// From a notice of preemption to SIGKILL.
+  duration grace_period = std::chrono::seconds{30};
+
+  duration backoff = std::chrono::milliseconds{20};  ///< Before a replacement; four times more for each in a row.
+  int host_failure_limit = 5;                        ///< Failures in a row that bar a host.
+  int job_failure_limit = 12;                        ///< Failures in a row that end the job.
+  duration stable_after = std::chrono::minutes{5};   ///< The failure of a worker this old begins a new row.
+  std::optional<cooldown_range> cooldown;            ///< Without one, a barred host never returns.
+  duration discovery_interval = std::chrono::seconds{1};
+
+  std::string address = "127.0.0.1";  ///< Where the driver listens. Every host must be able to reach it.
+  std::uint16_t port = 0;             ///< Any free one by default.
+
+  /// Both are called in order on one thread of the driver's. A slow sink holds up the workers' output, and nothing
+  /// else. One that throws ends the job.
+  std::function<void(const event&)> on_event;
+  std::function<void(const worker_output&)> on_output;
+};
+
+namespace detail {
+
+inline std::vector<role> roles_of(const job_options& options) {
+  if (!options.roles.empty()) return options.roles;
+  return {{.min_workers = options.min_workers,
+           .max_workers = options.max_workers,
+           .start_workers = options.start_workers,
+           .size_multiple = options.size_multiple,
+           .spares = options.spares}};
+}
+
+/// The size of the group that `available` workers make. It may be under the minimum.
+inline int fitting_size(const role& sizes, int available) {
+  return std::min(available, sizes.max_workers) / sizes.size_multiple * sizes.size_multiple;
+}
+
+/// The fewest workers with which a group forms.
+inline int workers_needed(const role& sizes, bool first) {
+  const std::int64_t least = first ? std::max(sizes.min_workers, sizes.start_workers) : sizes.min_workers;
+  const std::int64_t rounded = (least + sizes.size_multiple - 1) / sizes.size_multiple * sizes.size_multiple;
+  return static_cast<int>(std::min<std::int64_t>(rounded, fitting_size(sizes, unlimited)));
+}
+
+inline void validate(const role& sizes) {
+  const auto require = [&](bool holds, std::string_view rule) {
+    if (!holds) fail(errc::invalid_argument, "role {}: {}", excerpt(sizes.name), rule);
+  };
+  require(!sizes.name.empty(), "a role needs a name");
+  require(sizes.min_workers >= 1, "the minimum size must be at least 1");
+  require(sizes.max_workers >= sizes.min_workers, "the maximum size is under the minimum");
+  require(sizes.start_workers <= sizes.max_workers, "the starting size is over the maximum");
+  require(sizes.spares >= 0, "the number of spares is negative");
+  require(sizes.size_multiple >= 1, "the size multiple must be at least 1");
+  require(fitting_size(sizes, unlimited) >= sizes.min_workers, "no size in the range is a multiple of the one given");
+}
+
+inline void validate(const job_options& options) {
+  const auto require = [](bool holds, std::string_view rule) {
+    if (!holds) fail(errc::invalid_argument, "{}", rule);
+  };
+  std::set<std::string> names;
+  bool has_main_role = false;
+  for (const role& each : roles_of(options)) {
+    validate(each);
+    require(names.insert(each.name).second, "two roles are named " + excerpt(each.name));
+    has_main_role |= !each.auxiliary;
+  }
+  require(has_main_role, "a job needs a role that is not auxiliary");
+  require(options.reset_limit.value_or(0) >= 0, "the reset limit is negative");
+  require(options.host_failure_limit >= 1 && options.job_failure_limit >= 1, "a failure limit must be at least 1");
+  constexpr duration least = std::chrono::milliseconds{1};
+  constexpr duration most = std::chrono::years{50};
+  for (const duration length :
+       {options.elastic_timeout, options.heartbeat_timeout, options.progress_timeout.value_or(least),
+        options.start_timeout, options.call_timeout.value_or(least), options.grace_period, options.backoff,
+        options.stable_after, options.discovery_interval}) {
+    require(length >= least && length <= most, "timeouts and intervals lie between a millisecond and 50 years");
+  }
+}
+
+}  // namespace detail
+}  // namespace gangway

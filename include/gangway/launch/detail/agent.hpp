@@ -1,0 +1,121 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include <asio/executor_work_guard.hpp>
+#include <asio/ip/host_name.hpp>
+#include <asio/ip/udp.hpp>
+#include <asio/posix/stream_descriptor.hpp>
+#include <asio/post.hpp>
+
+#include <gangway/elastic/detail/agent_machine.hpp>
+#include <gangway/elastic/detail/uplink.hpp>
+#include <gangway/elastic/launcher.hpp>
+
+namespace gangway::detail::control {
+
+/// Runs one host's workers for the driver. What a worker is, a process or a thread, is up to the class derived from
+/// this one. All of it runs on the thread that calls `run`.
+class agent {
+ public:
+  agent(agent_ticket ticket, int devices)
+      : ticket_{std::move(ticket)},
+        address_{own_address()},
+        link_{context_,
+              ticket_.driver,
+              ticket_.secret,
+              agent_hello{ticket_.agent, ::getpid(), address_.to_string(), free_port(), devices},
+              std::chrono::seconds{60},
+              [this] { asio::post(context_, [this] { obey(); }); }} {}
+  virtual ~agent() = default;
+
+  /// Returns when the driver is lost or `quit` is readable, and every worker has then been killed.
+  void run(int quit) {
+    asio::posix::stream_descriptor quitting{context_, ::fcntl(quit, F_DUPFD_CLOEXEC, 0)};
+    quitting.async_wait(asio::posix::descriptor_base::wait_read, [this](std::error_code) {
+      link_.step([&] { link_.machine.disconnected({errc::revoked, "the agent was stopped"}); });
+    });
+    link_.flush();
+    const auto until_finished = asio::make_work_guard(context_);
+    context_.run();
+  }
+
+ protected:
+  /// Must lead to a `report_exit`, unless it throws.
+  virtual void start(const start_worker& order) = 0;
+  virtual void signal(const signal_worker& order) = 0;
+  virtual void resume_output() {}
+
+  void report(message news) {
+    link_.step([&] { link_.machine.report(std::move(news)); });
+  }
+  void report_exit(worker_id worker, exit_status status, std::string refusal = {}) {
+    report(worker_exited{worker, status, std::move(refusal), free_port()});
+  }
+
+  asio::io_context& context() { return context_; }
+  const agent_ticket& ticket() const { return ticket_; }
+  const agent_machine& machine() const { return link_.machine; }
+
+ private:
+  void obey() {
+    for (const auto& order : link_.machine.take_orders()) {
+      const auto* wanted = std::get_if<start_worker>(&order);
+      if (wanted == nullptr) {
+        signal(std::get<signal_worker>(order));
+        continue;
+      }
+      try {
+        start(*wanted);
+      } catch (const std::exception& thrown) {
+        report_exit(wanted->worker, {.code = 127}, thrown.what());
+      }
+    }
+    if (link_.machine.wants_output()) resume_output();
+    if (link_.machine.finished()) context_.stop();
+  }
+
+  /// This host's address on the route to the driver. Connecting a datagram socket finds it and sends nothing.
+  asio::ip::address own_address() {
+    const auto driver = driver_address::parse(ticket_.driver);
+    asio::ip::udp::socket route{context_};
+    route.connect({resolve(driver.host, driver.port).front().address(), driver.port});
+    return route.local_endpoint().address();
+  }
+
+  std::uint16_t free_port() {
+    std::error_code leaves_port_zero;
+    const asio::ip::tcp::endpoint any_port{address_, 0};
+    asio::ip::tcp::socket probe{context_};
+    probe.open(any_port.protocol(), leaves_port_zero);
+    probe.bind(any_port, leaves_port_zero);
+    return probe.local_endpoint(leaves_port_zero).port();
+  }
+
+  asio::io_context context_{1};
+  agent_ticket ticket_;
+  asio::ip::address address_;
+  uplink<agent_machine> link_;
+};
+
+/// Throws unless the host is this machine. Any loopback address is, so one machine can play several hosts.
+inline void require_local(const std::string& host) {
+  std::error_code not_an_address;
+  const auto address = asio::ip::make_address(host, not_an_address);
+  const std::string name = lower_case(host);
+  const std::string own = lower_case(asio::ip::host_name());
+  if (not_an_address ? name == "localhost" || name == own || name == own.substr(0, own.find('.'))
+                     : address.is_loopback()) {
+    return;
+  }
+  fail(errc::unsupported,
+       "{} is another machine, and workers can be started only on this one: name it localhost, {}, or an address such "
+       "as 127.0.0.2",
+       host, own);
+}
+
+}  // namespace gangway::detail::control

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include <sys/stat.h>
+
+#include <gangway/core/detail/memory_file.hpp>
+#include <gangway/core/secret.hpp>
+#include <gangway/launch/detail/keeper.hpp>
+
+/// How a user finds their own running jobs. The driver's process holds its address and secret in a file in memory,
+/// which the kernel shows to that user alone and which goes when the process does.
+namespace gangway::detail::beacon {
+
+inline memory_file light(const std::string& address, const secret& key) {
+  return {"gangway-job", address + '\n' + key.reveal()};
+}
+
+struct sighting {
+  pid_t pid;
+  std::string address;
+  secret key;
+};
+
+inline std::vector<sighting> find_all() {
+  namespace fs = std::filesystem;
+  std::vector<sighting> found;
+  for (const pid_t pid : all_processes()) {
+    std::error_code not_ours_or_gone;
+    const fs::path folder = fmt::format("/proc/{}/fd", pid);
+    // Root can read everybody's.
+    if (struct stat owner{}; ::stat(folder.c_str(), &owner) != 0 || owner.st_uid != ::geteuid()) continue;
+    for (fs::directory_iterator entry{folder, not_ours_or_gone}; entry != end(entry);
+         entry.increment(not_ours_or_gone)) {
+      if (fs::read_symlink(entry->path(), not_ours_or_gone) != "/memfd:gangway-job (deleted)") continue;
+      std::ifstream file{entry->path()};
+      std::string address, key;
+      if (std::getline(file, address) && std::getline(file, key)) found.push_back({pid, address, secret{key}});
+    }
+  }
+  return found;
+}
+
+}  // namespace gangway::detail::beacon

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdlib>
+#include <limits>
+#include <string>
+
+#include <gangway/core/command.hpp>
+#include <gangway/elastic/detail/protocol.hpp>
+
+namespace gangway::detail::control {
+
+/// Gives a program the variables that it would have under horovodrun and torchrun.
+inline void add_gang_variables(command& program, const gang_place& gang, const std::string& role,
+                               const std::string& job) {
+  const auto set = [&](const char* name, const auto& value) { program.environment[name] = fmt::format("{}", value); };
+  const auto set_default = [&](const char* name, const char* value) {
+    if (std::getenv(name) == nullptr) program.environment.try_emplace(name, value);
+  };
+  const slot& place = gang.place;
+  set("HOROVOD_HOSTNAME", place.hostname);
+  set("HOROVOD_CROSS_RANK", place.cross_rank);
+  set("HOROVOD_CROSS_SIZE", place.cross_size);
+  for (const char* name : {"HOROVOD_RANK", "RANK", "ROLE_RANK"}) set(name, place.rank);
+  for (const char* name : {"HOROVOD_SIZE", "WORLD_SIZE", "ROLE_WORLD_SIZE"}) set(name, place.size);
+  for (const char* name : {"HOROVOD_LOCAL_RANK", "LOCAL_RANK"}) set(name, place.local_rank);
+  for (const char* name : {"HOROVOD_LOCAL_SIZE", "LOCAL_WORLD_SIZE"}) set(name, place.local_size);
+  set("GROUP_RANK", gang.host_rank);
+  set("GROUP_WORLD_SIZE", gang.hosts);
+  set("ROLE_NAME", role);
+  set("MASTER_ADDR", gang.master_address);
+  set("MASTER_PORT", gang.master_port);
+  // Rank 0 serves the store, so each start has an empty one.
+  set("TORCHELASTIC_USE_AGENT_STORE", "False");
+  set("TORCHELASTIC_RUN_ID", job);
+  set("TORCHELASTIC_RESTART_COUNT", gang.restarts);
+  set("TORCHELASTIC_MAX_RESTARTS", gang.restart_limit.value_or(std::numeric_limits<int>::max()));
+  set_default("PYTHONUNBUFFERED", "1");
+  if (place.local_size > 1) set_default("OMP_NUM_THREADS", "1");
+}
+
+}  // namespace gangway::detail::control

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <csignal>
+#include <functional>
+#include <map>
+#include <memory>
+#include <stop_token>
+#include <thread>
+#include <utility>
+
+#include <gangway/elastic/worker.hpp>
+#include <gangway/launch/detail/agent.hpp>
+#include <gangway/probe/none.hpp>
+
+namespace gangway {
+
+/// What each worker of a job runs.
+using worker_function = std::function<void(worker&)>;
+
+namespace detail::control {
+
+/// Runs the function, and gives the status for its worker to exit with. Its error is the driver's to report.
+inline int serve(worker& self, const worker_function& work) {
+  try {
+    work(self);
+    return 0;
+  } catch (...) {
+    self.fail(std::current_exception());
+    return self.was_dismissed() ? 0 : 1;
+  }
+}
+
+/// An agent whose workers are threads. They cannot be killed, so a signal cancels the worker instead.
+class thread_agent final : public agent {
+ public:
+  thread_agent(agent_ticket given, int devices, any_transport transport, worker_function work)
+      : agent{std::move(given), devices}, transport_{transport}, work_{std::move(work)} {}
+
+ private:
+  void start(const start_worker& order) override {
+    const worker_id id = order.worker;
+    threads_[id] = std::jthread{[this, id](const std::stop_token& cancel) {
+      const exit_status status{.code = run_worker(id, cancel)};
+      asio::post(context(), [this, id, status] {
+        threads_.erase(id);
+        report_exit(id, status);
+      });
+    }};
+    report(worker_spawned{id, ::getpid()});
+  }
+
+  void signal(const signal_worker& order) override {
+    const auto found = threads_.find(order.worker);
+    if (found != threads_.end() && order.signal == SIGKILL) found->second.request_stop();
+  }
+
+  int run_worker(worker_id id, const std::stop_token& cancel) {
+    try {
+      worker self{transport_, {.address = ticket().driver, .secret = ticket().secret, .worker = id}};
+      const std::stop_callback cancelling{cancel, [&] { self.cancel(); }};
+      return serve(self, work_);
+    } catch (const std::exception&) {
+      return 1;
+    }
+  }
+
+  any_transport transport_;
+  worker_function work_;
+  std::map<worker_id, std::jthread> threads_;
+};
+
+class agent_thread final : public agent_handle {
+ public:
+  explicit agent_thread(std::unique_ptr<agent> made) : agent_{std::move(made)} {
+    thread_ = background_thread([this] {
+      agent_->run(quit_.get());
+      ended_.ring();
+    });
+  }
+  agent_thread(const agent_thread&) = delete;
+  agent_thread& operator=(const agent_thread&) = delete;
+  ~agent_thread() override {
+    stop();
+    thread_.join();
+  }
+
+  int descriptor() const override { return ended_.get(); }
+  void stop() override { quit_.ring(); }
+
+ private:
+  std::unique_ptr<agent> agent_;
+  doorbell quit_, ended_;
+  std::thread thread_;
+};
+
+}  // namespace detail::control
+
+/// Starts each worker as a thread of this process. The job ends only when every one of them has returned.
+inline launcher thread_launcher(any_transport transport, worker_function work,
+                                std::function<std::vector<device>(deadline)> probe = probe::none::devices) {
+  return [transport, work = std::move(work), probe = std::move(probe)](const agent_ticket& ticket) {
+    namespace control = detail::control;
+    control::require_local(ticket.host);
+    const auto devices = static_cast<int>(probe(std::chrono::seconds{30}).size());
+    return std::make_unique<control::agent_thread>(
+        std::make_unique<control::thread_agent>(ticket, devices, transport, work));
+  };
+}
+
+}  // namespace gangway

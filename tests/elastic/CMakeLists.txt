@@ -1,0 +1,3 @@
+gangway_add_test_program(elastic_subject subject.cpp)
+gangway_add_folder_tests(running_job.cpp)
+add_dependencies(elastic_tests elastic_subject)

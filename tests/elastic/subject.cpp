@@ -1,0 +1,83 @@
+// The job that the tests disturb. It adds up the numbers from 0 until the file `stop` appears in its folder, and
+// publishes how far it got and the sum. Run as `elastic_subject FOLDER [QUIRK...]`, it drives four workers itself.
+
+#include <cstdio>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <thread>
+
+#include <gangway/discovery/fixed.hpp>
+#include <gangway/job.hpp>
+#include <gangway/transport/automatic.hpp>
+
+namespace gw = gangway;
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+namespace {
+
+struct tally {
+  gw::work_items items{std::uint64_t{1} << 40};
+  std::uint64_t counted = 0;
+  std::uint64_t sum = 0;
+};
+
+struct subject {
+  fs::path folder;
+  std::set<std::string> quirks;
+
+  void operator()(gw::worker& worker) const {
+    if (quirks.contains("grandchild")) start_escaping_grandchild();
+    if (quirks.contains("throws")) throw std::runtime_error{"the program's own error"};
+    if (quirks.contains("misuses")) throw gw::error{gw::errc::bad_input, "line 3 is wrong"};
+    gw::state<tally> state{{}, {.folder = quirks.contains("checkpoints") ? folder / "checkpoints" : ""}};
+    worker.elastic(state, [&](gw::process_group& group) {
+      for (bool is_first = true; !step(worker, group, *state); is_first = false) {
+        state.commit();
+        if (is_first) std::printf("generation %lu has committed in rank %d\n", group.generation(), group.rank());
+        if (quirks.contains("aborts")) std::abort();
+        std::this_thread::sleep_for(2ms);  // Leaves the cores to other tests.
+      }
+      worker.publish(fmt::format("{} {}\n", state->counted, state->sum));
+    });
+  }
+
+  /// True once any member has seen the order to stop.
+  bool step(gw::worker& worker, gw::process_group& group, tally& state) const {
+    if (is_told("leave")) worker.leave();
+    while (is_told("hang")) std::this_thread::sleep_for(1s);
+    std::array<std::uint64_t, 3> found{0, 0, exists(folder / "stop")};
+    for (const auto item : state.items.take(group, 60)) found = {found[0] + 1, found[1] + item, found[2]};
+    group.allreduce(found, gw::sum);
+    state.counted += found[0];
+    state.sum += found[1];
+    return found[2] > 0;
+  }
+
+  bool is_told(std::string_view order) const { return exists(folder / fmt::format("{}-{}", order, ::getpid())); }
+
+  /// A daemon's trick: a session of its own, and a parent that is gone.
+  static void start_escaping_grandchild() {
+    gw::child_process{{.program = "sh",
+                       .arguments = {"-c", "setsid sh -c 'echo grandchild $$; exec sleep 600' &"},
+                       .own_group = false}}
+        .wait(30s);
+  }
+};
+
+void print(const gw::event& what) {
+  if (what.name == "agent_started" || what.name == "worker_started") {
+    std::printf("%s %ld\n", what.name.c_str(), what.number("pid"));
+    std::fflush(stdout);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc < 2) return 2;
+  const gw::job<gw::discovery::fixed, gw::transport::automatic> job{gw::discovery::fixed{"127.0.0.1:2,127.0.0.2:2"},
+                                                                    {.start_workers = 4, .on_event = print}};
+  return job.run(argc, argv, subject{argv[1], {argv + 2, argv + argc}});
+}
