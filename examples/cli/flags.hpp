@@ -47,7 +47,7 @@ CLI::Option* add_number(CLI::App& flags, const std::string& name, Target& target
     if (!value || *value < least || *value > most) {
       throw CLI::ValidationError{name, fmt::format("{} is not a whole number from {} to {}", text, least, most)};
     }
-    target = *value;
+    target = T{*value};
   };
   return flags.add_option_function<std::string>(name, store, help)->type_name("N");
 }

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "workers.hpp"
+
 // The commands on graphs, as plain structs, so that only the file that parses flags pays for compiling CLI11.
 namespace cli {
 
@@ -21,6 +23,28 @@ struct partition_command {
   std::string parts;
   std::uint32_t partitions = 0;
   std::uint64_t seed = 0;
+
+  int run() const;
+};
+
+struct cut_command {
+  std::string dataset;
+  std::string parts;
+  bool json = false;
+  workers job;
+
+  int run() const;
+};
+
+struct lookup_command {
+  std::string dataset;
+  std::string parts;
+  std::string book;
+  bool edges = false;
+  std::string ids;
+  std::string print = "partition";
+  std::string out = "-";
+  workers job;
 
   int run() const;
 };

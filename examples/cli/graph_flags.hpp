@@ -13,8 +13,50 @@ inline void add_seed(CLI::App& flags, std::uint64_t& seed) {
                             "The same seed gives the same files (default 0)");
 }
 
+inline void add_workers(CLI::App& flags, workers& job) {
+  add_number(flags, "-n,--num-proc", job.count, 1, 1024, "Workers to start (also -np; default 1, or a launcher's)")
+      ->group("Workers");
+  flags.add_option("--transport", job.transport, "How they talk; inproc makes them threads (default auto)")
+      ->check(CLI::IsMember({"auto", "tcp", "shm", "inproc"}))
+      ->type_name("")
+      ->group("Workers");
+}
+
 inline constexpr const char* dataset_help = "A graph in DGL's chunked format: the folder of its metadata.json";
 inline constexpr const char* parts_help = "Its partitioning: a folder of <node type>.txt and partition_meta.json";
+
+inline void add_cut(CLI::App& app, action& chosen) {
+  const auto [flags, cut] = add<cut_command>(app, chosen, "cut", "Report how good a graph's partitioning is");
+  add_path(flags, "--dataset", "DIR", cut.dataset, dataset_help)->required();
+  add_path(flags, "--parts", "DIR", cut.parts, parts_help)->required();
+  flags.add_flag("--json", cut.json, "Print JSON instead of a table");
+  add_workers(flags, cut.job);
+}
+
+inline void check_source(const lookup_command& lookup) {
+  const bool from_book = !lookup.book.empty();
+  if (!from_book && lookup.dataset.empty()) throw CLI::RequiredError{"--dataset with --parts, or --book,"};
+  if (lookup.print == (from_book ? "shuffled" : "local")) {
+    throw CLI::RequiresError{"--print " + lookup.print, from_book ? "--dataset" : "--book"};
+  }
+}
+
+inline void add_lookup(CLI::App& app, action& chosen) {
+  const auto [flags, lookup] = add<lookup_command>(app, chosen, "lookup", "Print the partition of each ID in a file");
+  add_path(flags, "--ids", "FILE", lookup.ids, "One ID on each line; - is the standard input")->required();
+  auto* dataset = add_path(flags, "--dataset", "DIR", lookup.dataset, dataset_help);
+  auto* parts = add_path(flags, "--parts", "DIR", lookup.parts, parts_help);
+  auto* book = add_path(flags, "--book", "FILE", lookup.book, "Or DGL's partition config, for shuffled IDs");
+  dataset->needs(parts);
+  book->excludes(dataset, parts);
+  flags.add_flag("--edges", lookup.edges, "The IDs are of edges")->needs(book);
+  flags.add_option("--print", lookup.print, "What to print for each ID; shuffled needs --dataset, and local --book")
+      ->check(CLI::IsMember({"partition", "type", "shuffled", "local"}))
+      ->type_name("");
+  add_path(flags, "--out", "FILE", lookup.out, "Write to this file, whole or not at all");
+  add_workers(flags, lookup.job);
+  flags.parse_complete_callback([&command = lookup] { check_source(command); });
+}
 
 inline void add_partition(CLI::App& app, action& chosen) {
   const auto [flags, partition] = add<partition_command>(app, chosen, "partition", "Partition a graph at random");

@@ -31,6 +31,8 @@ int run(int argc, char** argv) {
   app.footer("Exit status: 0 done, 1 failed, 2 wrong usage.");
   app.require_subcommand(0, 1);
   action chosen;
+  add_cut(app, chosen);
+  add_lookup(app, chosen);
   add_partition(app, chosen);
   add_generate(app, chosen);
 

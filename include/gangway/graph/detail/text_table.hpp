@@ -82,8 +82,9 @@ class text_table {
 
  private:
   /// Stores a row's values `Stride` apart from `row` on, and gives the place of the next row.
+  /// Inlined, it would have to share the registers with its caller.
   template <std::size_t Stride, class T>
-  T* take_plain_rows(std::string_view& block, T* row) const {
+  [[gnu::noinline]] T* take_plain_rows(std::string_view& block, T* row) const {
     std::array<std::uint64_t, Columns> limits;
     for (std::size_t c = 0; c < Columns; ++c) limits[c] = format_.columns[c].limit;
     const char delimiter = format_.delimiter.front();

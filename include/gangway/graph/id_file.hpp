@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include <sys/mman.h>
+
+#include <gangway/core/detail/descriptor.hpp>
+#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/text.hpp>
+
+namespace gangway {
+
+/// A regular text file with one ID on each line.
+struct id_file {
+  std::filesystem::path path;
+  std::string name = path.string();  ///< What messages call it.
+};
+
+/// Takes in a stream of IDs, which can be read just once and by one process, so that all on this host can read it.
+class id_stream_copy {
+ public:
+  static constexpr std::uint64_t limit_bytes = std::uint64_t{1} << 30;
+
+  /// Whether `path` is `-`, a pipe, or a name such as `/dev/stdin` that means something else in each process.
+  static bool is_needed_for(const std::filesystem::path& path) {
+    std::error_code left_to_the_reader;
+    return path == "-" || path == "/dev/stdin" || path.parent_path() == "/dev/fd" ||
+           path.parent_path() == "/proc/self/fd" || is_other(path, left_to_the_reader);
+  }
+
+  static std::string name_for(const std::filesystem::path& path) { return path == "-" ? "stdin" : path.string(); }
+
+  explicit id_stream_copy(const std::filesystem::path& stream) : name_{name_for(stream)} {
+    const auto input =
+        stream == "-" ? detail::descriptor{::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)} : detail::open_to_read(stream);
+    std::uint64_t total = 0;
+    detail::for_each_block(input, name_, [&](std::string_view block) {
+      if ((total += block.size()) > limit_bytes) {
+        detail::fail(errc::bad_input, "{} is over a stream's limit of 1 GiB; pass the IDs as a file", name_);
+      }
+      if (!detail::write_all(copy_, block)) detail::fail_system("cannot keep a copy of {}", name_);
+    });
+  }
+
+  /// Good while this object lives.
+  id_file file() const { return {fmt::format("/proc/{}/fd/{}", ::getpid(), copy_.get()), name_}; }
+
+ private:
+  std::string name_;
+  detail::descriptor copy_ =
+      detail::descriptor::checked(::memfd_create("gangway-ids", MFD_CLOEXEC), "cannot make a file in memory");
+};
+
+}  // namespace gangway

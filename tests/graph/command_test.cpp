@@ -1,0 +1,225 @@
+#include <filesystem>
+#include <future>
+#include <string>
+#include <vector>
+
+#include <gangway/lookup/simd.hpp>
+
+#include "graph/run_gangway.hpp"
+#include "graph/small_graph.hpp"
+#include "support/catch.hpp"
+#include "support/reserved_port.hpp"
+
+using namespace support;
+using gangway::detail::json_value;
+
+namespace {
+
+const arguments three_workers{"-np", "3"};
+const std::string kernel{name_of(gangway::best_simd())};
+
+arguments lookup_of(const small_graph& graph, std::string_view ids) {
+  return on_dataset("lookup", graph.path()) + three_workers + arguments{"--ids", graph.write("ids.txt", ids)};
+}
+
+/// Runs a line of shell, in which "$@" is the command.
+gangway::command_result in_shell(const std::string& script, const arguments& given) {
+  return gangway::run_command({"bash", arguments{"-c", script, "bash", gangway_program} + given}, patience);
+}
+
+}  // namespace
+
+TEST_CASE("cut copes with an empty type, an empty chunk and a partition that lacks a type") {
+  const small_graph graph;
+  const arguments workers{"-n", GENERATE("1", "7"), "--transport", GENERATE(from_range(transports))};
+  const auto cut = json_value::parse(output_of(on_dataset("cut", graph.path()) + workers + arguments{"--json"}), "cut");
+  CHECK(cut["nodes"].integer() == 8);
+  CHECK(cut["edges"].integer() == 6);
+  CHECK(cut["cut_edges"].integer() == 3);
+  CHECK(cut["nodes_per_part"].dump() == "[3,4,1]");
+  CHECK(cut["edges_per_part"].dump() == "[2,3,1]");
+  CHECK(cut["edges_per_type_and_part"].dump() == "[[1,3,0],[1,0,1]]");
+  CHECK(cut["kernel"].text() == kernel);
+}
+
+TEST_CASE("cut prints a table, and nothing else where there is no terminal") {
+  const small_graph graph;
+  const auto result = run_gangway(on_dataset("cut", graph.path()) + three_workers);
+  CHECK(result.errors.empty());
+  CHECK(result.output == R"(shop: 8 nodes and 6 edges in 3 partitions
+
+Partition  Nodes                       Edges
+        0      3 ███████████████           2 █████████████▍
+        1      4 ████████████████████      3 ████████████████████
+        2      1 █████                     1 ██████▋
+
+Cut edges    3 (50.00%; a random partitioning cuts about 66.7%)
+Balance      nodes 1.500, edges 1.500 (largest partition over the mean)
+SIMD kernel  )" + kernel + "\n");
+}
+
+TEST_CASE("lookup answers in order, to the standard output or a file") {
+  const small_graph graph;
+  const auto lookup = lookup_of(graph, "7\n2\n5\n0\n7\n");
+  CHECK(output_of(lookup) == "1\n2\n1\n0\n1\n");
+  CHECK(output_of(lookup + arguments{"--print", "type"}) == "2 2\n0 2\n2 0\n0 0\n2 2\n");
+  CHECK(output_of(lookup + arguments{"--print", "shuffled", "--out", graph / "my answers"}).empty());
+  CHECK(contents_of(graph / "my answers") == "6\n7\n5\n0\n6\n");
+  CHECK(output_of(lookup_of(graph, "")).empty());
+}
+
+TEST_CASE("a title above the IDs is skipped with one warning") {
+  const small_graph graph;
+  const auto result = run_gangway(lookup_of(graph, "\xEF\xBB\xBFnode\r\n2\r\n\r\n 4"));
+  CHECK(result.output == "2\n1\n");
+  CHECK(result.errors ==
+        fmt::format("gangway: warning: {}:1: \"node\" is taken for a title\n", (graph / "ids.txt").string()));
+}
+
+TEST_CASE("IDs come from a pipe too") {
+  const small_graph graph;
+  const auto lookup = on_dataset("lookup", graph.path()) + three_workers;
+  CHECK(in_shell(R"(seq 2 4 | "$@" --ids -)", lookup).output == "2\n0\n1\n");
+  CHECK(in_shell(R"("$@" --ids <(seq 2 4))", lookup).output == "2\n0\n1\n");
+  CHECK_CONTAINS(in_shell(R"(seq 7 8 | "$@" --ids -)", lookup).errors, "stdin:2: ID 8 is out of range");
+}
+
+TEST_CASE("a bad ID is named with its line, and the output file stays as it was") {
+  const auto [ids, cause] = GENERATE(table<std::string, std::string>({
+      {"0\n8\n", "ids.txt:2: ID 8 is out of range: they run from 0 to 7"},
+      {"0\n\n-5\n", "ids.txt:3: ID -5 is out of range"},
+      {"4294967298\n", "ids.txt:1: ID 4294967298 is out of range"},
+      {"1\n2 3\n", "ids.txt:2: expected one ID on the line"},
+      {"seven\n", "ids.txt:1: \"seven\" is not an ID"},
+  }));
+  const small_graph graph;
+  const auto out = graph.write("out", "old");
+  CHECK_CONTAINS(failure_of(lookup_of(graph, ids) + arguments{"--out", out}), cause);
+  CHECK(contents_of(out) == "old");
+}
+
+TEST_CASE("a book answers IDs on both sides of 2^31 and 2^32") {
+  const scratch folder;
+  const auto book = folder.write("book.json", R"({"num_parts": 3, "ntypes": {"_N": 0}, "etypes": {"_N:_E:_N": 0},
+      "node_map": {"_N": [[0, 2147483648], [2147483648, 4294967296], [4294967296, 4294967297]]},
+      "edge_map": {"_N:_E:_N": [[0, 1], [1, 1], [1, 2]]}})");
+  const auto ids = folder.write("ids", "2147483647\n2147483648\n4294967295\n4294967296\n");
+  CHECK(output_of({"lookup", "--book", book, "--ids", ids}) == "0\n1\n1\n2\n");
+  CHECK(output_of({"lookup", "--book", book, "--ids", ids, "--print", "local"}) == "2147483647\n0\n2147483647\n0\n");
+  CHECK_CONTAINS(failure_of({"lookup", "--book", book, "--ids", ids, "--edges"}), "ids:1: ID 2147483647 is out");
+}
+
+TEST_CASE("a bad file is one message from the job, with the file and line") {
+  const auto [file, content, cause] = GENERATE(table<std::string, std::string, std::string>({
+      {"parts/user.txt", "0\n1\n2\n1.5\n1\n", "user.txt:4: partition \"1.5\" is not a whole number"},
+      {"parts/user.txt", "0\n1\n2\n0\n-1\n", "user.txt:5: partition -1 is out of range"},
+      {"parts/user.txt", "0\n\n1\n99\n0\n1\n", "user.txt:4: partition 99 is out of range: they run from 0 to 2"},
+      {"parts/user.txt", "0\n1\n2\n3\n1\n", "user.txt:4: partition 3 is out of range"},
+      {"parts/user.txt", "0\n1\n2\n0\n1\n\n2\n2\n", "user.txt:7"},
+      {"parts/user.txt", "0\n1\n2\n0\n", "user.txt:4"},
+      {"parts/user.txt", "x\n1\n2\n0\n1\n", "user.txt:1: \"x\""},
+      {"parts/ghost.txt", "0\n", "ghost.txt:1"},
+      {"parts/partition_meta.json", R"({"num_parts": 0})", "partition_meta.json: num_parts should be at least 1"},
+      {"buys2", "2 3\n", "buys2:1: destination item ID 3 is out of range"},
+      {"follows.csv", "0,3\n5,2\n", "follows.csv:2: source user ID 5 is out of range"},
+      {"buys1", "1 1\n", "declares 4 edges of user:buys:item, but the chunks hold 5"},
+      {"buys0", "0 0\n", "buys0 has 1 instead of 3"},
+  }));
+  const small_graph graph;
+  graph.write(file, content);
+  const arguments workers{"-n", "3", "--transport", GENERATE("inproc", "tcp")};
+  CHECK_CONTAINS(failure_of(on_dataset("cut", graph.path()) + workers), cause);
+}
+
+TEST_CASE("partition files as people save them give the same answers") {
+  const small_graph graph;
+  graph.write("parts/user.txt", GENERATE("\xEF\xBB\xBF"
+                                         "0\r\n1\r\n2\r\n0\r\n1",
+                                         "part\n 0\n\n1 7\n2\n0\n1\n\n"));
+  CHECK(output_of(lookup_of(graph, "0\n1\n2\n3\n4\n")) == "0\n1\n2\n0\n1\n");
+}
+
+TEST_CASE("files that are missing, moved or in Parquet are named") {
+  const small_graph graph;
+  const auto cut = on_dataset("cut", graph.path()) + three_workers;
+  graph.change_metadata("\"buys1\"", "\"/moved/away/buys1\"");
+  CHECK_CONTAINS(failure_of(cut), "names /moved/away/buys1, which does not exist. If the dataset was moved");
+  graph.change_metadata("\"buys1\"", "\"gone\"");
+  CHECK_CONTAINS(failure_of(cut), "gone: No such file");
+  graph.change_metadata("\"csv\"", "\"parquet\"");
+  CHECK_CONTAINS(failure_of(cut), "the edges of user:follows:user are in Parquet");
+  CHECK(output_of(lookup_of(graph, "2\n")) == "2\n");
+  std::filesystem::remove(graph / "parts/item.txt");
+  CHECK_CONTAINS(failure_of(lookup_of(graph, "2\n")), "item.txt: No such file");
+}
+
+TEST_CASE("results that cannot be written are a failure") {
+  const small_graph graph;
+  for (const auto& given : {lookup_of(graph, "2\n"), on_dataset("cut", graph.path()) + three_workers}) {
+    const auto result = in_shell(R"("$@" >/dev/full)", given);
+    CHECK(result.status.shell_code() == 1);
+    CHECK(result.errors == "gangway: cannot write the standard output: No space left on device\n");
+  }
+}
+
+TEST_CASE("processes that another launcher starts form one job, and one prints") {
+  const small_graph graph;
+  const auto secret = graph / "secret";
+  const auto cut = on_dataset("cut", graph.path());
+  const auto launch = [&] {
+    const reserved_port port;
+    std::vector<std::future<gangway::command_result>> ranks;
+    for (const auto* rank : {"0", "1", "2"}) {
+      const gangway::command process{gangway_program,
+                                     cut,
+                                     {{"MASTER_ADDR", "127.0.0.1"},
+                                      {"MASTER_PORT", std::to_string(port.number())},
+                                      {"RANK", rank},
+                                      {"WORLD_SIZE", "3"},
+                                      {"GANGWAY_SECRET_FILE", secret}}};
+      ranks.push_back(std::async(std::launch::async, [=] { return gangway::run_command(process, patience); }));
+    }
+    std::string transcript;
+    for (auto& rank : ranks) {
+      const auto [status, output, errors] = rank.get();
+      transcript += fmt::format("{}{}[{}]", output, errors, status.shell_code());
+    }
+    return transcript;
+  };
+  CHECK(launch() == output_of(cut) + "[0][0][0]");
+  graph.write("parts/item.txt", "1\n0\n7\n");
+  CHECK(launch() == failure_of(cut) + "[1][1][1]");
+}
+
+TEST_CASE("wrong usage exits with 2 and prints no result") {
+  const arguments cut{"cut", "--dataset", "d", "--parts", "p"};
+  const arguments book{"lookup", "--book", "b", "--ids", "i"};
+  for (const arguments& given :
+       {arguments{}, arguments{"slice"}, arguments{"cut", "--dataset", "d"}, cut + arguments{"-n", "0"},
+        cut + arguments{"--transport", "pigeon"}, arguments{"lookup", "--ids", "i"},
+        book + arguments{"--print", "shuffled"}, book + arguments{"--dataset", "d", "--parts", "p"},
+        arguments{"partition", "--dataset", "d", "--parts", "p", "-k", "-1"},
+        arguments{"generate", "--dataset", "", "--nodes", "1", "--edges", "1"}}) {
+    CAPTURE(given);
+    const auto result = run_gangway(given);
+    CHECK(result.status.shell_code() == 2);
+    CHECK(result.output.empty());
+    CHECK_CONTAINS(result.errors, "--help");
+  }
+  CHECK_CONTAINS(output_of({"lookup", "--help"}), "--print");
+  CHECK(output_of({"--version"}).starts_with("gangway "));
+}
+
+TEST_CASE("DGL's scenario passes in real processes") {
+  const auto [chunks, partitions, world] = GENERATE(table<std::string, std::string, std::string>(
+      {{"4", "4", "4"}, {"8", "4", "2"}, {"8", "4", "4"}, {"9", "6", "3"}, {"11", "11", "1"}, {"11", "4", "1"}}));
+  const scratch folder;
+  output_of({"generate", "--dataset", folder.path(), "--nodes", "3607", "--edges", "6240", "--chunks", chunks});
+  output_of({"partition", "--dataset", folder.path(), "--parts", folder / "parts", "-k", partitions, "--seed", chunks});
+  const auto result = gangway::run_command({GANGWAY_BIN_DIR "/graph_scenario", {folder.path(), world}}, patience);
+  INFO(result.errors);
+  CHECK(result.status.success());
+  std::string verdicts;
+  for (int rank = 0; rank < std::stoi(world); ++rank) verdicts += "3607 answers are right\n";
+  CHECK(result.output == verdicts);
+}
