@@ -1,0 +1,13 @@
+gangway_add_benchmark(bench_groups_gangway gangway.cpp)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+find_library(GANGWAY_GLOO_LIBRARY gloo)
+if(NOT MPI_FOUND OR NOT GANGWAY_GLOO_LIBRARY)
+  message(STATUS "Skipping the peers of the process group benchmark: they need Open MPI and Gloo")
+  return()
+endif()
+gangway_add_benchmark(bench_groups_mpi mpi.cpp)
+target_link_libraries(bench_groups_mpi PRIVATE MPI::MPI_CXX)
+gangway_add_benchmark(bench_groups_gloo gloo.cpp)
+target_link_libraries(bench_groups_gloo PRIVATE ${GANGWAY_GLOO_LIBRARY})
