@@ -53,7 +53,7 @@ class process_group {
   /// How long each later call on this group may take.
   void set_timeout(duration timeout) { self_->set_timeout(timeout); }
 
-  /// Messages with the same sender and tag arrive in order. One over 64 KiB waits for its receive.
+  /// Messages with the same sender and tag arrive in order. One over 8 KiB may wait for its receive.
   template <class Mode = blocking, detail::input_data<Mode> In>
   detail::outcome<Mode> send(int to, In&& data, int tag = 0, Mode mode = {}) {
     return run(call<In>{kind::send, detail::collectives::send}.from(data).sized_as(data).between(rank(), to, tag),

@@ -58,12 +58,13 @@ concept transport_policy = std::constructible_from<Transport, const membership&>
 
 /// A transport that can also copy straight out of a peer's memory, as large messages then do.
 ///
+/// - `can_fetch(peer)` says whether fetches between this member and that peer are likely to succeed.
 /// - `fetch(peer, address, into)` says whether it did. After false, the bytes travel through the stream instead.
-/// - After `withdraw()`, no fetch from this member succeeds, not even one under way: its buffers are about to be
-/// reused.
+/// - After `withdraw()`, no fetch from this member succeeds, not even one under way, so its buffers can be reused.
 template <class Transport>
 concept fetching_transport =
     transport_policy<Transport> && requires(Transport& transport, std::uint64_t address, std::span<std::byte> into) {
+      { transport.can_fetch(0) } -> std::same_as<bool>;
       { transport.fetch(0, address, into) } -> std::same_as<bool>;
       transport.withdraw();
     };

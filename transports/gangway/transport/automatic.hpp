@@ -42,6 +42,7 @@ class automatic {
 
   int descriptor() const { return either_.get(); }
 
+  bool can_fetch(int peer) const { return near_.can_fetch(peer); }
   bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) { return near_.fetch(peer, address, into); }
   void withdraw() { near_.withdraw(); }
 

@@ -44,8 +44,9 @@ class shm final : detail::switchboard::client {
 
   int descriptor() const { return board_.descriptor(); }
 
+  bool can_fetch(int peer) const { return reaches(peer) && channels_[peer]->can_fetch(); }
   bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) {
-    return reaches(peer) && channels_[peer]->fetch(address, into);
+    return can_fetch(peer) && channels_[peer]->fetch(address, into);
   }
   void withdraw() { permit_ = 0; }
 
@@ -100,7 +101,7 @@ class shm final : detail::switchboard::client {
   std::vector<detail::channel*> open_;
   /// Peers that have taken our call, and whose memory is on its way.
   int awaited_ = 0;
-  detail::occasionally full_poll_{256};
+  detail::occasionally full_poll_;
   bool armed_ = false;
   detail::fetch_permit permit_ = std::bit_cast<std::uint64_t>(detail::random_bytes<8>()) | 1U;
 };

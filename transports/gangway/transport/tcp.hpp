@@ -88,7 +88,7 @@ class tcp final : detail::switchboard::client {
 
   detail::switchboard board_;
   std::vector<int> peers_, blocked_;
-  detail::occasionally full_poll_{64};
+  detail::occasionally full_poll_;
   std::unique_ptr<std::byte[]> staging_;
 };
 

@@ -17,6 +17,7 @@ class carrier {
   virtual bool progress(inbox& sink) = 0;
   virtual bool arm() = 0;
   virtual int descriptor() = 0;
+  virtual bool can_fetch(int peer) = 0;
   virtual bool fetch(int peer, std::uint64_t address, bytes into) = 0;
   virtual void withdraw() = 0;
 };
@@ -33,6 +34,10 @@ class carrier_of final : public carrier {
   bool arm() override { return transport_.arm(); }
   int descriptor() override { return transport_.descriptor(); }
 
+  bool can_fetch([[maybe_unused]] int peer) override {
+    if constexpr (fetching_transport<Transport>) return transport_.can_fetch(peer);
+    return false;
+  }
   bool fetch([[maybe_unused]] int peer, [[maybe_unused]] std::uint64_t address, [[maybe_unused]] bytes into) override {
     if constexpr (fetching_transport<Transport>) return transport_.fetch(peer, address, into);
     return false;

@@ -219,7 +219,7 @@ class engine final : private inbox {
 
   void finish(operation& call) {
     if (inquiry_ && &inquiry_->subject() == &call) inquiry_.reset();
-    if (const auto found = std::ranges::find(active_, &call); found != active_.end()) active_.erase(found);
+    if (const auto found = std::ranges::find(active_, &call); found != active_.end()) active_.take(found);
     if (failure_) call.failure = failure_;
     call.body = {};
     call.scratch.release();
@@ -295,7 +295,7 @@ class engine final : private inbox {
   agenda ready_;
   exchange post_{*transport_, links_, ready_};
   watch watch_;
-  std::deque<operation*> active_;
+  fifo<operation*> active_;
   clock::time_point next_timer_ = watch_.next_check();
 
   std::optional<detail::inquiry> inquiry_;

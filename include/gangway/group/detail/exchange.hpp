@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 
 #include <gangway/core/detail/wire.hpp>
 #include <gangway/group/detail/call_log.hpp>
@@ -35,7 +34,7 @@ class exchange {
     if (to.parted) throw left_early(to, owner);
     const frame head{.kind = frame_kind::message, .value = message.size(), .about = owner.about};
     if (peer == links_.rank()) return arrive(to, head, message);
-    if (message.size() > small_message_limit) return large_.offer(to, message, owner);
+    if (large_.takes(peer, message.size())) return large_.offer(to, message, owner);
     if (!to.out.send(head, message, owner)) ++owner.pending;
     to.debt += sizeof head + message.size();
     if (to.debt > small_message_window) {
@@ -56,8 +55,7 @@ class exchange {
       if (from->parted) throw left_early(*from, owner);
       return from->posted.push_back(std::move(receive));
     }
-    const early_arrival arrival = std::move(*found);
-    queue.erase(found);
+    const early_arrival arrival = queue.take(found);
     early_collectives_ -= owner.about.call.collective() ? 1 : 0;
     land(*from, arrival.head, arrival.body, std::move(receive));
   }
@@ -72,11 +70,7 @@ class exchange {
       queue = &posted_for_anyone_;
       found = open;
     }
-    if (found != queue->end()) {
-      landing receive = std::move(*found);
-      queue->erase(found);
-      return land(from, head, body, std::move(receive));
-    }
+    if (found != queue->end()) return land(from, head, body, queue->take(found));
     calls_.check(from.peer, head.about);
     early_collectives_ += head.about.call.collective() ? 1 : 0;
     from.early(head.about).push_back({head, {body.begin(), body.end()}, next_turn_++});
@@ -96,9 +90,14 @@ class exchange {
 
   /// Takes back a receive that no message has matched yet, and says whether it could.
   bool cancel(const operation& owner) {
-    const auto its = [&](const landing& receive) { return receive.owner == &owner; };
-    return std::erase_if(posted_for_anyone_, its) > 0 ||
-           std::ranges::any_of(links_.all(), [&](link* from) { return std::erase_if(from->posted, its) > 0; });
+    const auto take_from = [&](fifo<landing>& receives) {
+      auto* const found = std::ranges::find(receives, &owner, &landing::owner);
+      if (found == receives.end()) return false;
+      receives.take(found);
+      return true;
+    };
+    return take_from(posted_for_anyone_) ||
+           std::ranges::any_of(links_.all(), [&](link* from) { return take_from(from->posted); });
   }
 
   /// Forgets every operation, and every buffer of theirs.
@@ -115,7 +114,7 @@ class exchange {
   }
 
  private:
-  static std::deque<early_arrival>::iterator find_early(std::deque<early_arrival>& queue, const envelope& about) {
+  static fifo<early_arrival>::iterator find_early(fifo<early_arrival>& queue, const envelope& about) {
     return std::ranges::find_if(queue, [&](const early_arrival& early) { return early.head.about.matches(about); });
   }
 
@@ -177,7 +176,7 @@ class exchange {
   agenda& ready_;
   call_log calls_;
   transfers large_;
-  std::deque<landing> posted_for_anyone_;
+  fifo<landing> posted_for_anyone_;
   std::size_t early_collectives_ = 0;
   std::uint64_t next_turn_ = 0;
 };

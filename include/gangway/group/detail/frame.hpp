@@ -57,6 +57,9 @@ struct offer_terms {
 /// The longest body of any frame but a piece.
 inline constexpr std::size_t small_message_limit = 64 << 10;
 
+/// Up to this size a message never waits for its receive, on any transport.
+inline constexpr std::size_t unconditional_message_limit = 8 << 10;
+
 /// Other frames can pass a large message between two of its pieces.
 inline constexpr std::size_t piece_size = 4 << 20;
 

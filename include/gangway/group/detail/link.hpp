@@ -1,10 +1,10 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include <gangway/group/detail/fifo.hpp>
 #include <gangway/group/detail/frame_reader.hpp>
 #include <gangway/group/detail/landing.hpp>
 #include <gangway/group/detail/outbox.hpp>
@@ -43,12 +43,12 @@ struct link {
   /// Heartbeats that we have sent since we last heard from it.
   int unanswered_beats = 0;
 
-  std::deque<landing> posted;
-  std::deque<landing> streaming;
-  std::deque<landing> fetching;
-  std::deque<early_arrival> early_messages;
-  std::deque<early_arrival> early_collectives;
-  std::deque<open_offer> offers;
+  fifo<landing> posted;
+  fifo<landing> streaming;
+  fifo<landing> fetching;
+  fifo<early_arrival> early_messages;
+  fifo<early_arrival> early_collectives;
+  fifo<open_offer> offers;
 
   /// Bytes of small messages: sent and not yet credited; received and not yet credited.
   std::size_t debt = 0;
@@ -58,7 +58,7 @@ struct link {
 
   bool reachable() const { return opened && !gone; }
 
-  std::deque<early_arrival>& early(const envelope& about) {
+  fifo<early_arrival>& early(const envelope& about) {
     return about.call.collective() ? early_collectives : early_messages;
   }
 

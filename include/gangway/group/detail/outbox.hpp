@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 #include <vector>
 
+#include <gangway/group/detail/fifo.hpp>
 #include <gangway/group/detail/operation.hpp>
 
 namespace gangway::detail {
@@ -52,8 +52,7 @@ class outbox {
       moved |= taken > 0;
       next.sent += taken;
       if (next.sent < sizeof(frame) + next.body.size()) break;
-      const entry sent = std::move(next);
-      queue_.pop_front();
+      const entry sent = queue_.take_front();
       if (!sent.later_pieces.empty()) {
         post_pieces(sent.head.value, sent.later_pieces, *sent.owner);
         break;
@@ -65,11 +64,13 @@ class outbox {
 
   /// Lets go of all that is borrowed. A frame that has begun is finished from a copy, so that others can follow it.
   void release_borrowed() {
-    std::erase_if(queue_, [](const entry& queued) { return queued.owner != nullptr && queued.sent == 0; });
-    if (empty() || queue_.front().owner == nullptr) return;
-    queue_.front().own_body();
-    queue_.front().later_pieces = {};
-    queue_.front().owner = nullptr;
+    for (entry& queued : std::exchange(queue_, {})) {
+      if (queued.owner != nullptr && queued.sent == 0) continue;
+      if (queued.owner != nullptr) queued.own_body();
+      queued.later_pieces = {};
+      queued.owner = nullptr;
+      queue_.push_back(std::move(queued));
+    }
   }
 
   void for_each_owner(const std::function<void(const operation&)>& visit) const {
@@ -95,7 +96,7 @@ class outbox {
 
   carrier& transport_;
   int peer_;
-  std::deque<entry> queue_;
+  fifo<entry> queue_;
 };
 
 }  // namespace gangway::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <mutex>
 #include <thread>
 
@@ -22,6 +23,7 @@ class runner {
   runner(std::unique_ptr<carrier> transport, const membership& self)
       : engine_{std::move(transport), self},
         spin_time_{self.size <= usable_cores() ? longest_spin : duration::zero()},
+        looks_a_turn_{spin_time_ > duration::zero() ? 8 : 1},
         heartbeat_timeout_{self.options.heartbeat_timeout},
         background_{background_thread([this] { stand_by(); })} {}
   runner(const runner&) = delete;
@@ -143,6 +145,8 @@ class runner {
     std::optional<clock::time_point> idle_since;
     while (!done()) {
       bool moved = engine_.progress();
+      // Reading the clock takes longer than a look at shared memory.
+      for (int look = 1; look < looks_a_turn_ && !moved; ++look) moved = engine_.progress();
       if (done()) return;
       const auto now = clock::now();
       moved |= engine_.run_timers(now);
@@ -243,6 +247,7 @@ class runner {
   std::deque<caller_bell> caller_bells_;
   clock::time_point next_poll_;
   const duration spin_time_;
+  const int looks_a_turn_;
   const duration heartbeat_timeout_;
 
   /// Changes whenever a caller is in the engine. Lost updates do no harm.

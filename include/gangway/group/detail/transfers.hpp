@@ -13,6 +13,11 @@ class transfers {
   transfers(carrier& transport, link_table& links, agenda& ready)
       : transport_{transport}, links_{links}, ready_{ready} {}
 
+  /// Whether a message is large. One copy beats two from a much smaller size than a round trip beats buffering.
+  bool takes(int peer, std::size_t size) const {
+    return size > small_message_limit || (size > unconditional_message_limit && transport_.can_fetch(peer));
+  }
+
   void offer(link& to, const_bytes message, operation& owner) {
     const offer_terms terms{next_offer_++, reinterpret_cast<std::uintptr_t>(message.data())};
     ++owner.pending;
@@ -26,8 +31,7 @@ class transfers {
   void take_answer(link& from, const frame& answer) {
     const auto found = std::ranges::find(from.offers, answer.value, &open_offer::number);
     if (found == from.offers.end()) fail(errc::protocol, "an answer to no offer");
-    const open_offer offer = *found;
-    from.offers.erase(found);
+    const open_offer offer = from.offers.take(found);
     if (answer.kind == frame_kind::receipt) return ready_.settle(*offer.owner);
     from.out.post_pieces(offer.number, offer.message, *offer.owner);
   }
@@ -56,7 +60,7 @@ class transfers {
     receive->absorb(part);
     if (!receive->full()) return;
     ready_.settle(*receive->owner);
-    from.streaming.erase(receive);
+    from.streaming.take(receive);
   }
 
   static bytes destination(link& from) {
@@ -77,7 +81,7 @@ class transfers {
   }
 
  private:
-  static std::deque<landing>::iterator streaming_into(link& from, std::uint64_t offer) {
+  static fifo<landing>::iterator streaming_into(link& from, std::uint64_t offer) {
     return std::ranges::find(from.streaming, offer, [](const landing& receive) { return receive.terms.number; });
   }
 
@@ -98,7 +102,7 @@ class transfers {
     } else {
       request_pieces(from, std::move(receive));
     }
-    from.fetching.pop_front();
+    from.fetching.take_front();
     --fetches_;
   }
 

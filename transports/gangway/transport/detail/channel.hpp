@@ -69,8 +69,9 @@ class channel {
     if (blocked_) ours_.outgoing.writer_asleep.store(false, std::memory_order_relaxed);
   }
 
+  bool can_fetch() const { return pid_ > 0; }
+
   bool fetch(std::uint64_t address, std::span<std::byte> into) {
-    if (pid_ <= 0) return false;
     std::uint64_t permit = 0;
     const std::array<iovec, 2> local{{{into.data(), into.size()}, {&permit, sizeof permit}}};
     const std::array<iovec, 2> remote{{{reinterpret_cast<void*>(address), into.size()},

@@ -54,14 +54,18 @@ class ring_writer {
     if (!has_room(size)) return false;
     ring::slot& slot = ring_->slots[written_ % ring::slot_count];
     bulk_before_[written_ % ring::slot_count] = bulk_written_;
-    std::byte* into = slot.bytes.data();
     if (size > slot.bytes.size()) {
       const std::uint64_t start = ring::place(bulk_written_, size);
-      into = &ring_->bulk[start % ring::bulk_size];
+      gather(head, body, &ring_->bulk[start % ring::bulk_size], size);
       bulk_written_ = start + size;
+    } else {
+      // The line that the reader watches is written last and in one go, since its every look takes the line away.
+      decltype(slot.bytes) staged{};
+      gather(head, body, staged.data(), size);
+      constexpr std::size_t watched = 64 - offsetof(ring::slot, bytes);
+      if (size > watched) std::memcpy(&slot.bytes[watched], &staged[watched], size - watched);
+      std::memcpy(slot.bytes.data(), staged.data(), watched);
     }
-    const std::size_t of_head = move(head, into, size);
-    move(body, into + of_head, size - of_head);
     slot.size = static_cast<std::uint32_t>(size);
     slot.number.store(++written_, std::memory_order_release);
     return true;
@@ -75,6 +79,12 @@ class ring_writer {
   }
 
  private:
+  static void gather(std::span<const std::byte>& head, std::span<const std::byte>& body, std::byte* into,
+                     std::size_t size) {
+    const std::size_t of_head = move(head, into, size);
+    move(body, into + of_head, size - of_head);
+  }
+
   static std::size_t move(std::span<const std::byte>& from, std::byte* into, std::size_t most) {
     const std::size_t count = std::min(from.size(), most);
     if (count > 0) std::memcpy(into, from.data(), count);
@@ -114,6 +124,8 @@ class ring_reader {
       from = &ring_->bulk[start % ring::bulk_size];
       bulk_read_ = start + size;
     }
+    // The lines after the first can be on their way while the first is being understood.
+    for (std::size_t line = 56; line < std::min<std::size_t>(size, 1024); line += 64) __builtin_prefetch(from + line);
     consume(std::span{from, size});
     ring_->slots_read.store(++read_, std::memory_order_release);
     return true;

@@ -210,17 +210,15 @@ class switchboard {
 /// Spaces out the system call that looks for rare events, while a transport polls for common ones without it.
 class occasionally {
  public:
-  explicit occasionally(int period) : period_{period} {}
-
   void next_time() { countdown_ = 0; }
   bool due() {
     if (countdown_-- > 0) return false;
-    countdown_ = period_;
+    countdown_ = period;
     return true;
   }
 
  private:
-  int period_;
+  static constexpr int period = 500;
   int countdown_ = 0;
 };
 
