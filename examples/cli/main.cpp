@@ -10,6 +10,7 @@
 
 #include "flags.hpp"
 #include "graph_flags.hpp"
+#include "job_command_flags.hpp"
 
 namespace cli {
 namespace {
@@ -18,8 +19,7 @@ constexpr int failed = 1;
 constexpr int wrong_usage = 2;
 
 /// As CLI11 takes them: last first, and with no long name behind one dash, which is how mpirun and horovodrun spell -n.
-std::vector<std::string> arguments_of(int argc, char** argv) {
-  std::vector<std::string> arguments{argv + 1, argv + argc};
+std::vector<std::string> for_parser(std::vector<std::string> arguments) {
   std::replace(arguments.begin(), std::ranges::find(arguments, "--"), std::string{"-np"}, std::string{"-n"});
   std::ranges::reverse(arguments);
   return arguments;
@@ -30,14 +30,18 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "gangway " GANGWAY_VERSION);
   app.footer("Exit status: 0 done, 1 failed, 2 wrong usage.");
   app.require_subcommand(0, 1);
+  std::vector<std::string> arguments{argv + 1, argv + argc};
   action chosen;
+  add_run(app, chosen, arguments);
+  add_hosts(app, chosen);
+  add_status(app, chosen);
   add_cut(app, chosen);
   add_lookup(app, chosen);
   add_partition(app, chosen);
   add_generate(app, chosen);
 
   try {
-    app.parse(arguments_of(argc, argv));
+    app.parse(for_parser(arguments));
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& mistake) {

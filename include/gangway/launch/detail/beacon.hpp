@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <string>
 #include <vector>
 
@@ -25,22 +27,26 @@ struct sighting {
   secret key;
 };
 
-inline std::vector<sighting> find_all() {
+/// The jobs that one process drives.
+inline std::vector<sighting> find_in(pid_t pid) {
   namespace fs = std::filesystem;
+  const fs::path folder = fmt::format("/proc/{}/fd", pid);
+  // Root can read everybody's.
+  if (struct stat owner{}; ::stat(folder.c_str(), &owner) != 0 || owner.st_uid != ::geteuid()) return {};
   std::vector<sighting> found;
-  for (const pid_t pid : all_processes()) {
-    std::error_code not_ours_or_gone;
-    const fs::path folder = fmt::format("/proc/{}/fd", pid);
-    // Root can read everybody's.
-    if (struct stat owner{}; ::stat(folder.c_str(), &owner) != 0 || owner.st_uid != ::geteuid()) continue;
-    for (fs::directory_iterator entry{folder, not_ours_or_gone}; entry != end(entry);
-         entry.increment(not_ours_or_gone)) {
-      if (fs::read_symlink(entry->path(), not_ours_or_gone) != "/memfd:gangway-job (deleted)") continue;
-      std::ifstream file{entry->path()};
-      std::string address, key;
-      if (std::getline(file, address) && std::getline(file, key)) found.push_back({pid, address, secret{key}});
-    }
+  std::error_code gone;
+  for (fs::directory_iterator entry{folder, gone}; entry != end(entry); entry.increment(gone)) {
+    if (fs::read_symlink(entry->path(), gone) != "/memfd:gangway-job (deleted)") continue;
+    std::ifstream file{entry->path()};
+    std::string address, key;
+    if (std::getline(file, address) && std::getline(file, key)) found.push_back({pid, address, secret{key}});
   }
+  return found;
+}
+
+inline std::vector<sighting> find_all() {
+  std::vector<sighting> found;
+  for (const pid_t pid : all_processes()) std::ranges::move(find_in(pid), std::back_inserter(found));
   return found;
 }
 

@@ -1,0 +1,55 @@
+// The one file of the command that compiles the driver and the agent.
+#include <cstdlib>
+#include <utility>
+
+#include <gangway/job.hpp>
+
+#include "event_log.hpp"
+#include "job_settings.hpp"
+
+namespace cli {
+namespace {
+
+namespace gw = gangway;
+
+struct job_plan {
+  gw::any_discovery discovery;
+  gw::job_options options;
+};
+
+job_plan plan_for(const job_settings& job) {
+  job_plan plan{job.discovery(), job.options()};
+  if (job.hostfile.empty() && job.discovery_script.empty()) {
+    // These hosts never change, so there is no use in waiting for more.
+    const auto slots = gw::total_slots(plan.discovery.discover(plan.options.start_timeout));
+    const int needed = gw::detail::workers_needed(gw::detail::roles_of(plan.options).front(), true);
+    if (slots < needed)
+      gw::detail::fail(gw::errc::job_failed, "{} slots are needed, but the hosts have {}", needed, slots);
+  }
+  plan.options.on_event = event_log{job.events, job.verbose};
+  return plan;
+}
+
+}  // namespace
+
+gw::job_result job_settings::execute(gw::any_transport chosen, const gw::worker_function& work,
+                                     const std::function<void(gw::job_options&)>& adjust) const {
+  const bool threads = transport == "inproc";
+  // An agent or a worker has the driver's flags, but must leave the driver's files alone.
+  const bool drives = threads || (std::getenv("GANGWAY_AGENT") == nullptr && std::getenv("GANGWAY_WORKER") == nullptr);
+  job_plan plan = drives ? plan_for(*this) : job_plan{job_settings{}.discovery(), {}};
+  if (drives) adjust(plan.options);
+  const gw::any_job job{std::move(plan.discovery), chosen, std::move(plan.options),
+                        threads ? gw::workers_as::threads : gw::workers_as::processes};
+  return job.execute(work);
+}
+
+int job_settings::run(const gw::command& program, std::function<void(const gw::worker_output&)> on_output) const {
+  gw::become_agent_if_asked();
+  job_plan plan = plan_for(*this);
+  plan.options.on_output = std::move(on_output);
+  return gw::run_and_report(std::move(plan.options),
+                            {std::move(plan.discovery), gw::process_launcher(program), /*any_program=*/true});
+}
+
+}  // namespace cli

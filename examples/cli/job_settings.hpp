@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include <gangway/core/command.hpp>
+#include <gangway/core/deadline.hpp>
+
+namespace gangway {
+class any_discovery;
+class any_transport;
+class worker;
+struct job_options;
+struct job_result;
+struct worker_output;
+}  // namespace gangway
+
+namespace cli {
+
+/// The job flags as they were given. What is left out keeps the library's default.
+struct job_settings {
+  std::optional<int> workers, min_workers, max_workers, size_multiple, spares;
+  std::string transport = "auto";
+
+  std::optional<std::string> hosts;
+  std::string hostfile, discovery_script;
+  std::optional<int> slots_per_host;
+
+  std::optional<int> reset_limit;
+  bool no_replace = false, drop_hosts_whole = false;
+  std::optional<gangway::duration> shortest_cooldown, longest_cooldown;
+  std::optional<gangway::duration> elastic_timeout, heartbeat_timeout, progress_timeout, start_timeout, call_timeout,
+      grace_period;
+
+  std::string events;
+  bool verbose = false;
+
+  bool operator==(const job_settings&) const = default;
+
+  /// Whether any flag was given that only a driver can honour: all but `-n` and `--transport`.
+  bool asks_for_a_job() const { return *this != job_settings{.workers = workers, .transport = transport}; }
+
+  /// Throws if the flags contradict each other. It reads no file and runs nothing.
+  void check() const;
+
+  gangway::any_discovery discovery() const;
+
+  /// Without the sinks.
+  gangway::job_options options() const;
+
+  /// Drives a job to its end. Workers that are processes run this same command line, and so come here too, never to
+  /// return. `adjust` is called in the driver alone, on options that have the sink for `--events`.
+  gangway::job_result execute(gangway::any_transport chosen, const std::function<void(gangway::worker&)>& work,
+                              const std::function<void(gangway::job_options&)>& adjust) const;
+
+  /// Drives a job of any program, prints its result or its failure, and gives the exit status.
+  int run(const gangway::command& program, std::function<void(const gangway::worker_output&)> on_output) const;
+};
+
+}  // namespace cli

@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include <fmt/chrono.h>
+
+#include <gangway/elastic/options.hpp>
+
+#include "growing_file.hpp"
+#include "job_commands.hpp"
+
+namespace cli {
+namespace {
+
+namespace fs = std::filesystem;
+namespace gw = gangway;
+
+const char* stream_name(const gw::worker_output& output) { return output.is_error ? "stderr" : "stdout"; }
+
+/// In horovodrun's form, which people's scripts already parse.
+std::string with_prefix(const gw::worker_output& output, bool timestamps) {
+  std::string prefix = fmt::format("[{}]<{}>:", output.rank, stream_name(output));
+  if (timestamps) {
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    prefix.insert(0, fmt::format("{:%a %b %e %T %Y}", *::localtime_r(&now, &local)));
+  }
+  std::string text;
+  for (std::string_view rest = output.lines; !rest.empty();) {
+    const auto line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+    text.append(prefix).append(line);
+    rest.remove_prefix(line.size());
+  }
+  return text;
+}
+
+/// Keeps each rank's output, through all its restarts. No file stays open, since ranks may outnumber descriptors.
+class rank_files {
+ public:
+  explicit rank_files(fs::path folder) : folder_{std::move(folder)} {
+    if (!folder_.empty()) make_folder(folder_);
+  }
+
+  void keep(const gw::worker_output& output) {
+    if (folder_.empty()) return;
+    const fs::path own = folder_ / fmt::format("rank.{}", output.rank);
+    if (begun_.insert(output.rank).second) {
+      make_folder(own);
+      for (const char* name : {"stdout", "stderr"}) growing_file{own / name, growing_file::opening::afresh}.append("");
+    }
+    growing_file{own / stream_name(output), growing_file::opening::continued}.append(output.lines);
+  }
+
+ private:
+  static void make_folder(const fs::path& folder) {
+    std::error_code problem;
+    fs::create_directories(folder, problem);
+    if (problem)
+      gw::detail::fail(gw::errc::system, "cannot make the folder {}: {}", folder.string(), problem.message());
+  }
+
+  fs::path folder_;
+  std::set<int> begun_;
+};
+
+void print(std::string_view text, bool is_error) {
+  std::FILE* stream = is_error ? stderr : stdout;
+  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
+    gw::detail::fail_system("cannot write the standard {}", is_error ? "error" : "output");
+  }
+}
+
+}  // namespace
+
+int run_command::run() const {
+  const gw::command workers{.program = program.front(),
+                            .arguments = {program.begin() + 1, program.end()},
+                            .environment = {{"GANGWAY_TRANSPORT", job.transport}}};
+  return job.run(workers, [this, files = rank_files{output_folder}](const gw::worker_output& output) mutable {
+    files.keep(output);
+    print(no_prefix ? output.lines : with_prefix(output, timestamps), output.is_error);
+  });
+}
+
+}  // namespace cli
