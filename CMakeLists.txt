@@ -5,6 +5,7 @@ option(GANGWAY_BUILD_EXAMPLES "Build the examples and the gangway command" ${PRO
 option(GANGWAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GANGWAY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(GANGWAY_WARNINGS_AS_ERRORS "Fail on a warning in the project's own programs" OFF)
+option(GANGWAY_UNITY_TESTS "Compile the files of each test program as one" ON)
 set(GANGWAY_SANITIZE "" CACHE STRING "Sanitizers for the project's own programs, such as address,undefined")
 
 find_package(Threads REQUIRED)
@@ -43,7 +44,9 @@ target_compile_options(gangway_checks INTERFACE
   -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
   $<$<BOOL:${GANGWAY_WARNINGS_AS_ERRORS}>:-Werror>
   # g++ 12 reports these inside the standard library and Asio, depending on what it inlines.
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-tsan>)
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-tsan -Wno-error=invalid-pch>
+  # Collecting garbage less often takes a tenth off g++'s time, for a sixth more memory.
+  $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
 if(GANGWAY_SANITIZE)
   target_compile_options(gangway_checks INTERFACE
     -fsanitize=${GANGWAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
@@ -54,6 +57,24 @@ function(gangway_add_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE gangway::gangway gangway_checks)
 endfunction()
+
+# A program that is not timed. It has assertions in every build type, and the optimiser would triple its build time.
+function(gangway_add_debug_program name)
+  gangway_add_program(${name} ${ARGN})
+  target_compile_options(${name} PRIVATE -O0 -UNDEBUG)
+  if(TARGET gangway_precompiled)
+    target_precompile_headers(${name} REUSE_FROM gangway_precompiled)
+  endif()
+endfunction()
+
+if(GANGWAY_BUILD_TESTS)
+  find_package(Catch2 REQUIRED)
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  add_library(gangway_precompiled OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(gangway_precompiled PRIVATE gangway::gangway gangway_checks Catch2::Catch2)
+  target_compile_options(gangway_precompiled PRIVATE -O0 -UNDEBUG)
+  target_precompile_headers(gangway_precompiled PRIVATE tests/support/precompiled.hpp)
+endif()
 
 if(GANGWAY_BUILD_EXAMPLES OR GANGWAY_BUILD_TESTS)
   add_subdirectory(examples)

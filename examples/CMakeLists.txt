@@ -2,9 +2,7 @@
 file(GLOB examples CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
-  gangway_add_program(example_${name} ${source})
-  # They teach and are not timed, and the optimiser would triple their build time.
-  target_compile_options(example_${name} PRIVATE -O0)
+  gangway_add_debug_program(example_${name} ${source})
 endforeach()
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)

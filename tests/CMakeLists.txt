@@ -1,13 +1,12 @@
-find_package(Catch2 REQUIRED)
-
 set(GANGWAY_SHARED_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
   "Answers recorded from other systems; the tests that read them are skipped without it")
 
-# A program that tests start. Unoptimised, to keep the build quick, and with assertions in every build type.
+# A program that tests start. Compiling the library costs more than compiling a test, so its files are compiled as
+# one, and their names must not clash, even in unnamed namespaces.
 function(gangway_add_test_program name)
-  gangway_add_program(${name} ${ARGN})
+  gangway_add_debug_program(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${GANGWAY_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_compile_options(${name} PRIVATE -O0 -UNDEBUG)
   target_compile_definitions(${name} PRIVATE
     GANGWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     GANGWAY_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
