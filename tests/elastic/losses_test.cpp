@@ -5,6 +5,7 @@
 namespace {
 
 using pids = running_job::pids;
+using quirks = std::vector<std::string>;
 
 TEST_CASE("an undisturbed job forms one group and every worker finishes") {
   running_job job{{.max_workers = 3}, "127.0.0.1:2,127.0.0.2:2"};
@@ -39,6 +40,110 @@ TEST_CASE("on one host, a killed worker is replaced and the survivors keep their
   CHECK(result.workers.size() == 5);
   CHECK(result_of(result, before[victim]).ending == gw::fate::lost);
   CHECK_CONTAINS(result_of(result, before[victim]).cause, "was killed by signal 9");
+}
+
+TEST_CASE("one survivor is enough to save the state") {
+  running_job job{{.min_workers = 2}, "localhost:4"};
+  const pids before = job.await_group(4);
+  for (int rank = 0; rank < 3; ++rank) ::kill(before[rank], SIGKILL);
+  CHECK(job.await_group(4) != before);
+  CHECK(result_of(job.finish(), before[3]).ending == gw::fate::finished);
+}
+
+TEST_CASE("when every member is lost, the job resumes from its checkpoint or else says so") {
+  const bool has_checkpoints = GENERATE(false, true);
+  running_job job{{}, "localhost:1", quirks{has_checkpoints ? "checkpoints" : ""}};
+  ::kill(job.await_group(1).front(), SIGKILL);
+  if (has_checkpoints) {
+    CHECK(job.await("generation_ready").number("commit") > 0);
+    job.finish();
+  } else {
+    CHECK_CONTAINS(failure_of(job.result()), "the state is lost");
+  }
+}
+
+TEST_CASE("a job can shrink for good, and ends at once under its minimum") {
+  running_job job{{.min_workers = 2, .max_workers = 3, .replace_lost = false}, "localhost:8"};
+  const pids before = job.await_group(3);
+  ::kill(before[1], SIGKILL);
+  CHECK(job.await_group(2) == pids{before[0], before[2]});
+  ::kill(before[0], SIGKILL);
+  CHECK_CONTAINS(failure_of(job.result()), "needs 2 workers, but 2 have gone and are not replaced");
+  CHECK(job.events("worker_started").size() == 3);
+}
+
+TEST_CASE("the size stays a multiple") {
+  running_job job{{.size_multiple = 2, .replace_lost = false}, "localhost:4"};
+  const pids before = job.await_group(4);
+  ::kill(before[3], SIGKILL);
+  CHECK(job.await_group(2) == pids{before[0], before[1]});
+  ::kill(before[0], SIGKILL);
+  CHECK(job.await_group(2) == pids{before[2], before[1]});
+  job.finish();
+  for (const auto& ready : job.events("generation_ready")) CHECK(ready.number("size") % 2 == 0);
+}
+
+TEST_CASE("a host's workers can be dropped together") {
+  running_job job{{.drop_hosts_whole = true}, "127.0.0.1:2,127.0.0.2:2"};
+  const pids before = job.await_group(4);
+  ::kill(before[2], SIGKILL);
+  const pids after = job.await_group(4);
+  CHECK(after[0] == before[0]);
+  CHECK(after[1] == before[1]);
+  CHECK(result_of(job.finish(), before[3]).ending == gw::fate::dismissed);
+}
+
+TEST_CASE("a spare takes a lost worker's rank in the very next group") {
+  running_job job{{.max_workers = 2, .spares = 1, .backoff = 1h}, "localhost:3"};
+  const pids before = job.await_group(2);
+  const auto spare = job.status().workers.at(2);
+  CHECK(spare.state == "waiting");
+  ::kill(before[0], SIGKILL);
+  CHECK(job.await_group(2) == pids{spare.pid, before[1]});
+  job.finish();
+  CHECK(job.events("generation_ready").size() == 2);
+}
+
+TEST_CASE("the reset limit allows that many regroupings and no more") {
+  running_job job{{.reset_limit = 1}, "localhost:2"};
+  ::kill(job.await_group(2)[0], SIGKILL);
+  const int victim = job.await_group(2)[1];
+  ::kill(victim, SIGKILL);
+  const auto result = job.result();
+  CHECK(result.resets == 1);
+  CHECK_CONTAINS(failure_of(result), fmt::format("pid {} on localhost) was killed by signal 9", victim));
+  CHECK_CONTAINS(failure_of(result), "reset limit of 1");
+}
+
+TEST_CASE("a frozen worker is dropped, killed and replaced") {
+  running_job job{{.heartbeat_timeout = 2s}, "localhost:3"};
+  const pids before = job.await_group(3);
+  ::kill(before[0], SIGSTOP);
+  CHECK(job.await("worker_lost").number("pid") == before[0]);
+  CHECK(job.await_group(3)[1] == before[1]);
+  CHECK_CONTAINS(result_of(job.finish(), before[0]).cause, "no heartbeat for 2 s");
+}
+
+TEST_CASE("an agent that freezes or dies costs its host's workers, and the host is staffed again") {
+  const int signal = GENERATE(SIGSTOP, SIGKILL);
+  running_job job{{.heartbeat_timeout = 2s}, "127.0.0.1:1,127.0.0.2:2"};
+  const int agent = job.await_agent("127.0.0.2");
+  const pids before = job.await_group(3);
+  ::kill(agent, signal);
+  CHECK(job.await("agent_lost").text("host") == "127.0.0.2");
+  CHECK(job.await_group(3)[0] == before[0]);
+  const auto result = job.finish();
+  for (const int rank : {1, 2}) CHECK(result_of(result, before[rank]).ending == gw::fate::lost);
+}
+
+TEST_CASE("the progress deadline finds a worker that beats but is stuck") {
+  running_job job{{.progress_timeout = 2s}, "localhost:3"};
+  const pids before = job.await_group(3);
+  job.tell(before[1], "hang");
+  CHECK_CONTAINS(job.await("generation_revoked").text("cause"), "no commit for 2 s");
+  CHECK(job.await_group(3)[0] == before[0]);
+  CHECK_CONTAINS(result_of(job.finish(), before[1]).cause, "is stuck");
+  CHECK(job.events("worker_lost").size() == 1);
 }
 
 }  // namespace

@@ -51,6 +51,12 @@ class running_job {
   /// The next such event since the one last awaited. These throw, with the whole record, if it does not come.
   gw::event await(const std::string& name, const std::function<bool(const gw::event&)>& is_wanted = nullptr);
 
+  /// The pid of the next agent to start there.
+  int await_agent(const std::string& host) {
+    const auto is_there = [&](const gw::event& each) { return each.text("host") == host; };
+    return static_cast<int>(await("agent_started", is_there).number("pid"));
+  }
+
   /// The members, by rank, of the next group of this size to have formed.
   pids await_formed(int size, const std::string& role = "worker");
 

@@ -29,14 +29,16 @@ struct subject {
 
   void operator()(gw::worker& worker) const {
     if (quirks.contains("grandchild")) start_escaping_grandchild();
-    if (quirks.contains("throws")) throw std::runtime_error{"the program's own error"};
+    if (quirks.contains("throws") || quirks.contains("throws-on-" + worker.host())) {
+      throw std::runtime_error{"the program's own error"};
+    }
     if (quirks.contains("misuses")) throw gw::error{gw::errc::bad_input, "line 3 is wrong"};
-    gw::state<tally> state{{}, {.folder = quirks.contains("checkpoints") ? folder / "checkpoints" : ""}};
+    gw::state<tally> state{{}, {.folder = checkpoint_folder()}};
     worker.elastic(state, [&](gw::process_group& group) {
       for (bool is_first = true; !step(worker, group, *state); is_first = false) {
-        state.commit();
+        is_first ? state.checkpoint() : state.commit();
         if (is_first) std::printf("generation %lu has committed in rank %d\n", group.generation(), group.rank());
-        if (quirks.contains("aborts")) std::abort();
+        if (quirks.contains("crashes")) std::_Exit(7);
         std::this_thread::sleep_for(2ms);  // Leaves the cores to other tests.
       }
       worker.publish(fmt::format("{} {}\n", state->counted, state->sum));
@@ -46,13 +48,24 @@ struct subject {
   /// True once any member has seen the order to stop.
   bool step(gw::worker& worker, gw::process_group& group, tally& state) const {
     if (is_told("leave")) worker.leave();
-    while (is_told("hang")) std::this_thread::sleep_for(1s);
-    std::array<std::uint64_t, 3> found{0, 0, exists(folder / "stop")};
+    while (is_told("hang")) {
+      std::puts("hanging");
+      std::this_thread::sleep_for(1s);
+    }
+    std::array<std::uint64_t, 3> found{0, 0, worker.role() != "ps" && exists(folder / "stop")};
     for (const auto item : state.items.take(group, 60)) found = {found[0] + 1, found[1] + item, found[2]};
     group.allreduce(found, gw::sum);
     state.counted += found[0];
     state.sum += found[1];
     return found[2] > 0;
+  }
+
+  fs::path checkpoint_folder() const {
+    constexpr std::string_view elsewhere = "checkpoints-in-";
+    for (const std::string& quirk : quirks) {
+      if (quirk.starts_with(elsewhere)) return quirk.substr(elsewhere.size());
+    }
+    return quirks.contains("checkpoints") ? folder / "checkpoints" : "";
   }
 
   bool is_told(std::string_view order) const { return exists(folder / fmt::format("{}-{}", order, ::getpid())); }
@@ -77,7 +90,10 @@ void print(const gw::event& what) {
 
 int main(int argc, char** argv) {
   if (argc < 2) return 2;
+  const subject work{argv[1], {argv + 2, argv + argc}};
+  gw::job_options options{.start_workers = 4, .on_event = print};
+  if (work.quirks.contains("impatient")) options.heartbeat_timeout = 2s;
   const gw::job<gw::discovery::fixed, gw::transport::automatic> job{gw::discovery::fixed{"127.0.0.1:2,127.0.0.2:2"},
-                                                                    {.start_workers = 4, .on_event = print}};
-  return job.run(argc, argv, subject{argv[1], {argv + 2, argv + argc}});
+                                                                    options};
+  return job.run(argc, argv, work);
 }

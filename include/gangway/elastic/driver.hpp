@@ -24,12 +24,12 @@ class driver {
  public:
   /// A job whose workers come by themselves, with its address and secret.
   explicit driver(job_options options, gangway::secret key = gangway::secret::random())
-      : runtime_{checked(std::move(options), false), std::move(key), std::nullopt, nullptr, false} {}
+      : runtime_{checked(std::move(options)), std::move(key), std::nullopt, nullptr, false} {}
 
   /// A job that starts its workers. Others may still join.
   driver(job_options options, worker_source source, gangway::secret key = gangway::secret::random())
-      : runtime_{checked(std::move(options), source.any_program), std::move(key), std::move(source.discovery),
-                 std::move(source.launch), source.any_program} {}
+      : runtime_{checked(std::move(options)), std::move(key), std::move(source.discovery), std::move(source.launch),
+                 source.any_program} {}
 
   /// As `host:port`.
   const std::string& address() const { return runtime_.address(); }
@@ -68,9 +68,8 @@ class driver {
  private:
   using machine = detail::control::driver_machine;
 
-  static job_options checked(job_options options, bool any_program) {
+  static job_options checked(job_options options) {
     detail::validate(options);
-    if (any_program && options.roles.size() > 1) detail::fail(errc::invalid_argument, "a gang has only one role");
     return options;
   }
 

@@ -6,12 +6,14 @@
 #include <cstdlib>
 #include <functional>
 #include <limits>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <gangway/cluster/task_id.hpp>
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/core/event.hpp>
@@ -125,7 +127,7 @@ inline void validate(const role& sizes) {
   const auto require = [&](bool holds, std::string_view rule) {
     if (!holds) fail(errc::invalid_argument, "role {}: {}", excerpt(sizes.name), rule);
   };
-  require(!sizes.name.empty(), "a role needs a name");
+  require(is_identifier(sizes.name), "a name is a letter, then letters, digits and _");
   require(sizes.min_workers >= 1, "the minimum size must be at least 1");
   require(sizes.max_workers >= sizes.min_workers, "the maximum size is under the minimum");
   require(sizes.start_workers <= sizes.max_workers, "the starting size is over the maximum");
@@ -148,13 +150,18 @@ inline void validate(const job_options& options) {
   require(has_main_role, "a job needs a role that is not auxiliary");
   require(options.reset_limit.value_or(0) >= 0, "the reset limit is negative");
   require(options.host_failure_limit >= 1 && options.job_failure_limit >= 1, "a failure limit must be at least 1");
-  constexpr duration least = std::chrono::milliseconds{1};
-  constexpr duration most = std::chrono::years{50};
-  for (const duration length :
-       {options.elastic_timeout, options.heartbeat_timeout, options.progress_timeout.value_or(least),
-        options.start_timeout, options.call_timeout.value_or(least), options.grace_period, options.backoff,
-        options.stable_after, options.discovery_interval}) {
-    require(length >= least && length <= most, "timeouts and intervals lie between a millisecond and 50 years");
+  const std::map<std::string, std::optional<duration>> lengths{{"elastic_timeout", options.elastic_timeout},
+                                                               {"heartbeat_timeout", options.heartbeat_timeout},
+                                                               {"progress_timeout", options.progress_timeout},
+                                                               {"start_timeout", options.start_timeout},
+                                                               {"call_timeout", options.call_timeout},
+                                                               {"grace_period", options.grace_period},
+                                                               {"backoff", options.backoff},
+                                                               {"stable_after", options.stable_after},
+                                                               {"discovery_interval", options.discovery_interval}};
+  for (const auto& [name, length] : lengths) {
+    require(!length || (*length >= std::chrono::milliseconds{1} && *length <= std::chrono::years{50}),
+            name + " must lie between a millisecond and 50 years");
   }
 }
 

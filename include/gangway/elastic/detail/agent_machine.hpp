@@ -16,8 +16,8 @@ namespace gangway::detail::control {
 /// reports what becomes of them, and kills them all when it loses the driver.
 class agent_machine {
  public:
-  /// What to do to the host's workers.
-  using order = std::variant<start_worker, signal_worker>;
+  /// What to do on the host.
+  using order = std::variant<start_worker, signal_worker, find_ports>;
 
   agent_machine(clock::time_point now, agent_hello hello, duration patience) : link_{now, std::move(hello), patience} {}
 
@@ -33,6 +33,7 @@ class agent_machine {
     if (const auto* signal = std::get_if<signal_worker>(&what); signal != nullptr && killed_.contains(signal->worker)) {
       orders_.emplace_back(*signal);
     }
+    if (const auto* wanted = std::get_if<find_ports>(&what)) orders_.emplace_back(*wanted);
     if (const auto* taken = std::get_if<output_taken>(&what)) unread_bytes_ -= taken->bytes;
   }
 
@@ -49,7 +50,7 @@ class agent_machine {
 
   // From the host.
 
-  /// Takes `leaving` and any of the `worker_` messages.
+  /// Takes `leaving`, `ports_found` and any of the `worker_` messages.
   void report(message news) {
     if (const auto* printed = std::get_if<worker_printed>(&news)) unread_bytes_ += printed->lines.size();
     if (const auto* exited = std::get_if<worker_exited>(&news)) killed_.erase(exited->worker);

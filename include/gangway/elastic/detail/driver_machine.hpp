@@ -100,8 +100,7 @@ class driver_machine {
                               worker.paused ? "stopped" : state, worker.generation, worker.commits,
                               worker.link != 0 || worker.paused ? job_.now - worker.heard : duration{}});
     }
-    std::ranges::stable_sort(seen.workers, {},
-                             [](const worker_status& each) { return std::tie(each.role, each.rank); });
+    std::ranges::sort(seen.workers, {}, [](const worker_status& each) { return std::tie(each.role, each.rank); });
     return seen;
   }
 
@@ -183,6 +182,7 @@ class driver_machine {
     worker.pid = pid;
     departures_.has_started_any = true;
     job_.record("worker_started", worker);
+    if (gang_) gang_->note_started(worker);
   }
 
   void hear(worker_record& worker, const message& what) {
@@ -209,7 +209,10 @@ class driver_machine {
   void hear(host_record& host, const message& what) {
     host.heard = job_.now;
     if (std::holds_alternative<leaving>(what)) return staff_.preempt(host);
-    if (const auto* news = std::get_if<worker_exited>(&what)) host.hello.free_port = news->free_port;
+    if (const auto* found = std::get_if<ports_found>(&what)) {
+      host.free_ports = found->ports;
+      host.seeks_ports = false;
+    }
     if (const auto* news = std::get_if<worker_printed>(&what); news != nullptr && job_.find(news->worker) == nullptr) {
       job_.tell(host.link, output_taken{news->lines.size()});
     }
@@ -225,7 +228,10 @@ class driver_machine {
 
   void hear_of(worker_record& worker, const worker_spawned& news) { note_started(worker, news.pid); }
   void hear_of(worker_record& worker, const worker_died& /*news*/) { departures_.vanished(worker); }
-  void hear_of(worker_record& worker, const worker_exited& news) { departures_.exited(worker, news); }
+  void hear_of(worker_record& worker, const worker_exited& news) {
+    if (gang_ && news.status.success()) gang_->announce();
+    departures_.exited(worker, news);
+  }
   void hear_of(worker_record& worker, const worker_paused& news) {
     worker.paused = news.paused;
     if (worker.link == 0) worker.heard = job_.now;

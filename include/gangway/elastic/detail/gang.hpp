@@ -6,17 +6,17 @@
 #include <string>
 #include <vector>
 
-#include <gangway/discovery/slots.hpp>
+#include <gangway/elastic/detail/gang_places.hpp>
 #include <gangway/elastic/detail/shortage.hpp>
 #include <gangway/elastic/detail/staffing.hpp>
 
 namespace gangway::detail::control {
 
-/// Runs a program that is not known to use the library. Its ranks are fixed in its environment, so its workers start
-/// together, and any change ends them all and starts them again. The job has one role.
+/// Runs a program that is not known to use the library. Its ranks are fixed in its environment, so its workers of all
+/// roles start together, and any change ends them all and starts them again.
 class gang {
  public:
-  gang(registry& job, staffing& staff) : job_{job}, staff_{staff}, tally_{job.roles.front()} {
+  gang(registry& job, staffing& staff) : job_{job}, staff_{staff}, shortages_(job.roles.size()) {
     staff_.holds_workers = true;
   }
 
@@ -24,8 +24,8 @@ class gang {
   void disband() {
     staff_.holds_workers = false;
     staff_.review();
-    tally_.casualty.reset();
-    if (!announced_ && size_ > 0) --job_.generations;
+    take_casualty();
+    if (!announced_ && is_running()) --job_.generations;
     for (auto& [id, worker] : job_.workers) {
       worker.generation = 0;
       worker.heard = job_.now;
@@ -33,16 +33,41 @@ class gang {
     }
   }
 
+  void note_started(const worker_record& worker) {
+    if (!is_running() || worker.generation != job_.generations) return;
+    pids_[worker.role][worker.rank] = worker.pid;
+    --unstarted_;
+  }
+
+  /// Says that the gang is ready, once, and only when all of it has started.
+  void announce() {
+    if (!is_running() || unstarted_ > 0 || std::exchange(announced_, true)) return;
+    for (std::size_t role = 0; role < pids_.size(); ++role) {
+      job_.record("generation_ready", role, job_.generations, size_of(role), {{"commit", 0}, {"pids", pids_[role]}});
+    }
+  }
+
   void settle() {
-    if (size_ > 0) supervise();
-    if (size_ == 0 && !job_.stopping) gather();
+    if (is_running()) supervise();
+    if (!is_running() && !job_.stopping) gather();
   }
 
  private:
   /// A program that uses the library would have said hello by then, and will tell when its members have joined.
   static constexpr duration time_to_say_hello = std::chrono::milliseconds{250};
 
-  /// Gives the queued workers in rank order, or none while any of them cannot be started.
+  bool is_running() const { return !pids_.empty(); }
+  int size_of(std::size_t role) const { return static_cast<int>(pids_[role].size()); }
+
+  std::optional<fault> take_casualty() {
+    std::optional<fault> first;
+    for (role_tally& tally : job_.roles) {
+      if (auto casualty = std::exchange(tally.casualty, std::nullopt); !first) first = std::move(casualty);
+    }
+    return first;
+  }
+
+  /// Gives the queued workers that fit, in rank order, or none while any of them cannot be started.
   std::vector<worker_record*> startable() {
     std::map<std::string, std::map<int, worker_record*>> by_host;
     for (auto& [id, worker] : job_.workers) {
@@ -51,92 +76,87 @@ class gang {
       by_host[worker.host][*worker.slot] = &worker;
     }
     std::vector<worker_record*> found;
-    for (const host& each : staff_.usable_hosts()) {
-      for (const auto& [slot, worker] : by_host[each.name]) found.push_back(worker);
+    for (std::size_t role = 0; role < job_.roles.size(); ++role) {
+      int room = fitting_size(job_.roles[role].sizes, job_.roles[role].count(stage::queued));
+      for (const host& each : staff_.usable_hosts()) {
+        for (const auto& [slot, worker] : by_host[each.name]) {
+          if (worker->role == role && room-- > 0) found.push_back(worker);
+        }
+      }
     }
     return found;
   }
 
   void gather() {
-    const int needed = workers_needed(tally_.sizes, job_.generations == 0);
-    const int queued = tally_.count(stage::queued);
-    if (tally_.count(stage::departing) > 0) return;
-    if (queued < needed) return shortage_.endure(job_, tally_, needed, queued);
-    if (auto workers = startable(); !workers.empty() && !staff_.is_resting()) {
-      workers.resize(fitting_size(tally_.sizes, queued));
-      start(workers);
+    if (std::ranges::any_of(job_.roles, [](const role_tally& each) { return each.count(stage::departing) > 0; }))
+      return;
+    bool is_short = false;
+    for (std::size_t role = 0; role < job_.roles.size(); ++role) {
+      const role_tally& tally = job_.roles[role];
+      const int needed = workers_needed(tally.sizes, job_.generations == 0);
+      const int queued = tally.count(stage::queued);
+      is_short |= queued < needed;
+      queued < needed ? shortages_[role].endure(job_, tally, needed, queued) : shortages_[role].end();
     }
+    if (is_short || staff_.is_resting()) return;
+    const auto workers = startable();
+    if (workers.empty()) return;
+    if (const auto places = gang_places(job_, staff_, workers)) start(workers, *places);
   }
 
-  void start(const std::vector<worker_record*>& workers) {
-    shortage_.end();
-    std::vector<std::string> hosts;
-    std::map<std::string, int> host_ranks;
-    for (const worker_record* worker : workers) {
-      host_ranks.emplace(hosts.emplace_back(worker->host), host_ranks.size());
-    }
-    const agent_hello& master = staff_.host_of(*workers.front()).hello;
+  void start(const std::vector<worker_record*>& workers, const std::vector<gang_place>& places) {
     ++job_.generations;
-    for (const slot& place : slots_for(hosts)) {
-      worker_record& worker = *workers[place.rank];
-      worker.rank = place.rank;
+    pids_.resize(job_.roles.size());
+    unstarted_ = workers.size();
+    for (const gang_place& each : places) {
+      worker_record& worker = *workers[each.place.rank];
+      worker.rank = each.role_rank;
       worker.generation = job_.generations;
-      staff_.start(worker, gang_place{place, host_ranks[place.hostname], static_cast<int>(host_ranks.size()),
-                                      job_.resets, job_.options.reset_limit, master.address, master.free_port});
+      pids_[worker.role].resize(each.role_size);
+      staff_.start(worker, each);
     }
-    size_ = static_cast<int>(workers.size());
     announced_ = false;
     announce_at_ = job_.now + time_to_say_hello;
   }
 
   void supervise() {
-    if (const auto casualty = std::exchange(tally_.casualty, std::nullopt)) return restart(casualty->message);
-    const bool is_over = tally_.volunteers == size_;
-    if (!announced_ && (job_.now >= announce_at_ || is_over)) announce();
-    if (is_over) {
-      tally_.finished = true;
-      return job_.stop(std::nullopt);
+    if (const auto casualty = take_casualty()) return restart(casualty->message);
+    bool is_over = true;
+    bool any_has_finished = false;
+    bool can_grow = false;
+    for (std::size_t role = 0; role < pids_.size(); ++role) {
+      const role_tally& tally = job_.roles[role];
+      is_over &= tally.sizes.auxiliary || tally.volunteers == size_of(role);
+      any_has_finished |= tally.volunteers > 0;
+      can_grow |= fitting_size(tally.sizes, size_of(role) + tally.count(stage::queued)) > size_of(role);
     }
-    const bool can_grow = fitting_size(tally_.sizes, size_ + tally_.count(stage::queued)) > size_;
-    if (can_grow && tally_.volunteers == 0 && !startable().empty()) restart("there are more slots");
-  }
-
-  void announce() {
-    std::vector<std::int64_t> pids(size_);
-    for (const auto& [id, worker] : job_.workers) {
-      if (worker.generation != job_.generations) continue;
-      if (worker.pid == 0) return;
-      pids[worker.rank] = worker.pid;
-    }
-    announced_ = true;
-    job_.record("generation_ready", {{"generation", static_cast<std::int64_t>(job_.generations)},
-                                     {"size", size_},
-                                     {"role", tally_.sizes.name},
-                                     {"commit", 0},
-                                     {"pids", pids}});
+    if (job_.now >= announce_at_ || is_over) announce();
+    if (is_over) return job_.stop(std::nullopt);
+    if (can_grow && !any_has_finished && !startable().empty()) restart("there are more slots");
   }
 
   void restart(const std::string& why) {
-    job_.record("generation_revoked", {{"generation", static_cast<std::int64_t>(job_.generations)},
-                                       {"size", size_},
-                                       {"role", tally_.sizes.name},
-                                       {"cause", why}});
-    size_ = tally_.volunteers = 0;
+    for (std::size_t role = 0; role < pids_.size(); ++role) {
+      job_.record("generation_revoked", role, job_.generations, size_of(role), {{"cause", why}});
+      job_.roles[role].volunteers = 0;
+    }
+    pids_.clear();
     if (!job_.spend_reset()) return;
     for (auto& [id, worker] : job_.workers) {
       if (worker.at != stage::queued) job_.dismiss(worker, "was stopped for a restart: " + why);
+      worker.generation = 0;  // So that one which has only just finished does not count for the next start.
     }
-    tally_.casualty.reset();
+    take_casualty();
     staff_.review();
   }
 
   registry& job_;
   staffing& staff_;
-  role_tally& tally_;
-  int size_ = 0;  ///< 0 between one start and the next.
+  std::vector<shortage> shortages_;              ///< By role.
+  std::vector<std::vector<std::int64_t>> pids_;  ///< By role and rank, and empty between one start and the next.
+  std::size_t unstarted_ = 0;
   bool announced_ = false;
   clock::time_point announce_at_;
-  shortage shortage_;
 };
 
 }  // namespace gangway::detail::control

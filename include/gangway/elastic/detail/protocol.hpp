@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 #include <variant>
+#include <vector>
 
 #include <gangway/core/command.hpp>
 #include <gangway/core/deadline.hpp>
@@ -26,6 +27,11 @@ namespace gangway::detail::control {
 /// Workers and agents are numbered from 1, in order of age. A number is never used again.
 using worker_id = std::uint32_t;
 using agent_id = std::uint32_t;
+
+/// `host:port`, with an IPv6 host in brackets.
+inline std::string join_address(const std::string& host, std::uint16_t port) {
+  return fmt::format("{}:{}", host.find(':') == std::string::npos ? host : '[' + host + ']', port);
+}
 
 /// An `error` that can travel.
 struct fault {
@@ -88,10 +94,15 @@ struct goodbye {
 struct agent_hello {
   agent_id agent = 0;
   int pid = 0;
-  std::string address;          ///< Of its host, and
-  std::uint16_t free_port = 0;  ///< a port there, for a gang's rank 0 to listen on.
-  int devices = 0;              ///< How many its probe has found.
-  auto fields() { return std::tie(agent, pid, address, free_port, devices); }
+  std::string address;  ///< Of its host.
+  int devices = 0;      ///< How many its probe has found.
+  auto fields() { return std::tie(agent, pid, address, devices); }
+};
+
+/// The agent keeps them from others until it next starts a worker.
+struct ports_found {
+  std::vector<std::uint16_t> ports;
+  auto fields() { return std::tie(ports); }
 };
 
 struct worker_spawned {
@@ -122,8 +133,7 @@ struct worker_exited {
   worker_id worker = 0;
   exit_status status;
   std::string refusal;  ///< Why it could not be started at all.
-  std::uint16_t free_port = 0;
-  auto fields() { return std::tie(worker, status, refusal, free_port); }
+  auto fields() { return std::tie(worker, status, refusal); }
 };
 
 // From the driver.
@@ -167,17 +177,26 @@ struct dismissal {
 
 /// What a program without the library reads from its environment.
 struct gang_place {
-  slot place;
+  slot place;  ///< Among the workers of all roles.
+  int role_rank = 0;
+  int role_size = 0;
   int host_rank = 0;
   int hosts = 0;
   int restarts = 0;
   std::optional<int> restart_limit;
   std::string master_address;
   std::uint16_t master_port = 0;
+  std::string tf_config;  ///< Empty unless the job names its roles.
   auto fields() {
     return std::tie(place.hostname, place.rank, place.size, place.local_rank, place.local_size, place.cross_rank,
-                    place.cross_size, host_rank, hosts, restarts, restart_limit, master_address, master_port);
+                    place.cross_size, role_rank, role_size, host_rank, hosts, restarts, restart_limit, master_address,
+                    master_port, tf_config);
   }
+};
+
+/// For a gang to listen on.
+struct find_ports {
+  int count = 0;
 };
 
 struct start_worker {
@@ -211,6 +230,6 @@ struct status_reply {
 using message = std::variant<heartbeat, member_hello, ready, joined, publication, done, leaving, goodbye, agent_hello,
                              worker_spawned, worker_died, worker_paused, worker_printed, worker_exited, welcome,
                              assignment, revocation, change_notice, release, dismissal, start_worker, signal_worker,
-                             output_taken, status_request, status_reply>;
+                             output_taken, status_request, status_reply, find_ports, ports_found>;
 
 }  // namespace gangway::detail::control

@@ -45,6 +45,13 @@ class registry {
     record(std::move(name), std::move(more));
   }
 
+  void record(std::string name, std::size_t role, std::uint64_t generation, int size,
+              decltype(event::fields) more = {}) {
+    const auto number = static_cast<std::int64_t>(generation);
+    more.insert(more.begin(), {{"generation", number}, {"size", size}, {"role", roles[role].sizes.name}});
+    record(std::move(name), std::move(more));
+  }
+
   worker_record& enrol(std::size_t role, std::string host, std::optional<int> slot, int rank) {
     const worker_id id = ++last_id_;
     ++roles[role].by_stage[static_cast<std::size_t>(stage::queued)];

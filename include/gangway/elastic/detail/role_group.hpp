@@ -132,13 +132,11 @@ class role_group {
     for_members([&](const worker_record& member) {
       if (member.at != stage::waiting) job_.tell(member.link, revocation{cause});
     });
-    job_.record("generation_revoked", describe({{"cause", cause.message}}));
+    record("generation_revoked", {{"cause", cause.message}});
   }
 
-  decltype(event::fields) describe(decltype(event::fields) more = {}) const {
-    const auto generation = static_cast<std::int64_t>(round_.generation);
-    more.insert(more.begin(), {{"generation", generation}, {"size", size()}, {"role", tally_.sizes.name}});
-    return more;
+  void record(std::string name, decltype(event::fields) more = {}) {
+    job_.record(std::move(name), role_, round_.generation, size(), std::move(more));
   }
 
   void announce() {
@@ -150,7 +148,7 @@ class role_group {
       pids.push_back(member.pid);
       commit = commit == 0 ? member.commits : std::min(commit, member.commits);
     });
-    job_.record("generation_ready", describe({{"commit", static_cast<std::int64_t>(commit)}, {"pids", pids}}));
+    record("generation_ready", {{"commit", static_cast<std::int64_t>(commit)}, {"pids", pids}});
   }
 
   void supervise() {
@@ -255,7 +253,7 @@ class role_group {
     }
     tally_.casualty.reset();
     phase_ = phase::forming;
-    job_.record("generation_forming", describe());
+    record("generation_forming");
   }
 
   void finish() {

@@ -10,17 +10,16 @@
 
 namespace gangway::detail::control {
 
-/// Picks `size` of the candidates, which come oldest first, and gives them by rank. The newest commits are picked
-/// first, then members of the last roster. Whoever can keeps its rank, and the others fill the gaps.
+/// Picks `size` of the candidates and gives them by rank. The newest commits are picked first, then members of the
+/// last roster, then the oldest. Whoever can keeps its rank, and the others fill the gaps.
 inline std::vector<worker_record*> choose_roster(std::vector<worker_record*> candidates, int size) {
-  const auto was_member = [](const worker_record* worker) { return worker->generation != 0; };
+  const auto by_standing = [](const worker_record* worker) { return std::pair{worker->generation == 0, worker->id}; };
   if (std::ssize(candidates) > size) {
-    std::ranges::stable_sort(candidates, std::greater{}, [&](const worker_record* worker) {
-      return std::pair{worker->commits, was_member(worker)};
-    });
+    std::ranges::sort(candidates, {},
+                      [&](const worker_record* each) { return std::pair{~each->commits, by_standing(each)}; });
     candidates.resize(size);
   }
-  std::ranges::stable_partition(candidates, was_member);
+  std::ranges::sort(candidates, {}, by_standing);
   std::vector<worker_record*> by_rank(size);
   std::vector<worker_record*> moved;
   for (worker_record* worker : candidates) {

@@ -23,10 +23,18 @@ struct host_record {
   link_id link = 0;    ///< The agent's, once it has said hello.
   agent_hello hello;
   clock::time_point heard;
+  std::vector<std::uint16_t> free_ports;  ///< Those that the agent holds for the next gang.
+  bool seeks_ports = false;
 
   failure_row failures;
   clock::time_point resting_until;  ///< Back-off: no worker is hired here before.
   clock::time_point vacated_until;  ///< The same, after a notice of preemption.
+
+  std::uint16_t take_port() {
+    const std::uint16_t port = free_ports.back();
+    free_ports.pop_back();
+    return port;
+  }
 };
 
 /// Keeps the hosts' slots filled: decides where workers go, has an agent on each host that needs one, and takes workers
@@ -65,10 +73,20 @@ class staffing {
   void start(worker_record& worker, std::optional<gang_place> place = std::nullopt) {
     if (worker.at != stage::queued || host_of(worker).link == 0) return;
     worker.agent_link = host_of(worker).link;
+    host_of(worker).free_ports.clear();
     worker.hired = worker.heard = job_.now;
     job_.advance(worker, stage::starting);
     job_.tell(worker.agent_link,
               start_worker{worker.id, job_.roles[worker.role].sizes.name, *worker.slot, std::move(place)});
+  }
+
+  /// True if the host has that many free ports at hand. Otherwise its agent is asked for them.
+  bool seek_ports(host_record& host, int count) {
+    if (host.seeks_ports) return false;
+    if (std::ssize(host.free_ports) >= count) return true;
+    host.seeks_ports = true;
+    job_.tell(host.link, find_ports{count});
+    return false;
   }
 
   void lose_agent(host_record& host, const std::string& why) {
@@ -172,6 +190,8 @@ class staffing {
     job_.effects.emplace_back(stop_agent{host.agent});
     agents_.erase(std::exchange(host.agent, 0));
     host.hello = {};
+    host.free_ports.clear();
+    host.seeks_ports = false;
   }
 
   void apply_hosts() {

@@ -27,8 +27,7 @@ class switchboard {
     }
     close_on_exec(acceptor_.native_handle());
     const auto bound = acceptor_.local_endpoint();
-    const std::string host = bound.address().to_string();
-    address_ = fmt::format("{}:{}", bound.address().is_v6() ? '[' + host + ']' : host, bound.port());
+    address_ = join_address(bound.address().to_string(), bound.port());
     accept();
   }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include <asio/executor_work_guard.hpp>
 #include <asio/ip/host_name.hpp>
@@ -28,7 +29,7 @@ class agent {
         link_{context_,
               ticket_.driver,
               ticket_.secret,
-              agent_hello{ticket_.agent, ::getpid(), address_.to_string(), free_port(), devices},
+              agent_hello{ticket_.agent, ::getpid(), address_.to_string(), devices},
               std::chrono::seconds{60},
               [this] { asio::post(context_, [this] { obey(); }); }} {}
   virtual ~agent() = default;
@@ -54,7 +55,7 @@ class agent {
     link_.step([&] { link_.machine.report(std::move(news)); });
   }
   void report_exit(worker_id worker, exit_status status, std::string refusal = {}) {
-    report(worker_exited{worker, status, std::move(refusal), free_port()});
+    report(worker_exited{worker, status, std::move(refusal)});
   }
 
   asio::io_context& context() { return context_; }
@@ -64,19 +65,32 @@ class agent {
  private:
   void obey() {
     for (const auto& order : link_.machine.take_orders()) {
-      const auto* wanted = std::get_if<start_worker>(&order);
-      if (wanted == nullptr) {
-        signal(std::get<signal_worker>(order));
-        continue;
-      }
-      try {
-        start(*wanted);
-      } catch (const std::exception& thrown) {
-        report_exit(wanted->worker, {.code = 127}, thrown.what());
-      }
+      std::visit([this](const auto& each) { this->carry_out(each); }, order);
     }
     if (link_.machine.wants_output()) resume_output();
     if (link_.machine.finished()) context_.stop();
+  }
+
+  void carry_out(const signal_worker& order) { signal(order); }
+
+  void carry_out(const start_worker& order) {
+    held_ports_.clear();
+    try {
+      start(order);
+    } catch (const std::exception& thrown) {
+      report_exit(order.worker, {.code = 127}, thrown.what());
+    }
+  }
+
+  /// Holding them for now keeps another agent on this machine from finding the same.
+  void carry_out(const find_ports& order) {
+    held_ports_.clear();
+    ports_found found;
+    for (int left = order.count; left > 0; --left) {
+      const auto& held = held_ports_.emplace_back(context_, asio::ip::tcp::endpoint{address_, 0});
+      found.ports.push_back(held.local_endpoint().port());
+    }
+    report(std::move(found));
   }
 
   /// This host's address on the route to the driver. Connecting a datagram socket finds it and sends nothing.
@@ -87,18 +101,10 @@ class agent {
     return route.local_endpoint().address();
   }
 
-  std::uint16_t free_port() {
-    std::error_code leaves_port_zero;
-    const asio::ip::tcp::endpoint any_port{address_, 0};
-    asio::ip::tcp::socket probe{context_};
-    probe.open(any_port.protocol(), leaves_port_zero);
-    probe.bind(any_port, leaves_port_zero);
-    return probe.local_endpoint(leaves_port_zero).port();
-  }
-
   asio::io_context context_{1};
   agent_ticket ticket_;
   asio::ip::address address_;
+  std::vector<asio::ip::tcp::socket> held_ports_;
   uplink<agent_machine> link_;
 };
 

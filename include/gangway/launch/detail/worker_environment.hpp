@@ -9,7 +9,7 @@
 
 namespace gangway::detail::control {
 
-/// Gives a program the variables that it would have under horovodrun and torchrun.
+/// Gives a program the variables that it would have under horovodrun and torchrun, and in a TensorFlow cluster.
 inline void add_gang_variables(command& program, const gang_place& gang, const std::string& role,
                                const std::string& job) {
   const auto set = [&](const char* name, const auto& value) { program.environment[name] = fmt::format("{}", value); };
@@ -20,13 +20,16 @@ inline void add_gang_variables(command& program, const gang_place& gang, const s
   set("HOROVOD_HOSTNAME", place.hostname);
   set("HOROVOD_CROSS_RANK", place.cross_rank);
   set("HOROVOD_CROSS_SIZE", place.cross_size);
-  for (const char* name : {"HOROVOD_RANK", "RANK", "ROLE_RANK"}) set(name, place.rank);
-  for (const char* name : {"HOROVOD_SIZE", "WORLD_SIZE", "ROLE_WORLD_SIZE"}) set(name, place.size);
+  for (const char* name : {"HOROVOD_RANK", "RANK"}) set(name, place.rank);
+  for (const char* name : {"HOROVOD_SIZE", "WORLD_SIZE"}) set(name, place.size);
   for (const char* name : {"HOROVOD_LOCAL_RANK", "LOCAL_RANK"}) set(name, place.local_rank);
   for (const char* name : {"HOROVOD_LOCAL_SIZE", "LOCAL_WORLD_SIZE"}) set(name, place.local_size);
   set("GROUP_RANK", gang.host_rank);
   set("GROUP_WORLD_SIZE", gang.hosts);
   set("ROLE_NAME", role);
+  set("ROLE_RANK", gang.role_rank);
+  set("ROLE_WORLD_SIZE", gang.role_size);
+  if (!gang.tf_config.empty()) set("TF_CONFIG", gang.tf_config);
   set("MASTER_ADDR", gang.master_address);
   set("MASTER_PORT", gang.master_port);
   // Rank 0 serves the store, so each start has an empty one.

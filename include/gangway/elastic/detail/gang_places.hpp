@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gangway/cluster/tf_config.hpp>
+#include <gangway/discovery/slots.hpp>
+#include <gangway/elastic/detail/staffing.hpp>
+
+namespace gangway::detail::control {
+
+/// Whether the hosts have the free ports that a gang needs: one for rank 0 to serve a store on, and one for each task
+/// of a cluster spec. Their agents are asked for any that are missing.
+inline bool has_ports(staffing& staff, const std::vector<worker_record*>& workers, bool for_each_task) {
+  std::map<std::string, int> needed{{workers.front()->host, 1}};
+  for (const worker_record* worker : workers) needed[worker->host] += for_each_task ? 1 : 0;
+  bool has_all = true;
+  for (const worker_record* worker : workers) has_all &= staff.seek_ports(staff.host_of(*worker), needed[worker->host]);
+  return has_all;
+}
+
+inline cluster_spec cluster_of(const registry& job, staffing& staff, const std::vector<worker_record*>& workers) {
+  cluster_spec::dense_jobs tasks;
+  for (const worker_record* worker : workers) {
+    host_record& host = staff.host_of(*worker);
+    tasks[job.roles[worker->role].sizes.name].push_back(join_address(host.hello.address, host.take_port()));
+  }
+  return cluster_spec{tasks};
+}
+
+/// What to tell each of a gang's workers, which come in rank order. Nothing until the agents have found ports.
+inline std::optional<std::vector<gang_place>> gang_places(const registry& job, staffing& staff,
+                                                          const std::vector<worker_record*>& workers) {
+  // TF_CONFIG changes how TensorFlow behaves, so a job that names no roles does not get it.
+  const bool has_roles = !job.options.roles.empty();
+  if (!has_ports(staff, workers, has_roles)) return std::nullopt;
+  host_record& master = staff.host_of(*workers.front());
+  const std::uint16_t master_port = master.take_port();
+  tf_config config{.cluster = has_roles ? cluster_of(job, staff, workers) : cluster_spec{}};
+
+  std::vector<std::string> hosts;
+  std::map<std::string, int> host_ranks;
+  std::vector<int> role_sizes(job.roles.size());
+  for (const worker_record* worker : workers) {
+    host_ranks.emplace(hosts.emplace_back(worker->host), host_ranks.size());
+    ++role_sizes[worker->role];
+  }
+  std::vector<gang_place> places;
+  std::vector<int> next_ranks(job.roles.size());
+  for (const slot& place : slots_for(hosts)) {
+    const std::size_t role = workers[place.rank]->role;
+    config.task = task_id{job.roles[role].sizes.name, next_ranks[role]++};
+    places.push_back({.place = place,
+                      .role_rank = config.task->index,
+                      .role_size = role_sizes[role],
+                      .host_rank = host_ranks[place.hostname],
+                      .hosts = static_cast<int>(host_ranks.size()),
+                      .restarts = job.resets,
+                      .restart_limit = job.options.reset_limit,
+                      .master_address = master.hello.address,
+                      .master_port = master_port,
+                      .tf_config = has_roles ? config.to_json() : ""});
+  }
+  return places;
+}
+
+}  // namespace gangway::detail::control

@@ -1,0 +1,125 @@
+// Changes that are announced take effect at a commit: no group is revoked, so no work is done twice.
+
+#include <csignal>
+
+#include "elastic/running_job.hpp"
+
+namespace {
+
+using pids = running_job::pids;
+using quirks = std::vector<std::string>;
+
+gw::job_result finish_with_no_loss(running_job& job) {
+  auto result = job.finish();
+  CHECK(job.events("generation_revoked").empty());
+  CHECK(job.events("worker_lost").empty());
+  return result;
+}
+
+TEST_CASE("hosts are added and withdrawn") {
+  running_job job{{.max_workers = 5}, "127.0.0.1:2"};
+  const pids two = job.await_group(2);
+  job.set_hosts("127.0.0.1:2,127.0.0.2:4");
+  const pids five = job.await_group(5);
+  CHECK(pids(five.begin(), five.begin() + 2) == two);
+  job.set_hosts("127.0.0.2:3");
+  CHECK(job.await_group(3) == pids{five[3], five[4], five[2]});
+  const auto result = finish_with_no_loss(job);
+  CHECK(result_of(result, two[0]).ending == gw::fate::left);
+  CHECK(result_of(result, two[0]).status == gw::exit_status{});
+}
+
+TEST_CASE("when every host is exchanged at once, the state is handed over") {
+  running_job job{{}, "127.0.0.1:2"};
+  job.await_group(2);
+  job.set_hosts("127.0.0.2:3");
+  job.await("worker_left");
+  job.await("worker_left");
+  job.await_group(3);
+  finish_with_no_loss(job);
+  CHECK(job.events("generation_ready").back().number("commit") > 0);
+}
+
+TEST_CASE("a job under its minimum waits, and goes on when hosts come") {
+  running_job job{{.min_workers = 2}, "127.0.0.1:1,127.0.0.2:1"};
+  const pids before = job.await_group(2);
+  job.set_hosts("127.0.0.1:1");
+  CHECK(job.await("waiting_for_workers").number("available") == 1);
+  job.set_hosts("127.0.0.1:1,127.0.0.3:1");
+  CHECK(job.await_group(2)[0] == before[0]);
+  finish_with_no_loss(job);
+}
+
+TEST_CASE("discovery that fails changes nothing") {
+  running_job job{{}, "localhost:2"};
+  job.await_group(2);
+  job.set_hosts("localhost:many");
+  CHECK_CONTAINS(job.await("discovery_failed").text("cause"), "localhost:many");
+  CHECK(finish_with_no_loss(job).resets == 0);
+}
+
+TEST_CASE("a worker that leaves by choice is not replaced") {
+  running_job job{{}, "localhost:3"};
+  const pids before = job.await_group(3);
+  job.tell(before[0], "leave");
+  CHECK(job.await_group(2) == pids{before[2], before[1]});
+  CHECK(finish_with_no_loss(job).workers.size() == 3);
+}
+
+TEST_CASE("SIGTERM has a worker leave at a commit, and it is replaced") {
+  running_job job{{}, "localhost:2"};
+  const pids before = job.await_group(2);
+  ::kill(before[1], SIGTERM);
+  CHECK(job.await("worker_left").number("pid") == before[1]);
+  CHECK(job.await_group(2)[0] == before[0]);
+  finish_with_no_loss(job);
+}
+
+TEST_CASE("SIGTERM to an agent vacates its host") {
+  running_job job{{}, "127.0.0.1:2,127.0.0.2:1"};
+  const int agent = job.await_agent("127.0.0.1");
+  const pids before = job.await_group(3);
+  ::kill(agent, SIGTERM);
+  CHECK(job.await_group(1) == pids{before[2]});
+  finish_with_no_loss(job);
+}
+
+TEST_CASE("a worker that reaches no commit within the grace period is killed") {
+  running_job job{{.grace_period = 300ms}, "localhost:2"};
+  const pids before = job.await_group(2);
+  job.tell(before[0], "hang");
+  job.await_lines("hanging");
+  ::kill(before[0], SIGTERM);
+  job.await_group(2);
+  CHECK_CONTAINS(result_of(job.finish(), before[0]).cause, "grace period");
+}
+
+TEST_CASE("a preempted job writes a checkpoint, from which another resumes at another size") {
+  const support::scratch kept;
+  const std::string quirk = fmt::format("checkpoints-in-{}", kept.path().string());
+  running_job first{{}, "localhost:3", quirks{quirk}};
+  first.await_group(3);
+  first.preempt();
+  const auto result = first.result();
+  CHECK(failure_of(result) == "the job was preempted");
+  for (const auto& worker : result.workers) CHECK(worker.ending == gw::fate::left);
+
+  running_job second{{}, "localhost:2", quirks{quirk}};
+  CHECK(second.await("generation_ready").number("commit") > 1);
+  second.finish();
+}
+
+TEST_CASE("each role has a group of its own, and an auxiliary one is dismissed at the end") {
+  running_job job{{.roles = {{.name = "ps", .max_workers = 2, .auxiliary = true}, {.name = "worker"}}}, "localhost:5"};
+  job.await_lines("has committed", 5);
+  const pids workers = job.await_group(3);
+  ::kill(workers[0], SIGKILL);
+  CHECK(job.await("worker_lost").text("role") == "worker");
+  job.await_group(3);
+  const auto result = job.finish();
+  const auto is_ps = [](const gw::event& ready) { return ready.text("role") == "ps"; };
+  CHECK(std::ranges::count_if(job.events("generation_ready"), is_ps) == 1);
+  for (const auto& worker : result.workers) CHECK((worker.role == "ps") == (worker.ending == gw::fate::dismissed));
+}
+
+}  // namespace

@@ -1,0 +1,118 @@
+// The subject drives itself here, so that the driver too can be killed.
+
+#include <array>
+#include <csignal>
+#include <sstream>
+
+#include <gangway/core/child_process.hpp>
+
+#include "elastic/running_job.hpp"
+#include "support/processes.hpp"
+
+namespace {
+
+/// Four workers on two hosts, each with a grandchild that has left its session.
+class foreground_job {
+ public:
+  support::scratch folder;
+  gw::child_process driver;
+  std::string output;
+
+  explicit foreground_job(const std::string& quirk = "")
+      : driver{{.program = GANGWAY_BIN_DIR "/elastic_subject",
+                .arguments = {folder.path(), "grandchild", quirk},
+                .output = gw::stream::pipe,
+                .errors = gw::stream::merge}} {
+    while (pids("generation").size() < 4 || pids("grandchild").size() < 4) REQUIRE(read_more());
+    for (const int agent : pids("agent_started")) keepers_.push_back(parent_of(agent));
+  }
+
+  /// The numbers that follow this word at the start of a line.
+  std::vector<int> pids(std::string_view kind) const {
+    std::vector<int> found;
+    std::istringstream text{output.substr(0, output.rfind('\n'))};
+    for (std::string line; std::getline(text, line);) {
+      if (line.starts_with(kind)) found.push_back(std::stoi(line.substr(kind.size())));
+    }
+    return found;
+  }
+
+  int keeper() const { return keepers_.front(); }
+
+  void await_recovery() {
+    while (std::ranges::max(pids("generation")) == 1) REQUIRE(read_more());
+  }
+
+  gw::exit_status end() {
+    while (read_more()) continue;
+    const auto status = driver.wait(60s);
+    REQUIRE(status);
+    return *status;
+  }
+
+  void check_nothing_is_left(gw::deadline until) const {
+    INFO(output);
+    for (const auto& kind : {pids("agent_started"), pids("worker_started"), pids("grandchild"), keepers_}) {
+      for (const int pid : kind) CHECK(support::ends(pid, until));
+    }
+  }
+
+ private:
+  static int parent_of(int pid) {
+    const std::string status = support::contents_of(fmt::format("/proc/{}/status", pid));
+    return std::stoi(status.substr(status.find("PPid:") + 5));
+  }
+
+  bool read_more() {
+    std::array<char, 4096> block{};
+    INFO(output);
+    REQUIRE(gw::detail::wait_for_any({pipe_.get()}, 60s));
+    const auto count = ::read(pipe_.get(), block.data(), block.size());
+    output.append(block.data(), std::max<ssize_t>(count, 0));
+    return count > 0;
+  }
+
+  gw::detail::descriptor pipe_ = driver.take_output();
+  std::vector<int> keepers_;
+};
+
+TEST_CASE("nothing is left after SIGKILL to the driver, even with a frozen agent and worker") {
+  foreground_job job;
+  if (GENERATE(false, true)) {
+    ::kill(job.pids("agent_started").front(), SIGSTOP);
+    ::kill(job.pids("worker_started").back(), SIGSTOP);
+  }
+  job.driver.signal(SIGKILL);
+  CHECK(job.end().signal == SIGKILL);
+  job.check_nothing_is_left(30s);
+}
+
+TEST_CASE("a frozen driver's agents take the workers down and end") {
+  foreground_job job{"impatient"};
+  job.driver.signal(SIGSTOP);
+  job.check_nothing_is_left(30s);
+}
+
+TEST_CASE("after SIGKILL to any other process, the job gives its answer and leaves nothing") {
+  foreground_job job;
+  SECTION("a worker") { ::kill(job.pids("worker_started").front(), SIGKILL); }
+  SECTION("an agent") { ::kill(job.pids("agent_started").front(), SIGKILL); }
+  SECTION("an agent's keeper") { ::kill(job.keeper(), SIGKILL); }
+  job.await_recovery();
+  job.folder.write("stop", "");
+  CHECK(job.end().success());
+  CHECK(is_right_answer(job.output.substr(job.output.rfind('\n', job.output.size() - 2) + 1)));
+  job.check_nothing_is_left(0s);
+}
+
+TEST_CASE("a signal to the driver ends the job, with its reason") {
+  const auto [signal, reason] = GENERATE(
+      table<int, std::string>({{SIGTERM, "the job was preempted"}, {SIGINT, "the job was stopped by signal 2"}}));
+  foreground_job job;
+  job.driver.signal(signal);
+  CHECK(job.end().code == 1);
+  CHECK_CONTAINS(job.output, "gangway: " + reason);
+  job.check_nothing_is_left(0s);
+}
+
+}  // namespace

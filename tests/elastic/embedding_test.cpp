@@ -1,0 +1,154 @@
+// Drivers and workers inside this process.
+
+#include <atomic>
+#include <future>
+
+#include <gangway/discovery/fixed.hpp>
+#include <gangway/job.hpp>
+#include <gangway/transport/inproc.hpp>
+
+#include "support/catch.hpp"
+
+namespace {
+
+namespace gw = gangway;
+using namespace std::chrono_literals;
+using support::error_of;
+
+const auto transport = gw::any_transport::of<gw::transport::inproc>();
+
+gw::join_options place_in(const gw::driver& job) { return {.address = job.address(), .secret = job.secret()}; }
+
+/// Adds up 0 to 999 in a hundred commits, and calls `between` after each.
+void add_up(gw::worker& worker, const std::function<void(gw::process_group&, std::uint64_t)>& between) {
+  struct progress {
+    gw::work_items items{1000};
+    std::int64_t sum = 0;
+  };
+  gw::state<progress> state;
+  worker.elastic(state, [&](gw::process_group& group) {
+    while (!state->items.done()) {
+      std::array<std::int64_t, 1> found{};
+      for (const auto item : state->items.take(group, 10)) found[0] += item;
+      group.allreduce(found, gw::sum);
+      state->sum += found[0];
+      state.commit();
+      between(group, state.commits());
+    }
+    worker.publish(std::to_string(state->sum));
+  });
+}
+
+TEST_CASE("guests join a driver by its address, and one that cancels is not missed") {
+  gw::driver job{{.start_workers = 3}};
+  const auto guest = [&] {
+    gw::worker self{transport, place_in(job)};
+    add_up(self, [&](gw::process_group& group, std::uint64_t commits) {
+      if (group.size() == 3 && group.rank() == 0 && commits == 40) self.cancel();
+    });
+  };
+  std::array guests{std::async(std::launch::async, guest), std::async(std::launch::async, guest),
+                    std::async(std::launch::async, guest)};
+  const auto result = job.wait(60s);
+  REQUIRE(result);
+  CHECK(result->output == "499500");
+  CHECK(result->resets == 1);
+  int cancelled = 0;
+  for (auto& each : guests) {
+    try {
+      each.get();
+    } catch (const gw::error& thrown) {
+      CHECK(thrown.code() == gw::errc::revoked);
+      ++cancelled;
+    }
+  }
+  CHECK(cancelled == 1);
+}
+
+TEST_CASE("cancelling a job frees a guest that waits for a group") {
+  gw::driver job{{.min_workers = 2}};
+  gw::worker guest{transport, place_in(job)};
+  auto waiting = std::async(std::launch::async, [&] { guest.elastic([](gw::process_group& /*group*/) {}); });
+  const auto status = gw::query_status(job.address(), job.secret(), 30s);
+  REQUIRE(status.workers.size() == 1);
+  CHECK(status.workers[0].pid == ::getpid());
+  CHECK(status.recent_events.back().name == "worker_started");
+  CHECK_FALSE(job.wait(0s));
+  job.cancel();
+  CHECK(error_of([&] { waiting.get(); }).code() == gw::errc::revoked);
+  CHECK(job.wait(60s)->failure->code() == gw::errc::revoked);
+}
+
+TEST_CASE("a guest is told why it is turned away") {
+  const gw::driver job{{}};
+  auto place = place_in(job);
+  const auto refusal = [&] { return error_of([&] { return gw::worker{transport, place}; }); };
+  SECTION("another secret") {
+    place.secret = gw::secret::random();
+    CHECK(refusal().code() == gw::errc::unauthorized);
+    CHECK(error_of([&] { gw::query_status(place.address, place.secret, 30s); }).code() == gw::errc::unauthorized);
+  }
+  SECTION("no such role") {
+    place.role = "cook";
+    CHECK_CONTAINS(refusal().what(), "has no role");
+  }
+  SECTION("no address") {
+    place.address = "localhost";
+    CHECK_CONTAINS(refusal().what(), "HOST:PORT");
+  }
+  CHECK(job.status().workers.empty());
+}
+
+TEST_CASE("options that can never work are refused") {
+  const auto refusal = [](const gw::job_options& options) {
+    return std::string{error_of([&] { return gw::driver{options}; }).what()};
+  };
+  CHECK_CONTAINS(refusal({.min_workers = 0}), "at least 1");
+  CHECK_CONTAINS(refusal({.min_workers = 3, .max_workers = 2}), "under the minimum");
+  CHECK_CONTAINS(refusal({.min_workers = 5, .max_workers = 7, .size_multiple = 4}), "multiple");
+  CHECK_CONTAINS(refusal({.roles = {{.name = "ps"}, {.name = "ps"}}}), "two roles");
+  CHECK_CONTAINS(refusal({.roles = {{.name = "a role"}}}), "a letter");
+  CHECK_CONTAINS(refusal({.roles = {{.auxiliary = true}}}), "not auxiliary");
+  CHECK_CONTAINS(refusal({.heartbeat_timeout = 0s}), "heartbeat_timeout");
+  CHECK_CONTAINS(refusal({.cooldown = gw::cooldown_range{2s, 1s}}), "cooldown");
+}
+
+TEST_CASE("a job of threads replaces a worker that throws") {
+  const gw::job<gw::discovery::fixed, gw::transport::inproc> job{gw::discovery::fixed{"localhost:3"},
+                                                                 {.min_workers = 3}};
+  std::atomic<bool> has_thrown = false;
+  const auto result = job.execute([&](gw::worker& worker) {
+    add_up(worker, [&](gw::process_group& /*group*/, std::uint64_t commits) {
+      if (commits == 30 && !has_thrown.exchange(true)) throw std::runtime_error{"once"};
+    });
+  });
+  CHECK_FALSE(result.failure);
+  CHECK(result.output == "499500");
+  REQUIRE(result.workers.size() == 4);
+  CHECK(result.workers.front().ending == gw::fate::failed);
+  CHECK(result.workers.front().cause.starts_with("once"));
+}
+
+TEST_CASE("roles meet in the store and in a group that they form") {
+  const gw::job<gw::discovery::fixed, gw::transport::inproc> job{gw::discovery::fixed{"localhost:2"},
+                                                                 {.roles = {{.name = "left"}, {.name = "right"}}}};
+  const auto result = job.execute([](gw::worker& worker) {
+    const bool is_left = worker.role() == "left";
+    worker.store().set(worker.role(), is_left ? "L" : "R");
+    std::array number{is_left ? 40 : 2};
+    worker.form_group("both", is_left ? 0 : 1, 2).allreduce(number, gw::sum);
+    worker.elastic([&](gw::process_group& group) {
+      const auto theirs = worker.store().get(is_left ? "right" : "left", 30s);
+      worker.publish(fmt::format("{}{}/{} ", theirs.value(), number[0], group.size()));
+    });
+  });
+  CHECK(result.output == "R42/1 L42/1 ");
+}
+
+TEST_CASE("a sink that throws ends the job") {
+  const gw::driver job{{.on_event = [](const gw::event& /*what*/) { throw std::runtime_error{"the disk is full"}; }}};
+  const gw::worker guest{transport, place_in(job)};
+  CHECK_CONTAINS(job.wait(60s)->failure->what(), "the disk is full");
+}
+
+}  // namespace
