@@ -1,0 +1,9 @@
+gangway_add_test_program(simulate simulate.cpp)
+# Unlike other tests, this one spends longer running than compiling.
+target_compile_options(simulate PRIVATE -O1)
+set_target_properties(simulate PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+
+add_test(NAME sim.seeds COMMAND simulate seeds 1 1000)
+add_test(NAME sim.broken_rules COMMAND simulate broken-rules)
+add_test(NAME sim.scale COMMAND simulate scale 2000)
+set_tests_properties(sim.seeds sim.broken_rules sim.scale PROPERTIES TIMEOUT 600)

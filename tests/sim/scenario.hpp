@@ -1,0 +1,114 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include <gangway/elastic/options.hpp>
+
+#include "sim/world.hpp"
+
+namespace sim {
+
+enum class program : std::uint8_t {
+  elastic,
+  plain,         ///< Does not use the library.
+  always_fails,  ///< Uses it, and throws at the same step every time.
+};
+
+/// A rule of the protocol that can be broken on purpose, to show that the checks notice.
+enum class rule : std::uint8_t {
+  none,
+  ranks_are_distinct,
+  ready_only_outside_a_group,
+  ready_tells_the_commits,
+  lost_state_is_an_error,
+  done_only_when_done,
+  only_the_living_beat,
+  agents_follow_the_driver,
+  witnesses_are_named,
+};
+
+inline constexpr std::array rule_names{"none",
+                                       "ranks are distinct",
+                                       "a worker is ready only outside a group",
+                                       "ready tells the commits held",
+                                       "lost state is an error",
+                                       "a worker is done only when it is",
+                                       "only a running worker beats",
+                                       "agents end with the driver",
+                                       "a loss names its witness"};
+
+inline constexpr const char* own_error = "the program's own error";
+
+/// Everything that a seed decides before the run.
+struct scenario {
+  std::uint64_t seed = 0;
+  gw::job_options options;
+  gw::host_list hosts;  ///< At the start, and again once the faults stop.
+  program runs = program::elastic;
+  bool any_program = false;
+  bool checkpoints = false;
+  bool gentle = false;  ///< Hosts come and go and workers are preempted, but nothing breaks. So no work may be lost.
+  bool kills_driver = false;
+  bool preempts = false;  ///< The whole job.
+  std::uint64_t steps = 40;
+  duration step_time = 120ms;
+  duration latency = 1ms;
+  duration fault_interval = 1s;
+  duration fault_time = 4s;
+  rule broken = rule::none;
+
+  static gw::job_options quick_options() {
+    return {.elastic_timeout = 60s, .heartbeat_timeout = 1s, .start_timeout = 3s, .grace_period = 20s};
+  }
+
+  static scenario from(std::uint64_t seed) {
+    dice random{~seed};
+    scenario made{.seed = seed, .options = quick_options()};
+    made.runs = random.one_in(8) ? program::plain : random.one_in(15) ? program::always_fails : program::elastic;
+    made.any_program = made.runs == program::plain || random.one_in(5);
+    made.checkpoints = random.one_in(2);
+    made.gentle = made.runs == program::elastic && random.one_in(4);
+    made.kills_driver = !made.gentle && random.one_in(15);
+    made.preempts = made.runs != program::always_fails && random.one_in(15);
+    made.latency = random.up_to(3ms);
+    made.fault_interval = 50ms + random.up_to(1500ms);
+    if (made.runs == program::always_fails) made.fault_time = 0s;
+    made.choose_sizes(random);
+    made.choose_policies(random);
+    return made;
+  }
+
+ private:
+  void choose_sizes(dice& random) {
+    int slots_wanted = 1;
+    const int roles = random.one_in(4) ? 2 : 1;
+    for (int index = 0; index < roles; ++index) {
+      gw::role& sizes = options.roles.emplace_back(gw::role{.name = index == 0 ? "worker" : "ps"});
+      sizes.size_multiple = random.one_in(5) ? 2 : 1;
+      sizes.min_workers = random.between(1, 3) * sizes.size_multiple;
+      if (!random.one_in(4)) sizes.max_workers = sizes.min_workers + random.between(0, 3);
+      sizes.spares = random.one_in(5) ? 1 : 0;
+      sizes.auxiliary = index > 0 && random.one_in(2);
+      slots_wanted += sizes.min_workers + 1;
+    }
+    for (slots_wanted += random.between(0, 3); gw::total_slots(hosts) < slots_wanted;) {
+      hosts.push_back({fmt::format("host{}", hosts.size()), random.between(1, 4)});
+    }
+  }
+
+  void choose_policies(dice& random) {
+    if (random.one_in(3)) options.progress_timeout = 2s;
+    options.drop_hosts_whole = random.one_in(8);
+    if (gentle || runs == program::always_fails) return;
+    if (random.one_in(4)) options.grace_period = 300ms;
+    options.cooldown = {1s, 4s};
+    options.job_failure_limit = 1000;
+    options.host_failure_limit = random.between(2, 5);
+    options.replace_lost = !random.one_in(10);
+    if (random.one_in(10)) options.reset_limit = random.between(0, 4);
+  }
+};
+
+}  // namespace sim

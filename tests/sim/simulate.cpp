@@ -1,0 +1,129 @@
+// Runs the real driver, agent and regrouping logic in a simulated world.
+//
+//     simulate seeds FIRST COUNT   random jobs under random faults
+//     simulate trace SEED          one of those, with its events
+//     simulate broken-rules        each rule in turn is broken on purpose, and must be caught
+//     simulate scale MEMBERS       what a regrouping costs at a tenth of that size, and at that size
+
+#include <cstdio>
+#include <span>
+#include <string>
+
+#include <fmt/ranges.h>
+
+#include "sim/faults.hpp"
+
+namespace sim {
+namespace {
+
+int run_seeds(std::uint64_t first, std::uint64_t count) {
+  std::map<std::string, long> marks;
+  int failures = 0;
+  for (std::uint64_t seed = first; seed < first + count && failures < 10; ++seed) {
+    simulation run{scenario::from(seed)};
+    try {
+      run_with_faults(run);
+    } catch (const std::exception& broken) {
+      fmt::print("seed {} FAILED: {}\n", seed, broken.what());
+      ++failures;
+    }
+    for (const auto& [mark, times] : run.judge.marks) marks[mark] += times;
+  }
+  for (const auto& [mark, times] : marks) fmt::print("{:>10} {}\n", times, mark);
+  // A simulation that never reaches the rare branches proves little.
+  for (const char* rare : {"losses: evicted", "losses: froze", "losses: stuck", "losses: agent", "losses: grace",
+                           "host_barred", "worker_left", "jobs that failed as they should"}) {
+    if (count < 1000 || marks.contains(rare)) continue;
+    fmt::print("FAILED: no seed reached '{}'\n", rare);
+    ++failures;
+  }
+  return failures == 0 ? 0 : 1;
+}
+
+int trace(std::uint64_t seed) {
+  simulation run{scenario::from(seed)};
+  const moment start = run.stage.now();
+  run.on_event = [&](const gw::event& what) {
+    fmt::print("{:9.4f} {}", gw::detail::in_seconds(run.stage.now() - start), what.name);
+    for (const auto& [name, value] : what.fields) {
+      std::visit([&name = name](const auto& held) { fmt::print(" {}={}", name, held); }, value);
+    }
+    fmt::print("\n");
+  };
+  run_with_faults(run);
+  return 0;
+}
+
+bool is_caught(rule broken) {
+  const char* name = rule_names[static_cast<std::size_t>(broken)];
+  for (std::uint64_t seed = 1; seed <= 1000; ++seed) {
+    scenario plan = scenario::from(seed);
+    plan.broken = broken;
+    try {
+      simulation run{plan};
+      run_with_faults(run);
+    } catch (const breach& caught) {
+      fmt::print("'{}' broken: seed {} fails with '{}'\n", name, seed, caught.what());
+      return true;
+    }
+  }
+  fmt::print("FAILED: '{}' broken, and no seed fails\n", name);
+  return false;
+}
+
+int break_rules() {
+  int missed = 0;
+  for (std::size_t each = 1; each < rule_names.size(); ++each) missed += is_caught(static_cast<rule>(each)) ? 0 : 1;
+  return missed == 0 ? 0 : 1;
+}
+
+/// Gives the messages for each member that it takes to get over one death.
+double regroup_at(int members) {
+  scenario plan{.seed = 1, .options = scenario::quick_options(), .steps = 3, .step_time = 1s};
+  plan.options.roles = {{.min_workers = members - 1, .max_workers = members}};
+  plan.options.heartbeat_timeout = 10s;
+  plan.options.replace_lost = false;
+  for (int host = 0; host * 10 < members; ++host) plan.hosts.push_back({fmt::format("host{}", host), 10});
+  simulation run{plan};
+  int& generations = run.judge.marks["generation_ready"];
+  require(run.run_until([&] { return generations == 1; }, 10s), "the job starts");
+  const duration start_time = std::exchange(run.driver_time, {});
+  run.messages = 0;
+  run.workers.front().signal(SIGKILL);
+  require(run.run_until([&] { return generations == 2; }, 10s), "the survivors regroup");
+  const double each = static_cast<double>(run.messages) / members;
+  const auto microseconds_each = [&](duration total) { return gw::detail::in_seconds(total) * 1e6 / members; };
+  fmt::print(
+      "{:>6} members: a regrouping takes {:.2f} messages and {:.2f} us of the driver for each; the start {:.2f} us\n",
+      members, each, microseconds_each(run.driver_time), microseconds_each(start_time));
+  require(run.run_until([&] { return run.result.has_value(); }, 60s), "the job ends");
+  return each;
+}
+
+int scale(int members) {
+  const double small = regroup_at(members / 10);
+  require(regroup_at(members) < small * 1.25, "a regrouping costs no more for each member in a larger job");
+  return 0;
+}
+
+int run(std::span<char*> words) {
+  const std::string mode = words.size() > 1 ? words[1] : "";
+  if (mode == "seeds" && words.size() == 4) return run_seeds(std::stoull(words[2]), std::stoull(words[3]));
+  if (mode == "trace" && words.size() == 3) return trace(std::stoull(words[2]));
+  if (mode == "broken-rules") return break_rules();
+  if (mode == "scale" && words.size() == 3 && std::stoi(words[2]) >= 100) return scale(std::stoi(words[2]));
+  fmt::print(stderr, "usage: simulate seeds FIRST COUNT | trace SEED | broken-rules | scale MEMBERS (100 or more)\n");
+  return 2;
+}
+
+}  // namespace
+}  // namespace sim
+
+int main(int argc, char** argv) {
+  try {
+    return sim::run({argv, static_cast<std::size_t>(argc)});
+  } catch (const std::exception& failure) {
+    std::printf("FAILED: %s\n", failure.what());
+    return 1;
+  }
+}
