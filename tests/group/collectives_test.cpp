@@ -1,157 +1,21 @@
-#include <algorithm>
-#include <numeric>
-#include <random>
+#include <cmath>
 
 #include <gangway/group/allgather_sizes.hpp>
 
-#include "group/transports.hpp"
+#include "group/trial.hpp"
 
 namespace {
-
-using values = std::vector<std::int32_t>;
-using counts = std::vector<std::size_t>;
-
-/// Every member draws the same plan from the seed, and can so work out what the others hold.
-struct trial {
-  gw::process_group& group;
-  std::mt19937_64 plan;
-  std::size_t length;
-  bool in_background;
-  int rank = group.rank();
-  int size = group.size();
-  int root = static_cast<int>(plan() % size);
-  std::uint32_t salt = static_cast<std::uint32_t>(plan());
-
-  values data_of(int member, std::size_t count) const {
-    values data(count);
-    std::uint32_t next = salt + member * 7919U;
-    for (auto* item = data.data(); item != data.data() + count; ++item)
-      *item = static_cast<int>(next = next * 69069 + 1);
-    return data;
-  }
-
-  values joined(const std::function<values(int)>& part) const {
-    values all;
-    for (int member = 0; member < size; ++member) {
-      const values next = part(member);
-      all.insert(all.end(), next.begin(), next.end());
-    }
-    return all;
-  }
-
-  values sum_of(int members, std::size_t count) const {
-    values total(count);
-    for (int member = 0; member < members; ++member) {
-      const values next = data_of(member, count);
-      auto* into = reinterpret_cast<std::uint32_t*>(total.data());
-      for (const auto* item = next.data(); item != next.data() + count; ++item) *into++ += *item;
-    }
-    return total;
-  }
-
-  /// A third of them are empty.
-  counts uneven() {
-    counts drawn(size);
-    for (auto& count : drawn) count = plan() % 3 == 0 ? 0 : plan() % (length + 2);
-    return drawn;
-  }
-
-  static std::size_t total(const counts& sizes, std::size_t first = std::size_t(-1)) {
-    return std::reduce(sizes.begin(), sizes.begin() + std::ptrdiff_t(std::min(first, sizes.size())));
-  }
-  static values slice(const values& all, std::size_t first, std::size_t count) {
-    return {all.data() + first, all.data() + first + count};
-  }
-  values own_part(const values& all) const { return slice(all, rank * length, length); }
-  values own_part(const values& all, const counts& sizes) const { return slice(all, total(sizes, rank), sizes[rank]); }
-
-  /// Makes the call in this trial's mode.
-  void call(auto&& with_mode) const {
-    if (in_background) return static_cast<void>(with_mode(gw::nonblocking).wait());
-    with_mode();
-  }
-
-  void in_place() const {
-    values data = data_of(rank, length);
-    call([&](auto... mode) { return group.broadcast(data, root, mode...); });
-    EXPECT(data == data_of(root, length));
-
-    data = data_of(rank, length);
-    call([&](auto... mode) { return group.reduce(data, gw::sum, root, mode...); });
-    EXPECT(data == (rank == root ? sum_of(size, length) : data_of(rank, length)));
-
-    data = data_of(rank, length);
-    call([&](auto... mode) { return group.allreduce(data, gw::sum, mode...); });
-    EXPECT(data == sum_of(size, length));
-
-    data = data_of(rank, length);
-    call([&](auto... mode) { return group.scan(data, gw::sum, mode...); });
-    EXPECT(data == sum_of(rank + 1, length));
-    call([&](auto... mode) { return group.barrier(mode...); });
-  }
-
-  void even() const {
-    const values own = data_of(rank, length);
-    const values everybody = joined([&](int member) { return data_of(member, length); });
-    values all(rank == root ? length * size : 0);
-    call([&](auto... mode) { return group.gather(own, all, root, mode...); });
-    EXPECT(all == (rank == root ? everybody : values{}));
-
-    values part(length);
-    call([&](auto... mode) { return group.scatter(all, part, root, mode...); });
-    EXPECT(part == own);
-
-    all.assign(length * size, 0);
-    call([&](auto... mode) { return group.allgather(own, all, mode...); });
-    EXPECT(all == everybody);
-
-    const values wide = data_of(rank, length * size);
-    call([&](auto... mode) { return group.reduce_scatter(wide, part, gw::sum, mode...); });
-    EXPECT(part == own_part(sum_of(size, length * size)));
-
-    call([&](auto... mode) { return group.all_to_all(wide, all, mode...); });
-    EXPECT(all == joined([&](int member) { return own_part(data_of(member, length * size)); }));
-  }
-
-  void uneven_forms() {
-    const counts sizes = uneven();
-    const values own = data_of(rank, sizes[rank]);
-    const values everybody = joined([&](int member) { return data_of(member, sizes[member]); });
-    gw::ragged<std::int32_t> all;
-    call([&](auto... mode) { return group.allgather_uneven(own, all, mode...); });
-    EXPECT(all.values == everybody && all.counts() == sizes);
-
-    call([&](auto... mode) { return group.gather_uneven(own, all, root, mode...); });
-    EXPECT(rank == root ? all.values == everybody && all.counts() == sizes : all.values.empty());
-
-    values part{1, 2, 3};
-    const counts known_to_root = rank == root ? sizes : counts{};
-    call([&](auto... mode) { return group.scatter_uneven(all.values, known_to_root, part, root, mode...); });
-    EXPECT(part == own);
-
-    const values wide = data_of(rank, total(sizes));
-    call([&](auto... mode) { return group.reduce_scatter_uneven(wide, sizes, part, gw::sum, mode...); });
-    EXPECT(part == own_part(sum_of(size, total(sizes)), sizes));
-
-    std::vector<counts> sent(size);
-    for (auto& row : sent) row = uneven();
-    const values outgoing = data_of(rank, total(sent[rank]));
-    call([&](auto... mode) { return group.all_to_all_uneven(outgoing, sent[rank], all, mode...); });
-    EXPECT(all.values == joined([&](int from) { return own_part(data_of(from, total(sent[from])), sent[from]); }));
-    for (int from = 0; from < size; ++from) EXPECT(all[from].size() == sent[from][rank]);
-  }
-};
 
 void try_every_collective(gw::process_group& group, std::uint64_t seed) {
   std::mt19937_64 plan{seed};
   // Nothing, one, a few, around the change of algorithm, and past the size at which messages wait for their receives.
   for (const std::size_t length : {0UL, 1UL, 3 + plan() % 200, 8000 + plan() % 400, 16385 + plan() % 9000}) {
-    trial next{group, std::mt19937_64{plan()}, length, plan() % 3 == 0};
-    next.in_place();
-    next.even();
-    next.uneven_forms();
+    support::trial next{group, std::mt19937_64{plan()}, length, plan() % 3 == 0};
+    for (const auto& call : support::all_calls) (next.*call.make)();
   }
-  trial{group, std::mt19937_64{plan()}, 200'001, false}.in_place();
+  // Longer than a ring holds, in the calls whose reference is cheap.
+  support::trial longest{group, std::mt19937_64{plan()}, 200'001, false};
+  for (const auto& call : std::span{support::all_calls}.first(6)) (longest.*call.make)();
 }
 
 }  // namespace
@@ -209,4 +73,80 @@ TEST_CASE("allgather_sizes gives running totals in partition order") {
     EXPECT(gw::allgather_sizes(group, first ? sizes{1, 2} : sizes{10}, 3) == sizes{0, 1, 11, 13});
     EXPECT_ERROR(gw::allgather_sizes(group, sizes{1}, 3), gw::errc::invalid_argument, "rank 0 gave 1 sizes");
   }));
+}
+
+TEST_CASE("sixteen members share the cores that there are") {
+  CHECK_NOTHROW(support::run_on_hosts(std::string(16, 'a'), [](gw::process_group& group) {
+    support::trial next{group, std::mt19937_64{16}, 3001, false};
+    for (const auto& call : support::all_calls) (next.*call.make)();
+  }));
+}
+
+TEST_CASE("every reduction works, a user's own too") {
+  CHECK_NOTHROW(gw::run_threads(support::inproc(), 3, [](gw::process_group& group) {
+    const auto reduced = [&](auto own, auto how) {
+      std::array data{own};
+      group.allreduce(data, how);
+      return data[0];
+    };
+    const auto own = static_cast<std::uint8_t>(std::array{0b0111, 0b0110, 0b1100}[group.rank()]);
+    EXPECT(reduced(own, gw::sum) == 25 && reduced(own, gw::product) == 7 * 6 * 12 % 256);
+    EXPECT(reduced(own, gw::min) == 6 && reduced(own, gw::max) == 12);
+    EXPECT(reduced(own, gw::bit_and) == 0b0100 && reduced(own, gw::bit_or) == 0b1111);
+    EXPECT(reduced(own, gw::bit_xor) == 0b1101);
+    EXPECT(reduced(gw::half{own * 0.5F}, gw::sum) == 12.5F && reduced(gw::bfloat16{own * 1.F}, gw::max) == 12.F);
+
+    // Its size divides no buffer's, so transports cut elements in two.
+    struct candidate {
+      std::array<std::uint8_t, 7> name;
+    };
+    const int place = 6;
+    const auto better = [place](candidate a, candidate b) { return a.name[place] > b.name[place] ? a : b; };
+    std::vector<candidate> best(100'000, {{own, 0, 0, 0, 0, 0, own}});
+    group.allreduce(best, better);
+    EXPECT(std::ranges::all_of(best, [](const candidate& each) { return each.name[0] == 12; }));
+
+    std::array digits{group.rank() + 1};
+    group.scan(digits, [](int before, int after) { return before * (after > 9 ? 100 : 10) + after; });
+    EXPECT(digits[0] == std::array{1, 12, 123}[group.rank()]);
+  }));
+}
+
+TEST_CASE("floating-point sums are the same to the bit on every member, and in every run") {
+  const std::string hosts = GENERATE("aaaaa", "aabbbc", "abcd");
+  const std::size_t length = GENERATE(100, 30'000);
+  std::vector<std::vector<std::uint32_t>> results(3 * hosts.size());
+  for (std::size_t run = 0; run < 3; ++run) {
+    support::run_on_hosts(hosts, [&](gw::process_group& group) {
+      std::mt19937 noise(group.rank());
+      std::vector<float> data(length);
+      for (float& each : data) each = std::ldexp(static_cast<float>(noise()), static_cast<int>(noise() % 40) - 20);
+      data[0] = std::bit_cast<float>(0x7fc00000 + group.rank());
+      group.allreduce(data, gw::sum);
+      for (const float each : data)
+        results[run * hosts.size() + group.rank()].push_back(std::bit_cast<std::uint32_t>(each));
+    });
+  }
+  CAPTURE(hosts, length);
+  CHECK(std::ranges::count(results, results[0]) == std::ssize(results));
+}
+
+TEMPLATE_TEST_CASE("16-bit floats keep their values, and round to nearest, ties to even", "", gw::half, gw::bfloat16) {
+  const auto value_of = [](int bits) { return float{std::bit_cast<TestType>(static_cast<std::uint16_t>(bits))}; };
+  const auto bits_of = [](float value) { return int{std::bit_cast<std::uint16_t>(TestType{value})}; };
+  const int infinity = bits_of(INFINITY);
+  const bool is_half = std::same_as<TestType, gw::half>;
+  CHECK(infinity == (is_half ? 0x7c00 : 0x7f80));
+  CHECK(bits_of(1) == (is_half ? 0x3c00 : 0x3f80));
+  CHECK(value_of(1) == (is_half ? 0x1p-24F : 0x1p-133F));
+  CHECK(value_of(infinity - 1) == (is_half ? 65504.F : 0x1.fep127F));
+  CHECK(bits_of(std::numeric_limits<float>::max()) == infinity);
+  CHECK(std::isnan(value_of(bits_of(std::bit_cast<float>(0x7f800001)))));
+  for (int bits = 0; bits + 1 < infinity; ++bits) {
+    const float low = value_of(bits);
+    const float middle = low + (value_of(bits + 1) - low) / 2;
+    EXPECT(low < middle && bits_of(low) == bits && bits_of(-low) == (bits | 0x8000));
+    EXPECT(bits_of(middle) == bits + bits % 2);
+    EXPECT(bits_of(std::nextafter(middle, 0.F)) == bits && bits_of(std::nextafter(middle, INFINITY)) == bits + 1);
+  }
 }

@@ -13,6 +13,10 @@ const std::vector<named_transport>& all_transports() {
   return all;
 }
 
+gw::any_transport transport_named(std::string_view name) {
+  return std::ranges::find(all_transports(), name, &named_transport::name)->transport;
+}
+
 gw::any_transport inproc() { return gw::any_transport::of<gw::transport::inproc>(); }
 
 void run_on_hosts(const std::string& hosts, const std::function<void(gw::process_group&)>& work) {

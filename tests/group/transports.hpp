@@ -21,6 +21,7 @@ struct named_transport {
 
 /// Defined in one file, so that the others need not compile them.
 const std::vector<named_transport>& all_transports();
+gw::any_transport transport_named(std::string_view name);
 gw::any_transport inproc();
 
 /// Runs a member for each letter, on a host of that name: shared memory within a host, and TCP between hosts.

@@ -1,0 +1,167 @@
+#include <future>
+
+#include "group/transports.hpp"
+
+namespace {
+
+/// Waits, outside any call, for the news that the group has broken.
+gw::error news_of(gw::process_group& group) {
+  const auto told = std::make_shared<std::promise<gw::error>>();
+  group.on_revoked([told](const gw::error& cause) { told->set_value(cause); });
+  auto news = told->get_future();
+  EXPECT(news.wait_for(60s) == std::future_status::ready);
+  return news.get();
+}
+
+/// Every member of three must come to a mismatch that mentions `part`, in `call` or in the barrier after it.
+void expect_mismatch(const std::string& part, const std::function<void(gw::process_group&, bool odd_one)>& call) {
+  CAPTURE(part);
+  CHECK_NOTHROW(gw::run_threads(support::inproc(), 3, [&](gw::process_group& group) {
+    EXPECT_ERROR((call(group, group.rank() == 1), group.barrier()), gw::errc::mismatch, part);
+  }));
+}
+
+}  // namespace
+
+TEST_CASE("a revocation from any thread ends every member's call, and all later ones") {
+  const auto [name, transport] = GENERATE(from_range(support::all_transports()));
+  CAPTURE(name);
+  CHECK_NOTHROW(gw::run_threads(transport, 6, [](gw::process_group& group) {
+    std::future<void> revoker;
+    if (group.rank() == 4) revoker = std::async(std::launch::async, [&] { group.revoke("enough"); });
+    std::array room{0};
+    const auto cause =
+        EXPECT_ERROR(group.receive(gw::anyone, room), gw::errc::revoked, "rank 4 revoked the group: enough");
+    EXPECT(cause.rank() == 4 && group.witness() == 4);
+    EXPECT_ERROR(group.barrier(gw::nonblocking).wait(), gw::errc::revoked, "enough");
+  }));
+}
+
+TEST_CASE("the callback runs on the background thread while the member is busy elsewhere") {
+  CHECK_NOTHROW(support::run_on_hosts("aab", [](gw::process_group& group) {
+    std::promise<std::thread::id> called;
+    group.on_revoked([&](const gw::error& /*cause*/) { called.set_value(std::this_thread::get_id()); });
+    if (group.rank() == 2) group.revoke("abort");
+    EXPECT(news_of(group).rank() == 2);
+    EXPECT(called.get_future().get() != std::this_thread::get_id());
+  }));
+}
+
+TEST_CASE("an exception on one member is the reason that the others are given") {
+  std::atomic<int> told = 0;
+  const auto work = [&](gw::process_group& group) {
+    if (group.rank() == 1) throw std::domain_error{"no data"};
+    EXPECT_ERROR(group.barrier(), gw::errc::job_failed, "rank 1 failed: no data");
+    ++told;
+  };
+  CHECK_THROWS_AS(gw::run_threads(support::inproc(), 3, work), std::domain_error);
+  CHECK(told == 2);
+}
+
+TEST_CASE("a deadline names the call, and the slow rank behind the one that it waits for") {
+  CHECK_NOTHROW(gw::run_threads(support::inproc(), 3, [](gw::process_group& group) {
+    std::array room{0};
+    gw::request relay;
+    if (group.rank() == 1) relay = group.split(0).barrier(gw::nonblocking);
+    if (group.rank() != 1) static_cast<void>(group.split(group.rank() == 2 ? 0 : 1));
+    if (group.rank() == 1) group.send(0, room, 1);
+    if (group.rank() == 0) {
+      group.receive(1, room, 1);
+      group.set_timeout(20ms);
+      EXPECT_ERROR(group.receive(1, room, 5), gw::errc::timed_out, "");
+    }
+    const gw::error cause = news_of(group);
+    const std::string text = cause.what();
+    EXPECT(cause.code() == gw::errc::timed_out && cause.rank() == 2);
+    EXPECT(text.starts_with("rank 0's receive(1 x int32) with tag 5 timed out after 0.02 s waiting for rank 1"));
+    EXPECT(text.find("is alive but slow") != text.npos && text.ends_with("rank 1 waits in barrier for rank 2"));
+  }));
+}
+
+TEST_CASE("a member that leaves while it is needed is named") {
+  CHECK_NOTHROW(support::run_on_hosts("abb", [](gw::process_group& group) {
+    if (group.rank() != 2) EXPECT(EXPECT_ERROR(group.barrier(), gw::errc::peer_lost, "has left").rank() == 2);
+  }));
+}
+
+TEST_CASE("members that disagree are told on what") {
+  expect_mismatch("called barrier", [](auto& group, bool odd_one) {
+    std::array data{1};
+    odd_one ? group.barrier() : group.allreduce(data, gw::sum);
+  });
+  expect_mismatch("allreduce(1 x float32, sum)", [](auto& group, bool odd_one) {
+    std::array whole{1};
+    std::array real{1.F};
+    odd_one ? group.allreduce(real, gw::sum) : group.allreduce(whole, gw::sum);
+  });
+  expect_mismatch("allreduce(100000 x int32, sum)", [](auto& group, bool odd_one) {
+    std::vector<int> data(odd_one ? 100'000 : 4);
+    group.allreduce(data, gw::sum);
+  });
+  expect_mismatch("int32, max)", [](auto& group, bool odd_one) {
+    std::array data{1};
+    odd_one ? group.allreduce(data, gw::max) : group.allreduce(data, gw::sum);
+  });
+  // Here everybody waits to receive, so only the heartbeats can carry the disagreement.
+  expect_mismatch("broadcast(1 x int32, root", [](auto& group, bool /*odd_one*/) {
+    std::array data{1};
+    group.broadcast(data, (group.rank() + 1) % 3);
+  });
+  expect_mismatch("sent 8 bytes, which do not fit the 4", [](auto& group, bool odd_one) {
+    std::array room{1};
+    if (odd_one) group.send(0, std::array{1, 2});
+    if (group.rank() == 0) group.receive(1, room);
+  });
+  expect_mismatch("send(1 x float32)", [](auto& group, bool odd_one) {
+    std::array room{1};
+    if (odd_one) group.send(0, std::array{1.F});
+    if (group.rank() == 0) group.receive(1, room);
+  });
+}
+
+TEST_CASE("a call that cannot be made says why") {
+  const auto refused = [](const std::string& part, const std::function<void(gw::process_group&)>& call) {
+    CAPTURE(part);
+    CHECK_NOTHROW(gw::run_threads(support::inproc(), 2, [&](gw::process_group& group) {
+      EXPECT_ERROR(call(group), gw::errc::invalid_argument, part);
+    }));
+  };
+  refused("has no rank 2", [](auto& group) { group.send(2, std::array{1}); });
+  refused("make 2, not 3", [](auto& group) {
+    std::array<int, 3> all{};
+    group.allgather(std::array{1}, all);
+  });
+  refused("overlap", [](auto& group) {
+    std::array<int, 2> both{};
+    group.all_to_all(both, both);
+  });
+  refused("do not add up", [](auto& group) {
+    gw::ragged<int> incoming;
+    group.all_to_all_uneven(std::array{1, 2}, std::array<std::size_t, 2>{1, 2}, incoming);
+  });
+}
+
+TEST_CASE("joining says who is missing, doubled or mistaken, and can be cancelled") {
+  const auto failure = [](const std::vector<gw::membership>& members) {
+    return std::string{support::error_of([&] { gw::detail::run_members(support::inproc(), members, {}); }).what()};
+  };
+  auto members = gw::detail::local_members(3, {.join_timeout = 100ms});
+  CHECK_CONTAINS(failure({members[1]}), "rank 0 has not joined");
+  CHECK_CONTAINS(failure({members[0]}), "has not joined");
+
+  members = gw::detail::local_members(3, {});
+  CHECK_CONTAINS(failure({members[0], members[0]}), "two members have joined as rank 0");
+  members[1].size = 2;
+  CHECK_CONTAINS(failure({members[0], members[1]}), "rank 1 expects a group of 2, but rank 0 one of 3");
+
+  const int rank = GENERATE(0, 2);
+  std::stop_source cancel;
+  members[rank].cancel = cancel.get_token();
+  gw::store::memory store;
+  const std::jthread canceller{[&] {
+    store.get(fmt::format("gangway//0/member/{}", rank), 60s);
+    cancel.request_stop();
+  }};
+  CHECK(support::error_of([&] { gw::form_group(support::inproc(), members[rank], store); }).code() ==
+        gw::errc::revoked);
+}

@@ -1,0 +1,75 @@
+#include <gangway/core/run_command.hpp>
+#include <gangway/launch/processes.hpp>
+
+#include "group/transports.hpp"
+#include "support/reserved_port.hpp"
+#include "support/scratch.hpp"
+
+namespace {
+
+gw::command this_test(const char* hidden_case) {
+  gw::command again = gw::this_program();
+  again.arguments = {hidden_case};
+  return again;
+}
+
+void add_up_ranks(gw::process_group& group) {
+  const auto fate = gw::detail::variable("FATE");
+  if (group.rank() == 2 && fate == "throw") throw std::runtime_error{"no data"};
+  if (group.rank() == 2 && fate == "die") std::raise(SIGKILL);
+  std::array total{group.rank()};
+  group.allreduce(total, gw::sum);
+  if (group.rank() == 0) fmt::print("total {}\n", total[0]);
+}
+
+}  // namespace
+
+TEST_CASE("four processes", "[.]") {
+  std::exit(gw::run_processes(support::transport_named("automatic"), 4, add_up_ranks));
+}
+
+TEST_CASE("a process with a place", "[.]") {
+  auto group = gw::join_from_environment(support::transport_named("tcp"));
+  add_up_ranks(group);
+}
+
+TEST_CASE("run_processes gives its members' fate, and says its cause") {
+  const auto run = [](const char* fate) {
+    gw::command launcher = this_test("four processes");
+    launcher.environment["FATE"] = fate;
+    return gw::run_command(launcher, 60s);
+  };
+  const auto fine = run("");
+  CHECK(fine.status.success());
+  CHECK_CONTAINS(fine.output, "total 6\n");
+  const auto thrown = run("throw");
+  CHECK(thrown.status.code == 1);
+  CHECK(thrown.errors == "rank 2: no data\n");
+  const auto killed = run("die");
+  CHECK(killed.status.code == 1);
+  CHECK_CONTAINS(killed.errors, "rank 2 was killed by signal 9");
+}
+
+TEST_CASE("a group forms from the variables that other launchers set") {
+  const support::scratch folder;
+  const support::reserved_port port;
+  gw::command member = this_test("a process with a place");
+  member.environment = {{"MASTER_ADDR", "localhost"},
+                        {"MASTER_PORT", std::to_string(port.number())},
+                        {"WORLD_SIZE", "3"},
+                        {"GANGWAY_SECRET_FILE", folder / "secret"}};
+  const auto as_rank = [&](const char* rank) {
+    member.environment["RANK"] = rank;
+    return member;
+  };
+  member.output = gw::stream::discard;
+  gw::child_process second{as_rank("1")};
+  gw::child_process third{as_rank("2")};
+  CHECK_CONTAINS(gw::run_command(as_rank("0"), 60s).output, "total 3\n");
+  CHECK(second.wait(60s) == gw::exit_status{});
+  CHECK(third.wait(60s) == gw::exit_status{});
+
+  CHECK_CONTAINS(gw::run_command(as_rank("3"), 60s).output, "RANK is \"3\", but must be a number from 0 to 2");
+  member.environment["MASTER_ADDR"] = std::nullopt;
+  CHECK_CONTAINS(gw::run_command(as_rank("0"), 60s).output, "MASTER_ADDR is not set");
+}

@@ -1,0 +1,122 @@
+#include <sstream>
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+
+#include <gangway/store/tcp.hpp>
+
+#include "group/member_processes.hpp"
+#include "group/trial.hpp"
+
+namespace support {
+namespace {
+
+constexpr const char* orders_variable = "GANGWAY_TEST_ORDERS";
+
+void refuse_reading_others_memory() {
+  std::array<sock_filter, 4> rule{{
+      {BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
+      {BPF_JMP | BPF_JEQ | BPF_K, 0, 1, SYS_process_vm_readv},
+      {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | EPERM},
+      {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW},
+  }};
+  const sock_fprog filter{rule.size(), rule.data()};
+  EXPECT(::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+}
+
+void tell(const std::string& line) {
+  fmt::print("{}\n", line);
+  std::fflush(stdout);
+}
+
+[[noreturn]] void repeat_call(gw::process_group& group, const fleet_plan& plan) {
+  std::mt19937_64 dice{plan.seed};
+  for (bool first = true;; first = false) {
+    const auto* call = std::ranges::find(all_calls, plan.call, &named_call::name);
+    const bool mixed = call == all_calls.end();
+    if (mixed) call = &all_calls[dice() % all_calls.size()];
+    trial next{group, std::mt19937_64{dice()}, mixed ? plan.length >> dice() % 12 : plan.length, dice() % 4 == 0};
+    (next.*call->make)();
+    if (first) tell("running");
+    if (std::array room{0}; plan.call == "idle") group.receive(gw::anyone, room);
+  }
+}
+
+}  // namespace
+
+process_fleet::process_fleet(const fleet_plan& plan) {
+  gw::command again = gw::this_program();
+  again.arguments = {"a member of a fleet"};
+  again.output = gw::stream::pipe;
+  for (int rank = 0; rank < plan.size; ++rank) {
+    again.environment[orders_variable] = fmt::format(
+        "{} {} {} {} {} {} {} {} {} {} {:d}", rank, store_.port(), secret_.reveal(), plan.transport, plan.call,
+        plan.size, plan.length, plan.seed, plan.timeout.count(), plan.heartbeat_timeout.count(), plan.memory_private);
+    gw::child_process started{again};
+    gw::detail::output_pipe output{started.take_output()};
+    members_.push_back({std::move(started), std::move(output)});
+  }
+  for (running& each : members_) {
+    // Catch2 may have had its say first.
+    for (std::string line; line != "running";) {
+      line = each.next_line();
+      expect(!line.starts_with("ended"), line, __FILE__, __LINE__);
+    }
+  }
+}
+
+last_words process_fleet::outcome_of(int rank) {
+  std::istringstream line{members_[rank].next_line()};
+  std::string word;
+  int code = 0;
+  gw::duration::rep when = 0;
+  last_words words{};
+  line >> word >> code >> words.blamed >> when >> std::ws;
+  expect(word == "ended" && std::getline(line, words.message), line.str(), __FILE__, __LINE__);
+  words.code = static_cast<gw::errc>(code);
+  words.when += gw::duration{when};
+  EXPECT(members_[rank].process.wait(60s) == gw::exit_status{});
+  return words;
+}
+
+std::string process_fleet::running::next_line() {
+  for (const gw::deadline until{60s}; unread.find('\n') == std::string::npos; output.read_into(unread)) {
+    EXPECT(output.get() >= 0 && gw::detail::wait_for_any({output.get()}, until));
+  }
+  const std::size_t end = unread.find('\n');
+  return std::exchange(unread, unread.substr(end + 1)).substr(0, end);
+}
+
+}  // namespace support
+
+TEST_CASE("a member of a fleet", "[.]") {
+  const char* const given = std::getenv(support::orders_variable);
+  REQUIRE(given != nullptr);
+  std::istringstream orders{given};
+  int rank = 0;
+  std::uint16_t port = 0;
+  std::string secret;
+  support::fleet_plan plan;
+  std::int64_t timeout = 0;
+  std::int64_t heartbeat_timeout = 0;
+  orders >> rank >> port >> secret >> plan.transport >> plan.call >> plan.size >> plan.length >> plan.seed >> timeout >>
+      heartbeat_timeout >> plan.memory_private;
+  if (plan.memory_private) support::refuse_reading_others_memory();
+
+  const gw::membership self{.rank = rank,
+                            .size = plan.size,
+                            .secret = gw::secret{secret},
+                            .host = plan.transport == "automatic" && rank >= 3 ? "far" : "near",
+                            .options = {timeout * 1ms, heartbeat_timeout * 1ms}};
+  gw::store::tcp store{self.address, port, self.secret, 60s};
+  auto group = gw::form_group(support::transport_named(plan.transport), self, store);
+  try {
+    support::repeat_call(group, plan);
+  } catch (const gw::error& cause) {
+    support::tell(fmt::format("ended {} {} {} {}", static_cast<int>(cause.code()), cause.rank().value_or(-1),
+                              gw::clock::now().time_since_epoch().count(), cause.what()));
+    // Without leaving the group, which is what most tempts the others to blame the wrong member.
+    std::_Exit(0);
+  }
+}

@@ -1,0 +1,229 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <random>
+
+#include "group/transports.hpp"
+
+namespace support {
+
+using values = std::vector<std::int32_t>;
+using counts = std::vector<std::size_t>;
+
+/// Makes a call and checks it against a naive reference.
+/// Every member draws the same plan from the seed, and can so work out what the others hold.
+struct trial {
+  gw::process_group& group;
+  std::mt19937_64 plan;
+  std::size_t length;
+  bool in_background;
+  int rank = group.rank();
+  int size = group.size();
+  int root = static_cast<int>(plan() % size);
+  std::uint32_t salt = static_cast<std::uint32_t>(plan());
+
+  values data_of(int member, std::size_t count) const {
+    values data(count);
+    std::uint32_t next = salt + member * 7919U;
+    for (auto* item = data.data(); item != data.data() + count; ++item)
+      *item = static_cast<int>(next = next * 69069 + 1);
+    return data;
+  }
+
+  values joined(const std::function<values(int)>& part) const {
+    values all;
+    for (int member = 0; member < size; ++member) {
+      const values next = part(member);
+      all.insert(all.end(), next.begin(), next.end());
+    }
+    return all;
+  }
+
+  values everybody(const counts& sizes) const {
+    return joined([&](int member) { return data_of(member, sizes[member]); });
+  }
+
+  /// What an earlier call might have left in a result.
+  static gw::ragged<std::int32_t> stale() { return {{1, 2, 3}, {0, 3}}; }
+
+  values sum_of(int members, std::size_t count) const {
+    values total(count);
+    for (int member = 0; member < members; ++member) {
+      const values next = data_of(member, count);
+      auto* into = reinterpret_cast<std::uint32_t*>(total.data());
+      for (const auto* item = next.data(); item != next.data() + count; ++item) *into++ += *item;
+    }
+    return total;
+  }
+
+  /// A third of them are empty.
+  counts uneven() {
+    counts drawn(size);
+    for (auto& count : drawn) count = plan() % 3 == 0 ? 0 : plan() % (length + 2);
+    return drawn;
+  }
+
+  static std::size_t total(const counts& sizes, std::size_t first = std::size_t(-1)) {
+    return std::reduce(sizes.begin(), sizes.begin() + std::ptrdiff_t(std::min(first, sizes.size())));
+  }
+  static values slice(const values& all, std::size_t first, std::size_t count) {
+    return {all.data() + first, all.data() + first + count};
+  }
+  values own_part(const values& all) const { return slice(all, rank * length, length); }
+  values own_part(const values& all, const counts& sizes) const { return slice(all, total(sizes, rank), sizes[rank]); }
+
+  /// Makes the call in this trial's mode.
+  void call(auto&& with_mode) const {
+    if (in_background) return static_cast<void>(with_mode(gw::nonblocking).wait());
+    with_mode();
+  }
+
+  void barrier() {
+    call([&](auto... mode) { return group.barrier(mode...); });
+  }
+
+  void ring() {
+    const values own = data_of(rank, length);
+    const int before = (rank + size - 1) % size;
+    values passed(length);
+    auto arriving = group.receive(before, passed, 0, gw::nonblocking);
+    call([&](auto... mode) { return group.send((rank + 1) % size, own, 0, mode...); });
+    EXPECT(arriving.wait().from == before && passed == data_of(before, length));
+  }
+
+  void broadcast() {
+    values data = data_of(rank, length);
+    call([&](auto... mode) { return group.broadcast(data, root, mode...); });
+    EXPECT(data == data_of(root, length));
+  }
+
+  void reduce() {
+    values data = data_of(rank, length);
+    call([&](auto... mode) { return group.reduce(data, gw::sum, root, mode...); });
+    EXPECT(data == (rank == root ? sum_of(size, length) : data_of(rank, length)));
+  }
+
+  void allreduce() {
+    values data = data_of(rank, length);
+    call([&](auto... mode) { return group.allreduce(data, gw::sum, mode...); });
+    EXPECT(data == sum_of(size, length));
+  }
+
+  void scan() {
+    values data = data_of(rank, length);
+    call([&](auto... mode) { return group.scan(data, gw::sum, mode...); });
+    EXPECT(data == sum_of(rank + 1, length));
+  }
+
+  void gather() {
+    const values own = data_of(rank, length);
+    values all(rank == root ? length * size : 0);
+    call([&](auto... mode) { return group.gather(own, all, root, mode...); });
+    EXPECT(all == (rank == root ? everybody(counts(size, length)) : values{}));
+  }
+
+  void scatter() {
+    const values all = rank == root ? everybody(counts(size, length)) : values{};
+    values part(length);
+    call([&](auto... mode) { return group.scatter(all, part, root, mode...); });
+    EXPECT(part == data_of(rank, length));
+  }
+
+  void allgather() {
+    const values own = data_of(rank, length);
+    values all(length * size);
+    call([&](auto... mode) { return group.allgather(own, all, mode...); });
+    EXPECT(all == everybody(counts(size, length)));
+  }
+
+  void reduce_scatter() {
+    const values wide = data_of(rank, length * size);
+    values part(length);
+    call([&](auto... mode) { return group.reduce_scatter(wide, part, gw::sum, mode...); });
+    EXPECT(part == own_part(sum_of(size, length * size)));
+  }
+
+  void all_to_all() {
+    const values wide = data_of(rank, length * size);
+    values all(wide.size());
+    call([&](auto... mode) { return group.all_to_all(wide, all, mode...); });
+    EXPECT(all == joined([&](int member) { return own_part(data_of(member, length * size)); }));
+  }
+
+  void gather_uneven() {
+    const counts sizes = uneven();
+    const values own = data_of(rank, sizes[rank]);
+    gw::ragged<std::int32_t> all = stale();
+    call([&](auto... mode) { return group.gather_uneven(own, all, root, mode...); });
+    EXPECT(rank == root ? all.values == everybody(sizes) && all.counts() == sizes : all.values.empty());
+  }
+
+  void scatter_uneven() {
+    const counts sizes = uneven();
+    const values all = rank == root ? everybody(sizes) : values{};
+    const counts known_to_root = rank == root ? sizes : counts{};
+    values part = stale().values;
+    call([&](auto... mode) { return group.scatter_uneven(all, known_to_root, part, root, mode...); });
+    EXPECT(part == data_of(rank, sizes[rank]));
+  }
+
+  void allgather_uneven() {
+    const counts sizes = uneven();
+    const values own = data_of(rank, sizes[rank]);
+    gw::ragged<std::int32_t> all = stale();
+    call([&](auto... mode) { return group.allgather_uneven(own, all, mode...); });
+    EXPECT(all.values == everybody(sizes) && all.counts() == sizes);
+  }
+
+  void reduce_scatter_uneven() {
+    const counts sizes = uneven();
+    const values wide = data_of(rank, total(sizes));
+    values part = stale().values;
+    call([&](auto... mode) { return group.reduce_scatter_uneven(wide, sizes, part, gw::sum, mode...); });
+    EXPECT(part == own_part(sum_of(size, total(sizes)), sizes));
+  }
+
+  void all_to_all_uneven() {
+    std::vector<counts> sent(size);
+    for (auto& row : sent) row = uneven();
+    const values outgoing = data_of(rank, total(sent[rank]));
+    gw::ragged<std::int32_t> all = stale();
+    call([&](auto... mode) { return group.all_to_all_uneven(outgoing, sent[rank], all, mode...); });
+    EXPECT(all.values == joined([&](int from) { return own_part(data_of(from, total(sent[from])), sent[from]); }));
+    for (int from = 0; from < size; ++from) EXPECT(all[from].size() == sent[from][rank]);
+  }
+
+  void split() {
+    const gw::process_group part = group.split(rank % 2);
+    EXPECT(part.rank() == rank / 2);
+  }
+};
+
+struct named_call {
+  const char* name;
+  void (trial::*make)();
+};
+
+inline constexpr auto all_calls = std::to_array<named_call>({
+    {"broadcast", &trial::broadcast},
+    {"reduce", &trial::reduce},
+    {"allreduce", &trial::allreduce},
+    {"scan", &trial::scan},
+    {"barrier", &trial::barrier},
+    {"ring", &trial::ring},
+    {"gather", &trial::gather},
+    {"scatter", &trial::scatter},
+    {"allgather", &trial::allgather},
+    {"reduce_scatter", &trial::reduce_scatter},
+    {"all_to_all", &trial::all_to_all},
+    {"gather_uneven", &trial::gather_uneven},
+    {"scatter_uneven", &trial::scatter_uneven},
+    {"allgather_uneven", &trial::allgather_uneven},
+    {"reduce_scatter_uneven", &trial::reduce_scatter_uneven},
+    {"all_to_all_uneven", &trial::all_to_all_uneven},
+    {"split", &trial::split},
+});
+
+}  // namespace support
