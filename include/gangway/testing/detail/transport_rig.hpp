@@ -122,10 +122,12 @@ class transport_rig {
   void run_until(const std::function<bool()>& done, std::string_view awaited) {
     for (deadline until{patience_}; !done();) {
       const auto before = bytes_received();
+      const bool last_chance = until.passed();
       const bool moved = step();
-      if (bytes_received() != before) until = patience_;
+      const bool advanced = bytes_received() != before;
+      if (advanced) until = patience_;
       if (done()) return;
-      require(!until.passed() && (moved || sleep(until)), fmt::format("waited in vain until {}", awaited));
+      require((advanced || !last_chance) && (moved || sleep(until)), fmt::format("waited in vain until {}", awaited));
     }
   }
 

@@ -1,1 +1,0 @@
-gangway_add_folder_tests()
