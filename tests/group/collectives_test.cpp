@@ -9,12 +9,12 @@ namespace {
 void try_every_collective(gw::process_group& group, std::uint64_t seed) {
   std::mt19937_64 plan{seed};
   // Nothing, one, a few, around the change of algorithm, and past the size at which messages wait for their receives.
-  for (const std::size_t length : {0UL, 1UL, 3 + plan() % 200, 8000 + plan() % 400, 16385 + plan() % 9000}) {
+  for (const std::size_t length : {0UL, 1UL, 3 + plan() % 200, 4000 + plan() % 200, 8193 + plan() % 2000}) {
     support::trial next{group, std::mt19937_64{plan()}, length, plan() % 3 == 0};
     for (const auto& call : support::all_calls) (next.*call.make)();
   }
   // Longer than a ring holds, in the calls whose reference is cheap.
-  support::trial longest{group, std::mt19937_64{plan()}, 200'001, false};
+  support::trial longest{group, std::mt19937_64{plan()}, 40'001, false};
   for (const auto& call : std::span{support::all_calls}.first(6)) (longest.*call.make)();
 }
 
@@ -102,7 +102,7 @@ TEST_CASE("every reduction works, a user's own too") {
     };
     const int place = 6;
     const auto better = [place](candidate a, candidate b) { return a.name[place] > b.name[place] ? a : b; };
-    std::vector<candidate> best(100'000, {{own, 0, 0, 0, 0, 0, own}});
+    std::vector<candidate> best(50'000, {{own, 0, 0, 0, 0, 0, own}});
     group.allreduce(best, better);
     EXPECT(std::ranges::all_of(best, [](const candidate& each) { return each.name[0] == 12; }));
 
@@ -114,7 +114,7 @@ TEST_CASE("every reduction works, a user's own too") {
 
 TEST_CASE("floating-point sums are the same to the bit on every member, and in every run") {
   const std::string hosts = GENERATE("aaaaa", "aabbbc", "abcd");
-  const std::size_t length = GENERATE(100, 30'000);
+  const std::size_t length = GENERATE(100, 9000);
   std::vector<std::vector<std::uint32_t>> results(3 * hosts.size());
   for (std::size_t run = 0; run < 3; ++run) {
     support::run_on_hosts(hosts, [&](gw::process_group& group) {

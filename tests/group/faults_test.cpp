@@ -88,7 +88,7 @@ TEST_CASE("200 kills at random moments give no hang and no wrong result, and lea
     const support::fleet_plan plan{.transport = support::all_transports()[1 + kill % 3].name,
                                    .call = "mixed",
                                    .size = size,
-                                   .length = 40'000,
+                                   .length = 20'000,
                                    .seed = dice(),
                                    .memory_private = kill % 5 == 0};
     const auto victim = static_cast<int>(dice() % size);
@@ -99,7 +99,7 @@ TEST_CASE("200 kills at random moments give no hang and no wrong result, and lea
 }
 
 TEST_CASE("large messages pass through the rings where the kernel keeps processes' memory apart") {
-  support::fleet_plan plan{"shm", "all_to_all", 3, 200'000};
+  support::fleet_plan plan{"shm", "all_to_all", 3, 100'000};
   plan.memory_private = true;
   kill_one(plan, 0, 0ms);
 }

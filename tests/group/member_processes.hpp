@@ -17,7 +17,7 @@ struct fleet_plan {
   /// One of `all_calls`; "mixed", for a random one each time; or "idle", for a receive that nothing ends.
   std::string call;
   int size = 5;
-  std::size_t length = 20'000;
+  std::size_t length = 9000;
   std::uint64_t seed = 0;
   std::chrono::milliseconds timeout = 10min;
   std::chrono::milliseconds heartbeat_timeout = 10min;

@@ -9,7 +9,7 @@
 
 namespace support {
 
-using values = std::vector<std::int32_t>;
+using values = std::vector<std::uint64_t>;
 using counts = std::vector<std::size_t>;
 
 /// Makes a call and checks it against a naive reference.
@@ -22,14 +22,23 @@ struct trial {
   int rank = group.rank();
   int size = group.size();
   int root = static_cast<int>(plan() % size);
-  std::uint32_t salt = static_cast<std::uint32_t>(plan());
+  std::uint64_t salt = plan();
 
-  values data_of(int member, std::size_t count) const {
-    values data(count);
-    std::uint32_t next = salt + member * 7919U;
-    for (auto* item = data.data(); item != data.data() + count; ++item)
-      *item = static_cast<int>(next = next * 69069 + 1);
-    return data;
+  /// A part of what some members hold, added up. Plain pointers keep it quick in a build without optimisation.
+  values sum_over(int first_member, int last_member, std::size_t count, std::size_t first) const {
+    values sums(count);
+    auto* const into = sums.data();
+    for (int member = first_member; member < last_member; ++member) {
+      const std::uint64_t step = (salt + member) * 0x9e3779b97f4a7c15U | 1U;
+      for (std::size_t index = 0; index < count; ++index) into[index] += (first + index + 1) * step;
+    }
+    return sums;
+  }
+  values sum_of(int members, std::size_t count, std::size_t first = 0) const {
+    return sum_over(0, members, count, first);
+  }
+  values data_of(int member, std::size_t count, std::size_t first = 0) const {
+    return sum_over(member, member + 1, count, first);
   }
 
   values joined(const std::function<values(int)>& part) const {
@@ -46,17 +55,7 @@ struct trial {
   }
 
   /// What an earlier call might have left in a result.
-  static gw::ragged<std::int32_t> stale() { return {{1, 2, 3}, {0, 3}}; }
-
-  values sum_of(int members, std::size_t count) const {
-    values total(count);
-    for (int member = 0; member < members; ++member) {
-      const values next = data_of(member, count);
-      auto* into = reinterpret_cast<std::uint32_t*>(total.data());
-      for (const auto* item = next.data(); item != next.data() + count; ++item) *into++ += *item;
-    }
-    return total;
-  }
+  static gw::ragged<std::uint64_t> stale() { return {{1, 2, 3}, {0, 3}}; }
 
   /// A third of them are empty.
   counts uneven() {
@@ -68,11 +67,6 @@ struct trial {
   static std::size_t total(const counts& sizes, std::size_t first = std::size_t(-1)) {
     return std::reduce(sizes.begin(), sizes.begin() + std::ptrdiff_t(std::min(first, sizes.size())));
   }
-  static values slice(const values& all, std::size_t first, std::size_t count) {
-    return {all.data() + first, all.data() + first + count};
-  }
-  values own_part(const values& all) const { return slice(all, rank * length, length); }
-  values own_part(const values& all, const counts& sizes) const { return slice(all, total(sizes, rank), sizes[rank]); }
 
   /// Makes the call in this trial's mode.
   void call(auto&& with_mode) const {
@@ -142,20 +136,20 @@ struct trial {
     const values wide = data_of(rank, length * size);
     values part(length);
     call([&](auto... mode) { return group.reduce_scatter(wide, part, gw::sum, mode...); });
-    EXPECT(part == own_part(sum_of(size, length * size)));
+    EXPECT(part == sum_of(size, length, rank * length));
   }
 
   void all_to_all() {
     const values wide = data_of(rank, length * size);
     values all(wide.size());
     call([&](auto... mode) { return group.all_to_all(wide, all, mode...); });
-    EXPECT(all == joined([&](int member) { return own_part(data_of(member, length * size)); }));
+    EXPECT(all == joined([&](int member) { return data_of(member, length, rank * length); }));
   }
 
   void gather_uneven() {
     const counts sizes = uneven();
     const values own = data_of(rank, sizes[rank]);
-    gw::ragged<std::int32_t> all = stale();
+    gw::ragged<std::uint64_t> all = stale();
     call([&](auto... mode) { return group.gather_uneven(own, all, root, mode...); });
     EXPECT(rank == root ? all.values == everybody(sizes) && all.counts() == sizes : all.values.empty());
   }
@@ -172,7 +166,7 @@ struct trial {
   void allgather_uneven() {
     const counts sizes = uneven();
     const values own = data_of(rank, sizes[rank]);
-    gw::ragged<std::int32_t> all = stale();
+    gw::ragged<std::uint64_t> all = stale();
     call([&](auto... mode) { return group.allgather_uneven(own, all, mode...); });
     EXPECT(all.values == everybody(sizes) && all.counts() == sizes);
   }
@@ -182,16 +176,16 @@ struct trial {
     const values wide = data_of(rank, total(sizes));
     values part = stale().values;
     call([&](auto... mode) { return group.reduce_scatter_uneven(wide, sizes, part, gw::sum, mode...); });
-    EXPECT(part == own_part(sum_of(size, total(sizes)), sizes));
+    EXPECT(part == sum_of(size, sizes[rank], total(sizes, rank)));
   }
 
   void all_to_all_uneven() {
     std::vector<counts> sent(size);
     for (auto& row : sent) row = uneven();
     const values outgoing = data_of(rank, total(sent[rank]));
-    gw::ragged<std::int32_t> all = stale();
+    gw::ragged<std::uint64_t> all = stale();
     call([&](auto... mode) { return group.all_to_all_uneven(outgoing, sent[rank], all, mode...); });
-    EXPECT(all.values == joined([&](int from) { return own_part(data_of(from, total(sent[from])), sent[from]); }));
+    EXPECT(all.values == joined([&](int from) { return data_of(from, sent[from][rank], total(sent[from], rank)); }));
     for (int from = 0; from < size; ++from) EXPECT(all[from].size() == sent[from][rank]);
   }
 
