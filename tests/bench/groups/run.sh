@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times Gangway, Open MPI and Gloo in turn on this host, and prints a table in microseconds.
-# Usage: [SIZES="8 4096"] [PASSES=3] tests/bench/groups/run.sh BUILD_FOLDER RANKS
+# Usage: [SIZES="8 4096"] [PASSES=5] tests/bench/groups/run.sh BUILD_FOLDER RANKS
 set -euo pipefail
 
 bin=${1:?give the build folder}/bin
@@ -30,26 +30,27 @@ gloo() {
   for member in "${members[@]}"; do wait "$member"; done
 }
 
-for ((pass = 0; pass < ${PASSES:-3}; pass++)); do
+for ((pass = 0; pass < ${PASSES:-5}; pass++)); do
   for library in gangway_shm mpi_shm gangway_tcp mpi_tcp gloo; do
     "$library" | sed "s/^/$library /"
   done
 done >"$scratch/times"
 
-# Each figure is the best of the passes: the one that the rest of the machine disturbed least.
-sort -s -k2,2 -k3,3n "$scratch/times" | awk '
+# Each figure is the median of the passes. The best would be luck: a hypervisor moves cores nearer and further apart.
+sort -k2,2 -k3,3n -k4,4g "$scratch/times" | awk '
   function size(bytes) { return bytes >= 2^20 ? bytes / 2^20 " MiB" : bytes >= 2^10 ? bytes / 2^10 " KiB" : bytes " B" }
   function time(us) { return sprintf(us < 10 ? "%.2f" : us < 100 ? "%.1f" : "%.0f", us) }
   function beside(ours, theirs) { return sprintf("%s (%.2f)", time(theirs), ours / theirs) }
+  function median(library) { return times[row, library, int((passes[row, library] + 1) / 2)] }
   { row = $2 " | " size($3) }
   !(row in seen) { seen[row]; rows[++count] = row }
-  !((row, $1) in best) || $4 < best[row, $1] { best[row, $1] = $4 }
+  { times[row, $1, ++passes[row, $1]] = $4 }
   END {
     print "| Call | Size | Gangway, shm | Open MPI, shm | Gangway, TCP | Open MPI, TCP | Gloo, TCP |"
     print "| --- | ---: | ---: | ---: | ---: | ---: | ---: |"
     for (i = 1; i <= count; i++) {
-      row = rows[i]; shm = best[row, "gangway_shm"]; tcp = best[row, "gangway_tcp"]
-      printf "| %s | %s | %s | %s | %s | %s |\n", row, time(shm), beside(shm, best[row, "mpi_shm"]), time(tcp),
-        beside(tcp, best[row, "mpi_tcp"]), beside(tcp, best[row, "gloo"])
+      row = rows[i]; shm = median("gangway_shm"); tcp = median("gangway_tcp")
+      printf "| %s | %s | %s | %s | %s | %s |\n", row, time(shm), beside(shm, median("mpi_shm")), time(tcp),
+        beside(tcp, median("mpi_tcp")), beside(tcp, median("gloo"))
     }
   }'
