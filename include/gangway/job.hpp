@@ -23,10 +23,8 @@ enum class workers_as { processes, threads };
 /// happens in all of them. Only in the driver do those calls return.
 class any_job {
  public:
-  using prober = std::function<std::vector<device>(deadline)>;
-
   any_job(any_discovery discovery, any_transport transport, job_options options = {},
-          workers_as kind = workers_as::processes, prober probe = probe::none::devices)
+          workers_as kind = workers_as::processes, any_probe probe = probe::none{})
       : discovery_{std::move(discovery)},
         transport_{transport},
         options_{std::move(options)},
@@ -71,7 +69,7 @@ class any_job {
   any_transport transport_;
   job_options options_;
   workers_as kind_;
-  prober probe_;
+  any_probe probe_;
 };
 
 /// An elastic job: where its hosts come from, how its members talk, and how each host finds its devices.
@@ -81,8 +79,7 @@ class job : public any_job {
  public:
   explicit job(Discovery discovery, job_options options = {}, Probe probe = {})
       : any_job{std::move(discovery), any_transport::of<Transport>(), std::move(options),
-                uses_threads ? workers_as::threads : workers_as::processes,
-                [probe = std::move(probe)](deadline until) mutable { return probe.devices(until); }} {}
+                uses_threads ? workers_as::threads : workers_as::processes, std::move(probe)} {}
 
  private:
   static constexpr bool uses_threads = requires { requires Transport::same_process; };

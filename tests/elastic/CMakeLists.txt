@@ -7,7 +7,7 @@ add_test(NAME elastic.wrong_policies COMMAND_EXPAND_LISTS COMMAND
   ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only "-I$<JOIN:$<FILTER:${include_folders},EXCLUDE,^/usr/include$>,;-I>"
   ${CMAKE_CURRENT_SOURCE_DIR}/wrong_policies.cxx)
 set(complaints "")
-foreach(member discover arm devices)
+foreach(member discover arm detect)
   string(APPEND complaints ".*(expression '[a-z]+\\.${member}\\([a-z]*\\)' is invalid|no member named '${member}')")
 endforeach()
 set_tests_properties(elastic.wrong_policies PROPERTIES

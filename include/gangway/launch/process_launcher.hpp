@@ -124,7 +124,7 @@ inline launcher process_launcher(command workers, command agent_program = this_p
 }
 
 /// Returns at once, unless a launcher has started this process as an agent. Then it is one, and never returns.
-inline void become_agent_if_asked(const std::function<std::vector<device>(deadline)>& probe = probe::none::devices) {
+inline void become_agent_if_asked(const any_probe& probe = probe::none{}) {
   const char* source = std::getenv("GANGWAY_AGENT");
   if (source == nullptr) return;
   const detail::descriptor leash{detail::parse_integer<int>(source).value_or(-1)};
@@ -134,7 +134,7 @@ inline void become_agent_if_asked(const std::function<std::vector<device>(deadli
   const auto brief = detail::control::agent_brief::read(leash, patience);
   detail::run_with_keeper(leash, [&](const detail::descriptor& keeper) {
     try {
-      const auto devices = static_cast<int>(probe(patience).size());
+      const auto devices = detail::device_count(probe.detect({}));
       detail::control::process_agent{
           {brief.host, brief.agent, brief.driver, secret{brief.key}}, devices, brief.workers()}
           .run(keeper.get());

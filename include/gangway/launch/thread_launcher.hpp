@@ -96,12 +96,11 @@ class agent_thread final : public agent_handle {
 }  // namespace detail::control
 
 /// Starts each worker as a thread of this process. The job ends only when every one of them has returned.
-inline launcher thread_launcher(any_transport transport, worker_function work,
-                                std::function<std::vector<device>(deadline)> probe = probe::none::devices) {
+inline launcher thread_launcher(any_transport transport, worker_function work, any_probe probe = probe::none{}) {
   return [transport, work = std::move(work), probe = std::move(probe)](const agent_ticket& ticket) {
     namespace control = detail::control;
     control::require_local(ticket.host);
-    const auto devices = static_cast<int>(probe(std::chrono::seconds{30}).size());
+    const auto devices = detail::device_count(probe.detect({}));
     return std::make_unique<control::agent_thread>(
         std::make_unique<control::thread_agent>(ticket, devices, transport, work));
   };

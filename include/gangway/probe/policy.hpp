@@ -1,29 +1,39 @@
 #pragma once
 
 #include <concepts>
-#include <string>
-#include <vector>
+#include <functional>
+#include <utility>
 
-#include <gangway/core/deadline.hpp>
+#include <gangway/probe/context.hpp>
+#include <gangway/probe/inventory.hpp>
 
 namespace gangway {
 
-/// An accelerator on this host.
-struct device {
-  std::string kind;  ///< Such as "GPU".
-  std::string id;    ///< What its vendor's software calls it.
-
-  friend bool operator==(const device&, const device&) = default;
-};
-
-/// Answers "which devices are here?". Each host's agent asks once, before it starts any worker.
+/// Answers "what does this host have?". Each host's agent asks once, before it starts any worker.
 ///
-/// - `devices(deadline)` gives every device that this process may use, each once, always in the same order.
-/// - A host without the hardware or its software has no devices, which is not an error.
-/// - It returns by the deadline, and makes no network request.
+/// - `detect(context)` gives every device, each once, always in the same order. It leaves the visibility variable to
+///   `take_inventory`.
+/// - A host without the hardware has no devices and no warning. A probe that fails warns or throws.
+/// - It reads files, variables and programs' output through the context, and makes no network request.
+/// - It returns by `context.until`. It runs on a thread of its own, which is abandoned otherwise, so a copy of the
+///   probe must own all that it uses.
 template <class Probe>
-concept probe_policy = std::copy_constructible<Probe> && requires(Probe& probe, deadline until) {
-  { probe.devices(until) } -> std::convertible_to<std::vector<device>>;
+concept probe_policy = requires(Probe& probe, const probe_context& context) {
+  { probe.detect(context) } -> std::convertible_to<inventory>;
+} && std::copy_constructible<Probe>;
+
+/// A probe chosen at run time.
+class any_probe {
+ public:
+  template <class Probe>
+    requires(!std::same_as<Probe, any_probe> && probe_policy<Probe>)
+  any_probe(Probe probe)
+      : detect_{[probe = std::move(probe)](const probe_context& context) mutable { return probe.detect(context); }} {}
+
+  inventory detect(const probe_context& context) const { return detect_(context); }
+
+ private:
+  std::function<inventory(const probe_context&)> detect_;
 };
 
 }  // namespace gangway

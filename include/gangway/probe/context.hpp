@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <unistd.h>
+
+#include <gangway/core/deadline.hpp>
+#include <gangway/core/run_command.hpp>
+
+namespace gangway {
+namespace detail {
+
+inline std::map<std::string, std::string> own_variables() {
+  std::map<std::string, std::string> all;
+  for (char* const* entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view text{*entry};
+    if (const auto at = text.find('='); at != std::string_view::npos) {
+      all.emplace(text.substr(0, at), text.substr(at + 1));
+    }
+  }
+  return all;
+}
+
+inline command_result run_to_end(command what, deadline until) { return run_command(std::move(what), until); }
+
+}  // namespace detail
+
+/// All that a probe may look at. By default that is this host, as this process sees it.
+struct probe_context {
+  std::filesystem::path root = "/";  ///< Where `sys`, `proc` and `dev` are.
+  std::map<std::string, std::string> environment = detail::own_variables();
+  std::function<command_result(command, deadline)> run = detail::run_to_end;
+  deadline until = std::chrono::seconds{10};
+
+  std::optional<std::string> variable(const std::string& name) const {
+    const auto found = environment.find(name);
+    return found == environment.end() ? std::nullopt : std::optional{found->second};
+  }
+};
+
+}  // namespace gangway
