@@ -1,7 +1,9 @@
-#include <cstdlib>
+#include <memory>
 #include <optional>
 
 #include <gangway/graph/cut.hpp>
+#include <gangway/graph/detail/id_stream_copy.hpp>
+#include <gangway/graph/detail/spool.hpp>
 #include <gangway/graph/generate.hpp>
 #include <gangway/graph/lookup.hpp>
 #include <gangway/graph/metadata.hpp>
@@ -12,6 +14,7 @@
 #include "cut_output.hpp"
 #include "graph_commands.hpp"
 #include "progress_line.hpp"
+#include "workers.hpp"
 
 namespace cli {
 namespace {
@@ -19,13 +22,12 @@ namespace {
 namespace gw = gangway;
 
 /// The IDs as a file that every worker can read. Of a stream, the first process keeps a `copy` and tells the others.
-gw::id_file shared_ids(const std::string& path, std::optional<gw::id_stream_copy>& copy) {
-  constexpr const char* variable = "GANGWAY_IDS_COPY";
-  if (const char* inherited = std::getenv(variable)) return {inherited, gw::id_stream_copy::name_for(path)};
-  if (!gw::id_stream_copy::is_needed_for(path)) return {path};
-  auto file = copy.emplace(path).file();
-  ::setenv(variable, file.path.c_str(), 1);
-  return file;
+gw::id_file shared_ids(const std::string& path, std::optional<gw::detail::id_stream_copy>& copy) {
+  using gw::detail::id_stream_copy;
+  const auto copied = handed_down("GANGWAY_COMMAND_IDS", [&] {
+    return id_stream_copy::is_needed_for(path) ? std::optional{copy.emplace(path).path()} : std::nullopt;
+  });
+  return {copied.value_or(path), id_stream_copy::name_for(path)};
 }
 
 struct partitioned_graph {
@@ -48,6 +50,41 @@ gw::lookup_answer answer_named(std::string_view name) {
   return name == "type" ? type : name == "shuffled" ? shuffled : name == "local" ? local : partition;
 }
 
+void warn(std::string_view text) { fmt::print(stderr, "gangway: warning: {}\n", text); }
+
+int look_up_in_book(const lookup_command& given, gw::lookup_request request) {
+  const auto maps = gw::read_partition_book(given.book);
+  // Answers that scroll past are progress enough.
+  progress_line line{given.out != "-" || ::isatty(STDOUT_FILENO) == 0};
+  request.on_progress = line.callback();
+  request.on_warning = warn;
+  gw::look_up(given.edges ? maps.edges : maps.nodes, request);
+  return 0;
+}
+
+int look_up_in_dataset(const lookup_command& given, const gw::lookup_request& asked) {
+  using lookup_state = gw::state<gw::detail::lookup_so_far>;
+  std::optional<gw::detail::output_file> output;
+  std::optional<gw::detail::spool> answers;
+  if (speaks_to_user(given.job)) output.emplace(given.out);  // Now, so that a wrong path costs no work.
+  const std::string spool = handed_down("GANGWAY_COMMAND_SPOOL", [&] { return answers.emplace().path(); }).value();
+
+  const auto work = [&](gw::process_group& group, gw::basic_state& state, const gw::progress_callback& on_progress) {
+    gw::lookup_request request = asked;
+    request.on_progress = on_progress;
+    if (group.rank() == 0) request.on_warning = warn;
+    gw::detail::continue_lookup(group, read_together(group, given.dataset, given.parts).parts, request,
+                                *static_cast<lookup_state&>(state), std::bind_front(gw::detail::spool::write, spool),
+                                [&] { state.commit(); });
+    return std::string{};
+  };
+  const auto deliver = [&](const std::string& /*nothing*/) {
+    answers->copy_to(*output);
+    output->commit();
+  };
+  return run_task(given.job, {[] { return std::make_unique<lookup_state>(); }, work, deliver});
+}
+
 }  // namespace
 
 int generate_command::run() const {
@@ -68,39 +105,21 @@ int partition_command::run() const {
 }
 
 int cut_command::run() const {
-  return job.run([&](gw::process_group& group) {
+  const auto work = [&](gw::process_group& group, gw::basic_state& state, const gw::progress_callback& on_progress) {
     const auto [graph, assignment] = read_together(group, dataset, parts);
-    const bool speaks = group.rank() == 0;
-    progress_line line{speaks};
-    const auto cut = gw::measure_cut(group, graph, assignment, {.on_progress = line.callback()});
-    line.erase();
-    if (speaks) gw::detail::write_file("-", json ? cut_as_json(graph, cut) : cut_as_table(graph, cut));
-  });
+    const auto cut =
+        gw::measure_cut(group, static_cast<gw::cut_state&>(state), graph, assignment, {.on_progress = on_progress});
+    return json ? cut_as_json(graph, cut) : cut_as_table(graph, cut);
+  };
+  const auto deliver = [](const std::string& text) { gw::detail::write_file("-", text); };
+  return run_task(job, {[] { return std::make_unique<gw::cut_state>(); }, work, deliver});
 }
 
 int lookup_command::run() const {
-  std::optional<gw::id_stream_copy> copy;
-  const auto id_list = shared_ids(ids, copy);
-  const auto with_request = [&](bool speaks, auto look_up) {
-    // Answers that scroll past are progress enough.
-    progress_line line{speaks && (out != "-" || ::isatty(STDOUT_FILENO) == 0)};
-    gw::lookup_request request{.ids = id_list, .answer = answer_named(print), .output = out};
-    request.on_progress = line.callback();
-    if (speaks) request.on_warning = [](std::string_view text) { fmt::print(stderr, "gangway: warning: {}\n", text); };
-    look_up(request);
-  };
-
-  if (!book.empty()) {
-    return workers{}.run([&](gw::process_group& group) {
-      if (group.rank() > 0) return;  // Only under another launcher are there more.
-      const auto maps = gw::read_partition_book(book);
-      with_request(true, [&](const auto& request) { gw::look_up(edges ? maps.edges : maps.nodes, request); });
-    });
-  }
-  return job.run([&](gw::process_group& group) {
-    const auto assignment = read_together(group, dataset, parts).parts;
-    with_request(group.rank() == 0, [&](const auto& request) { gw::look_up(group, assignment, request); });
-  });
+  if (!book.empty() && !speaks_to_user(job)) return 0;
+  std::optional<gw::detail::id_stream_copy> copy;
+  const gw::lookup_request request{.ids = shared_ids(ids, copy), .answer = answer_named(print), .output = out};
+  return book.empty() ? look_up_in_dataset(*this, request) : look_up_in_book(*this, request);
 }
 
 }  // namespace cli

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "workers.hpp"
+#include "job_settings.hpp"
 
 // The commands on graphs, as plain structs, so that only the file that parses flags pays for compiling CLI11.
 namespace cli {
@@ -31,7 +31,7 @@ struct cut_command {
   std::string dataset;
   std::string parts;
   bool json = false;
-  workers job;
+  job_settings job;
 
   int run() const;
 };
@@ -44,7 +44,7 @@ struct lookup_command {
   std::string ids;
   std::string print = "partition";
   std::string out = "-";
-  workers job;
+  job_settings job;
 
   int run() const;
 };

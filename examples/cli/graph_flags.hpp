@@ -5,21 +5,13 @@
 
 #include "flags.hpp"
 #include "graph_commands.hpp"
+#include "job_flags.hpp"
 
 namespace cli {
 
 inline void add_seed(CLI::App& flags, std::uint64_t& seed) {
   add_number<std::uint64_t>(flags, "--seed", seed, 0, std::numeric_limits<std::uint64_t>::max(),
                             "The same seed gives the same files (default 0)");
-}
-
-inline void add_workers(CLI::App& flags, workers& job) {
-  add_number(flags, "-n,--num-proc", job.count, 1, 1024, "Workers to start (also -np; default 1, or a launcher's)")
-      ->group("Workers");
-  flags.add_option("--transport", job.transport, "How they talk; inproc makes them threads (default auto)")
-      ->check(CLI::IsMember({"auto", "tcp", "shm", "inproc"}))
-      ->type_name("")
-      ->group("Workers");
 }
 
 inline constexpr const char* dataset_help = "A graph in DGL's chunked format: the folder of its metadata.json";
@@ -30,7 +22,7 @@ inline void add_cut(CLI::App& app, action& chosen) {
   add_path(flags, "--dataset", "DIR", cut.dataset, dataset_help)->required();
   add_path(flags, "--parts", "DIR", cut.parts, parts_help)->required();
   flags.add_flag("--json", cut.json, "Print JSON instead of a table");
-  add_workers(flags, cut.job);
+  add_job_flags(flags, cut.job);
 }
 
 inline void check_source(const lookup_command& lookup) {
@@ -54,8 +46,7 @@ inline void add_lookup(CLI::App& app, action& chosen) {
       ->check(CLI::IsMember({"partition", "type", "shuffled", "local"}))
       ->type_name("");
   add_path(flags, "--out", "FILE", lookup.out, "Write to this file, whole or not at all");
-  add_workers(flags, lookup.job);
-  flags.parse_complete_callback([&command = lookup] { check_source(command); });
+  add_job_flags(flags, lookup.job, [&command = lookup] { check_source(command); });
 }
 
 inline void add_partition(CLI::App& app, action& chosen) {

@@ -32,7 +32,6 @@ class progress_line {
     stage_.clear();
   }
 
- private:
   void show(const gangway::progress& now) {
     if (!wanted_ || (now.stage == stage_ && !next_redraw_.passed())) return;
     stage_ = now.stage;
@@ -47,6 +46,7 @@ class progress_line {
     std::fputs(fmt::format("\r\x1b[?7l{}\x1b[K\x1b[?7h", line).c_str(), stderr);
   }
 
+ private:
   bool wanted_;
   std::string stage_;  ///< Of the line on show, if any.
   gangway::clock::time_point start_ = gangway::clock::now();

@@ -90,6 +90,8 @@ TEST_CASE("a bad ID is named with its line, and the output file stays as it was"
       {"0\n\n-5\n", "ids.txt:3: ID -5 is out of range"},
       {"4294967298\n", "ids.txt:1: ID 4294967298 is out of range"},
       {"1\n2 3\n", "ids.txt:2: expected one ID on the line"},
+      {"NaN\n1\n", "ids.txt:1: ID \"NaN\" is not a whole number"},
+      {"1\n# note\n#N/A\n2\n", "ids.txt:3: ID \"#N/A\" is not a whole number"},
       {"seven\n", "ids.txt:1: \"seven\" is not an ID"},
   }));
   const small_graph graph;
@@ -123,6 +125,7 @@ TEST_CASE("a bad file is one message from the job, with the file and line") {
       {"buys2", "2 3\n", "buys2:1: destination item ID 3 is out of range"},
       {"follows.csv", "0,3\n5,2\n", "follows.csv:2: source user ID 5 is out of range"},
       {"buys1", "1 1\n", "declares 4 edges of user:buys:item, but the chunks hold 5"},
+      {"buys2", "two 2\n", "buys2:1: \"two 2\" was taken for a title"},
       {"buys0", "0 0\n", "buys0 has 1 instead of 3"},
   }));
   const small_graph graph;
@@ -162,6 +165,17 @@ TEST_CASE("results that cannot be written are a failure") {
   }
 }
 
+TEST_CASE("lookup leaves no temporary file, and says so if it cannot make one") {
+  const small_graph graph;
+  const auto in_folder = [&](const std::filesystem::path& folder) {
+    return gangway::run_command({gangway_program, lookup_of(graph, "2\n"), {{"TMPDIR", folder}}}, patience);
+  };
+  CHECK_CONTAINS(in_folder(graph / "tmp").errors, "TMPDIR chooses the folder");
+  create_directory(graph / "tmp");
+  CHECK(in_folder(graph / "tmp").output == "2\n");
+  CHECK(is_empty(graph / "tmp"));
+}
+
 TEST_CASE("processes that another launcher starts form one job, and one prints") {
   const small_graph graph;
   const auto secret = graph / "secret";
@@ -189,6 +203,14 @@ TEST_CASE("processes that another launcher starts form one job, and one prints")
   CHECK(launch() == output_of(cut) + "[0][0][0]");
   graph.write("parts/item.txt", "1\n0\n7\n");
   CHECK(launch() == failure_of(cut) + "[1][1][1]");
+}
+
+TEST_CASE("under gangway run, the processes form one job too") {
+  const small_graph graph;
+  const auto launcher = arguments{"run", "-n", "3", "--", gangway_program};
+  output_of(launcher + on_dataset("lookup", graph.path()) +
+            arguments{"--ids", graph.write("ids", "2\n4\n"), "--out", graph / "out"});
+  CHECK(contents_of(graph / "out") == "2\n1\n");
 }
 
 TEST_CASE("wrong usage exits with 2 and prints no result") {

@@ -109,3 +109,18 @@ TEST_CASE("members whose copies of a file differ do not answer") {
   const auto look_up = [&](auto& group) { gw::look_up(group, parts, {.ids = {copies[group.rank()]}}); };
   for (const auto& message : errors_of(2, look_up)) CHECK_CONTAINS(message, "the workers see different files");
 }
+
+TEST_CASE("a cut does not carry on over files that have changed") {
+  const support::small_graph folder;
+  const auto graph = gw::read_dataset(folder.path());
+  const auto parts = gw::read_assignment(graph, folder / "parts");
+  const auto resume_after_change = [&](gw::process_group& group) {
+    gw::cut_state so_far;
+    so_far.sync(group);
+    gw::measure_cut(group, so_far, graph, parts);
+    folder.write("buys2", "2 1\n\n");
+    so_far.sync(group);
+    gw::measure_cut(group, so_far, graph, parts);
+  };
+  CHECK_CONTAINS(errors_of(1, resume_after_change)[0], "edge chunks changed while the job ran");
+}

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
+#include <gangway/elastic/state.hpp>
 #include <gangway/graph/cut_report.hpp>
 #include <gangway/graph/dataset.hpp>
+#include <gangway/graph/detail/bookmark.hpp>
 #include <gangway/graph/detail/cut_plan.hpp>
-#include <gangway/graph/detail/same_input.hpp>
 #include <gangway/graph/progress.hpp>
 #include <gangway/group/process_group.hpp>
 #include <gangway/lookup/detail/together.hpp>
@@ -21,39 +23,77 @@ struct cut_options {
   progress_callback on_progress = [](const progress&) {};
 };
 
-/// Collective. Looks up both ends of every edge of `graph`, and gives each member the same counts.
-/// Bad input that any member meets is thrown on all, and leaves the group usable.
-inline cut_report measure_cut(process_group& group, const dataset& graph, const assignment& parts,
-                              const cut_options& options = {}) {
-  std::optional<detail::cut_plan> plan;
-  detail::together(group, [&] { plan.emplace(graph, parts.partitions, options.item_bytes); });
-  detail::require_same_size(group, plan->bytes(), "edge chunks");
+namespace detail {
+
+struct cut_so_far {
+  bookmark place;
+  cut_tally tally;
+
+  void save(state_writer& out) const { out(place, tally); }
+  void load(state_reader& in) { in(place, tally); }
+};
+
+/// Collective. Counts the next few items of each member, and adds everybody's counts to `so_far`.
+inline void count_next_items(process_group& group, const cut_plan& plan, lookup_service& service, cut_so_far& so_far,
+                             cut_plan::buffers& room) {
+  auto tally = plan.empty_tally();
+  for (auto rounds = plan.rounds_per_merge(); rounds > 0 && !so_far.place.items.done(); --rounds) {
+    // A member without an item still answers the others.
+    const auto item = so_far.place.take(group);
+    room.ends.clear();
+    together(group, [&] {
+      if (item) plan.read(*item, room.ends);
+    });
+    room.partitions.resize(room.ends.size());
+    service.partitions_of(room.ends, room.partitions);
+    if (item) plan.count(*item, room.partitions, tally);
+  }
+  group.allreduce(tally, sum);
+  std::ranges::transform(so_far.tally, tally, so_far.tally.begin(), std::plus{});
+}
+
+inline cut_report continue_cut(process_group& group, const dataset& graph, const assignment& parts,
+                               const cut_options& options, cut_so_far& so_far, const std::function<void()>& commit) {
+  std::optional<cut_plan> plan;
+  together(group, [&] { plan.emplace(graph, parts.partitions, options.item_bytes); });
+  so_far.place.open(group, plan->bytes(), plan->items(), "edge chunks");
+  if (so_far.place.at_start()) so_far.tally = plan->empty_tally();
+  if (so_far.tally.size() != plan->tally_size()) fail(errc::mismatch, "the partitioning changed while the job ran");
   options.on_progress({"Loading partitions"});
   lookup_service service{group, parts};
 
-  auto tally = plan->empty_tally();
-  std::vector<std::int64_t> ends;
-  std::vector<std::uint32_t> partitions;
-  for (std::size_t first = 0; first < plan->items(); first += group.size()) {
-    options.on_progress({"Looking up edges", first, plan->items()});
-    const std::size_t item = first + group.rank();
-    // A member without an item still answers the others.
-    const bool has_item = item < plan->items();
-    ends.clear();
-    detail::together(group, [&] {
-      if (has_item) plan->read(item, ends);
-    });
-    partitions.resize(ends.size());
-    service.partitions_of(ends, partitions);
-    if (has_item) plan->count(item, partitions, tally);
+  const auto report_progress = [&] { options.on_progress({"Looking up edges", so_far.place.done(), plan->items()}); };
+  cut_plan::buffers room;
+  for (report_progress(); !so_far.place.items.done(); report_progress()) {
+    count_next_items(group, *plan, service, so_far, room);
+    commit();
   }
-  group.allreduce(tally, sum);
 
-  cut_report report = plan->report(tally);
+  cut_report report = plan->report(so_far.tally);
   report.nodes = graph.nodes();
   report.nodes_per_part.assign(service.nodes_per_partition().begin(), service.nodes_per_partition().end());
   report.kernel = service.kernel();
   return report;
+}
+
+}  // namespace detail
+
+/// Collective. Looks up both ends of every edge of `graph`, and gives each member the same counts.
+/// Bad input that any member meets is thrown on all, and leaves the group usable.
+inline cut_report measure_cut(process_group& group, const dataset& graph, const assignment& parts,
+                              const cut_options& options = {}) {
+  detail::cut_so_far so_far;
+  return detail::continue_cut(group, graph, parts, options, so_far, [] {});
+}
+
+/// What one cut has counted so far. Its value is for `measure_cut` alone.
+using cut_state = state<detail::cut_so_far>;
+
+/// The same inside `worker.elastic(so_far, ...)`. It commits as it goes. Called again on a new group of any size, it
+/// spreads the partitions over the new members and carries on from the last commit.
+inline cut_report measure_cut(process_group& group, cut_state& so_far, const dataset& graph, const assignment& parts,
+                              const cut_options& options = {}) {
+  return detail::continue_cut(group, graph, parts, options, *so_far, [&] { so_far.commit(); });
 }
 
 }  // namespace gangway

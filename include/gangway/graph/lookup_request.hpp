@@ -3,12 +3,18 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <string>
 #include <string_view>
 
-#include <gangway/graph/id_file.hpp>
 #include <gangway/graph/progress.hpp>
 
 namespace gangway {
+
+/// A regular text file with one ID on each line.
+struct id_file {
+  std::filesystem::path path;
+  std::string name = path.string();  ///< What messages call it.
+};
 
 /// What to write for each ID.
 enum class lookup_answer : std::uint8_t {

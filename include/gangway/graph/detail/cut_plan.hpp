@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -18,6 +19,12 @@ using cut_tally = std::vector<std::int64_t>;
 /// take any of them, in any order, in a group of any size. No communication happens here.
 class cut_plan {
  public:
+  /// Memory for an item, to be kept for the next.
+  struct buffers {
+    std::vector<std::int64_t> ends;
+    std::vector<std::uint32_t> partitions;
+  };
+
   /// Opens every chunk, so that a missing one is reported before the work starts. `graph` must outlive the plan.
   cut_plan(const dataset& graph, std::uint32_t partitions, std::uint64_t item_bytes)
       : graph_{graph}, partitions_{partitions} {
@@ -39,7 +46,14 @@ class cut_plan {
   std::uint64_t bytes() const { return bytes_; }
 
   /// The cut edges, then the edges of each chunk, then those of each type and partition.
-  cut_tally empty_tally() const { return cut_tally(row_of(graph_.edge_types.size())); }
+  cut_tally empty_tally() const { return cut_tally(tally_size()); }
+  std::size_t tally_size() const { return row_of(graph_.edge_types.size()); }
+
+  /// How many items a member counts before all merge their tallies: enough that merging is a small part of the work.
+  std::uint64_t rounds_per_merge() const {
+    const std::uint64_t mean_item_bytes = 1 + bytes_ / std::max<std::size_t>(1, items());
+    return 1 + 4 * tally_size() * sizeof(std::int64_t) / mean_item_bytes;
+  }
 
   /// Appends the global IDs of an item's edges: source, destination, source, and so on.
   void read(std::size_t number, std::vector<std::int64_t>& ends) const {
@@ -98,10 +112,15 @@ class cut_plan {
   void check_count(const dataset::edge_set& edges, std::span<const std::int64_t> found) const {
     const auto total = std::reduce(found.begin(), found.end());
     if (total == edges.count) return;
+    std::size_t suspect = 0;
     std::string culprit = found.empty() ? "" : fmt::format(" (the first is {})", edges.chunks.front().string());
     if (edges.chunk_counts.size() == found.size() && !found.empty()) {
       const auto [held, declared] = std::ranges::mismatch(found, edges.chunk_counts);
-      culprit = fmt::format("; {} has {} instead of {}", edges.chunks[held - found.begin()].string(), *held, *declared);
+      suspect = held - found.begin();
+      culprit = fmt::format("; {} has {} instead of {}", edges.chunks[suspect].string(), *held, *declared);
+    }
+    if (const auto title = found.empty() ? std::nullopt : title_of_chunk(edges, suspect)) {
+      culprit += fmt::format("; {} was taken for a title", *title);
     }
     fail(errc::bad_input, "{} declares {} edges of {}, but the chunks hold {}{}", graph_.metadata.string(), edges.count,
          edges.name, total, culprit);

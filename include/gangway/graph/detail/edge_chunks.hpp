@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <string>
 
 #include <gangway/graph/dataset.hpp>
 #include <gangway/graph/detail/npy_table.hpp>
@@ -24,6 +26,12 @@ inline input_file open_edge_chunk(const dataset& graph, const dataset::edge_set&
          graph.metadata.string(), path.string());
   }
   return input_file{path};
+}
+
+/// `name:line: "text"` of what a csv chunk has above its rows, which may be a row that was mistyped.
+inline std::optional<std::string> title_of_chunk(const dataset::edge_set& edges, std::size_t chunk) {
+  if (edges.format != dataset::edge_format::csv) return std::nullopt;
+  return text_table<2>{input_file{edges.chunks[chunk]}, {.delimiter = edges.delimiter}}.title();
 }
 
 /// Calls `visit(sources, destinations)` with spans of typed IDs, each checked against its type's count, as often as it

@@ -18,18 +18,19 @@ class lookup_plan {
   lookup_plan(const lookup_request& request, std::int64_t known_ids)
       : table_{input_file{request.ids.path, request.ids.name}, {{column{"ID", known_ids}}}},
         items_{pieces_in(bytes(), request.item_bytes)} {
-    if (!table_.title()) return;
-    if (!table_.has_rows()) fail(errc::bad_input, "{} is not an ID", *table_.title());
-    request.on_warning(fmt::format("{} is taken for a title", *table_.title()));
+    if (table_.title() && !table_.has_rows()) fail(errc::bad_input, "{} is not an ID", *table_.title());
+  }
+
+  void warn_of_title(const lookup_request& request) const {
+    if (table_.title()) request.on_warning(fmt::format("{} is taken for a title", *table_.title()));
   }
 
   std::size_t items() const { return items_; }
   std::uint64_t bytes() const { return table_.file().size(); }
 
-  /// An item's IDs, each known to exist. There are none past the last item.
+  /// An item's IDs, each known to exist.
   std::vector<std::int64_t> read(std::size_t item) const {
     std::vector<std::int64_t> ids;
-    if (item >= items_) return ids;
     table_.read<std::int64_t>({item, items_}, [&](auto block) { ids.insert(ids.end(), block.begin(), block.end()); });
     return ids;
   }

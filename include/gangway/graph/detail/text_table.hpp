@@ -10,12 +10,23 @@
 #include <string_view>
 #include <vector>
 
+#include <strings.h>
+
 #include <gangway/core/detail/text.hpp>
 #include <gangway/graph/detail/column.hpp>
 #include <gangway/graph/detail/digits.hpp>
 #include <gangway/graph/detail/line_blocks.hpp>
 
 namespace gangway::detail {
+
+/// What programs and spreadsheets write in place of a number. Taken for a title or a comment, it would shift the rows.
+inline bool is_missing_value(std::string_view word) {
+  static constexpr std::array marks{"nan",  "-nan", "inf",     "-inf",  "infinity", "na",     "n/a",   "<na>",  "null",
+                                    "none", "#n/a", "#value!", "#ref!", "#div/0!",  "#name?", "#num!", "#null!"};
+  return std::ranges::any_of(marks, [&](std::string_view mark) {
+    return mark.size() == word.size() && ::strncasecmp(mark.data(), word.data(), word.size()) == 0;
+  });
+}
 
 template <std::size_t Columns>
 struct table_format {
@@ -140,7 +151,10 @@ class text_table {
 
   std::vector<std::string_view> fields_of(std::string_view line) const {
     line = trim(line);
-    if (line.starts_with('#')) return {};
+    if (line.starts_with('#')) {
+      const auto word = line.substr(0, line.find_first_of(separators_));
+      return is_missing_value(word) ? std::vector{word} : std::vector<std::string_view>{};
+    }
     if (format_.delimiter.find('#') == std::string::npos) line = content_of(line);
     if (format_.ignore_after_space) line = line.substr(0, line.find_first_of(blanks));
     return words_of(line, separators_);
@@ -160,7 +174,7 @@ class text_table {
         const auto line = take_line(block);
         const auto fields = fields_of(line);
         if (fields.empty()) continue;
-        if (fields[0].find_first_of("0123456789") != std::string_view::npos) {
+        if (fields[0].find_first_of("0123456789") != std::string_view::npos || is_missing_value(fields[0])) {
           first_row_ = blocks.offset_of(line);
           return;
         }

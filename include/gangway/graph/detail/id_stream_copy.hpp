@@ -4,19 +4,12 @@
 #include <filesystem>
 #include <string>
 
-#include <sys/mman.h>
-
 #include <gangway/core/detail/descriptor.hpp>
+#include <gangway/core/detail/memory_file.hpp>
 #include <gangway/core/detail/output_file.hpp>
 #include <gangway/core/detail/text.hpp>
 
-namespace gangway {
-
-/// A regular text file with one ID on each line.
-struct id_file {
-  std::filesystem::path path;
-  std::string name = path.string();  ///< What messages call it.
-};
+namespace gangway::detail {
 
 /// Takes in a stream of IDs, which can be read just once and by one process, so that all on this host can read it.
 class id_stream_copy {
@@ -33,24 +26,22 @@ class id_stream_copy {
   static std::string name_for(const std::filesystem::path& path) { return path == "-" ? "stdin" : path.string(); }
 
   explicit id_stream_copy(const std::filesystem::path& stream) : name_{name_for(stream)} {
-    const auto input =
-        stream == "-" ? detail::descriptor{::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)} : detail::open_to_read(stream);
+    const auto input = stream == "-" ? descriptor{::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)} : open_to_read(stream);
     std::uint64_t total = 0;
-    detail::for_each_block(input, name_, [&](std::string_view block) {
+    for_each_block(input, name_, [&](std::string_view block) {
       if ((total += block.size()) > limit_bytes) {
-        detail::fail(errc::bad_input, "{} is over a stream's limit of 1 GiB; pass the IDs as a file", name_);
+        fail(errc::bad_input, "{} is over a stream's limit of 1 GiB; pass the IDs as a file", name_);
       }
-      if (!detail::write_all(copy_, block)) detail::fail_system("cannot keep a copy of {}", name_);
+      if (!write_all(copy_.get(), block)) fail_system("cannot keep a copy of {}", name_);
     });
   }
 
   /// Good while this object lives.
-  id_file file() const { return {fmt::format("/proc/{}/fd/{}", ::getpid(), copy_.get()), name_}; }
+  std::string path() const { return copy_.path(); }
 
  private:
   std::string name_;
-  detail::descriptor copy_ =
-      detail::descriptor::checked(::memfd_create("gangway-ids", MFD_CLOEXEC), "cannot make a file in memory");
+  memory_file copy_{"gangway-ids", ""};
 };
 
-}  // namespace gangway
+}  // namespace gangway::detail
