@@ -74,7 +74,7 @@ inline void add_failure_flags(CLI::App& flags, job_settings& job) {
   add_seconds(flags, "--heartbeat-timeout", job.heartbeat_timeout, "Drop whoever is silent for this long (default 10)");
   add_seconds(flags, "--progress-timeout", job.progress_timeout, "Drop stuck workers after this long with no commit");
   add_seconds(flags, "--start-timeout", job.start_timeout, "How long a worker may take to make contact (default 60)");
-  add_seconds(flags, "--call-timeout", job.call_timeout, "How long one collective may take");
+  add_seconds(flags, "--call-timeout", job.call_timeout, "How long one collective may take (default 300)");
   add_seconds(flags, "--grace-period", job.grace_period, "From SIGTERM or another signal to SIGKILL (default 30)");
 }
 

@@ -1,0 +1,44 @@
+// Data-parallel training that outlives its workers. `kill -9` any of the processes that it names: the model that comes
+// out is the same to the last digit. Arguments, both optional: hosts such as `localhost:2`, and a checkpoint folder.
+#include <unistd.h>
+
+#include <gangway/discovery/fixed.hpp>
+#include <gangway/job.hpp>
+#include <gangway/transport/automatic.hpp>
+
+#include "spiral_model.hpp"
+
+namespace gw = gangway;
+
+/// All that a worker needs to carry on, and so all that a newcomer is handed.
+struct training {
+  gw::work_items samples{1500 * spiral::batch_size};
+  spiral::network model;
+  spiral::optimizer optimizer;
+};
+
+int main(int argc, char** argv) {
+  using job = gw::job<gw::discovery::fixed, gw::transport::automatic>;
+  const job trainer{gw::discovery::fixed{argc > 1 ? argv[1] : "localhost:4"}};
+
+  return trainer.run(argc, argv, [&](gw::worker& worker) {
+    gw::state<training> state{{}, {.folder = argc > 2 ? argv[2] : ""}};
+
+    worker.elastic(state, [&](gw::process_group& group) {  // Entered again after each regrouping.
+      fmt::print("process {} is rank {} of {} from step {}\n", ::getpid(), group.rank(), group.size(), state.commits());
+      while (!state->samples.done()) {
+        spiral::gradient gradient{};
+        for (const auto index : state->samples.take(group, spiral::batch_size)) {
+          state->model.learn_from(spiral::sample_at(index), gradient);
+        }
+        group.allreduce(gradient, gw::sum);
+        state->optimizer.step(state->model, gradient);
+        state.commit();
+        if (group.rank() == 0 && state.commits() % 100 == 0) {
+          fmt::print("step {}: {}\n", state.commits(), state->model.score());
+        }
+      }
+      worker.publish(fmt::format("trained: {}\n", state->model.score()));
+    });
+  });
+}

@@ -1,0 +1,2 @@
+gangway_add_folder_tests()
+add_dependencies(run_command_tests gangway_cli example_elastic_training)

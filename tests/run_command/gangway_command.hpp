@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "support/catch.hpp"
+#include "support/running_program.hpp"
+
+namespace support {
+
+using words = std::vector<std::string>;
+
+inline gangway::command gangway_with(words arguments) {
+  return {.program = GANGWAY_BIN_DIR "/gangway", .arguments = std::move(arguments)};
+}
+
+inline gangway::command_result outcome_of(words arguments) {
+  return gangway::run_command(gangway_with(std::move(arguments)), std::chrono::minutes{2});
+}
+
+/// `gangway run`, with its events on descriptor 3.
+inline gangway::command job_of(words flags, const words& program) {
+  flags.insert(flags.begin(), {"run", "--events", "/dev/fd/3"});
+  flags.emplace_back("--");
+  flags.insert(flags.end(), program.begin(), program.end());
+  return gangway_with(std::move(flags));
+}
+
+inline words shell(const std::string& script) { return {"/bin/sh", "-c", script}; }
+
+/// A worker that says where it stands, and then stays until it is stopped.
+inline const words lingering =
+    shell("echo rank=$RANK size=$WORLD_SIZE start=$TORCHELASTIC_RESTART_COUNT pid=$$; exec sleep 600");
+
+inline words sorted_lines(std::string_view text) {
+  words lines = running_program::lines_with(text, "");
+  std::ranges::sort(lines);
+  return lines;
+}
+
+inline void require_exit(running_program& job, int code) {
+  const int found = job.finish().shell_code();
+  INFO(job.transcript());
+  REQUIRE(found == code);
+}
+
+}  // namespace support
