@@ -89,7 +89,7 @@ class task_context {
 
   /// Sleeps until then, or until the deadline. True if the cluster is stopping.
   bool wait_for_stop(deadline until) {
-    link_.await(detail::control::quit, until);
+    link_.await(detail::task_control::quit, until);
     return stop_token().stop_requested();
   }
 
@@ -102,9 +102,9 @@ class task_context {
 
   place meet(const std::vector<std::string>& roles, deadline until) {
     for (const auto& role : roles) config().cluster.num_tasks(role);  // Refuses an unknown one.
-    link_.send(detail::control::arrive, fmt::to_string(fmt::join(roles, " ")), until.remaining());
+    link_.send(detail::task_control::arrive, fmt::to_string(fmt::join(roles, " ")), until.remaining());
     // The test answers at the deadline, saying who is missing.
-    const auto answer = link_.await(detail::control::release, until.remaining() + welcome_.timeout);
+    const auto answer = link_.await(detail::task_control::release, until.remaining() + welcome_.timeout);
     if (!answer) detail::fail(errc::revoked, "the cluster stopped during a barrier");
     detail::wire_reader fields{*answer};
     if (const auto problem = fields.take_text(); !problem.empty()) detail::fail(errc::peer_lost, "{}", problem);

@@ -83,7 +83,7 @@ class test_cluster {
     if (!asked.process || asked.process->frozen) return false;
     const int life = asked.starts();
     const auto same_life = [&] { return asked.process && asked.starts() == life; };
-    asked.process->channel.send(detail::control::ping, ++pings_);
+    asked.process->channel.send(detail::task_control::ping, ++pings_);
     return watcher_.wait(held, timeout(), [&] { return !same_life() || asked.process->last_pong == pings_; }) &&
            same_life();
   }

@@ -19,7 +19,7 @@ inline constexpr const char* task_marker = "GANGWAY_TEST_CLUSTER_TASK";
 inline constexpr int task_control_descriptor = 3;
 inline constexpr int task_report_descriptor = 4;
 
-enum class control : std::uint8_t {
+enum class task_control : std::uint8_t {
   // To the task.
   welcome,  ///< tf_config, secret, store port, timeout, starts before this one
   call,     ///< function, argument
@@ -35,7 +35,7 @@ enum class control : std::uint8_t {
 };
 
 struct control_message {
-  control kind;
+  task_control kind;
   std::string fields;
 };
 
@@ -52,7 +52,7 @@ class control_channel {
 
   /// Sending to an end that has gone does nothing: its death is noticed elsewhere.
   template <class... Fields>
-  void send(control kind, const Fields&... fields) {
+  void send(task_control kind, const Fields&... fields) {
     wire_writer body;
     (body.put(fields), ...);
     wire_writer frame;
@@ -74,10 +74,10 @@ class control_channel {
   std::optional<control_message> receive() {
     while (receiving_.read_into(pending_)) {
     }
-    constexpr std::size_t header_bytes = sizeof(control) + sizeof(std::uint64_t);
+    constexpr std::size_t header_bytes = sizeof(task_control) + sizeof(std::uint64_t);
     if (pending_.size() < header_bytes) return std::nullopt;
     wire_reader header{pending_};
-    const auto kind = header.take<control>();
+    const auto kind = header.take<task_control>();
     const auto size = header.take<std::uint64_t>();
     if (pending_.size() < header_bytes + size) return std::nullopt;
     control_message message{kind, pending_.substr(header_bytes, size)};

@@ -73,7 +73,7 @@ class supervised_task {
     what.environment = options.environment;
     what.environment["TF_CONFIG"] = config;
     process.emplace(what, options.timeout, options.echo_output ? fmt::format("[{}-{}]: ", id.job, id.index) : "");
-    process->channel.send(control::welcome, config, commons_.key.reveal(), commons_.store_port, options.timeout,
+    process->channel.send(task_control::welcome, config, commons_.key.reveal(), commons_.store_port, options.timeout,
                           starts_++);
     came_up_ = false;
     result.killed = false;
@@ -117,15 +117,15 @@ class supervised_task {
   }
 
  private:
-  void send_call() { process->channel.send(control::call, call->function, call->argument); }
+  void send_call() { process->channel.send(task_control::call, call->function, call->argument); }
 
-  void take(control kind, wire_reader fields) {
-    if (kind == control::ready) came_up_ = true;
-    if (kind == control::pong) process->last_pong = fields.take<std::uint64_t>();
-    if (kind == control::arrive) arrival = task_arrival{std::string{fields.take_text()}, fields.take<duration>()};
+  void take(task_control kind, wire_reader fields) {
+    if (kind == task_control::ready) came_up_ = true;
+    if (kind == task_control::pong) process->last_pong = fields.take<std::uint64_t>();
+    if (kind == task_control::arrive) arrival = task_arrival{std::string{fields.take_text()}, fields.take<duration>()};
     // Once the cluster is stopping, a function may well throw because its peers have left.
-    if (kind == control::threw && !process->stopping) process->thrown = fields.take_text();
-    if (kind == control::returned) {
+    if (kind == task_control::threw && !process->stopping) process->thrown = fields.take_text();
+    if (kind == task_control::returned) {
       result.value = fields.take_text();
       finished = true;
       note_assertions();

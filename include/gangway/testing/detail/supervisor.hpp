@@ -92,7 +92,7 @@ class supervisor {
     task.arrival.reset();
     if (!task.process || std::exchange(task.process->stopping, true)) return;
     if (task.process->frozen) return task.kill();
-    task.process->channel.send(control::quit);
+    task.process->channel.send(task_control::quit);
   }
 
   std::vector<task_id> parties_of(const supervised_task& waiter) const {
@@ -129,7 +129,7 @@ class supervisor {
 
   static void refuse(supervised_task& waiter, const std::string& cause) {
     waiter.arrival.reset();
-    waiter.process->channel.send(control::release, cause);
+    waiter.process->channel.send(task_control::release, cause);
   }
 
   /// Each meeting has a new generation, so that a group formed after it never reads a dead task's address.
@@ -138,7 +138,7 @@ class supervisor {
     for (int rank = 0; const task_id& id : parties) {
       auto& party = (*this)[id];
       party.arrival.reset();
-      party.process->channel.send(control::release, "", rank++, static_cast<int>(parties.size()), generation_);
+      party.process->channel.send(task_control::release, "", rank++, static_cast<int>(parties.size()), generation_);
     }
   }
 

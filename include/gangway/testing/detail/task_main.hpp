@@ -22,12 +22,12 @@ namespace gangway::detail {
 /// False if the function threw, which ends the task as it would end a program.
 inline bool call_task_function(test_link& link, const task_welcome& welcome, wire_reader call) {
   const std::string name{call.take_text()};
-  control outcome = control::threw;
+  task_control outcome = task_control::threw;
   std::string text;
   try {
     testing::task_context task{link, welcome, std::string{call.take_text()}};
     text = task_function_named(name)(task);
-    outcome = control::returned;
+    outcome = task_control::returned;
   } catch (const std::exception& thrown) {
     text = fmt::format("threw: {}", thrown.what());
   } catch (const Catch::TestFailureException&) {
@@ -38,7 +38,7 @@ inline bool call_task_function(test_link& link, const task_welcome& welcome, wir
   std::cout.flush();
   std::fflush(stdout);
   link.send(outcome, text);
-  return outcome == control::returned;
+  return outcome == task_control::returned;
 }
 
 inline void task_main() {
@@ -50,12 +50,12 @@ inline void task_main() {
   for (const int number : {SIGINT, SIGILL, SIGFPE, SIGSEGV, SIGTERM, SIGABRT}) std::signal(number, SIG_DFL);
 
   test_link link{descriptor{task_control_descriptor}};
-  const auto first = link.await(control::welcome, std::chrono::hours{1});
+  const auto first = link.await(task_control::welcome, std::chrono::hours{1});
   if (!first) return;
   const task_welcome welcome{wire_reader{*first}};
-  link.send(control::ready);
+  link.send(task_control::ready);
   for (;;) {
-    const auto call = link.await(control::call, std::chrono::hours{1});
+    const auto call = link.await(task_control::call, std::chrono::hours{1});
     if (call ? !call_task_function(link, welcome, wire_reader{*call}) : link.stop_token().stop_requested()) return;
   }
 }

@@ -26,13 +26,13 @@ class test_link {
   }
 
   template <class... Fields>
-  void send(control kind, const Fields&... fields) {
+  void send(task_control kind, const Fields&... fields) {
     const std::scoped_lock lock{sending_};
     channel_.send(kind, fields...);
   }
 
   /// The fields of the next message of this kind. Nothing if the deadline passes or the cluster stops first.
-  std::optional<std::string> await(control kind, deadline until) {
+  std::optional<std::string> await(task_control kind, deadline until) {
     std::unique_lock lock{mutex_};
     const auto find = [&] { return std::ranges::find(inbox_, kind, &control_message::kind); };
     if (!arrived_.wait_until(lock, stop_token(), until.when(), [&] { return find() != inbox_.end(); })) return {};
@@ -54,8 +54,9 @@ class test_link {
   }
 
   void take(control_message message) {
-    if (message.kind == control::ping) return send(control::pong, wire_reader{message.fields}.take<std::uint64_t>());
-    if (message.kind == control::quit) {
+    if (message.kind == task_control::ping)
+      return send(task_control::pong, wire_reader{message.fields}.take<std::uint64_t>());
+    if (message.kind == task_control::quit) {
       stop_.request_stop();
       return;
     }
