@@ -43,7 +43,10 @@ class lookup_service {
   void partitions_of(std::span<const std::int64_t> ids, std::span<std::uint32_t> partitions) {
     table_.slice.visit_partitions([&]<class Partition>(const Partition* table) {
       ask<Partition>(question::partition, ids, partitions, [table](auto offsets, std::span<Partition> answers) {
-        for (std::size_t i = 0; i < offsets.size(); ++i) answers[i] = table[offsets[i]];
+        for (std::size_t i = 0; i < offsets.size(); ++i) {
+          detail::prefetch_ahead(table, offsets, i);
+          answers[i] = table[offsets[i]];
+        }
       });
     });
   }

@@ -11,6 +11,14 @@
 
 namespace gangway::detail {
 
+/// For a loop that is now reading `table[offsets[i]]`. Most such reads miss the cache, and this overlaps more of them
+/// than the processor does by itself.
+template <class Entry, class Offset>
+[[gnu::always_inline]] inline void prefetch_ahead(const Entry* table, std::span<const Offset> offsets, std::size_t i) {
+  constexpr std::size_t distance = 48;
+  if (i + distance < offsets.size()) __builtin_prefetch(table + offsets[i + distance]);
+}
+
 /// One member's part of the table from node to partition. A node is known here by its *offset* in the slice.
 ///
 /// The slice is cut into blocks, and each type starts a new one. A node's shuffled ID is the first that its block gives
@@ -68,8 +76,8 @@ class table_slice {
 
   /// Ends the loading. `firsts` is laid out like `counts()`, and gives the shuffled ID of the first of those nodes.
   void number_from(std::span<const std::int64_t> firsts) {
-    for (std::size_t b = 0; b < blocks_.size(); ++b) {
-      for (std::size_t p = 0; p < partitions_; ++p) blocks_[b].firsts[p] += firsts[blocks_[b].type * partitions_ + p];
+    for (auto& each : blocks_) {
+      for (std::size_t p = 0; p < partitions_; ++p) each.firsts[p] += firsts[each.type * partitions_ + p];
     }
   }
 
@@ -85,6 +93,8 @@ class table_slice {
     owners_.visit([&](const auto* owners) {
       places_.visit([&](auto* places) {
         for (std::size_t i = 0; i < offsets.size(); ++i) {
+          prefetch_ahead(owners, offsets, i);
+          prefetch_ahead(places, offsets, i);
           const std::size_t offset = offsets[i];
           block& home = blocks_[offset >> block_bits_];
           if (!home.has_places) [[unlikely]] {
