@@ -1,4 +1,4 @@
-// Times range_index beside std::upper_bound, and beside copying the IDs, which no search can beat.
+// Times range_index beside std::upper_bound, and beside copying the IDs, which shows what memory alone costs.
 // Usage: bench_range_index [KERNEL]. Fails on a wrong answer or a missed target.
 
 #include <algorithm>

@@ -39,7 +39,7 @@ struct plain_graph {
       for (std::int64_t i = 0; i < counts[type]; ++i) owners.push_back(i == 0 ? partitions - 1 : any(random));
     }
     id_list order = all_ids();
-    std::ranges::stable_sort(order, {}, [&](std::int64_t id) { return owners[id]; });
+    std::ranges::sort(order, {}, [&](std::int64_t id) { return std::pair{owners[id], id}; });
     shuffled.resize(order.size());
     for (std::size_t i = 0; i < order.size(); ++i) shuffled[order[i]] = static_cast<std::int64_t>(i);
     for (const std::uint32_t owner : owners) ++nodes_per_partition[owner];

@@ -226,7 +226,7 @@ class troubled_job {
   /// Any member of the group that made the last acknowledged commit must be enough to save it.
   void reshuffle() {
     std::ranges::shuffle(members_, random_);
-    std::ranges::stable_partition(members_, [&](const auto& member) { return witnesses_.contains(member.get()); });
+    std::ranges::partition(members_, [&](const auto& member) { return witnesses_.contains(member.get()); });
     members_.resize(1 + pick(static_cast<int>(members_.size())));
     std::erase_if(witnesses_, [left = addresses()](const void* each) { return !left.contains(each); });
     members_.resize(std::min<std::size_t>(members_.size() + pick(4), 6));

@@ -202,10 +202,11 @@ class basic_state {
   void spread(process_group& group, std::span<const holding> members, const holding& newest) {
     std::vector<int> order(members.size());
     std::iota(order.begin(), order.end(), 0);
-    const auto lacking =
-        std::ranges::stable_partition(order, [&](int rank) { return members[rank].same_commit(newest); });
+    const auto lacks = [&](int rank) { return !members[rank].same_commit(newest); };
+    std::ranges::sort(order, {}, [&](int rank) { return std::pair{lacks(rank), rank}; });
+    const auto lacking = static_cast<std::size_t>(std::ranges::count_if(order, lacks));
     const std::size_t mine = std::ranges::find(order, group.rank()) - order.begin();
-    for (std::size_t holders = order.size() - lacking.size(); holders < order.size(); holders *= 2) {
+    for (std::size_t holders = order.size() - lacking; holders < order.size(); holders *= 2) {
       if (mine < holders && mine + holders < order.size()) {
         group.send(order[mine + holders], saved_.bytes, 0);
       } else if (mine >= holders && mine < 2 * holders) {

@@ -53,7 +53,8 @@ class wire_reader {
   template <plain_value T>
   T take() {
     T value;
-    std::memcpy(&value, take_bytes(sizeof value).data(), sizeof value);
+    const std::string_view bytes = take_bytes(sizeof value);
+    std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
   std::string_view take_text() { return take_bytes(take<std::uint64_t>()); }
