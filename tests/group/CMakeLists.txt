@@ -1,4 +1,4 @@
-gangway_add_folder_tests(transports.cpp member_processes.cpp)
+gangway_add_folder_tests(transports.cpp launched.cpp member_processes.cpp)
 set_tests_properties(group.collectives group.diagnosis group.messages group.store group.transports
   PROPERTIES LABELS tsan)
 

@@ -1,5 +1,4 @@
 #include <gangway/core/run_command.hpp>
-#include <gangway/launch/processes.hpp>
 
 #include "group/transports.hpp"
 #include "support/reserved_port.hpp"
@@ -13,25 +12,7 @@ gw::command this_test(const char* hidden_case) {
   return again;
 }
 
-void add_up_ranks(gw::process_group& group) {
-  const auto fate = gw::detail::variable("FATE");
-  if (group.rank() == 2 && fate == "throw") throw std::runtime_error{"no data"};
-  if (group.rank() == 2 && fate == "die") std::raise(SIGKILL);
-  std::array total{group.rank()};
-  group.allreduce(total, gw::sum);
-  if (group.rank() == 0) fmt::print("total {}\n", total[0]);
-}
-
 }  // namespace
-
-TEST_CASE("four processes", "[.]") {
-  std::exit(gw::run_processes(support::transport_named("automatic"), 4, add_up_ranks));
-}
-
-TEST_CASE("a process with a place", "[.]") {
-  auto group = gw::join_from_environment(support::transport_named("tcp"));
-  add_up_ranks(group);
-}
 
 TEST_CASE("run_processes gives its members' fate, and says its cause") {
   const auto run = [](const char* fate) {
@@ -42,6 +23,12 @@ TEST_CASE("run_processes gives its members' fate, and says its cause") {
   const auto fine = run("");
   CHECK(fine.status.success());
   CHECK_CONTAINS(fine.output, "total 6\n");
+  CHECK_CONTAINS(fine.output, "first call\n");
+  CHECK(fine.output.find("first call") == fine.output.rfind("first call"));
+  CHECK_CONTAINS(run("revoke").errors, "rank 2 revoked the group: bad input");
+  const auto frozen = run("freeze");
+  CHECK(frozen.status.code == 1);
+  CHECK_CONTAINS(frozen.errors, "frozen");
   const auto thrown = run("throw");
   CHECK(thrown.status.code == 1);
   CHECK(thrown.errors == "rank 2: no data\n");
@@ -54,10 +41,11 @@ TEST_CASE("a group forms from the variables that other launchers set") {
   const support::scratch folder;
   const support::reserved_port port;
   gw::command member = this_test("a process with a place");
-  member.environment = {{"MASTER_ADDR", "localhost"},
+  member.environment = {{"MASTER_ADDR", "127.0.0.1"},
                         {"MASTER_PORT", std::to_string(port.number())},
                         {"WORLD_SIZE", "3"},
                         {"GANGWAY_SECRET_FILE", folder / "secret"}};
+  if (GENERATE(false, true)) member.environment["GANGWAY_ADDRESS"] = "127.0.0.2";
   const auto as_rank = [&](const char* rank) {
     member.environment["RANK"] = rank;
     return member;

@@ -51,7 +51,9 @@ inline process_group join_from_environment(any_transport transport, const group_
 
   const auto own_address = detail::variable("GANGWAY_ADDRESS");
   std::optional<store::tcp_server> server;
-  if (rank == 0) server.emplace(self.secret, own_address.value_or(master), port);
+  // With an address of its own, the master's name may mean one thing on this host and another elsewhere.
+  const char* const every_address = own_address && own_address->find(':') != std::string::npos ? "::" : "0.0.0.0";
+  if (rank == 0) server.emplace(self.secret, own_address ? every_address : master, port);
   store::tcp store{rank == 0 ? own_address.value_or(master) : master, port, self.secret, options.join_timeout};
   self.address = own_address.value_or(store.local_address());
   process_group group = form_group(transport, self, store);

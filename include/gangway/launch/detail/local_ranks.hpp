@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdio>
+#include <optional>
+#include <vector>
+
+#include <gangway/launch/detail/pulse.hpp>
+
+namespace gangway::detail {
+
+/// The processes that one `run_processes` has started, by rank.
+class local_ranks {
+ public:
+  /// What a complaint starts with. All members fail with the same cause, which is told once, by whoever found it.
+  static constexpr char own_finding = '!';
+  static constexpr char heard_from_others = '~';
+
+  explicit local_ranks(const group_options& options) : options_{options} {}
+
+  void start(command what) {
+    auto [ours, theirs] = make_socket_pair();
+    what.descriptors = {theirs.get()};
+    ranks_.push_back({child_process{what}, {std::move(ours), options_}});
+    running_.push_back({ranks_.back().process.pidfd(), POLLIN, 0});
+  }
+
+  /// Waits for all, or until soon after one has failed or frozen. Says whether all succeeded.
+  bool wait() {
+    deadline next_look{pulse::interval(options_)};
+    while (std::ranges::any_of(running_, [](const pollfd& each) { return each.fd >= 0; })) {
+      if (wind_up_ && wind_up_->passed()) break;
+      const auto limit = std::chrono::ceil<std::chrono::milliseconds>(wind_up_.value_or(next_look).remaining());
+      if (::poll(running_.data(), running_.size(), static_cast<int>(limit.count())) > 0) collect_ended();
+      if (wind_up_ || !next_look.passed()) continue;
+      next_look = pulse::interval(options_);
+      find_frozen();
+    }
+    if (wind_up_ && !explained_) std::fprintf(stderr, "%s\n", hearsay_.c_str());
+    return !wind_up_;
+  }
+
+ private:
+  /// How long the others get to end by themselves once one has failed.
+  static constexpr std::chrono::seconds time_to_wind_up{2};
+
+  struct started {
+    child_process process;
+    pulse::monitor line;
+  };
+
+  void collect_ended() {
+    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+      if (running_[rank].revents == 0) continue;
+      running_[rank].fd = -1;
+      auto& [process, line] = ranks_[rank];
+      const exit_status status = *process.status();
+      if (status.success()) continue;
+      if (!wind_up_) wind_up_ = time_to_wind_up;
+      line.read();
+      if (line.complaint().empty()) {
+        explain(fmt::format("rank {} {}", rank, status.describe()));
+      } else if (line.complaint().starts_with(own_finding)) {
+        explain(line.complaint().substr(1));
+      } else if (hearsay_.empty()) {
+        hearsay_ = line.complaint().substr(1);
+      }
+    }
+  }
+
+  void find_frozen() {
+    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+      if (running_[rank].fd < 0 || !ranks_[rank].line.frozen()) continue;
+      explain(fmt::format("rank {} has been silent for too long, so it is frozen", rank));
+      ranks_[rank].process.kill();
+      running_[rank].fd = -1;
+      wind_up_ = time_to_wind_up;
+    }
+  }
+
+  void explain(const std::string& cause) {
+    std::fprintf(stderr, "%s\n", cause.c_str());
+    explained_ = true;
+  }
+
+  group_options options_;
+  std::vector<started> ranks_;
+  std::vector<pollfd> running_;
+  std::optional<deadline> wind_up_;
+  bool explained_ = false;
+  std::string hearsay_;
+};
+
+}  // namespace gangway::detail
