@@ -1,8 +1,42 @@
+#include <condition_variable>
 #include <future>
+#include <semaphore>
 
 #include "group/transports.hpp"
 
 namespace {
+
+/// A barrier outside the group. One inside it can still be under way on one member when another breaks the group.
+class meeting {
+ public:
+  void await(int attendance) {
+    std::unique_lock lock{mutex_};
+    ++present_;
+    arrival_.notify_all();
+    EXPECT(arrival_.wait_for(lock, 60s, [&] { return present_ >= attendance; }));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable arrival_;
+  int present_ = 0;
+};
+
+using member_work = std::function<void(gw::process_group&)>;
+
+/// Holds `work` back until all have joined, so that a failure finds every member inside it.
+member_work once_formed(const member_work& work) {
+  return [work, formed = std::make_shared<meeting>()](gw::process_group& group) {
+    formed->await(group.size());
+    work(group);
+  };
+}
+
+void run_formed(gw::any_transport transport, int size, const member_work& work, const gw::group_options& options = {}) {
+  gw::run_threads(transport, size, once_formed(work), options);
+}
+
+void run_formed(const std::string& hosts, const member_work& work) { support::run_on_hosts(hosts, once_formed(work)); }
 
 /// Waits, outside any call, for the news that the group has broken.
 gw::error news_of(gw::process_group& group) {
@@ -16,7 +50,7 @@ gw::error news_of(gw::process_group& group) {
 /// Every member of three must come to a mismatch that mentions `part`, in `call` or in the barrier after it.
 void expect_mismatch(const std::string& part, const std::function<void(gw::process_group&, bool odd_one)>& call) {
   CAPTURE(part);
-  CHECK_NOTHROW(gw::run_threads(support::inproc(), 3, [&](gw::process_group& group) {
+  CHECK_NOTHROW(run_formed(support::inproc(), 3, [&](gw::process_group& group) {
     EXPECT_ERROR((call(group, group.rank() == 1), group.barrier()), gw::errc::mismatch, part);
   }));
 }
@@ -26,7 +60,7 @@ void expect_mismatch(const std::string& part, const std::function<void(gw::proce
 TEST_CASE("a revocation from any thread ends every member's call, and all later ones") {
   const auto [name, transport] = GENERATE(from_range(support::all_transports()));
   CAPTURE(name);
-  CHECK_NOTHROW(gw::run_threads(transport, 6, [](gw::process_group& group) {
+  CHECK_NOTHROW(run_formed(transport, 6, [](gw::process_group& group) {
     std::future<void> revoker;
     if (group.rank() == 4) revoker = std::async(std::launch::async, [&] { group.revoke("enough"); });
     std::array room{0};
@@ -38,7 +72,7 @@ TEST_CASE("a revocation from any thread ends every member's call, and all later 
 }
 
 TEST_CASE("the callback runs on the background thread while the member is busy elsewhere") {
-  CHECK_NOTHROW(support::run_on_hosts("aab", [](gw::process_group& group) {
+  CHECK_NOTHROW(run_formed("aab", [](gw::process_group& group) {
     std::promise<std::thread::id> called;
     group.on_revoked([&](const gw::error& /*cause*/) { called.set_value(std::this_thread::get_id()); });
     if (group.rank() == 2) group.revoke("abort");
@@ -54,19 +88,19 @@ TEST_CASE("an exception on one member is the reason that the others are given") 
     EXPECT_ERROR(group.barrier(), gw::errc::job_failed, "rank 1 failed: no data");
     ++told;
   };
-  CHECK_THROWS_AS(gw::run_threads(support::inproc(), 3, work), std::domain_error);
+  CHECK_THROWS_AS(run_formed(support::inproc(), 3, work), std::domain_error);
   CHECK(told == 2);
 }
 
 TEST_CASE("a deadline names the call, and the slow rank behind the one that it waits for") {
-  CHECK_NOTHROW(gw::run_threads(support::inproc(), 3, [](gw::process_group& group) {
+  meeting in_position;
+  CHECK_NOTHROW(run_formed(support::inproc(), 3, [&](gw::process_group& group) {
     std::array room{0};
     gw::request relay;
     if (group.rank() == 1) relay = group.split(0).barrier(gw::nonblocking);
     if (group.rank() != 1) static_cast<void>(group.split(group.rank() == 2 ? 0 : 1));
-    if (group.rank() == 1) group.send(0, room, 1);
+    in_position.await(3);
     if (group.rank() == 0) {
-      group.receive(1, room, 1);
       group.set_timeout(20ms);
       EXPECT_ERROR(group.receive(1, room, 5), gw::errc::timed_out, "");
     }
@@ -79,9 +113,76 @@ TEST_CASE("a deadline names the call, and the slow rank behind the one that it w
 }
 
 TEST_CASE("a member that leaves while it is needed is named") {
-  CHECK_NOTHROW(support::run_on_hosts("abb", [](gw::process_group& group) {
+  CHECK_NOTHROW(run_formed("abb", [](gw::process_group& group) {
     if (group.rank() != 2) EXPECT(EXPECT_ERROR(group.barrier(), gw::errc::peer_lost, "has left").rank() == 2);
   }));
+}
+
+TEST_CASE("so is one that leaves with a large message on offer") {
+  std::vector<int> data(100'000);
+  std::promise<void> left;
+  CHECK_NOTHROW(run_formed(support::inproc(), 2, [&](gw::process_group& group) {
+    if (group.rank() == 0) {
+      const auto offered = group.send(1, data, 0, gw::nonblocking);
+      std::optional{std::move(group)}.reset();
+      return left.set_value();
+    }
+    EXPECT(left.get_future().wait_for(60s) == std::future_status::ready);
+    EXPECT_ERROR(group.receive(0, data), gw::errc::peer_lost, "has left");
+  }));
+}
+
+TEST_CASE("news reaches a member whose neighbours have all left") {
+  const auto [name, transport] = GENERATE(from_range(support::all_transports()));
+  CAPTURE(name);
+  std::counting_semaphore<> left{0};
+  CHECK_NOTHROW(run_formed(transport, 9, [&](gw::process_group& group) {
+    const int rank = group.rank();
+    if (rank == 6) EXPECT(news_of(group).rank() == 3);
+    if (rank == 3) {
+      for (int leaver = 0; leaver < 7; ++leaver) EXPECT(left.try_acquire_for(60s));
+      group.revoke("late news");
+      EXPECT(left.try_acquire_for(60s));
+      return;
+    }
+    std::optional{std::move(group)}.reset();
+    left.release();
+  }));
+}
+
+TEST_CASE("a receive from anyone fails once everybody has left") {
+  CHECK_NOTHROW(run_formed("aabbccdd", [](gw::process_group& group) {
+    std::array room{0};
+    if (group.rank() == 6) EXPECT_ERROR(group.receive(gw::anyone, room), gw::errc::peer_lost, "all others have left");
+  }));
+}
+
+TEST_CASE("a callback goes with the subgroup that it was given to") {
+  std::atomic<int> calls = 0;
+  CHECK_NOTHROW(run_formed(support::inproc(), 1, [&](gw::process_group& group) {
+    group.split(0).on_revoked([&](const gw::error& /*cause*/) { calls += 10; });
+    auto kept = group.split(0);
+    kept.on_revoked([&](const gw::error& /*cause*/) { calls += 1; });
+    group.revoke("done");
+    std::optional{std::move(kept)}.reset();
+    EXPECT(calls == 1);
+  }));
+}
+
+TEST_CASE("a costly reduction does not pass for a frozen member, and one that throws breaks the group") {
+  const auto work = [](gw::process_group& group) {
+    using row = std::array<char, 1 << 16>;
+    std::vector<row> rows(400);
+    group.scan(rows, [](const row& first, const row& /*second*/) {
+      std::this_thread::sleep_for(8ms);
+      return first;
+    });
+    group.barrier();
+    std::array data{1};
+    EXPECT_ERROR(group.allreduce(data, [](int first, int /*second*/) -> int { throw first; }), gw::errc::job_failed,
+                 "threw");
+  };
+  CHECK_NOTHROW(run_formed(support::inproc(), 2, work, {.heartbeat_timeout = 2s}));
 }
 
 TEST_CASE("members that disagree are told on what") {
@@ -122,7 +223,7 @@ TEST_CASE("members that disagree are told on what") {
 TEST_CASE("a call that cannot be made says why") {
   const auto refused = [](const std::string& part, const std::function<void(gw::process_group&)>& call) {
     CAPTURE(part);
-    CHECK_NOTHROW(gw::run_threads(support::inproc(), 2, [&](gw::process_group& group) {
+    CHECK_NOTHROW(run_formed(support::inproc(), 2, [&](gw::process_group& group) {
       EXPECT_ERROR(call(group), gw::errc::invalid_argument, part);
     }));
   };
@@ -151,6 +252,10 @@ TEST_CASE("joining says who is missing, doubled or mistaken, and can be cancelle
 
   members = gw::detail::local_members(3, {});
   CHECK_CONTAINS(failure({members[0], members[0]}), "two members have joined as rank 0");
+  gw::store::memory taken;
+  taken.set("gangway//0/member/0", "the first");
+  support::error_of([&] { gw::form_group(support::inproc(), members[0], taken); });
+  CHECK(taken.get("gangway//0/member/0", 0s) == "the first");
   members[1].size = 2;
   CHECK_CONTAINS(failure({members[0], members[1]}), "rank 1 expects a group of 2, but rank 0 one of 3");
 

@@ -53,9 +53,10 @@ TEST_CASE("a sender cannot run ahead of its receiver without bound") {
     if (group.rank() == 0) {
       gw::request last;
       do {
+        EXPECT(last.wait(60s));
         last = group.send(1, block, 0, gw::nonblocking);
         EXPECT(++sent[0] < 10'000);
-      } while (last.wait(200ms));
+      } while (last.wait(200ms) || sent[0] * (block.size() + 48) <= 20 << 20);
       auto telling = group.broadcast(sent, 0, gw::nonblocking);
       last.wait();
       return;

@@ -181,10 +181,8 @@ class process_group {
   }
 
   /// Has the background thread call `callback`, once, when the group breaks or at once if it has: the place to abort
-  /// another library's call. It must not throw, nor destroy the group.
-  void on_revoked(std::function<void(const error&)> callback) {
-    self_->driver().with_engine([&](detail::engine& engine) { engine.on_revoked(std::move(callback)); });
-  }
+  /// another library's call. It must not throw, nor destroy a group. It never runs after this handle is destroyed.
+  void on_revoked(std::function<void(const error&)> callback) { self_->on_revoked(std::move(callback)); }
 
   /// What broke the group, if this member knows of anything.
   std::optional<error> failure() const {

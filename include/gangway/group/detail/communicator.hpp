@@ -27,13 +27,19 @@ class communicator {
   communicator(const communicator&) = delete;
   communicator& operator=(const communicator&) = delete;
   ~communicator() {
-    driver().with_engine([&](engine& shared) { shared.post().calls().forget(layout_->context); });
+    driver().with_engine([&](engine& shared) { shared.forget(layout_->context); });
+    if (listens_) driver().finish_callbacks();
   }
 
   const layout& group() const { return *layout_; }
   runner& driver() const { return *session_->driver; }
   std::uint64_t generation() const { return session_->generation; }
   void set_timeout(duration timeout) { timeout_ = timeout; }
+
+  void on_revoked(std::function<void(const error&)> callback) {
+    listens_ = true;
+    driver().with_engine([&](engine& shared) { shared.on_revoked(layout_->context, std::move(callback)); });
+  }
 
   received run(call_plan plan, blocking_mode /*mode*/) const {
     operation call;
@@ -64,7 +70,7 @@ class communicator {
     const std::uint32_t context = std::ranges::max(all, {}, &choice::next_context).next_context;
     session_->next_context = context + 1;
     std::erase_if(all, [&](const choice& theirs) { return theirs.color != color; });
-    std::ranges::stable_sort(all, {}, &choice::key);
+    std::ranges::sort(all, {}, [](const choice& each) { return std::pair{each.key, each.rank}; });
     roster members;
     for (const choice& each : all) members.push_back(layout_->members[each.rank]);
     const auto new_rank = static_cast<int>(std::ranges::find(all, rank, &choice::rank) - all.begin());
@@ -101,6 +107,7 @@ class communicator {
   std::shared_ptr<session> session_;
   std::shared_ptr<const layout> layout_;
   std::atomic<duration> timeout_;
+  std::atomic<bool> listens_ = false;
 };
 
 }  // namespace gangway::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -68,11 +69,12 @@ class engine final : private inbox {
 
   clock::time_point next_timer() const { return next_timer_; }
 
-  /// Says whether anything was due.
+  /// Says whether anything was due, or happened.
   bool run_timers(clock::time_point now) {
-    if (now < next_timer_) return false;
+    if (now < next_timer_) return now >= next_survey_ && survey(now);
     guarded([&] {
       if (auto loss = watch_.check(now, !failure_)) note(*loss);
+      if (healthy() && !watch_.mend_ring()) post_.see_off_everyone();
       next_timer_ = watch_.next_check();
       check_deadlines(now);
     });
@@ -93,9 +95,15 @@ class engine final : private inbox {
     conclude();
   }
 
-  void on_revoked(std::function<void(const error&)> callback) {
-    listeners_.push_back(std::move(callback));
+  void on_revoked(std::uint32_t context, std::function<void(const error&)> callback) {
+    listeners_.emplace(context, std::move(callback));
     if (revoked_) notify_listeners();
+  }
+
+  /// A group or subgroup is being destroyed.
+  void forget(std::uint32_t context) {
+    post_.calls().forget(context);
+    listeners_.erase(context);
   }
 
   void leave() {
@@ -124,6 +132,13 @@ class engine final : private inbox {
   }
 
  private:
+  /// A transport looks for new connections now and then, and before sleep. A member that never sleeps must ask.
+  bool survey(clock::time_point now) {
+    next_survey_ = now + std::chrono::milliseconds{2};
+    guarded([&] { transport_->arm(); });
+    return progress();
+  }
+
   void deliver(int peer, const_bytes input) override {
     link& from = links_.at(peer);
     if (from.gone) return;
@@ -243,6 +258,8 @@ class engine final : private inbox {
       note(cause);
     } catch (const std::exception& cause) {
       note({errc::job_failed, fmt::format("rank {} failed in a call: {}", links_.rank(), cause.what()), links_.rank()});
+    } catch (...) {
+      note({errc::job_failed, fmt::format("rank {}'s reduction threw", links_.rank()), links_.rank()});
     }
   }
 
@@ -279,7 +296,7 @@ class engine final : private inbox {
 
   void notify_listeners() {
     for (auto& listener : std::exchange(listeners_, {})) {
-      due_.emplace_back([notify = std::move(listener), cause = *failure_] { notify(cause); });
+      due_.emplace_back([notify = std::move(listener.second), cause = *failure_] { notify(cause); });
     }
   }
 
@@ -297,6 +314,7 @@ class engine final : private inbox {
   watch watch_;
   fifo<operation*> active_;
   clock::time_point next_timer_ = watch_.next_check();
+  clock::time_point next_survey_;
 
   std::optional<detail::inquiry> inquiry_;
   std::uint64_t inquiries_ = 0;
@@ -304,7 +322,7 @@ class engine final : private inbox {
 
   std::optional<revocation_notice> noted_, revoked_;
   std::optional<error> failure_;
-  std::vector<std::function<void(const error&)>> listeners_;
+  std::multimap<std::uint32_t, std::function<void(const error&)>> listeners_;
   std::vector<std::function<void()>> due_;
 };
 

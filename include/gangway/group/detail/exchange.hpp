@@ -37,7 +37,7 @@ class exchange {
     if (large_.takes(peer, message.size())) return large_.offer(to, message, owner);
     if (!to.out.send(head, message, owner)) ++owner.pending;
     to.debt += sizeof head + message.size();
-    if (to.debt > small_message_window) {
+    if (to.debt > small_message_window + credit_lump) {
       ++owner.pending;
       to.throttled.push_back(&owner);
     }
@@ -51,10 +51,8 @@ class exchange {
 
     auto& queue = from->early(owner.about);
     const auto found = find_early(queue, owner.about);
-    if (found == queue.end()) {
-      if (from->parted) throw left_early(*from, owner);
-      return from->posted.push_back(std::move(receive));
-    }
+    if (from->parted && (found == queue.end() || found->head.kind == frame_kind::offer)) throw left_early(*from, owner);
+    if (found == queue.end()) return from->posted.push_back(std::move(receive));
     const early_arrival arrival = queue.take(found);
     early_collectives_ -= owner.about.call.collective() ? 1 : 0;
     land(*from, arrival.head, arrival.body, std::move(receive));
@@ -78,7 +76,7 @@ class exchange {
 
   void take_credit(link& from, std::size_t amount) {
     from.debt -= std::min(amount, from.debt);
-    if (from.debt > small_message_window) return;
+    if (from.debt > small_message_window + credit_lump) return;
     for (operation* sender : std::exchange(from.throttled, {})) ready_.settle(*sender);
   }
 
@@ -86,6 +84,25 @@ class exchange {
   void see_off(link& from) {
     take_credit(from, from.debt);
     from.for_each_dependent([&](const operation& waiting) { throw left_early(from, waiting); });
+  }
+
+  /// All others have left, which is fine unless somebody here waits for a message from any of them.
+  void see_off_everyone() const {
+    for (const landing& receive : posted_for_anyone_) {
+      if (!receive.owner->has_waiter) continue;
+      fail(errc::peer_lost, "all others have left the group, but rank {} needs one for {}", links_.rank(),
+           describe(receive.owner->about.call));
+    }
+  }
+
+  /// Between the slices of long local work, during which no timer runs.
+  void show_life() {
+    if (!next_sign_of_life_.passed()) return;
+    next_sign_of_life_ = std::chrono::milliseconds{10};
+    for (link* peer : links_.all()) {
+      if (peer->reachable() && !peer->parted && peer->out.empty()) peer->out.post({.kind = frame_kind::heartbeat});
+    }
+    links_.flush(ready_);
   }
 
   /// Takes back a receive that no message has matched yet, and says whether it could.
@@ -141,7 +158,7 @@ class exchange {
     receive.absorb(body);
     ready_.settle(*receive.owner);
     from.credit_due += sizeof head + size;
-    if (from.credit_due > small_message_window / 4 && from.reachable() && !from.parted) {
+    if (from.credit_due > credit_lump && from.reachable() && !from.parted) {
       from.out.post({.kind = frame_kind::credit, .value = std::exchange(from.credit_due, 0)});
     }
   }
@@ -179,6 +196,7 @@ class exchange {
   fifo<landing> posted_for_anyone_;
   std::size_t early_collectives_ = 0;
   std::uint64_t next_turn_ = 0;
+  deadline next_sign_of_life_ = clock::time_point{};
 };
 
 }  // namespace gangway::detail

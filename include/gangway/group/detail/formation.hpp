@@ -22,9 +22,8 @@ class formation {
     const std::string address = with_engine([](engine& ours) { return ours.transport().address(); });
     try {
       const std::string entry = wire_writer{}.put(self_.size).put(address).bytes();
-      if (store.claim(key_of(self_.rank), entry) != entry) {
-        fail(errc::mismatch, "two members have joined as rank {}", self_.rank);
-      }
+      holds_key_ = store.claim(key_of(self_.rank), entry) == entry;
+      if (!holds_key_) fail(errc::mismatch, "two members have joined as rank {}", self_.rank);
       if (self_.rank > 0) meet_parent(store);
       auto formed = meet_everyone(address);
       tidy(store);
@@ -85,7 +84,7 @@ class formation {
   template <class Store>
   void tidy(Store& store) {
     try {
-      store.erase(key_of(self_.rank));
+      if (holds_key_) store.erase(key_of(self_.rank));
     } catch (const error&) {  // Ignored: a store that is gone holds nothing to tidy.
     }
   }
@@ -163,6 +162,7 @@ class formation {
   const membership& self_;
   std::shared_ptr<session> session_;
   deadline until_{self_.options.join_timeout};
+  bool holds_key_ = false;
 };
 
 }  // namespace gangway::detail

@@ -66,6 +66,9 @@ inline constexpr std::size_t piece_size = 4 << 20;
 /// How far, in bytes of small messages, a sender may run ahead of one receiver before its calls wait.
 inline constexpr std::size_t small_message_window = 16 << 20;
 
+/// A receiver gives credit in lumps of this size, so a sender's debt may be that much more than it is ahead.
+inline constexpr std::size_t credit_lump = 4 << 20;
+
 template <class T>
 const_bytes object_bytes(const T& object) {
   return std::as_bytes(std::span{&object, 1});

@@ -38,6 +38,8 @@ struct link {
   bool heard = false;
   /// It has left, or answered our leaving, or knows of the revocation: it needs nothing more from us.
   bool parted = false;
+  /// Opened only to close the ring over members that have left. If nobody answers, this one has left too.
+  bool stopgap = false;
   /// Its stream has ended, or can no longer be understood.
   bool gone = false;
   /// Heartbeats that we have sent since we last heard from it.
@@ -70,6 +72,12 @@ struct link {
     for (const open_offer& offer : offers) visit(*offer.owner);
     for (const operation* sender : throttled) visit(*sender);
     out.for_each_owner(visit);
+  }
+
+  bool needed() const {
+    bool any = debt > 0;
+    for_each_dependent([&](const operation& /*waiting*/) { any = true; });
+    return any;
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <deque>
+#include <latch>
 #include <mutex>
 #include <thread>
 
@@ -59,6 +60,13 @@ class runner {
     await(inside, call, until);
     call.has_waiter = false;
     inside.hands_over = !call.done;
+  }
+
+  /// Returns once the callbacks that are due have run, which is up to them.
+  void finish_callbacks() {
+    const auto reached = std::make_shared<std::latch>(1);
+    with_engine([&](engine& ours) { ours.due_callbacks().emplace_back([reached] { reached->count_down(); }); });
+    reached->wait();
   }
 
   /// Leaves the group, and ends the background thread. Operations still under way fail.

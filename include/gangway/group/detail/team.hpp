@@ -49,13 +49,34 @@ class team {
     return awaiter{{}, call_};
   }
 
-  void combine(bytes into, const_bytes from) const { call_->reduction.combine(into.data(), from); }
+  /// Cuts local work into slices, between which peers hear that this member is alive.
+  template <class Work>
+  void in_slices(std::size_t count, std::size_t slice, Work&& work) const {
+    for (std::size_t done = 0; done < count; done += slice) {
+      if (done > 0) post_->show_life();
+      work(done, std::min(slice, count - done));
+    }
+  }
+
+  void combine(bytes into, const_bytes from) const {
+    const std::size_t slice = from.size() <= shortest_slice ? shortest_slice : element_size() * elements_a_slice();
+    in_slices(from.size(), slice, [&](std::size_t first, std::size_t size) {
+      call_->reduction.combine(into.data() + first, from.subspan(first, size));
+    });
+  }
+
+  void copy(const_bytes from, bytes to) const {
+    in_slices(from.size(), shortest_slice * 64,
+              [&](std::size_t first, std::size_t size) { copy_bytes(from.subspan(first, size), to.data() + first); });
+  }
+
+  std::size_t elements_a_slice() const { return shortest_slice / element_size() + 1; }
 
   bytes scratch(std::size_t size) const { return call_->scratch.take(size); }
   bytes scratch_copy(const_bytes original) const {
-    const bytes copy = scratch(original.size());
-    copy_bytes(original, copy.data());
-    return copy;
+    const bytes room = scratch(original.size());
+    copy(original, room);
+    return room;
   }
   std::span<std::size_t> scratch_counts(std::size_t count) const {
     return {reinterpret_cast<std::size_t*>(scratch(count * sizeof(std::size_t)).data()), count};
@@ -72,6 +93,8 @@ class team {
   }
 
  private:
+  static constexpr std::size_t shortest_slice = 1 << 20;
+
   exchange* post_;
   operation* call_;
   const layout* group_;

@@ -19,6 +19,11 @@ class watch {
   /// The stream from a peer has ended. Gives the error, if that breaks the group.
   std::optional<error> lose(link& peer, std::string_view cause) {
     if (std::exchange(peer.gone, true) || peer.parted) return std::nullopt;
+    if (peer.stopgap && !peer.heard && !peer.needed()) {
+      peer.parted = true;
+      next_mending_ = clock::now();
+      return std::nullopt;
+    }
     error loss{errc::peer_lost, fmt::format("{} was lost: {}", links_.name_of(peer.peer), cause), peer.peer};
     if (peer.heard) return loss;
     // A peer that never knew us may have gone over somebody else's death. Let that news come first.
@@ -26,10 +31,26 @@ class watch {
     return std::nullopt;
   }
 
-  clock::time_point next_check() const { return suspicion_ ? std::min(suspicion_->second, next_beat_) : next_beat_; }
+  clock::time_point next_check() const {
+    return std::min({next_beat_, next_mending_, suspicion_ ? suspicion_->second : next_beat_});
+  }
+
+  /// Links to the next member round the ring that has not left, so that news of a failure still reaches everybody.
+  /// It waits for a timer, since members mostly leave together. False if there is nobody left.
+  bool mend_ring() {
+    next_mending_ = clock::time_point::max();
+    for (; steps_to_next_ < links_.size(); ++steps_to_next_) {
+      link& next = links_.at((links_.rank() + steps_to_next_) % links_.size());
+      if (next.parted) continue;
+      if (steps_to_next_ > 1 && !next.opened) links_.open(next.peer).stopgap = true;
+      return true;
+    }
+    return links_.size() == 1;
+  }
 
   /// Does what is due. Gives the error, if a peer turns out to be lost.
   std::optional<error> check(clock::time_point now, bool still_beating) {
+    if (!still_beating) next_mending_ = clock::time_point::max();
     if (suspicion_ && now >= suspicion_->second) return std::exchange(suspicion_, std::nullopt)->first;
     if (now < next_beat_) return std::nullopt;
     next_beat_ = now + interval_;
@@ -54,6 +75,8 @@ class watch {
   duration timeout_;
   duration interval_;
   clock::time_point next_beat_ = clock::now() + interval_;
+  clock::time_point next_mending_ = clock::time_point::max();
+  int steps_to_next_ = 1;
   std::optional<std::pair<error, clock::time_point>> suspicion_;
 };
 

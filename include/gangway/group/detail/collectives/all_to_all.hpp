@@ -14,7 +14,7 @@ inline task exchange_blocks(team crew, blocks<const std::byte> outgoing, blocks<
     crew.receive(from, incoming[from]);
     if (steps % most_in_flight == 0) co_await crew.settled();
   }
-  copy_bytes(outgoing[crew.me()], incoming[crew.me()].data());
+  crew.copy(outgoing[crew.me()], incoming[crew.me()]);
   co_await crew.settled();
 }
 

@@ -9,7 +9,7 @@ inline task allgather(team crew, arguments given) {
   require_blocks(crew, given.output, given.input);
   require_apart_or_own(crew, given.input, given.output);
   const auto all = cut_up(crew, given.output);
-  copy_bytes(given.input, all[crew.me()].data());
+  crew.copy(given.input, all[crew.me()]);
   return spread_blocks(crew, all);
 }
 
@@ -19,7 +19,7 @@ inline task allgather_uneven(team crew, arguments given) {
   counts[crew.me()] = given.input.size() / crew.element_size();
   co_await spread_blocks(crew, cut_counts(crew, counts));
   const auto all = grow_to(crew, given.grown, counts);
-  copy_bytes(given.input, all[crew.me()].data());
+  crew.copy(given.input, all[crew.me()]);
   co_await spread_blocks(crew, all);
 }
 

@@ -34,7 +34,7 @@ inline task allreduce_by_doubling(team crew, bytes data) {
     if (partner < crew.me()) std::swap(ours, theirs);
     crew.combine(ours, theirs);
   }
-  copy_bytes(ours, data.data());
+  crew.copy(ours, data);
   if (lender < crew.size()) crew.send(lender, data);
   co_await crew.settled();
 }

@@ -12,20 +12,25 @@ namespace gangway::detail {
 /// A vector of any element type, which an uneven collective sizes once it knows how much is coming.
 struct growable {
   void* values = nullptr;
-  bytes (*resize_values)(void* values, std::size_t count) = nullptr;
+  bytes (*resize_values)(const team& crew, void* values, std::size_t count) = nullptr;
   std::vector<std::size_t>* offsets = nullptr;
 
   template <class T>
   static growable of(std::vector<T>& values, std::vector<std::size_t>* offsets = nullptr) {
-    const auto resize = [](void* erased, std::size_t count) {
+    const auto resize = [](const team& crew, void* erased, std::size_t count) {
       auto& typed = *static_cast<std::vector<T>*>(erased);
+      if (count > typed.capacity()) typed.clear();
+      typed.reserve(count);
+      crew.in_slices(count, crew.elements_a_slice(), [&](std::size_t first, std::size_t more) {
+        if (first + more > typed.size()) typed.resize(first + more);
+      });
       typed.resize(count);
       return std::as_writable_bytes(std::span{typed});
     };
     return {&values, resize, offsets};
   }
 
-  bytes resize(std::size_t count) const { return resize_values(values, count); }
+  bytes resize(const team& crew, std::size_t count) const { return resize_values(crew, values, count); }
 };
 
 /// The arguments of any call, as bytes. `counts` is valid only until the algorithm first waits.
@@ -88,7 +93,7 @@ inline blocks<std::byte> grow_to(const team& crew, const growable& result, std::
   auto& offsets = *result.offsets;
   offsets.assign(counts.size() + 1, 0);
   std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
-  return cut_up(crew, result.resize(offsets.back()), offsets);
+  return cut_up(crew, result.resize(crew, offsets.back()), offsets);
 }
 
 /// `whole` must hold a block the size of `part` for each member.

@@ -10,7 +10,7 @@ inline task gather_blocks(team crew, const_bytes own, blocks<std::byte> all, int
     for (int from = 0; from < crew.size(); ++from) {
       if (from != root) crew.receive(from, all[from]);
     }
-    copy_bytes(own, all[root].data());
+    crew.copy(own, all[root]);
   } else {
     crew.send(root, own);
   }

@@ -9,7 +9,7 @@ namespace gangway::detail::collectives {
 inline task reduce_to_own_block(team crew, blocks<const std::byte> input, bytes output) {
   const auto copy = cut_up(crew, crew.scratch_copy(input.all), input.offsets);
   co_await reduce_blocks(crew, copy);
-  copy_bytes(copy[crew.me()], output.data());
+  crew.copy(copy[crew.me()], output);
 }
 
 inline task reduce_scatter(team crew, arguments given) {
@@ -20,7 +20,7 @@ inline task reduce_scatter(team crew, arguments given) {
 inline task reduce_scatter_uneven(team crew, arguments given) {
   require_apart(crew, given.input, given.output);
   const auto input = cut_by_counts(crew, given);
-  return reduce_to_own_block(crew, input, given.grown.resize(given.counts[crew.me()]));
+  return reduce_to_own_block(crew, input, given.grown.resize(crew, given.counts[crew.me()]));
 }
 
 }  // namespace gangway::detail::collectives

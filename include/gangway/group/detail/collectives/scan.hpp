@@ -16,7 +16,7 @@ inline task scan(team crew, arguments given) {
     crew.combine(earlier, ours);
     std::swap(ours, earlier);
   }
-  copy_bytes(ours, given.output.data());
+  crew.copy(ours, given.output);
 }
 
 }  // namespace gangway::detail::collectives

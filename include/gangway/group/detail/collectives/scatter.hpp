@@ -10,7 +10,7 @@ inline task scatter_blocks(team crew, blocks<const std::byte> all, bytes own, in
     for (int to = 0; to < crew.size(); ++to) {
       if (to != root) crew.send(to, all[to]);
     }
-    copy_bytes(all[root], own.data());
+    crew.copy(all[root], own);
   } else {
     crew.receive(root, own);
   }
@@ -33,7 +33,7 @@ inline task scatter_uneven(team crew, arguments given) {
   if (is_root) std::ranges::copy(given.counts, counts.begin());
   const auto own_count = counts.subspan(crew.me(), 1);
   co_await scatter_blocks(crew, cut_counts(crew, counts).read_only(), std::as_writable_bytes(own_count), given.rank);
-  co_await scatter_blocks(crew, all, given.grown.resize(own_count[0]), given.rank);
+  co_await scatter_blocks(crew, all, given.grown.resize(crew, own_count[0]), given.rank);
 }
 
 }  // namespace gangway::detail::collectives
