@@ -32,14 +32,6 @@ namespace detail {
 
 inline constexpr int most_slots = 1 << 20;
 
-inline std::string lower_case(std::string_view text) {
-  std::string lower{text};
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
-}
-
 /// Names reach the command lines of ssh and srun, so one that could pass for an option is no name.
 inline bool is_host_name(std::string_view name) {
   return !name.empty() && name.size() <= 255 && name.front() != '-' &&

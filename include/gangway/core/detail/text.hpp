@@ -25,6 +25,14 @@ inline std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+inline std::string lower_case(std::string_view text) {
+  std::string lower{text};
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
 /// The runs of text between any of the `separators`.
 inline std::vector<std::string_view> words_of(std::string_view text, std::string_view separators = blanks) {
   std::vector<std::string_view> words;

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include <gangway/placement/detail/order.hpp>
+#include <gangway/placement/detail/slice_shape.hpp>
+#include <gangway/placement/node.hpp>
+
+namespace gangway {
+
+/// Whole TPU slices, all or none. Bundles come slice by slice, and within one in the order of its hosts' worker IDs.
+struct slice_request {
+  std::string generation;  ///< Such as "v4" or "v6e".
+  std::string topology;    ///< Such as "2x2x2".
+  int slices = 1;
+  resource_map bundle;     ///< By default one host's chips and a CPU. A TPU amount must divide a host's chips.
+  int chips_per_host = 0;  ///< By default what the generation has.
+  std::string name;        ///< These three mean what they do in `placement_request`.
+  bool detached = false;
+  bool release_on_loss = false;
+};
+
+/// What a `slice_request` comes to. Throws `errc::invalid_argument` for a slice that does not exist.
+class slice_layout {
+ public:
+  explicit slice_layout(const slice_request& request)
+      : shape_{request.generation, request.topology},
+        slices_{request.slices},
+        chips_per_host_{request.chips_per_host != 0 ? request.chips_per_host : shape_.chips_per_host},
+        bundle_{request.bundle.empty() ? resource_map{{"CPU", 1}} : request.bundle} {
+    if (chips_per_host_ < 1 || shape_.chips % chips_per_host_ != 0) {
+      detail::fail(errc::invalid_argument, "{} chips do not divide into hosts of {}", shape_.chips, chips_per_host_);
+    }
+    const double chips = bundle_.try_emplace("TPU", chips_per_host_).first->second;
+    chips_per_bundle_ = chips >= 1 && chips <= chips_per_host_ ? static_cast<int>(chips) : 0;
+    if (chips_per_bundle_ == 0 || chips_per_bundle_ != chips || chips_per_host_ % chips_per_bundle_ != 0) {
+      detail::fail(errc::invalid_argument, "a host's {} chips do not divide into bundles of {}", chips_per_host_,
+                   chips);
+    }
+    if (const int most = most_bundles / bundles_per_slice(); slices_ < 1 || slices_ > most) {
+      detail::fail(errc::invalid_argument, "a group has 1 to {} such slices, but this has {}", most, slices_);
+    }
+  }
+
+  const std::string& generation() const { return shape_.generation; }
+  const std::string& topology() const { return shape_.topology; }
+  const std::string& pod_type() const { return shape_.pod_type; }  ///< Such as "v4-16".
+  const resource_map& bundle() const { return bundle_; }
+
+  int slices() const { return slices_; }
+  int chips_per_host() const { return chips_per_host_; }
+  int hosts_per_slice() const { return shape_.chips / chips_per_host_; }
+  int bundles_per_slice() const { return shape_.chips / chips_per_bundle_; }
+  int hosts() const { return slices_ * hosts_per_slice(); }
+  int bundles() const { return slices_ * bundles_per_slice(); }
+
+  /// What the worker in a bundle needs to find the other slices, given the address of bundle 0's host.
+  /// Nothing for a single slice.
+  std::map<std::string, std::string> variables(int bundle, const std::string& coordinator) const {
+    if (bundle < 0 || bundle >= bundles()) detail::fail(errc::out_of_range, "there is no bundle {}", bundle);
+    if (slices_ == 1) return {};
+    return {{"MEGASCALE_COORDINATOR_ADDRESS", coordinator},
+            {"MEGASCALE_PORT", "8081"},
+            {"MEGASCALE_NUM_SLICES", std::to_string(slices_)},
+            {"MEGASCALE_SLICE_ID", std::to_string(bundle / bundles_per_slice())}};
+  }
+
+ private:
+  static constexpr int most_bundles = static_cast<int>(detail::placing::most_bundles);
+
+  detail::placing::slice_shape shape_;
+  int slices_;
+  int chips_per_host_;
+  int chips_per_bundle_ = 0;
+  resource_map bundle_;
+};
+
+}  // namespace gangway
