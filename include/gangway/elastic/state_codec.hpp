@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -90,8 +91,14 @@ class state_writer {
   }
 
  private:
+  /// In pieces, because a length before a large vector puts the copy just past its source's place in a page, and there
+  /// one huge `memcpy` of glibc's takes twice as long.
   void copy(const void* from, std::size_t count) {
-    if (count > 0) std::memcpy(bytes(count).data(), from, count);
+    constexpr std::size_t piece = std::size_t{1} << 20;
+    std::byte* const to = bytes(count).data();
+    for (std::size_t at = 0; at < count; at += piece) {
+      std::memcpy(to + at, static_cast<const std::byte*>(from) + at, std::min(piece, count - at));
+    }
   }
 
   template <class T>
