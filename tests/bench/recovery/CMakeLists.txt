@@ -1,0 +1,16 @@
+gangway_add_benchmark(bench_recovery compare.cpp)
+gangway_add_benchmark(bench_recovery_gangway gangway.cpp)
+add_dependencies(bench_recovery bench_recovery_gangway)
+
+# Debian's Open MPI 4 has no fault tolerance, so the peer is looked for only where it is said to be.
+set(GANGWAY_OPENMPI5 "" CACHE PATH "Where Open MPI 5 is installed, for the recovery benchmark")
+if(NOT GANGWAY_OPENMPI5)
+  message(STATUS "Skipping the peer of the recovery benchmark: set GANGWAY_OPENMPI5")
+  return()
+endif()
+add_executable(bench_recovery_mpi mpi.cpp)
+target_compile_options(bench_recovery_mpi PRIVATE -O2)
+target_include_directories(bench_recovery_mpi SYSTEM PRIVATE ${GANGWAY_OPENMPI5}/include)
+target_link_libraries(bench_recovery_mpi PRIVATE gangway_checks ${GANGWAY_OPENMPI5}/lib/libmpi.so)
+target_compile_definitions(bench_recovery PRIVATE GANGWAY_MPIRUN="${GANGWAY_OPENMPI5}/bin/mpirun")
+add_dependencies(bench_recovery bench_recovery_mpi)

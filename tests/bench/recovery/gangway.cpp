@@ -1,0 +1,87 @@
+// The scenario as a Gangway job. With the arguments `commit BYTES` it times commits instead.
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+#include <string_view>
+#include <vector>
+
+#include <gangway/discovery/fixed.hpp>
+#include <gangway/job.hpp>
+#include <gangway/transport/automatic.hpp>
+
+#include "scenario.hpp"
+
+namespace {
+
+namespace gw = gangway;
+
+int count_members(gw::process_group& group) {
+  std::array count{1};
+  group.allreduce(count, gw::sum);
+  return count[0];
+}
+
+void survive(gw::worker& worker, recovery::scenario plan) {
+  gw::state<int> state;
+  worker.elastic(state, [&](gw::process_group& group) {
+    // The replacement may be quick enough to be in the second group.
+    const bool is_first = state.commits() == 0;
+    count_members(group);
+    recovery::report(is_first ? "started" : "recovered", recovery::now_us());
+    if (!is_first) return;
+    state.commit();
+    for (;; count_members(group)) plan.step(group.rank());
+  });
+}
+
+template <class Work>
+long ns_a_call(gw::process_group& group, int calls, Work work) {
+  group.barrier();
+  const long start = recovery::now_us();
+  for (int call = 0; call < calls; ++call) work();
+  group.barrier();
+  return (recovery::now_us() - start) * 1000 / calls;
+}
+
+/// In turns with the least that a commit has to do: copy that many bytes, and hear from everybody. The best turn
+/// counts.
+void time_commits(gw::worker& worker, long bytes) {
+  gw::state<std::vector<char>> state{std::vector<char>(bytes, 1)};
+  const auto copy_and_allreduce = [&](gw::process_group& group) {
+    // Each half over the other, since a third gigabyte for each worker is more than many machines have.
+    char* const first = state->data();
+    for (const long from : {0L, bytes / 2}) {
+      std::memcpy(first + (bytes / 2 - from), first + from, bytes / 2);
+      asm volatile("" ::: "memory");
+    }
+    count_members(group);
+  };
+  worker.elastic(state, [&](gw::process_group& group) {
+    const int calls = bytes < (1 << 20) ? 10'000 : 1;
+    long commit = std::numeric_limits<long>::max(), floor = commit;
+    for (int turn = 0; turn < 5; ++turn) {
+      commit = std::min(commit, ns_a_call(group, calls, [&] { state.commit(); }));
+      floor = std::min(floor, ns_a_call(group, calls, [&] { copy_and_allreduce(group); }));
+    }
+    worker.publish(fmt::format("commit={} floor={}\n", commit, floor));
+  });
+}
+
+void report_agent(const gw::event& what) {
+  if (what.name == "agent_started") recovery::report("agent", what.number("pid"));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const bool commits = argc == 3 && std::string_view{argv[1]} == "commit";
+  if (!commits && argc != 4) return 2;
+  gw::job_options options{.start_workers = recovery::workers, .on_event = report_agent};
+  if (std::atoi(argv[1]) == SIGSTOP) options.heartbeat_timeout = recovery::heartbeat_timeout;
+  const gw::job<gw::discovery::fixed, gw::transport::automatic> job{
+      gw::discovery::fixed{"localhost", recovery::workers}, options};
+  return job.run(argc, argv, [&](gw::worker& worker) {
+    return commits ? time_commits(worker, std::atol(argv[2])) : survive(worker, recovery::scenario{argv});
+  });
+}
