@@ -11,6 +11,7 @@
 #include "flags.hpp"
 #include "graph_flags.hpp"
 #include "job_command_flags.hpp"
+#include "probe_flags.hpp"
 
 namespace cli {
 namespace {
@@ -35,6 +36,7 @@ int run(int argc, char** argv) {
   add_run(app, chosen, arguments);
   add_hosts(app, chosen);
   add_status(app, chosen);
+  add_probe(app, chosen);
   add_cut(app, chosen);
   add_lookup(app, chosen);
   add_partition(app, chosen);

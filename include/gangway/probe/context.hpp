@@ -36,7 +36,7 @@ struct probe_context {
   std::filesystem::path root = "/";  ///< Where `sys`, `proc` and `dev` are.
   std::map<std::string, std::string> environment = detail::own_variables();
   std::function<command_result(command, deadline)> run = detail::run_to_end;
-  deadline until = std::chrono::seconds{10};
+  deadline until = std::chrono::seconds{20};
 
   std::optional<std::string> variable(const std::string& name) const {
     const auto found = environment.find(name);

@@ -2,6 +2,8 @@
 
 #include <concepts>
 #include <functional>
+#include <string>
+#include <type_traits>
 #include <utility>
 
 #include <gangway/probe/context.hpp>
@@ -17,6 +19,7 @@ namespace gangway {
 /// - It reads files, variables and programs' output through the context, and makes no network request.
 /// - It returns by `context.until`. It runs on a thread of its own, which is abandoned otherwise, so a copy of the
 ///   probe must own all that it uses.
+/// - It may have a `static constexpr` `name`, for warnings.
 template <class Probe>
 concept probe_policy = requires(Probe& probe, const probe_context& context) {
   { probe.detect(context) } -> std::convertible_to<inventory>;
@@ -28,12 +31,18 @@ class any_probe {
   template <class Probe>
     requires(!std::same_as<Probe, any_probe> && probe_policy<Probe>)
   any_probe(Probe probe)
-      : detect_{[probe = std::move(probe)](const probe_context& context) mutable { return probe.detect(context); }} {}
+      : detect_{[probe = std::move(probe)](const probe_context& context) mutable { return probe.detect(context); }} {
+    if constexpr (requires { requires !std::is_member_pointer_v<decltype(&Probe::name)>; }) name_ = Probe::name;
+  }
 
   inventory detect(const probe_context& context) const { return detect_(context); }
 
+  /// Empty if the probe has none.
+  const std::string& name() const { return name_; }
+
  private:
   std::function<inventory(const probe_context&)> detect_;
+  std::string name_;
 };
 
 }  // namespace gangway

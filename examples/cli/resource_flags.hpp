@@ -1,0 +1,35 @@
+#pragma once
+
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "flags.hpp"
+
+namespace cli {
+
+/// A flag that takes `NAME=N,...`, and may be repeated.
+inline CLI::Option* add_resources_flag(CLI::App& flags, const std::string& flag, std::map<std::string, double>& amounts,
+                                       const std::string& help) {
+  using gangway::detail::trim;
+  const auto add_entry = [flag, &amounts](std::string_view entry) {
+    const auto equals = entry.find('=');
+    const std::string name{trim(entry.substr(0, equals))};
+    const auto number = trim(entry.substr(equals + 1));
+    double amount = 0;
+    const auto [stop, problem] = std::from_chars(number.data(), number.data() + number.size(), amount);
+    if (equals == std::string_view::npos || name.empty() || problem != std::errc{} ||
+        stop != number.data() + number.size() || !std::isfinite(amount) || std::signbit(amount)) {
+      throw CLI::ValidationError{flag, gangway::detail::excerpt(entry) + " is not NAME=N with an N of 0 or more"};
+    }
+    if (!amounts.emplace(name, amount).second) throw CLI::ValidationError{flag, name + " comes twice"};
+  };
+  const auto add_list = [add_entry](const std::string& list) {
+    for (const auto entry : gangway::detail::words_of(list, ",")) add_entry(entry);
+  };
+  return flags.add_option_function<std::string>(flag, add_list, help)->type_name("NAME=N,...")->trigger_on_parse();
+}
+
+}  // namespace cli
