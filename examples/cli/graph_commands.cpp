@@ -1,3 +1,5 @@
+#include <csignal>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -52,12 +54,16 @@ gw::lookup_answer answer_named(std::string_view name) {
 
 void warn(std::string_view text) { fmt::print(stderr, "gangway: warning: {}\n", text); }
 
+/// For when no worker is left to stop: `gangway lookup | head` then ends as quietly as any filter.
+void end_with_the_reader() { std::signal(SIGPIPE, SIG_DFL); }
+
 int look_up_in_book(const lookup_command& given, gw::lookup_request request) {
   const auto maps = gw::read_partition_book(given.book);
   // Answers that scroll past are progress enough.
   progress_line line{given.out != "-" || ::isatty(STDOUT_FILENO) == 0};
   request.on_progress = line.callback();
   request.on_warning = warn;
+  end_with_the_reader();
   gw::look_up(given.edges ? maps.edges : maps.nodes, request);
   return 0;
 }
@@ -79,6 +85,7 @@ int look_up_in_dataset(const lookup_command& given, const gw::lookup_request& as
     return std::string{};
   };
   const auto deliver = [&](const std::string& /*nothing*/) {
+    end_with_the_reader();
     answers->copy_to(*output);
     output->commit();
   };

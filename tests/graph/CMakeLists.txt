@@ -1,3 +1,3 @@
 gangway_add_folder_tests()
 gangway_add_test_program(graph_scenario scenario.cpp)
-add_dependencies(graph_tests gangway_cli graph_scenario)
+add_dependencies(graph_tests gangway_cli graph_scenario example_elastic_cut)

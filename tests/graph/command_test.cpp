@@ -165,6 +165,20 @@ TEST_CASE("results that cannot be written are a failure") {
   }
 }
 
+TEST_CASE("lookup ends quietly when its reader does") {
+  const small_graph graph;
+  const auto result =
+      in_shell(R"("$@" --ids <(yes 2 2>&- | head -200000) | head -1)", on_dataset("lookup", graph.path()));
+  CHECK(result.output == "2\n");
+  CHECK(result.errors.empty());
+}
+
+TEST_CASE("the example of an elastic cut counts right") {
+  const small_graph graph;
+  const gangway::command example{GANGWAY_BIN_DIR "/example_elastic_cut", {graph.path(), graph / "parts"}};
+  CHECK(gangway::run_command(example, patience).output == "3 of 6 edges are cut\n");
+}
+
 TEST_CASE("lookup leaves no temporary file, and says so if it cannot make one") {
   const small_graph graph;
   const auto in_folder = [&](const std::filesystem::path& folder) {
