@@ -50,4 +50,5 @@ int main() {
     fmt::print("{} cards are on offer; a worker with the second gets {}={}\n", cards.devices.size(), variable,
                value.value());
   }
+  return 0;
 }

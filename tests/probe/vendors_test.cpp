@@ -9,7 +9,7 @@ TEST_CASE("every vendor's probe conforms, and keeps to its own devices") {
   host.add_intel_gpus(2);
   host.install_neuron_ls(R"([{"nc_count": 2}, {"nc_count": 2}])");
   host.install("hl-smi", "-Q index,module_id,bus_id,name -f csv,noheader",
-               "0, 5, 0000:33:00.0, HL-325L\r\n\r\n1, 4\r\n");
+               "Index, Module_ID\r\n0, 5, 0000:33:00.0, HL-325L\r\n\r\n1, 4\r\n");
   host.install("npu-smi", "info -m", "\tNPU ID\tChip Logic ID\tChip Name\n\t4\t0\tAscend 910B\n\t4\t-\tMcu\n");
   for (const char* file : {"dev/accel0", "dev/accel1", "dev/accel2"}) host.write(file, "");
   using namespace gw::probe;

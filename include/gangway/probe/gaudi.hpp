@@ -47,7 +47,7 @@ inline std::map<int, device> read_gaudi_rows(std::string_view csv, const path& r
   std::map<int, device> cards;
   for (const auto& line : lines_of(csv, "the output of 'hl-smi'")) {
     const auto cells = words_of(line.text, ", \t\"");
-    if (cells.empty() || cells[0] == "index") continue;
+    if (cells.empty() || lower_case(cells[0]) == "index") continue;
     const auto index = number_below(most_devices, cells[0]);
     const auto id = cells.size() > 1 ? number_below(most_devices, cells[1]) : std::nullopt;
     if (!index || !id || cards.contains(*index)) {
