@@ -1,5 +1,5 @@
 // The scenario with Open MPI 5's fault tolerance (ULFM). Without that library there is nothing here to compile or lint.
-#if __has_include(<mpi-ext.h>)
+#ifdef GANGWAY_HAS_OPENMPI5
 #define OMPI_SKIP_MPICXX
 #include <mpi.h>
 // It must follow mpi.h.
