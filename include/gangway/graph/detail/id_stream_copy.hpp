@@ -29,7 +29,8 @@ class id_stream_copy {
     const auto input = stream == "-" ? descriptor{::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)} : open_to_read(stream);
     std::uint64_t total = 0;
     for_each_block(input, name_, [&](std::string_view block) {
-      if ((total += block.size()) > limit_bytes) {
+      total += block.size();
+      if (total > limit_bytes) {
         fail(errc::bad_input, "{} is over a stream's limit of 1 GiB; pass the IDs as a file", name_);
       }
       if (!write_all(copy_.get(), block)) fail_system("cannot keep a copy of {}", name_);

@@ -10,8 +10,6 @@
 #include <string_view>
 #include <vector>
 
-#include <strings.h>
-
 #include <gangway/core/detail/text.hpp>
 #include <gangway/graph/detail/column.hpp>
 #include <gangway/graph/detail/digits.hpp>
@@ -23,9 +21,7 @@ namespace gangway::detail {
 inline bool is_missing_value(std::string_view word) {
   static constexpr std::array marks{"nan",  "-nan", "inf",     "-inf",  "infinity", "na",     "n/a",   "<na>",  "null",
                                     "none", "#n/a", "#value!", "#ref!", "#div/0!",  "#name?", "#num!", "#null!"};
-  return std::ranges::any_of(marks, [&](std::string_view mark) {
-    return mark.size() == word.size() && ::strncasecmp(mark.data(), word.data(), word.size()) == 0;
-  });
+  return std::ranges::find(marks, lower_case(word)) != marks.end();
 }
 
 template <std::size_t Columns>
