@@ -5,7 +5,7 @@ option(GANGWAY_BUILD_EXAMPLES "Build the examples and the gangway command" ${PRO
 option(GANGWAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GANGWAY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(GANGWAY_WARNINGS_AS_ERRORS "Fail on a warning in the project's own programs" OFF)
-option(GANGWAY_UNITY_TESTS "Compile the files of each test program as one" ON)
+option(GANGWAY_UNITY_BUILD "Compile related files of the tests and examples as one" ON)
 set(GANGWAY_SANITIZE "" CACHE STRING "Sanitizers for the project's own programs, such as address,undefined")
 
 find_package(Threads REQUIRED)
@@ -58,9 +58,9 @@ function(gangway_add_program name)
   target_link_libraries(${name} PRIVATE gangway::gangway gangway_checks)
 endfunction()
 
-# A program that is not timed. It has assertions in every build type, and the optimiser would triple its build time.
-function(gangway_add_debug_program name)
-  gangway_add_program(${name} ${ARGN})
+# For code that is not timed: assertions in every build type, and no optimiser, which would double its build time.
+function(gangway_build_for_debugging name)
+  target_link_libraries(${name} PRIVATE gangway::gangway gangway_checks)
   target_compile_options(${name} PRIVATE -O0 -UNDEBUG)
   if(TARGET gangway_precompiled)
     target_precompile_headers(${name} REUSE_FROM gangway_precompiled)

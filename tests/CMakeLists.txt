@@ -4,8 +4,9 @@ set(GANGWAY_SHARED_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
 # A program that tests start. Compiling the library costs more than compiling a test, so its files are compiled as
 # one, and their names must not clash, even in unnamed namespaces.
 function(gangway_add_test_program name)
-  gangway_add_debug_program(${name} ${ARGN})
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ${GANGWAY_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 0)
+  add_executable(${name} ${ARGN})
+  gangway_build_for_debugging(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${GANGWAY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE
     GANGWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
