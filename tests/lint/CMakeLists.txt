@@ -4,7 +4,7 @@ file(TOUCH ${units})
 add_library(lint_units OBJECT EXCLUDE_FROM_ALL ${units})
 target_link_libraries(lint_units PRIVATE gangway::gangway gangway_checks)
 target_include_directories(lint_units PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-# In the units, a `main` that leaves out its `return` is an ordinary function. g++ still checks the others.
+# In the units, a `main` that leaves out its `return` is an ordinary function. g++ checks the others.
 target_compile_options(lint_units PRIVATE -UNDEBUG -Wno-return-type)
 
 # The programs' own definitions are all texts, whose values do not matter here.

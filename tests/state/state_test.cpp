@@ -296,7 +296,7 @@ TEST_CASE("a checkpoint that is damaged or does not fit is an error that names i
   const auto complaint = [&]<class T>(T initial, std::uint32_t version) {
     gw::state<T> first{initial, {.folder = folder.path(), .version = version}};
     gw::state<T> second{initial};
-    const std::string text = error_of([&] { regroup<T>({&second, &first}, idle); }).what();
+    std::string text = error_of([&] { regroup<T>({&second, &first}, idle); }).what();
     CHECK_CONTAINS(text, name);
     return text;
   };

@@ -17,11 +17,13 @@ includes_of() {
   done
 }
 
+# Whether a file defines what is declared elsewhere, and so cannot move into another namespace.
+stays_global() { [[ -e ${1%.cpp}.hpp ]] || grep -qP '^(namespace [\w:]+ \{|template <>)' "$1"; }
+
 body_of() {
   local name=${1//[^[:alnum:]]/_} include="#include \"$PWD/$1\"  // NOLINT(bugprone-suspicious-include)"
   local main=main_of_$name
-  if [[ -e ${1%.cpp}.hpp ]] || grep -qP '^(namespace [\w:]+ \{|template <>)' "$1"; then
-    # It defines what is declared elsewhere, so it stays where it is.
+  if stays_global "$1"; then
     printf '%s\n' "#define main $main" "$include" '#undef main'
   else
     printf '%s\n' "#define main $main" "namespace $name {" "$include" '}' '#undef main'
@@ -37,6 +39,10 @@ body_of() {
     if [[ $file == *.cpp ]]; then includes_of "$file"; else echo "#include \"$PWD/$file\""; fi
   done
   for file in "$@"; do
-    if [[ $file == *.cpp ]]; then body_of "$file"; fi
+    if [[ $file == *.cpp ]] && ! stays_global "$file"; then body_of "$file"; fi
+  done
+  # Last, so that the others do not see their names.
+  for file in "$@"; do
+    if [[ $file == *.cpp ]] && stays_global "$file"; then body_of "$file"; fi
   done
 } >"$output"

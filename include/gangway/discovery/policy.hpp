@@ -20,9 +20,11 @@ namespace gangway {
 /// - It returns or throws by the deadline. Calls come from one thread at a time, not always the same one.
 /// - It may also offer `discover(deadline, std::stop_token)`, which is then preferred, to let a job end sooner.
 template <class Policy>
-concept discovery_policy = std::move_constructible<Policy> && requires(Policy& policy, deadline until) {
-  { policy.discover(until) } -> std::convertible_to<host_list>;
-};
+concept discovery_policy =
+    requires(Policy& policy, deadline until) {
+      { policy.discover(until) } -> std::convertible_to<host_list>;
+    } &&
+    std::move_constructible<Policy>;  // Last, or asking it of a class that is made from an any_discovery would recurse.
 
 /// Any discovery policy, chosen at run time. Copies share the policy.
 class any_discovery {
