@@ -26,7 +26,7 @@ add_library(gangway INTERFACE)
 add_library(gangway::gangway ALIAS gangway)
 target_include_directories(gangway SYSTEM INTERFACE ${GANGWAY_ASIO_INCLUDE_DIR})
 target_link_libraries(gangway INTERFACE
-  gangway::headers Threads::Threads OpenSSL::Crypto fmt::fmt range-v3::range-v3 simdjson::simdjson)
+  gangway::headers Threads::Threads OpenSSL::Crypto fmt::fmt range-v3::range-v3 simdjson::simdjson ${CMAKE_DL_LIBS})
 # Asio 1.22 does not recognise clang's coroutines by itself.
 target_compile_definitions(gangway INTERFACE $<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_CO_AWAIT=1>)
 
