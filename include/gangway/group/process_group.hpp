@@ -186,7 +186,7 @@ class process_group {
 
   /// What broke the group, if this member knows of anything.
   std::optional<error> failure() const {
-    return self_->driver().with_engine([](detail::engine& engine) { return engine.failure(); });
+    return self_->driver().inspect([](detail::engine& engine) { return engine.failure(); });
   }
 
   /// The member that first saw that failure, or revoked the group.

@@ -13,8 +13,7 @@ namespace gangway::detail {
 /// number, and is not needed afterwards.
 class formation {
  public:
-  formation(any_transport transport, const membership& self)
-      : self_{checked(self)}, session_{std::make_shared<session>(open_carrier(transport, self), self)} {}
+  formation(any_transport transport, const membership& self) : self_{self}, session_{open_session(transport, self)} {}
 
   template <class Store>
   std::unique_ptr<communicator> join(Store& store) {
@@ -38,11 +37,11 @@ class formation {
  private:
   static constexpr int fan_out = 4;
 
-  static const membership& checked(const membership& self) {
+  static std::shared_ptr<session> open_session(any_transport transport, const membership& self) {
     if (self.rank < 0 || self.rank >= self.size) {
       fail(errc::invalid_argument, "a group of {} has no rank {}", self.size, self.rank);
     }
-    return self;
+    return std::make_shared<session>(open_carrier(transport, self), self);
   }
 
   template <class Action>

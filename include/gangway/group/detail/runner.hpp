@@ -37,6 +37,14 @@ class runner {
     return action(engine_);
   }
 
+  /// Only reads. It neither wakes the background thread nor keeps it away, so it is cheap, and safe to poll.
+  template <class Look>
+  auto inspect(Look&& look) {
+    std::unique_lock lock{mutex_, std::defer_lock};
+    acquire(lock);
+    return look(engine_);
+  }
+
   /// Runs an operation to its end.
   template <class Begin>
   void run(operation& call, Begin&& begin) {
@@ -122,6 +130,10 @@ class runner {
 
   void enter(std::unique_lock<std::mutex>& lock) {
     show_activity();
+    acquire(lock);
+  }
+
+  void acquire(std::unique_lock<std::mutex>& lock) {
     if (lock.try_lock()) return;
     ++contenders_;
     lock.lock();
