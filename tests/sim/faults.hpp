@@ -104,6 +104,10 @@ class mischief {
     const std::string host = random_.pick(plan_.hosts).name;
     if (world_.is_cut_off(host)) return;
     world_.cut_off(host);
+    // A frozen worker's last heartbeat may now be held back, and arrive late.
+    for (worker_process& worker : run_.workers) {
+      if (worker.host == host) worker.frozen_since.reset();
+    }
     world_.after(random_.up_to(3s), [this, host] { world_.heal(host); });
   }
 

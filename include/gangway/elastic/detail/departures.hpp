@@ -86,7 +86,8 @@ class departures {
       staff_.vacate(worker, is_forgone || (worker.broke() && !job_.options.replace_lost));
     }
     if (worker.pid != 0) write_result(worker);
-    if (!worker.broke()) return;
+    // A hopeless error is the verdict already, and must not pass for the failure that led to it.
+    if (!worker.broke() || (worker.cause && is_hopeless(worker.cause->code))) return;
     const fault cause{errc::job_failed, registry::account_of(worker), worker.rank};
     if (worker.work_over) {
       // Nobody can do again what followed the body. That matters unless the result is safe with the driver.

@@ -62,9 +62,7 @@ class failure_record {
 
   /// The driver's reason for giving up means little without the failure that led to it, so that goes first.
   fault explain(fault verdict) const {
-    if (!first_ || verdict.code != errc::job_failed || first_->cause.message.starts_with(verdict.message)) {
-      return verdict;
-    }
+    if (!first_ || verdict.code != errc::job_failed) return verdict;
     return {errc::job_failed, first_->cause.message + "; " + verdict.message, first_->cause.rank};
   }
 

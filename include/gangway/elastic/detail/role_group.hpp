@@ -61,6 +61,7 @@ class role_group {
     if (tally_.finished) return;
     see_to_casualty();
     if (phase_ == phase::forming && tally_.count(stage::forming) == 0) announce();
+    if (phase_ == phase::forming || phase_ == phase::running) require_progress();
     if (phase_ == phase::running) supervise();
     if (phase_ == phase::ending) await_members();
     if (phase_ == phase::gathering && !job_.stopping) gather();
@@ -151,15 +152,18 @@ class role_group {
     record("generation_ready", {{"commit", static_cast<std::int64_t>(commit)}, {"pids", pids}});
   }
 
+  void require_progress() {
+    const auto& limit = job_.options.progress_timeout;
+    if (!limit || tally_.count(stage::done) == size()) return;
+    // Word of a commit may come a heartbeat late, which is a quarter of the limit at most.
+    const duration allowance = phase_ == phase::forming ? job_.options.start_timeout : *limit / 4;
+    if (job_.now - round_.progressed <= *limit + allowance) return;
+    revoke({errc::timed_out, fmt::format("the group has made no commit for {:g} s", in_seconds(*limit))});
+    round_.return_by = job_.now + std::min(*limit, job_.options.heartbeat_timeout);
+  }
+
   void supervise() {
     if (tally_.count(stage::done) == size()) return finish();
-    const auto& limit = job_.options.progress_timeout;
-    // Word of a commit may come a heartbeat late, which is a quarter of the limit at most.
-    if (limit && job_.now - round_.progressed > *limit + *limit / 4) {
-      revoke({errc::timed_out, fmt::format("the group has made no commit for {:g} s", in_seconds(*limit))});
-      round_.return_by = job_.now + std::min(*limit, job_.options.heartbeat_timeout);
-      return;
-    }
     const int reachable = fitting_size(tally_.sizes, size() + tally_.count(stage::waiting));
     if (round_.notified || (tally_.leavers.empty() && (reachable <= size() || awaits_stragglers()))) return;
     round_.notified = true;
@@ -238,7 +242,7 @@ class role_group {
     shortage_.end();
     stragglers_until_.reset();
     const auto waiting = waiting_workers();
-    round_ = {.generation = ++job_.generations};
+    round_ = {.generation = ++job_.generations, .progressed = job_.now};
     for (worker_record* member : choose_roster(waiting, count)) {
       member->rank = size();
       member->generation = round_.generation;
