@@ -43,6 +43,10 @@ class foreground_job {
     while (std::ranges::max(pids("generation")) == 1) REQUIRE(read_more());
   }
 
+  void await_another(const std::string& line) {
+    for (const std::size_t seen = output.size(); output.find(line, seen) == std::string::npos;) REQUIRE(read_more());
+  }
+
   gw::exit_status end() {
     while (read_more()) continue;
     const auto status = driver.wait(60s);
@@ -113,6 +117,18 @@ TEST_CASE("a signal to the driver ends the job, with its reason") {
   CHECK(job.end().code == 1);
   CHECK_CONTAINS(job.output, "gangway: " + reason);
   job.check_nothing_is_left(0s);
+}
+
+TEST_CASE("a repeated SIGTERM does not cut the grace period short") {
+  foreground_job job;
+  const auto order = job.folder.write(fmt::format("hang-{}", job.pids("worker_started").front()), "");
+  for (int signals = 0; signals < 10; ++signals) {
+    job.await_another("hanging");
+    job.driver.signal(SIGTERM);
+  }
+  std::filesystem::remove(order);
+  CHECK(job.end().code == 1);
+  CHECK_CONTAINS(job.output, "gangway: the job was preempted");
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <csignal>
 #include <set>
 
+#include <sys/resource.h>
+
 #include <gangway/cluster/tf_config.hpp>
 
 #include "elastic/running_job.hpp"
@@ -105,6 +107,17 @@ TEST_CASE("output comes in whole lines, the last unfinished one too") {
   CHECK(sorted(job.await_lines("b")) == lines{"a0b0c0", "a1b1c1", "a2b2c2"});
   CHECK(job.await_lines("last") == lines(3, "last"));
   CHECK(job.await_lines("").size() == 3 * 20002);
+}
+
+TEST_CASE("the soft limit on descriptors does not limit the size") {
+  rlimit usual{};
+  REQUIRE(::getrlimit(RLIMIT_NOFILE, &usual) == 0);
+  const rlimit low{128, usual.rlim_max};
+  REQUIRE(::setrlimit(RLIMIT_NOFILE, &low) == 0);
+  running_job job{{}, "localhost:60", script{"exec sleep 600"}};
+  job.await_formed(60);
+  CHECK(job.events("worker_lost").empty());
+  ::setrlimit(RLIMIT_NOFILE, &usual);
 }
 
 TEST_CASE("an interrupt is passed on, and the workers have time to act on it") {

@@ -53,7 +53,12 @@ TEST_CASE("one survivor is enough to save the state") {
 TEST_CASE("when every member is lost, the job resumes from its checkpoint or else says so") {
   const bool has_checkpoints = GENERATE(false, true);
   running_job job{{}, "localhost:1", quirks{has_checkpoints ? "checkpoints" : ""}};
-  ::kill(job.await_group(1).front(), SIGKILL);
+  job.await_group(1);
+  job.set_hosts("localhost:2");  // After a regrouping, the driver is sure to know that there have been commits.
+  const pids members = job.await_group(2);
+  for (const int signal : {SIGSTOP, SIGKILL}) {
+    for (const int pid : members) ::kill(pid, signal);
+  }
   if (has_checkpoints) {
     CHECK(job.await("generation_ready").number("commit") > 0);
     job.finish();

@@ -50,7 +50,7 @@ struct subject {
     if (is_told("leave")) worker.leave();
     while (is_told("hang")) {
       std::puts("hanging");
-      std::this_thread::sleep_for(1s);
+      std::this_thread::sleep_for(20ms);
     }
     std::array<std::uint64_t, 3> found{0, 0, worker.role() != "ps" && exists(folder / "stop")};
     for (const auto item : state.items.take(group, 60)) found = {found[0] + 1, found[1] + item, found[2]};

@@ -8,6 +8,7 @@
 #include <gangway/core/secret.hpp>
 
 namespace gangway {
+namespace detail::control {
 
 /// What an agent needs to report for duty.
 struct agent_ticket {
@@ -29,7 +30,10 @@ class agent_handle {
   virtual void stop() = 0;
 };
 
+}  // namespace detail::control
+
 /// Starts an agent on a host, without waiting for it. Throws `errc::unsupported` for a host that it can never reach.
-using launcher = std::function<std::unique_ptr<agent_handle>(const agent_ticket&)>;
+/// `process_launcher` and `thread_launcher` make one.
+using launcher = std::function<std::unique_ptr<detail::control::agent_handle>(const detail::control::agent_ticket&)>;
 
 }  // namespace gangway

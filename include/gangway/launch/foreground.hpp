@@ -50,8 +50,8 @@ class narrator {
 /// Drives a job as a command does, to its end. It prints the workers' output unless the options have a sink for that,
 /// shows in `gangway status`, and takes this process's signals meanwhile:
 ///
-/// - SIGTERM preempts the job. SIGINT, SIGHUP and SIGQUIT are passed on and end it. A second of these kills the
-/// workers.
+/// - SIGTERM preempts the job, however often it comes: `timeout` and others send it twice.
+/// - SIGINT, SIGHUP and SIGQUIT are passed on and end the job. If it is ending already, they kill the workers.
 /// - SIGUSR1 and SIGUSR2 are only passed on.
 inline job_result run_in_foreground(job_options options, worker_source source) {
   if (!options.on_output) {
@@ -63,8 +63,8 @@ inline job_result run_in_foreground(job_options options, worker_source source) {
   const auto beacon = detail::beacon::light(job.address(), job.secret());
   const auto on_signal = [&job, is_ending = false](int number) mutable {
     if (number == SIGUSR1 || number == SIGUSR2) return job.signal_workers(number);
-    if (std::exchange(is_ending, true)) return job.signal_workers(SIGKILL);
-    return number == SIGTERM ? job.preempt() : job.interrupt(number);
+    if (!std::exchange(is_ending, true)) return number == SIGTERM ? job.preempt() : job.interrupt(number);
+    if (number != SIGTERM) job.signal_workers(SIGKILL);
   };
   const detail::signal_watch signals{{SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}, on_signal};
   return *job.wait(clock::time_point::max());

@@ -116,8 +116,8 @@ class local_agent final : public agent_handle {
 /// Starts each worker as a process on this machine. Any loopback address names it, so it can play several hosts.
 /// Each host's agent is `agent_program`, which must call `become_agent_if_asked`.
 inline launcher process_launcher(command workers, command agent_program = this_program()) {
-  return [workers = std::move(workers), agent_program = std::move(agent_program)](const agent_ticket& ticket) {
-    namespace control = detail::control;
+  namespace control = detail::control;
+  return [workers = std::move(workers), agent_program = std::move(agent_program)](const control::agent_ticket& ticket) {
     control::require_local(ticket.host);
     return std::make_unique<control::local_agent>(agent_program, control::agent_brief::of(ticket, workers));
   };

@@ -97,8 +97,8 @@ class agent_thread final : public agent_handle {
 
 /// Starts each worker as a thread of this process. The job ends only when every one of them has returned.
 inline launcher thread_launcher(any_transport transport, worker_function work, any_probe probe = probe::none{}) {
-  return [transport, work = std::move(work), probe = std::move(probe)](const agent_ticket& ticket) {
-    namespace control = detail::control;
+  namespace control = detail::control;
+  return [transport, work = std::move(work), probe = std::move(probe)](const control::agent_ticket& ticket) {
     control::require_local(ticket.host);
     const auto devices = detail::device_count(probe.detect({}));
     return std::make_unique<control::agent_thread>(

@@ -65,6 +65,7 @@ class agent_machine {
   /// While this is false the workers' pipes are left to fill, so a slow reader slows them and costs no memory.
   bool wants_output() const { return unread_bytes_ < output_window_bytes; }
 
+  std::size_t workers() const { return killed_.size(); }
   const std::optional<welcome>& terms() const { return link_.terms(); }
   const std::optional<fault>& ending() const { return link_.ending(); }
   bool finished() const { return ending() && killed_.empty(); }

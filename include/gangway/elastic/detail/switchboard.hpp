@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gangway/elastic/detail/channel.hpp>
+#include <gangway/elastic/detail/descriptor_limit.hpp>
 #include <gangway/elastic/detail/effects.hpp>
 
 namespace gangway::detail::control {
@@ -64,6 +65,7 @@ class switchboard {
   }
 
   void connect(asio::ip::tcp::socket socket) {
+    allow_descriptors_for(links_.size());
     const link_id link = ++last_link_;
     const auto added = links_[link] = std::make_shared<channel>(std::move(socket), key_);
     added->on_messages = [this, link](const std::vector<message>& messages) { on_messages(link, messages); };

@@ -56,7 +56,10 @@ struct worker_record {
   bool killed = false;
   bool gone = false;  ///< Nothing more will be heard of it.
 
-  std::string name() const { return fmt::format("rank {} (pid {} on {})", rank, pid, host); }
+  std::string name() const {
+    return pid == 0 ? fmt::format("rank {} (on {})", rank, host)
+                    : fmt::format("rank {} (pid {} on {})", rank, pid, host);
+  }
   bool broke() const { return ending == fate::failed || ending == fate::lost; }
 };
 

@@ -14,6 +14,7 @@
 #include <asio/post.hpp>
 
 #include <gangway/elastic/detail/agent_machine.hpp>
+#include <gangway/elastic/detail/descriptor_limit.hpp>
 #include <gangway/elastic/detail/uplink.hpp>
 #include <gangway/elastic/launcher.hpp>
 
@@ -75,6 +76,7 @@ class agent {
 
   void carry_out(const start_worker& order) {
     held_ports_.clear();
+    allow_descriptors_for(machine().workers());
     try {
       start(order);
     } catch (const std::exception& thrown) {
@@ -85,6 +87,7 @@ class agent {
   /// Holding them for now keeps another agent on this machine from finding the same.
   void carry_out(const find_ports& order) {
     held_ports_.clear();
+    allow_descriptors_for(order.count);
     ports_found found;
     for (int left = order.count; left > 0; --left) {
       const auto& held = held_ports_.emplace_back(context_, asio::ip::tcp::endpoint{address_, 0});
