@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -20,7 +21,7 @@ enum class workers_as { processes, threads };
 /// An elastic job whose policies are chosen at run time. `job` is the same with them chosen at compile time.
 ///
 /// One binary is driver, agent and worker: it is executed again for each, so whatever comes before `run` or `execute`
-/// happens in all of them. Only in the driver do those calls return.
+/// happens in all of them. Only in the driver do those calls return, and a program can make only one.
 class any_job {
  public:
   any_job(any_discovery discovery, any_transport transport, job_options options = {},
@@ -53,6 +54,10 @@ class any_job {
       // Being turned away by a job that has ended meanwhile is nothing to report.
       if (thrown.code() != errc::revoked) std::fprintf(stderr, "gangway: %s\n", thrown.what());
       std::exit(thrown.code() == errc::revoked ? 0 : 1);
+    }
+    if (static std::atomic_flag has_run; has_run.test_and_set()) {
+      detail::fail(errc::invalid_argument,
+                   "a program can run only one job of processes, since the workers of a second would enter the first");
     }
     return {discovery_, process_launcher(program, program)};
   }

@@ -109,6 +109,39 @@ TEST_CASE("a preempted job writes a checkpoint, from which another resumes at an
   second.finish();
 }
 
+TEST_CASE("a job that is preempted between groups writes its checkpoint too") {
+  const support::scratch kept;
+  const quirks shared{fmt::format("checkpoints-in-{}", kept.path().string())};
+  running_job first{{.min_workers = 2, .backoff = 1h}, "localhost:2", shared};
+  const pids members = first.await_group(2);
+  first.await_lines("five commits", 2);
+  ::kill(members[0], SIGKILL);
+  first.await("worker_lost");
+  first.preempt();
+  first.result();
+  CHECK(running_job({}, "localhost:1", shared).await("generation_ready").number("commit") >= 5);
+}
+
+TEST_CASE("a preempted worker in the only slot hands over through its checkpoint") {
+  running_job job{{}, "localhost:1", quirks{"checkpoints"}};
+  ::kill(job.await_group(1).front(), SIGTERM);
+  job.await_group(1);
+  finish_with_no_loss(job);
+}
+
+TEST_CASE("a request to leave that comes after the last commit lapses") {
+  running_job job{{.grace_period = 1s}, "localhost:1", quirks{"leaves-late"}};
+  CHECK(finish_with_no_loss(job).workers.at(0).ending == gw::fate::finished);
+}
+
+TEST_CASE("a process that carries on after its work cannot hold up a job that is stopped") {
+  running_job job{{.grace_period = 100ms}, "localhost:1", quirks{"lingers"}};
+  job.folder.write("stop", "");
+  job.await_lines("hanging");
+  GENERATE(false, true) ? job.preempt() : job.interrupt(SIGINT);
+  CHECK(job.result().workers.at(0).ending == gw::fate::dismissed);
+}
+
 TEST_CASE("each role has a group of its own, and an auxiliary one is dismissed at the end") {
   running_job job{{.roles = {{.name = "ps", .max_workers = 2, .auxiliary = true}, {.name = "worker"}}}, "localhost:5"};
   job.await_lines("has committed", 5);

@@ -131,4 +131,20 @@ TEST_CASE("a repeated SIGTERM does not cut the grace period short") {
   CHECK_CONTAINS(job.output, "gangway: the job was preempted");
 }
 
+TEST_CASE("interrupts end a driver whose output nobody reads") {
+  foreground_job job;
+  job.folder.write(fmt::format("chatter-{}", job.pids("worker_started").front()), "");
+  job.await_another("chatter\n ");
+  for (const gw::deadline until = 30s; !job.driver.wait(20ms) && !until.passed();) job.driver.signal(SIGINT);
+  CHECK(job.driver.status() == gw::exit_status{.signal = SIGINT});
+  job.check_nothing_is_left(30s);
+}
+
+TEST_CASE("a second job of processes in one program is refused") {
+  foreground_job job{"twice"};
+  job.folder.write("stop", "");
+  job.end();
+  CHECK_CONTAINS(job.output, "only one job of processes");
+}
+
 }  // namespace

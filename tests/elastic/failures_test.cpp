@@ -63,6 +63,14 @@ TEST_CASE("a job waits for enough workers until the elastic timeout") {
   CHECK_CONTAINS(failure_of(job.result()), "needs 3 workers, and has only");
 }
 
+TEST_CASE("a replacement that ends without joining does not leave the job waiting for ever") {
+  running_job job{{.elastic_timeout = 500ms}, "localhost:1"};
+  const int only = job.await_group(1).front();
+  job.folder.write("return", "");
+  ::kill(only, SIGKILL);
+  CHECK_CONTAINS(failure_of(job.result()), "needs 1 workers");
+}
+
 TEST_CASE("HOROVOD_ELASTIC_TIMEOUT sets the default") {
   ::setenv("HOROVOD_ELASTIC_TIMEOUT", " 1.5\r\n", 1);
   CHECK(gw::job_options{}.elastic_timeout == 1500ms);

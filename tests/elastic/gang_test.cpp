@@ -131,12 +131,12 @@ TEST_CASE("an interrupt is passed on, and the workers have time to act on it") {
 TEST_CASE("a program started as a gang regroups in place if it uses the library") {
   running_job job{{}, "localhost:3", {}, true};
   job.await_lines("has committed", 3);
-  const auto before = job.events("generation_ready").back().numbers("pids");
-  ::kill(static_cast<int>(before[2]), SIGKILL);
+  const auto before = job.status().workers;
+  ::kill(before.at(2).pid, SIGKILL);
   job.await("worker_lost");
   const auto after = job.await_group(3);
-  CHECK(after[0] == before[0]);
-  CHECK(after[1] == before[1]);
+  CHECK(after[0] == before[0].pid);
+  CHECK(after[1] == before[1].pid);
   job.finish();
 }
 

@@ -81,11 +81,27 @@ TEST_CASE("the size stays a multiple") {
   running_job job{{.size_multiple = 2, .replace_lost = false}, "localhost:4"};
   const pids before = job.await_group(4);
   ::kill(before[3], SIGKILL);
-  CHECK(job.await_group(2) == pids{before[0], before[1]});
-  ::kill(before[0], SIGKILL);
-  CHECK(job.await_group(2) == pids{before[2], before[1]});
+  const pids two = job.await_group(2);
+  ::kill(two[0], SIGKILL);
+  CHECK(job.await_group(2)[1] == two[1]);
+  CHECK(job.events("worker_started").size() == 4);
   job.finish();
   for (const auto& ready : job.events("generation_ready")) CHECK(ready.number("size") % 2 == 0);
+}
+
+TEST_CASE("a checkpoint that is newer than a spare's commit is preferred") {
+  running_job job{{.size_multiple = 2, .replace_lost = false}, "localhost:4", quirks{"checkpoints"}};
+  ::kill(job.await_group(4)[3], SIGKILL);
+  const pids members = job.await_group(2);
+  const auto commit_of_spare = job.events("generation_ready").back().number("commit");
+  for (const int signal : {SIGSTOP, SIGKILL}) {
+    for (const int pid : members) ::kill(pid, signal);
+  }
+  job.await("worker_lost");
+  job.await("worker_lost");
+  job.set_hosts("localhost:5");
+  CHECK(job.await("generation_ready").number("commit") > commit_of_spare);
+  job.finish();
 }
 
 TEST_CASE("a host's workers can be dropped together") {

@@ -23,6 +23,13 @@ struct tally {
   std::uint64_t sum = 0;
 };
 
+void hang_while(const std::function<bool()>& holds) {
+  while (holds()) {
+    std::puts("hanging");
+    std::this_thread::sleep_for(20ms);
+  }
+}
+
 struct subject {
   fs::path folder;
   std::set<std::string> quirks;
@@ -33,25 +40,28 @@ struct subject {
       throw std::runtime_error{"the program's own error"};
     }
     if (quirks.contains("misuses")) throw gw::error{gw::errc::bad_input, "line 3 is wrong"};
+    if (exists(folder / "return")) return;
+    if (quirks.contains("lingers")) std::atexit([] { hang_while([] { return true; }); });
     gw::state<tally> state{{}, {.folder = checkpoint_folder()}};
     worker.elastic(state, [&](gw::process_group& group) {
       for (bool is_first = true; !step(worker, group, *state); is_first = false) {
         is_first ? state.checkpoint() : state.commit();
         if (is_first) std::printf("generation %lu has committed in rank %d\n", group.generation(), group.rank());
+        if (state.commits() == 5) std::puts("five commits");
         if (quirks.contains("crashes")) std::_Exit(7);
         std::this_thread::sleep_for(2ms);  // Leaves the cores to other tests.
       }
+      if (quirks.contains("leaves-late")) worker.leave();
       worker.publish(fmt::format("{} {}\n", state->counted, state->sum));
     });
+    if (quirks.contains("leaves-late")) std::this_thread::sleep_for(1500ms);
   }
 
   /// True once any member has seen the order to stop.
   bool step(gw::worker& worker, gw::process_group& group, tally& state) const {
     if (is_told("leave")) worker.leave();
-    while (is_told("hang")) {
-      std::puts("hanging");
-      std::this_thread::sleep_for(20ms);
-    }
+    hang_while([this] { return is_told("hang"); });
+    if (is_told("chatter")) std::printf("chatter\n%*s\n", 500'000, "");
     std::array<std::uint64_t, 3> found{0, 0, worker.role() != "ps" && exists(folder / "stop")};
     for (const auto item : state.items.take(group, 60)) found = {found[0] + 1, found[1] + item, found[2]};
     group.allreduce(found, gw::sum);
@@ -95,5 +105,11 @@ int main(int argc, char** argv) {
   if (work.quirks.contains("impatient")) options.heartbeat_timeout = 2s;
   const gw::job<gw::discovery::fixed, gw::transport::automatic> job{gw::discovery::fixed{"127.0.0.1:2,127.0.0.2:2"},
                                                                     options};
-  return job.run(argc, argv, work);
+  const int status = job.run(argc, argv, work);
+  try {
+    if (work.quirks.contains("twice")) job.execute(work);
+  } catch (const gw::error& refusal) {
+    std::puts(refusal.what());
+  }
+  return status;
 }

@@ -77,7 +77,8 @@ class referee {
     }
   }
 
-  void synced(const std::string& name, std::uint64_t adopted) {
+  void synced(const std::string& name, std::uint64_t adopted, std::uint64_t checkpoint) {
+    require(adopted >= checkpoint, "a job never falls behind its checkpoint");
     for (const observed_worker* worker : workers) {
       require(worker->role != name || !worker->counts() || worker->sure_of <= adopted, "no survivor's commit is lost");
     }

@@ -139,6 +139,7 @@ class worker_process final : public observed_worker {
     in_group = false;
     request.commits = plan_.broken == rule::ready_tells_the_commits ? 0 : held_.number;
     if (plan_.broken == rule::witnesses_are_named) request.witness.reset();
+    request.keeps_checkpoints = plan_.checkpoints;
     machine_->ask(std::move(request));
     react();
   }
@@ -197,10 +198,11 @@ class worker_process final : public observed_worker {
   void sync() {
     const auto& members = group().members;
     holding newest = std::ranges::max(members, {}, &worker_process::held_)->held_;
-    if (!newest.held) newest.number = around_.plane.checkpoints[role];
+    const std::uint64_t checkpoint = around_.plane.checkpoints[role];
+    if (!newest.held || place_.may_be_behind) newest.number = std::max(newest.number, checkpoint);
     const bool is_lost = !newest.held && newest.number == 0 && place_.must_resume;
     const auto is_with_us = [&](const worker_process* each) { return each->counts() && each->in_group; };
-    if (std::ranges::all_of(members, is_with_us)) around_.judge.synced(role, newest.number);
+    if (std::ranges::all_of(members, is_with_us)) around_.judge.synced(role, newest.number, checkpoint);
     for (worker_process* member : members) {
       member->then(world_.delay(), [member, is_lost, number = newest.number] {
         if (is_lost) return member->fail(gw::errc::job_failed, "the state is lost");

@@ -29,7 +29,11 @@ struct sync_options {
   std::function<bool()> change_pending;
   /// The job is known to have committed, so if neither a member nor a checkpoint has a commit, fail: do not start anew.
   bool must_resume = false;
+  /// The job may have gone on without these members, so a checkpoint is taken if it is newer than all that they hold.
+  bool may_be_behind = false;
 };
+
+class worker;
 
 /// Thrown by a commit that has succeeded, on all members, to leave the group for the next. It is not a failure, and
 /// not a `std::exception`, so that handlers for failures let it through.
@@ -68,6 +72,9 @@ class basic_state {
       epoch_ = epoch;
       begin(group, std::ranges::any_of(members, &holding::must_resume));
       members = compare(group, false);
+    } else if (options.may_be_behind) {
+      catch_up(group, std::ranges::max(members, {}, &holding::recency).number, epoch);
+      members = compare(group, false);
     }
     const holding newest = std::ranges::max(members, {}, &holding::recency);
     const bool had_it = members[group.rank()].same_commit(newest);
@@ -93,6 +100,8 @@ class basic_state {
   std::uint32_t version() const { return checkpoints_.version; }
 
  private:
+  friend class worker;
+
   /// What a member tells the others in `sync`.
   struct holding {
     std::uint64_t epoch;
@@ -163,22 +172,49 @@ class basic_state {
     return members;
   }
 
-  /// Gives one member a first commit. All look for checkpoints, since hosts need not share the folder.
+  /// Gives one member a first commit.
   void begin(process_group& group, bool must_resume) {
     try {
-      const auto mine = keeps_checkpoints() ? folder().numbers() : std::set<std::uint64_t>{};
-      std::vector<std::uint64_t> newest(group.size());
-      group.allgather(std::array{mine.empty() ? std::uint64_t{0} : *mine.rbegin()}, newest);
-      const auto best = std::ranges::max_element(newest);
-      if (*best == 0 && must_resume) {
+      const auto [number, rank] = newest_checkpoint(group);
+      if (number == 0 && must_resume) {
         detail::fail(errc::job_failed, "the state is lost: no member that held a commit is left, and no checkpoint");
       }
       if (group.rank() == 0 && keeps_checkpoints()) folder().prepare();
-      if (group.rank() == best - newest.begin()) *best == 0 ? keep(0) : resume(*best);
+      if (group.rank() == rank) number == 0 ? keep(0) : resume(number);
     } catch (const error& cause) {
       group.revoke(cause);
       throw;
     }
+  }
+
+  void catch_up(process_group& group, std::uint64_t newest_held, std::uint64_t epoch) {
+    try {
+      const auto [number, rank] = newest_checkpoint(group);
+      if (number <= newest_held || rank != group.rank()) return;
+      epoch_ = epoch;
+      resume(number);
+    } catch (const error& cause) {
+      group.revoke(cause);
+      throw;
+    }
+  }
+
+  /// Its number, or 0, and the rank that sees it. All look, since hosts need not share the folder.
+  std::pair<std::uint64_t, int> newest_checkpoint(process_group& group) const {
+    std::vector<std::uint64_t> newest(group.size());
+    group.allgather(std::array{newest_on_disk()}, newest);
+    const auto best = std::ranges::max_element(newest);
+    return {*best, static_cast<int>(best - newest.begin())};
+  }
+
+  std::uint64_t newest_on_disk() const {
+    const auto numbers = keeps_checkpoints() ? folder().numbers() : std::set<std::uint64_t>{};
+    return numbers.empty() ? 0 : *numbers.rbegin();
+  }
+
+  /// For the last member to hold the commit, when it has no group any more.
+  void checkpoint_alone() const {
+    if (held_ && keeps_checkpoints() && newest_on_disk() < saved_.number) folder().write(saved_);
   }
 
   void resume(std::uint64_t number) {

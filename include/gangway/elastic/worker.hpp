@@ -107,6 +107,7 @@ class worker {
       connected(own_store_);
       for (std::optional<detail::control::ready> request{std::in_place}; request;) {
         request->commits = state != nullptr ? state->commits() : 0;
+        request->keeps_checkpoints = state != nullptr && state->keeps_checkpoints();
         session_.tell([&](machine& self) { self.ask(*request); });
         const auto roster = *session_.await([](const machine& self) { return self.roster(); });
         // Only now has every member come back, so that none can take the closing of the old group for a loss.
@@ -116,6 +117,9 @@ class worker {
     } catch (...) {
       fail(std::current_exception());
       drop_group(state);
+      bool must_checkpoint = false;
+      session_.tell([&](machine& self) { must_checkpoint = self.must_checkpoint(); });
+      if (must_checkpoint && state != nullptr) state->checkpoint_alone();
       throw;
     }
     drop_group(state);
@@ -159,7 +163,9 @@ class worker {
         session_.tell([&](machine& self) { pending = self.committing(state->commits()); });
         return pending;
       };
-      state->sync(*group_, {.change_pending = change_pending, .must_resume = roster.must_resume});
+      state->sync(
+          *group_,
+          {.change_pending = change_pending, .must_resume = roster.must_resume, .may_be_behind = roster.may_be_behind});
     }
     session_.tell([&](machine& self) { self.join(state != nullptr ? state->commits() : 0); });
   }

@@ -52,6 +52,7 @@ class narrator {
 ///
 /// - SIGTERM preempts the job, however often it comes: `timeout` and others send it twice.
 /// - SIGINT, SIGHUP and SIGQUIT are passed on and end the job. If it is ending already, they kill the workers.
+/// - Once a job that is ending has no workers left, any of these kills this process.
 /// - SIGUSR1 and SIGUSR2 are only passed on.
 inline job_result run_in_foreground(job_options options, worker_source source) {
   if (!options.on_output) {
@@ -64,6 +65,10 @@ inline job_result run_in_foreground(job_options options, worker_source source) {
   const auto on_signal = [&job, is_ending = false](int number) mutable {
     if (number == SIGUSR1 || number == SIGUSR2) return job.signal_workers(number);
     if (!std::exchange(is_ending, true)) return number == SIGTERM ? job.preempt() : job.interrupt(number);
+    if (job.status().workers.empty()) {  // Only a sink can be holding things up, such as a pipe that nobody reads.
+      std::signal(number, SIG_DFL);
+      ::kill(::getpid(), number);
+    }
     if (number != SIGTERM) job.signal_workers(SIGKILL);
   };
   const detail::signal_watch signals{{SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}, on_signal};

@@ -75,7 +75,7 @@ class driver_machine {
   /// Ends the job at each group's next commit.
   void preempt() {
     if (gang_) return job_.stop(preempted(), SIGTERM);
-    job_.draining = true;
+    if (!std::exchange(job_.draining, true)) drain_by_ = job_.now + job_.options.grace_period;
     for (auto& [id, worker] : job_.workers) {
       worker.withdrawn = false;
       job_.ask_to_leave(worker, job_.options.grace_period);
@@ -251,6 +251,7 @@ class driver_machine {
       departures_.tick(worker, !gang_);
       if (beat) job_.tell(worker.link, heartbeat{});
     }
+    if (job_.draining && job_.now >= drain_by_) job_.stop(preempted());
   }
 
   void settle() {
@@ -294,6 +295,7 @@ class driver_machine {
   std::unordered_map<link_id, peer> peers_;
   clock::time_point next_check_;
   clock::time_point next_beat_;
+  clock::time_point drain_by_;
   bool ended_ = false;
 };
 

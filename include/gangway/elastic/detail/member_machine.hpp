@@ -22,6 +22,7 @@ class member_machine {
     link_.receive(now, what);
     if (ending()) return;
     if (const auto* given = std::get_if<assignment>(&what)) roster_ = *given;
+    must_checkpoint_ |= std::holds_alternative<checkpoint_order>(what);
     // Without a roster these are about one that this worker has already left.
     if (!roster_) return;
     if (const auto* told = std::get_if<revocation>(&what)) revocation_ = told->cause;
@@ -80,6 +81,7 @@ class member_machine {
   const std::optional<welcome>& terms() const { return link_.terms(); }
   const std::optional<assignment>& roster() const { return roster_; }
   bool released() const { return released_; }
+  bool must_checkpoint() const { return must_checkpoint_; }
 
   /// Why this worker is no longer in the job.
   const std::optional<fault>& ending() const { return link_.ending(); }
@@ -100,6 +102,7 @@ class member_machine {
   bool progressed_ = false;  ///< Since the last heartbeat.
   bool change_pending_ = false;
   bool released_ = false;
+  bool must_checkpoint_ = false;
   bool failed_ = false;
 };
 

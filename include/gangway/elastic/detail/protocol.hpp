@@ -64,7 +64,8 @@ struct ready {
   std::uint64_t commits = 0;
   std::optional<fault> setback;  ///< What broke its group. None at first, and after leaving at a commit.
   std::optional<int> witness;    ///< The rank that saw the loss which `setback` names.
-  auto fields() { return std::tie(commits, setback, witness); }
+  bool keeps_checkpoints = false;
+  auto fields() { return std::tie(commits, setback, witness, keeps_checkpoints); }
 };
 
 /// Its group has formed, and it holds the state.
@@ -157,6 +158,8 @@ struct assignment {
   int rank = 0;
   int size = 0;
   bool must_resume = false;  ///< There have been commits, so starting afresh would lose them.
+  bool may_be_behind =
+      false;  ///< No member has kept up with the commits, so a checkpoint may be newer than all they hold.
 };
 
 struct revocation {
@@ -166,6 +169,9 @@ struct revocation {
 
 /// The roster is to change at the next commit.
 struct change_notice {};
+
+/// Before a dismissal: nobody takes over this worker's commit, so it is to be written to disk.
+struct checkpoint_order {};
 
 /// Every member is done.
 struct release {};
@@ -230,6 +236,6 @@ struct status_reply {
 using message = std::variant<heartbeat, member_hello, ready, joined, publication, done, leaving, goodbye, agent_hello,
                              worker_spawned, worker_died, worker_paused, worker_printed, worker_exited, welcome,
                              assignment, revocation, change_notice, release, dismissal, start_worker, signal_worker,
-                             output_taken, status_request, status_reply, find_ports, ports_found>;
+                             output_taken, status_request, status_reply, find_ports, ports_found, checkpoint_order>;
 
 }  // namespace gangway::detail::control

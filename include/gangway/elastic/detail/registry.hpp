@@ -130,7 +130,13 @@ class registry {
     if (std::exchange(stopping, true)) return;
     verdict = std::move(failure);
     passed_signal_ = passed_signal;
-    for (auto& [id, worker] : workers) dismiss(worker, "was dismissed, because the job has ended");
+    for (auto& [id, worker] : workers) {
+      if (worker.at == stage::departing && !worker.kill_at && !worker.gone) {
+        worker.ending = fate::dismissed;  // It has finished, but its process carries on.
+        see_out(worker);
+      }
+      dismiss(worker, "was dismissed, because the job has ended");
+    }
   }
 
   /// False, with the job stopped, if the limit allows no more.

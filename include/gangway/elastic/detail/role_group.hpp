@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -28,6 +29,7 @@ class role_group {
     const bool was_member = worker.at >= stage::forming;
     job_.advance(worker, stage::waiting);
     note_commits(worker, request.commits);
+    worker.keeps_checkpoints = request.keeps_checkpoints;
     if (!was_member) return;
     if (!request.setback) return wind_down();
     note_cut(worker, request);
@@ -39,6 +41,7 @@ class role_group {
     if (worker.at != stage::forming) return;
     job_.advance(worker, stage::running);
     note_commits(worker, report.commits);
+    worker.is_current = true;
   }
 
   void receive(worker_record& worker, const heartbeat& beat) {
@@ -144,10 +147,10 @@ class role_group {
     phase_ = phase::running;
     round_.progressed = job_.now;
     std::vector<std::int64_t> pids;
-    std::uint64_t commit = 0;
+    auto commit = std::numeric_limits<std::uint64_t>::max();  // Those who joined first may have gone on already.
     for_members([&](const worker_record& member) {
       pids.push_back(member.pid);
-      commit = commit == 0 ? member.commits : std::min(commit, member.commits);
+      commit = std::min(commit, member.commits);
     });
     record("generation_ready", {{"commit", static_cast<std::int64_t>(commit)}, {"pids", pids}});
   }
@@ -209,20 +212,29 @@ class role_group {
     return found;
   }
 
-  /// Lets the leavers go, but for one that holds a newer commit than all who stay. That one must hand it over first.
+  /// Lets the leavers go, but for one that holds a newer commit than all who stay. That one must hand it over first,
+  /// or write it to disk if there is nobody to wait for.
   void release_leavers() {
     if (tally_.leavers.empty()) return;
     const auto waiting = waiting_workers();
     const auto holder = std::ranges::max_element(
         waiting, {}, [](const worker_record* worker) { return std::pair{worker->commits, !worker->leave_by}; });
     for (worker_record* worker : waiting) {
-      if (worker->leave_by && (worker != *holder || worker->commits == 0 || job_.draining)) job_.let_go(*worker);
+      if (!worker->leave_by) continue;
+      if (worker == *holder && worker->commits > 0) {
+        // It may be in the very slot that its successor needs.
+        const bool is_alone = tally_.total() == 1 && worker->keeps_checkpoints && !worker->withdrawn;
+        if (!job_.draining && !is_alone) continue;
+        job_.tell(worker->link, checkpoint_order{});
+        checkpointer_ = worker->id;
+      }
+      job_.let_go(*worker);
     }
   }
 
   void gather() {
     release_leavers();
-    if (job_.draining) return;
+    if (job_.draining || job_.find(checkpointer_) != nullptr) return;
     const int waiting = tally_.count(stage::waiting);
     const int on_the_way = tally_.count(stage::queued, stage::preparing);
     if (is_first() && tally_.volunteers > 0 && waiting + on_the_way == 0) return finish();
@@ -234,7 +246,7 @@ class role_group {
       return form(std::max(fitting_size(tally_.sizes, waiting), needed));
     }
     // Workers that have not asked for a group may never want one.
-    if (waiting == 0 && on_the_way + tally_.volunteers >= needed) return shortage_.end();
+    if (is_first() && waiting == 0 && on_the_way + tally_.volunteers >= needed) return shortage_.end();
     shortage_.endure(job_, tally_, needed, waiting);
   }
 
@@ -243,16 +255,19 @@ class role_group {
     stragglers_until_.reset();
     const auto waiting = waiting_workers();
     round_ = {.generation = ++job_.generations, .progressed = job_.now};
-    for (worker_record* member : choose_roster(waiting, count)) {
+    const auto roster = choose_roster(waiting, count);
+    const bool may_be_behind = std::ranges::none_of(roster, &worker_record::is_current);
+    for (worker_record* member : roster) {
       member->rank = size();
       member->generation = round_.generation;
       round_.members.push_back(member->id);
       job_.advance(*member, stage::forming);
-      job_.tell(member->link, assignment{round_.generation, member->rank, count, has_commits_});
+      job_.tell(member->link, assignment{round_.generation, member->rank, count, has_commits_, may_be_behind});
     }
     for (worker_record* spare : waiting) {
       if (spare->at != stage::waiting) continue;
       spare->generation = 0;
+      spare->is_current = false;
       spare->rank = count++;
     }
     tally_.casualty.reset();
@@ -272,6 +287,7 @@ class role_group {
       job_.advance(worker, stage::released);
       job_.tell(worker.link, release{});
       worker.generation = 0;
+      worker.leave_by.reset();
       worker.work_over = true;
     }
   }
@@ -283,6 +299,7 @@ class role_group {
   phase phase_ = phase::gathering;
   round round_;
   bool has_commits_ = false;
+  worker_id checkpointer_ = 0;  ///< The next group must wait until it has gone.
   int size_before_losses_ = 0;
   std::optional<clock::time_point> stragglers_until_;
   shortage shortage_;

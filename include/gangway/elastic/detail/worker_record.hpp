@@ -43,6 +43,8 @@ struct worker_record {
 
   std::uint64_t generation = 0;  ///< Nonzero while it is in its role's latest roster, until that is released.
   std::uint64_t commits = 0;
+  bool is_current = false;  ///< It has joined a group, and been in every roster since.
+  bool keeps_checkpoints = false;
 
   std::optional<clock::time_point> leave_by;  ///< Set while it is to leave at a commit.
   bool withdrawn = false;                     ///< Only because its slot is gone, so it may yet stay.
