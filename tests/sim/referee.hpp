@@ -77,8 +77,8 @@ class referee {
     }
   }
 
-  void synced(const std::string& name, std::uint64_t adopted, std::uint64_t checkpoint) {
-    require(adopted >= checkpoint, "a job never falls behind its checkpoint");
+  void synced(const std::string& name, std::uint64_t adopted) {
+    require(adopted >= roles_[name].checkpoint, "a job never falls behind its checkpoint");
     for (const observed_worker* worker : workers) {
       require(worker->role != name || !worker->counts() || worker->sure_of <= adopted, "no survivor's commit is lost");
     }
@@ -89,6 +89,11 @@ class referee {
     worker.sure_of = number;
     role_history& role = roles_[worker.role];
     role.newest_commit = std::max(role.newest_commit, number);
+  }
+
+  /// A group that is cut off as a whole may write one more before it notices, which its successor need not take.
+  void checkpointed(const observed_worker& writer, std::uint64_t number) {
+    if (writer.counts()) roles_[writer.role].checkpoint = number;
   }
 
   /// Two members of a group that works have lost each other.
@@ -133,7 +138,7 @@ class referee {
  private:
   struct role_history {
     gw::role sizes;
-    std::uint64_t generation = 0, previous = 0, newest_commit = 0;
+    std::uint64_t generation = 0, previous = 0, newest_commit = 0, checkpoint = 0;
     std::vector<observed_worker*> members;
     std::set<std::pair<worker_id, worker_id>> reported;
     bool driver_knows_of_commits = false;

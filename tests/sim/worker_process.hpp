@@ -202,7 +202,7 @@ class worker_process final : public observed_worker {
     if (!newest.held || place_.may_be_behind) newest.number = std::max(newest.number, checkpoint);
     const bool is_lost = !newest.held && newest.number == 0 && place_.must_resume;
     const auto is_with_us = [&](const worker_process* each) { return each->counts() && each->in_group; };
-    if (std::ranges::all_of(members, is_with_us)) around_.judge.synced(role, newest.number, checkpoint);
+    if (std::ranges::all_of(members, is_with_us)) around_.judge.synced(role, newest.number);
     for (worker_process* member : members) {
       member->then(world_.delay(), [member, is_lost, number = newest.number] {
         if (is_lost) return member->fail(gw::errc::job_failed, "the state is lost");
@@ -229,7 +229,10 @@ class worker_process final : public observed_worker {
     group().change |= machine_->committing(++held_.number);
     if (!arrive()) return;
     const bool change = group().change;
-    if (plan_.checkpoints && (change || held_.number % 5 == 1)) around_.plane.checkpoints[role] = held_.number;
+    if (plan_.checkpoints && (change || held_.number % 5 == 1)) {
+      around_.plane.checkpoints[role] = std::max(around_.plane.checkpoints[role], held_.number);
+      around_.judge.checkpointed(*this, held_.number);
+    }
     for (worker_process* member : group().members) {
       if (member->place_.generation != place_.generation) continue;
       member->then(world_.delay(), [member, change] {

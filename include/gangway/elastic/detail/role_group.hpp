@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -42,6 +41,7 @@ class role_group {
     job_.advance(worker, stage::running);
     note_commits(worker, report.commits);
     worker.is_current = true;
+    round_.first_commit = report.commits;
   }
 
   void receive(worker_record& worker, const heartbeat& beat) {
@@ -77,6 +77,7 @@ class role_group {
   struct round {
     std::uint64_t generation = 0;
     std::vector<worker_id> members;  ///< By rank.
+    std::uint64_t first_commit = 0;  ///< The one that its members adopted.
     clock::time_point progressed;
     clock::time_point return_by;  ///< While ending.
     bool notified = false;
@@ -147,12 +148,8 @@ class role_group {
     phase_ = phase::running;
     round_.progressed = job_.now;
     std::vector<std::int64_t> pids;
-    auto commit = std::numeric_limits<std::uint64_t>::max();  // Those who joined first may have gone on already.
-    for_members([&](const worker_record& member) {
-      pids.push_back(member.pid);
-      commit = std::min(commit, member.commits);
-    });
-    record("generation_ready", {{"commit", static_cast<std::int64_t>(commit)}, {"pids", pids}});
+    for_members([&](const worker_record& member) { pids.push_back(member.pid); });
+    record("generation_ready", {{"commit", static_cast<std::int64_t>(round_.first_commit)}, {"pids", pids}});
   }
 
   void require_progress() {
