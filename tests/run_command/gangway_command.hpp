@@ -11,8 +11,10 @@ namespace support {
 
 using words = std::vector<std::string>;
 
+inline constexpr const char* gangway_path = GANGWAY_BIN_DIR "/gangway";
+
 inline gangway::command gangway_with(words arguments) {
-  return {.program = GANGWAY_BIN_DIR "/gangway", .arguments = std::move(arguments)};
+  return {.program = gangway_path, .arguments = std::move(arguments)};
 }
 
 inline gangway::command_result outcome_of(words arguments) {

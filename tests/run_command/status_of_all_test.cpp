@@ -8,7 +8,7 @@ namespace {
 gangway::command_result alone(const std::string& script) {
   return gangway::run_command({.program = "unshare",
                                .arguments = {"--map-root-user", "--pid", "--fork", "--mount-proc", "--kill-child", "sh",
-                                             "-c", script, GANGWAY_BIN_DIR "/gangway"}},
+                                             "-c", script, gangway_path}},
                               std::chrono::minutes{2});
 }
 

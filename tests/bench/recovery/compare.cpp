@@ -25,9 +25,10 @@ constexpr std::string_view mpirun;
 gw::command with_gangway(words arguments) { return {GANGWAY_BIN_DIR "/bench_recovery_gangway", std::move(arguments)}; }
 
 gw::command with_mpi(words arguments) {
-  arguments.insert(arguments.begin(), {"--with-ft", "ulfm", "--mca", "pml", "ob1", "--mca", "btl", "self,sm",
-                                       "--oversubscribe", "--allow-run-as-root", "-n",
-                                       std::to_string(recovery::workers), GANGWAY_BIN_DIR "/bench_recovery_mpi"});
+  constexpr const char* mpi_program = GANGWAY_BIN_DIR "/bench_recovery_mpi";
+  arguments.insert(arguments.begin(),
+                   {"--with-ft", "ulfm", "--mca", "pml", "ob1", "--mca", "btl", "self,sm", "--oversubscribe",
+                    "--allow-run-as-root", "-n", std::to_string(recovery::workers), mpi_program});
   return {.program = std::string{mpirun}, .arguments = std::move(arguments), .orphan_signal = SIGTERM};
 }
 
