@@ -8,6 +8,7 @@
 
 #include "job_commands.hpp"
 #include "job_flags.hpp"
+#include "placement_flags.hpp"
 
 namespace cli {
 
@@ -42,6 +43,7 @@ inline void add_run(CLI::App& app, action& chosen, std::vector<std::string>& arg
       throw CLI::ValidationError{"--transport", "inproc is for threads, and run starts processes"};
     }
   });
+  add_placement_flags(flags, run.job);
   run.program = take_program(flags, arguments);
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <gangway/job.hpp>
+#include <gangway/probe/automatic.hpp>
 
 #include "event_log.hpp"
 #include "job_settings.hpp"
@@ -45,7 +46,7 @@ gw::job_result job_settings::execute(gw::any_transport chosen, const gw::worker_
 }
 
 int job_settings::run(const gw::command& program, std::function<void(const gw::worker_output&)> on_output) const {
-  gw::become_agent_if_asked();
+  gw::become_agent_if_asked(gw::probe::automatic{});
   job_plan plan = plan_for(*this);
   plan.options.on_output = std::move(on_output);
   return gw::run_and_report(std::move(plan.options),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -32,6 +33,10 @@ struct job_settings {
   std::optional<gangway::duration> shortest_cooldown, longest_cooldown;
   std::optional<gangway::duration> elastic_timeout, heartbeat_timeout, progress_timeout, start_timeout, call_timeout,
       grace_period;
+
+  std::map<std::string, double> resources_per_worker, host_resources;
+  std::optional<std::string> strategy;
+  bool own_devices_only = false, pin_cpus = false;
 
   std::string events;
   bool verbose = false;

@@ -37,6 +37,7 @@ int run(int argc, char** argv) {
   add_hosts(app, chosen);
   add_status(app, chosen);
   add_probe(app, chosen);
+  add_place(app, chosen);
   add_cut(app, chosen);
   add_lookup(app, chosen);
   add_partition(app, chosen);

@@ -151,5 +151,7 @@ gw::job_result running_job::finish() {
 }
 
 gw::job_status running_job::status() const { return driver_->status(); }
+const std::string& running_job::address() const { return driver_->address(); }
+const gw::secret& running_job::secret() const { return driver_->secret(); }
 void running_job::preempt() { driver_->preempt(); }
 void running_job::interrupt(int signal) { driver_->interrupt(signal); }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/secret.hpp>
 #include <gangway/elastic/options.hpp>
 #include <gangway/elastic/result.hpp>
 #include <gangway/elastic/status.hpp>
@@ -74,6 +75,8 @@ class running_job {
 
   std::vector<gw::event> events(const std::string& name);
   gw::job_status status() const;
+  const std::string& address() const;
+  const gw::secret& secret() const;
   void preempt();
   void interrupt(int signal);
 

@@ -42,6 +42,9 @@ struct subject {
     if (quirks.contains("misuses")) throw gw::error{gw::errc::bad_input, "line 3 is wrong"};
     if (exists(folder / "return")) return;
     if (quirks.contains("lingers")) std::atexit([] { hang_while([] { return true; }); });
+    for (const gw::worker_device& each : worker.devices()) {
+      std::printf("pid %d holds %s %d as %d\n", ::getpid(), each.kind.c_str(), each.index, each.ordinal);
+    }
     gw::state<tally> state{{}, {.folder = checkpoint_folder()}};
     worker.elastic(state, [&](gw::process_group& group) {
       for (bool is_first = true; !step(worker, group, *state); is_first = false) {
@@ -89,6 +92,17 @@ struct subject {
   }
 };
 
+/// Finds one device if the folder has a file that names the CPU near it.
+struct fpga_probe {
+  fs::path file;
+
+  gw::inventory detect(const gw::probe_context& /*context*/) const {
+    if (!exists(file)) return {};
+    const gw::device card{.id = "card7", .near_cpus = {std::stoi(gw::detail::read_file(file))}};
+    return {.pools = {{.kind = "fpga", .variable = "FPGA_DEVICES", .devices = {card}}}};
+  }
+};
+
 void print(const gw::event& what) {
   if (what.name == "agent_started" || what.name == "worker_started") {
     std::printf("%s %ld\n", what.name.c_str(), what.number("pid"));
@@ -103,8 +117,8 @@ int main(int argc, char** argv) {
   const subject work{argv[1], {argv + 2, argv + argc}};
   gw::job_options options{.start_workers = 4, .on_event = print};
   if (work.quirks.contains("impatient")) options.heartbeat_timeout = 2s;
-  const gw::job<gw::discovery::fixed, gw::transport::automatic> job{gw::discovery::fixed{"127.0.0.1:2,127.0.0.2:2"},
-                                                                    options};
+  const gw::job<gw::discovery::fixed, gw::transport::automatic, fpga_probe> job{
+      gw::discovery::fixed{"127.0.0.1:2,127.0.0.2:2"}, options, {work.folder / "fpga-near"}};
   const int status = job.run(argc, argv, work);
   try {
     if (work.quirks.contains("twice")) job.execute(work);

@@ -114,7 +114,9 @@ TEST_CASE("a handle that is moved or assigned to releases exactly its own group"
   auto handle = ledger.create(gpus(1, 1));
   handle = ledger.create(gpus(1, 2));
   CHECK(ledger.available("a").at("GPU") == 1);
-  { const auto moved = std::move(handle); }
+  {
+    const auto moved = std::move(handle);
+  }
   CHECK(ledger.available("a").at("GPU") == 3);
 }
 

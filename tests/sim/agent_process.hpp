@@ -15,6 +15,7 @@ class agent_process final : public process {
  public:
   /// Makes a process on this host, for the agent to start.
   std::function<worker_process&(const start_worker&)> spawn;
+  host_survey survey;
   bool abandoned = false;
 
   agent_process(surroundings& around, agent_id id) : around_{around}, world_{around.stage}, id_{id} {}
@@ -22,7 +23,7 @@ class agent_process final : public process {
   void start() {
     world_.in(*this, world_.random.up_to(30ms), [this] {
       world_.connect(*this);
-      machine_.emplace(world_.now(), agent_hello{id_, pid}, 3s);
+      machine_.emplace(world_.now(), agent_hello{id_, pid, "", survey}, 3s);
       tick();
     });
   }

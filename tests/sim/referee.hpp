@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
@@ -34,6 +35,7 @@ struct observed_worker : process {
   int rank = 0;                  ///< its rank there.
   std::optional<moment> frozen_since;
   std::optional<gang_place> gang;
+  std::vector<gw::worker_device> devices;
   bool abandoned = false;  ///< The driver has given up on its agent.
   bool succeeded = false;  ///< It has exited with status 0.
 
@@ -74,6 +76,21 @@ class referee {
       const bool is_same_gang = other->gang->restarts == worker.gang->restarts;
       require(is_same_gang || !other->alive, "two gangs never run at once");
       require(!is_same_gang || other->gang->place.rank != worker.gang->place.rank, "no two members have one rank");
+    }
+  }
+
+  void given_devices(const observed_worker& worker) {
+    const double share = share_of(worker);
+    require(std::ssize(worker.devices) == static_cast<int>(std::ceil(share)), "a worker has the devices it asked for");
+    for (const gw::worker_device& device : worker.devices) {
+      double booked = 0;
+      for (const observed_worker* other : workers) {
+        if (other->host != worker.host || !other->alive || other->abandoned || worker.abandoned) continue;
+        if (std::ranges::count(other->devices, device.index, &gw::worker_device::index) == 0) continue;
+        booked += std::min(share_of(*other), 1.0);
+      }
+      require(booked <= 1, "no device is booked twice");
+      ++marks["devices handed out"];
     }
   }
 
@@ -143,6 +160,11 @@ class referee {
     std::set<std::pair<worker_id, worker_id>> reported;
     bool driver_knows_of_commits = false;
   };
+
+  double share_of(const observed_worker& worker) const {
+    const gw::resource_map& asked = roles_.at(worker.role).sizes.placement.resources;
+    return asked.empty() ? 0 : asked.at("GPU");
+  }
 
   void open_generation(role_history& role, const assignment& given) {
     require(given.generation > newest_generation_, "generations only rise");

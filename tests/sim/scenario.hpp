@@ -27,6 +27,7 @@ enum class rule : std::uint8_t {
   only_the_living_beat,
   agents_follow_the_driver,
   witnesses_are_named,
+  devices_are_booked_once,
 };
 
 inline constexpr std::array rule_names{"none",
@@ -37,7 +38,8 @@ inline constexpr std::array rule_names{"none",
                                        "a worker is done only when it is",
                                        "only a running worker beats",
                                        "agents end with the driver",
-                                       "a loss names its witness"};
+                                       "a loss names its witness",
+                                       "a device is booked once"};
 
 inline constexpr const char* own_error = "the program's own error";
 
@@ -77,6 +79,7 @@ struct scenario {
     if (made.runs == program::always_fails) made.fault_time = 0s;
     made.choose_sizes(random);
     made.choose_policies(random);
+    if (seed % 5 == 1 || seed % 5 == 3) made.choose_resources(random);
     return made;
   }
 
@@ -95,6 +98,26 @@ struct scenario {
     }
     for (slots_wanted += random.between(0, 3); gw::total_slots(hosts) < slots_wanted;) {
       hosts.push_back({fmt::format("host{}", hosts.size()), random.between(1, 4)});
+    }
+  }
+
+  /// Each host has about as many GPUs as its slots can use, so that every one is handed on again and again.
+  void choose_resources(dice& random) {
+    const double share = std::array{0.3, 0.5, 1.0, 2.0}[random.between(0, 3)];
+    const int sharers = share < 1 ? static_cast<int>(1 / share) : 1;
+    options.nodes.push_back({.resources = {{"GPU", 2}}});
+    for (const auto& [name, slots] : hosts) {
+      options.nodes.push_back({name, {{"GPU", (slots + sharers - 1) / sharers * std::max(share, 1.0)}}});
+    }
+    for (gw::role& sizes : options.roles) {
+      if (sizes.name == "ps" && random.one_in(2)) continue;
+      const gw::strategy strategy = random.one_in(2) ? gw::strategy::pack : gw::strategy::spread;
+      sizes.placement = {.resources = {{"GPU", share}}, .strategy = strategy};
+      // A group that moves takes its workers along, which can cost work.
+      if (gentle || !random.one_in(3)) continue;
+      const std::vector bundles(sizes.min_workers, sizes.placement.resources);
+      sizes.placement = {sizes.placement.resources};
+      sizes.placement.group = {.bundles = bundles, .strategy = strategy, .release_on_loss = random.one_in(3)};
     }
   }
 

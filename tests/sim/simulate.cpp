@@ -32,7 +32,7 @@ int run_seeds(std::uint64_t first, std::uint64_t count) {
   for (const auto& [mark, times] : marks) fmt::print("{:>10} {}\n", times, mark);
   // A simulation that never reaches the rare branches proves little.
   for (const char* rare : {"losses: evicted", "losses: froze", "losses: stuck", "losses: agent", "losses: grace",
-                           "host_barred", "worker_left", "jobs that failed as they should"}) {
+                           "host_barred", "worker_left", "devices handed out", "jobs that failed as they should"}) {
     if (count < 1000 || marks.contains(rare)) continue;
     fmt::print("FAILED: no seed reached '{}'\n", rare);
     ++failures;

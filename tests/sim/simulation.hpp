@@ -118,6 +118,7 @@ class simulation {
     if (stage.is_cut_off(order.host)) return;
     agent_process& agent = agents.try_emplace(order.agent, around, order.agent).first->second;
     agent.host = order.host;
+    agent.survey.offer.resources = order.configured.value_or(gw::resource_map{});
     agent.pid = -static_cast<int>(order.agent);
     agent.spawn = [this, &agent](const start_worker& wanted) -> worker_process& {
       worker_process& child = workers.emplace_back(around);
@@ -128,7 +129,10 @@ class simulation {
       child.slot = wanted.slot;
       child.gang = wanted.gang;
       child.abandoned = agent.abandoned;
+      if (wanted.kit) child.devices = wanted.kit->devices;
+      if (plan.broken == rule::devices_are_booked_once && !child.devices.empty()) child.devices.front().index = 0;
       judge.workers.push_back(&child);
+      judge.given_devices(child);
       if (plan.runs == program::plain) judge.started_in_gang(child);
       return child;
     };

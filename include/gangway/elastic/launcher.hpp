@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <gangway/core/secret.hpp>
+#include <gangway/placement/node.hpp>
 
 namespace gangway {
 namespace detail::control {
@@ -16,6 +18,7 @@ struct agent_ticket {
   std::uint32_t agent = 0;
   std::string driver;  ///< Its address.
   gangway::secret secret;
+  std::optional<resource_map> configured;  ///< Set if it is to probe.
 };
 
 /// The driver's hold on an agent. Destroying it stops the agent and waits until it is gone.

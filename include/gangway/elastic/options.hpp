@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <chrono>
 #include <cstdint>
@@ -18,6 +19,8 @@
 #include <gangway/core/detail/text.hpp>
 #include <gangway/core/event.hpp>
 #include <gangway/discovery/host_manager.hpp>
+#include <gangway/elastic/detail/seating.hpp>
+#include <gangway/placement/detail/stock.hpp>
 
 namespace gangway {
 
@@ -33,6 +36,7 @@ struct role {
   int size_multiple = 1;
   int spares = 0;
   bool auxiliary = false;  ///< It serves the other roles, and is dismissed when they have finished.
+  worker_placement placement;
 };
 
 /// What a worker has printed: whole lines, each with its line end.
@@ -66,6 +70,10 @@ struct job_options {
   int size_multiple = 1;        ///< The size is always a multiple of this. Workers left over wait as spares.
   int spares = 0;               ///< Workers started beyond the maximum, to take a lost one's place at once.
   std::vector<role> roles;      ///< If there are any, their sizes replace the five above.
+
+  worker_placement placement;  ///< For a job without roles. Otherwise each role has its own.
+  /// Amounts and labels that hosts have in place of the probed ones. One without a name is about every host.
+  std::vector<node> nodes;
 
   bool replace_lost = true;        ///< Otherwise the job shrinks for good with each loss.
   bool drop_hosts_whole = false;   ///< Losing a worker drops the others on its host too.
@@ -108,7 +116,25 @@ inline std::vector<role> roles_of(const job_options& options) {
            .max_workers = options.max_workers,
            .start_workers = options.start_workers,
            .size_multiple = options.size_multiple,
-           .spares = options.spares}};
+           .spares = options.spares,
+           .placement = options.placement}};
+}
+
+/// Otherwise no agent probes, and the driver has no ledger.
+inline bool has_resources(const job_options& options) {
+  const auto asks = [](const role& each) { return control::asks_for_placement(each.placement); };
+  return !options.nodes.empty() || std::ranges::any_of(roles_of(options), asks);
+}
+
+/// What the options say of a host, the general before the particular.
+inline std::vector<const node*> settings_for(const job_options& options, const std::string& host) {
+  std::vector<const node*> found;
+  for (const std::string& name : {std::string{}, host}) {
+    for (const node& each : options.nodes) {
+      if (each.name == name) found.push_back(&each);
+    }
+  }
+  return found;
 }
 
 /// The size of the group that `available` workers make. It may be under the minimum.
@@ -123,6 +149,20 @@ inline int workers_needed(const role& sizes, bool first) {
   return static_cast<int>(std::min<std::int64_t>(rounded, fitting_size(sizes, unlimited)));
 }
 
+inline control::seating seating_of(const role& sizes) {
+  const std::int64_t most = std::int64_t{sizes.max_workers} + sizes.spares;
+  return {sizes.placement, sizes.name, workers_needed(sizes, true),
+          sizes.max_workers == unlimited ? std::nullopt : std::optional{most}};
+}
+
+inline void validate(node given) {
+  if (given.name.empty()) given.name = "*";
+  placing::stock::of(given);
+  if (given.resources.contains(control::slot_resource)) {
+    fail(errc::invalid_argument, "a host's slots come from discovery, and cannot be configured as a resource");
+  }
+}
+
 inline void validate(const role& sizes) {
   const auto require = [&](bool holds, std::string_view rule) {
     if (!holds) fail(errc::invalid_argument, "role {}: {}", excerpt(sizes.name), rule);
@@ -134,6 +174,7 @@ inline void validate(const role& sizes) {
   require(sizes.spares >= 0, "the number of spares is negative");
   require(sizes.size_multiple >= 1, "the size multiple must be at least 1");
   require(fitting_size(sizes, unlimited) >= sizes.min_workers, "no size in the range is a multiple of the one given");
+  seating_of(sizes);
 }
 
 inline void validate(const job_options& options) {
@@ -147,6 +188,9 @@ inline void validate(const job_options& options) {
     require(names.insert(each.name).second, "two roles are named " + excerpt(each.name));
     has_main_role |= !each.auxiliary;
   }
+  for (const node& each : options.nodes) validate(each);
+  require(options.roles.empty() || !control::asks_for_placement(options.placement),
+          "in a job with roles, each role has its own placement");
   require(has_main_role, "a job needs a role that is not auxiliary");
   require(options.reset_limit.value_or(0) >= 0, "the reset limit is negative");
   require(options.host_failure_limit >= 1 && options.job_failure_limit >= 1, "a failure limit must be at least 1");

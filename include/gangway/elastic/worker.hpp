@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <gangway/elastic/detail/member_session.hpp>
 #include <gangway/elastic/join_options.hpp>
@@ -29,6 +30,9 @@ class worker {
 
   const std::string& role() const { return terms_.role; }
   const std::string& host() const { return terms_.host; }
+
+  /// What placement has given it, by kind and index.
+  const std::vector<worker_device>& devices() const { return terms_.devices; }
 
   /// Runs `work` in this role's group, and again from the newest commit after each regrouping. Returns when every
   /// member of one generation has finished it. A worker calls this once.

@@ -35,6 +35,8 @@ class narrator {
     if (what.name == "waiting_for_workers") {
       say(fmt::format("waiting for {} workers; there are {}", what.number("needed"), what.number("available")));
     }
+    if (what.name == "placement_pending") say(what.text("cause"));
+    if (what.name == "probe_warning") say(fmt::format("on {}: {}", what.text("host"), what.text("cause")));
     if (what.name == "discovery_failed") say("keeping the last list of hosts: " + what.text("cause"));
   }
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,14 +25,17 @@ struct agent_brief {
   agent_id agent = 0;
   std::string program, folder;
   std::vector<std::string> arguments, set_names, set_values, unset_names;
+  std::optional<resource_map> configured;
 
   auto fields() {
-    return std::tie(host, driver, key, agent, program, folder, arguments, set_names, set_values, unset_names);
+    return std::tie(host, driver, key, agent, program, folder, arguments, set_names, set_values, unset_names,
+                    configured);
   }
 
   static agent_brief of(const agent_ticket& ticket, const command& workers) {
     agent_brief brief{ticket.host,     ticket.driver,  ticket.secret.reveal(), ticket.agent,
                       workers.program, workers.folder, workers.arguments};
+    brief.configured = ticket.configured;
     for (const auto& [name, value] : workers.environment) {
       (value ? brief.set_names : brief.unset_names).push_back(name);
       if (value) brief.set_values.push_back(*value);
@@ -134,9 +138,9 @@ inline void become_agent_if_asked(const any_probe& probe = probe::none{}) {
   const auto brief = detail::control::agent_brief::read(leash, patience);
   detail::run_with_keeper(leash, [&](const detail::descriptor& keeper) {
     try {
-      const auto devices = detail::device_count(probe.detect({}));
+      detail::control::equipment found{probe, brief.configured, true};
       detail::control::process_agent{
-          {brief.host, brief.agent, brief.driver, secret{brief.key}}, devices, brief.workers()}
+          {brief.host, brief.agent, brief.driver, secret{brief.key}}, std::move(found), brief.workers()}
           .run(keeper.get());
       return 0;
     } catch (const std::exception& thrown) {

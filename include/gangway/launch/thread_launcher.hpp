@@ -33,8 +33,8 @@ inline int serve(worker& self, const worker_function& work) {
 /// An agent whose workers are threads. They cannot be killed, so a signal cancels the worker instead.
 class thread_agent final : public agent {
  public:
-  thread_agent(agent_ticket given, int devices, any_transport transport, worker_function work)
-      : agent{std::move(given), devices}, transport_{transport}, work_{std::move(work)} {}
+  thread_agent(agent_ticket given, equipment found, any_transport transport, worker_function work)
+      : agent{std::move(given), std::move(found)}, transport_{transport}, work_{std::move(work)} {}
 
  private:
   void start(const start_worker& order) override {
@@ -100,9 +100,9 @@ inline launcher thread_launcher(any_transport transport, worker_function work, a
   namespace control = detail::control;
   return [transport, work = std::move(work), probe = std::move(probe)](const control::agent_ticket& ticket) {
     control::require_local(ticket.host);
-    const auto devices = detail::device_count(probe.detect({}));
+    control::equipment found{probe, ticket.configured, false};
     return std::make_unique<control::agent_thread>(
-        std::make_unique<control::thread_agent>(ticket, devices, transport, work));
+        std::make_unique<control::thread_agent>(ticket, std::move(found), transport, work));
   };
 }
 

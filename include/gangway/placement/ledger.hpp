@@ -23,7 +23,8 @@ class ledger {
   ledger& operator=(const ledger&) = delete;
   ~ledger() {
     const std::lock_guard lock{state_->mutex};
-    for (const auto& [id, news] : std::exchange(state_->news, {})) news->update(book::removed("its ledger is gone"));
+    for (const auto& [id, news] : std::exchange(state_->news, {}))
+      news->update(detail::placing::removed("its ledger is gone"));
   }
 
   void add_node(node host) {

@@ -68,13 +68,4 @@ struct inventory {
   friend bool operator==(const inventory&, const inventory&) = default;
 };
 
-namespace detail {
-
-inline int device_count(const inventory& host) {
-  int count = 0;
-  for (const auto& pool : host.pools) count += static_cast<int>(pool.devices.size());
-  return count;
-}
-
-}  // namespace detail
 }  // namespace gangway

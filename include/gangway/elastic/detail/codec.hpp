@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,7 +26,17 @@ inline auto fields_of(worker_status& value) {
 }
 
 inline auto fields_of(event& value) { return std::tie(value.name, value.fields, value.time); }
-inline auto fields_of(std::pair<std::string, event::value>& value) { return std::tie(value.first, value.second); }
+
+template <class Value>
+auto fields_of(std::pair<std::string, Value>& value) {
+  return std::tie(value.first, value.second);
+}
+
+/// A set or a map travels as a list of these.
+template <class Set>
+struct entry_of : std::type_identity<typename Set::value_type> {};
+template <class Value>
+struct entry_of<std::map<std::string, Value>> : std::type_identity<std::pair<std::string, Value>> {};
 
 template <class T>
 concept choice = requires { std::variant_size<T>::value; };
@@ -41,6 +52,9 @@ void pack(wire_writer& out, T& value) {
   } else if constexpr (requires { value.emplace_back(); }) {
     out.put(std::uint64_t{value.size()});
     for (auto& item : value) pack(out, item);
+  } else if constexpr (requires { typename T::key_type; }) {
+    std::vector<typename entry_of<T>::type> entries(value.begin(), value.end());
+    pack(out, entries);
   } else if constexpr (choice<T>) {
     out.put(static_cast<std::uint8_t>(value.index()));
     std::visit([&](auto& held) { pack(out, held); }, value);
@@ -59,6 +73,10 @@ void unpack(wire_reader& in, T& value) {
     if (in.take<std::uint8_t>() != 0) unpack(in, value.emplace());
   } else if constexpr (requires { value.emplace_back(); }) {
     for (auto left = in.take<std::uint64_t>(); left > 0; --left) unpack(in, value.emplace_back());
+  } else if constexpr (requires { typename T::key_type; }) {
+    std::vector<typename entry_of<T>::type> entries;
+    unpack(in, entries);
+    value.insert(entries.begin(), entries.end());
   } else if constexpr (choice<T>) {
     const std::size_t kind = in.take<std::uint8_t>();
     if (kind >= std::variant_size_v<T>) fail(errc::protocol, "a control message holds something of kind {}", kind);

@@ -9,10 +9,11 @@
 #include <vector>
 
 #include <gangway/core/detail/overloaded.hpp>
+#include <gangway/elastic/detail/client_desk.hpp>
 #include <gangway/elastic/detail/departures.hpp>
 #include <gangway/elastic/detail/gang.hpp>
 #include <gangway/elastic/detail/role_group.hpp>
-#include <gangway/elastic/detail/staffing.hpp>
+#include <gangway/elastic/detail/staffing_by_ledger.hpp>
 
 namespace gangway::detail::control {
 
@@ -31,6 +32,7 @@ class driver_machine {
       : setup_{std::move(setup)}, job_{options, now}, staff_{job_, setup_.seed}, next_check_{now}, next_beat_{now} {
     for (std::size_t role = 0; role < job_.roles.size(); ++role) groups_.emplace_back(job_, failures_, role);
     if (setup_.any_program) gang_.emplace(job_, staff_);
+    if (staff_.ledger) clients_.emplace(job_, *staff_.ledger);
   }
   driver_machine(const driver_machine&) = delete;
   driver_machine& operator=(const driver_machine&) = delete;
@@ -44,13 +46,15 @@ class driver_machine {
     const auto known = peers_.find(link);
     if (known == peers_.end()) return greet(link, what);
     if (worker_record* worker = worker_on(link, known->second)) return hear(*worker, what);
-    if (host_record* host = staff_.host_of(known->second.agent)) hear(*host, what);
+    if (host_record* host = staff_.host_of(known->second.agent)) return hear(*host, what);
+    if (clients_) clients_->receive(link, what);
   }
 
   /// To be called once for every link, whoever closed it.
   void closed(link_id link) {
     const auto known = peers_.extract(link);
     if (!known) return;
+    if (clients_) clients_->closed(link);
     if (worker_record* worker = worker_on(link, known.mapped())) departures_.vanished(*worker);
     agent_failed(known.mapped().agent, "died or was cut off");
   }
@@ -105,7 +109,7 @@ class driver_machine {
   }
 
  private:
-  /// Who is at the other end of a link: one of the two, or neither if it was turned away.
+  /// Who is at the other end of a link: one of the two, or neither for a client or whoever was turned away.
   struct peer {
     worker_id worker = 0;
     agent_id agent = 0;
@@ -133,6 +137,7 @@ class driver_machine {
         who.worker = worker->id;
         terms.role = job_.roles[worker->role].sizes.name;
         terms.host = worker->host;
+        terms.devices = worker->devices;
         return job_.tell(link, std::move(terms));
       }
     }
@@ -143,6 +148,13 @@ class driver_machine {
         job_.tell(link, std::move(terms));
         return staff_.greet(*host, link, *hello);
       }
+    }
+    if (std::holds_alternative<client_hello>(what)) {
+      if (clients_) {
+        clients_->admit(link);
+        return job_.tell(link, std::move(terms));
+      }
+      refusal = {errc::unsupported, "the job has no resources to place: its options ask for none and name no nodes"};
     }
     job_.tell(link, dismissal{std::move(refusal)});
     job_.effects.emplace_back(hang_up{link});
@@ -247,6 +259,7 @@ class driver_machine {
     const bool beat = job_.now >= next_beat_;
     if (beat) next_beat_ = job_.now + heartbeat_interval();
     staff_.tick(beat);
+    if (clients_) clients_->tick(beat);
     for (auto& [id, worker] : job_.workers) {
       departures_.tick(worker, !gang_);
       if (beat) job_.tell(worker.link, heartbeat{});
@@ -262,6 +275,7 @@ class driver_machine {
       job_.stop(fault{errc::job_failed, fmt::format("the job has had {} failures in a row", failures_.length())});
     }
     staff_.settle();
+    if (clients_ && clients_->settle()) staff_.review();
     if (gang_ && !job_.stopping) gang_->settle();
     for (role_group& group : groups_) {
       if (!gang_ && !job_.stopping) group.settle();
@@ -292,6 +306,7 @@ class driver_machine {
   departures departures_{job_, staff_, failures_};
   std::vector<role_group> groups_;  ///< One for each role.
   std::optional<gang> gang_;        ///< Stands in for them until a worker says hello.
+  std::optional<client_desk> clients_;
   std::unordered_map<link_id, peer> peers_;
   clock::time_point next_check_;
   clock::time_point next_beat_;

@@ -137,7 +137,7 @@ class driver_runtime {
   void perform(const start_agent& order) {
     const agent_id agent = order.agent;
     try {
-      auto handle = launch_({order.host, agent, address(), key_});
+      auto handle = launch_({order.host, agent, address(), key_, order.configured});
       auto copy = descriptor::checked(::fcntl(handle->descriptor(), F_DUPFD_CLOEXEC, 0), "cannot watch an agent");
       auto& added = agents_.emplace(agent, launched_agent{std::move(handle), {context_, copy.release()}}).first->second;
       added.ended.async_wait(asio::posix::descriptor_base::wait_read, [this, agent](std::error_code cancelled) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -28,6 +29,7 @@ struct hang_up {
 struct start_agent {
   agent_id agent;
   std::string host;
+  std::optional<resource_map> configured;  ///< Set if it is to probe.
 };
 
 /// Ends the agent and all that it started, in whatever state they are.

@@ -84,6 +84,7 @@ class gang {
         }
       }
     }
+    if (staff_.ledger) staff_.ledger->sort_by_bundle(found);
     return found;
   }
 
@@ -113,8 +114,8 @@ class gang {
       worker.rank = each.role_rank;
       worker.generation = job_.generations;
       pids_[worker.role].resize(each.role_size);
-      staff_.start(worker, each);
     }
+    for (const gang_place& each : places) staff_.start(*workers[each.place.rank], each);
     announced_ = false;
     announce_at_ = job_.now + time_to_say_hello;
   }

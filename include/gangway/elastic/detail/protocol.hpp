@@ -11,6 +11,7 @@
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/error.hpp>
 #include <gangway/discovery/slots.hpp>
+#include <gangway/elastic/detail/placement_protocol.hpp>
 #include <gangway/elastic/status.hpp>
 
 /// What the driver, its agents and the workers say to each other. Each agent and worker has one ordered link to the
@@ -96,8 +97,8 @@ struct agent_hello {
   agent_id agent = 0;
   int pid = 0;
   std::string address;  ///< Of its host.
-  int devices = 0;      ///< How many its probe has found.
-  auto fields() { return std::tie(agent, pid, address, devices); }
+  host_survey survey;   ///< Empty in a job without resources.
+  auto fields() { return std::tie(agent, pid, address, survey); }
 };
 
 /// The agent keeps them from others until it next starts a worker.
@@ -148,8 +149,10 @@ struct welcome {
   std::uint16_t store_port = 0;
   std::string role;
   std::string host;
+  std::vector<worker_device> devices;
   auto fields() {
-    return std::tie(heartbeat_interval, heartbeat_timeout, join_timeout, call_timeout, job, store_port, role, host);
+    return std::tie(heartbeat_interval, heartbeat_timeout, join_timeout, call_timeout, job, store_port, role, host,
+                    devices);
   }
 };
 
@@ -210,7 +213,8 @@ struct start_worker {
   std::string role;
   int slot = 0;  ///< Its place on the host, which no change of rank alters.
   std::optional<gang_place> gang;
-  auto fields() { return std::tie(worker, role, slot, gang); }
+  std::optional<outfit> kit;  ///< None in a job without resources.
+  auto fields() { return std::tie(worker, role, slot, gang, kit); }
 };
 
 struct signal_worker {
@@ -221,6 +225,12 @@ struct signal_worker {
 /// The sink has consumed this much, so the agent may send more.
 struct output_taken {
   std::uint64_t bytes = 0;
+};
+
+struct group_answer {
+  std::optional<fault> refusal;
+  group_update group;
+  auto fields() { return std::tie(refusal, group); }
 };
 
 // With an observer.
@@ -236,6 +246,7 @@ struct status_reply {
 using message = std::variant<heartbeat, member_hello, ready, joined, publication, done, leaving, goodbye, agent_hello,
                              worker_spawned, worker_died, worker_paused, worker_printed, worker_exited, welcome,
                              assignment, revocation, change_notice, release, dismissal, start_worker, signal_worker,
-                             output_taken, status_request, status_reply, find_ports, ports_found, checkpoint_order>;
+                             output_taken, status_request, status_reply, find_ports, ports_found, checkpoint_order,
+                             client_hello, group_order, group_answer, group_update, group_removal>;
 
 }  // namespace gangway::detail::control

@@ -22,10 +22,12 @@ class shortage {
       job.stop(fault{errc::job_failed, fmt::format("role {} needs {} workers, but {} have gone and are not replaced",
                                                    name, needed, tally.forgone)});
     } else if (waited >= job.options.elastic_timeout) {
-      job.stop(fault{errc::job_failed, fmt::format("role {} needs {} workers, and has only {} after {:g} s", name,
-                                                   needed, available, in_seconds(job.options.elastic_timeout))});
+      job.stop(fault{errc::job_failed, fmt::format("role {} needs {} workers, and has only {} after {:g} s{}", name,
+                                                   needed, available, in_seconds(job.options.elastic_timeout),
+                                                   tally.lack.empty() ? "" : ": " + tally.lack)});
     } else if (waited >= worth_telling && !std::exchange(announced_, true)) {
       job.record("waiting_for_workers", {{"role", name}, {"needed", needed}, {"available", available}});
+      if (!tally.lack.empty()) job.record("placement_pending", {{"role", name}, {"cause", tally.lack}});
     }
   }
 

@@ -11,6 +11,7 @@
 
 #include <gangway/discovery/host_manager.hpp>
 #include <gangway/elastic/detail/failure_record.hpp>
+#include <gangway/elastic/detail/outfitting.hpp>
 #include <gangway/elastic/detail/registry.hpp>
 
 namespace gangway::detail::control {
@@ -22,13 +23,18 @@ struct host_record {
   agent_id agent = 0;  ///< 0 while it has none.
   link_id link = 0;    ///< The agent's, once it has said hello.
   agent_hello hello;
-  clock::time_point heard;
+  clock::time_point summoned, heard;
   std::vector<std::uint16_t> free_ports;  ///< Those that the agent holds for the next gang.
   bool seeks_ports = false;
 
   failure_row failures;
   clock::time_point resting_until;  ///< Back-off: no worker is hired here before.
   clock::time_point vacated_until;  ///< The same, after a notice of preemption.
+
+  int slots_given_up() const {
+    return static_cast<int>(std::ranges::count_if(slots, [](const auto& slot) { return slot.second == 0; }));
+  }
+  bool is_empty() const { return slots_given_up() == std::ssize(slots); }
 
   std::uint16_t take_port() {
     const std::uint16_t port = free_ports.back();
@@ -41,7 +47,12 @@ struct host_record {
 /// off hosts that are withdrawn or keep failing.
 class staffing {
  public:
-  staffing(registry& job, std::uint64_t seed) : job_{job}, manager_{job.options.cooldown, seed} {}
+  staffing(registry& job, std::uint64_t seed) : job_{job}, manager_{job.options.cooldown, seed} {
+    if (has_resources(job.options)) ledger.emplace(job);
+  }
+
+  /// In a job with resources, this decides where workers go. Otherwise they take the first free slots.
+  std::optional<placer> ledger;
 
   /// While this is set, workers stay queued until `start` is called for them.
   bool holds_workers = false;
@@ -66,7 +77,10 @@ class staffing {
     host.link = link;
     host.hello = hello;
     host.heard = job_.now;
-    job_.record("agent_started", {{"host", host.name}, {"pid", hello.pid}, {"devices", hello.devices}});
+    std::int64_t devices = 0;
+    for (const pool_summary& pool : hello.survey.pools) devices += std::ssize(pool.ids);
+    job_.record("agent_started", {{"host", host.name}, {"pid", hello.pid}, {"devices", devices}});
+    if (ledger) return take_in(host);
     if (!holds_workers) for_workers(host, [&](worker_record& worker) { start(worker); });
   }
 
@@ -76,8 +90,9 @@ class staffing {
     host_of(worker).free_ports.clear();
     worker.hired = worker.heard = job_.now;
     job_.advance(worker, stage::starting);
-    job_.tell(worker.agent_link,
-              start_worker{worker.id, job_.roles[worker.role].sizes.name, *worker.slot, std::move(place)});
+    start_worker order{worker.id, job_.roles[worker.role].sizes.name, *worker.slot, std::move(place)};
+    if (ledger) worker.devices = order.kit.emplace(outfit_for(worker, order.gang.has_value())).devices;
+    job_.tell(worker.agent_link, std::move(order));
   }
 
   /// True if the host has that many free ports at hand. Otherwise its agent is asked for them.
@@ -96,6 +111,10 @@ class staffing {
       job_.drop(worker, "was lost with its agent, which " + why);
     });
     dismiss_agent(host);
+    if (!ledger) return;
+    review();
+    // With no worker's loss to charge the host for, its agent would be started again without pause or end.
+    if (host.is_empty() && !job_.stopping) charge(host, {{}, host.summoned});
   }
 
   void preempt(host_record& host) {
@@ -109,9 +128,10 @@ class staffing {
 
   /// Frees the slot of a worker that is gone, or gives it up.
   void vacate(const worker_record& worker, bool for_good) {
-    if (for_good) {
+    if (ledger) ledger->unseat(worker, for_good);
+    job_.roles[worker.role].forgone += for_good ? 1 : 0;
+    if (for_good && !is_grouped(worker.role)) {
       host_of(worker).slots[*worker.slot] = 0;
-      ++job_.roles[worker.role].forgone;
     } else {
       host_of(worker).slots.erase(*worker.slot);
     }
@@ -151,16 +171,9 @@ class staffing {
     if (job_.now < next_hiring_) return;
     next_hiring_ = clock::time_point::max();
     resting_ = false;
-    for (const bool beyond_minimum : {false, true}) {
-      for (std::size_t role = 0; role < job_.roles.size(); ++role) hire(role, vacancies(role, beyond_minimum));
-    }
-    for (std::size_t role = 0; role < job_.roles.size(); ++role) {
-      if (!resting_ && vacancies(role, false) > 0) make_room();
-    }
+    ledger ? fill_seats() : fill_slots();
     for (auto& [name, host] : hosts_) {
-      const bool is_wanted = usable_.slots_of(name) > 0 && job_.now >= host.vacated_until;
-      const bool is_empty = std::ranges::all_of(host.slots, [](const auto& slot) { return slot.second == 0; });
-      if (!is_wanted && is_empty) dismiss_agent(host);
+      if (!is_wanted(host) && host.is_empty()) dismiss_agent(host);
     }
   }
 
@@ -186,6 +199,7 @@ class staffing {
 
   void dismiss_agent(host_record& host) {
     if (host.agent == 0) return;
+    if (ledger) ledger->remove_host(host.name);
     if (host.link != 0) job_.effects.emplace_back(hang_up{std::exchange(host.link, 0)});
     job_.effects.emplace_back(stop_agent{host.agent});
     agents_.erase(std::exchange(host.agent, 0));
@@ -221,13 +235,32 @@ class staffing {
     return wanted - tally.total() + replaceable;
   }
 
-  /// Placement: the oldest hosts' lowest free slots.
+  bool is_wanted(const host_record& host) const {
+    return usable_.slots_of(host.name) > 0 && job_.now >= host.vacated_until;
+  }
+  bool is_grouped(std::size_t role) const { return ledger && ledger->seats_of(role).is_grouped(); }
+
+  std::set<int> ranks_of(std::size_t role) const {
+    std::set<int> ranks;
+    for (const auto& [id, worker] : job_.workers) {
+      if (worker.role == role && worker.at < stage::departing) ranks.insert(worker.rank);
+    }
+    return ranks;
+  }
+
+  void fill_slots() {
+    for (const bool beyond_minimum : {false, true}) {
+      for (std::size_t role = 0; role < job_.roles.size(); ++role) hire(role, vacancies(role, beyond_minimum));
+    }
+    for (std::size_t role = 0; role < job_.roles.size(); ++role) {
+      if (!resting_ && vacancies(role, false) > 0) make_room();
+    }
+  }
+
+  /// The oldest hosts' lowest free slots.
   void hire(std::size_t role, std::int64_t count) {
     if (count <= 0) return;
-    std::set<int> ranks_in_use;
-    for (const auto& [id, worker] : job_.workers) {
-      if (worker.role == role && worker.at < stage::departing) ranks_in_use.insert(worker.rank);
-    }
+    const std::set<int> ranks_in_use = ranks_of(role);
     int rank = 0;
     for (const auto& [name, slots] : usable_.hosts()) {
       host_record& host = hosts_.try_emplace(name, host_record{.name = name}).first->second;
@@ -246,7 +279,8 @@ class staffing {
     for (auto& [id, worker] : job_.workers | std::views::reverse) {
       const role_tally& donor = job_.roles[worker.role];
       const bool is_giving = !donor.leavers.empty() || donor.count(stage::departing) > 0;
-      if (worker.slot && !donor.finished && !is_giving && donor.total() > workers_needed(donor.sizes, true)) {
+      if (worker.slot && !is_grouped(worker.role) && !donor.finished && !is_giving &&
+          donor.total() > workers_needed(donor.sizes, true)) {
         return job_.ask_to_leave(worker, job_.options.elastic_timeout);
       }
     }
@@ -262,14 +296,25 @@ class staffing {
 
   void place(worker_record& worker, host_record& host) {
     host.slots[*worker.slot] = worker.id;
-    if (host.agent == 0) {
-      host.agent = ++last_agent_;
-      host.heard = job_.now;
-      agents_[host.agent] = &host;
-      job_.effects.emplace_back(start_agent{host.agent, host.name});
-    }
+    if (host.agent == 0) summon(host, std::nullopt);
     if (!holds_workers) start(worker);
   }
+
+  void summon(host_record& host, std::optional<resource_map> configured) {
+    host.agent = ++last_agent_;
+    host.summoned = host.heard = job_.now;
+    agents_[host.agent] = &host;
+    job_.effects.emplace_back(start_agent{host.agent, host.name, std::move(configured)});
+  }
+
+  // For a job with resources; see staffing_by_ledger.hpp.
+  void take_in(host_record& host);
+  void fill_seats();
+  bool survey_hosts();
+  std::optional<std::set<std::string>> resting_hosts();
+  void seat_workers(std::size_t role, std::int64_t count, const std::set<std::string>& resting);
+  void note_lack(std::size_t role);
+  outfit outfit_for(const worker_record& worker, bool is_in_gang);
 
   registry& job_;
   host_manager manager_;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include <gangway/elastic/detail/effects.hpp>
 
@@ -45,6 +46,7 @@ struct worker_record {
   std::uint64_t commits = 0;
   bool is_current = false;  ///< It has joined a group, and been in every roster since.
   bool keeps_checkpoints = false;
+  std::vector<worker_device> devices;
 
   std::optional<clock::time_point> leave_by;  ///< Set while it is to leave at a commit.
   bool withdrawn = false;                     ///< Only because its slot is gone, so it may yet stay.
@@ -74,6 +76,7 @@ struct role_tally {
   int volunteers = 0;             ///< Workers that finished without ever being in a group.
   int forgone = 0;                ///< Workers that are not to be replaced.
   bool finished = false;
+  std::string lack;  ///< Why the ledger has no room for its minimum.
 
   int count(stage only) const { return count(only, only); }
   int count(stage first, stage last) const {

@@ -17,6 +17,7 @@
 #include <gangway/elastic/detail/descriptor_limit.hpp>
 #include <gangway/elastic/detail/uplink.hpp>
 #include <gangway/elastic/launcher.hpp>
+#include <gangway/launch/detail/equipment.hpp>
 
 namespace gangway::detail::control {
 
@@ -24,13 +25,14 @@ namespace gangway::detail::control {
 /// this one. All of it runs on the thread that calls `run`.
 class agent {
  public:
-  agent(agent_ticket ticket, int devices)
+  agent(agent_ticket ticket, equipment found)
       : ticket_{std::move(ticket)},
+        equipment_{std::move(found)},
         address_{own_address()},
         link_{context_,
               ticket_.driver,
               ticket_.secret,
-              agent_hello{ticket_.agent, ::getpid(), address_.to_string(), devices},
+              agent_hello{ticket_.agent, ::getpid(), address_.to_string(), equipment_.survey()},
               std::chrono::seconds{60},
               [this] { asio::post(context_, [this] { obey(); }); }} {}
   virtual ~agent() = default;
@@ -61,6 +63,7 @@ class agent {
 
   asio::io_context& context() { return context_; }
   const agent_ticket& ticket() const { return ticket_; }
+  const equipment& host_equipment() const { return equipment_; }
   const agent_machine& machine() const { return link_.machine; }
 
  private:
@@ -78,6 +81,7 @@ class agent {
     held_ports_.clear();
     allow_descriptors_for(machine().workers());
     try {
+      const scoped_affinity pinned{order.kit ? equipment_.cpus_for(*order.kit) : std::vector<int>{}};
       start(order);
     } catch (const std::exception& thrown) {
       report_exit(order.worker, {.code = 127}, thrown.what());
@@ -106,6 +110,7 @@ class agent {
 
   asio::io_context context_{1};
   agent_ticket ticket_;
+  equipment equipment_;
   asio::ip::address address_;
   std::vector<asio::ip::tcp::socket> held_ports_;
   uplink<agent_machine> link_;

@@ -19,8 +19,8 @@ namespace gangway::detail::control {
 /// An agent whose workers are processes. It needs a process to itself, since it takes SIGTERM and reaps every child.
 class process_agent final : public agent {
  public:
-  process_agent(agent_ticket given, int devices, command program)
-      : agent{std::move(given), devices},
+  process_agent(agent_ticket given, equipment found, command program)
+      : agent{std::move(given), std::move(found)},
         program_{std::move(program)},
         secret_file_{"gangway-secret", ticket().secret.reveal()} {
     await_signal();
@@ -53,6 +53,7 @@ class process_agent final : public agent {
     program.environment["GANGWAY_SECRET_FILE"] = secret_file_.path();
     program.environment["GANGWAY_LIFELINE"] = watch->path();
     if (order.gang) add_gang_variables(program, *order.gang, order.role, machine().terms()->job);
+    if (order.kit) host_equipment().add_variables(program, *order.kit);
     child_process process{program};
     const int pid = process.pid();
     std::array pipes{open_pipe(process.take_output()), open_pipe(process.take_errors())};

@@ -42,12 +42,13 @@ class book {
 
   /// The groups lose their bundles on a node that has been closed or removed.
   void vacate(const std::string& node) {
-    for (auto& [id, group] : groups_) {
-      if (!group.lose(node, land)) continue;
-      waiting_.insert(id);
-      changed_.insert(id);
-      must_retry_ = true;
-    }
+    for (const auto& [id, group] : groups_) vacate(node, id);
+  }
+  void vacate(const std::string& node, group_id id) {
+    if (!groups_.contains(id) || !groups_.at(id).lose(node, land)) return;
+    waiting_.insert(id);
+    changed_.insert(id);
+    must_retry_ = true;
   }
 
   group_id named(const std::string& name) const {
@@ -64,10 +65,6 @@ class book {
   placement_status status(group_id id) const {
     const reservation* group = find(id);
     return group != nullptr ? group->status : removed("it was removed");
-  }
-
-  static placement_status removed(std::string why) {
-    return {{placement_outcome::never, std::move(why), {}}, placement_state::removed};
   }
 
   /// Places whatever can be placed. Groups that have lost a node go first, and the others in order of age.

@@ -38,7 +38,7 @@ struct lease {
 /// never handed out while a process may still be on it.
 class estate {
  public:
-  /// These two have one entry for each node, the oldest first.
+  /// These two have one entry for each node, by position.
   const std::vector<stock>& free() const { return free_; }
   const std::vector<stock>& idle() const { return idle_; }
 
@@ -49,15 +49,17 @@ class estate {
   bool has(const std::string& name) const { return positions_.contains(name); }
   std::size_t position_of(const std::string& name) const { return positions_.at(name); }
 
-  void add(node host) {
+  /// Among equally good nodes, the solver prefers the earlier position.
+  void add(node host) { add(std::move(host), nodes_.size()); }
+  void add(node host, std::size_t position) {
     auto added = std::make_unique<node>(std::move(host));
     const stock full = stock::of(*added);
-    if (!positions_.try_emplace(added->name, nodes_.size()).second) {
-      fail(errc::invalid_argument, "there is a node named {} already", excerpt(added->name));
-    }
-    nodes_.push_back(std::move(added));
-    free_.push_back(full);
-    idle_.push_back(full);
+    if (has(added->name)) fail(errc::invalid_argument, "there is a node named {} already", excerpt(added->name));
+    const auto at = static_cast<std::ptrdiff_t>(position);
+    nodes_.insert(nodes_.begin() + at, std::move(added));
+    free_.insert(free_.begin() + at, full);
+    idle_.insert(idle_.begin() + at, full);
+    renumber_from(position);
     note_layout();
   }
 
@@ -65,10 +67,10 @@ class estate {
   void remove(const std::string& name) {
     const auto at = static_cast<std::ptrdiff_t>(positions_.extract(name).mapped());
     std::erase_if(holdings_, [&](const auto& entry) { return entry.second.node == name; });
-    for (auto& [other, position] : positions_) position -= std::cmp_greater(position, at) ? 1 : 0;
     free_.erase(free_.begin() + at);
     idle_.erase(idle_.begin() + at);
     nodes_.erase(nodes_.begin() + at);
+    renumber_from(at);
     note_layout();
   }
 
@@ -149,6 +151,10 @@ class estate {
   }
 
  private:
+  void renumber_from(std::size_t first) {
+    for (std::size_t at = first; at < nodes_.size(); ++at) positions_[nodes_[at]->name] = at;
+  }
+
   void note_layout() {
     ++layout_;
     ++windfalls_;

@@ -43,7 +43,8 @@ inline std::vector<shape> shapes_of(puzzle& task) {
   std::unordered_map<std::string, std::size_t> known;
   known.reserve(task.nodes.size());
   for (std::size_t node = 0; node < task.nodes.size(); ++node) {
-    if (task.held[node] > 0) continue;
+    const auto takes_it = [&](const std::vector<bool>& accepted) { return !accepted.empty() && accepted[node]; };
+    if (task.held[node] > 0 || std::ranges::none_of(task.accepted(), takes_it)) continue;
     const auto [found, is_new] = known.try_emplace(likeness_of(task, node), shapes.size());
     (is_new ? shapes.emplace_back() : shapes[found->second]).nodes.push_back(node);
   }
@@ -57,9 +58,8 @@ inline std::vector<shape> shapes_of(puzzle& task) {
       each.cover += std::min(part, 1.0);
     }
   }
-  std::ranges::sort(shapes, {}, [](const shape& each) {
-    return std::tuple{-each.least_cover, -each.cover, each.nodes.front()};
-  });
+  std::ranges::sort(shapes, {},
+                    [](const shape& each) { return std::tuple{-each.least_cover, -each.cover, each.nodes.front()}; });
   return shapes;
 }
 

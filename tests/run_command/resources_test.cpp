@@ -1,0 +1,51 @@
+// `gangway run` with resources, and `gangway place`.
+
+#include "run_command/gangway_command.hpp"
+#include "support/scratch.hpp"
+
+namespace with_resources {
+
+using support::outcome_of;
+using support::words;
+
+TEST_CASE("run gives each worker its devices, out of those that the command itself may see") {
+  gangway::command job =
+      support::gangway_with({"run", "-n", "2", "--no-prefix", "--resources", "GPU=3", "--resources-per-worker", "GPU=1",
+                             "--strategy", "pack", "sh", "-c", "echo $LOCAL_RANK $CUDA_VISIBLE_DEVICES"});
+  job.environment["CUDA_VISIBLE_DEVICES"] = "4,6,7";
+  CHECK(support::sorted_lines(gangway::run_command(job, std::chrono::minutes{2}).output) == words{"0 4,6", "1 4,6"});
+
+  job.environment["CUDA_VISIBLE_DEVICES"] = "4,6";
+  const auto refused = gangway::run_command(job, std::chrono::minutes{2});
+  CHECK(refused.status.code == 1);
+  CHECK_CONTAINS(refused.errors, "CUDA_VISIBLE_DEVICES");
+}
+
+TEST_CASE("run says at once what its hosts lack, and refuses nonsense as wrong usage") {
+  const auto lacking = outcome_of({"run", "--resources", "GPU=1", "--resources-per-worker", "gpu=1", "true"});
+  CHECK(lacking.status.code == 1);
+  CHECK_CONTAINS(lacking.errors, "lacks gpu: no node has any (did you mean GPU?)");
+  CHECK(outcome_of({"run", "--resources-per-worker", "GPU=1.5", "true"}).status.code == 2);
+  CHECK(outcome_of({"run", "--strategy", "tight", "true"}).status.code == 2);
+}
+
+TEST_CASE("place prints the nodes or the reason, and fails only for a bad file") {
+  const support::scratch folder;
+  const auto place = [&](const std::string& bundles) {
+    folder.write("case.json", R"({"nodes": [{"name": "a", "resources": {"GPU": 2}}], "bundles": )" + bundles + "}");
+    return outcome_of({"place", folder.path() / "case.json", "--json"});
+  };
+  CHECK(
+      place(R"([{"GPU": 0.6}, {"GPU": 0.6}])").output ==
+      R"({"placed": true, "outcome": "placed", "bundle_nodes": ["a", "a"], "bundle_devices": [{"GPU": [0]}, {"GPU": [1]}]})"
+      "\n");
+  CHECK(outcome_of({"place", folder.path() / "case.json"}).output == "bundle 0: a, GPU 0\nbundle 1: a, GPU 1\n");
+  const auto unplaced = place(R"([{"GPU": 4}])");
+  CHECK(unplaced.status.success());
+  CHECK_CONTAINS(unplaced.output, R"("placed": false, "outcome": "never", "reason": "bundle 0 {GPU=4} lacks GPU)");
+  const auto refused = place(R"([{"GPU": -1}])");
+  CHECK(refused.status.code == 1);
+  CHECK_CONTAINS(refused.errors, "case.json: bundle 0 asks for -1");
+}
+
+}  // namespace with_resources
