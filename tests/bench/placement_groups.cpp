@@ -1,0 +1,26 @@
+// How many groups a second a client of a running driver, with 4 agents, can create, wait for and remove, one at a time.
+#include <gangway/discovery/fixed.hpp>
+#include <gangway/elastic/driver.hpp>
+#include <gangway/elastic/placement_client.hpp>
+#include <gangway/launch/process_launcher.hpp>
+
+#include "bench/timing.hpp"
+
+namespace gw = gangway;
+
+int main() {
+  gw::become_agent_if_asked();
+  const gw::driver driver{{.max_workers = 1, .nodes = {{.resources = {{"CPU", 4}, {"GPU", 1}}}}},
+                          {gw::discovery::fixed{"127.0.0.1:1,127.0.0.2:1,127.0.0.3:1,127.0.0.4:1"},
+                           gw::process_launcher({.program = "sleep", .arguments = {"600"}}), true}};
+  gw::placement_client client{driver.address(), driver.secret()};
+  // It takes every GPU, so each group is placed only if the last has really been removed.
+  const gw::placement_request request{std::vector<gw::resource_map>(4, {{"CPU", 1}, {"GPU", 1}})};
+  constexpr int groups = 2'000;
+  bool all_placed = true;
+  const double seconds = support::best_seconds_of(5, [&] {
+    for (int count = 0; count < groups && all_placed; ++count) all_placed = client.create(request).wait();
+  });
+  if (!all_placed) return 1;
+  fmt::print("{:.0f} groups a second\n", groups / seconds);
+}
