@@ -24,7 +24,7 @@ inline std::vector<std::string> take_program(const CLI::App& flags, std::vector<
   if (arguments.empty() || arguments.front() != flags.get_name()) return {};
   auto word = arguments.begin() + 1;
   while (word != arguments.end() && word->starts_with('-') && *word != "--") {
-    word += std::min<std::ptrdiff_t>(1 + values_after(flags, *word), arguments.end() - word);
+    word += std::min(1 + static_cast<std::ptrdiff_t>(values_after(flags, *word)), arguments.end() - word);
   }
   std::vector<std::string> program{word + (word != arguments.end() && *word == "--" ? 1 : 0), arguments.end()};
   arguments.erase(word, arguments.end());

@@ -100,7 +100,7 @@ TEST_CASE("every reduction works, a user's own too") {
     struct candidate {
       std::array<std::uint8_t, 7> name;
     };
-    const int place = 6;
+    const int place = 2 * group.size();
     const auto better = [place](candidate a, candidate b) { return a.name[place] > b.name[place] ? a : b; };
     std::vector<candidate> best(50'000, {{own, 0, 0, 0, 0, 0, own}});
     group.allreduce(best, better);

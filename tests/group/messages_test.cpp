@@ -16,8 +16,8 @@ TEST_CASE("messages are matched by tag, and keep their order within one") {
   CHECK_NOTHROW(gw::run_threads(transport, 2, [](gw::process_group& group) {
     // Small and large ones take different paths, on which they must not overtake each other.
     const std::vector<std::size_t> lengths{1, 100'000, 0, 3000, 70'000, 2};
-    std::vector<std::vector<int>> messages;
-    for (int number = 0; number < 12; ++number) messages.emplace_back(lengths[number / 2], number);
+    std::vector<std::vector<int>> messages(12);
+    for (int number = 0; number < 12; ++number) messages[number].assign(lengths[number / 2], number);
     if (group.rank() == 0) {
       std::vector<gw::request> sends(messages.size());
       for (int number = 0; number < 12; ++number) {

@@ -107,7 +107,8 @@ struct scenario {
     const int sharers = share < 1 ? static_cast<int>(1 / share) : 1;
     options.nodes.push_back({.resources = {{"GPU", 2}}});
     for (const auto& [name, slots] : hosts) {
-      options.nodes.push_back({name, {{"GPU", (slots + sharers - 1) / sharers * std::max(share, 1.0)}}});
+      const auto devices = (slots + sharers - 1) / sharers;
+      options.nodes.push_back({name, {{"GPU", devices * std::max(share, 1.0)}}});
     }
     for (gw::role& sizes : options.roles) {
       if (sizes.name == "ps" && random.one_in(2)) continue;

@@ -93,7 +93,7 @@ class simulation {
     for (effect& each : effects) std::visit([this](auto& order) { this->perform(order); }, each);
   }
 
-  void perform(send& order) {
+  void perform(gw::detail::control::send& order) {
     messages += std::holds_alternative<heartbeat>(order.what) ? 0 : 1;
     observed_worker* worker = worker_on(order.link);
     if (auto* given = std::get_if<assignment>(&order.what)) {

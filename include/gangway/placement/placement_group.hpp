@@ -44,7 +44,7 @@ class [[nodiscard]] placement_handle {
   placement_handle(gangway::placement_group group, bool detached) : group_{std::move(group)}, owns_{!detached} {}
   // The group is copied, so that what has been moved from can still be asked about it.
   placement_handle(placement_handle&& other) noexcept
-      : group_{other.placement_group()}, owns_{std::exchange(other.owns_, false)} {}
+      : group_{other.group_.news_}, owns_{std::exchange(other.owns_, false)} {}
   placement_handle& operator=(placement_handle other) noexcept {
     std::swap(group_, other.group_);
     std::swap(owns_, other.owns_);

@@ -66,7 +66,7 @@ class store_suite {
     require(clock::now() < soon.when() + patience_, "a get keeps to its deadline");
     const auto relayed = race([&](auto& handle, int number) {
       // Each waits for the one that starts after it.
-      const auto before = number + 1 == rivals ? "" : handle.get(fmt::format("leg{}", number + 1), patience_);
+      auto before = number + 1 == rivals ? "" : handle.get(fmt::format("leg{}", number + 1), patience_);
       handle.set(fmt::format("leg{}", number), before.value_or("?") + '+');
       return before;
     });

@@ -24,7 +24,7 @@ inline constexpr double largest_amount = 1e14;
 /// Drops finer digits, but not the error of a binary fraction: 9.7 is 97000, and 4.00009 is 40000.
 inline units to_units(double amount) {
   const double whole = std::floor(amount);
-  const auto part = static_cast<units>((amount - whole) * one + 0.5);
+  const auto part = static_cast<units>(std::lrint((amount - whole) * one));
   const bool is_over = whole + static_cast<double>(part) / one > amount * (1 + 1e-15);
   return static_cast<units>(whole) * one + part - (is_over ? 1 : 0);
 }
