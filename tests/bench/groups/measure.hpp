@@ -10,8 +10,6 @@
 #include <string>
 #include <vector>
 
-#include <sched.h>
-
 #include "bench/timing.hpp"
 
 namespace support {
@@ -26,7 +24,6 @@ class group_timer {
 
   /// Rank 0 prints a line "call bytes microseconds" for each call at each size in the variable `SIZES`.
   void run() {
-    take_own_core();
     const char* const chosen = std::getenv("SIZES");
     std::istringstream sizes{chosen == nullptr ? "8 4096 1048576" : chosen};
     for (std::size_t bytes = 0; sizes >> bytes;) {
@@ -39,16 +36,6 @@ class group_timer {
 
  private:
   static constexpr double seconds_a_round = 0.006;
-
-  /// `mpirun` does this for its ranks, where there are enough cores.
-  void take_own_core() const {
-    cpu_set_t cores;
-    if (::sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < group_.size()) return;
-    for (int core = 0, place = 0; core < CPU_SETSIZE; ++core) {
-      if (CPU_ISSET(core, &cores) && place++ != group_.rank()) CPU_CLR(core, &cores);
-    }
-    ::sched_setaffinity(0, sizeof cores, &cores);
-  }
 
   void report(const char* call, std::size_t bytes, double seconds) const {
     if (group_.rank() == 0) std::printf("%s %zu %.3f\n", call, bytes, seconds * 1e6);
