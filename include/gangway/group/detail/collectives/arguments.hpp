@@ -53,6 +53,8 @@ struct blocks {
   int count;
   /// In elements, one more than there are blocks. Without them, the blocks are as even as they can be.
   std::span<const std::size_t> offsets;
+  /// In bytes, or 0 if the blocks differ. It spares small calls their divisions.
+  std::size_t equal_size = offsets.empty() && all.size() % (element_size * count) == 0 ? all.size() / count : 0;
 
   std::span<Byte> between(int first, int last) const { return all.subspan(start(first), start(last) - start(first)); }
   std::span<Byte> operator[](int block) const { return between(block, block + 1); }
@@ -60,6 +62,7 @@ struct blocks {
 
  private:
   std::size_t start(int block) const {
+    if (equal_size > 0) return equal_size * block;
     return element_size * (offsets.empty() ? all.size() / element_size * block / count : offsets[block]);
   }
 };
