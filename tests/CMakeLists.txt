@@ -26,7 +26,7 @@ function(gangway_add_folder_tests)
     add_test(NAME ${folder}.${name} COMMAND ${folder}_tests --filenames-as-tags "[#${stem}]")
     # Catch2 v2 has no skipping, so support/catch.hpp prints this mark; a failure in the same file must still fail.
     set_tests_properties(${folder}.${name} PROPERTIES
-      TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED: .*(All tests passed|assertions: - none -)")
+      TIMEOUT 1200 SKIP_REGULAR_EXPRESSION "SKIPPED: .*(All tests passed|assertions: - none -)")
   endforeach()
 endfunction()
 

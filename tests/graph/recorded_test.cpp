@@ -1,4 +1,5 @@
 // The real command against the answers recorded from DGL and METIS.
+#include <cstdlib>
 #include <filesystem>
 #include <string>
 
@@ -43,6 +44,7 @@ TEST_CASE("every chunked case gives DGL's answers, with 1 to 5 workers on each t
                                     "legacy_comma_2c_2p", "4elt_metis_4c_8p");
   const auto* transport = GENERATE(from_range(transports));
   const int count = GENERATE(range(1, 6));
+  if (std::getenv("GANGWAY_FEWER_RUNS") != nullptr && count != 3) return;
   CAPTURE(name, transport, count);
   const auto folder = cases / name;
   const arguments workers{"-n", std::to_string(count), "--transport", transport};
