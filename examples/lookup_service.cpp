@@ -31,4 +31,5 @@ int main() {
     const auto shuffled = service.shuffled_ids(ids);
     fmt::print("rank {}: nodes {} are in partitions {}, as {}\n", group.rank(), ids, partitions, shuffled);
   });
+  return 0;
 }

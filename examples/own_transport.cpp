@@ -154,4 +154,5 @@ int main() {
     group.allreduce(data, gw::sum);
     if (group.rank() == 0) fmt::print("it conforms, and {} members add up to {}\n", group.size(), data.back());
   });
+  return 0;
 }

@@ -23,4 +23,5 @@ int main() {
   } catch (const gangway::error& failure) {
     std::cout << "refused: " << failure.what() << '\n';
   }
+  return 0;
 }

@@ -47,6 +47,7 @@ void measure(std::int64_t nodes, std::int64_t edge_count) {
   const support::scratch folder;
   const auto graph = gw::generate_dataset(folder.path(), {nodes, edge_count});
   std::vector<std::string> files;
+  files.reserve(graph.node_types.size());
   for (const auto& type : graph.node_types) files.push_back(gw::detail::partition_file_in(folder / "parts", type));
   for (const std::uint32_t partitions : {256, 8}) {
     gw::partition_randomly(graph, folder / "parts", {partitions});
@@ -84,4 +85,5 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "{}\n", failure.what());
     return 1;
   }
+  return 0;
 }

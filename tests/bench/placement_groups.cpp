@@ -23,4 +23,5 @@ int main() {
   });
   if (!all_placed) return 1;
   fmt::print("{:.0f} groups a second\n", groups / seconds);
+  return 0;
 }

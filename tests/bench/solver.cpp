@@ -31,4 +31,5 @@ int main() {
                  used.size());
     }
   }
+  return 0;
 }
