@@ -109,7 +109,8 @@ class TorchrunsFlags(LaunchedTest):
 
 class UnderTorchrun(TorchTest):
     def torchrun(self, *arguments, on=None):
-        return self.launch(self.torch / "torchrun", "--no-python", *arguments, on=on, env=self.variables)
+        variables = {**self.variables, "TMPDIR": self.folder}  # It leaves a folder of logs there.
+        return self.launch(self.torch / "torchrun", "--no-python", *arguments, on=on, env=variables)
 
     def test_cut_on_three_hosts(self):
         hosts = self.start(Hosts(3, "self-named"))

@@ -1,6 +1,7 @@
 """Programs that are the tasks of a Slurm step."""
 
 import contextlib
+import fcntl
 import json
 import os
 import re
@@ -49,10 +50,19 @@ class SrunTasks(LaunchedTest):
         self.assert_group(self.on_head("salloc", "-N3", "-n6", *step), ["n1", "n1", "n2", "n3"])
 
     def test_steps_and_jobs_at_once(self):
-        steps = f"for step in 1 2 3; do srun --overlap {MEMBER} & done; wait"
+        # Launches that coincide can crash slurmd 22.05. So the steps start in turn, and their programs all together.
+        task = f"echo >started; flock --shared gate true; exec {MEMBER}"
+        step = f"srun --overlap sh -c '{task}' & head --bytes=3 <&3 >/dev/null"
+        steps = f"exec 3<>started; for step in 1 2 3; do {step}; done; echo launched >&2; wait"
+        os.mkfifo(self.folder / "started")
         # As PyTorch's recipes export them, which must not make the steps collide.
         exported = {"MASTER_ADDR": "n1", "MASTER_PORT": 29500, "WORLD_SIZE": 3}
-        jobs = [self.on_head("salloc", "-N3", "-n3", "sh", "-c", steps, env=env) for env in ({}, exported)]
+        jobs = []
+        with open(self.folder / "gate", "w") as gate:
+            fcntl.flock(gate, fcntl.LOCK_EX)
+            for env in ({}, exported):
+                jobs.append(self.on_head("salloc", "-N3", "-n3", "sh", "-c", steps, env=env))
+                until(lambda: "launched" in jobs[-1].errors, "the steps to be launched")
         for job in jobs:
             self.assert_group(job, ["n1", "n2", "n3"], rounds=3)
 
