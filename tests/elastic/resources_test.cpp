@@ -168,8 +168,11 @@ TEST_CASE("a role gives up workers over its minimum for another's devices") {
                   two_hosts};
   job.await_group(2);
   job.set_hosts("127.0.0.2:4");
-  CHECK(job.await("worker_left").text("role") == "worker");
-  CHECK(job.await("worker_started").text("role") == "ps");
+  // The old ps leaves too: first if it has no state yet, and otherwise once it has handed that over.
+  job.await("worker_left", [](const gw::event& each) { return each.text("role") == "worker"; });
+  const gw::event successor = job.await("worker_started");
+  CHECK(successor.text("role") == "ps");
+  CHECK(successor.text("host") == "127.0.0.2");
   job.finish();
 }
 
