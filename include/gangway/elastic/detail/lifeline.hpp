@@ -93,8 +93,9 @@ class watcher {
       limit = {limit.tv_sec + nanoseconds / second, nanoseconds % second};
       outcome = ::pthread_mutex_timedlock(&page_->held, &limit);
     }
-    if (outcome == EOWNERDEAD) ::pthread_mutex_consistent(&page_->held);
-    if (outcome == EOWNERDEAD || outcome == 0) ::pthread_mutex_unlock(&page_->held);
+    // A dead owner's mutex is left for the kernel to release as this thread ends. ThreadSanitizer misses that the lock
+    // was taken, and would report an unlock.
+    if (outcome == 0) ::pthread_mutex_unlock(&page_->held);
     return outcome == EOWNERDEAD;
   }
 
