@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import http.server
+import json
 import os
 import select
 import signal
@@ -11,6 +12,11 @@ import threading
 
 from harness import BIN_DIR, PATIENCE, EngineTest, until
 from harness.basics import lacking
+
+
+def host_names(run):
+    """Those that a run of `gangway hosts --json` prints."""
+    return [host["name"] for host in json.loads(run.finish())["hosts"]]
 
 
 class Subject:

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from cloud_parts import CloudTest, Relay
-from harness import PATIENCE, Etcd, Hosts, essential, main, need, until
+from cloud_parts import CloudTest, Relay, host_names
+from harness import GANGWAY, PATIENCE, Etcd, Hosts, essential, main, need, until
 from harness.basics import output_of
 
 
@@ -215,6 +215,9 @@ class OwnServers(CloudTest):
         self.assertRegex(client(user="").ask("enter"), "user name is empty")
         self.assertRegex(client(job="k").ask("enter"), "unauthorized .* permission denied")
 
+        hosts = [GANGWAY, "hosts", "--etcd", etcd.url, "--etcd-job", "j", "--etcd-user", "me", "--json"]
+        self.assertEqual(host_names(self.launch(*hosts, env={"ETCDCTL_PASSWORD": password})), ["a", "b", "c"])
+
     def test_leases_that_ran_out_in_a_partition_come_back_and_no_host_is_withdrawn(self):
         hosts = self.start(Hosts(2, "ipv6", "nameless"))
         etcd = self.start(Etcd(on=hosts.head))
@@ -275,6 +278,13 @@ class ThreeMembersWithTls(CloudTest):
             ({"key": "stranger.key"}, "bad_input cannot use the TLS files"),
         ]:
             self.assertRegex(self.client(**files).ask("add", "n", 1), complaint)
+
+    def test_the_command_takes_the_certificates(self):
+        self.assertRegex(self.client(name="a").ask("enter"), "drives")
+        meeting = ["--etcd", ",".join(self.endpoints), "--etcd-job", self.folder.name]
+        own = ["--etcd-cert", self.keys / "client.crt", "--etcd-key", self.keys / "client.key"]
+        run = self.launch(GANGWAY, "hosts", *meeting, "--etcd-cacert", self.keys / "ca.crt", *own, "--json")
+        self.assertEqual(host_names(run), ["a"])
 
     def test_others_take_over_from_a_member_that_is_silent_or_dead(self):
         waiter, writer, driver = (self.client(request_ms=1000, lease=10) for _ in range(3))

@@ -1,11 +1,10 @@
 """The example manifest on a real API server, with its pods' commands run on namespace hosts."""
 
-import json
 import os
 import signal
 from types import SimpleNamespace
 
-from cloud_parts import CloudTest
+from cloud_parts import CloudTest, host_names
 from harness import EVENTS, Hosts, Kubernetes, main, until
 from harness.spread import assert_spread
 from kubernetes_parts import Api, ExampleJob
@@ -37,7 +36,8 @@ class Ipv6(Cluster):
 
     def test_the_manifest_cuts_a_graph_with_the_least_rights(self):
         gate = self.gate_at(50)
-        pods, driver = self.start_job()
+        pods, driver = self.start_job("--kubernetes-port", 4321)  # Its host has a network of its own.
+        self.assertRegex(driver.events("driver_started")[0]["address"], ":4321$")
         gate.wait(driver)
         pids = [pod.outer_pid(each["pid"]) for pod in pods for each in driver.events("worker_started", host=pod.name)]
         seen_from_outside = SimpleNamespace(events=lambda _: [{"pids": pids}])
@@ -46,8 +46,7 @@ class Ipv6(Cluster):
         self.assert_all_succeed(driver, [pod.run for pod in pods[1:]])
 
         hosts = ["gangway", "hosts", "--kubernetes-service", "cut", "--json"]
-        listed = json.loads(pods[1].execute(*hosts).finish())["hosts"]
-        self.assertEqual([host["name"] for host in listed], [pod.name for pod in pods])
+        self.assertEqual(host_names(pods[1].execute(*hosts)), [pod.name for pod in pods])
 
         api = self.job.api
         own = Api(self.server, api.namespace, pods[0].token)

@@ -5,8 +5,8 @@ import shutil
 import ssl
 import urllib.request
 
-from cloud_parts import CloudTest, Relay
-from harness import Kubernetes, essential, main, until
+from cloud_parts import CloudTest, Relay, host_names
+from harness import GANGWAY, Kubernetes, essential, main, until
 from kubernetes_parts import Api
 
 
@@ -115,6 +115,12 @@ class Discovery(CloudTest):
         client.comes_to_list("w-0-new:2")
         self.assertEqual(client.ask("find"), "ok [fd77::3]:29450 10.77.0.3:29450")
         self.assertEqual(["watch=" in path for path, _ in relay.seen], [False, True])
+
+    def test_the_command_takes_a_selector_and_an_account(self):
+        self.add_pod("w-0", "10.77.0.1")
+        self.add_pod("stranger", "10.77.0.9", labels={"app": "c"})
+        flags = ["--kubernetes-pods", "app=a", "--kubernetes-account", self.account, "--json"]
+        self.assertEqual(host_names(self.launch(GANGWAY, "hosts", *flags, env=self.server.environment)), ["w-0"])
 
     def test_slices_may_overlap_or_be_empty(self):
         def endpoint(index, address, **conditions):

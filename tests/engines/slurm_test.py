@@ -3,7 +3,7 @@
 import json
 import sys
 
-from harness import BIN_DIR, EVENTS, EngineTest, Slurm, essential, main, recipes, until
+from harness import BIN_DIR, EVENTS, EngineTest, Slurm, Sshd, essential, main, recipes, until
 
 ALL_NODES = {"n1": 2, "n2": 2, "n3": 2}
 
@@ -89,6 +89,16 @@ class Allocations(InSlurm):
         run.expect("generation_ready", size=3)
         self.slurm_says("scancel", "--name=doomed")
         self.assertNotEqual(run.wait(), 0)
+
+
+class WithSsh(InSlurm):
+    def test_the_nodes_are_logged_in_to_only_when_that_is_asked_for(self):
+        self.slurm = self.start(Slurm(2))
+        sshd = self.start(Sshd(self.slurm))
+        for launcher, logins in [("auto", 0), ("srun", 0), ("ssh", 1)]:
+            run = self.salloc("-N2", "gangway", "run", "--launcher", launcher, "--no-prefix", "hostname")
+            self.assertEqual(sorted(run.finish().split()), ["n1", "n2"])
+            self.assertEqual([sshd[name].logins() for name in ("n1", "n2")], [logins] * 2)
 
 
 class Faults(InSlurm):

@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 
+#include <gangway/graph/metadata.hpp>
 #include <gangway/lookup/simd.hpp>
 
+#include "graph/npy_bytes.hpp"
 #include "graph/run_gangway.hpp"
 #include "graph/small_graph.hpp"
 #include "support/catch.hpp"
@@ -94,6 +96,18 @@ TEST_CASE("partition prints what it would write, and import reads the standard i
   output_of(partition + arguments{dataset / "parts"});
   CHECK(output_of(partition + arguments{"-"}) == contents_of(dataset / "parts/_N.txt"));
   CHECK_CONTAINS(output_of(on_dataset("cut", dataset)), "Cut edges    2 ");
+}
+
+TEST_CASE("import renumbers an array, and marks its edges undirected, only when asked") {
+  const scratch folder;
+  const arguments import{"import", folder.write("e.npy", npy_bytes("|i1", "False", "(1, 2)", "\x05\x09")), "--dataset",
+                         folder / "set"};
+  output_of(import);
+  CHECK(gangway::read_dataset(folder / "set").nodes() == 10);
+  CHECK_FALSE(gangway::read_dataset(folder / "set").undirected);
+  output_of(import + arguments{"--renumber", "--undirected"});
+  CHECK(contents_of(folder / "set/node_ids.txt") == "5\n9\n");
+  CHECK(gangway::read_dataset(folder / "set").undirected);
 }
 
 TEST_CASE("metadata as people save it gives the same report, or its line") {

@@ -63,3 +63,7 @@ TEST_CASE("a job waits for slots no longer than the elastic timeout") {
   CHECK_CONTAINS(first.errors, "after 0.1 s");
   CHECK_CONTAINS(second.errors, "needs 2 workers, and has only 1 after 8 s");
 }
+
+TEST_CASE("a job waits for its first hosts no longer than the start timeout") {
+  check_refusal(1, {"run", "--start-timeout", "0.5", "--host-discovery-script", "exec sleep 600", "true"}, "0.5 s");
+}

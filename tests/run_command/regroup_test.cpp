@@ -3,6 +3,7 @@
 
 #include "gangway_command.hpp"
 #include "support/attempts.hpp"
+#include "support/scratch.hpp"
 
 using namespace support;
 
@@ -26,4 +27,18 @@ TEST_CASE("under gangway run, survivors keep their processes and the result come
     CHECK(results.front().starts_with("trained: "));
     return true;
   });
+}
+
+TEST_CASE("the progress timeout and the call timeout each end the wait for a stuck worker") {
+  const auto [flag, cause] =
+      GENERATE(std::pair{"--progress-timeout", "no commit for 8 s"}, std::pair{"--call-timeout", "allreduce"});
+  const scratch folder;
+  running_program job{job_of({"-n", "2", flag, "8"}, {GANGWAY_BIN_DIR "/elastic_subject", folder.path()})};
+  job.await_output("five commits");
+  const pid_t stuck = pid_after(job.await_event("worker_started"), R"("pid":)");
+  const auto order = folder.write(fmt::format("hang-{}", stuck), "");
+  CHECK_CONTAINS(job.await_event("generation_revoked"), cause);
+  remove(order);
+  folder.write("stop", "");
+  require_exit(job, 0);
 }

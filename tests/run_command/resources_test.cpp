@@ -1,5 +1,8 @@
 // `gangway run` with resources, and `gangway place`.
 
+#include <sched.h>
+
+#include "probe/fake_host.hpp"
 #include "run_command/gangway_command.hpp"
 #include "support/scratch.hpp"
 
@@ -20,6 +23,26 @@ TEST_CASE("run gives each worker its devices, out of those that the command itse
   const auto refused = gangway::detail::run_command(job, std::chrono::minutes{2});
   CHECK(refused.status.code == 1);
   CHECK_CONTAINS(refused.errors, "CUDA_VISIBLE_DEVICES");
+}
+
+TEST_CASE("run can hide the other workers' devices") {
+  gangway::command job =
+      support::gangway_with({"run", "-n", "2", "--no-prefix", "--resources", "GPU=2", "--resources-per-worker", "GPU=1",
+                             "--own-devices-only", "sh", "-c", "echo $LOCAL_RANK $CUDA_VISIBLE_DEVICES"});
+  job.environment["CUDA_VISIBLE_DEVICES"] = "4,6";
+  CHECK(support::sorted_lines(gangway::detail::run_command(job, std::chrono::minutes{2}).output) ==
+        words{"0 4", "1 6"});
+}
+
+TEST_CASE("run can pin a worker near its devices") {
+  const int cpu = ::sched_getcpu();
+  const support::fake_host host;
+  host.install_neuron_ls(fmt::format(R"([{{"nc_count": 1, "cpu_affinity": "{}"}}])", cpu));
+  gangway::command job = support::gangway_with({"run", "--no-prefix", "--resources-per-worker", "neuron_cores=1",
+                                                "--pin-cpus", "grep", "Cpus_allowed_list", "/proc/self/status"});
+  job.environment["PATH"] = (host / "bin").string() + ":/usr/bin:/bin";
+  CHECK(gangway::detail::run_command(job, std::chrono::minutes{2}).output ==
+        fmt::format("Cpus_allowed_list:\t{}\n", cpu));
 }
 
 TEST_CASE("run says at once what its hosts lack, and refuses nonsense as wrong usage") {
