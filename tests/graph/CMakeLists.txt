@@ -5,5 +5,5 @@ add_subdirectory(parsing)
 add_subdirectory(parquet)
 
 if(GANGWAY_SANITIZE)
-  set_tests_properties(graph.scarcity PROPERTIES ENVIRONMENT GANGWAY_SANITIZED=1)
+  set_tests_properties(graph.descriptors graph.scarcity PROPERTIES ENVIRONMENT GANGWAY_SANITIZED=1)
 endif()

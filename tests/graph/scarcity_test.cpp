@@ -1,23 +1,16 @@
-// The real command when memory, disk or descriptors run short, and with input past the stated limits.
-#include <cstdlib>
+// The real command when memory or disk runs short, and with input past the stated limits.
 #include <filesystem>
 #include <string>
 #include <vector>
 
 #include "graph/run_gangway.hpp"
+#include "graph/scarcity.hpp"
 #include "graph/small_graph.hpp"
 #include "support/catch.hpp"
 
 using namespace support;
 
 namespace {
-
-/// A sanitizer needs terabytes of address space, and descriptors of its own.
-const bool under_a_sanitizer = std::getenv("GANGWAY_SANITIZED") != nullptr;
-
-gangway::command_result under_ulimit(std::string_view limit, const arguments& given) {
-  return in_shell(fmt::format(R"(exec 3>&-; ulimit {} && exec "$@")", limit), given);
-}
 
 std::string refusal_in_256_mib(const arguments& given) {
   const auto result = under_ulimit(under_a_sanitizer ? "-c 0" : "-d 262144", given);
@@ -29,18 +22,6 @@ std::string list_of(std::string_view entry, std::size_t count) {
   std::string text = "[";
   while (count-- > 0) text.append(entry).append(count > 0 ? "," : "]");
   return text;
-}
-
-/// Each command that writes files, none of which stays below 1 KiB. All that they write is in `new`.
-std::vector<arguments> writing_commands(const scratch& folder) {
-  std::string edges;
-  for (int node = 0; node < 1000; ++node) edges += fmt::format("{} {}\n", node * 1'000'000'007LL, node);
-  output_of({"generate", "--dataset", folder.path(), "--nodes", "5000", "--edges", "0"});
-  return {{"import", folder.write("list", edges), "--dataset", folder / "new/set"},
-          {"import", folder.write("g.graph", "999 0 10\n" + fmt::format("{}", fmt::join(numbers(999, 1), "\n"))),
-           "--dataset", folder / "new/set"},
-          {"generate", "--dataset", folder / "new/set", "--nodes", "5000", "--edges", "50000", "--chunks", "1"},
-          {"partition", "--dataset", folder.path(), "--parts", folder / "new/parts", "-k", "4"}};
 }
 
 }  // namespace
@@ -81,22 +62,6 @@ TEST_CASE("a file that cannot grow is a clear error, and nothing is left") {
     CHECK_CONTAINS(result.errors, "cannot write");
     CHECK_CONTAINS(result.errors, "File too large");
     CHECK_FALSE(exists(folder / "new"));
-  }
-}
-
-TEST_CASE("with any number of descriptors, a command succeeds or says why not and leaves nothing") {
-  if (under_a_sanitizer) return;
-  const scratch folder;
-  for (const auto& given : writing_commands(folder)) {
-    for (int descriptors = 4;; ++descriptors) {
-      CAPTURE(given, descriptors);
-      const auto result = under_ulimit(fmt::format("-n {}", descriptors), given);
-      if (result.status.success()) break;
-      REQUIRE(descriptors < 32);
-      CHECK_CONTAINS(result.errors, "Too many open files");
-      CHECK_FALSE(exists(folder / "new"));
-    }
-    CHECK(remove_all(folder / "new") > 2);
   }
 }
 
