@@ -43,8 +43,9 @@ TEST_CASE("a host list is read in order") {
   CHECK(listed("z:2, a:4 ,[::1]:1,n_1.x-y:0") == host_list{{"z", 2}, {"a", 4}, {"::1", 1}, {"n_1.x-y", 0}});
   CHECK(listed("a,b,a") == host_list{{"a", 2}, {"b", 1}});
   CHECK(gw::discovery::fixed{"a,b:1", 8}.discover(60s) == host_list{{"a", 8}, {"b", 1}});
-  for (const char* bad : {"", "a:2,", "a:2,a:2", "a,A:2", "user@a:1", "-oProxyCommand:1", "a:", "a:x", "a:-1", ":2",
-                          "a:1:2", "a:1.5", "a;b", "[::1", "[]:1", "a:99999999999", "a:1000000,b:1000000"}) {
+  for (const char* bad :
+       {"", "a:2,", "a:2,a:2", "a,A:2", "user@a:1", "-oProxyCommand:1", "a:", "a:x", "a:-1", ":2", "a:1:2", "a:1.5",
+        "a;b", "[::1", "[]:1", "[workers]", "a:99999999999", "a:1000000,b:1000000"}) {
     CAPTURE(bad);
     CHECK(error_of([&] { listed(bad); }).code() == gw::errc::bad_input);
   }

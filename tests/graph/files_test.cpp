@@ -106,6 +106,9 @@ TEST_CASE("a bad row is refused with its true line, whichever piece holds it") {
       {"1 18446744073709551617", "destination \"18446744073709551617\" is not a whole number"},
       {"src dst", "source \"src\" is not a whole number"},
       {"1", "expected 2 IDs on the line, but found \"1\""},
+      {"1,,2", "the cell for the destination is empty in \"1,,2\""},
+      {";1;2", "the cell for the source is empty"},
+      {"1 \"\" 2", "the cell for the destination is empty"},
       {"1 2 3", "expected 2 IDs on the line"},
       {std::string(200'000, '1'), "the line is over the limit"},
   }));
@@ -204,6 +207,7 @@ TEST_CASE("wrong metadata is refused by key") {
       {"[5, 0, 3]", "[5, 9223372036854775807, 3]", "num_nodes_per_type[1] should be at most"},
       {"[5, 0, 3]", R"([5, 0, 3], "num_nodes_per_chunk": [[5], [], [2]])", "num_nodes_per_type[2] is 3, but"},
       {"num_nodes_per_type", "count", "the document has neither num_nodes_per_type nor num_nodes_per_chunk"},
+      {"\"graph_name\"", R"("Undirected": true, "graph_name")", "Undirected is not known (did you mean undirected?)"},
       {"ghost", "user", "node_type[1] repeats \"user\""},
       {"ghost", "../ghost", "node_type[1] should be a name without '/'"},
       {"user:buys:item", "user:buys:thing", "edge_type[0] names \"thing\", which node_type lacks"},

@@ -66,6 +66,9 @@ TEST_CASE("place prints the nodes or the reason, and fails only for a bad file")
   const auto unplaced = place(R"([{"GPU": 4}])");
   CHECK(unplaced.status.success());
   CHECK_CONTAINS(unplaced.output, R"("placed":false,"outcome":"never","reason":"bundle 0 {GPU=4} lacks GPU)");
+  CHECK_CONTAINS(place(R"([{"GPU": 1}], "Strategy": "SPREAD")").errors,
+                 "Strategy is not known (did you mean strategy?)");
+  CHECK_CONTAINS(place(R"([{"GPU": 1}], "selector": [{"zone": "x"}])").errors, "(did you mean selectors?)");
   const auto refused = place(R"([{"GPU": -1}])");
   CHECK(refused.status.code == 1);
   CHECK_CONTAINS(refused.errors, "case.json: bundle 0 asks for -1");

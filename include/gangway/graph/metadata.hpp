@@ -171,7 +171,7 @@ inline dataset read_dataset(const std::filesystem::path& path) {
     root.reject("is a partition config, not the metadata of a chunked graph");
   }
   if (const auto name = root.find("graph_name")) graph.name = name->text();
-  if (const auto undirected = root.find("undirected")) graph.undirected = undirected->boolean();
+  if (const auto undirected = root.setting("undirected")) graph.undirected = undirected->boolean();
 
   const auto node_names = detail::read_type_names(root["node_type"]);
   if (node_names.empty()) root["node_type"].reject("is empty");

@@ -32,7 +32,7 @@ inline assignment read_partition_folder(const dataset& graph, const std::filesys
   assignment found{.partitions = partitions};
   std::vector<partition_list> lists;
   for (const auto& type : graph.node_types) {
-    lists.push_back({partition_file_in(folder, type), partitions});
+    lists.push_back({.path = partition_file_in(folder, type), .partitions = partitions, .ignore_after_space = true});
     found.types.push_back(lists.back().describe(type));
   }
   found.load = [lists](const assignment::share& mine, assignment_sink& sink) {
@@ -48,6 +48,8 @@ inline assignment read_partition_folder(const dataset& graph, const std::filesys
 inline assignment read_assignment(const dataset& graph, const std::filesystem::path& path) {
   std::error_code left_to_the_reader;
   if (is_directory(path, left_to_the_reader)) return detail::read_partition_folder(graph, path);
+  if (path == detail::partition_meta_in(path.parent_path()))
+    return detail::read_partition_folder(graph, path.parent_path());
   return detail::read_one_list(graph, {path});
 }
 

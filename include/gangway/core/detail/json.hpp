@@ -67,6 +67,17 @@ class json_value {
     if (as<simdjson::dom::object>("an object").at_key(key).get(found)) return std::nullopt;
     return member(key, found);
   }
+  /// `find` for an optional key that people type, where `Strategy` or `selector` would be ignored unnoticed.
+  std::optional<json_value> setting(std::string_view key) const {
+    const auto stem = [](std::string_view name) {
+      const std::string lower = lower_case(name);
+      return lower.substr(0, lower.size() - (lower.ends_with('s') ? 1 : 0));
+    };
+    for (const auto& [name, value] : members()) {
+      if (name != key && stem(name) == stem(key)) value.reject(fmt::format("is not known (did you mean {}?)", key));
+    }
+    return find(key);
+  }
   json_value operator[](std::string_view key) const {
     auto found = find(key);
     if (!found) reject(fmt::format("lacks the key {}", excerpt(key)));

@@ -58,6 +58,10 @@ class host_entry {
     if (const auto close = word.find(']'); word.starts_with('[') && close != std::string_view::npos) {
       name = word.substr(1, close - 1);
       length = close + 1;
+      if (name.find(':') == std::string::npos) {
+        reject(
+            fmt::format("{} is no IPv6 address; if it is a heading, put # before it", excerpt(word.substr(0, length))));
+      }
     } else if (std::ranges::count(word, ':') > 1) {
       // Whether `::1:4` ends in a number of slots is only clear if they follow.
       if (word == text) reject(fmt::format("{} has two colons; write an IPv6 address as [ADDRESS]:N", excerpt(word)));

@@ -77,6 +77,7 @@ class metis_import {
   }
 
   void read_vertex(std::int64_t vertex) {
+    if (vertex % vertices_per_range_ == 0) first_lines_.push_back(lines_.line());
     if (has_sizes_) write_weight(*sizes_, lines_.take("the vertex's size", 0, largest_weight));
     for (auto left = weights_each_; left > 0; --left) {
       write_weight(*weights_, lines_.take("the vertex's weight", 0, largest_weight));
@@ -84,7 +85,8 @@ class metis_import {
     while (lines_.has_number()) {
       const auto other = lines_.take("a neighbour", 1, vertices_) - 1;
       const auto weight = has_edge_weights_ ? lines_.take("the edge's weight", 1, largest_weight) : 1;
-      if (other == vertex) lines_.reject(fmt::format("vertex {} is its own neighbour. {}", vertex + 1, blank_lines));
+      if (other == vertex)
+        lines_.reject(fmt::format("vertex {} is its own neighbour; they count from 1. {}", vertex + 1, blank_lines));
       const auto [low, high] = std::minmax(vertex, other);
       const auto trace = scrambled(scrambled(scrambled(low) + high) + weight);
       unmatched_[low / vertices_per_range_] += vertex == low ? trace : -trace;
@@ -95,11 +97,12 @@ class metis_import {
   void check_edges() const {
     const auto uneven = std::ranges::find_if(unmatched_, [](std::uint64_t sum) { return sum != 0; });
     if (uneven != unmatched_.end()) {
-      const auto first = 1 + (uneven - unmatched_.begin()) * vertices_per_range_;
+      const auto range = uneven - unmatched_.begin();
+      const auto first = 1 + range * vertices_per_range_;
       const auto last = std::min(vertices_, first + vertices_per_range_ - 1);
       const auto whose =
           first == last ? fmt::format("vertex {}", first) : fmt::format("vertices {} to {}", first, last);
-      lines_.reject(fmt::format("an edge of {} is not listed alike at its two ends", whose), header_line_);
+      lines_.reject(fmt::format("an edge of {} is not listed alike at its two ends", whose), first_lines_[range]);
     }
     if (found_ == edges_) return;
     lines_.reject(fmt::format("the header declares {} edges, but there are {}. Each counts once, though listed twice",
@@ -121,6 +124,7 @@ class metis_import {
   std::int64_t found_ = 0;
   /// For each range of vertices, the hashes of the edges that go up from it less those of the edges that come down.
   std::vector<std::uint64_t> unmatched_ = std::vector<std::uint64_t>(most_ranges);
+  std::vector<std::uint64_t> first_lines_;  ///< Where each range begins.
   std::int64_t vertices_per_range_ = 1;
 };
 

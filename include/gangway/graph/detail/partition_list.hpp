@@ -20,9 +20,12 @@ struct partition_list {
   std::filesystem::path path;
   std::uint32_t partitions = most_partitions;
   std::string name = path.string();  ///< What messages call it.
+  /// As DGL does in its folder. In a lone file, no declared count would expose rows of `node partition`.
+  bool ignore_after_space = false;
 
   text_table<1> open() const {
-    return {input_file{path, name}, {.columns = {column{"partition", partitions}}, .ignore_after_space = true}};
+    return {input_file{path, name},
+            {.columns = {column{"partition", partitions}}, .ignore_after_space = ignore_after_space}};
   }
 
   /// Passes the rows of one piece to `visit`, in the narrowest type that holds them.

@@ -120,7 +120,9 @@ class text_table {
   std::optional<std::array<std::int64_t, Columns>> read_any_row(std::string_view line, std::uint64_t offset) const {
     const auto fields = fields_of(line);
     if (fields.empty()) return std::nullopt;
-    if (fields.size() != fields_) {
+    refuse_empty_cells(line, fields, offset);
+    const bool differs_in_spare_cells = fields.size() >= Columns && delimiters_in(line) == delimiters_;
+    if (fields.size() != fields_ && !differs_in_spare_cells) {
       fail(errc::bad_input, "{}: expected {} on the line, but found {}", file_.place_of(offset), expected_row(),
            excerpt(trim(line)));
     }
@@ -138,6 +140,29 @@ class text_table {
       row[c] = *value;
     }
     return row;
+  }
+
+  /// Separators run together, so in `3,,9` the third cell would pass for the second.
+  void refuse_empty_cells(std::string_view line, std::span<const std::string_view> fields, std::uint64_t offset) const {
+    const std::string cell_ends = format_.delimiter + ",;|";
+    const char* after = line.data();
+    for (std::size_t c = 0; c < std::min(Columns, fields.size()); ++c) {
+      const std::string_view gap{after, fields[c].data()};
+      const auto is_surplus = [&](char end) {
+        const auto expected = c == 0 ? 0 : std::max<std::ptrdiff_t>(1, std::ranges::count(format_.delimiter, end));
+        return end != ' ' && std::ranges::count(gap, end) > expected;
+      };
+      if (fields[c].empty() || std::ranges::any_of(cell_ends, is_surplus) ||
+          gap.find(R"("")") != std::string_view::npos) {
+        fail(errc::bad_input, "{}: the cell for the {} is empty in {}", file_.place_of(offset),
+             format_.columns[c].meaning, excerpt(line));
+      }
+      after = fields[c].data() + fields[c].size();
+    }
+  }
+
+  std::ptrdiff_t delimiters_in(std::string_view line) const {
+    return std::ranges::count(line, format_.delimiter.front());
   }
 
   std::string expected_row() const {
@@ -160,10 +185,10 @@ class text_table {
     return fields;
   }
 
-  void follow(std::string_view row, std::string_view title) {
-    const auto fields = fields_of(row);
+  void follow(std::string_view line, std::string_view title) {
+    const auto fields = fields_of(line);
     if (fields.size() < Columns) return;
-    row = {fields.front().begin(), fields.back().end()};
+    const std::string_view row{fields.front().begin(), fields.back().end()};
     // The rarest first: with tabs between the fields, a comma is within a number.
     constexpr std::string_view usual = "\t;|, ";
     const auto found = std::ranges::find_first_of(usual, row);
@@ -175,6 +200,7 @@ class text_table {
     }
     separators_ = format_.delimiter + '"';
     fields_ = std::max(Columns, words_of(row, separators_).size());
+    if (fields_ > Columns && format_.delimiter != " ") delimiters_ = delimiters_in(line);
   }
 
   /// More than a few titles mean that the file is something else, so they are then left in place, to be refused.
@@ -212,6 +238,7 @@ class text_table {
   table_format<Columns> format_;
   std::string separators_;  ///< Between whole numbers, none of the usual ones can mean anything else.
   std::size_t fields_ = Columns;
+  std::optional<std::ptrdiff_t> delimiters_;  ///< In the first row, if it has spare cells.
   std::uint64_t first_row_ = 0;
   std::optional<std::string> title_;
 };

@@ -18,13 +18,13 @@ struct placement_file {
 
   explicit placement_file(const json_value& document) {
     for (const json_value& each : document["nodes"].items()) {
-      const auto labels = each.find("labels");
+      const auto labels = each.setting("labels");
       nodes.push_back({each["name"].text(), amounts_in(each["resources"]), labels ? labels_in(*labels) : label_map{}});
     }
     for (const json_value& each : document["bundles"].items()) request.bundles.push_back(amounts_in(each));
-    if (const auto given = document.find("strategy")) request.strategy = parse_strategy(given->text());
-    if (const auto given = document.find("search_budget")) request.search_budget = given->integer(0);
-    if (const auto given = document.find("selectors"); given && !given->is_null()) {
+    if (const auto given = document.setting("strategy")) request.strategy = parse_strategy(given->text());
+    if (const auto given = document.setting("search_budget")) request.search_budget = given->integer(0);
+    if (const auto given = document.setting("selectors"); given && !given->is_null()) {
       for (const json_value& each : given->items()) request.selectors.push_back(labels_in(each));
     }
   }
