@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <gangway/discovery/fixed.hpp>
+#include <gangway/discovery/slots.hpp>
 #include <gangway/job.hpp>
 #include <gangway/probe/automatic.hpp>
 
@@ -24,10 +25,8 @@ struct job_plan {
 job_plan plan_for(const job_settings& job) {
   job_plan plan{job.discovery(), job.options()};
   if (!job.hosts_may_come()) {
-    const auto slots = gw::total_slots(plan.discovery.discover(plan.options.start_timeout));
     const int needed = gw::detail::workers_needed(gw::detail::roles_of(plan.options).front(), true);
-    if (slots < needed)
-      gw::detail::fail(gw::errc::job_failed, "{} slots are needed, but the hosts have {}", needed, slots);
+    gw::detail::require_slots(plan.discovery.discover(plan.options.start_timeout), needed);
   }
   // Hosts that all run one command may share a file system, and only the one that drives has events to write.
   plan.options.on_event = [log = std::optional<event_log>{}, &job](const gw::event& what) mutable {

@@ -35,4 +35,5 @@ TEST_CASE("no hosts is an answer, and too few is a failure") {
   const auto result = outcome_of({"hosts", "-H", "a:2", "--min-np", "3"});
   CHECK(result.status.shell_code() == 1);
   CHECK_CONTAINS(result.errors, "3 slots are needed, but the hosts have 2");
+  CHECK_CONTAINS(outcome_of({"hosts", "-H", "a:0", "-n", "1"}).errors, "1 slot is needed");
 }

@@ -58,6 +58,12 @@ inline std::vector<slot> slots_for(std::span<const std::string> host_of_each_ran
   return slots;
 }
 
+inline void require_slots(const host_list& hosts, int needed) {
+  if (total_slots(hosts) >= needed) return;
+  fail(errc::job_failed, "{} {} needed, but the hosts have {}", needed, needed == 1 ? "slot is" : "slots are",
+       total_slots(hosts));
+}
+
 }  // namespace detail
 
 /// Fills the hosts in order, a rank for each slot, up to `max_workers`. Fewer than `min_workers` is `errc::job_failed`.
@@ -69,9 +75,7 @@ inline std::vector<slot> assign_slots(const host_list& hosts, int min_workers,
   if (min_workers < 0 || most < min_workers) {
     detail::fail(errc::invalid_argument, "no number of workers is at least {} and at most {}", min_workers, most);
   }
-  if (total_slots(hosts) < min_workers) {
-    detail::fail(errc::job_failed, "{} slots are needed, but the hosts have {}", min_workers, total_slots(hosts));
-  }
+  detail::require_slots(hosts, min_workers);
   const auto name_for_each_slot = [](const host& each) { return views::repeat_n(each.name, each.slots); };
   return detail::slots_for(hosts | views::for_each(name_for_each_slot) | views::take(most) | ranges::to<std::vector>());
 }
