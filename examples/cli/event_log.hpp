@@ -40,7 +40,7 @@ inline std::string event_as_text(const gangway::event& what) {
 class event_log {
  public:
   event_log(const std::string& path, bool verbose) : verbose_{verbose} {
-    if (!path.empty()) file_ = std::make_shared<growing_file>(path, growing_file::opening::afresh);
+    if (!path.empty()) file_ = std::make_shared<growing_file>(growing_file::replacing(path, "events", R"({"time":)"));
   }
 
   void operator()(const gangway::event& what) const {

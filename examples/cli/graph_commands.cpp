@@ -200,7 +200,7 @@ int cut_command::run() const {
 
 int lookup_command::run() const {
   const gw::detail::lookup_request request{
-      .ids = {ids, gw::detail::name_of_input(ids)}, .answer = answer_named(print), .output = out};
+      .ids = {ids, gw::detail::input_name(ids)}, .answer = answer_named(print), .output = out};
   return book.empty() ? look_up_in_dataset(*this, request) : look_up_in_book(*this, request);
 }
 

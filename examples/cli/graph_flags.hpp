@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <string>
 
@@ -44,12 +47,25 @@ inline void add_cut(CLI::App& app, action& chosen) {
   add_job_flags(flags, cut.job);
 }
 
+inline bool overwrites_input(const lookup_command& lookup) {
+  std::error_code absent;
+  const std::filesystem::path out = lookup.out;
+  const std::array inputs{lookup.ids, lookup.parts, lookup.book, lookup.dataset + "/metadata.json",
+                          lookup.job.hostfile};
+  const auto is_out = [&](const std::string& input) { return equivalent(out, input, absent); };
+  return out != "-" && is_regular_file(out, absent) && std::ranges::any_of(inputs, is_out);
+}
+
 inline void check_source(const lookup_command& lookup) {
   const bool from_book = !lookup.book.empty();
   if (!from_book && lookup.dataset.empty()) throw CLI::RequiredError{"--dataset with --parts, or --book,"};
   if (lookup.ids == "-" && (lookup.parts == "-" || lookup.book == "-")) {
     throw CLI::ValidationError{"only one file can be the standard input"};
   }
+  if (from_book && (lookup.job.workers || lookup.job.asks_for_a_job())) {
+    throw CLI::ValidationError{"--book is answered in one process, so it takes no job flags"};
+  }
+  if (overwrites_input(lookup)) throw CLI::ValidationError{"--out", "that file is an input too"};
   if (lookup.print == (from_book ? "shuffled" : "local")) {
     throw CLI::RequiresError{"--print " + lookup.print, from_book ? "--dataset" : "--book"};
   }

@@ -20,7 +20,7 @@ gw::job_result traced_pair(const std::filesystem::path& file, const gw::worker::
 
 TEST_CASE("a trace has every call of every rank, with those that overlap on rows of their own") {
   const support::scratch folder;
-  const auto file = folder.write("a trace.json", "stale");
+  const auto file = folder.write("a trace.json", R"([{"ph":"stale)");
   const auto result = traced_pair(file, [](gw::process_group& group) {
     std::array<float, 4> values{}, letter{};
     auto arrival = group.receive(1 - group.rank(), letter, 7, gw::nonblocking);

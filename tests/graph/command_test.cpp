@@ -82,6 +82,9 @@ TEST_CASE("a partitioning is also one file, or a stream, in the order of global 
   CHECK_CONTAINS(failure_of(cut + arguments{graph.write("long", rows + "0\n")}), "long:9: found the partitions of 4");
   CHECK_CONTAINS(failure_of(cut + arguments{graph.write("short", rows.substr(2))}),
                  "short:7: found the partitions of 2");
+  CHECK(output_of(cut + arguments{graph / "parts/partition_meta.json"}) == expected);
+  CHECK_CONTAINS(failure_of(cut + arguments{graph.write("pairs", "node part\n0\t1\n1\t0\n")}),
+                 "pairs:2: expected one partition on the line");
   CHECK_CONTAINS(in_shell(R"(printf '0\nx\n' | "$@" -)", cut).errors, "stdin:2: partition \"x\"");
   CHECK_CONTAINS(failure_of(cut + arguments{"-", "--checkpoint", graph / "saved"}), "needs --parts in files");
 }
@@ -306,6 +309,7 @@ TEST_CASE("wrong usage exits with 2 and prints no result") {
         cut + arguments{"--transport", "pigeon"}, arguments{"lookup", "--ids", "i"},
         arguments{"import", "g", "--dataset", "-"}, arguments{"import", "g", "--dataset", "d", "--format", "gml"},
         arguments{"lookup", "--book", "-", "--ids", "-"}, book + arguments{"--print", "shuffled"},
+        book + arguments{"-n", "2"}, book + arguments{"--events", "e"},
         book + arguments{"--dataset", "d", "--parts", "p"},
         arguments{"partition", "--dataset", "d", "--parts", "p", "-k", "-1"},
         arguments{"generate", "--dataset", "", "--nodes", "1", "--edges", "1"}}) {

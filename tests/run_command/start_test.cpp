@@ -113,9 +113,10 @@ TEST_CASE("a reader that goes away ends the job") {
 
 TEST_CASE("--verbose tells the events, and --events replaces its file") {
   const scratch folder;
-  const auto file = folder.write("events", "stale\n");
+  const auto file = folder.write("events", R"({"time":0,"event":"stale"})");
   const auto result = outcome_of({"run", "--verbose", "--events", file, "true"});
   CHECK_CONTAINS(result.errors, " worker_started rank=0 pid=");
   CHECK(contents_of(file).starts_with(R"({"time":)"));
+  CHECK(contents_of(file).find("stale") == std::string::npos);
   CHECK_CONTAINS(contents_of(file), R"("event":"job_finished","status":0)");
 }

@@ -125,7 +125,7 @@ struct job_options {
   remote_options remote;
 
   /// Where the driver writes a trace for Perfetto, with each worker's calls and regroupings. `-` is the standard
-  /// output.
+  /// output. It replaces an earlier trace, and refuses to replace any other file.
   std::filesystem::path trace_file;
 
   /// Both are called in order on one thread of the driver's. A slow sink holds up the workers' output, and nothing

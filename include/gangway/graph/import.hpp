@@ -32,7 +32,7 @@ inline void refuse_other_formats(std::string_view head, std::string_view name) {
 /// The readers go back and forth, so a stream is first copied into `folder`.
 inline input_file open_to_import(const std::filesystem::path& file, const std::filesystem::path& folder) {
   if (!is_stream(file)) return input_file{file};
-  const std::string name = name_of_input(file);
+  const std::string name = input_name(file);
   const descriptor stream = open_stream(file);
   spool copy{folder};
   for_each_block(stream, name, [&](std::string_view block) {
@@ -71,7 +71,7 @@ inline dataset import_as(import_options::file_format format, input_file input, c
 /// Turns a METIS graph, an edge list or a `.npy` file of edges into a chunked dataset in `folder`. `file` may be a
 /// pipe, or `-` for the standard input. It takes under 100 MiB of memory, whatever the graph's size.
 ///
-/// The dataset appears whole or not at all. It replaces an earlier import, but never any other graph.
+/// The dataset appears whole or not at all. It replaces an earlier import, but never any other file.
 inline dataset import_dataset(const std::filesystem::path& file, const std::filesystem::path& folder,
                               const import_options& options = {}) {
   using namespace detail;

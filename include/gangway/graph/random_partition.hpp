@@ -47,11 +47,21 @@ void deal_partitions(const dataset& graph, const partition_options& options, Fil
   }
 }
 
+inline void refuse_to_replace_other_files(const dataset& graph, const std::filesystem::path& folder) {
+  if (is_taken(partition_meta_in(folder))) return;
+  for (const auto& type : graph.node_types) {
+    if (const auto file = partition_file_in(folder, type); is_taken(file)) {
+      fail(errc::invalid_argument, "{} has no partition_meta.json beside it; move it, or choose a new folder",
+           file.string());
+    }
+  }
+}
+
 }  // namespace detail
 
-/// Writes a random partitioning of `graph` into `folder`, in place of any that is there; or, for `-`, to the standard
-/// output as `gpmetis` would write it. Sizes differ by one node at most, also within each type. A seed always gives the
-/// same.
+/// Writes a random partitioning of `graph` into `folder`, in place of an earlier one but of no other file; or, for `-`,
+/// to the standard output as `gpmetis` would write it. Sizes differ by one node at most, also within each type. A seed
+/// always gives the same.
 inline void partition_randomly(const dataset& graph, const std::filesystem::path& folder,
                                const partition_options& options) {
   if (options.partitions < 1 || options.partitions > detail::most_partitions) {
@@ -62,6 +72,7 @@ inline void partition_randomly(const dataset& graph, const std::filesystem::path
     detail::output_file all{folder};
     return detail::deal_partitions(graph, options, [&](const auto& /*type*/) -> auto& { return all; });
   }
+  detail::refuse_to_replace_other_files(graph, folder);
   const detail::output_folder target{folder};
   target.expect_room(2 * graph.nodes());
   std::deque<detail::output_file> files;

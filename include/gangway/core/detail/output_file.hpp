@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include <gangway/core/detail/descriptor.hpp>
+#include <gangway/core/detail/descriptor_name.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/random.hpp>
 
@@ -17,8 +18,8 @@ namespace gangway::detail {
 /// A file that appears whole at `commit`, or not at all; until then an older file of that name stays as it is.
 ///
 /// The draft has no name, so even SIGKILL leaves nothing behind. Where the file system has no unnamed files (NFS) it
-/// is a hidden `.gangway-*.part` beside the target. Pipes, devices and `-`, the standard output, cannot be replaced,
-/// and get the bytes as they come.
+/// is a hidden `.gangway-*.part` beside the target. Pipes, devices, `-` and `/dev/stdout` cannot be replaced, and
+/// get the bytes as they come.
 class output_file {
  public:
   /// `mode` is for a new file. One that is replaced keeps its permissions.
@@ -26,8 +27,8 @@ class output_file {
       : name_{path == "-" ? "the standard output" : path.string()} {
     struct stat old{};
     const bool exists = ::stat(path.c_str(), &old) == 0;
-    if (path == "-") {
-      file_ = descriptor{::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)};
+    if (const auto inherited = output_descriptor_named(path)) {
+      file_ = descriptor{::fcntl(*inherited, F_DUPFD_CLOEXEC, 0)};
     } else if (exists && !S_ISREG(old.st_mode)) {
       file_ = descriptor{::open(path.c_str(), O_WRONLY | O_CLOEXEC)};
     } else {

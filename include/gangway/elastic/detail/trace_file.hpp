@@ -23,7 +23,8 @@ class trace_file {
     int number = 0;
   };
 
-  explicit trace_file(const std::filesystem::path& path) : file_{path, growing_file::opening::afresh} {}
+  explicit trace_file(const std::filesystem::path& path)
+      : file_{growing_file::replacing(path, "a trace", R"([{"ph":)")} {}
 
   /// The first row of a new group, or with `beside` a further one.
   row add_row(std::string_view name, row beside) {

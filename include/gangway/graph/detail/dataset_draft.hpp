@@ -24,7 +24,7 @@ inline void write_weight(output_file& file, std::int64_t weight) {
 }
 
 /// An imported graph, of one node type and one edge type. Its files have no names before `commit`, and until then an
-/// earlier import in the folder stays as it is.
+/// earlier import in the folder stays as it is. Only files that its metadata names count as that import's.
 class dataset_draft {
  public:
   static constexpr std::string_view ids_file = "node_ids.txt";
@@ -33,16 +33,19 @@ class dataset_draft {
 
   dataset_draft(const std::filesystem::path& folder, progress_callback on_progress)
       : folder_{folder}, on_progress_{std::move(on_progress)} {
-    if (is_taken(graph_.metadata) && read_file(graph_.metadata).find("\"imported_from\"") != std::string::npos) return;
+    const std::string earlier = is_taken(graph_.metadata) ? read_file(graph_.metadata) : "";
+    const auto mentions = [&](const std::string& name) { return earlier.find(json_string(name)) != std::string::npos; };
     for (const auto& file : possible_files()) {
-      if (is_taken(file)) fail(errc::invalid_argument, "{} is not from an import; choose a new folder", file.string());
+      if (!is_taken(file) || mentions(file == graph_.metadata ? "imported_from" : file.filename())) continue;
+      fail(errc::invalid_argument, "{} is not from an import; move it, or choose a new folder", file.string());
     }
   }
 
   const std::filesystem::path& folder() const { return folder_.path(); }
   dataset& graph() { return graph_; }
 
-  output_file& add_file(std::string_view name) { return files_.emplace_back(folder() / name); }
+  /// The caller goes on to write the ID that each node had.
+  output_file& add_old_ids() { return add_file(extras_.old_ids = ids_file); }
 
   /// The caller goes on to `write_weight` for each value, a row for each node.
   output_file& add_node_feature(std::string_view name, std::string_view file, const std::vector<std::int64_t>& shape) {
@@ -108,6 +111,8 @@ class dataset_draft {
   }
 
   void remove_files() const { std::ranges::for_each(possible_files(), withdraw); }
+
+  output_file& add_file(std::string_view name) { return files_.emplace_back(folder() / name); }
 
   output_file& add_array(std::string_view name, const std::vector<std::int64_t>& shape) {
     output_file& file = add_file(name);

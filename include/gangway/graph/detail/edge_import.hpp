@@ -43,7 +43,7 @@ inline void import_edges(const edge_source& edges, const std::string& name, bool
   auto& nodes = draft.graph().node_types.front().count;
 
   if (renumber) {
-    output_file& old_ids = draft.add_file(dataset_draft::ids_file);
+    output_file& old_ids = draft.add_old_ids();
     const auto add_node = [&](std::int64_t id) {
       write_number(old_ids, id, '\n');
       ++nodes;
@@ -65,6 +65,9 @@ inline void import_edge_list(input_file file, const import_options& options, dat
   const bool renumber = !options.nodes;
   const text_table<2> table{std::move(file),
                             {.columns = imported_columns(options, renumber), .follow_first_row = true}};
+  if (table.title() && !table.has_rows() && !options.nodes) {
+    fail(errc::bad_input, "{} is no edge, nor is any line below it: IDs are whole numbers", *table.title());
+  }
   import_edges([&](const edge_visitor& visit) { table.read({}, visit); }, table.file().name(), renumber, options,
                draft);
   if (table.title()) warn(options, fmt::format("{} is taken for a title", *table.title()));

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <gangway/core/detail/descriptor.hpp>
+#include <gangway/core/detail/descriptor_name.hpp>
 #include <gangway/core/detail/read_file.hpp>
 
 // Input that can be read just once, and by one process.
@@ -15,11 +15,8 @@ namespace gangway::detail {
 /// Whether `path` is `-`, a pipe, or a name such as `/dev/stdin` that means something else in each process.
 inline bool is_stream(const std::filesystem::path& path) {
   std::error_code left_to_the_reader;
-  return path == "-" || path == "/dev/stdin" || path.parent_path() == "/dev/fd" ||
-         path.parent_path() == "/proc/self/fd" || is_other(path, left_to_the_reader);
+  return path == "-" || descriptor_named(path) || is_other(path, left_to_the_reader);
 }
-
-inline std::string name_of_input(const std::filesystem::path& path) { return path == "-" ? "stdin" : path.string(); }
 
 inline descriptor open_stream(const std::filesystem::path& path) {
   if (path != "-") return open_to_read(path);

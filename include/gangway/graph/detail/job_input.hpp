@@ -18,7 +18,7 @@ class job_input {
   /// `key` tells it from the job's other inputs.
   job_input(std::string key, std::filesystem::path given) : key_{std::move(key)}, given_{std::move(given)} {}
 
-  std::string name() const { return name_of_input(given_); }
+  std::string name() const { return input_name(given_); }
 
   /// In the process that the user started. Gives the path by which that reads it.
   std::filesystem::path take_in() {

@@ -32,6 +32,7 @@ struct feature {
 /// What `metadata.json` holds beyond a `dataset`.
 struct metadata_extras {
   std::string_view imported_from;
+  std::string_view old_ids;  ///< A file's name.
   std::vector<feature> node_data;
   std::vector<feature> edge_data;
 };
@@ -69,6 +70,7 @@ inline std::string metadata_of(const dataset& graph, const metadata_extras& extr
 
   std::string text = fmt::format("{{\n  \"graph_name\": {},\n", json_string(graph.name));
   if (!extras.imported_from.empty()) text += fmt::format("  \"imported_from\": \"{}\",\n", extras.imported_from);
+  if (!extras.old_ids.empty()) text += fmt::format("  \"old_node_ids\": \"{}\",\n", extras.old_ids);
   if (graph.undirected) text += "  \"undirected\": true,\n";
   return text + fmt::format("{}{}  \"edges\": {{\n{}\n  }},\n  \"node_data\": {{{}}},\n  \"edge_data\": {{{}}}\n}}\n",
                             counts("node", graph.node_types), counts("edge", graph.edge_types),

@@ -49,7 +49,7 @@ class stream_copy {
   stream_copy() = default;
 
   explicit stream_copy(const std::filesystem::path& stream) {
-    const std::string name = name_of_input(stream);
+    const std::string name = input_name(stream);
     for_each_block(open_stream(stream), name, [&](std::string_view block) {
       if (bytes_ + block.size() > limit_bytes) {
         fail(errc::bad_input, "{} is over a stream's limit of 1 GiB; pass it as a file", name);
