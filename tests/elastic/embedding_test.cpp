@@ -9,6 +9,7 @@
 #include <gangway/transport/inproc.hpp>
 
 #include "support/catch.hpp"
+#include "support/scratch.hpp"
 
 namespace {
 
@@ -113,6 +114,27 @@ TEST_CASE("options that can never work are refused") {
   CHECK_CONTAINS(refusal({.min_workers = 4, .roles = {{.name = "ps"}}}), "its own sizes");
   CHECK_CONTAINS(refusal({.heartbeat_timeout = 0s}), "heartbeat_timeout");
   CHECK_CONTAINS(refusal({.cooldown = gw::cooldown_range{2s, 1s}}), "cooldown");
+}
+
+TEST_CASE("roles that name one folder each resume from their own checkpoint") {
+  const support::scratch folder;
+  const gw::job<gw::discovery::fixed, gw::transport::inproc> job{
+      gw::discovery::fixed{"localhost:2"}, {.roles = {{.name = "ps", .max_workers = 1}, {.max_workers = 1}}}};
+  std::atomic<int> of_ps = 0, of_worker = 0;
+  for (int run = 0; run < 2; ++run) {
+    const auto result = job.execute([&](gw::worker& worker) {
+      gw::state<int> total{0, {.folder = folder.path()}};
+      const bool is_ps = worker.role() == "ps";
+      worker.elastic(total, [&](gw::process_group& /*group*/) {
+        (is_ps ? of_ps : of_worker) = *total += is_ps ? 1000 : 1;
+        total.checkpoint();
+      });
+    });
+    REQUIRE_FALSE(result.failure);
+  }
+  CHECK(of_ps == 2000);
+  CHECK(of_worker == 2);
+  CHECK(exists(folder / "ps/commit-000000000002.checkpoint"));
 }
 
 TEST_CASE("a job of threads replaces a worker that throws") {

@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 #include <thread>
+#include <unordered_map>
 
 #include <gangway/elastic/state.hpp>
 #include <gangway/launch/threads.hpp>
@@ -137,6 +138,22 @@ TEST_CASE("a change that one member asks for ends that commit on all, and those 
   regroup<model>({&states[2], &states[1], &states[0]}, idle);
   for (const auto& state : states) CHECK(state->step == 3);
   CHECK(std::array{states[0]->loads, states[1]->loads, states[2]->loads} == std::array{0, 0, 1});
+}
+
+TEST_CASE("those who stay and those who join go through an unordered map in one order") {
+  using table = std::unordered_map<int, int>;
+  const int entries = GENERATE(2, 4, 13, 300);
+  std::array<gw::state<table>, 3> states;
+  states[2]->reserve(77);
+  const auto fill = [&](auto& state, auto& /*group*/) {
+    state->reserve(5000);
+    for (int key = 0; key < entries; ++key) state->emplace(key * key, key);
+    CHECK_THROWS_AS(state.commit(), gw::roster_change);
+  };
+  regroup<table>({&states[0]}, fill, {.change_pending = [] { return true; }});
+  regroup<table>({&states[0], &states[1], &states[2]}, idle);
+  REQUIRE(std::ssize(*states[0]) == entries);
+  for (const auto& state : states) CHECK(std::ranges::equal(*state, *states[0]));
 }
 
 TEST_CASE("a revoked group cannot commit, unequal states are refused, and a lost state is not begun again") {

@@ -27,7 +27,8 @@ class state final : public state_base {
 
   void load(state_reader& in) override {
     if (!detail::has_hooks<T> && in.version() != version()) {
-      detail::fail(errc::unsupported, "reading version {} as version {} needs a load hook", in.version(), version());
+      detail::fail(errc::unsupported, "reading version {} as version {} needs a load hook in the outermost type",
+                   in.version(), version());
     }
     in(value_);
   }

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 #include <span>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -33,7 +34,7 @@ struct sync_options {
 }  // namespace detail
 
 struct checkpoint_options {
-  std::filesystem::path folder;                 ///< One job's alone. If empty, nothing is written or read.
+  std::filesystem::path folder;                 ///< One state's alone. If empty, nothing is written or read.
   duration interval = std::chrono::minutes{1};  ///< A commit is written if the last checkpoint is at least this old.
   std::uint32_t version = 0;  ///< Raise it when the saved layout changes; `load` hooks can ask for it.
 };
@@ -107,6 +108,12 @@ class state_base {
   virtual void load(state_reader& in) = 0;
 
   bool keeps_checkpoints() const { return !checkpoints_.folder.empty(); }
+
+  /// Each role has a state of its own, though they may all be declared by one line.
+  void keep_checkpoints_below(std::string_view subfolder) {
+    if (keeps_checkpoints()) checkpoints_.folder /= subfolder;
+  }
+
   detail::checkpoint_folder folder() const { return detail::checkpoint_folder{checkpoints_.folder}; }
 
   void sync(process_group& group, detail::sync_options options) {
@@ -126,7 +133,8 @@ class state_base {
     const bool had_it = members[group.rank()].same_commit(newest);
     spread(group, members, newest);
     epoch_ = epoch;
-    if (!had_it || !untouched) restore();
+    // Loading reorders an unordered container, so all members must do it if any does.
+    if (!had_it || !untouched || has_unordered_) restore();
     group_ = &group;
     change_pending_ = std::move(options.change_pending);
   }
@@ -142,6 +150,7 @@ class state_base {
     saved_.number = number;
     state_writer out{saved_.bytes};
     save(out);
+    has_unordered_ = out.has_unordered_;
     saved_.version = version();
     made_in_ = epoch_;
     held_ = true;
@@ -269,8 +278,9 @@ class state_base {
   checkpoint_options checkpoints_;
   deadline next_checkpoint_{checkpoints_.interval};
   detail::saved_state saved_;
-  bool held_ = false;          ///< `saved_` is a whole commit.
-  bool interrupted_ = false;   ///< The last call threw `roster_change`, so the value still equals `saved_`.
+  bool held_ = false;         ///< `saved_` is a whole commit.
+  bool interrupted_ = false;  ///< The last call threw `roster_change`, so the value still equals `saved_`.
+  bool has_unordered_ = false;
   std::uint64_t epoch_ = 0;    ///< Rises with each sync, at least to the group's generation.
   std::uint64_t made_in_ = 0;  ///< The epoch in which `saved_` was made. With its number, that identifies it.
   clock::time_point committed_at_;

@@ -17,6 +17,7 @@
 // How values become the bytes of a commit. Checkpoints hold these bytes, so the layout is fixed for good.
 namespace gangway {
 
+class state_base;
 class state_writer;
 class state_reader;
 
@@ -56,6 +57,9 @@ template <class T>
 concept container_value = std::ranges::sized_range<T> && requires(T& value) { value.clear(); };
 
 template <class T>
+concept unordered_container = requires(T& value) { value.rehash(1); };
+
+template <class T>
 concept plain_sequence =
     container_value<T> && std::ranges::contiguous_range<T> && is_plain_state<std::ranges::range_value_t<T>>();
 
@@ -91,6 +95,8 @@ class state_writer {
   }
 
  private:
+  friend state_base;
+
   /// In pieces, because a length before a large vector puts the copy just past its source's place in a page, and there
   /// one huge `memcpy` of glibc's takes twice as long.
   void copy(const void* from, std::size_t count) {
@@ -118,6 +124,7 @@ class state_writer {
       put(std::uint64_t{value.size()});
       copy(value.data(), std::span{value}.size_bytes());
     } else if constexpr (detail::container_value<T>) {
+      has_unordered_ |= detail::unordered_container<T>;
       put(std::uint64_t{value.size()});
       for (const typename T::value_type& item : value) put(item);
     } else {
@@ -127,6 +134,7 @@ class state_writer {
 
   std::vector<std::byte>& buffer_;
   std::size_t used_ = 0;
+  bool has_unordered_ = false;
 };
 
 /// What a `load` hook reads from, in the order in which `save` wrote: `in(step, weights)`.
@@ -198,7 +206,10 @@ class state_reader {
       items.resize(count);  // In place, so that items keep what their hooks do not save.
       for (item& each : items) take(each);
     } else {
-      for (items.clear(); count > 0; --count) {
+      items.clear();
+      // Their order depends on the number of buckets, which must not be left over from this member's past.
+      if constexpr (detail::unordered_container<T>) items.rehash(count + 1);
+      for (; count > 0; --count) {
         if constexpr (requires { typename T::mapped_type; }) {
           items.insert(items.end(), next<std::pair<typename T::key_type, typename T::mapped_type>>());
         } else {

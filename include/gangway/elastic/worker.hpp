@@ -108,6 +108,7 @@ class worker {
 
   void run(state_base* state, const body& work) {
     if (std::exchange(has_run_, true)) detail::fail(errc::invalid_argument, "a worker calls elastic() once");
+    if (state != nullptr && role() != "worker") state->keep_checkpoints_below(role());
     try {
       connected(own_store_);
       for (std::optional<detail::control::ready> request{std::in_place}; request;) {
