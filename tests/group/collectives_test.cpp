@@ -82,6 +82,21 @@ TEST_CASE("sixteen members share the cores that there are") {
   }));
 }
 
+TEST_CASE("a NaN on any member comes through min and max") {
+  CHECK_NOTHROW(gw::run_threads(support::inproc(), 3, [](gw::process_group& group) {
+    const auto all_become_nan = [&](auto own, auto how) {
+      std::vector data(30'000, own);
+      group.allreduce(data, how);
+      group.allreduce(own, how);
+      return std::isnan(float{own}) && std::ranges::all_of(data, [](float each) { return std::isnan(each); });
+    };
+    for (int diverged = 0; diverged < group.size(); ++diverged) {
+      const float own = group.rank() == diverged ? NAN : 1;
+      EXPECT(all_become_nan(own, gw::min) && all_become_nan(own, gw::max) && all_become_nan(gw::half{own}, gw::max));
+    }
+  }));
+}
+
 TEST_CASE("every reduction works, a user's own too") {
   CHECK_NOTHROW(gw::run_threads(support::inproc(), 3, [](gw::process_group& group) {
     const auto reduced = [&](auto own, auto how) {

@@ -101,6 +101,7 @@ TEST_CASE("a deadline names the call, and the slow rank behind the one that it w
     if (group.rank() != 1) static_cast<void>(group.split(group.rank() == 2 ? 0 : 1));
     in_position.await(3);
     if (group.rank() == 0) {
+      EXPECT_ERROR(group.set_call_timeout(-1s), gw::errc::invalid_argument, "negative");
       group.set_call_timeout(20ms);
       EXPECT_ERROR(group.receive(1, room, 5), gw::errc::timed_out, "");
     }

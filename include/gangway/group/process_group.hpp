@@ -50,7 +50,10 @@ class process_group {
   const gangway::roster& roster() const { return self_->group().members; }
 
   /// How long each later call on this group may take.
-  void set_call_timeout(duration timeout) { self_->set_timeout(timeout); }
+  void set_call_timeout(duration timeout) {
+    if (timeout < duration{}) detail::fail(errc::invalid_argument, "a call's timeout cannot be negative");
+    self_->set_timeout(timeout);
+  }
 
   /// Messages with the same sender and tag arrive in order. One over 8 KiB may wait for its receive.
   template <class Mode = blocking, detail::input_data<Mode> In>

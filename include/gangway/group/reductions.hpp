@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <type_traits>
 
 namespace gangway {
@@ -20,14 +21,20 @@ struct standard_reduction {
     using enum reduction_kind;
     if constexpr (Kind == sum) return static_cast<T>(wrapping(a) + wrapping(b));
     if constexpr (Kind == product) return static_cast<T>(wrapping(a) * wrapping(b));
-    if constexpr (Kind == min) return b < a ? b : a;
-    if constexpr (Kind == max) return a < b ? b : a;
+    if constexpr (Kind == min) return b < a || is_nan(b) ? b : a;
+    if constexpr (Kind == max) return a < b || is_nan(b) ? b : a;
     if constexpr (Kind == bit_and) return static_cast<T>(a & b);
     if constexpr (Kind == bit_or) return static_cast<T>(a | b);
     if constexpr (Kind == bit_xor) return static_cast<T>(a ^ b);
   }
 
  private:
+  template <class T>
+  static constexpr bool is_nan(const T& value) {
+    if constexpr (std::equality_comparable<T>) return std::not_equal_to{}(value, value);
+    return false;
+  }
+
   /// A partial result may overflow where the whole does not, which must not be undefined.
   template <class T>
   static constexpr auto wrapping(const T& value) {
@@ -51,7 +58,7 @@ inline constexpr reduction_kind kind_of_reduction<standard_reduction<Kind>> = Ki
 template <class Reduction, class T>
 concept reduction_of = std::copy_constructible<Reduction> && std::is_invocable_r_v<T, const Reduction&, T, T>;
 
-/// Integers wrap around.
+/// Integers wrap around. A NaN on any member gives NaN, in `min` and `max` too.
 inline constexpr detail::standard_reduction<detail::reduction_kind::sum> sum;
 inline constexpr detail::standard_reduction<detail::reduction_kind::product> product;
 inline constexpr detail::standard_reduction<detail::reduction_kind::min> min;
