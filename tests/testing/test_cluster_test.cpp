@@ -89,6 +89,10 @@ const task_function misbehave{"misbehave", [](task_context& task) {
                                 if (how == "throw") throw std::runtime_error{"out of cheese"};
                                 if (how == "signal") std::raise(SIGUSR1);
                                 if (how == "exit") std::_Exit(0);
+                                if (how == "section") {
+                                  SECTION("only") {}
+                                }
+                                if (how == "generate") CHECK(GENERATE(1, 2) == 1);
                                 task.store().set("went on", "");
                                 if (how == "check and hang") ::pause();
                               }};
@@ -97,9 +101,11 @@ const task_function miss_the_barrier{"miss the barrier", [](task_context& task) 
                                        if (task.id() == worker_0) task.barrier();
                                      }};
 
-const task_function wait_for_the_ps{
-    "wait for the ps",
-    [](task_context& task) { return std::string{error_of([&] { task.barrier({"ps", "worker"}, 10ms); }).what()}; }};
+const task_function wait_for_the_ps{"wait for the ps", [](task_context& task) {
+                                      const gw::error late = error_of([&] { task.barrier({"ps", "worker"}, 10ms); });
+                                      CHECK(late.code() == gw::errc::timed_out);
+                                      return std::string{late.what()};
+                                    }};
 
 const task_function hang{"hang", [](task_context& task) {
                            task.store().set("hanging", "");
@@ -268,7 +274,8 @@ TEST_CASE("a test with a misbehaving task", "[.]") {
   const char* given = std::getenv("HOW");
   const std::string how = given == nullptr ? "" : given;
   const bool hangs = how == "check and hang";
-  test_cluster cluster{{{"worker", 2}}, {.grace_period = 0s, .max_restarts = how == "require", .echo_output = true}};
+  test_cluster cluster{{{"worker", 2}},
+                       {.grace_period = hangs ? 0s : 60s, .max_restarts = how == "require", .echo_output = true}};
   if (!hangs) cluster.run(misbehave, how);
   if (hangs) cluster.launch(misbehave, how);
   if (hangs) cluster.store().get("went on", 60s);
@@ -284,9 +291,14 @@ TEST_CASE("whatever goes wrong in a task fails the test") {
   const auto passing = run_test_case("a test with a misbehaving task");
   CHECK(passing.status.success());
   CHECK(passing.errors == "[worker-1]: last words\n");
-  const std::map<std::string, std::string> reports{
-      {"check", "4 == 5"},        {"check and hang", "4 == 5"},      {"require", "REQUIRE( how != \"require\" )"},
-      {"throw", "out of cheese"}, {"signal", "killed by signal 10"}, {"exit", "exited with status 0"}};
+  const std::map<std::string, std::string> reports{{"check", "4 == 5"},
+                                                   {"check and hang", "4 == 5"},
+                                                   {"require", "REQUIRE( how != \"require\" )"},
+                                                   {"throw", "out of cheese"},
+                                                   {"signal", "killed by signal 10"},
+                                                   {"exit", "exited with status 0"},
+                                                   {"section", "SECTION and GENERATE do not work"},
+                                                   {"generate", "SECTION and GENERATE do not work"}};
   for (const auto& [how, report] : reports) {
     const auto failing = run_test_case("a test with a misbehaving task", how);
     CHECK(failing.status.code != 0);

@@ -110,7 +110,7 @@ class task_context {
     const auto answer = link_.await(detail::task_control::release, until.remaining() + welcome_.timeout);
     if (!answer) detail::fail(errc::revoked, "the cluster stopped during a barrier");
     detail::wire_reader fields{*answer};
-    if (const auto problem = fields.take_text(); !problem.empty()) detail::fail(errc::peer_lost, "{}", problem);
+    if (const auto problem = fields.take_text(); !problem.empty()) detail::fail(fields.take<errc>(), "{}", problem);
     return {fields.take<int>(), fields.take<int>(), fields.take<std::uint64_t>()};
   }
 

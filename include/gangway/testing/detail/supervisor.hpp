@@ -112,23 +112,25 @@ class supervisor {
   void consider_arrival(supervised_task& waiter) {
     if (!waiter.arrival) return;
     const auto parties = parties_of(waiter);
-    if (std::ranges::count(parties, waiter.id) == 0) return refuse(waiter, "a barrier's roles must include one's own");
+    if (std::ranges::count(parties, waiter.id) == 0)
+      return refuse(waiter, errc::invalid_argument, "a barrier's roles must include one's own");
     std::vector<std::string> missing;
     for (const task_id& id : parties) {
       const auto& party = (*this)[id];
       if (party.arrival && !party.process->doomed && parties_of(party) == parties) continue;
-      if (will_never_come(party, waiter)) return refuse(waiter, id.name() + " ended without reaching the barrier");
+      if (will_never_come(party, waiter))
+        return refuse(waiter, errc::peer_lost, id.name() + " ended without reaching the barrier");
       missing.push_back(id.name());
     }
     if (missing.empty()) return release(parties);
     if (waiter.arrival->until.passed()) {
-      refuse(waiter, fmt::format("{} did not reach the barrier in time", fmt::join(missing, ", ")));
+      refuse(waiter, errc::timed_out, fmt::format("{} did not reach the barrier in time", fmt::join(missing, ", ")));
     }
   }
 
-  static void refuse(supervised_task& waiter, const std::string& cause) {
+  static void refuse(supervised_task& waiter, errc code, const std::string& cause) {
     waiter.arrival.reset();
-    waiter.process->channel.send(task_control::release, cause);
+    waiter.process->channel.send(task_control::release, cause, code);
   }
 
   /// Each meeting has a new generation, so that a group formed after it never reads a dead task's address.

@@ -42,8 +42,13 @@ inline bool call_task_function(test_link& link, const task_welcome& welcome, wir
 }
 
 inline void task_main() {
+  static bool has_served = false;
+  // Catch2 comes back for each section or value that it has not run.
+  if (has_served) FAIL("SECTION and GENERATE do not work in a task function: put them in the test");
   if (std::getenv(task_marker) == nullptr) return;  // Somebody asked for all the hidden test cases.
   ::unsetenv(task_marker);
+  has_served = true;
+  SECTION("the one section that Catch2 runs in a pass") {}
   ::fcntl(task_control_descriptor, F_SETFD, FD_CLOEXEC);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // So that a killed task's last lines are not lost.
   // Catch2 would report these as failed assertions, which a restart does not forgive.
