@@ -28,10 +28,12 @@ TEST_CASE("members that race to make the secret file all read one private secret
 
 TEST_CASE("a secret file may be saved with any line ending, but not empty") {
   const support::scratch folder;
-  for (const char* text : {"open sesame", "open sesame\n", "\r\n open sesame \r\n\r\n"}) {
+  for (const char* text : {"open sesame", "open sesame\n", "\xEF\xBB\xBFopen sesame", "\r\n open sesame \r\n\r\n"}) {
     CHECK(gw::secret::from_file(folder.write("secret", text)).reveal() == "open sesame");
   }
   CHECK_CONTAINS(support::error_of([&] { gw::secret::from_file(folder.write("blank", "\n")); }).what(), "blank");
+  CHECK_CONTAINS(support::error_of([&] { gw::secret::from_file(folder.path()); }).what(), "Is a directory");
+  CHECK_CONTAINS(support::error_of([&] { gw::secret::from_file("/dev/zero"); }).what(), "over the limit of 4096 bytes");
 }
 
 TEST_CASE("a proof holds only for the same secret, scope, challenge and claim") {

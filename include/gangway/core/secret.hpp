@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <utility>
 
@@ -12,6 +11,8 @@
 #include <gangway/core/detail/descriptor.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/random.hpp>
+#include <gangway/core/detail/read_file.hpp>
+#include <gangway/core/detail/text.hpp>
 
 namespace gangway {
 
@@ -26,14 +27,9 @@ class secret {
 
   /// Reads `file`, first making it, private to this user, if it does not exist. Space around the text is ignored.
   static secret from_file(const std::filesystem::path& file) {
-    if (::access(file.c_str(), F_OK) != 0) create(file);
-    std::ifstream input{file};
-    if (!input) detail::fail_system("cannot read the secret in {}", file.string());
-    std::string text(longest + 1, '\0');
-    text.resize(input.read(text.data(), longest + 1).gcount());
-    if (text.size() > longest)
-      detail::fail(errc::bad_input, "{}: a secret has at most {} bytes", file.string(), longest);
-    text.erase(text.find_last_not_of(" \t\r\n") + 1).erase(0, text.find_first_not_of(" \t\r\n"));
+    if (file != "-" && ::access(file.c_str(), F_OK) != 0) create(file);
+    const std::string bytes = detail::read_file(file, longest);
+    std::string text{detail::trim(detail::without_byte_order_mark(bytes, file.native()))};
     if (text.empty()) detail::fail(errc::bad_input, "{}: the secret file is empty", file.string());
     return secret{std::move(text)};
   }

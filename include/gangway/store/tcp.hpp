@@ -28,7 +28,7 @@ class tcp {
         request_timeout_{request_timeout},
         prefix_{"/"} {
     send(op::validate, protocol_magic, op::ping, protocol_magic);
-    if (receive<std::uint32_t>() != protocol_magic) {
+    if (server_->read<std::uint32_t>(until) != protocol_magic) {
       detail::fail(errc::protocol, "{} does not answer as PyTorch's does: it may need a secret", server_->name());
     }
   }
