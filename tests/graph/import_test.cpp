@@ -81,6 +81,7 @@ TEST_CASE("an edge list as people save it is renumbered, and its old IDs are kep
       {"70 5 {}\n5 900 {'weight': 2, 'k': 1}\n", ""},
       {"node_1,node_2\n70,5\n5,900\n", "e.txt:1: \"node_1,node_2\" is taken for a title"},
       {"70,\t5\n 5 ,\t900,\n", ""},
+      {"src,dst\nabout 1,2\n70,5\n5,900\n", "e.txt:2: \"about 1,2\" is taken for a title"},
       {"70;5;0,5\n\"5\";\"900\";2\n", "of the 3 columns, the first 2 are taken"},
       {"70,5,1,x\n5,900,,\n", "of the 4 columns, the first 2 are taken"},
       {"70\t5\t\tx\n5\t900\t1\ty\n", "the first 2 are taken"},
@@ -98,7 +99,7 @@ TEST_CASE("what is no edge list is refused, and leaves nothing") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
       {"", "e.txt holds no edges"},
       {"1 2\n3 -4\n", "e.txt:2: destination ID -4 is out of range"},
-      {"alice bob\nbob carol\n", "e.txt:1: \"alice bob\" is no edge"},
+      {"alice bob\nbob carol\n", "e.txt:2: \"bob carol\" is no edge"},
       {"1,2\n3,,9\n", "e.txt:2: the cell for the destination ID is empty"},
       {"1\t2\n3\t\t9\n", "e.txt:2: the cell for the destination ID is empty"},
       {"1\t2\t\n\t2\t5\n", "e.txt:2: the cell for the source ID is empty"},

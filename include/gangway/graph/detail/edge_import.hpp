@@ -66,7 +66,7 @@ inline void import_edge_list(input_file file, const import_options& options, dat
   const text_table<2> table{std::move(file),
                             {.columns = imported_columns(options, renumber), .follow_first_row = true}};
   if (table.title() && !table.has_rows() && !options.nodes) {
-    fail(errc::bad_input, "{} is no edge, nor is any line below it: IDs are whole numbers", *table.title());
+    fail(errc::bad_input, "{} is no edge, nor is any other line: IDs are whole numbers", *table.title());
   }
   import_edges([&](const edge_visitor& visit) { table.read({}, visit); }, table.file().name(), renumber, options,
                draft);

@@ -97,7 +97,7 @@ class text_table {
   std::size_t fields() const { return fields_; }
   bool has_rows() const { return first_row_ < file_.size(); }
 
-  /// `name:line: "text"` of the first line above the rows that was taken for a title.
+  /// `name:line: "text"` of the last line that was taken for a title, which is the likeliest to be a damaged row.
   const std::optional<std::string>& title() const { return title_; }
 
  private:
@@ -145,9 +145,9 @@ class text_table {
   /// Separators run together, so in `3,,9` the third cell would pass for the second.
   void refuse_empty_cells(std::string_view line, std::span<const std::string_view> fields, std::uint64_t offset) const {
     const std::string cell_ends = format_.delimiter + ",;|";
-    const char* after = line.data();
+    auto after = line.begin();
     for (std::size_t c = 0; c < std::min(Columns, fields.size()); ++c) {
-      const std::string_view gap{after, fields[c].data()};
+      const std::string_view gap{after, fields[c].begin()};
       const auto is_surplus = [&](char end) {
         const auto expected = c == 0 ? 0 : std::max<std::ptrdiff_t>(1, std::ranges::count(format_.delimiter, end));
         return end != ' ' && std::ranges::count(gap, end) > expected;
@@ -157,7 +157,7 @@ class text_table {
         fail(errc::bad_input, "{}: the cell for the {} is empty in {}", file_.place_of(offset),
              format_.columns[c].meaning, excerpt(line));
       }
-      after = fields[c].data() + fields[c].size();
+      after = fields[c].end();
     }
   }
 
@@ -228,7 +228,7 @@ class text_table {
           return;
         }
         last_title = line;
-        if (!title_) title_ = fmt::format("{}: {}", file_.place_of(blocks.offset_of(line)), excerpt(trim(line)));
+        title_ = fmt::format("{}: {}", file_.place_of(blocks.offset_of(line)), excerpt(trim(line)));
       }
     }
     first_row_ = file_.size();
