@@ -45,7 +45,7 @@ TEST_CASE("a host list is read in order") {
   CHECK(gw::discovery::fixed{"a,b:1", 8}.discover(60s) == host_list{{"a", 8}, {"b", 1}});
   for (const char* bad :
        {"", "a:2,", "a:2,a:2", "a,A:2", "user@a:1", "-oProxyCommand:1", "a:", "a:x", "a:-1", ":2", "a:1:2", "a:1.5",
-        "a;b", "[::1", "[]:1", "[workers]", "a:99999999999", "a:1000000,b:1000000"}) {
+        "a;b", "[::1", "[]:1", "[workers]", "[rack:1]", "a:99999999999", "a:1000000,b:1000000"}) {
     CAPTURE(bad);
     CHECK(error_of([&] { listed(bad); }).code() == gw::errc::bad_input);
   }

@@ -35,7 +35,7 @@ void check(std::string_view input) {
   if (!found.value) return;
   check_hosts(*found.value);
   std::string listed;
-  for (const auto& [name, slots] : *found.value) listed += fmt::format("[{}]:{}\n", name, slots);
+  for (const auto& [name, slots] : *found.value) listed += fmt::format("{} slots={}\n", name, slots);
   require(parse(listed) == found, "a list survives a round trip");
   require(parse(as_saved_on_windows(without_byte_order_mark(input, ""))) == found, "a BOM and CRLF change nothing");
 }

@@ -107,6 +107,7 @@ TEST_CASE("a bad row is refused with its true line, whichever piece holds it") {
       {"src dst", "source \"src\" is not a whole number"},
       {"1", "expected 2 IDs on the line, but found \"1\""},
       {"1,,2", "the cell for the destination is empty in \"1,,2\""},
+      {"1,,2 \t", "the cell for the destination is empty in \"1,,2\""},
       {";1;2", "the cell for the source is empty"},
       {"1 \"\" 2", "the cell for the destination is empty"},
       {"1 2 3", "expected 2 IDs on the line"},

@@ -58,7 +58,7 @@ class host_entry {
     if (const auto close = word.find(']'); word.starts_with('[') && close != std::string_view::npos) {
       name = word.substr(1, close - 1);
       length = close + 1;
-      if (name.find(':') == std::string::npos) {
+      if (std::ranges::count(name, ':') < 2) {
         reject(
             fmt::format("{} is no IPv6 address; if it is a heading, put # before it", excerpt(word.substr(0, length))));
       }

@@ -155,7 +155,7 @@ class text_table {
       if (fields[c].empty() || std::ranges::any_of(cell_ends, is_surplus) ||
           gap.find(R"("")") != std::string_view::npos) {
         fail(errc::bad_input, "{}: the cell for the {} is empty in {}", file_.place_of(offset),
-             format_.columns[c].meaning, excerpt(line));
+             format_.columns[c].meaning, excerpt(trim(line)));
       }
       after = fields[c].end();
     }
