@@ -57,7 +57,7 @@ TEST_CASE("variables that make no sense are named") {
   CHECK_CONTAINS(refusal({{"RANK", "0"}, {"WORLD_SIZE", "2"}, {"MASTER_PORT", "70000"}}), "MASTER_PORT is \"70000\"");
   CHECK_CONTAINS(refusal({{"MPI_LOCALNRANKS", "2"}, {"PMI_ID", "0"}}), "without -pmi-port");
   CHECK_CONTAINS(refusal({{"TF_CONFIG", tf_task("ps")}}), "only the chief and the workers");
-  for (const char* bad : {"a", "a:", "a:0", "a:65536", ":1", "[::1", "[::1]1", "grpc://a:1"}) {
+  for (const char* bad : {"a", "a:", "a:0", "a:65536", ":1", "[::1", "[::1]1", "grpc://a:1", R"([\ta]:1)"}) {
     CHECK_CONTAINS(refusal({{"TF_CONFIG", tf_task("worker", bad)}}), "not HOST:PORT");
   }
 }

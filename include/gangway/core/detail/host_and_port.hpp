@@ -28,9 +28,8 @@ inline std::optional<host_and_port> parse_host_and_port(std::string_view text) {
     rest = text.substr(host.size());
   }
   const auto port = rest.starts_with(':') ? parse_integer<std::uint16_t>(rest.substr(1)) : std::nullopt;
-  if (host.empty() || host.find_first_of("[]/ ") != std::string_view::npos || (!rest.empty() && !port)) {
-    return std::nullopt;
-  }
+  const auto is_foreign = [](unsigned char each) { return each <= ' ' || each == '[' || each == ']' || each == '/'; };
+  if (host.empty() || std::ranges::any_of(host, is_foreign) || (!rest.empty() && !port)) return std::nullopt;
   return host_and_port{std::string{host}, port};
 }
 
