@@ -7,7 +7,7 @@
 
 #include <fmt/ranges.h>
 
-#include <gangway/core/detail/json_writer.hpp>
+#include <gangway/core/detail/json/writer.hpp>
 #include <gangway/graph/cut_report.hpp>
 #include <gangway/graph/dataset.hpp>
 

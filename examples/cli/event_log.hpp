@@ -9,7 +9,7 @@
 #include <fmt/chrono.h>
 #include <fmt/ranges.h>
 
-#include <gangway/core/detail/growing_file.hpp>
+#include <gangway/core/detail/os/append_file.hpp>
 #include <gangway/core/detail/overloaded.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/core/event_json.hpp>
@@ -40,7 +40,7 @@ inline std::string event_as_text(const gangway::event& what) {
 class event_log {
  public:
   event_log(const std::string& path, bool verbose) : verbose_{verbose} {
-    if (!path.empty()) file_ = std::make_shared<growing_file>(growing_file::replacing(path, "events", R"({"time":)"));
+    if (!path.empty()) file_ = std::make_shared<append_file>(append_file::replacing(path, "events", R"({"time":)"));
   }
 
   void operator()(const gangway::event& what) const {
@@ -49,9 +49,9 @@ class event_log {
   }
 
  private:
-  using growing_file = gangway::detail::growing_file;
+  using append_file = gangway::detail::append_file;
 
-  std::shared_ptr<growing_file> file_;
+  std::shared_ptr<append_file> file_;
   bool verbose_;
 };
 

@@ -3,13 +3,13 @@
 #include <memory>
 #include <optional>
 
-#include <gangway/core/detail/descriptor_limit.hpp>
-#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/os/descriptor_limit.hpp>
 #include <gangway/graph/cut.hpp>
-#include <gangway/graph/detail/answer_relay.hpp>
-#include <gangway/graph/detail/job_input.hpp>
-#include <gangway/graph/detail/look_up.hpp>
-#include <gangway/graph/detail/spool.hpp>
+#include <gangway/graph/detail/io/temp_file.hpp>
+#include <gangway/graph/detail/lookup_job/job_input.hpp>
+#include <gangway/graph/detail/lookup_job/lookup_job.hpp>
+#include <gangway/graph/detail/lookup_job/result_collector.hpp>
 #include <gangway/graph/generate.hpp>
 #include <gangway/graph/import.hpp>
 #include <gangway/graph/metadata.hpp>
@@ -39,7 +39,7 @@ partitioned_graph read_together(gw::process_group& group, const job_store& store
                                 job_input& parts) {
   const auto copy = parts.copy_for(group, store);
   partitioned_graph input;
-  gw::detail::together(group, [&] {
+  gw::run_collectively(group, [&] {
     input.graph = gw::read_dataset(dataset);
     input.parts = copy ? gw::detail::read_one_list(input.graph, {.path = *copy, .name = parts.name()})
                        : gw::read_assignment(input.graph, parts.name());
@@ -50,7 +50,7 @@ partitioned_graph read_together(gw::process_group& group, const job_store& store
 gw::store::tcp connect(const std::string& host, std::uint16_t port, const gw::secret& key) {
   // Both ends are in this process, whose driver cannot yet say that it has no descriptor to accept with.
   gw::detail::require_spare_descriptors(8);
-  return {host, port, key, gw::detail::store_courier::patience};
+  return {host, port, key, gw::detail::store_thread::patience};
 }
 
 gw::detail::lookup_answer answer_named(std::string_view name) {
@@ -82,12 +82,12 @@ int look_up_in_book(const lookup_command& given, gw::detail::lookup_request requ
 }
 
 int look_up_in_dataset(const lookup_command& given, const gw::detail::lookup_request& asked) {
-  using lookup_state = gw::state<gw::detail::bookmark>;
-  std::optional<gw::detail::output_file> output;
-  std::optional<gw::detail::spool> answers;
+  using lookup_state = gw::state<gw::detail::job_cursor>;
+  std::optional<gw::detail::atomic_file> output;
+  std::optional<gw::detail::temp_file> answers;
   job_input ids{"ids", given.ids};
   job_input parts{"parts", given.parts};
-  std::optional<gw::detail::store_courier> collector;
+  std::optional<gw::detail::store_thread> collector;
   const auto prepare = [&] {
     output.emplace(given.out);  // Now, so that a wrong path costs no work.
     answers.emplace();
@@ -138,7 +138,7 @@ int import_command::run() const {
   const auto graph = gw::import_dataset(file, dataset, reporting);
   line.erase();
   tell_size(graph, dataset);
-  const auto mapping = graph.metadata.parent_path() / gw::detail::dataset_draft::ids_file;
+  const auto mapping = graph.metadata.parent_path() / gw::detail::dataset_writer::ids_file;
   if (exists(mapping)) fmt::print(stderr, "The nodes are numbered anew; {} has their old IDs\n", mapping.string());
   return 0;
 }

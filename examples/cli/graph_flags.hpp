@@ -7,8 +7,8 @@
 #include <limits>
 #include <string>
 
-#include <gangway/graph/detail/limits.hpp>
-#include <gangway/lookup/detail/most_partitions.hpp>
+#include <gangway/graph/detail/io/limits.hpp>
+#include <gangway/lookup/detail/partition_limit.hpp>
 
 #include "flags.hpp"
 #include "graph_commands.hpp"
@@ -92,7 +92,7 @@ inline void add_partition(CLI::App& app, action& chosen) {
   add_folder(flags, "--dataset", partition.dataset, dataset_help)->required();
   add_text(flags, "--parts", "PATH", partition.parts, "The folder to write the partitioning to; - prints one list")
       ->required();
-  add_number<std::uint32_t>(flags, "-k,--partitions", partition.partitions, 1, gangway::detail::most_partitions,
+  add_number<std::uint32_t>(flags, "-k,--partitions", partition.partitions, 1, gangway::detail::max_partitions,
                             "Partitions")
       ->required();
   add_seed(flags, partition.seed);

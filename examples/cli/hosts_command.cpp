@@ -3,8 +3,8 @@
 
 #include <fmt/ranges.h>
 
-#include <gangway/core/detail/json_writer.hpp>
-#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/json/writer.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/discovery/detail/host_poller.hpp>
 #include <gangway/discovery/slots.hpp>
 #include <gangway/elastic/options.hpp>

@@ -58,7 +58,7 @@ gw::job_result job_settings::execute(gw::any_transport chosen, const gw::worker_
   // An agent or a worker has the driver's flags, but must leave the driver's files alone.
   const bool drives = threads || (std::getenv("GANGWAY_AGENT") == nullptr && std::getenv("GANGWAY_WORKER") == nullptr);
   job_settings sized = *this;
-  if (const auto place = gw::detail::place_from_environment();
+  if (const auto place = gw::detail::detect_launcher();
       place && place->size > 1 && !threads && !workers && !max_workers && !hosts_may_come()) {
     sized.max_workers = std::max(place->size, min_workers.value_or(1));  // All the processes of another launcher.
   }
@@ -76,7 +76,7 @@ int job_settings::run(const gw::command& program, std::function<void(const gw::w
   job_plan plan = plan_for(*this);
   plan.options.on_output = std::move(on_output);
   gw::launcher launch = gw::process_launcher(program, gw::this_program(), plan.options.remote);
-  gw::detail::add_narrator(plan.options);
+  gw::detail::add_console_log(plan.options);
   const auto drive = [&] {
     gw::job_result result = gw::detail::run_in_foreground(
         std::move(plan.options), {std::move(plan.discovery), std::move(launch), /*any_program=*/true, program});

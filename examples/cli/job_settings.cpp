@@ -2,15 +2,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include <gangway/cluster/detail/launched_place.hpp>
-#include <gangway/core/detail/host_and_port.hpp>
-#include <gangway/core/detail/this_process.hpp>
+#include <gangway/cluster/detail/launcher_env.hpp>
+#include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/discovery/fixed.hpp>
 #include <gangway/discovery/hostfile.hpp>
 #include <gangway/discovery/join.hpp>
 #include <gangway/discovery/script.hpp>
 #include <gangway/discovery/slurm.hpp>
 #include <gangway/elastic/options.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 
 #include "job_settings.hpp"
 
@@ -27,7 +27,7 @@ bool names_hosts(const job_settings& job) {
 bool fills_allocation(const job_settings& job) {
   if (names_hosts(job) || job.hosts_may_come() || job.transport == "inproc") return false;
   if (!gw::detail::variable("SLURM_JOB_ID") || gw::detail::slurm_nodes().empty()) return false;
-  const auto place = gw::detail::place_from_environment();
+  const auto place = gw::detail::detect_launcher();
   return !place || place->size == 1;
 }
 

@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 
 #include "flags.hpp"
 #include "graph_flags.hpp"

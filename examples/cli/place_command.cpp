@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include <gangway/core/detail/json_writer.hpp>
-#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/json/writer.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/placement/detail/placement_file.hpp>
 #include <gangway/placement/place.hpp>
 

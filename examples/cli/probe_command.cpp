@@ -5,8 +5,8 @@
 
 #include <fmt/ranges.h>
 
-#include <gangway/core/detail/json_writer.hpp>
-#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/json/writer.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/probe/automatic.hpp>
 #include <gangway/probe/take_inventory.hpp>
 

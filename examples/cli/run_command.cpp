@@ -10,9 +10,9 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
-#include <gangway/core/detail/growing_file.hpp>
-#include <gangway/core/detail/output_file.hpp>
-#include <gangway/core/detail/variable.hpp>
+#include <gangway/core/detail/os/append_file.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/os/environment.hpp>
 #include <gangway/elastic/options.hpp>
 
 #include "job_commands.hpp"
@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 namespace gw = gangway;
-using gw::detail::growing_file;
+using gw::detail::append_file;
 
 const char* stream_name(const gw::worker_output& output) { return output.is_error ? "stderr" : "stdout"; }
 
@@ -55,9 +55,9 @@ class rank_files {
     const fs::path own = folder_ / fmt::format("rank.{}", output.rank);
     if (begun_.insert(output.rank).second) {
       gw::detail::make_folder(own);
-      for (const char* name : {"stdout", "stderr"}) growing_file{own / name, growing_file::opening::afresh}.append("");
+      for (const char* name : {"stdout", "stderr"}) append_file{own / name, append_file::opening::afresh}.append("");
     }
-    growing_file{own / stream_name(output), growing_file::opening::continued}.append(output.lines);
+    append_file{own / stream_name(output), append_file::opening::continued}.append(output.lines);
   }
 
  private:

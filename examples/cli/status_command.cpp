@@ -7,11 +7,11 @@
 
 #include <fmt/ranges.h>
 
-#include <gangway/core/detail/json_writer.hpp>
-#include <gangway/core/detail/output_file.hpp>
-#include <gangway/core/detail/this_process.hpp>
+#include <gangway/core/detail/json/writer.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/elastic/query_status.hpp>
-#include <gangway/launch/detail/beacon.hpp>
+#include <gangway/launch/detail/foreground/job_registry.hpp>
 
 #include "event_log.hpp"
 #include "job_commands.hpp"
@@ -23,16 +23,16 @@ namespace {
 namespace gw = gangway;
 using gw::detail::json_array;
 using gw::detail::json_object;
-using gw::detail::beacon::sighting;
+using gw::detail::job_registry::running_job;
 
 constexpr std::chrono::seconds patience{5};
 
 /// Nothing for a job that is known only by its address, or that has just ended.
-std::string command_of(const sighting& job) {
+std::string command_of(const running_job& job) {
   return fmt::to_string(fmt::join(gw::detail::command_line_of(std::to_string(job.pid)), " "));
 }
 
-std::string as_json(const sighting& job, const gw::job_status& status) {
+std::string as_json(const running_job& job, const gw::job_status& status) {
   using gw::detail::json_text;
   const auto of_worker = [](const gw::worker_status& each) {
     json_object worker;
@@ -48,7 +48,7 @@ std::string as_json(const sighting& job, const gw::job_status& status) {
   return all.json;
 }
 
-std::string as_text(const sighting& job, const gw::job_status& status) {
+std::string as_text(const running_job& job, const gw::job_status& status) {
   std::string text = job.pid != 0 ? fmt::format("Job {}: {:?}\n", job.pid, command_of(job)) : "";
   text += fmt::format("Driver at {}, resets {}\n\n", job.address, status.resets);
   text_table table{"ROLE", "RANK", "HOST", "PID", "STATE", "GENERATION", "COMMITS", "SILENT"};
@@ -61,22 +61,22 @@ std::string as_text(const sighting& job, const gw::job_status& status) {
   return text;
 }
 
-std::vector<sighting> jobs_asked_for(const status_command& asked) {
+std::vector<running_job> jobs_asked_for(const status_command& asked) {
   if (!asked.address.empty()) return {{0, asked.address, gw::secret::from_environment()}};
-  auto found = asked.pid ? gw::detail::beacon::find_in(*asked.pid) : gw::detail::beacon::find_all();
+  auto found = asked.pid ? gw::detail::job_registry::find_in(*asked.pid) : gw::detail::job_registry::find_all();
   if (found.empty() && asked.pid)
     gw::detail::fail(gw::errc::out_of_range, "process {} drives no job of yours", *asked.pid);
   if (found.empty()) gw::detail::fail(gw::errc::out_of_range, "you have no job running on this machine");
-  std::ranges::sort(found, {}, &sighting::pid);
+  std::ranges::sort(found, {}, &running_job::pid);
   return found;
 }
 
 }  // namespace
 
 int status_command::run() const {
-  const std::vector<sighting> jobs = jobs_asked_for(*this);
+  const std::vector<running_job> jobs = jobs_asked_for(*this);
   std::vector<std::string> reports;
-  for (const sighting& job : jobs) {
+  for (const running_job& job : jobs) {
     try {
       const gw::job_status status = gw::query_status(job.address, job.key, patience);
       reports.push_back(json ? as_json(job, status) : as_text(job, status));

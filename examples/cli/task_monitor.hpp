@@ -8,10 +8,10 @@
 #include <string>
 #include <string_view>
 
-#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/elastic/options.hpp>
-#include <gangway/launch/detail/narrator.hpp>
+#include <gangway/launch/detail/foreground/console_log.hpp>
 
 #include "progress_line.hpp"
 
@@ -63,7 +63,7 @@ class task_monitor {
 
   std::mutex mutex_;
   std::function<void(const gangway::event&)> log_;
-  gangway::detail::narrator narrate_;
+  gangway::detail::console_log narrate_;
   progress_line line_;
 };
 

@@ -8,11 +8,11 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include <gangway/core/detail/host_and_port.hpp>
-#include <gangway/core/detail/interfaces.hpp>
-#include <gangway/core/detail/this_process.hpp>
-#include <gangway/core/detail/variable.hpp>
+#include <gangway/core/detail/os/environment.hpp>
+#include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/discovery/host.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
+#include <gangway/net/detail/interfaces.hpp>
 #include <gangway/probe/automatic.hpp>
 #include <gangway/probe/take_inventory.hpp>
 
@@ -116,7 +116,7 @@ job_settings torchrun_settings::applied_to(job_settings job) const {
   if (max_nodes) {
     job.slots_per_host = job.slots_per_host.value_or(1);
     const auto workers_on = [&](std::int64_t nodes) {
-      return static_cast<int>(std::min<std::int64_t>(nodes * *job.slots_per_host, gw::detail::most_slots));
+      return static_cast<int>(std::min<std::int64_t>(nodes * *job.slots_per_host, gw::detail::max_slots));
     };
     job.min_workers = workers_on(*min_nodes);
     job.max_workers = workers_on(*max_nodes);

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include <gangway/cluster/environment.hpp>
-#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/elastic/result.hpp>
 #include <gangway/elastic/worker.hpp>
-#include <gangway/lookup/detail/together.hpp>
+#include <gangway/group/run_collectively.hpp>
 #include <gangway/transport/automatic.hpp>
 #include <gangway/transport/inproc.hpp>
 #include <gangway/transport/shm.hpp>
@@ -87,7 +87,7 @@ gw::job_result run_elastic_job(const job_settings& job, const task& what) {
 
 bool joins_another_launcher(const job_settings& job) {
   if (!is_first_process() || job.asks_for_a_job()) return false;
-  const auto place = gw::detail::place_from_environment();
+  const auto place = gw::detail::detect_launcher();
   return place && place->size > 1 && job.workers.value_or(place->size) == place->size;
 }
 
@@ -109,7 +109,7 @@ int run_among_given_processes(const job_settings& job, const task& what) {
   progress_line line{group.rank() == 0};
   std::string result;
   try {
-    gw::detail::together(group, [&] {
+    gw::run_collectively(group, [&] {
       if (group.rank() == 0) what.prepare();
     });
     result = what.work(group, *state, line.callback(), {});
@@ -129,7 +129,7 @@ int run_among_given_processes(const job_settings& job, const task& what) {
 }  // namespace
 
 bool speaks_to_user() {
-  const auto place = gw::detail::place_from_environment();
+  const auto place = gw::detail::detect_launcher();
   return !place || place->rank == 0;
 }
 

@@ -10,8 +10,8 @@
 
 #include <gangway/elastic/summary.hpp>
 #include <gangway/elastic/worker.hpp>
-#include <gangway/launch/detail/foreground.hpp>
-#include <gangway/launch/detail/given_processes.hpp>
+#include <gangway/launch/detail/foreground/external_launch.hpp>
+#include <gangway/launch/detail/foreground/foreground.hpp>
 #include <gangway/launch/process_launcher.hpp>
 #include <gangway/launch/thread_launcher.hpp>
 #include <gangway/probe/none.hpp>
@@ -42,7 +42,7 @@ class any_job {
     command program = this_program();
     program.arguments.assign(argv + std::min(argc, 1), argv + argc);
     job_options narrated = options_;
-    detail::add_narrator(narrated);
+    detail::add_console_log(narrated);
     return detail::report([&] { return conduct(std::move(narrated), program, work); });
   }
 
@@ -57,9 +57,9 @@ class any_job {
       return detail::run_in_foreground(std::move(options), {discovery_, thread_launcher(transport_, work, probe_)});
     }
     take_given_part(work);
-    if (const auto place = detail::place_from_environment();
+    if (const auto place = detail::detect_launcher();
         place && place->size > 1 && discovery_.as_rendezvous() == nullptr) {
-      return detail::control::run_among_given(transport_, options, work);
+      return detail::control::run_under_launcher(transport_, options, work);
     }
     const launcher launch = process_launcher(program, program, options.remote);
     return detail::run_in_foreground(std::move(options),

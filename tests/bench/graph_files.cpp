@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <gangway/core/detail/run_command.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/graph/cut.hpp>
 #include <gangway/graph/generate.hpp>
 #include <gangway/graph/random_partition.hpp>

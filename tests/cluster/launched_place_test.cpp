@@ -1,4 +1,4 @@
-#include <gangway/cluster/detail/launched_place.hpp>
+#include <gangway/cluster/detail/launcher_env.hpp>
 
 #include "support/catch.hpp"
 #include "support/scoped_variables.hpp"
@@ -9,7 +9,7 @@ using support::error_of;
 namespace {
 
 std::string place_here() {
-  const auto place = gw::detail::place_from_environment();
+  const auto place = gw::detail::detect_launcher();
   return place ? fmt::format("{}: {} of {}", place->launcher, place->rank, place->size) : "none";
 }
 
@@ -34,16 +34,16 @@ TEST_CASE("the innermost launcher gives the place") {
                                         {"PMI_RANK", "6"},
                                         {"PMI_SIZE", "7"}}};
   CHECK(place_here() == "srun: 8 of 9");
-  CHECK(gw::detail::place_from_environment()->serves);
-  CHECK(gw::detail::place_from_environment()->host == "n09");
+  CHECK(gw::detail::detect_launcher()->serves);
+  CHECK(gw::detail::detect_launcher()->host == "n09");
   const support::scoped_variables mpich{{{"MPI_LOCALNRANKS", "1"}}};
   CHECK(place_here() == "mpirun: 6 of 7");
   const support::scoped_variables open_mpi{{{"OMPI_COMM_WORLD_RANK", "4"}, {"OMPI_COMM_WORLD_SIZE", "5"}}};
   CHECK(place_here() == "mpirun: 4 of 5");
   const support::scoped_variables tensorflow{{{"TF_CONFIG", tf_task("worker")}}};
   CHECK(place_here() == "TF_CONFIG: 1 of 2");
-  CHECK(gw::detail::place_from_environment()->host == "fd00::1");
-  CHECK(gw::detail::place_from_environment()->port == 80);
+  CHECK(gw::detail::detect_launcher()->host == "fd00::1");
+  CHECK(gw::detail::detect_launcher()->port == 80);
   const support::scoped_variables torchrun{{{"RANK", "2"}}};
   CHECK(place_here() == "RANK and WORLD_SIZE: 2 of 3");
 }

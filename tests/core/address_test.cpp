@@ -1,8 +1,8 @@
 #include <chrono>
 #include <future>
 
-#include <gangway/core/detail/address.hpp>
-#include <gangway/core/detail/host_and_port.hpp>
+#include <gangway/net/detail/address.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 
 #include "support/catch.hpp"
 

@@ -1,8 +1,8 @@
 #include <future>
 #include <thread>
 
-#include <gangway/core/detail/child_process.hpp>
-#include <gangway/core/detail/run_command.hpp>
+#include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 
 #include "support/catch.hpp"
 #include "support/processes.hpp"

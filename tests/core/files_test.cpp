@@ -9,11 +9,11 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-#include <gangway/core/detail/json.hpp>
-#include <gangway/core/detail/json_writer.hpp>
-#include <gangway/core/detail/output_file.hpp>
-#include <gangway/core/detail/read_file.hpp>
-#include <gangway/core/detail/spawn.hpp>
+#include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/detail/json/writer.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/core/detail/os/spawn.hpp>
 #include <gangway/core/detail/text.hpp>
 
 #include "support/catch.hpp"
@@ -150,10 +150,10 @@ TEST_CASE("an output file replaces the old one only at commit, and through a lin
   const auto path = folder.write("out", "old");
   std::filesystem::create_symlink(path, folder / "link");
   const std::string large(1 << 20, 'x');
-  output_file{path}.write(large);
+  atomic_file{path}.write(large);
   CHECK(contents_of(path) == "old");
 
-  output_file file{folder / "link"};
+  atomic_file file{folder / "link"};
   file.write("a");
   file.write(large);
   file.commit();
@@ -165,7 +165,7 @@ TEST_CASE("a writer that is killed, or runs out of room, leaves nothing") {
   const support::scratch folder;
   const std::string large(1 << 20, 'x');
   CHECK(WTERMSIG(status_of_child([&] {
-          output_file file{folder / "out"};
+          atomic_file file{folder / "out"};
           file.write(large);
           return ::raise(SIGKILL);
         })) == SIGKILL);

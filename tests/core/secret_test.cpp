@@ -2,8 +2,8 @@
 #include <set>
 #include <vector>
 
-#include <gangway/core/detail/proof.hpp>
 #include <gangway/core/secret.hpp>
+#include <gangway/net/detail/handshake.hpp>
 
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

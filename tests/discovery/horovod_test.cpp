@@ -1,7 +1,7 @@
 // Compares with answers recorded from Horovod 0.28.1.
 #include <set>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/discovery/host_manager.hpp>
 #include <gangway/discovery/slots.hpp>
 

@@ -1,7 +1,7 @@
 #include <map>
 #include <string>
 
-#include <gangway/launch/detail/slurm_gpus.hpp>
+#include <gangway/launch/detail/remote/slurm_gpus.hpp>
 
 #include "support/catch.hpp"
 

@@ -1,4 +1,4 @@
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/discovery/detail/slurm_lists.hpp>
 
 #include "support/catch.hpp"

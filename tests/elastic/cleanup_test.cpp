@@ -4,7 +4,7 @@
 #include <csignal>
 #include <sstream>
 
-#include <gangway/core/detail/child_process.hpp>
+#include <gangway/core/detail/os/child_process.hpp>
 
 #include "elastic/running_job.hpp"
 #include "support/processes.hpp"

@@ -1,5 +1,5 @@
 // Control messages as bytes.
-#include <gangway/elastic/detail/codec.hpp>
+#include <gangway/elastic/detail/protocol/codec.hpp>
 
 #include "support/catch.hpp"
 
@@ -10,7 +10,7 @@ namespace control = gangway::detail::control;
 TEST_CASE("a control message is refused if a flag in it is neither true nor false") {
   // In each of these the flag, or the mark of an optional, is the last byte.
   const auto sent = GENERATE(as<control::message>{}, control::heartbeat{7, true}, control::leaving{true},
-                             control::worker_paused{3, true}, control::stop_agent{1, true}, control::member_hello{});
+                             control::worker_paused{3, true}, control::stop_agent{1, true}, control::worker_hello{});
   std::string bytes = control::encode(sent);
   CHECK(control::encode(control::decode(bytes)) == bytes);
   bytes.back() = '\xff';

@@ -1,4 +1,4 @@
-#include <gangway/elastic/detail/host_roll.hpp>
+#include <gangway/elastic/detail/driver/state/host_table.hpp>
 
 #include "support/catch.hpp"
 

@@ -1,4 +1,4 @@
-#include <gangway/elastic/detail/driver_machine.hpp>
+#include <gangway/elastic/detail/driver/driver_machine.hpp>
 
 #include "support/catch.hpp"
 
@@ -6,7 +6,7 @@ TEST_CASE("a job that has seen many workers come and go lists only the last thou
   namespace control = gangway::detail::control;
   control::driver_machine driver{{}, {}, {}};
   for (int pid = 1; pid <= 1200; ++pid) {
-    driver.receive(pid, control::member_hello{.host = "guest", .pid = pid});
+    driver.receive(pid, control::worker_hello{.host = "guest", .pid = pid});
     driver.receive(pid, control::goodbye{});
     driver.closed(pid);
     driver.take_effects();

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <thread>
 
-#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/elastic/worker.hpp>
 
 /// The work of tests/engines/soak_test.py, until the file `stop` appears in `folder`. Each round adds up the squares of

@@ -2,7 +2,7 @@
 #include <thread>
 
 #include <gangway/discovery/fixed.hpp>
-#include <gangway/elastic/detail/chronicle.hpp>
+#include <gangway/elastic/detail/trace/generation_history.hpp>
 #include <gangway/job.hpp>
 #include <gangway/transport/inproc.hpp>
 

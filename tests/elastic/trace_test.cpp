@@ -3,7 +3,7 @@
 #include <thread>
 
 #include <gangway/discovery/fixed.hpp>
-#include <gangway/elastic/detail/job_trace.hpp>
+#include <gangway/elastic/detail/trace/job_trace.hpp>
 #include <gangway/job.hpp>
 #include <gangway/transport/inproc.hpp>
 
@@ -81,21 +81,21 @@ TEST_CASE("a trace that cannot be written is an error that names it") {
 }
 
 TEST_CASE("a timeline counts the calls that it has no room for") {
-  using gw::detail::timeline;
-  timeline recorded{gw::clock::now()};
-  const std::array<char, timeline::most_lanes + 2> keys{};
-  for (std::size_t call = 0; call < timeline::most_spans + 5; ++call) {
+  using gw::detail::trace_buffer;
+  trace_buffer recorded{gw::clock::now()};
+  const std::array<char, trace_buffer::most_lanes + 2> keys{};
+  for (std::size_t call = 0; call < trace_buffer::most_spans + 5; ++call) {
     recorded.begin(&recorded, {});
     recorded.end(&recorded, false);
   }
   for (const char& key : keys) recorded.begin(&key, {});
   const auto first = recorded.take();
-  CHECK(first.finished.calls.size() == timeline::most_spans);
-  CHECK(first.unfinished.calls.size() == timeline::most_lanes);
+  CHECK(first.finished.calls.size() == trace_buffer::most_spans);
+  CHECK(first.unfinished.calls.size() == trace_buffer::most_lanes);
   CHECK(first.omitted == 5 + 2);
   for (const char& key : keys) recorded.end(&key, true);
   const auto second = recorded.take();
-  REQUIRE(second.finished.calls.size() == timeline::most_lanes);
+  REQUIRE(second.finished.calls.size() == trace_buffer::most_lanes);
   CHECK(second.finished.calls.back().failed);
   CHECK(second.unfinished.calls.empty());
   CHECK(second.omitted == 0);
@@ -122,7 +122,7 @@ TEST_CASE("a trace says what it leaves out, and once full still has stages and t
 
 TEST_CASE("a worker's wall clock counts in a trace only as far as it can be right") {
   const auto noon = std::chrono::system_clock::time_point{} + 12h;
-  const gw::detail::control::trace_terms terms{noon, 5s};
+  const gw::detail::control::trace_config terms{noon, 5s};
   CHECK(terms.elapsed_at(noon + 1ms, 3ms) == 5001ms);
   CHECK(terms.elapsed_at(noon + 1h, 3ms) == 5003ms);
   CHECK(terms.elapsed_at(noon - 1h, 3ms) == 5s);

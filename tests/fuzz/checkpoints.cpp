@@ -1,7 +1,7 @@
 // Checkpoint files, and the values in them.
 #include <list>
 
-#include <gangway/elastic/detail/checkpoint_folder.hpp>
+#include <gangway/elastic/detail/state/checkpoint_folder.hpp>
 #include <gangway/elastic/state_codec.hpp>
 
 #include "target.hpp"

@@ -1,5 +1,5 @@
 // What the driver, its agents and the workers read from each other.
-#include <gangway/elastic/detail/codec.hpp>
+#include <gangway/elastic/detail/protocol/codec.hpp>
 
 #include "target.hpp"
 
@@ -15,10 +15,10 @@ void check(std::string_view input) {
 }
 
 fuzz::texts seeds() {
-  const fault loss{gangway::errc::peer_lost, "rank 1 was lost", 1};
+  const wire_error loss{gangway::errc::peer_lost, "rank 1 was lost", 1};
   fuzz::texts all{encode(ready{3, loss, 2, true}), encode(ports_found{{80, 443}}),
-                  encode(start_worker{1, "trainer", 0, gang_place{}, outfit{.visible = {{"GPU", {0, 1}}}}}),
-                  encode(host_terms{{"::1"}, {"program", "folder", {"-n"}, {{"SET", "1"}, {"UNSET", std::nullopt}}}})};
+                  encode(start_worker{1, "trainer", 0, rank_env{}, device_assignment{.visible = {{"GPU", {0, 1}}}}}),
+                  encode(join_reply{{"::1"}, {"program", "folder", {"-n"}, {{"SET", "1"}, {"UNSET", std::nullopt}}}})};
   [&]<std::size_t... Kind>(std::index_sequence<Kind...>) {
     (all.push_back(encode(message{std::in_place_index<Kind>})), ...);
   }(std::make_index_sequence<std::variant_size_v<message>>{});

@@ -1,5 +1,5 @@
 // Partition files, ID lists and csv edges.
-#include <gangway/graph/detail/text_table.hpp>
+#include <gangway/graph/detail/formats/text/integer_table.hpp>
 
 #include "table_rows.hpp"
 

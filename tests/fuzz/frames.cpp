@@ -1,7 +1,7 @@
 // What one member of a group reads from another.
-#include <gangway/group/detail/ending.hpp>
-#include <gangway/group/detail/frame_reader.hpp>
-#include <gangway/group/detail/watch.hpp>
+#include <gangway/group/detail/failure/failure_detector.hpp>
+#include <gangway/group/detail/failure/revocation.hpp>
+#include <gangway/group/detail/p2p/frame_reader.hpp>
 
 #include "target.hpp"
 
@@ -29,7 +29,7 @@ arrivals cut_plainly(std::string_view stream) {
   while (stream.size() >= sizeof(frame)) {
     const auto head = wire_reader{stream}.take<frame>();
     const bool is_piece = head.kind == frame_kind::piece;
-    found.refused = head.kind > frame_kind::farewell || head.length > (is_piece ? piece_size : small_message_limit);
+    found.refused = head.kind > frame_kind::farewell || head.length > (is_piece ? piece_size : eager_limit);
     if (found.refused) break;
     const auto body = stream.substr(sizeof head, head.length);
     if (is_piece) found.pieces += body;
@@ -75,7 +75,8 @@ void check(std::string_view input) {
 }
 
 fuzz::texts seeds() {
-  const signature call{.kind = call_kind::reduce, .element = element_kind::floating, .element_size = 4, .count = 1};
+  const call_signature call{
+      .kind = call_kind::reduce, .element = element_kind::floating, .element_size = 4, .count = 1};
   const revocation_notice loss{{gangway::errc::peer_lost, "rank 2 was lost", 2}, 1};
   const std::string stream = framed({.kind = frame_kind::message, .about = {.call = call}}, "four") + framed({}, "") +
                              framed({.kind = frame_kind::piece, .value = 3}, "part of an offer") +

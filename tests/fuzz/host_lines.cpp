@@ -1,6 +1,6 @@
 // Hostfiles and the output of discovery scripts, and addresses with a port.
-#include <gangway/core/detail/host_and_port.hpp>
 #include <gangway/discovery/detail/host_text.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 
 #include "target.hpp"
 

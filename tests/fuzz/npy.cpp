@@ -1,5 +1,5 @@
 // NumPy's .npy files: any bytes as a file, and any bytes as the numbers behind a good header.
-#include <gangway/graph/detail/npy_table.hpp>
+#include <gangway/graph/detail/formats/npy_table.hpp>
 
 #include "table_rows.hpp"
 

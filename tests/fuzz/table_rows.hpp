@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include <gangway/core/detail/memory_file.hpp>
-#include <gangway/graph/detail/input_file.hpp>
+#include <gangway/core/detail/os/memory_file.hpp>
+#include <gangway/graph/detail/io/input_file.hpp>
 
 #include "target.hpp"
 

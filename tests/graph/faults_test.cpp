@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 
 #include "graph/watched_command.hpp"
 #include "support/catch.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <gangway/graph/detail/edge_counter.hpp>
+#include <gangway/graph/detail/cut/edge_counter.hpp>
 #include <gangway/graph/generate.hpp>
 #include <gangway/graph/metadata.hpp>
 #include <gangway/graph/partition_files.hpp>

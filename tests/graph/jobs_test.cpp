@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <gangway/graph/cut.hpp>
-#include <gangway/graph/detail/look_up.hpp>
+#include <gangway/graph/detail/lookup_job/lookup_job.hpp>
 #include <gangway/graph/generate.hpp>
 #include <gangway/graph/partition_files.hpp>
 #include <gangway/graph/random_partition.hpp>

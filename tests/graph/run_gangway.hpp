@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include <gangway/core/detail/json.hpp>
-#include <gangway/core/detail/run_command.hpp>
+#include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 
 #include "support/catch.hpp"
 

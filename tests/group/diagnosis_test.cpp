@@ -66,7 +66,7 @@ TEST_CASE("a revocation from any thread ends every member's call, and all later 
     std::array room{0};
     const auto cause =
         EXPECT_ERROR(group.receive(gw::anyone, room), gw::errc::revoked, "rank 4 revoked the group: enough");
-    EXPECT(cause.rank() == 4 && gw::detail::witness_of(group) == 4);
+    EXPECT(cause.rank() == 4 && gw::detail::reporter_of(group) == 4);
     EXPECT_ERROR(group.barrier(gw::nonblocking).wait(), gw::errc::revoked, "enough");
   }));
 }

@@ -1,7 +1,7 @@
 #include <map>
 #include <memory>
 
-#include <gangway/core/detail/read_file.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/text.hpp>
 
 #include "group/member_processes.hpp"

@@ -1,4 +1,4 @@
-#include <gangway/core/detail/run_command.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 
 #include "group/transports.hpp"
 #include "support/reserved_port.hpp"

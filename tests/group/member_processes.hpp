@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <gangway/core/detail/run_command.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/store/tcp_server.hpp>
 
 #include "group/transports.hpp"

@@ -6,9 +6,9 @@
 
 #include <netinet/in.h>
 
-#include <gangway/core/detail/descriptor.hpp>
-#include <gangway/core/detail/proof.hpp>
-#include <gangway/core/detail/wire.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/net/detail/handshake.hpp>
 
 #include "support/catch.hpp"
 

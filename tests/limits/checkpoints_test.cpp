@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <gangway/elastic/detail/checkpoint_folder.hpp>
+#include <gangway/elastic/detail/state/checkpoint_folder.hpp>
 
 #include "caps.hpp"
 #include "support/scratch.hpp"

@@ -2,7 +2,7 @@
 #include <thread>
 #include <vector>
 
-#include <gangway/elastic/detail/switchboard.hpp>
+#include <gangway/elastic/detail/io/control_server.hpp>
 
 #include "caller.hpp"
 #include "caps.hpp"
@@ -35,7 +35,7 @@ struct own_switchboard {
 
   gw::secret key = gw::secret::random();
   asio::io_context context{1};
-  gw::detail::control::switchboard board{context, key, 1h, nullptr};
+  gw::detail::control::control_server board{context, key, 1h, nullptr};
   std::uint16_t port = board.listen("127.0.0.1", 0).port();
   std::jthread thread;
 };

@@ -1,7 +1,7 @@
 #include <cstdint>
 #include <utility>
 
-#include <gangway/group/detail/frame_reader.hpp>
+#include <gangway/group/detail/p2p/frame_reader.hpp>
 
 #include "caps.hpp"
 

@@ -1,7 +1,7 @@
 #include <map>
 #include <string>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/discovery/hostfile.hpp>
 #include <gangway/discovery/script.hpp>
 

@@ -1,6 +1,6 @@
 #include <string>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/discovery/hostfile.hpp>
 #include <gangway/discovery/script.hpp>
 #include <gangway/discovery/slurm.hpp>

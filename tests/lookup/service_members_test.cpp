@@ -19,7 +19,7 @@
 
 #include <sys/wait.h>
 
-#include <gangway/core/detail/child_process.hpp>
+#include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/launch/threads.hpp>
 #include <gangway/lookup/lookup_service.hpp>
 #include <gangway/store/tcp.hpp>

@@ -1,5 +1,5 @@
 // Output of vendors' tools and copies of sysfs, with the answers that come with them.
-#include <gangway/core/detail/read_file.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
 
 #include "fake_host.hpp"
 

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 
 #include "gangway_command.hpp"
 #include "support/scratch.hpp"

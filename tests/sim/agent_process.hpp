@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include <gangway/elastic/detail/agent_machine.hpp>
+#include <gangway/launch/detail/agent/agent_machine.hpp>
 
 #include "sim/worker_process.hpp"
 
@@ -15,7 +15,7 @@ class agent_process final : public process {
  public:
   /// Makes a process on this host, for the agent to start.
   std::function<worker_process&(const start_worker&)> spawn;
-  host_survey survey;
+  host_inventory survey;
   bool abandoned = false;
 
   agent_process(surroundings& around, agent_id id) : around_{around}, world_{around.stage}, id_{id} {}

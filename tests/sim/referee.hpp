@@ -34,7 +34,7 @@ struct observed_worker : process {
   std::uint64_t generation = 0;  ///< Of the last roster that the driver sent it, and
   int rank = 0;                  ///< its rank there.
   std::optional<moment> frozen_since;
-  std::optional<gang_place> gang;
+  std::optional<rank_env> gang;
   std::vector<gw::worker_device> devices;
   bool abandoned = false;  ///< The driver has given up on its agent.
   bool succeeded = false;  ///< It has exited with status 0.
@@ -57,7 +57,7 @@ class referee {
     if (beat != nullptr && beat->commits > 0 && !from.shut_out) roles_[from.role].driver_knows_of_commits = true;
   }
 
-  void assigned(observed_worker& worker, const assignment& given) {
+  void assigned(observed_worker& worker, const rank_assignment& given) {
     role_history& role = roles_[worker.role];
     if (given.generation != role.generation) open_generation(role, given);
     require(!worker.in_group, "a worker is given a roster only between groups");
@@ -114,9 +114,9 @@ class referee {
   }
 
   /// Two members of a group that works have lost each other.
-  void reported_cut(const observed_worker& witness, const observed_worker& lost) {
-    role_history& role = roles_[witness.role];
-    if (witness.generation == role.generation) role.reported.insert(std::minmax(witness.id, lost.id));
+  void reported_cut(const observed_worker& reporter_rank, const observed_worker& lost) {
+    role_history& role = roles_[reporter_rank.role];
+    if (reporter_rank.generation == role.generation) role.reported.insert(std::minmax(reporter_rank.id, lost.id));
   }
 
   void evicted(const observed_worker& worker) {
@@ -166,7 +166,7 @@ class referee {
     return asked.empty() ? 0 : asked.at("GPU");
   }
 
-  void open_generation(role_history& role, const assignment& given) {
+  void open_generation(role_history& role, const rank_assignment& given) {
     require(given.generation > newest_generation_, "generations only rise");
     for (const observed_worker* member : role.members) {
       require(member != nullptr, "every rank is given out");

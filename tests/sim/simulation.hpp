@@ -8,7 +8,7 @@
 #include <utility>
 
 #include <gangway/core/detail/overloaded.hpp>
-#include <gangway/elastic/detail/driver_machine.hpp>
+#include <gangway/elastic/detail/driver/driver_machine.hpp>
 
 #include "sim/agent_process.hpp"
 
@@ -31,12 +31,12 @@ class simulation {
 
   explicit simulation(scenario chosen) : plan{std::move(chosen)} {
     driver_.emplace(plan.options, driver_setup{"job", plan.seed, plan.any_program}, stage.now());
-    stage.driver_receives = [this](link_id link, const message& what) {
+    stage.driver_receives = [this](connection_id link, const message& what) {
       if (const observed_worker* from = worker_on(link); from != nullptr && driver_) judge.driver_heard(*from, what);
       messages += std::holds_alternative<heartbeat>(what) ? 0 : 1;
       drive([&] { driver_->receive(link, what); });
     };
-    stage.driver_sees_close = [this](link_id link) {
+    stage.driver_sees_close = [this](connection_id link) {
       if (observed_worker* from = worker_on(link)) from->shut_out = true;
       drive([&] { driver_->closed(link); });
     };
@@ -73,7 +73,7 @@ class simulation {
   }
 
  private:
-  observed_worker* worker_on(link_id link) { return dynamic_cast<observed_worker*>(&stage.far_end(link)); }
+  observed_worker* worker_on(connection_id link) { return dynamic_cast<observed_worker*>(&stage.far_end(link)); }
 
   void drive(const action& input) {
     if (!driver_) return;
@@ -96,12 +96,12 @@ class simulation {
   void perform(gw::detail::control::send& order) {
     messages += std::holds_alternative<heartbeat>(order.what) ? 0 : 1;
     observed_worker* worker = worker_on(order.link);
-    if (auto* given = std::get_if<assignment>(&order.what)) {
+    if (auto* given = std::get_if<rank_assignment>(&order.what)) {
       if (plan.broken == rule::ranks_are_distinct && given->generation > 1) given->rank = 0;
       if (plan.broken == rule::lost_state_is_an_error) given->must_resume = false;
       judge.assigned(*worker, *given);
     }
-    if (worker != nullptr && std::holds_alternative<welcome>(order.what)) worker->welcomed = true;
+    if (worker != nullptr && std::holds_alternative<session_config>(order.what)) worker->welcomed = true;
     if (const auto* start = std::get_if<start_worker>(&order.what)) {
       require(start->slot < listed_.slots_of(stage.far_end(order.link).host), "workers start only in listed slots");
       require(plan.runs != program::plain || start->gang, "a plain program starts only in a gang");
@@ -109,7 +109,7 @@ class simulation {
     stage.send_down(order.link, std::move(order.what));
   }
 
-  void perform(const hang_up& order) {
+  void perform(const close_connection& order) {
     if (observed_worker* worker = worker_on(order.link)) worker->shut_out = true;
     stage.close_down(order.link);
   }
@@ -129,7 +129,7 @@ class simulation {
       child.slot = wanted.slot;
       child.gang = wanted.gang;
       child.abandoned = agent.abandoned;
-      if (wanted.kit) child.devices = wanted.kit->devices;
+      if (wanted.assigned_devices) child.devices = wanted.assigned_devices->devices;
       if (plan.broken == rule::devices_are_booked_once && !child.devices.empty()) child.devices.front().index = 0;
       judge.workers.push_back(&child);
       judge.given_devices(child);

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/elastic/detail/member_machine.hpp>
+#include <gangway/elastic/detail/worker/worker_machine.hpp>
 
 #include "sim/referee.hpp"
 
@@ -35,7 +35,7 @@ struct surroundings {
   data_plane plane;
 };
 
-/// The real `member_machine`, under a model of `worker::elastic` and of a program that commits at each step.
+/// The real `worker_machine`, under a model of `worker::elastic` and of a program that commits at each step.
 class worker_process final : public observed_worker {
  public:
   std::function<void(message)> tell_agent;
@@ -48,14 +48,14 @@ class worker_process final : public observed_worker {
     if (plan_.runs == program::plain) return world_.in(*this, 1s + world_.random.up_to(2s), [this] { exit({}); });
     world_.in(*this, world_.random.up_to(40ms), [this] {
       world_.connect(*this);
-      machine_.emplace(world_.now(), member_hello{id, "", "", pid}, 3s);
+      machine_.emplace(world_.now(), worker_hello{id, "", "", pid}, 3s);
       react();
     });
   }
 
   void receive(const message& what) override {
     machine_->receive(world_.now(), what);
-    if (std::holds_alternative<welcome>(what)) world_.in(*this, world_.random.up_to(20ms), [this] { ask({}); });
+    if (std::holds_alternative<session_config>(what)) world_.in(*this, world_.random.up_to(20ms), [this] { ask({}); });
     if (plan_.broken == rule::ready_only_outside_a_group && std::holds_alternative<change_notice>(what)) {
       world_.send_up(link, ready{held_.number});
     }
@@ -90,8 +90,9 @@ class worker_process final : public observed_worker {
 
   /// Some other member of its group finds it gone.
   void be_missed() {
-    worker_process* witness = world_.random.pick(group().members);
-    if (witness != nullptr && witness != this && witness->place_.generation == place_.generation) witness->lose(*this);
+    worker_process* reporter_rank = world_.random.pick(group().members);
+    if (reporter_rank != nullptr && reporter_rank != this && reporter_rank->place_.generation == place_.generation)
+      reporter_rank->lose(*this);
   }
 
  private:
@@ -132,13 +133,13 @@ class worker_process final : public observed_worker {
   void follow_driver() {
     if (machine_->released()) return machine_->say_goodbye(std::nullopt);
     if (!in_group && machine_->roster()) enter(*machine_->roster());
-    if (in_group && machine_->interruption()) ask({.setback = machine_->interruption()});
+    if (in_group && machine_->interruption()) ask({.failure = machine_->interruption()});
   }
 
   void ask(ready request) {
     in_group = false;
     request.commits = plan_.broken == rule::ready_tells_the_commits ? 0 : held_.number;
-    if (plan_.broken == rule::witnesses_are_named) request.witness.reset();
+    if (plan_.broken == rule::witnesses_are_named) request.reporter_rank.reset();
     request.keeps_checkpoints = plan_.checkpoints;
     machine_->ask(std::move(request));
     react();
@@ -149,7 +150,7 @@ class worker_process final : public observed_worker {
     machine_->say_goodbye(fault{code, why});
   }
 
-  void enter(const assignment& given) {
+  void enter(const rank_assignment& given) {
     place_ = given;
     in_group = true;
     is_done_ = false;
@@ -185,8 +186,8 @@ class worker_process final : public observed_worker {
   void lose(const worker_process& lost) {
     if (!in_group || !alive || frozen || lost.place_.generation != place_.generation) return;
     around_.judge.reported_cut(*this, lost);
-    const ready request{.setback = fault{gw::errc::peer_lost, "a member was lost", lost.place_.rank},
-                        .witness = place_.rank};
+    const ready request{.failure = fault{gw::errc::peer_lost, "a member was lost", lost.place_.rank},
+                        .reporter_rank = place_.rank};
     for (worker_process* member : group().members) {
       if (member == nullptr || member->place_.generation != place_.generation) continue;
       member->then(member == this ? 0s : world_.delay(), [member, request] {
@@ -245,9 +246,9 @@ class worker_process final : public observed_worker {
   surroundings& around_;
   world& world_;
   const scenario& plan_;
-  std::optional<member_machine> machine_;
+  std::optional<worker_machine> machine_;
   moment next_tick_ = moment::max();
-  assignment place_;
+  rank_assignment place_;
   holding held_;
   bool is_done_ = false;
   bool is_ending_ = false;

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/elastic/detail/codec.hpp>
-#include <gangway/elastic/detail/effects.hpp>
+#include <gangway/elastic/detail/driver/effects.hpp>
+#include <gangway/elastic/detail/protocol/codec.hpp>
 
 namespace sim {
 
@@ -42,7 +42,7 @@ class dice {
 struct process {
   int pid = 0;
   std::string host;
-  link_id link = 0;
+  connection_id link = 0;
   bool alive = true;
   bool frozen = false;
   std::vector<action> backlog;  ///< What has come due while it is frozen.
@@ -59,8 +59,8 @@ class world {
   world(std::uint64_t seed, duration latency) : random{seed}, latency_{latency}, encodes_{seed % 4 == 0} {}
 
   dice random;
-  std::function<void(link_id, message)> driver_receives;
-  std::function<void(link_id)> driver_sees_close;
+  std::function<void(connection_id, message)> driver_receives;
+  std::function<void(connection_id)> driver_sees_close;
 
   moment now() const { return now_; }
   duration delay() { return random.up_to(random.one_in(50) ? latency_ * 10 : latency_); }
@@ -86,24 +86,24 @@ class world {
     wires_.push_back({.far_end = &who});
     who.link = wires_.size();
   }
-  process& far_end(link_id link) { return *wires_[link - 1].far_end; }
+  process& far_end(connection_id link) { return *wires_[link - 1].far_end; }
 
-  void send_up(link_id link, message what) {
+  void send_up(connection_id link, message what) {
     carry(link, &wire::up, [this, link, what = travelled(std::move(what))] { driver_receives(link, what); });
   }
-  void close_up(link_id link) {
+  void close_up(connection_id link) {
     carry(link, &wire::up, [this, link] { driver_sees_close(link); });
   }
-  void send_down(link_id link, message what) {
+  void send_down(connection_id link, message what) {
     carry(link, &wire::down, [&who = far_end(link), what = travelled(std::move(what))] {
       run_in(who, [&who, what] { who.receive(what); });
     });
   }
-  void close_down(link_id link) {
+  void close_down(connection_id link) {
     carry(link, &wire::down, [&who = far_end(link)] { run_in(who, [&who] { who.disconnected(); }); });
   }
   void close_all_down() {
-    for (link_id link = 1; link <= wires_.size(); ++link) close_down(link);
+    for (connection_id link = 1; link <= wires_.size(); ++link) close_down(link);
   }
 
   static void thaw(process& who) {
@@ -132,7 +132,7 @@ class world {
 
   message travelled(message what) const { return encodes_ ? decode(encode(std::move(what))) : std::move(what); }
 
-  void carry(link_id link, moment wire::* direction, action arrival) {
+  void carry(connection_id link, moment wire::* direction, action arrival) {
     moment& last = wires_[link - 1].*direction;
     last = std::max(last, now_ + delay());
     after(last - now_, [this, link, arrival = std::move(arrival)] {

@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <gangway/core/detail/descriptor.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 
 namespace support {
 

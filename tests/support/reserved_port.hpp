@@ -5,7 +5,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-#include <gangway/core/detail/descriptor.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 
 namespace support {
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/run_command.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/core/detail/text.hpp>
 
 namespace support {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 
 namespace support {
 

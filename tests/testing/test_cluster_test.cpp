@@ -1,7 +1,7 @@
 #include <future>
 #include <set>
 
-#include <gangway/core/detail/read_file.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/testing/test_cluster.hpp>
 #include <gangway/transport/tcp.hpp>
 

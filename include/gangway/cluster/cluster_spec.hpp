@@ -10,8 +10,8 @@
 #include <fmt/ranges.h>
 
 #include <gangway/cluster/task_id.hpp>
-#include <gangway/core/detail/json.hpp>
-#include <gangway/core/detail/json_writer.hpp>
+#include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/detail/json/writer.hpp>
 
 namespace gangway {
 

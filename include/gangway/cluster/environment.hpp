@@ -2,17 +2,17 @@
 
 #include <optional>
 
-#include <gangway/cluster/detail/launched_place.hpp>
-#include <gangway/cluster/detail/meeting.hpp>
-#include <gangway/cluster/detail/network_choice.hpp>
+#include <gangway/cluster/detail/launcher_env.hpp>
+#include <gangway/cluster/detail/listen_address.hpp>
+#include <gangway/cluster/detail/rendezvous_store.hpp>
 #include <gangway/group/form_group.hpp>
 #include <gangway/store/memory.hpp>
 
 namespace gangway {
 namespace detail {
 
-inline launched_place required_place() {
-  auto place = place_from_environment();
+inline launcher_env required_place() {
+  auto place = detect_launcher();
   if (!place) {
     fail(errc::bad_input, "this process has no rank: start it through {}, or set RANK and WORLD_SIZE",
          variable("SLURM_JOB_ID") ? "srun (a batch script or the shell of salloc is no task)"
@@ -39,7 +39,7 @@ inline process_group form_group_of_one(any_transport transport, const group_opti
 /// Whether another launcher has given this process a place in a group. A Slurm batch script has none.
 inline bool has_group_environment() {
   try {
-    return detail::place_from_environment().has_value();
+    return detail::detect_launcher().has_value();
   } catch (const error&) {
     return true;  // `join_from_environment` will say what is wrong with it.
   }
@@ -49,7 +49,7 @@ inline bool has_group_environment() {
 /// (torchrun's and `gangway run`'s), `TF_CONFIG`, mpirun's variables, srun's. One process serves a store while the
 /// group forms. The secret is `secret::from_environment()`.
 inline process_group join_from_environment(any_transport transport, const group_options& options = {}) {
-  const detail::launched_place place = detail::required_place();
+  const detail::launcher_env place = detail::required_place();
   if (place.size == 1) return detail::form_group_of_one(transport, options);
   membership self{.rank = place.rank, .size = place.size, .secret = secret::from_environment(), .options = options};
   // Jobs of one user share the secret, and so need more to tell them apart.

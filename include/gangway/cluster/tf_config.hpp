@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include <gangway/cluster/cluster_spec.hpp>
-#include <gangway/core/detail/json_writer.hpp>
+#include <gangway/core/detail/json/writer.hpp>
 
 namespace gangway {
 

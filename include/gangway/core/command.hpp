@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/this_process.hpp>
+#include <gangway/core/detail/os/this_process.hpp>
 
 namespace gangway {
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-#include <gangway/core/detail/json_writer.hpp>
+#include <gangway/core/detail/json/writer.hpp>
 #include <gangway/core/event.hpp>
 
 namespace gangway {

@@ -8,10 +8,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <gangway/core/detail/descriptor.hpp>
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/random.hpp>
-#include <gangway/core/detail/read_file.hpp>
 #include <gangway/core/detail/text.hpp>
 
 namespace gangway {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/this_process.hpp>
+#include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/discovery/detail/etcd_registration.hpp>
 #include <gangway/discovery/policy.hpp>
 

@@ -32,7 +32,7 @@ inline std::int64_t total_slots(const host_list& hosts) {
 namespace detail {
 
 inline constexpr std::size_t most_listed_hosts = 1 << 16;
-inline constexpr int most_slots = 1 << 20;
+inline constexpr int max_slots = 1 << 20;
 
 /// Names reach the command lines of ssh and srun, so one that could pass for an option is no name.
 inline bool is_host_name(std::string_view name) {
@@ -48,8 +48,8 @@ inline void check_hosts(const host_list& hosts) {
     if (slots < 0) fail(errc::bad_input, "host {} has {} slots", name, slots);
     if (!seen.insert(lower_case(name)).second) fail(errc::bad_input, "host {} is listed twice", name);
   }
-  if (const auto total = total_slots(hosts); total > most_slots) {
-    fail(errc::bad_input, "the hosts have {} slots, which is over the limit of {}", total, most_slots);
+  if (const auto total = total_slots(hosts); total > max_slots) {
+    fail(errc::bad_input, "the hosts have {} slots, which is over the limit of {}", total, max_slots);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include <gangway/core/detail/read_file.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/discovery/detail/host_text.hpp>
 #include <gangway/discovery/policy.hpp>
 

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include <gangway/core/detail/host_and_port.hpp>
-#include <gangway/core/detail/interfaces.hpp>
-#include <gangway/core/detail/retry.hpp>
+#include <gangway/core/detail/backoff.hpp>
 #include <gangway/discovery/detail/kubernetes_mirror.hpp>
 #include <gangway/discovery/kubernetes_options.hpp>
 #include <gangway/discovery/policy.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
+#include <gangway/net/detail/interfaces.hpp>
 
 namespace gangway::discovery {
 
@@ -27,7 +27,7 @@ class kubernetes : public rendezvous {
     require(options.service.empty() != detail::trim(options.selector).empty(), "either a service or a selector");
     require(options.service.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos,
             "a service's name of lower-case letters, digits and dashes, unlike " + detail::excerpt(options.service));
-    require(options.slots >= 0 && options.slots <= detail::most_slots, "a number of slots from 0 to 1048576");
+    require(options.slots >= 0 && options.slots <= detail::max_slots, "a number of slots from 0 to 1048576");
     require(options.port != 0, "a port that all pods know, which 0 is not");
     require(options.page_size > 0 && options.watch_timeout.count() > 0, "a page size and a watch timeout above 0");
   }

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include <gangway/core/detail/run_command.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/discovery/detail/host_text.hpp>
 #include <gangway/discovery/policy.hpp>
 

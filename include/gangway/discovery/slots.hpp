@@ -71,7 +71,7 @@ inline std::vector<slot> assign_slots(const host_list& hosts, int min_workers,
                                       std::optional<int> max_workers = std::nullopt) {
   namespace views = ranges::views;
   detail::check_hosts(hosts);
-  const int most = max_workers.value_or(detail::most_slots);
+  const int most = max_workers.value_or(detail::max_slots);
   if (min_workers < 0 || most < min_workers) {
     detail::fail(errc::invalid_argument, "no number of workers is at least {} and at most {}", min_workers, most);
   }

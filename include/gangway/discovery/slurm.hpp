@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/run_command.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/discovery/detail/host_text.hpp>
 #include <gangway/discovery/detail/slurm_lists.hpp>
 #include <gangway/discovery/policy.hpp>

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/elastic/detail/driver_runtime.hpp>
+#include <gangway/elastic/detail/driver/runtime/driver_runtime.hpp>
 #include <gangway/elastic/launcher.hpp>
 #include <gangway/elastic/query_status.hpp>
 

@@ -16,7 +16,7 @@ namespace detail {
 /// Set only for a worker that an agent has started: its number, and how the agent watches it.
 struct agent_ties {
   std::uint32_t worker = 0;
-  std::string lifeline;
+  std::string death_watch;
 };
 
 }  // namespace detail
@@ -38,14 +38,14 @@ struct join_options {
     const char* worker = std::getenv("GANGWAY_WORKER");
     if (worker == nullptr) return std::nullopt;
     const char* address = std::getenv("GANGWAY_DRIVER");
-    const char* lifeline = std::getenv("GANGWAY_LIFELINE");
+    const char* death_watch = std::getenv("GANGWAY_LIFELINE");
     const auto number = detail::parse_integer<std::uint32_t>(worker);
     if (!number || address == nullptr) {
       detail::fail(errc::bad_input, "GANGWAY_WORKER is set, but not by an agent: it is {}", detail::excerpt(worker));
     }
     return join_options{.address = address,
                         .secret = secret::from_environment(),
-                        .agent = {*number, lifeline != nullptr ? lifeline : ""}};
+                        .agent = {*number, death_watch != nullptr ? death_watch : ""}};
   }
 };
 

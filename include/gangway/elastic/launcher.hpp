@@ -3,7 +3,7 @@
 #include <utility>
 
 #include <gangway/core/detail/private_access.hpp>
-#include <gangway/elastic/detail/agent_handle.hpp>
+#include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
 
 namespace gangway {
 

@@ -21,8 +21,8 @@
 #include <gangway/core/event.hpp>
 #include <gangway/core/secret.hpp>
 #include <gangway/discovery/host_manager.hpp>
-#include <gangway/elastic/detail/seating.hpp>
-#include <gangway/placement/detail/stock.hpp>
+#include <gangway/elastic/detail/driver/scheduling/placement_spec.hpp>
+#include <gangway/placement/detail/model/node_resources.hpp>
 
 namespace gangway {
 

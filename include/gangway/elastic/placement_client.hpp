@@ -9,9 +9,9 @@
 
 #include <asio/post.hpp>
 
-#include <gangway/core/detail/background_thread.hpp>
-#include <gangway/elastic/detail/client_machine.hpp>
-#include <gangway/elastic/detail/uplink.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
+#include <gangway/elastic/detail/io/control_client.hpp>
+#include <gangway/elastic/detail/worker/placement_client_machine.hpp>
 #include <gangway/placement/placement_group.hpp>
 
 namespace gangway {
@@ -27,7 +27,8 @@ class placement_client {
     auto& machine = session_->link.machine;
     machine.remover_of = [weak = std::weak_ptr{session_}](std::uint64_t group) {
       return [weak, group] {
-        if (const auto alive = weak.lock()) alive->tell([group](client_machine& self) { self.remove(group); });
+        if (const auto alive = weak.lock())
+          alive->tell([group](placement_client_machine& self) { self.remove(group); });
       };
     };
     session_->changed.wait(lock, [&] { return machine.terms() || machine.ending(); });
@@ -45,12 +46,12 @@ class placement_client {
   placement_group find(const std::string& name) const { return ask({name}, name); }
 
  private:
-  using client_machine = detail::control::client_machine;
+  using placement_client_machine = detail::control::placement_client_machine;
 
   struct session {
     asio::io_context context{1};
     std::condition_variable changed;
-    detail::control::uplink<client_machine> link;
+    detail::control::control_client<placement_client_machine> link;
     std::thread thread;
 
     session(const std::string& address, const secret& key, duration patience)
@@ -60,7 +61,7 @@ class placement_client {
             context.run();
           })} {}
     ~session() {
-      tell([](client_machine& self) { self.disconnected({errc::revoked, "its client is gone"}); });
+      tell([](placement_client_machine& self) { self.disconnected({errc::revoked, "its client is gone"}); });
       thread.join();
     }
 
@@ -72,9 +73,9 @@ class placement_client {
     }
   };
 
-  placement_group ask(detail::control::group_order order, const std::string& name) const {
-    std::future<client_machine::news> answer;
-    session_->tell([&](client_machine& self) { answer = self.ask(std::move(order), name); });
+  placement_group ask(detail::control::create_group_request order, const std::string& name) const {
+    std::future<placement_client_machine::news> answer;
+    session_->tell([&](placement_client_machine& self) { answer = self.ask(std::move(order), name); });
     return detail::private_access::make<placement_group>(answer.get());
   }
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/elastic/detail/channel.hpp>
+#include <gangway/elastic/detail/io/control_connection.hpp>
 #include <gangway/elastic/status.hpp>
 
 namespace gangway {
@@ -15,7 +15,7 @@ namespace gangway {
 inline job_status query_status(const std::string& address, const secret& key, deadline until) {
   namespace control = detail::control;
   asio::io_context context{1};
-  const auto link = std::make_shared<control::channel>(asio::ip::tcp::socket{context}, key);
+  const auto link = std::make_shared<control::control_connection>(asio::ip::tcp::socket{context}, key);
   std::optional<job_status> status;
   error failure{errc::timed_out, "does not answer"};
   link->on_messages = [&](std::vector<control::message> messages) {

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include <gangway/core/detail/private_access.hpp>
-#include <gangway/elastic/detail/checkpoint_folder.hpp>
+#include <gangway/elastic/detail/state/checkpoint_folder.hpp>
 #include <gangway/elastic/state_codec.hpp>
 #include <gangway/group/process_group.hpp>
 

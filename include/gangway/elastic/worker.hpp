@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/elastic/detail/member_session.hpp>
+#include <gangway/elastic/detail/worker/worker_session.hpp>
 #include <gangway/elastic/join_options.hpp>
 #include <gangway/elastic/state.hpp>
 #include <gangway/group/form_group.hpp>
@@ -49,7 +49,7 @@ class worker {
   /// from any member does, so the job has its result exactly once whoever dies when.
   void publish(std::string text) {
     if (!group_) detail::fail(errc::invalid_argument, "a result can be published only from inside elastic()");
-    if (text.size() > detail::control::longest_message / 2) {
+    if (text.size() > detail::control::max_message_size / 2) {
       detail::fail(errc::invalid_argument, "a result of {} bytes is too large to publish", text.size());
     }
     session_.tell([&](machine& self) { self.publish(std::move(text)); });
@@ -80,11 +80,11 @@ class worker {
 
   /// Leaves now, and gives the driver the reason.
   void fail(const std::exception_ptr& thrown) {
-    detail::control::fault failure{errc::system, "an exception that is no std::exception"};
+    detail::control::wire_error failure{errc::system, "an exception that is no std::exception"};
     try {
       std::rethrow_exception(thrown);
     } catch (const error& ours) {
-      failure = detail::control::fault::of(ours);
+      failure = detail::control::wire_error::of(ours);
     } catch (const std::exception& theirs) {
       failure.message = theirs.what();
     } catch (...) {  // Ignored: it has no text to pass on.
@@ -100,7 +100,7 @@ class worker {
   }
 
  private:
-  using machine = detail::control::member_machine;
+  using machine = detail::control::worker_machine;
 
   static bool is_setback(errc code) {
     return code == errc::peer_lost || code == errc::revoked || code == errc::timed_out;
@@ -138,7 +138,7 @@ class worker {
   }
 
   /// One generation. Gives the request for the next, or nothing if the work is over.
-  std::optional<detail::control::ready> take_part(const detail::control::assignment& roster, state_base* state,
+  std::optional<detail::control::ready> take_part(const detail::control::rank_assignment& roster, state_base* state,
                                                   const body& work) {
     detail::control::ready request;
     try {
@@ -151,15 +151,15 @@ class worker {
         return self.released() || self.interruption() ? std::optional{self.released()} : std::nullopt;
       });
       if (*released) return std::nullopt;
-      request.setback = {errc::revoked, "another member could not finish"};
+      request.failure = {errc::revoked, "another member could not finish"};
     } catch (const roster_change&) {  // Ignored: asking again is all that it takes.
     } catch (const std::exception& thrown) {
       const auto* ours = dynamic_cast<const error*>(&thrown);
       if (const auto failure = group_ ? group_->failure() : std::nullopt; failure && is_setback(failure->code())) {
-        request = {.setback = detail::control::fault::of(*failure), .witness = detail::witness_of(*group_)};
+        request = {.failure = detail::control::wire_error::of(*failure), .reporter_rank = detail::reporter_of(*group_)};
       } else if (ours != nullptr && is_setback(ours->code())) {
         // A rank in an error from some other group is not one of this group's.
-        request.setback = {ours->code(), ours->what(), group_ ? std::nullopt : ours->rank()};
+        request.failure = {ours->code(), ours->what(), group_ ? std::nullopt : ours->rank()};
       } else {
         throw;
       }
@@ -168,7 +168,7 @@ class worker {
     return request;
   }
 
-  void join(const detail::control::assignment& roster, state_base* state) {
+  void join(const detail::control::rank_assignment& roster, state_base* state) {
     address_ = roster.address;
     enter_stage("forming the group");
     group_.emplace(form(terms_.job, roster));
@@ -189,7 +189,7 @@ class worker {
     session_.tell([&](machine& self) { self.join(state != nullptr ? state->commits() : 0); });
   }
 
-  process_group form(std::string name, const detail::control::assignment& place) {
+  process_group form(std::string name, const detail::control::rank_assignment& place) {
     store::tcp& meeting = connected(own_store_);
     membership self{.rank = place.rank,
                     .size = place.size,
@@ -232,8 +232,8 @@ class worker {
 
   any_transport transport_;
   join_options options_;
-  detail::control::member_session session_;
-  detail::control::welcome terms_;
+  detail::control::worker_session session_;
+  detail::control::session_config terms_;
   std::optional<store::tcp> own_store_, user_store_;
   std::string address_;  ///< To listen on, if the driver has chosen one.
   std::optional<process_group> group_;

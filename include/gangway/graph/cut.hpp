@@ -4,7 +4,7 @@
 #include <gangway/graph/cut_options.hpp>
 #include <gangway/graph/cut_report.hpp>
 #include <gangway/graph/dataset.hpp>
-#include <gangway/graph/detail/cut_member.hpp>
+#include <gangway/graph/detail/cut/cut_worker.hpp>
 #include <gangway/group/process_group.hpp>
 #include <gangway/lookup/assignment.hpp>
 

@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
-#include <gangway/core/detail/output_file.hpp>
-#include <gangway/core/detail/read_file.hpp>
-#include <gangway/graph/detail/metadata_text.hpp>
-#include <gangway/graph/detail/synthesis.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/graph/detail/formats/metadata_writer.hpp>
+#include <gangway/graph/detail/import/synthesis.hpp>
 #include <gangway/graph/metadata.hpp>
 #include <gangway/graph/progress.hpp>
 
@@ -85,7 +85,7 @@ inline dataset generate_dataset(const std::filesystem::path& folder, const gener
   std::uint64_t written = 0;
   for (const auto& edges : graph.edge_types) {
     for (std::size_t chunk = 0; chunk < edges.chunks.size(); ++chunk) {
-      detail::output_file file{edges.chunks[chunk]};
+      detail::atomic_file file{edges.chunks[chunk]};
       for (auto left = edges.chunk_counts[chunk]; left > 0; --left) {
         detail::write_number(file, random.below(graph.node_types[edges.source].count), edges.delimiter.front());
         detail::write_number(file, random.below(graph.node_types[edges.destination].count), '\n');

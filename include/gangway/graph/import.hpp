@@ -6,10 +6,10 @@
 #include <string_view>
 
 #include <gangway/graph/dataset.hpp>
-#include <gangway/graph/detail/edge_import.hpp>
-#include <gangway/graph/detail/input_stream.hpp>
-#include <gangway/graph/detail/metis_import.hpp>
-#include <gangway/graph/detail/spool.hpp>
+#include <gangway/graph/detail/import/edge_import.hpp>
+#include <gangway/graph/detail/import/metis_import.hpp>
+#include <gangway/graph/detail/io/input_stream.hpp>
+#include <gangway/graph/detail/io/temp_file.hpp>
 #include <gangway/graph/import_options.hpp>
 
 namespace gangway {
@@ -34,7 +34,7 @@ inline input_file open_to_import(const std::filesystem::path& file, const std::f
   if (!is_stream(file)) return input_file{file};
   const std::string name = input_name(file);
   const descriptor stream = open_stream(file);
-  spool copy{folder};
+  temp_file copy{folder};
   for_each_block(stream, name, [&](std::string_view block) {
     if (copy.size() == 0 && block.size() >= npy_magic.size()) refuse_other_formats(block, name);
     copy.append(block);
@@ -50,7 +50,7 @@ inline import_options::file_format guess_format(const std::filesystem::path& fil
 }
 
 inline dataset import_as(import_options::file_format format, input_file input, const import_options& options,
-                         dataset_draft& draft) {
+                         dataset_writer& draft) {
   if (format == import_options::file_format::npy) {
     import_npy(std::move(input), options, draft);
     return draft.commit("npy");
@@ -78,7 +78,7 @@ inline dataset import_dataset(const std::filesystem::path& file, const std::file
   if (options.nodes && (*options.nodes < 1 || *options.nodes > largest_graph || options.renumber)) {
     fail(errc::invalid_argument, "a count of nodes is from 1 to 2^56, and rules out renumbering");
   }
-  dataset_draft draft{folder, options.on_progress};
+  dataset_writer draft{folder, options.on_progress};
   draft.graph().name = is_stream(file) ? "graph" : file.stem().string();
   draft.graph().undirected = options.undirected;
 

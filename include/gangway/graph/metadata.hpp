@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/graph/dataset.hpp>
-#include <gangway/graph/detail/feature_names.hpp>
-#include <gangway/graph/detail/limits.hpp>
+#include <gangway/graph/detail/formats/feature_names.hpp>
+#include <gangway/graph/detail/io/limits.hpp>
 
 namespace gangway {
 namespace detail {

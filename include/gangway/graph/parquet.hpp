@@ -5,7 +5,7 @@
 #include <array>
 #include <memory>
 
-#include <gangway/graph/detail/parquet_table.hpp>
+#include <gangway/graph/detail/formats/parquet_table.hpp>
 
 namespace gangway::detail {
 

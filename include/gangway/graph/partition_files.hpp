@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <vector>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/graph/dataset.hpp>
-#include <gangway/graph/detail/partition_list.hpp>
+#include <gangway/graph/detail/formats/text/partition_list.hpp>
 #include <gangway/lookup/assignment.hpp>
-#include <gangway/lookup/detail/most_partitions.hpp>
+#include <gangway/lookup/detail/partition_limit.hpp>
 
 namespace gangway {
 namespace detail {
@@ -23,7 +23,7 @@ inline std::filesystem::path partition_file_in(const std::filesystem::path& fold
 
 inline assignment read_partition_folder(const dataset& graph, const std::filesystem::path& folder) {
   const auto meta = json_value::load(partition_meta_in(folder));
-  const auto partitions = static_cast<std::uint32_t>(meta["num_parts"].integer(1, most_partitions));
+  const auto partitions = static_cast<std::uint32_t>(meta["num_parts"].integer(1, max_partitions));
   if (const auto version = meta.find("version"); version && version->text() != "1.0.0") {
     version->reject(fmt::format("is {}, but only 1.0.0 is known", version->dump()));
   }

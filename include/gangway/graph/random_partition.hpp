@@ -6,12 +6,12 @@
 #include <filesystem>
 #include <vector>
 
-#include <gangway/core/detail/output_file.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/graph/dataset.hpp>
-#include <gangway/graph/detail/synthesis.hpp>
+#include <gangway/graph/detail/import/synthesis.hpp>
 #include <gangway/graph/partition_files.hpp>
 #include <gangway/graph/progress.hpp>
-#include <gangway/lookup/detail/most_partitions.hpp>
+#include <gangway/lookup/detail/partition_limit.hpp>
 
 namespace gangway {
 
@@ -33,7 +33,7 @@ void deal_partitions(const dataset& graph, const partition_options& options, Fil
   std::vector<std::uint32_t> deck;
   std::uint64_t dealt = 0;
   for (const auto& type : graph.node_types) {
-    output_file& file = file_of(type);
+    atomic_file& file = file_of(type);
     for (std::uint64_t left = type.count; left > 0; left -= deck.size()) {
       deck.resize(std::min(left, largest_deck));
       for (std::size_t card = 0; card < deck.size(); ++card) {
@@ -64,22 +64,22 @@ inline void refuse_to_replace_other_files(const dataset& graph, const std::files
 /// always gives the same.
 inline void partition_randomly(const dataset& graph, const std::filesystem::path& folder,
                                const partition_options& options) {
-  if (options.partitions < 1 || options.partitions > detail::most_partitions) {
-    detail::fail(errc::invalid_argument, "there can be 1 to {} partitions, not {}", detail::most_partitions,
+  if (options.partitions < 1 || options.partitions > detail::max_partitions) {
+    detail::fail(errc::invalid_argument, "there can be 1 to {} partitions, not {}", detail::max_partitions,
                  options.partitions);
   }
   if (folder == "-") {
-    detail::output_file all{folder};
+    detail::atomic_file all{folder};
     return detail::deal_partitions(graph, options, [&](const auto& /*type*/) -> auto& { return all; });
   }
   detail::refuse_to_replace_other_files(graph, folder);
   const detail::output_folder target{folder};
   target.expect_room(2 * graph.nodes());
-  std::deque<detail::output_file> files;
+  std::deque<detail::atomic_file> files;
   detail::deal_partitions(graph, options, [&](const auto& type) -> auto& {
     return files.emplace_back(detail::partition_file_in(folder, type));
   });
-  detail::output_file meta{detail::partition_meta_in(folder)};
+  detail::atomic_file meta{detail::partition_meta_in(folder)};
   meta.write(fmt::format(R"({{"algo_name": "random", "num_parts": {}, "version": "1.0.0"}})"
                          "\n",
                          options.partitions));

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include <gangway/core/detail/private_access.hpp>
-#include <gangway/group/detail/carrier.hpp>
+#include <gangway/group/detail/api/transport_interface.hpp>
 #include <gangway/group/transport.hpp>
 
 namespace gangway {
@@ -13,15 +13,15 @@ class any_transport {
  public:
   template <transport_policy Transport>
   static any_transport of() {
-    return any_transport{[](const membership& self) -> std::unique_ptr<detail::carrier> {
-      return std::make_unique<detail::carrier_of<Transport>>(self);
+    return any_transport{[](const membership& self) -> std::unique_ptr<detail::transport_interface> {
+      return std::make_unique<detail::transport_adapter<Transport>>(self);
     }};
   }
 
  private:
   friend detail::private_access;
 
-  using opener = std::unique_ptr<detail::carrier> (*)(const membership&);
+  using opener = std::unique_ptr<detail::transport_interface> (*)(const membership&);
 
   explicit any_transport(opener open) : open_{open} {}
 
@@ -32,7 +32,7 @@ class any_transport {
 
 namespace detail {
 
-inline std::unique_ptr<carrier> open_carrier(any_transport chosen, const membership& self) {
+inline std::unique_ptr<transport_interface> open_carrier(any_transport chosen, const membership& self) {
   return private_access::inner(chosen)(self);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gangway/group/any_transport.hpp>
-#include <gangway/group/detail/formation.hpp>
+#include <gangway/group/detail/api/bootstrap.hpp>
 #include <gangway/group/membership.hpp>
 #include <gangway/group/process_group.hpp>
 #include <gangway/store/store.hpp>

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include <gangway/core/detail/private_access.hpp>
+#include <gangway/group/detail/api/typed_call.hpp>
 #include <gangway/group/detail/collectives/all_to_all.hpp>
 #include <gangway/group/detail/collectives/allgather.hpp>
 #include <gangway/group/detail/collectives/allreduce.hpp>
@@ -16,7 +17,6 @@
 #include <gangway/group/detail/collectives/reduce_scatter.hpp>
 #include <gangway/group/detail/collectives/scan.hpp>
 #include <gangway/group/detail/collectives/scatter.hpp>
-#include <gangway/group/detail/typed_call.hpp>
 #include <gangway/group/half.hpp>
 #include <gangway/group/ragged.hpp>
 #include <gangway/group/reductions.hpp>
@@ -245,7 +245,7 @@ namespace detail {
 inline communicator& communicator_of(const process_group& group) { return private_access::inner(group); }
 
 /// The member that first saw the group's failure, or revoked it.
-inline std::optional<int> witness_of(const process_group& group) {
+inline std::optional<int> reporter_of(const process_group& group) {
   return communicator_of(group).driver().with_engine(
       [](engine& ours) { return ours.revoked() ? std::optional{ours.revoked()->witness} : std::nullopt; });
 }

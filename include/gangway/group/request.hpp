@@ -5,8 +5,8 @@
 #include <memory>
 
 #include <gangway/core/detail/private_access.hpp>
-#include <gangway/group/detail/layout.hpp>
-#include <gangway/group/detail/runner.hpp>
+#include <gangway/group/detail/api/topology.hpp>
+#include <gangway/group/detail/progress/waiter.hpp>
 #include <gangway/group/received.hpp>
 
 namespace gangway {
@@ -16,10 +16,10 @@ struct blocking_mode {};
 
 /// A non-blocking call, with what it needs to outlive its group.
 struct detached_call {
-  detached_call(std::shared_ptr<runner> its_driver, std::shared_ptr<const layout> its_group)
+  detached_call(std::shared_ptr<waiter> its_driver, std::shared_ptr<const layout> its_group)
       : driver{std::move(its_driver)}, group{std::move(its_group)} {}
 
-  std::shared_ptr<runner> driver;
+  std::shared_ptr<waiter> driver;
   std::shared_ptr<const layout> group;
   operation call;
 };

@@ -12,18 +12,18 @@
 #include <gangway/discovery/detail/slurm_lists.hpp>
 #include <gangway/elastic/launcher.hpp>
 #include <gangway/elastic/options.hpp>
-#include <gangway/launch/detail/agent_handles.hpp>
-#include <gangway/launch/detail/carriers.hpp>
-#include <gangway/launch/detail/keeper.hpp>
-#include <gangway/launch/detail/process_agent.hpp>
-#include <gangway/launch/detail/slurm_gpus.hpp>
+#include <gangway/launch/detail/agent/process_agent.hpp>
+#include <gangway/launch/detail/agent/subreaper.hpp>
+#include <gangway/launch/detail/remote/agent_handles.hpp>
+#include <gangway/launch/detail/remote/remote_shell.hpp>
+#include <gangway/launch/detail/remote/slurm_gpus.hpp>
 #include <gangway/probe/none.hpp>
 
 namespace gangway {
 namespace detail::control {
 
 /// On a host that has joined by itself, the driver's command fills in and its variables win.
-inline command workers_for(const agent_ticket& ticket, command own) {
+inline command workers_for(const agent_config& ticket, command own) {
   if (!ticket.drivers_workers) return own;
   command theirs = ticket.drivers_workers->local();
   if (own.program.empty()) {
@@ -45,7 +45,7 @@ inline launcher process_launcher(command workers, command agent_program = this_p
   const auto job = remote.method == remote_method::ssh ? std::nullopt : detail::variable("SLURM_JOB_ID");
   auto start = [workers = std::move(workers), agent = std::move(agent_program), remote = std::move(remote),
                 allocated = detail::slurm_nodes(), gpus = detail::allocated_gpus{job}](
-                   const control::agent_ticket& ticket) mutable -> std::unique_ptr<control::agent_handle> {
+                   const control::agent_config& ticket) mutable -> std::unique_ptr<control::agent_handle> {
     const std::string brief = control::agent_brief::write(ticket, control::workers_for(ticket, workers));
     const bool is_automatic = remote.method == remote_method::automatic;
     const bool is_allocated = std::ranges::count(allocated, ticket.host) > 0;

@@ -29,7 +29,7 @@ inline int work_in_place(any_transport transport, const std::string& place, cons
     work_or_revoke(*group, work);
     return 0;
   } catch (const std::exception& thrown) {
-    const bool ours = group && witness_of(*group) == self.rank;
+    const bool ours = group && reporter_of(*group) == self.rank;
     pulse::tell(fmt::format("{}rank {}: {}", ours ? local_ranks::own_finding : local_ranks::heard_from_others,
                             self.rank, thrown.what()));
     return 1;

@@ -10,7 +10,7 @@
 
 #include <gangway/elastic/launcher.hpp>
 #include <gangway/elastic/worker.hpp>
-#include <gangway/launch/detail/agent.hpp>
+#include <gangway/launch/detail/agent/agent.hpp>
 #include <gangway/probe/none.hpp>
 
 namespace gangway {
@@ -34,7 +34,7 @@ inline int serve(worker& self, const worker_function& work) {
 /// An agent whose workers are threads. They cannot be killed, so a signal cancels the worker instead.
 class thread_agent final : public agent {
  public:
-  thread_agent(agent_ticket given, equipment found, any_transport transport, worker_function work)
+  thread_agent(agent_config given, equipment found, any_transport transport, worker_function work)
       : agent{std::move(given), std::move(found)}, transport_{transport}, work_{std::move(work)} {}
 
  private:
@@ -101,7 +101,7 @@ class agent_thread final : public agent_handle {
  private:
   std::unique_ptr<agent> agent_;
   std::string ending_ = "exited";
-  doorbell quit_, ended_;
+  event_fd quit_, ended_;
   std::thread thread_;
 };
 
@@ -110,7 +110,7 @@ class agent_thread final : public agent_handle {
 /// Starts each worker as a thread of this process. The job ends only when every one of them has returned.
 inline launcher thread_launcher(any_transport transport, worker_function work, any_probe probe = probe::none{}) {
   namespace control = detail::control;
-  auto start = [transport, work = std::move(work), probe = std::move(probe)](const control::agent_ticket& ticket) {
+  auto start = [transport, work = std::move(work), probe = std::move(probe)](const control::agent_config& ticket) {
     if (!ticket.is_local) {
       detail::fail(errc::unsupported, "{} is another machine, and threads can be started only on this one",
                    ticket.host);

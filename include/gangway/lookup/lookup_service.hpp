@@ -17,8 +17,8 @@
 #include <gangway/group/process_group.hpp>
 #include <gangway/lookup/assignment.hpp>
 #include <gangway/lookup/detail/helper_threads.hpp>
-#include <gangway/lookup/detail/loading.hpp>
-#include <gangway/lookup/detail/remote_lookup.hpp>
+#include <gangway/lookup/detail/rpc/remote_lookup.hpp>
+#include <gangway/lookup/detail/table/table_loader.hpp>
 #include <gangway/lookup/id_map.hpp>
 #include <gangway/lookup/simd.hpp>
 

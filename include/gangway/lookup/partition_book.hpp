@@ -11,7 +11,7 @@
 
 #include <gangway/core/error.hpp>
 #include <gangway/lookup/detail/checks.hpp>
-#include <gangway/lookup/detail/offset_index.hpp>
+#include <gangway/lookup/detail/search/offset_index.hpp>
 #include <gangway/lookup/id_map.hpp>
 #include <gangway/lookup/id_range.hpp>
 #include <gangway/lookup/range_index.hpp>

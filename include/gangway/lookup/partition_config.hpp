@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/json.hpp>
-#include <gangway/lookup/detail/most_partitions.hpp>
+#include <gangway/core/detail/json/reader.hpp>
+#include <gangway/lookup/detail/partition_limit.hpp>
 #include <gangway/lookup/partition_book.hpp>
 
 namespace gangway {
@@ -71,7 +71,7 @@ inline id_range read_id_range(const json_value& range, std::int64_t previous_end
 }
 
 inline partition_map read_partition_map(const json_value& config, const config_keys& keys) {
-  const auto partitions = static_cast<std::size_t>(config["num_parts"].integer(1, most_partitions));
+  const auto partitions = static_cast<std::size_t>(config["num_parts"].integer(1, max_partitions));
   const std::int64_t largest = largest_id_bound(config, keys);
   const auto types = listed_types(config, keys);
   std::vector<std::string> names;

@@ -10,11 +10,11 @@
 
 #include <gangway/core/error.hpp>
 #include <gangway/lookup/detail/checks.hpp>
-#include <gangway/lookup/detail/kernel_avx2.hpp>
-#include <gangway/lookup/detail/kernel_avx512.hpp>
-#include <gangway/lookup/detail/kernel_neon.hpp>
-#include <gangway/lookup/detail/kernel_scalar.hpp>
-#include <gangway/lookup/detail/search_answers.hpp>
+#include <gangway/lookup/detail/search/kernel_avx2.hpp>
+#include <gangway/lookup/detail/search/kernel_avx512.hpp>
+#include <gangway/lookup/detail/search/kernel_neon.hpp>
+#include <gangway/lookup/detail/search/kernel_scalar.hpp>
+#include <gangway/lookup/detail/search/search_outputs.hpp>
 #include <gangway/lookup/simd.hpp>
 
 namespace gangway {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include <gangway/placement/detail/book.hpp>
+#include <gangway/placement/detail/ledger/ledger_machine.hpp>
 #include <gangway/placement/node.hpp>
 #include <gangway/placement/placement_group.hpp>
 #include <gangway/placement/request.hpp>
@@ -69,12 +69,12 @@ class ledger {
  private:
   using book = detail::placing::book;
   using reservation = detail::placing::reservation;
-  using group_news = detail::placing::group_news;
+  using group_status_tracker = detail::placing::group_status_tracker;
 
   struct state {
     std::mutex mutex;
     book groups;
-    std::map<detail::placing::group_id, std::shared_ptr<group_news>> news;
+    std::map<detail::placing::group_id, std::shared_ptr<group_status_tracker>> news;
 
     template <class Change>
     void change(Change&& apply) {
@@ -95,12 +95,13 @@ class ledger {
   }
 
   placement_group add(reservation group) {
-    std::shared_ptr<group_news> news;
+    std::shared_ptr<group_status_tracker> news;
     state_->change([&](book& groups) {
       const auto id = groups.add(std::move(group));
-      news = state_->news[id] = std::make_shared<group_news>(groups.find(id)->name, [id, weak = std::weak_ptr{state_}] {
-        if (const auto alive = weak.lock()) alive->change([id](book& later) { later.remove(id); });
-      });
+      news = state_->news[id] =
+          std::make_shared<group_status_tracker>(groups.find(id)->name, [id, weak = std::weak_ptr{state_}] {
+            if (const auto alive = weak.lock()) alive->change([id](book& later) { later.remove(id); });
+          });
     });
     return detail::private_access::make<placement_group>(std::move(news));
   }

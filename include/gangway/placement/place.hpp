@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/placement/detail/solver.hpp>
+#include <gangway/placement/detail/solver/solver.hpp>
 #include <gangway/placement/node.hpp>
 #include <gangway/placement/placement.hpp>
 #include <gangway/placement/request.hpp>

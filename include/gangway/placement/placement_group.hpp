@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <gangway/core/detail/private_access.hpp>
-#include <gangway/placement/detail/group_news.hpp>
+#include <gangway/placement/detail/ledger/group_status.hpp>
 
 namespace gangway {
 
@@ -30,9 +30,9 @@ class placement_group {
   friend class placement_handle;
   friend detail::private_access;
 
-  explicit placement_group(std::shared_ptr<detail::placing::group_news> news) : news_{std::move(news)} {}
+  explicit placement_group(std::shared_ptr<detail::placing::group_status_tracker> news) : news_{std::move(news)} {}
 
-  std::shared_ptr<detail::placing::group_news> news_;
+  std::shared_ptr<detail::placing::group_status_tracker> news_;
 };
 
 /// Owns a plain group or a group of slices, and removes it on destruction unless it is detached.

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include <gangway/placement/detail/order.hpp>
-#include <gangway/placement/detail/slice_shape.hpp>
+#include <gangway/placement/detail/model/validated_request.hpp>
+#include <gangway/placement/detail/tpu/slice_shape.hpp>
 #include <gangway/placement/node.hpp>
 
 namespace gangway {
@@ -39,7 +39,7 @@ class slice_layout {
       detail::fail(errc::invalid_argument, "a host's {} chips do not divide into bundles of {}", chips_per_host_,
                    chips);
     }
-    if (const int most = most_bundles / bundles_per_slice(); slices_ < 1 || slices_ > most) {
+    if (const int most = max_bundles / bundles_per_slice(); slices_ < 1 || slices_ > most) {
       detail::fail(errc::invalid_argument, "a group has 1 to {} such slices, but this has {}", most, slices_);
     }
   }
@@ -68,7 +68,7 @@ class slice_layout {
   }
 
  private:
-  static constexpr int most_bundles = static_cast<int>(detail::placing::most_bundles);
+  static constexpr int max_bundles = static_cast<int>(detail::placing::max_bundles);
 
   detail::placing::slice_shape shape_;
   int slices_;

@@ -35,7 +35,7 @@ inline std::string id_list(const std::vector<device>& devices) {
 inline std::string id_ranges(const std::vector<device>& ascending) {
   std::vector<int> numbers;
   for (const auto& each : ascending) {
-    const auto number = number_below(most_devices, each.id);
+    const auto number = number_below(max_devices, each.id);
     if (!number) fail(errc::invalid_argument, "{} is not the number of a core", excerpt(each.id));
     numbers.push_back(*number);
   }

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include <gangway/core/deadline.hpp>
-#include <gangway/core/detail/run_command.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 
 namespace gangway {
 namespace detail {

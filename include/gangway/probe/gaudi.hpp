@@ -35,7 +35,7 @@ inline std::vector<device> gaudi_cards_in_sysfs(const path& root) {
   for (const auto& [index, node] : numbered_in(root / "sys/class/accel", "accel")) {
     const path pci = node / "device";
     if (hex_attribute(pci / "vendor") != 0x1da3 || !is_there(root / "dev/accel" / node.filename())) continue;
-    const auto id = number_below(most_devices, attribute(pci / "module_id"));
+    const auto id = number_below(max_devices, attribute(pci / "module_id"));
     if (!id) fail(errc::bad_input, "{} has no module_id", pci.string());
     cards.push_back(located({.id = std::to_string(*id), .model = gaudi_model(hex_attribute(pci / "device"))}, pci));
   }
@@ -48,8 +48,8 @@ inline std::map<int, device> read_gaudi_rows(std::string_view csv, const path& r
   for (const auto& line : lines_of(csv, "the output of 'hl-smi'")) {
     const auto cells = words_of(line.text, ", \t\"");
     if (cells.empty() || lower_case(cells[0]) == "index") continue;
-    const auto index = number_below(most_devices, cells[0]);
-    const auto id = cells.size() > 1 ? number_below(most_devices, cells[1]) : std::nullopt;
+    const auto index = number_below(max_devices, cells[0]);
+    const auto id = cells.size() > 1 ? number_below(max_devices, cells[1]) : std::nullopt;
     if (!index || !id || cards.contains(*index)) {
       fail(errc::bad_input, "line {} from 'hl-smi' should be a new index and a module ID, but is {}", line.number,
            excerpt(line.text));
@@ -66,7 +66,7 @@ inline void add_gaudi_details(std::string_view table, std::map<int, device>& car
   for (const auto line : words_of(table, "\r\n")) {
     const auto cells = words_of(line, "| \t");
     if (cells.size() > 1 && cells[1].starts_with("HL-")) {
-      card = cards.find(number_below(most_devices, cells[0]).value_or(-1));
+      card = cards.find(number_below(max_devices, cells[0]).value_or(-1));
       if (card != cards.end()) card->second.model = gaudi_model(cells[1]);
     } else if (const auto unit = line.rfind("MiB"); card != cards.end() && unit != std::string_view::npos) {
       const auto before = line.substr(0, unit);

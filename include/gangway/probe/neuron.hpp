@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/probe/detail/host_files.hpp>
 #include <gangway/probe/detail/kinds.hpp>
 #include <gangway/probe/detail/tool.hpp>
@@ -15,7 +15,7 @@ namespace detail::probing {
 
 /// Adds the cores of one device that `neuron-ls` lists. Older tools give only their count.
 inline void add_neuron_cores(const json_value& chip, const std::string& model, std::vector<device>& cores) {
-  const auto count = chip["nc_count"].integer(0, most_devices - std::ssize(cores));
+  const auto count = chip["nc_count"].integer(0, max_devices - std::ssize(cores));
   if (count == 0) return;
   device core{.model = model};
   if (const auto size = chip.find("memory_size"); size && size->is_number())
@@ -27,7 +27,7 @@ inline void add_neuron_cores(const json_value& chip, const std::string& model, s
   const auto listed = chip.find("neuroncore_ids");
   const auto ids = listed && listed->is_array() ? listed->items() : std::vector<json_value>{};
   for (int index = 0; index < count; ++index) {
-    core.id = std::to_string(std::ssize(ids) == count ? ids[index].integer(0, most_devices - 1) : std::ssize(cores));
+    core.id = std::to_string(std::ssize(ids) == count ? ids[index].integer(0, max_devices - 1) : std::ssize(cores));
     cores.push_back(core);
   }
 }

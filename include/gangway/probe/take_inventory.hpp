@@ -27,9 +27,9 @@ inline void fill_to(std::size_t count, device_pool& pool) {
 }
 
 inline void settle_configured(device_pool& pool, double amount, const probe_context& context, names& warnings) {
-  if (amount != std::floor(amount) || amount > most_devices) {
+  if (amount != std::floor(amount) || amount > max_devices) {
     fail(errc::invalid_argument, "{}={}: a count of devices should be a whole number up to {}", pool.kind, amount,
-         most_devices);
+         max_devices);
   }
   const auto count = static_cast<std::size_t>(amount);
   if (count > 0) {

@@ -72,7 +72,7 @@ inline std::map<std::string, std::string> read_tpu_env(std::string_view text) {
 
 /// "2x2x2" for hosts laid out as "1,1,2" with chips laid out as "2,2,1". Empty if either is unknown.
 inline std::string tpu_topology(std::string_view hosts, std::string_view chips, std::string_view pod_type) {
-  const auto outer = expand_ranges(hosts, most_devices), inner = expand_ranges(chips, most_devices);
+  const auto outer = expand_ranges(hosts, max_devices), inner = expand_ranges(chips, max_devices);
   if (!outer || !inner || outer->size() != 3 || inner->size() != 3) return {};
   const auto side = [&](int axis) { return (*outer)[axis] * (*inner)[axis]; };
   const bool cubic = pod_type.starts_with("v4") || pod_type.starts_with("v5p") || pod_type.starts_with("v7");

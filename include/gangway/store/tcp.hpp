@@ -3,7 +3,7 @@
 #include <memory>
 
 #include <gangway/core/detail/private_access.hpp>
-#include <gangway/core/detail/proof.hpp>
+#include <gangway/net/detail/handshake.hpp>
 #include <gangway/store/detail/connection.hpp>
 #include <gangway/store/detail/protocol.hpp>
 #include <gangway/store/detail/table.hpp>

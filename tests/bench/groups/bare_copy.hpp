@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <thread>
 
-#include <gangway/group/detail/copy.hpp>
+#include <gangway/core/detail/copy.hpp>
 
 #include "bench/groups/library.hpp"
 

@@ -2,7 +2,7 @@
 // Times Gangway and this MPI in the same processes.
 #include <mpi.h>
 
-#include <gangway/group/detail/host_memory.hpp>
+#include <gangway/core/detail/os/shared_memory.hpp>
 
 #include "bench/groups/bare_copy.hpp"
 #include "bench/groups/measure.hpp"

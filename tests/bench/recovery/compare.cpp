@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <gangway/core/detail/read_file.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
 
 #include "bench/figures.hpp"
 #include "scenario.hpp"

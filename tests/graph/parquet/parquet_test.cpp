@@ -8,7 +8,7 @@
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
 
-#include <gangway/graph/detail/cut_plan.hpp>
+#include <gangway/graph/detail/cut/cut_plan.hpp>
 #include <gangway/graph/parquet.hpp>
 
 #include "support/catch.hpp"

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <gangway/graph/detail/edge_counter.hpp>
+#include <gangway/graph/detail/cut/edge_counter.hpp>
 #include <gangway/graph/generate.hpp>
 #include <gangway/graph/random_partition.hpp>
 

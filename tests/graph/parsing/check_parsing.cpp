@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <gangway/graph/detail/plain_rows.hpp>
+#include <gangway/graph/detail/formats/text/fast_rows.hpp>
 
 namespace gw = gangway;
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <gangway/core/detail/wire.hpp>
-#include <gangway/group/detail/layout.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/group/detail/api/topology.hpp>
 #include <gangway/transport/shm.hpp>
 #include <gangway/transport/tcp.hpp>
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include <gangway/group/transport.hpp>
-#include <gangway/transport/detail/station.hpp>
+#include <gangway/transport/detail/mailbox.hpp>
 
 namespace gangway::transport {
 
@@ -14,7 +14,7 @@ class inproc {
   /// Tells launchers that its members must be threads.
   static constexpr bool same_process = true;
 
-  explicit inproc(const membership& self) : rank_{self.rank}, home_{std::make_shared<detail::station>(self)} {
+  explicit inproc(const membership& self) : rank_{self.rank}, home_{std::make_shared<detail::mailbox>(self)} {
     detail::station_directory::add(home_);
   }
   inproc(const inproc&) = delete;
@@ -51,7 +51,7 @@ class inproc {
   std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
     const auto found = peers_.find(peer);
     if (found == peers_.end() || !found->second) return 0;
-    detail::station& theirs = *found->second;
+    detail::mailbox& theirs = *found->second;
     const std::scoped_lock lock{theirs.mutex};
     auto& lane = theirs.lanes[rank_];
     lane.sender = home_;
@@ -88,7 +88,7 @@ class inproc {
  private:
   static constexpr std::size_t lane_capacity = 256 << 10;
 
-  static void end_lane(detail::station& at, int sender, const char* cause) {
+  static void end_lane(detail::mailbox& at, int sender, const char* cause) {
     const std::scoped_lock lock{at.mutex};
     at.lanes[sender].end = cause;
     at.announce();
@@ -119,8 +119,8 @@ class inproc {
   }
 
   int rank_;
-  std::shared_ptr<detail::station> home_;
-  std::map<int, std::shared_ptr<detail::station>> peers_;
+  std::shared_ptr<detail::mailbox> home_;
+  std::map<int, std::shared_ptr<detail::mailbox>> peers_;
   std::set<int> lost_;
   std::vector<std::byte> taken_;
   bool armed_ = false;

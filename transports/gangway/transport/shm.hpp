@@ -4,14 +4,14 @@
 #include <bit>
 #include <memory>
 
-#include <gangway/transport/detail/channel.hpp>
-#include <gangway/transport/detail/switchboard.hpp>
+#include <gangway/transport/detail/connection_manager.hpp>
+#include <gangway/transport/detail/shm_channel.hpp>
 
 namespace gangway::transport {
 
 /// Joins processes on one host through shared memory: two lock-free rings for each pair that talks, made on first use.
 /// Large messages are copied once, straight out of the sender's memory, where the host allows that.
-class shm final : detail::switchboard::client {
+class shm final : detail::connection_manager::client {
  public:
   static constexpr bool shares_memory = true;
 
@@ -31,9 +31,9 @@ class shm final : detail::switchboard::client {
   }
 
   bool progress(inbox& sink) {
-    if (std::exchange(armed_, false)) std::ranges::for_each(open_, &detail::channel::disarm);
+    if (std::exchange(armed_, false)) std::ranges::for_each(open_, &detail::shm_channel::disarm);
     bool moved = false;
-    for (detail::channel* each : open_) moved |= each->receive(sink);
+    for (detail::shm_channel* each : open_) moved |= each->receive(sink);
     if (board_.busy() || awaited_ > 0 || full_poll_.due()) moved |= board_.poll(*this, sink);
     return moved;
   }
@@ -41,7 +41,7 @@ class shm final : detail::switchboard::client {
   bool arm() {
     armed_ = true;
     full_poll_.next_time();
-    return board_.can_sleep() && std::ranges::all_of(open_, &detail::channel::arm);
+    return board_.can_sleep() && std::ranges::all_of(open_, &detail::shm_channel::arm);
   }
 
   int descriptor() const { return board_.descriptor(); }
@@ -64,7 +64,7 @@ class shm final : detail::switchboard::client {
       ++awaited_;
       return;
     }
-    const auto memory = detail::make_shared_memory(sizeof(detail::channel::region));
+    const auto memory = detail::make_shared_memory(sizeof(detail::shm_channel::region));
     open(peer, memory, true);
     detail::descriptor_parcel{}.send(board_.socket(peer), memory.get());
   }
@@ -85,7 +85,7 @@ class shm final : detail::switchboard::client {
   }
 
   void open(int peer, const detail::descriptor& memory, bool first) {
-    channels_[peer] = std::make_unique<detail::channel>(peer, board_.socket(peer), memory, first, permit_);
+    channels_[peer] = std::make_unique<detail::shm_channel>(peer, board_.socket(peer), memory, first, permit_);
     open_.push_back(channels_[peer].get());
   }
 
@@ -95,12 +95,12 @@ class shm final : detail::switchboard::client {
       }
       std::erase(open_, ended.get());
     }
-    board_.hang_up(peer, cause, sink);
+    board_.close_connection(peer, cause, sink);
   }
 
-  detail::switchboard board_;
-  std::vector<std::unique_ptr<detail::channel>> channels_;
-  std::vector<detail::channel*> open_;
+  detail::connection_manager board_;
+  std::vector<std::unique_ptr<detail::shm_channel>> channels_;
+  std::vector<detail::shm_channel*> open_;
   /// Peers that have taken our call, and whose memory is on its way.
   int awaited_ = 0;
   detail::occasionally full_poll_;

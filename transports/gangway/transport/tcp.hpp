@@ -6,14 +6,14 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
-#include <gangway/core/detail/address.hpp>
-#include <gangway/transport/detail/switchboard.hpp>
+#include <gangway/net/detail/address.hpp>
+#include <gangway/transport/detail/connection_manager.hpp>
 
 namespace gangway::transport {
 
 /// Joins processes on any hosts, over IPv4 or IPv6: one connection for each pair that talks, made on first use.
 /// It listens on `membership::address`, at a port that the system picks.
-class tcp final : detail::switchboard::client {
+class tcp final : detail::connection_manager::client {
  public:
   explicit tcp(const membership& self) : board_{self, listening_address(self), self.address} {}
 
@@ -80,13 +80,13 @@ class tcp final : detail::switchboard::client {
     if (count > 0) {
       sink.deliver(peer, into.first(count));
     } else {
-      board_.hang_up(peer, detail::describe_end(count), sink);
+      board_.close_connection(peer, detail::describe_end(count), sink);
       std::erase(peers_, peer);
     }
     return true;
   }
 
-  detail::switchboard board_;
+  detail::connection_manager board_;
   std::vector<int> peers_, blocked_;
   detail::occasionally full_poll_;
   std::unique_ptr<std::byte[]> staging_;

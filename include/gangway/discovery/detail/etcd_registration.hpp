@@ -12,7 +12,7 @@
 
 #include <fmt/ranges.h>
 
-#include <gangway/core/detail/background_thread.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/discovery/host.hpp>
 #include <gangway/store/detail/etcd_client.hpp>
 

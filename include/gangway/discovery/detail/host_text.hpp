@@ -81,8 +81,8 @@ class host_entry {
   int take_count(std::string_view& rest) const {
     const auto word = rest.substr(0, rest.find_first_of(blanks));
     const auto count = parse_integer<int>(word);
-    if (!count || *count < 0 || *count > most_slots) {
-      reject(fmt::format("the number of slots should be from 0 to {}, but is {}", most_slots, excerpt(word)));
+    if (!count || *count < 0 || *count > max_slots) {
+      reject(fmt::format("the number of slots should be from 0 to {}, but is {}", max_slots, excerpt(word)));
     }
     rest = trim(rest.substr(word.size()));
     return *count;
@@ -132,7 +132,7 @@ class host_list_builder {
 
   void count(const host_entry& entry, int slots) {
     total_ += slots;
-    if (total_ > most_slots) entry.reject(fmt::format("the list is over the limit of {} slots", most_slots));
+    if (total_ > max_slots) entry.reject(fmt::format("the list is over the limit of {} slots", max_slots));
   }
 
   std::optional<int> default_;

@@ -11,11 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/http_client.hpp>
-#include <gangway/core/detail/read_file.hpp>
-#include <gangway/core/detail/variable.hpp>
+#include <gangway/core/detail/os/environment.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/discovery/detail/kubernetes_pods.hpp>
 #include <gangway/discovery/kubernetes_options.hpp>
+#include <gangway/net/detail/http/client.hpp>
 
 namespace gangway::detail {
 

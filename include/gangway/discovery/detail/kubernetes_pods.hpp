@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/discovery/host.hpp>
 
 // What Pods and EndpointSlices say about pods. Readiness is left out: it lags, it drops when a node merely loses the
@@ -50,9 +50,9 @@ inline std::optional<int> slots_label_of(const json_value& object) {
   const auto label = field_at(object, {"metadata", "labels", "gangway/slots"});
   if (!label) return std::nullopt;
   const auto slots = parse_integer<int>(label->text());
-  if (!slots || *slots < 0 || *slots > most_slots) {
+  if (!slots || *slots < 0 || *slots > max_slots) {
     fail(errc::bad_input, "the label gangway/slots of {} should be a number from 0 to {}, but is {}",
-         text_at(object, {"metadata", "name"}), most_slots, excerpt(label->text()));
+         text_at(object, {"metadata", "name"}), max_slots, excerpt(label->text()));
   }
   return slots;
 }

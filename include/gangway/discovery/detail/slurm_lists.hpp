@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/variable.hpp>
+#include <gangway/core/detail/os/environment.hpp>
 #include <gangway/discovery/host.hpp>
 
 // Slurm's compressed lists. `scontrol` could expand them, but it needs a slurm.conf and exits with 0 on a bad one.
@@ -109,7 +109,7 @@ inline std::vector<int> expand_task_counts(std::string_view text, std::string_vi
     const int count = parse_integer<int>(item.substr(0, open)).value_or(-1);
     const auto repeats = open == std::string_view::npos ? "1" : item.substr(open + 2, item.size() - open - 3);
     const std::size_t nodes = parse_integer<std::uint32_t>(repeats).value_or(0);
-    if (count < 0 || count > most_slots || nodes == 0) {
+    if (count < 0 || count > max_slots || nodes == 0) {
       fail(errc::bad_input, "{}: {} is not a count such as 4 or 4(x2)", source, excerpt(item));
     }
     if (counts.size() + nodes > most_listed_hosts) {

@@ -3,8 +3,8 @@
 #include <array>
 #include <string>
 
-#include <gangway/core/detail/background_thread.hpp>
-#include <gangway/core/detail/child_process.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
+#include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/group/membership.hpp>
 
 /// The line from a process of `run_processes` to its parent. Zero bytes show that it is not frozen, which its group can

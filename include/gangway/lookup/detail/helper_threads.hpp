@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/background_thread.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
 
 namespace gangway::detail {
 

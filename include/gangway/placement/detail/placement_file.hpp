@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/placement/node.hpp>
 #include <gangway/placement/request.hpp>
 

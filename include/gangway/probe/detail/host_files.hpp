@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include <gangway/core/detail/read_file.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/probe/detail/number_list.hpp>
 #include <gangway/probe/inventory.hpp>

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <gangway/probe/context.hpp>
-#include <gangway/probe/detail/most_devices.hpp>
+#include <gangway/probe/detail/device_limit.hpp>
 #include <gangway/probe/inventory.hpp>
 
 // Each vendor's pool before any device is in it, so that a configured count needs no probe.

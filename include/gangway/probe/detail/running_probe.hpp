@@ -10,7 +10,7 @@
 #include <thread>
 #include <utility>
 
-#include <gangway/core/detail/background_thread.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/probe/detail/kinds.hpp>
 #include <gangway/probe/policy.hpp>
@@ -31,7 +31,7 @@ inline void check_answer(const inventory& found) {
     if (pool.kind.empty() || found.pool(pool.kind) != &pool || found.amounts.contains(pool.kind)) {
       fail(errc::bad_input, "the kind {} is empty or comes twice", excerpt(pool.kind));
     }
-    if (std::ssize(pool.devices) > most_devices) fail(errc::bad_input, "over {} of {}", most_devices, pool.kind);
+    if (std::ssize(pool.devices) > max_devices) fail(errc::bad_input, "over {} of {}", max_devices, pool.kind);
     for (std::set<std::string_view> seen; const auto& each : pool.devices) {
       if (each.id.empty() || each.id.find(',') != std::string::npos || !seen.insert(each.id).second) {
         fail(errc::bad_input, "the ID {} of {} is empty, has a comma or comes twice", excerpt(each.id), pool.kind);

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/spawn.hpp>
+#include <gangway/core/detail/os/spawn.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/probe/context.hpp>
 

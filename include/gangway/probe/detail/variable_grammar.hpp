@@ -26,7 +26,7 @@ struct setting {
 };
 
 inline std::optional<std::string> index_in(std::string_view entry) {
-  const auto number = number_below(most_devices, entry);
+  const auto number = number_below(max_devices, entry);
   return number ? std::optional{std::to_string(*number)} : std::nullopt;
 }
 
@@ -56,8 +56,8 @@ inline names gpu_names(const setting& given) {
 inline names index_names(const setting& given, bool ascending) {
   names listed;
   for (int previous = -1; const auto& entry : plain_names(given)) {
-    const auto number = number_below(most_devices, entry);
-    if (!number) given.refuse(fmt::format("should be numbers below {}, with commas between them", most_devices));
+    const auto number = number_below(max_devices, entry);
+    if (!number) given.refuse(fmt::format("should be numbers below {}, with commas between them", max_devices));
     if (ascending && *number < previous) given.refuse("should be in ascending order");
     previous = *number;
     listed.push_back(std::to_string(*number));
@@ -66,9 +66,8 @@ inline names index_names(const setting& given, bool ascending) {
 }
 
 inline names range_names(const setting& given) {
-  const auto numbers = expand_ranges(given.content, most_devices);
-  if (!numbers)
-    given.refuse(fmt::format("should be numbers or ascending ranges below {}, such as 0-3,8", most_devices));
+  const auto numbers = expand_ranges(given.content, max_devices);
+  if (!numbers) given.refuse(fmt::format("should be numbers or ascending ranges below {}, such as 0-3,8", max_devices));
   names listed;
   for (const int number : *numbers) listed.push_back(std::to_string(number));
   return listed;

@@ -79,7 +79,7 @@ class visibility {
   }
 
   void narrow(const setting& given, const names& listed) {
-    if (std::ssize(listed) > most_devices) given.refuse(fmt::format("lists over {} devices", most_devices));
+    if (std::ssize(listed) > max_devices) given.refuse(fmt::format("lists over {} devices", max_devices));
     std::vector<device> left;
     names taken, unknown;
     for (const auto& name : listed) {

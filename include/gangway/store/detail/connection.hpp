@@ -2,10 +2,10 @@
 
 #include <string>
 
-#include <gangway/core/detail/address.hpp>
-#include <gangway/core/detail/descriptor.hpp>
-#include <gangway/core/detail/retry.hpp>
-#include <gangway/core/detail/wire.hpp>
+#include <gangway/core/detail/backoff.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/net/detail/address.hpp>
 
 namespace gangway::detail {
 

@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include <gangway/core/detail/host_and_port.hpp>
-#include <gangway/core/detail/http_client.hpp>
-#include <gangway/core/detail/json_writer.hpp>
-#include <gangway/core/detail/retry.hpp>
+#include <gangway/core/detail/backoff.hpp>
+#include <gangway/core/detail/json/writer.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
+#include <gangway/net/detail/http/client.hpp>
 #include <gangway/store/detail/etcd_messages.hpp>
 #include <gangway/store/etcd_cluster.hpp>
 

@@ -7,7 +7,7 @@
 
 #include <openssl/evp.h>
 
-#include <gangway/core/detail/json.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/random.hpp>
 #include <gangway/core/secret.hpp>
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/wire.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/store/detail/protocol.hpp>
 #include <gangway/store/detail/table.hpp>
 

@@ -13,7 +13,7 @@
 #include <asio/post.hpp>
 #include <netinet/tcp.h>
 
-#include <gangway/core/detail/background_thread.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/secret.hpp>
 #include <gangway/store/detail/session.hpp>
 
@@ -24,7 +24,7 @@ struct store_server_options {
   duration host_timeout = std::chrono::minutes{15};
   /// Keys that start so go with the connection that wrote them. Empty for none.
   std::string transient_prefix;
-  std::function<void(std::error_code)> on_stalled;  ///< As for a `doorway`, on the server's thread.
+  std::function<void(std::error_code)> on_stalled;  ///< As for a `acceptor`, on the server's thread.
 };
 
 /// Serves a store on a thread of its own. Any thread may call it.
@@ -73,7 +73,7 @@ class store_server {
   store_service service_;
   std::optional<proof::prover> prover_;
   asio::io_context context_{1};
-  doorway doors_;
+  acceptor doors_;
   std::thread thread_;
 };
 

@@ -9,9 +9,9 @@
 #include <asio/write.hpp>
 
 #include <gangway/core/deadline.hpp>
-#include <gangway/core/detail/address.hpp>
-#include <gangway/core/detail/doorway.hpp>
-#include <gangway/core/detail/proof.hpp>
+#include <gangway/net/detail/acceptor.hpp>
+#include <gangway/net/detail/address.hpp>
+#include <gangway/net/detail/handshake.hpp>
 #include <gangway/store/detail/service.hpp>
 
 namespace gangway::detail {
@@ -26,7 +26,7 @@ class store_session : public std::enable_shared_from_this<store_session> {
   store_session& operator=(const store_session&) = delete;
   ~store_session() { service_.part_with(client_); }
 
-  void start(std::shared_ptr<stranger> newcomer) {
+  void start(std::shared_ptr<unauthenticated_connection> newcomer) {
     stranger_ = std::move(newcomer);
     stranger_->turn_away = [this] { close(); };
     std::error_code ignored;
@@ -91,7 +91,7 @@ class store_session : public std::enable_shared_from_this<store_session> {
   store_service& service_;
   const std::optional<proof::prover>& prover_;
   store_service::client client_;
-  std::shared_ptr<stranger> stranger_;
+  std::shared_ptr<unauthenticated_connection> stranger_;
   asio::steady_timer greeting_timer_{socket_.get_executor(), time_to_greet};
   proof::challenge challenge_ = proof::make_challenge();
   bool proved_ = !prover_;

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <utility>
 
-#include <gangway/core/detail/run_command.hpp>
-#include <gangway/core/detail/wire.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
 
 // What passes between a test and one of its tasks. Both are the same program, so nothing here needs a version.
 namespace gangway::detail {

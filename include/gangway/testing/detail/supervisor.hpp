@@ -11,7 +11,7 @@
 
 #include <poll.h>
 
-#include <gangway/core/detail/background_thread.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/testing/detail/supervised_task.hpp>
 
 namespace gangway::detail {
@@ -145,7 +145,7 @@ class supervisor {
 
   std::mutex mutex_;
   std::condition_variable progress_;
-  doorbell changed_;
+  event_fd changed_;
   bool closing_ = false;
   std::uint64_t generation_ = 0;
   std::thread thread_;

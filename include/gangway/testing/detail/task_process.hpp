@@ -9,7 +9,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-#include <gangway/core/detail/child_process.hpp>
+#include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/testing/detail/control_channel.hpp>
 

@@ -8,7 +8,7 @@
 #include <stop_token>
 #include <thread>
 
-#include <gangway/core/detail/background_thread.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/testing/detail/control_channel.hpp>
 
 namespace gangway::detail {
@@ -71,7 +71,7 @@ class test_link {
   std::condition_variable_any arrived_;
   std::deque<control_message> inbox_;
   std::stop_source stop_;
-  doorbell closing_;
+  event_fd closing_;
   std::thread listener_;
 };
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <gangway/core/detail/descriptor.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/group/any_transport.hpp>
 
 namespace gangway::detail {
@@ -30,7 +30,7 @@ class rig_member final : private inbox {
   rig_member(any_transport transport, const membership& self)
       : rank_{self.rank}, transport_{open_carrier(transport, self)} {}
 
-  carrier& transport() { return *transport_; }
+  transport_interface& transport() { return *transport_; }
   stream& with(int peer) { return streams_[peer]; }
   /// The first thing that the transport did wrong, if any.
   const std::string& fault() const { return fault_; }
@@ -86,7 +86,7 @@ class rig_member final : private inbox {
 
   int rank_;
   std::vector<std::byte> room_ = std::vector<std::byte>(std::size_t{1} << 16);
-  std::unique_ptr<carrier> transport_;
+  std::unique_ptr<transport_interface> transport_;
   std::map<int, stream> streams_;
   std::minstd_rand cuts_{static_cast<unsigned>(rank_) + 1};
   std::string fault_;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include <gangway/core/detail/proof.hpp>
+#include <gangway/net/detail/handshake.hpp>
 #include <gangway/transport/detail/socket.hpp>
 
 namespace gangway::detail {

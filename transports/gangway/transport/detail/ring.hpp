@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <span>
 
-#include <gangway/group/detail/copy.hpp>
+#include <gangway/core/detail/copy.hpp>
 
 namespace gangway::detail {
 

@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
-#include <gangway/core/detail/descriptor.hpp>
-#include <gangway/group/detail/host_memory.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/shared_memory.hpp>
 
 /// Memory that two processes share. It has no name, so it needs no room in /dev/shm and goes when they do.
 namespace gangway::detail {

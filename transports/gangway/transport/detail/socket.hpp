@@ -8,7 +8,7 @@
 #include <sys/epoll.h>
 #include <sys/socket.h>
 
-#include <gangway/core/detail/descriptor.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 
 namespace gangway::detail {
 

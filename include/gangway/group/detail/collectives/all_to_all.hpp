@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gangway/group/detail/collectives/arguments.hpp>
-#include <gangway/group/detail/collectives/in_commons.hpp>
+#include <gangway/group/detail/collectives/shm_collectives.hpp>
 
 namespace gangway::detail::collectives {
 

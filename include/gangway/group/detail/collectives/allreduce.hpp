@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gangway/group/detail/collectives/allreduce_in_commons.hpp>
+#include <gangway/group/detail/collectives/allreduce_shm.hpp>
 #include <gangway/group/detail/collectives/arguments.hpp>
 #include <gangway/group/detail/collectives/broadcast.hpp>
 #include <gangway/group/detail/collectives/circulant.hpp>

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <gangway/group/detail/team.hpp>
+#include <gangway/group/detail/collectives/context.hpp>
 
 namespace gangway::detail {
 

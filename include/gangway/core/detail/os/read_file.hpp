@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include <fcntl.h>
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+
+namespace gangway::detail {
+
+/// For messages. `-` is the standard input.
+inline std::string input_name(const std::filesystem::path& file) { return file == "-" ? "stdin" : file.string(); }
+
+/// Reports the system call that has just failed on an input file.
+[[noreturn]] inline void fail_to_read(const std::filesystem::path& file) {
+  const int cause = errno;
+  const bool exhausted = cause == EMFILE || cause == ENFILE || cause == ENOMEM;
+  fail(exhausted ? errc::system : errc::bad_input, "cannot read {}: {}", input_name(file),
+       explained({cause, std::system_category()}));
+}
+
+/// Non-blocking, since opening a named pipe would otherwise wait for a writer with no deadline.
+inline descriptor open_to_read(const std::filesystem::path& file) {
+  descriptor opened{file == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                : ::open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+  if (!opened) fail_to_read(file);
+  return opened;
+}
+
+/// Passes all that a file or pipe holds to `take`, a `string_view` at a time.
+template <class Take>
+void for_each_block(const descriptor& input, const std::filesystem::path& name, Take take,
+                    deadline until = clock::time_point::max()) {
+  std::array<char, 16384> block;
+  while (wait_for_any({input.get()}, until)) {
+    const auto count = ::read(input.get(), block.data(), block.size());
+    if (count == 0) return;
+    if (count > 0) take(std::string_view{block.data(), static_cast<std::size_t>(count)});
+    if (count < 0 && errno != EINTR && errno != EAGAIN) fail_to_read(name);
+  }
+  fail(errc::timed_out, "cannot read {}: nobody has finished writing it in time", input_name(name));
+}
+
+/// All of a small file or a pipe.
+inline std::string read_file(const std::filesystem::path& file, std::size_t limit_bytes = std::size_t{256} << 20,
+                             deadline until = std::chrono::minutes{1}) {
+  std::string bytes;
+  const auto append = [&](std::string_view block) {
+    if (block.size() > limit_bytes - bytes.size()) {
+      fail(errc::bad_input, "{} is over the limit of {} bytes", input_name(file), limit_bytes);
+    }
+    bytes.append(block);
+  };
+  for_each_block(open_to_read(file), file, append, until);
+  return bytes;
+}
+
+}  // namespace gangway::detail

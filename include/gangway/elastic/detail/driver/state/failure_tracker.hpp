@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <gangway/elastic/detail/protocol/message.hpp>
+#include <gangway/elastic/options.hpp>
+
+namespace gangway::detail::control {
+
+struct mishap {
+  wire_error cause;
+  clock::time_point hired;  ///< When the victim was.
+  bool is_own = false;      ///< The program's own doing, which commits do not excuse: it may commit and then fail.
+};
+
+/// Counts failures in a row. Only a victim hired since the last one adds to it, so that a crash which takes ten
+/// workers is one failure, and ten replacements that crash one after another are ten.
+class failure_row {
+ public:
+  /// True if this failure begins a new row.
+  bool add(const mishap& what, clock::time_point now, const job_options& options) {
+    const bool is_excused = (progressed_ && !what.is_own) || now - std::max(what.hired, last_) >= options.stable_after;
+    if (length_ > 0 && what.hired < last_ && !is_excused) return false;
+    length_ = is_excused ? 1 : length_ + 1;
+    last_ = now;
+    progressed_ = false;
+    return length_ == 1;
+  }
+
+  void note_progress() { progressed_ = true; }
+  int length() const { return length_; }
+
+  duration backoff(const job_options& options) const {
+    const duration longest = std::max<duration>(options.backoff, std::chrono::seconds{30});
+    duration delay = options.backoff;
+    for (int step = 1; step < length_ && delay < longest; ++step) delay *= 4;
+    return std::min(delay, longest);
+  }
+
+ private:
+  int length_ = 0;
+  clock::time_point last_;
+  bool progressed_ = false;  ///< Since the last failure.
+};
+
+/// The whole job's row of failures, and the one among them that best explains it.
+class failure_record {
+ public:
+  void add(const mishap& what, clock::time_point now, const job_options& options) {
+    if (row_.add(what, now, options) || !first_ || (what.is_own && !first_->is_own)) first_ = what;
+  }
+
+  void note_progress() {
+    row_.note_progress();
+    if (first_ && !first_->is_own) first_.reset();
+  }
+
+  int length() const { return row_.length(); }
+
+  /// The driver's reason for giving up means little without the failure that led to it, so that goes first.
+  wire_error explain(wire_error verdict) const {
+    if (!first_ || verdict.code != errc::job_failed) return verdict;
+    return {errc::job_failed, first_->cause.message + "; " + verdict.message, first_->cause.rank};
+  }
+
+ private:
+  failure_row row_;
+  std::optional<mishap> first_;
+};
+
+}  // namespace gangway::detail::control

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <type_traits>
+#include <utility>
+
+#include <gangway/core/detail/os/background_thread.hpp>
+#include <gangway/store/tcp.hpp>
+
+namespace gangway::detail {
+
+/// Gives a worker the store of its job.
+using job_store = std::function<store::tcp&()>;
+
+/// A thread of the driver that deals with the workers through the job's store, which reaches every host and lives as
+/// long as the driver. The static functions are for either end.
+class store_thread {
+ public:
+  static constexpr std::chrono::minutes patience{5};
+
+  store_thread(store::tcp connection, std::function<void(store::tcp&)> work)
+      : thread_{background_thread([work = std::move(work), store = std::move(connection)]() mutable {
+          try {
+            work(store);
+          } catch (const std::exception&) {  // Ignored: the job is over, or its workers say that they wait in vain.
+          }
+        })} {}
+  store_thread(const store_thread&) = delete;
+  store_thread& operator=(const store_thread&) = delete;
+
+  /// Only after the job, since it is the closing of the store that ends the thread.
+  ~store_thread() { thread_.join(); }
+
+  static std::string key_of(std::string_view kind, std::uint64_t number) { return fmt::format("{}/{}", kind, number); }
+
+  static std::string fetch(store::tcp& store, const std::string& key) {
+    if (auto value = store.get(key, patience)) return *std::move(value);
+    fail(errc::timed_out, "the driver has not provided {} within {} minutes", key, patience.count());
+  }
+
+  /// For as long as the job lasts.
+  static std::string await(store::tcp& store, const std::string& key) {
+    for (;;) {
+      if (auto value = store.get(key, patience)) return *std::move(value);
+    }
+  }
+
+  /// What goes wrong here is one worker's failure, which the job gets over. An `error` would be taken for bad input.
+  template <class Work>
+  static std::invoke_result_t<Work> on_its_own(Work work) {
+    try {
+      return work();
+    } catch (const error& failure) {
+      throw std::runtime_error{failure.what()};
+    }
+  }
+
+ private:
+  std::thread thread_;
+};
+
+}  // namespace gangway::detail

@@ -1,9 +1,0 @@
-#pragma once
-
-#include <cstdint>
-
-namespace gangway::detail {
-
-inline constexpr std::uint32_t most_partitions = 1 << 20;
-
-}  // namespace gangway::detail

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <gangway/lookup/detail/table/table_slice.hpp>
+#include <gangway/lookup/id_range.hpp>
+#include <gangway/lookup/range_index.hpp>
+
+namespace gangway::detail {
+
+/// Consecutive global IDs that one member holds, from `offset` on in its slice.
+struct holding {
+  id_range ids;
+  int rank = 0;
+  std::uint64_t offset = 0;
+};
+
+/// Every member's slice, by rank. Null for those that this member cannot read, and has to ask about.
+using slice_list = std::vector<std::shared_ptr<table_slice>>;
+
+/// Knows which slice holds each ID, and where in it. It never changes once built.
+class router {
+ public:
+  struct route {
+    std::uint64_t to_offset;  ///< Added to an ID, modulo 2^64.
+    std::size_t rank;
+  };
+
+  router() = default;
+
+  /// `holdings` follow each other from ID 0.
+  router(std::span<const holding> holdings, slice_list slices, simd kernel) : slices_{std::move(slices)} {
+    std::vector<std::int64_t> ends;
+    for (const auto& [ids, rank, offset] : holdings) {
+      if (ids.empty()) continue;
+      ends.push_back(ids.end);
+      const std::uint64_t to_offset = offset - static_cast<std::uint64_t>(ids.begin);
+      routes_.push_back({to_offset, static_cast<std::size_t>(rank)});
+      largest_offset_ = std::max(largest_offset_, offset + static_cast<std::uint64_t>(ids.size() - 1));
+      if (const auto& slice = slices_[rank]) {
+        owner_width_ = slice->layout().owner_width;
+        origins_.push_back(reinterpret_cast<std::uintptr_t>(slice->owners()) + to_offset * owner_width_);
+      }
+    }
+    index_ = range_index<std::int64_t>{ends, kernel};
+  }
+
+  const range_index<std::int64_t>& index() const { return index_; }
+  /// For each range of the index.
+  std::span<const route> routes() const { return routes_; }
+  const slice_list& slices() const { return slices_; }
+  std::uint64_t largest_offset() const { return largest_offset_; }
+
+  // These two need every slice. They throw if an ID does not exist.
+
+  template <class Result>
+  void read_partitions(std::span<const std::int64_t> ids, std::span<Result> partitions) const {
+    with_width(owner_width_, [&]<class Owner>(Owner) {
+      in_blocks(ids, partitions, [&](auto block, const std::uint32_t* ranges, Result* results) {
+        const auto locate = [=, origins = origins_.data()](std::size_t i) {
+          const auto* const owner = reinterpret_cast<const Owner*>(origins[ranges[i]] + block[i] * sizeof(Owner));
+          __builtin_prefetch(owner);
+          return owner;
+        };
+        read_ahead(block.size(), locate,
+                   [=](std::size_t i, const Owner* owner) { results[i] = static_cast<Result>(*owner); });
+      });
+    });
+  }
+
+  void read_shuffled_ids(std::span<const std::int64_t> ids, std::span<std::int64_t> shuffled) const {
+    struct node {
+      const table_slice* slice;
+      std::size_t offset;
+    };
+    const table_slice::pause none;
+    in_blocks(ids, shuffled, [&](auto block, const std::uint32_t* ranges, std::int64_t* results) {
+      const auto locate = [&](std::size_t i) {
+        const route& way = routes_[ranges[i]];
+        const node found{slices_[way.rank].get(), block[i] + way.to_offset};
+        found.slice->prefetch_shuffled_id(found.offset);
+        return found;
+      };
+      read_ahead(block.size(), locate,
+                 [&](std::size_t i, node found) { results[i] = found.slice->shuffled_id(found.offset, none); });
+    });
+  }
+
+ private:
+  /// Small enough that a block's IDs are still in the nearest cache when `read` gets them, with their ranges.
+  template <class Result, class Read>
+  void in_blocks(std::span<const std::int64_t> ids, std::span<Result> results, Read read) const {
+    std::array<std::uint32_t, 1024> ranges;
+    for (std::size_t first = 0; first < ids.size(); first += ranges.size()) {
+      const auto block = ids.subspan(first, std::min(ranges.size(), ids.size() - first));
+      index_.find(block, std::span{ranges}.first(block.size()));
+      read(block, ranges.data(), results.data() + first);
+    }
+  }
+
+  slice_list slices_;
+  range_index<std::int64_t> index_;
+  std::vector<route> routes_;
+  /// For each range, the address that the owner of ID 0 would have if the range reached back that far.
+  std::vector<std::uintptr_t> origins_;
+  std::size_t owner_width_ = 1;
+  std::uint64_t largest_offset_ = 0;
+};
+
+}  // namespace gangway::detail
