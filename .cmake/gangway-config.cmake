@@ -2,6 +2,7 @@
 cmake_policy(VERSION 3.22)
 
 include(${CMAKE_CURRENT_LIST_DIR}/gangway-dependencies.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/gangway-compiled.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/gangway-targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/gangway-cli-targets.cmake OPTIONAL)
 
@@ -47,4 +48,16 @@ function(_gangway_check_components)
   endforeach()
 endfunction()
 
+# Defines gangway::compiled where its dependencies are present. It is built only if something links it.
+function(_gangway_offer_compiled)
+  if(TARGET gangway::compiled OR NOT gangway_library_FOUND AND NOT gangway_curl_FOUND AND NOT gangway_parquet_FOUND)
+    return()
+  endif()
+  _gangway_find_dependencies(curl missing)
+  string(COMPARE EQUAL "${missing}" "" with_curl)
+  get_target_property(folder gangway::headers INTERFACE_INCLUDE_DIRECTORIES)
+  _gangway_add_compiled(${with_curl} "${folder}")
+endfunction()
+
 _gangway_check_components()
+_gangway_offer_compiled()

@@ -6,7 +6,8 @@ include(GNUInstallDirs)
 set(gangway_config_folder ${CMAKE_INSTALL_DATADIR}/cmake/gangway)
 set(staged ${PROJECT_BINARY_DIR}/to_install)
 
-install(DIRECTORY include/gangway transports/gangway TYPE INCLUDE COMPONENT headers FILES_MATCHING PATTERN *.hpp)
+install(DIRECTORY include/gangway transports/gangway TYPE INCLUDE COMPONENT headers FILES_MATCHING
+  PATTERN *.hpp PATTERN *.ipp)
 
 foreach(name headers curl parquet)
   set_target_properties(gangway_${name} PROPERTIES EXPORT_NAME ${name})
@@ -16,8 +17,8 @@ install(TARGETS gangway gangway_curl gangway_parquet EXPORT gangway-targets)
 install(EXPORT gangway-targets NAMESPACE gangway:: DESTINATION ${gangway_config_folder} COMPONENT headers)
 
 write_basic_package_version_file(${staged}/gangway-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-install(FILES .cmake/gangway-config.cmake .cmake/gangway-dependencies.cmake ${staged}/gangway-config-version.cmake
-  DESTINATION ${gangway_config_folder} COMPONENT headers)
+install(FILES .cmake/gangway-config.cmake .cmake/gangway-dependencies.cmake .cmake/gangway-compiled.cmake
+  ${staged}/gangway-config-version.cmake DESTINATION ${gangway_config_folder} COMPONENT headers)
 
 file(RELATIVE_PATH includes_from_pkgconfig ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 foreach(name gangway gangway-headers)

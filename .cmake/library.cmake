@@ -33,6 +33,11 @@ elseif(NOT library_lacks)
   message(STATUS "Gangway: no etcd or Kubernetes. Not found: ${curl_lacks}")
 endif()
 
+if(NOT library_lacks)
+  string(COMPARE EQUAL "${curl_lacks}" "" with_curl)
+  _gangway_add_compiled(${with_curl} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/transports)
+endif()
+
 # For Parquet edge chunks. Give Arrow's prefix as Parquet_ROOT: on CMAKE_PREFIX_PATH, the OpenSSL and libcurl that conda
 # keeps there would replace the system's in every target.
 add_library(gangway_parquet INTERFACE)

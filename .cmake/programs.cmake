@@ -28,25 +28,11 @@ if(GANGWAY_SANITIZE)
   target_link_options(gangway_checks INTERFACE -fsanitize=${GANGWAY_SANITIZE})
 endif()
 
+# The project's programs share one optimised runtime, so the tests run the code that the command ships.
+target_link_libraries(gangway_compiled PRIVATE gangway_checks)
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
 function(gangway_add_program name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE gangway::gangway gangway_checks)
+  target_link_libraries(${name} PRIVATE gangway::compiled gangway_checks)
 endfunction()
-
-# For code that is not timed: assertions in every build type, and no optimiser, which would double its build time.
-function(gangway_build_for_debugging name)
-  target_link_libraries(${name} PRIVATE gangway::gangway gangway_checks)
-  target_compile_options(${name} PRIVATE -O0 -UNDEBUG)
-  if(TARGET gangway_precompiled)
-    target_precompile_headers(${name} REUSE_FROM gangway_precompiled)
-  endif()
-endfunction()
-
-if(GANGWAY_BUILD_TESTS)
-  find_package(Catch2 REQUIRED)
-  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-  add_library(gangway_precompiled OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
-  target_link_libraries(gangway_precompiled PRIVATE gangway::gangway gangway_checks Catch2::Catch2)
-  target_compile_options(gangway_precompiled PRIVATE -O0 -UNDEBUG)
-  target_precompile_headers(gangway_precompiled PRIVATE tests/support/precompiled.hpp)
-endif()

@@ -1,17 +1,29 @@
 set(GANGWAY_SHARED_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
   "Answers recorded from other systems; the tests that read them are skipped without it")
 
-# A program that tests start. Compiling the library costs more than compiling a test, so its files are compiled as
-# one, and their names must not clash, even in unnamed namespaces.
+find_package(Catch2 REQUIRED)
+
+# How a test's own code is compiled. The runtime that it links is optimised fully.
+add_library(gangway_test_settings INTERFACE)
+target_link_libraries(gangway_test_settings INTERFACE gangway::compiled gangway_checks)
+target_compile_options(gangway_test_settings INTERFACE $<$<CONFIG:Release>:-Og> -UNDEBUG)
+target_include_directories(gangway_test_settings INTERFACE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(gangway_test_settings INTERFACE
+  GANGWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  GANGWAY_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+  GANGWAY_SHARED_DATA="${GANGWAY_SHARED_DATA}")
+
+# Catch2 and the standard library take longer to parse than most tests do.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(gangway_precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(gangway_precompiled PRIVATE gangway_test_settings Catch2::Catch2)
+target_precompile_headers(gangway_precompiled PRIVATE support/precompiled.hpp)
+
+# A test, or a program that tests start.
 function(gangway_add_test_program name)
   add_executable(${name} ${ARGN})
-  gangway_build_for_debugging(${name})
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ${GANGWAY_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_compile_definitions(${name} PRIVATE
-    GANGWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-    GANGWAY_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
-    GANGWAY_SHARED_DATA="${GANGWAY_SHARED_DATA}")
+  target_link_libraries(${name} PRIVATE gangway_test_settings)
+  target_precompile_headers(${name} REUSE_FROM gangway_precompiled)
 endfunction()
 
 # Builds this folder's *_test.cpp, and any further sources given, as bin/<folder>_tests. Each file is one CTest test.

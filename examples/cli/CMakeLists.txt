@@ -2,13 +2,10 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(gangway_cli_objects OBJECT ${sources})
-target_link_libraries(gangway_cli_objects PRIVATE gangway::gangway gangway_checks CLI11::CLI11)
+target_link_libraries(gangway_cli_objects PRIVATE gangway::compiled gangway_checks CLI11::CLI11)
 target_compile_definitions(gangway_cli_objects PRIVATE GANGWAY_VERSION="${PROJECT_VERSION}")
-target_compile_options(gangway_cli_objects PRIVATE $<$<CONFIG:Release>:-O2>)
-# These only parse flags and print, and optimising them doubles their build time.
-set_source_files_properties(main.cpp hosts_command.cpp job_settings.cpp status_command.cpp
-  probe_command.cpp engine_settings.cpp torchrun_settings.cpp run_command.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+# The work is the runtime's. These files only parse flags and print, and optimising them doubles their build time.
+target_compile_options(gangway_cli_objects PRIVATE -O0)
 if(TARGET gangway::curl)
   target_link_libraries(gangway_cli_objects PRIVATE gangway::curl)
   set_source_files_properties(engine_settings.cpp PROPERTIES COMPILE_DEFINITIONS GANGWAY_WITH_CURL)

@@ -1,6 +1,7 @@
 // What the flags for etcd and Kubernetes mean.
 #include <cstdlib>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/discovery/policy.hpp>
 #ifdef GANGWAY_WITH_CURL
 #include <gangway/discovery/etcd.hpp>

@@ -3,8 +3,10 @@
 #include <memory>
 #include <optional>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/core/detail/os/descriptor_limit.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/graph/cut.hpp>
 #include <gangway/graph/detail/io/temp_file.hpp>
 #include <gangway/graph/detail/lookup_job/job_input.hpp>

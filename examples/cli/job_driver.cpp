@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include <gangway/cluster/detail/launcher_env.hpp>
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/discovery/fixed.hpp>
 #include <gangway/discovery/slots.hpp>
 #include <gangway/job.hpp>

@@ -3,7 +3,11 @@
 #include <numeric>
 
 #include <gangway/cluster/detail/launcher_env.hpp>
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/discovery/detail/slurm_lists.hpp>
 #include <gangway/discovery/fixed.hpp>
 #include <gangway/discovery/hostfile.hpp>
 #include <gangway/discovery/join.hpp>

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/json/writer.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/placement/detail/placement_file.hpp>

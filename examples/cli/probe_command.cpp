@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/json/writer.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/probe/automatic.hpp>

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <gangway/core/detail/text.hpp>
+
 #include "flags.hpp"
 
 namespace cli {

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include <gangway/core/detail/text.hpp>
+
 #include "job_commands.hpp"
 #include "job_flags.hpp"
 

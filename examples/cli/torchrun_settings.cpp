@@ -8,9 +8,13 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/discovery/host.hpp>
+#include <gangway/net/detail/address.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
 #include <gangway/net/detail/interfaces.hpp>
 #include <gangway/probe/automatic.hpp>

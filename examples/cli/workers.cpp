@@ -4,8 +4,11 @@
 #include <cstdlib>
 #include <utility>
 
+#include <gangway/cluster/detail/launcher_env.hpp>
 #include <gangway/cluster/environment.hpp>
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/private_access.hpp>
 #include <gangway/elastic/result.hpp>
 #include <gangway/elastic/worker.hpp>
 #include <gangway/group/run_collectively.hpp>

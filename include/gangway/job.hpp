@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/summary.hpp>
 #include <gangway/elastic/worker.hpp>
 #include <gangway/launch/detail/foreground/external_launch.hpp>
@@ -30,65 +31,21 @@ enum class workers_as { processes, threads };
 class any_job {
  public:
   any_job(any_discovery discovery, any_transport transport, job_options options = {},
-          workers_as kind = workers_as::processes, any_probe probe = probe::none{})
-      : discovery_{std::move(discovery)},
-        transport_{transport},
-        options_{std::move(options)},
-        kind_{kind},
-        probe_{std::move(probe)} {}
+          workers_as kind = workers_as::processes, any_probe probe = probe::none{});
 
   /// Runs `work` in every worker, prints what the job published or why it failed, and gives the status for `main`.
-  [[nodiscard]] int run(int argc, char** argv, const worker_function& work) const {
-    command program = this_program();
-    program.arguments.assign(argv + std::min(argc, 1), argv + argc);
-    job_options narrated = options_;
-    detail::add_console_log(narrated);
-    return detail::report([&] { return conduct(std::move(narrated), program, work); });
-  }
+  [[nodiscard]] int run(int argc, char** argv, const worker_function& work) const;
 
   /// The same, but leaves the result to the caller.
-  [[nodiscard]] job_result execute(const worker_function& work) const {
-    return conduct(options_, this_program(), work);
-  }
+  [[nodiscard]] job_result execute(const worker_function& work) const;
 
  private:
-  job_result conduct(job_options options, const command& program, const worker_function& work) const {
-    if (kind_ == workers_as::threads) {
-      return detail::run_in_foreground(std::move(options), {discovery_, thread_launcher(transport_, work, probe_)});
-    }
-    take_given_part(work);
-    if (const auto place = detail::detect_launcher();
-        place && place->size > 1 && discovery_.as_rendezvous() == nullptr) {
-      return detail::control::run_under_launcher(transport_, options, work);
-    }
-    const launcher launch = process_launcher(program, program, options.remote);
-    return detail::run_in_foreground(std::move(options),
-                                     {.discovery = discovery_, .launch = launch, .program_for_joining_hosts = program});
-  }
+  job_result conduct(job_options options, const command& program, const worker_function& work) const;
 
   /// Returns only in a process that no Gangway launcher has started.
-  void take_given_part(const worker_function& work) const {
-    try {
-      become_agent_if_asked(probe_);
-      if (auto place = join_options::from_environment()) std::exit(be_worker(*std::move(place), work));
-    } catch (const error& thrown) {
-      // Being turned away by a job that has ended meanwhile is nothing to report.
-      if (thrown.code() != errc::revoked) std::fprintf(stderr, "gangway: %s\n", thrown.what());
-      std::exit(thrown.code() == errc::revoked ? 0 : 1);
-    }
-    if (static std::atomic_flag has_run; has_run.test_and_set()) {
-      detail::fail(errc::invalid_argument,
-                   "a program can run only one job of processes, since the workers of a second would enter the first");
-    }
-  }
+  void take_given_part(const worker_function& work) const;
 
-  int be_worker(join_options place, const worker_function& work) const {
-    ::unsetenv("GANGWAY_WORKER");              // What this worker starts is no worker.
-    std::setvbuf(stdout, nullptr, _IOLBF, 0);  // It is a pipe now, and a kill must not take finished lines with it.
-    worker self{transport_, std::move(place)};
-    const detail::signal_watch preemption{{SIGTERM}, [&](int /*number*/) { self.preempt(); }};
-    return detail::control::serve(self, work);
-  }
+  int be_worker(join_options place, const worker_function& work) const;
 
   any_discovery discovery_;
   any_transport transport_;
@@ -111,3 +68,7 @@ class job : public any_job {
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/job.ipp>
+#endif

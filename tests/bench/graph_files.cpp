@@ -9,8 +9,11 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/graph/cut.hpp>
+#include <gangway/graph/detail/import/synthesis.hpp>
 #include <gangway/graph/generate.hpp>
 #include <gangway/graph/random_partition.hpp>
 #include <gangway/launch/processes.hpp>

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <gangway/cluster/environment.hpp>
+#include <gangway/core/detail/os/environment.hpp>
 #include <gangway/transport/automatic.hpp>
 
 namespace {

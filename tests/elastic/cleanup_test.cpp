@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 
 #include "elastic/running_job.hpp"
 #include "support/processes.hpp"

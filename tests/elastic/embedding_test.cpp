@@ -3,6 +3,7 @@
 #include <atomic>
 #include <future>
 
+#include <gangway/core/detail/private_access.hpp>
 #include <gangway/discovery/callable.hpp>
 #include <gangway/discovery/fixed.hpp>
 #include <gangway/job.hpp>

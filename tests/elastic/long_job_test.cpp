@@ -1,4 +1,5 @@
 #include <gangway/elastic/detail/driver/driver_machine.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
 
 #include "support/catch.hpp"
 

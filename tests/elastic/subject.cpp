@@ -7,6 +7,7 @@
 #include <string>
 #include <thread>
 
+#include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/discovery/fixed.hpp>
 #include <gangway/job.hpp>

@@ -4,6 +4,8 @@
 
 #include <gangway/discovery/fixed.hpp>
 #include <gangway/elastic/detail/trace/job_trace.hpp>
+#include <gangway/group/detail/api/call_signature.hpp>
+#include <gangway/group/detail/progress/trace_buffer.hpp>
 #include <gangway/job.hpp>
 #include <gangway/transport/inproc.hpp>
 

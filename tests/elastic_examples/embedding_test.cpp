@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/elastic/driver.hpp>
 
 #include "support/catch.hpp"

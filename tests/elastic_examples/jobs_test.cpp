@@ -2,6 +2,8 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/os/run_command.hpp>
+
 #include "support/attempts.hpp"
 #include "support/catch.hpp"
 #include "support/running_program.hpp"

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/graph/metadata.hpp>
 #include <gangway/lookup/simd.hpp>
 

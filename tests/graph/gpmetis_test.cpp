@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
+
 #include "graph/run_gangway.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

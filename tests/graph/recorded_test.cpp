@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <string>
 
+#include <gangway/core/detail/json/reader.hpp>
+
 #include "graph/run_gangway.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

@@ -7,7 +7,10 @@
 #include <vector>
 
 #include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
+#include <gangway/core/detail/os/spawn.hpp>
 
 #include "graph/run_gangway.hpp"
 

@@ -1,6 +1,8 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <gangway/core/detail/os/descriptor.hpp>
+
 #include "group/trial.hpp"
 
 TEST_CASE("members on IPv6 and IPv4 form one group") {

@@ -1,3 +1,4 @@
+#include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
 
 #include "group/transports.hpp"

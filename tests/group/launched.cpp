@@ -1,4 +1,5 @@
 // The programs that launch_test.cpp starts. In that file, its CTest test would select them too.
+#include <gangway/core/detail/os/environment.hpp>
 #include <gangway/launch/processes.hpp>
 
 #include "group/transports.hpp"

@@ -5,6 +5,9 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 
+#include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/store/tcp.hpp>
 
 #include "group/member_processes.hpp"

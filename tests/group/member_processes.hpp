@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/store/tcp_server.hpp>
 

@@ -1,6 +1,8 @@
 #include <array>
 #include <future>
 
+#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/store/detail/service.hpp>
 #include <gangway/store/memory.hpp>
 #include <gangway/store/tcp.hpp>
 #include <gangway/store/tcp_server.hpp>

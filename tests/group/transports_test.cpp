@@ -1,5 +1,6 @@
 #include <netinet/in.h>
 
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/testing/transport_conformance.hpp>
 #include <gangway/transport/inproc.hpp>
 

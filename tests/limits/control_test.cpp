@@ -2,6 +2,7 @@
 #include <thread>
 #include <vector>
 
+#include <gangway/core/detail/os/descriptor_limit.hpp>
 #include <gangway/elastic/detail/io/control_server.hpp>
 
 #include "caller.hpp"

@@ -21,6 +21,7 @@
 
 #include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/launch/threads.hpp>
+#include <gangway/lookup/detail/table/shared_pages.hpp>
 #include <gangway/lookup/lookup_service.hpp>
 #include <gangway/store/tcp.hpp>
 #include <gangway/store/tcp_server.hpp>

@@ -1,3 +1,4 @@
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/placement/detail/placement_file.hpp>
 
 #include "placement/brute_force.hpp"

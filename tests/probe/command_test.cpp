@@ -1,3 +1,6 @@
+#include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
+
 #include "fake_host.hpp"
 
 using namespace support;

@@ -1,5 +1,7 @@
 // Output of vendors' tools and copies of sysfs, with the answers that come with them.
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/core/detail/text.hpp>
 
 #include "fake_host.hpp"
 

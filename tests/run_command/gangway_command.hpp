@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/os/run_command.hpp>
+
 #include "support/catch.hpp"
 #include "support/running_program.hpp"
 

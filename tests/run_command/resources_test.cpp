@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <gangway/core/detail/os/run_command.hpp>
+
 #include "probe/fake_host.hpp"
 #include "run_command/gangway_command.hpp"
 #include "support/scratch.hpp"

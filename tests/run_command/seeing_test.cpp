@@ -1,6 +1,9 @@
 // The summary, the trace, and the standard streams in place of files.
 #include <csignal>
 
+#include <gangway/core/detail/os/run_command.hpp>
+#include <gangway/core/detail/os/spawn.hpp>
+
 #include "gangway_command.hpp"
 #include "support/scratch.hpp"
 #include "support/trace.hpp"

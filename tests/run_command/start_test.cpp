@@ -2,6 +2,8 @@
 #include <ctime>
 #include <filesystem>
 
+#include <gangway/core/detail/os/run_command.hpp>
+
 #include "gangway_command.hpp"
 #include "support/scratch.hpp"
 

@@ -1,3 +1,5 @@
+#include <gangway/core/detail/os/run_command.hpp>
+
 #include "gangway_command.hpp"
 
 using namespace support;

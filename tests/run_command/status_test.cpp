@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
 
 #include "gangway_command.hpp"
 #include "support/scratch.hpp"

@@ -1,6 +1,8 @@
 // torchrun's command lines, with programs that need no PyTorch.
 #include <filesystem>
 
+#include <gangway/core/detail/os/run_command.hpp>
+
 #include "gangway_command.hpp"
 #include "support/reserved_port.hpp"
 #include "support/scratch.hpp"

@@ -1,7 +1,4 @@
 gangway_add_test_program(simulate simulate.cpp)
-# Unlike other tests, this one spends longer running than compiling.
-target_compile_options(simulate PRIVATE -O1)
-set_target_properties(simulate PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 add_test(NAME sim.seeds COMMAND simulate seeds 1 1000)
 # Cases that the first thousand seeds do not reach.

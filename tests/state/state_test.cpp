@@ -8,6 +8,7 @@
 #include <thread>
 #include <unordered_map>
 
+#include <gangway/core/detail/private_access.hpp>
 #include <gangway/elastic/state.hpp>
 #include <gangway/launch/threads.hpp>
 #include <gangway/transport/inproc.hpp>

@@ -8,7 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
+#include <gangway/core/detail/os/spawn.hpp>
 #include <gangway/core/detail/text.hpp>
 
 namespace support {

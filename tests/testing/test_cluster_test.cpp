@@ -1,7 +1,10 @@
 #include <future>
 #include <set>
 
+#include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/testing/test_cluster.hpp>
 #include <gangway/transport/tcp.hpp>
 

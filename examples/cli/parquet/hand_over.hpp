@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <gangway/core/command.hpp>
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/graph/detail/formats/edge_reader.hpp>
 #include <gangway/graph/metadata.hpp>
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/discovery/detail/etcd_registration.hpp>
 #include <gangway/discovery/policy.hpp>
@@ -26,64 +27,19 @@ struct etcd_options {
 /// `gangway::curl`.
 class etcd : public rendezvous {
  public:
-  etcd(const etcd_cluster& cluster, std::string_view job, const etcd_options& options = {})
-      : cluster_{cluster},
-        client_{cluster},
-        keys_{detail::etcd_folder_for("job", job)},
-        self_{options.host.empty() ? detail::own_host_name() : options.host, options.slots},
-        lease_{std::chrono::ceil<std::chrono::seconds>(options.lease)} {
-    detail::check_hosts({self_});
-    if (lease_ < std::chrono::seconds{2} || lease_ > std::chrono::hours{1}) {
-      detail::fail(errc::invalid_argument, "a lease in etcd should be from 2 to 3600 s, but is {}", lease_.count());
-    }
-  }
+  etcd(const etcd_cluster& cluster, std::string_view job, const etcd_options& options = {});
 
   /// In the order of their names.
-  host_list discover(deadline until, const std::stop_token& cancel = {}) {
-    auto entries = detail::etcd_entries(client_.call("kv/range", detail::etcd_folder(keys_.folder), until, cancel));
-    if (registration_ && registration_->was_deposed()) return {};
-    if (!registration_ || !registration_->was_cut_off(entries)) known_.clear();
-    // A host that died and came back is there twice for a while, and its later word counts.
-    std::ranges::sort(entries, {}, &detail::etcd_entry::written);
-    for (const auto& entry : entries) {
-      if (entry.key == keys_.seat && registration_ && registration_->is_deposed_by(entry)) return {};
-      if (!entry.key.starts_with(keys_.hosts)) continue;
-      const host found = host_in(entry);
-      known_[detail::lower_case(found.name)] = found;
-    }
-    host_list hosts;
-    hosts.reserve(known_.size());
-    for (const auto& [name, each] : known_) hosts.push_back(each);
-    return hosts;
-  }
+  host_list discover(deadline until, const std::stop_token& cancel = {});
 
-  rendezvous_entry enter(deadline until) override {
-    registration_ = std::make_unique<detail::etcd_registration>(cluster_, keys_, self_, lease_);
-    return {.self = self_, .drives = registration_->enter(until), .expects_driver = true};
-  }
+  rendezvous_entry enter(deadline until) override;
 
-  void announce(const std::vector<std::string>& addresses, deadline until) override {
-    if (!registration_) detail::fail(errc::invalid_argument, "a host must enter before it announces");
-    registration_->announce(addresses, until);
-  }
+  void announce(const std::vector<std::string>& addresses, deadline until) override;
 
-  std::vector<std::string> find_driver(deadline until) override {
-    const auto seat = detail::only_etcd_entry(client_.call("kv/range", detail::etcd_key(keys_.seat), until, {}));
-    const auto words = detail::words_of(seat.value);
-    return {words.begin() + (words.empty() ? 0 : 1), words.end()};
-  }
+  std::vector<std::string> find_driver(deadline until) override;
 
  private:
-  host host_in(const detail::etcd_entry& entry) const {
-    const std::string_view identity = std::string_view{entry.key}.substr(keys_.hosts.size());
-    const std::string_view name = identity.substr(0, identity.find('/'));
-    const auto slots = detail::parse_integer<int>(detail::trim(entry.value));
-    if (!detail::is_host_name(name) || !slots || *slots < 0) {
-      detail::fail(errc::bad_input, "etcd's key {:?} should name a host and hold its number of slots, but holds {}",
-                   entry.key, detail::excerpt(entry.value));
-    }
-    return {std::string{name}, *slots};
-  }
+  host host_in(const detail::etcd_entry& entry) const;
 
   etcd_cluster cluster_;
   detail::etcd_client client_;
@@ -95,3 +51,7 @@ class etcd : public rendezvous {
 };
 
 }  // namespace gangway::discovery
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/discovery/etcd.ipp>
+#endif

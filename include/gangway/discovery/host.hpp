@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 
@@ -23,11 +24,7 @@ struct host {
 
 using host_list = std::vector<host>;
 
-inline std::int64_t total_slots(const host_list& hosts) {
-  std::int64_t total = 0;
-  for (const host& each : hosts) total += each.slots;
-  return total;
-}
+std::int64_t total_slots(const host_list& hosts);
 
 namespace detail {
 
@@ -35,23 +32,14 @@ inline constexpr std::size_t most_listed_hosts = 1 << 16;
 inline constexpr int max_slots = 1 << 20;
 
 /// Names reach the command lines of ssh and srun, so one that could pass for an option is no name.
-inline bool is_host_name(std::string_view name) {
-  return !name.empty() && name.size() <= 255 && name.front() != '-' &&
-         lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-:%") == std::string::npos;
-}
+bool is_host_name(std::string_view name);
 
 /// Holds a discovery policy's answer to its contract.
-inline void check_hosts(const host_list& hosts) {
-  std::unordered_set<std::string> seen;
-  for (const auto& [name, slots] : hosts) {
-    if (!is_host_name(name)) fail(errc::bad_input, "{} is not a host name", excerpt(name));
-    if (slots < 0) fail(errc::bad_input, "host {} has {} slots", name, slots);
-    if (!seen.insert(lower_case(name)).second) fail(errc::bad_input, "host {} is listed twice", name);
-  }
-  if (const auto total = total_slots(hosts); total > max_slots) {
-    fail(errc::bad_input, "the hosts have {} slots, which is over the limit of {}", total, max_slots);
-  }
-}
+void check_hosts(const host_list& hosts);
 
 }  // namespace detail
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/discovery/host.ipp>
+#endif

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gangway/core/detail/backoff.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/discovery/detail/kubernetes_mirror.hpp>
 #include <gangway/discovery/kubernetes_options.hpp>
 #include <gangway/discovery/policy.hpp>
@@ -20,80 +21,31 @@ namespace gangway::discovery {
 /// listed from when that has an address until it starts to terminate. It needs the target `gangway::curl`.
 class kubernetes : public rendezvous {
  public:
-  explicit kubernetes(const kubernetes_options& options) : options_{options}, mirror_{options} {
-    const auto require = [](bool holds, std::string_view need) {
-      if (!holds) detail::fail(errc::invalid_argument, "Kubernetes discovery needs {}", need);
-    };
-    require(options.service.empty() != detail::trim(options.selector).empty(), "either a service or a selector");
-    require(options.service.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos,
-            "a service's name of lower-case letters, digits and dashes, unlike " + detail::excerpt(options.service));
-    require(options.slots >= 0 && options.slots <= detail::max_slots, "a number of slots from 0 to 1048576");
-    require(options.port != 0, "a port that all pods know, which 0 is not");
-    require(options.page_size > 0 && options.watch_timeout.count() > 0, "a page size and a watch timeout above 0");
-  }
+  explicit kubernetes(const kubernetes_options& options);
 
   /// In the order of their indices.
-  host_list discover(deadline until, const std::stop_token& cancel = {}) {
-    host_list hosts;
-    for (const detail::pod& each : mirror_.pods(until, cancel)) hosts.push_back(as_host(each));
-    return hosts;
-  }
+  host_list discover(deadline until, const std::stop_token& cancel = {});
 
-  rendezvous_entry enter(deadline until) override {
-    until = std::min<deadline>(until, options_.enter_timeout);
-    // A container starts before the API server has heard of its address.
-    while (true) {
-      const auto pods = detail::retry(until, [&] { return mirror_.pods(until, {}); });
-      const auto self = find_self(pods);
-      if (self && (self->index || pods.front().index == 0)) return {as_host(*self), self->index == 0, options_.port};
-      mirror_.await_news(until);
-      if (until.passed()) explain_wait(self, pods.size());
-    }
-  }
+  rendezvous_entry enter(deadline until) override;
 
   /// The others learn the driver's address from Kubernetes.
   void announce(const std::vector<std::string>& /*addresses*/, deadline /*until*/) override {}
 
-  std::vector<std::string> find_driver(deadline until) override {
-    std::vector<std::string> addresses;
-    for (const detail::pod& each : mirror_.pods(until, {})) {
-      if (each.index != 0) break;
-      for (const auto& address : each.addresses) addresses.push_back(detail::join_address(address, options_.port));
-    }
-    return addresses;
-  }
+  std::vector<std::string> find_driver(deadline until) override;
 
  private:
   host as_host(const detail::pod& pod) const { return {pod.name, pod.slots.value_or(options_.slots)}; }
 
-  std::optional<detail::pod> find_self(const std::vector<detail::pod>& pods) const {
-    std::set<std::optional<asio::ip::address>> own;
-    for (const auto& each : detail::own_addresses()) own.emplace(each.address);
-    const auto is_own = [&](const std::string& address) { return own.contains(detail::parse_ip_address(address)); };
-    const auto is_self = [&](const detail::pod& each) {
-      return options_.pod_name.empty() ? std::ranges::any_of(each.addresses, is_own) : each.name == options_.pod_name;
-    };
-    if (std::ranges::count_if(pods, is_self) > 1) {
-      detail::fail(errc::bad_input,
-                   "several pods have this host's address, so give each its own name as its host name");
-    }
-    const auto found = std::ranges::find_if(pods, is_self);
-    return found == pods.end() ? std::nullopt : std::optional{*found};
-  }
+  std::optional<detail::pod> find_self(const std::vector<detail::pod>& pods) const;
 
-  [[noreturn]] void explain_wait(const std::optional<detail::pod>& self, std::size_t listed) const {
-    const std::string source = options_.service.empty() ? "the selector " + detail::excerpt(options_.selector)
-                                                        : "the service " + options_.service;
-    if (self) {
-      detail::fail(errc::timed_out, "no pod of {} has index 0; use an Indexed Job or a StatefulSet{}", source,
-                   options_.service.empty() ? "" : ", with that service as its pods' subdomain");
-    }
-    detail::fail(errc::timed_out, "none of the {} live pods of {} {}", listed, source,
-                 options_.pod_name.empty() ? "has an address of this host" : "is named " + options_.pod_name);
-  }
+  [[noreturn]] void explain_wait(const std::optional<detail::pod>& self, std::size_t listed) const;
 
   kubernetes_options options_;
   detail::kubernetes_mirror mirror_;
 };
 
 }  // namespace gangway::discovery
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/discovery/kubernetes.ipp>
+#endif

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/discovery/detail/host_text.hpp>
 #include <gangway/discovery/policy.hpp>
@@ -22,43 +23,17 @@ struct script_options {
 class script {
  public:
   /// `text` is the path of a program, whatever characters it holds, or else a command line for `/bin/sh`.
-  explicit script(const std::string& text, const script_options& options = {})
-      : script{command_for(text), options, text} {}
+  explicit script(const std::string& text, const script_options& options = {});
   explicit script(const command& what, const script_options& options = {}) : script{what, options, what.program} {}
 
-  host_list discover(deadline until, const std::stop_token& cancel = {}) const {
-    const auto result = run(std::min(until, deadline{options_.timeout}), cancel);
-    if (!result.status.success()) {
-      constexpr std::size_t shown = 1000;
-      auto complaint = detail::trim(result.errors);
-      complaint.remove_prefix(complaint.size() - std::min(complaint.size(), shown));
-      detail::fail(errc::bad_input, "{} {}{}{}", name_, result.status.describe(), complaint.empty() ? "" : ": ",
-                   complaint);
-    }
-    return detail::parse_host_lines(result.output, "output of " + name_, options_.default_slots,
-                                    detail::repeated_host::is_dropped);
-  }
+  host_list discover(deadline until, const std::stop_token& cancel = {}) const;
 
  private:
-  script(command what, const script_options& options, const std::string& name)
-      : command_{std::move(what)}, options_{options}, name_{fmt::format("discovery script '{}'", name)} {
-    if (detail::trim(name).empty()) detail::fail(errc::invalid_argument, "the discovery script is empty");
-    detail::checked_default_slots(options.default_slots);
-  }
+  script(command what, const script_options& options, const std::string& name);
 
-  static command command_for(const std::string& text) {
-    std::error_code not_a_path;
-    if (std::filesystem::is_regular_file(text, not_a_path)) return {.program = std::filesystem::absolute(text)};
-    return {.program = "/bin/sh", .arguments = {"-c", "--", text}};
-  }
+  static command command_for(const std::string& text);
 
-  command_result run(deadline until, const std::stop_token& cancel) const {
-    try {
-      return detail::run_command(command_, until, detail::most_host_text_bytes, cancel);
-    } catch (const error& failure) {
-      detail::fail(failure.code(), "{}: {}", name_, failure.what());
-    }
-  }
+  command_result run(deadline until, const std::stop_token& cancel) const;
 
   command command_;
   script_options options_;
@@ -66,3 +41,7 @@ class script {
 };
 
 }  // namespace gangway::discovery
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/discovery/script.ipp>
+#endif

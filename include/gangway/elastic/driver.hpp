@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/runtime/driver_runtime.hpp>
 #include <gangway/elastic/launcher.hpp>
 #include <gangway/elastic/query_status.hpp>
@@ -30,13 +31,10 @@ struct worker_source {
 class driver {
  public:
   /// A job whose workers come by themselves, with its address and secret.
-  explicit driver(job_options options, gangway::secret key = gangway::secret::random())
-      : runtime_{checked(std::move(options)), std::move(key), std::nullopt, nullptr, {}} {}
+  explicit driver(job_options options, gangway::secret key = gangway::secret::random());
 
   /// A job that starts its workers. Others may still join.
-  driver(job_options options, const worker_source& source, gangway::secret key = gangway::secret::random())
-      : runtime_{checked(std::move(options)), std::move(key), source.discovery,
-                 detail::private_access::inner(source.launch), setup_for(source)} {}
+  driver(job_options options, const worker_source& source, gangway::secret key = gangway::secret::random());
 
   /// As `host:port`. A driver that listens on every interface has several, and `address` is the first.
   const std::vector<std::string>& addresses() const { return runtime_.addresses(); }
@@ -46,48 +44,32 @@ class driver {
   job_status status() const { return runtime_.status(); }
 
   /// The result, once the job has ended, its processes are gone and the sinks have had everything.
-  [[nodiscard]] std::optional<job_result> wait(deadline until) const {
-    const auto result = runtime_.result();
-    if (result.wait_until(until.when()) != std::future_status::ready) return std::nullopt;
-    return result.get();
-  }
+  [[nodiscard]] std::optional<job_result> wait(deadline until) const;
 
   /// Ends the job at the next commit, which writes a checkpoint if the state has any, or else after the grace period.
-  void preempt() {
-    runtime_.tell([](machine& self) { self.preempt(); });
-  }
+  void preempt();
 
   /// Ends the job now.
   void cancel() { runtime_.stop({errc::revoked, "the job was cancelled"}); }
 
   /// Ends the job by sending its workers a signal. They have the grace period to go.
-  void interrupt(int signal) {
-    runtime_.tell([signal](machine& self) {
-      self.stop({errc::revoked, fmt::format("the job was stopped by signal {} ({})", signal, ::strsignal(signal))},
-                signal);
-    });
-  }
+  void interrupt(int signal);
 
   /// Sends a signal to each worker that an agent has started, and to its process group.
-  void signal_workers(int signal) {
-    runtime_.tell([signal](machine& self) { self.signal_workers(signal); });
-  }
+  void signal_workers(int signal);
 
  private:
   using machine = detail::control::driver_machine;
 
-  static job_options checked(job_options options) {
-    detail::validate(options);
-    return options;
-  }
+  static job_options checked(job_options options);
 
-  static detail::control::driver_setup setup_for(const worker_source& source) {
-    return {.any_program = source.any_program,
-            .own_host = source.discovery.as_rendezvous() != nullptr ? source.entered_as : "",
-            .for_joining_hosts = {.workers = detail::control::portable_command::of(source.program_for_joining_hosts)}};
-  }
+  static detail::control::driver_setup setup_for(const worker_source& source);
 
   detail::control::driver_runtime runtime_;
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/driver.ipp>
+#endif

@@ -7,6 +7,7 @@
 #include <string>
 
 #include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/core/secret.hpp>
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/elastic/state_base.hpp>
 #include <gangway/elastic/state_codec.hpp>
 #include <gangway/elastic/work_items.hpp>

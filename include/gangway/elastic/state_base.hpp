@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/elastic/detail/state/checkpoint_folder.hpp>
 #include <gangway/elastic/state_codec.hpp>
@@ -60,22 +61,14 @@ class state_base {
   void checkpoint() { commit(true); }
 
   /// Puts the value back as it was at the last commit. It involves no other member.
-  void restore() {
-    if (!held_) detail::fail(errc::invalid_argument, "this state holds no commit to restore");
-    state_reader in{saved_.bytes, saved_.version};
-    load(in);
-    if (in.remaining() > 0) detail::fail(errc::bad_input, "{} bytes more were saved than are loaded", in.remaining());
-  }
+  void restore();
 
   /// Collective, and the first use of each new group, which must live until the next `sync` or `detach`. Sets the
   /// value to the newest commit that any member holds, else to the newest checkpoint, else to rank 0's value.
   void sync(process_group& group) { sync(group, {}); }
 
   /// Forgets the group. The value and the commit stay.
-  void detach() {
-    group_ = nullptr;
-    change_pending_ = nullptr;
-  }
+  void detach();
 
   /// How many commits have led to the last one, those before a resumed checkpoint included.
   std::uint64_t commits() const { return saved_.number; }
@@ -110,170 +103,38 @@ class state_base {
   bool keeps_checkpoints() const { return !checkpoints_.folder.empty(); }
 
   /// Each role has a state of its own, though they may all be declared by one line.
-  void keep_checkpoints_below(std::string_view subfolder) {
-    if (keeps_checkpoints()) checkpoints_.folder /= subfolder;
-  }
+  void keep_checkpoints_below(std::string_view subfolder);
 
   detail::checkpoint_folder folder() const { return detail::checkpoint_folder{checkpoints_.folder}; }
 
-  void sync(process_group& group, detail::sync_options options) {
-    detach();
-    const bool untouched = std::exchange(interrupted_, false);
-    auto members = compare(group, options.must_resume || saved_.number > 0);
-    const auto epoch = std::max(group.generation(), std::ranges::max(members, {}, &holding::epoch).epoch + 1);
-    if (std::ranges::none_of(members, &holding::held)) {
-      epoch_ = epoch;
-      begin(group, std::ranges::any_of(members, &holding::must_resume));
-      members = compare(group, false);
-    } else if (options.may_be_behind) {
-      catch_up(group, std::ranges::max(members, {}, &holding::recency).number, epoch);
-      members = compare(group, false);
-    }
-    const holding newest = std::ranges::max(members, {}, &holding::recency);
-    const bool had_it = members[group.rank()].same_commit(newest);
-    spread(group, members, newest);
-    epoch_ = epoch;
-    // Loading reorders an unordered container, so all members must do it if any does.
-    if (!had_it || !untouched || has_unordered_) restore();
-    group_ = &group;
-    change_pending_ = std::move(options.change_pending);
-  }
+  void sync(process_group& group, detail::sync_options options);
 
-  void require_current_group() const {
-    if (group_ == nullptr) detail::fail(errc::invalid_argument, "a state can commit only under a group; sync it first");
-    if (const auto failure = group_->failure()) throw error{*failure};
-  }
+  void require_current_group() const;
 
   /// Writes over the only copy, which halves the memory. If a hook throws, this member counts as a newcomer.
-  void keep(std::uint64_t number) {
-    held_ = false;
-    saved_.number = number;
-    state_writer out{saved_.bytes};
-    save(out);
-    has_unordered_ = out.has_unordered_;
-    saved_.version = version();
-    made_in_ = epoch_;
-    held_ = true;
-  }
+  void keep(std::uint64_t number);
 
-  void commit(bool to_disk) {
-    interrupted_ = false;
-    require_current_group();
-    keep(saved_.number + 1);
-    // The greatest of a size and of its complement give the greatest and the least in one exchange.
-    const std::uint64_t size = saved_.bytes.size();
-    std::array<std::uint64_t, 3> votes{change_pending_ && change_pending_(), size, ~size};
-    group_->allreduce(votes, gangway::max);
-    const bool change = votes[0] != 0;
-    if (votes[1] != ~votes[2]) {
-      const error unequal{errc::mismatch, fmt::format("a state must be the same on all members, but its size ranges "
-                                                      "from {} to {} bytes",
-                                                      ~votes[2], votes[1])};
-      group_->revoke(unequal);
-      throw error{unequal};
-    }
-    if (keeps_checkpoints() && (to_disk || change || next_checkpoint_.passed())) {
-      // All have agreed to this commit, so it is worth writing even if the group fails or disbands meanwhile.
-      if (group_->rank() == 0) folder().write(saved_);
-      next_checkpoint_ = checkpoints_.interval;
-    }
-    committed_at_ = clock::now();
-    interrupted_ = change;
-    if (change) throw roster_change{};
-  }
+  void commit(bool to_disk);
 
-  std::vector<holding> compare(process_group& group, bool must_resume) const {
-    const std::array mine{
-        holding{epoch_, made_in_, saved_.number, saved_.bytes.size(), saved_.version, held_, must_resume}};
-    std::vector<holding> members(group.size());
-    group.allgather(mine, members);
-    return members;
-  }
+  std::vector<holding> compare(process_group& group, bool must_resume) const;
 
   /// Gives one member a first commit.
-  void begin(process_group& group, bool must_resume) {
-    try {
-      const auto [number, rank] = newest_checkpoint(group);
-      if (number == 0 && must_resume) {
-        detail::fail(errc::job_failed, "the state is lost: no member that held a commit is left, and no checkpoint");
-      }
-      if (group.rank() == 0 && keeps_checkpoints()) folder().prepare();
-      if (group.rank() == rank) number == 0 ? keep(0) : resume(number);
-    } catch (const error& cause) {
-      group.revoke(cause);
-      throw;
-    }
-  }
+  void begin(process_group& group, bool must_resume);
 
-  void catch_up(process_group& group, std::uint64_t newest_held, std::uint64_t epoch) {
-    try {
-      const auto [number, rank] = newest_checkpoint(group);
-      if (number <= newest_held || rank != group.rank()) return;
-      epoch_ = epoch;
-      resume(number);
-    } catch (const error& cause) {
-      group.revoke(cause);
-      throw;
-    }
-  }
+  void catch_up(process_group& group, std::uint64_t newest_held, std::uint64_t epoch);
 
   /// Its number, or 0, and the rank that sees it. All look, since hosts need not share the folder.
-  std::pair<std::uint64_t, int> newest_checkpoint(process_group& group) const {
-    std::vector<std::uint64_t> newest(group.size());
-    group.allgather(std::array{newest_on_disk()}, newest);
-    const auto best = std::ranges::max_element(newest);
-    return {*best, static_cast<int>(best - newest.begin())};
-  }
+  std::pair<std::uint64_t, int> newest_checkpoint(process_group& group) const;
 
-  std::uint64_t newest_on_disk() const {
-    const auto numbers = keeps_checkpoints() ? folder().numbers() : std::set<std::uint64_t>{};
-    return numbers.empty() ? 0 : *numbers.rbegin();
-  }
+  std::uint64_t newest_on_disk() const;
 
   /// For the last member to hold the commit, when it has no group any more.
-  void checkpoint_alone() const {
-    if (held_ && keeps_checkpoints() && newest_on_disk() < saved_.number) folder().write(saved_);
-  }
+  void checkpoint_alone() const;
 
-  void resume(std::uint64_t number) {
-    saved_ = folder().read(number);
-    made_in_ = epoch_;
-    const std::string file = folder().file_of(number);
-    if (saved_.version > version()) {
-      detail::fail(errc::unsupported, "{} holds version {} of the state, and this program knows only up to {}", file,
-                   saved_.version, version());
-    }
-    try {
-      held_ = true;
-      restore();
-    } catch (const std::exception& cause) {
-      held_ = false;
-      detail::fail(errc::bad_input, "{} does not fit this program's state: {}", file, cause.what());
-    }
-  }
+  void resume(std::uint64_t number);
 
   /// Each holder serves one who lacks the commit, so holders double in each round and the rest do nothing.
-  void spread(process_group& group, std::span<const holding> members, const holding& newest) {
-    std::vector<int> order(members.size());
-    std::iota(order.begin(), order.end(), 0);
-    const auto lacks = [&](int rank) { return !members[rank].same_commit(newest); };
-    std::ranges::sort(order, {}, [&](int rank) { return std::pair{lacks(rank), rank}; });
-    const auto lacking = static_cast<std::size_t>(std::ranges::count_if(order, lacks));
-    const std::size_t mine = std::ranges::find(order, group.rank()) - order.begin();
-    for (std::size_t holders = order.size() - lacking; holders < order.size(); holders *= 2) {
-      if (mine < holders && mine + holders < order.size()) {
-        group.send(order[mine + holders], saved_.bytes, 0);
-      } else if (mine >= holders && mine < 2 * holders) {
-        // Into new memory: if the sender is lost half way, our older commit may be the newest left.
-        detail::saved_state received{newest.number, newest.version, std::vector<std::byte>(newest.bytes)};
-        group.receive(order[mine - holders], received.bytes, 0);
-        saved_ = std::move(received);
-        held_ = true;
-        made_in_ = newest.made_in;
-        epoch_ = newest.epoch;
-      }
-    }
-  }
+  void spread(process_group& group, std::span<const holding> members, const holding& newest);
 
   checkpoint_options checkpoints_;
   deadline next_checkpoint_{checkpoints_.interval};
@@ -289,3 +150,7 @@ class state_base {
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/state_base.ipp>
+#endif

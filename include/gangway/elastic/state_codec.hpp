@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 
 // How values become the bytes of a commit. Checkpoints hold these bytes, so the layout is fixed for good.
@@ -88,24 +89,14 @@ class state_writer {
   }
 
   /// Room for the hook to fill, from a device for instance. It is unaligned, and valid until the next call.
-  std::span<std::byte> bytes(std::size_t count) {
-    if (used_ + count > buffer_.size()) buffer_.resize(used_ + count);
-    used_ += count;
-    return std::span{buffer_}.subspan(used_ - count, count);
-  }
+  std::span<std::byte> bytes(std::size_t count);
 
  private:
   friend state_base;
 
   /// In pieces, because a length before a large vector puts the copy just past its source's place in a page, and there
   /// one huge `memcpy` of glibc's takes twice as long.
-  void copy(const void* from, std::size_t count) {
-    constexpr std::size_t piece = std::size_t{1} << 20;
-    std::byte* const to = bytes(count).data();
-    for (std::size_t at = 0; at < count; at += piece) {
-      std::memcpy(to + at, static_cast<const std::byte*>(from) + at, std::min(piece, count - at));
-    }
-  }
+  void copy(const void* from, std::size_t count);
 
   template <class T>
   void put(const T& value) {
@@ -140,8 +131,7 @@ class state_writer {
 /// What a `load` hook reads from, in the order in which `save` wrote: `in(step, weights)`.
 class state_reader {
  public:
-  explicit state_reader(std::span<const std::byte> saved, std::uint32_t version = 0)
-      : rest_{saved}, version_{version} {}
+  explicit state_reader(std::span<const std::byte> saved, std::uint32_t version = 0);
 
   template <class... Values>
   void operator()(Values&... values) {
@@ -149,10 +139,7 @@ class state_reader {
   }
 
   /// What `state_writer::bytes` was filled with.
-  std::span<const std::byte> bytes(std::size_t count) {
-    expect(count, 1);
-    return std::exchange(rest_, rest_.subspan(count)).first(count);
-  }
+  std::span<const std::byte> bytes(std::size_t count);
 
   std::size_t remaining() const { return rest_.size(); }
 
@@ -160,13 +147,9 @@ class state_reader {
   std::uint32_t version() const { return version_; }
 
  private:
-  void expect(std::uint64_t count, std::size_t bytes_each) const {
-    if (count > rest_.size() / bytes_each) detail::fail(errc::bad_input, "more is loaded than was saved");
-  }
+  void expect(std::uint64_t count, std::size_t bytes_each) const;
 
-  void copy(void* to, std::size_t count) {
-    if (count > 0) std::memcpy(to, bytes(count).data(), count);
-  }
+  void copy(void* to, std::size_t count);
 
   template <class T>
   T next() {
@@ -224,3 +207,7 @@ class state_reader {
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/state_codec.ipp>
+#endif

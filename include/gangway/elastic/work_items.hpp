@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <ranges>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/group/process_group.hpp>
 
 namespace gangway {

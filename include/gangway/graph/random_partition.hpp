@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/graph/dataset.hpp>
 #include <gangway/graph/detail/import/synthesis.hpp>
@@ -47,47 +48,15 @@ void deal_partitions(const dataset& graph, const partition_options& options, Fil
   }
 }
 
-inline void refuse_to_replace_other_files(const dataset& graph, const std::filesystem::path& folder) {
-  if (is_taken(partition_meta_in(folder))) return;
-  for (const auto& type : graph.node_types) {
-    if (const auto file = partition_file_in(folder, type); is_taken(file)) {
-      fail(errc::invalid_argument, "{} has no partition_meta.json beside it; move it, or choose a new folder",
-           file.string());
-    }
-  }
-}
-
 }  // namespace detail
 
 /// Writes a random partitioning of `graph` into `folder`, in place of an earlier one but of no other file; or, for `-`,
 /// to the standard output as `gpmetis` would write it. Sizes differ by one node at most, also within each type. A seed
 /// always gives the same.
-inline void partition_randomly(const dataset& graph, const std::filesystem::path& folder,
-                               const partition_options& options) {
-  if (options.partitions < 1 || options.partitions > detail::max_partitions) {
-    detail::fail(errc::invalid_argument, "there can be 1 to {} partitions, not {}", detail::max_partitions,
-                 options.partitions);
-  }
-  if (folder == "-") {
-    detail::atomic_file all{folder};
-    return detail::deal_partitions(graph, options, [&](const auto& /*type*/) -> auto& { return all; });
-  }
-  detail::refuse_to_replace_other_files(graph, folder);
-  const detail::output_folder target{folder};
-  target.expect_room(2 * graph.nodes());
-  std::deque<detail::atomic_file> files;
-  detail::deal_partitions(graph, options, [&](const auto& type) -> auto& {
-    return files.emplace_back(detail::partition_file_in(folder, type));
-  });
-  detail::atomic_file meta{detail::partition_meta_in(folder)};
-  meta.write(fmt::format(R"({{"algo_name": "random", "num_parts": {}, "version": "1.0.0"}})"
-                         "\n",
-                         options.partitions));
-  meta.flush();
-
-  detail::withdraw(detail::partition_meta_in(folder));
-  for (auto& file : files) file.commit();
-  meta.commit();
-}
+void partition_randomly(const dataset& graph, const std::filesystem::path& folder, const partition_options& options);
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/random_partition.ipp>
+#endif

@@ -11,6 +11,7 @@
 #include <asio/post.hpp>
 #include <asio/prefer.hpp>
 
+#include <gangway/core/detail/private_access.hpp>
 #include <gangway/group/request.hpp>
 
 namespace gangway {

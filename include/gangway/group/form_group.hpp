@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gangway/core/detail/private_access.hpp>
 #include <gangway/group/any_transport.hpp>
 #include <gangway/group/detail/api/bootstrap.hpp>
 #include <gangway/group/membership.hpp>

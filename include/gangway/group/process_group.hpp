@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/group/detail/api/typed_call.hpp>
 #include <gangway/group/detail/collectives/all_to_all.hpp>
@@ -50,10 +51,7 @@ class process_group {
   const gangway::roster& roster() const { return self_->group().members; }
 
   /// How long each later call on this group may take.
-  void set_call_timeout(duration timeout) {
-    if (timeout < duration{}) detail::fail(errc::invalid_argument, "a call's timeout cannot be negative");
-    self_->set_timeout(timeout);
-  }
+  void set_call_timeout(duration timeout);
 
   /// Messages with the same sender and tag arrive in order. One over 8 KiB may wait for its receive.
   template <class Mode = blocking, detail::input_data<Mode> In>
@@ -208,22 +206,15 @@ class process_group {
   process_group split(int color, int key = 0) { return process_group{self_->split(color, key)}; }
 
   /// Makes every current and later call, on every member, throw `cause`, unless the group has broken already.
-  void revoke(const error& cause) {
-    self_->driver().with_engine([&](detail::engine& engine) { engine.revoke(cause); });
-  }
-  void revoke(const std::string& reason) {
-    const int own = roster()[rank()].world_rank;
-    revoke({errc::revoked, fmt::format("rank {} revoked the group: {}", own, reason), own});
-  }
+  void revoke(const error& cause);
+  void revoke(const std::string& reason);
 
   /// Has the background thread call `callback`, once, when the group breaks or at once if it has: the place to abort
   /// another library's call. It must not throw, nor destroy a group. It never runs after this handle is destroyed.
   void on_revoked(std::function<void(const error&)> callback) { self_->on_revoked(std::move(callback)); }
 
   /// What broke the group, if this member knows of anything.
-  std::optional<error> failure() const {
-    return self_->driver().inspect([](detail::engine& engine) { return engine.failure(); });
-  }
+  std::optional<error> failure() const;
 
  private:
   friend detail::private_access;
@@ -245,10 +236,11 @@ namespace detail {
 inline communicator& communicator_of(const process_group& group) { return private_access::inner(group); }
 
 /// The member that first saw the group's failure, or revoked it.
-inline std::optional<int> reporter_of(const process_group& group) {
-  return communicator_of(group).driver().with_engine(
-      [](engine& ours) { return ours.revoked() ? std::optional{ours.revoked()->witness} : std::nullopt; });
-}
+std::optional<int> reporter_of(const process_group& group);
 
 }  // namespace detail
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/group/process_group.ipp>
+#endif

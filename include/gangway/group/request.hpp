@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/group/detail/api/topology.hpp>
 #include <gangway/group/detail/progress/waiter.hpp>
@@ -16,8 +17,7 @@ struct blocking_mode {};
 
 /// A non-blocking call, with what it needs to outlive its group.
 struct detached_call {
-  detached_call(std::shared_ptr<waiter> its_driver, std::shared_ptr<const layout> its_group)
-      : driver{std::move(its_driver)}, group{std::move(its_group)} {}
+  detached_call(std::shared_ptr<waiter> its_driver, std::shared_ptr<const layout> its_group);
 
   std::shared_ptr<waiter> driver;
   std::shared_ptr<const layout> group;
@@ -37,43 +37,21 @@ class [[nodiscard]] request {
   /// A request for nothing, which is done.
   request() = default;
   request(request&&) noexcept = default;
-  request& operator=(request other) noexcept {
-    std::swap(state_, other.state_);
-    return *this;
-  }
+  request& operator=(request other) noexcept;
 
   /// Cancels a receive that no message has matched, and waits for any other call. During an exception it revokes the
   /// group instead of waiting, since the others may never make their side of the call.
-  ~request() {
-    if (done()) return;
-    state_->driver->with_engine([&](detail::engine& engine) {
-      if (done() || engine.cancel(state_->call) || std::uncaught_exceptions() == 0) return;
-      const int rank = engine.links().rank();
-      engine.revoke({errc::revoked,
-                     fmt::format("an exception on rank {} abandoned its {}", rank, describe(state_->call.about.call)),
-                     rank});
-    });
-    state_->driver->wait(state_->call, clock::time_point::max());
-  }
+  ~request();
 
   /// Whether it has finished or failed. `wait` then says which.
   bool done() const { return !state_ || state_->call.done.load(std::memory_order_acquire); }
 
   /// Waits until it is done, which the group's timeout bounds, and throws if it failed. A receive gives what it took
   /// in.
-  received wait() {
-    static_cast<void>(wait(clock::time_point::max()));
-    return state_ ? state_->call.result : received{};
-  }
+  received wait();
 
   /// The same, but false if it is still under way at the deadline. That does no harm to it or to the group.
-  [[nodiscard]] bool wait(deadline until) {
-    if (!state_) return true;
-    if (!done() || state_->call.failure) state_->driver->wait(state_->call, until.when());
-    if (!done()) return false;
-    if (state_->call.failure) throw error{*state_->call.failure};
-    return true;
-  }
+  [[nodiscard]] bool wait(deadline until);
 
  private:
   friend detail::private_access;
@@ -86,3 +64,7 @@ class [[nodiscard]] request {
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/group/request.ipp>
+#endif

@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/group/form_group.hpp>
 #include <gangway/store/memory.hpp>
 
@@ -13,68 +14,20 @@ namespace gangway {
 namespace detail {
 
 /// Runs `work`, and makes an exception out of it the reason that the other members are given.
-inline void work_or_revoke(process_group& group, const std::function<void(process_group&)>& work) {
-  try {
-    work(group);
-  } catch (const std::exception& thrown) {
-    group.revoke({errc::job_failed, fmt::format("rank {} failed: {}", group.rank(), thrown.what()), group.rank()});
-    throw;
-  }
-}
+void work_or_revoke(process_group& group, const std::function<void(process_group&)>& work);
 
 /// Runs one thread for each membership, and rethrows the first exception.
-inline void run_members(any_transport transport, std::vector<membership> members,
-                        const std::function<void(process_group&)>& work) {
-  store::memory meeting_place;
-  std::stop_source cancel;
-  std::mutex mutex;
-  std::exception_ptr first_failure;
-  const auto recording = [&](auto&& step) {
-    try {
-      step();
-    } catch (...) {
-      const std::scoped_lock lock{mutex};
-      if (!first_failure) first_failure = std::current_exception();
-      throw;
-    }
-  };
-  const auto run_member = [&](membership& self) {
-    std::optional<process_group> group;
-    try {
-      self.cancel = cancel.get_token();
-      recording([&] { group = form_group(transport, self, meeting_place); });
-      work_or_revoke(*group, [&](process_group& ours) { recording([&] { work(ours); }); });
-    } catch (...) {
-      if (!group) cancel.request_stop();
-    }
-  };
-  {
-    std::vector<std::jthread> threads;
-    try {
-      for (membership& self : members) threads.emplace_back(run_member, std::ref(self));
-    } catch (const std::system_error& refused) {
-      cancel.request_stop();
-      fail(errc::system, "cannot start {} threads: {}", members.size(), refused.what());
-    }
-  }
-  if (first_failure) std::rethrow_exception(first_failure);
-}
+void run_members(any_transport transport, std::vector<membership> members,
+                 const std::function<void(process_group&)>& work);
 
-inline std::vector<membership> local_members(int size, const group_options& options) {
-  if (size < 1) fail(errc::invalid_argument, "a group needs at least one member, not {}", size);
-  std::vector<membership> members(size, {.size = size, .secret = secret::random(), .options = options});
-  for (int rank = 0; rank < size; ++rank) members[rank].rank = rank;
-  return members;
-}
+std::vector<membership> local_members(int size, const group_options& options);
 
 }  // namespace detail
 
 /// Runs `work` on `size` threads that form a group. If one throws, the group is revoked, and once all have ended the
 /// first exception is thrown here.
-inline void run_threads(any_transport transport, int size, const std::function<void(process_group&)>& work,
-                        const group_options& options = {}) {
-  detail::run_members(transport, detail::local_members(size, options), work);
-}
+void run_threads(any_transport transport, int size, const std::function<void(process_group&)>& work,
+                 const group_options& options = {});
 
 template <transport_policy Transport>
 void run_threads(int size, const std::function<void(process_group&)>& work, const group_options& options = {}) {
@@ -82,3 +35,7 @@ void run_threads(int size, const std::function<void(process_group&)>& work, cons
 }
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/launch/threads.ipp>
+#endif

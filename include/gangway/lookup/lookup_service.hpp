@@ -14,6 +14,8 @@
 
 #include <sched.h>
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/group/process_group.hpp>
 #include <gangway/lookup/assignment.hpp>
 #include <gangway/lookup/detail/helper_threads.hpp>
@@ -49,29 +51,18 @@ struct lookup_options {
 class lookup_service {
  public:
   /// Collective. If any member fails to load its share, all throw the same error, and the group stays usable.
-  lookup_service(process_group& group, const assignment& parts, const lookup_options& options = {})
-      : self_{std::make_unique<state>(group, parts, options)} {}
+  lookup_service(process_group& group, const assignment& parts, const lookup_options& options = {});
 
   /// The partition of each global ID. The narrower outputs are for partitions that all fit them.
   void partitions_of(std::span<const std::int64_t> ids, std::span<std::uint32_t> found) const { look_up(ids, found); }
   void partitions_of(std::span<const std::int64_t> ids, std::span<std::uint16_t> found) const { look_up(ids, found); }
   void partitions_of(std::span<const std::int64_t> ids, std::span<std::uint8_t> found) const { look_up(ids, found); }
-  std::vector<std::uint32_t> partitions_of(std::span<const std::int64_t> ids) const {
-    std::vector<std::uint32_t> partitions(ids.size());
-    partitions_of(ids, partitions);
-    return partitions;
-  }
+  std::vector<std::uint32_t> partitions_of(std::span<const std::int64_t> ids) const;
 
   /// The ID that each node gets when all are renumbered in order of partition, and within one of global ID.
   /// `shuffled` may be `ids` itself.
-  void shuffled_ids(std::span<const std::int64_t> ids, std::span<std::int64_t> shuffled) const {
-    look_up(ids, shuffled);
-  }
-  std::vector<std::int64_t> shuffled_ids(std::span<const std::int64_t> ids) const {
-    std::vector<std::int64_t> shuffled(ids.size());
-    shuffled_ids(ids, shuffled);
-    return shuffled;
-  }
+  void shuffled_ids(std::span<const std::int64_t> ids, std::span<std::int64_t> shuffled) const;
+  std::vector<std::int64_t> shuffled_ids(std::span<const std::int64_t> ids) const;
 
   /// Between global IDs and typed ones.
   const id_map& ids() const { return self_->table.ids; }
@@ -90,28 +81,11 @@ class lookup_service {
  private:
   /// Other threads know its address, so it stays put when the service is moved.
   struct state {
-    state(process_group& group, const assignment& parts, const lookup_options& options)
-        : sharers{detail::find_sharers(group, options.share_on_host)},
-          table{detail::load_table(group, holders(group, options.replicate), sharers, parts, options.kernel)},
-          helpers{options.threads > 0 ? options.threads : share_of_cores(group)} {
-      if (!options.replicate && sharers.size() < group.size()) remote.emplace(group, table, options.ids_per_round);
-      sharers.on_revoked([this](const error& /*cause*/) { broken = true; });
-    }
+    state(process_group& group, const assignment& parts, const lookup_options& options);
 
-    process_group& holders(process_group& group, bool replicate) {
-      std::array<int, 2> any{replicate, !replicate};
-      group.allreduce(any, max);
-      if (any[0] == any[1]) detail::fail(errc::mismatch, "some members would replicate the table, and others not");
-      return replicate ? sharers : group;
-    }
+    process_group& holders(process_group& group, bool replicate);
 
-    static std::size_t share_of_cores(const process_group& group) {
-      cpu_set_t usable;
-      if (::sched_getaffinity(0, sizeof usable, &usable) != 0) return 1;
-      // More would only queue for memory, and a container may see far more cores than it has time on.
-      return std::min<std::size_t>(CPU_COUNT(&usable) / detail::communicator_of(group).group().neighbours.ranks.size(),
-                                   16);
-    }
+    static std::size_t share_of_cores(const process_group& group);
 
     std::atomic<bool> broken = false;
     process_group sharers;
@@ -145,3 +119,7 @@ class lookup_service {
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/lookup/lookup_service.ipp>
+#endif

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/placement/detail/ledger/ledger_machine.hpp>
 #include <gangway/placement/node.hpp>
 #include <gangway/placement/placement_group.hpp>
@@ -21,50 +22,22 @@ class ledger {
   ledger() = default;
   ledger(const ledger&) = delete;
   ledger& operator=(const ledger&) = delete;
-  ~ledger() {
-    const std::lock_guard lock{state_->mutex};
-    for (const auto& [id, news] : std::exchange(state_->news, {}))
-      news->update(detail::placing::removed("its ledger is gone"));
-  }
+  ~ledger();
 
-  void add_node(node host) {
-    state_->change([&](book& groups) { groups.land.add(std::move(host)); });
-  }
+  void add_node(node host);
 
   /// Groups with a bundle there are placed again. Throws `errc::out_of_range` if there is no such node.
-  void remove_node(const std::string& name) {
-    state_->change([&](book& groups) {
-      require_node(name);
-      groups.land.remove(name);
-      groups.vacate(name);
-    });
-  }
+  void remove_node(const std::string& name);
 
   /// What no group holds of a node.
-  resource_map available(const std::string& name) const {
-    const std::lock_guard lock{state_->mutex};
-    require_node(name);
-    const auto& land = state_->groups.land;
-    resource_map left;
-    for (const auto& each : land.free()[land.position_of(name)].pools) {
-      left[each.name] = detail::placing::to_amount(each.free);
-    }
-    return left;
-  }
+  resource_map available(const std::string& name) const;
 
   /// A group that does not fit waits. Throws `errc::invalid_argument` for nonsense, and for a name in use.
-  placement_handle create(const placement_request& request) {
-    return detail::private_access::make<placement_handle>(add(reservation{request}), request.detached);
-  }
-  placement_handle create_slices(const slice_request& request) {
-    return detail::private_access::make<placement_handle>(add(reservation{request}), request.detached);
-  }
+  placement_handle create(const placement_request& request);
+  placement_handle create_slices(const slice_request& request);
 
   /// Throws `errc::out_of_range` if no group has that name.
-  placement_group find(const std::string& name) const {
-    const std::lock_guard lock{state_->mutex};
-    return detail::private_access::make<placement_group>(state_->news.at(state_->groups.named(name)));
-  }
+  placement_group find(const std::string& name) const;
 
  private:
   using book = detail::placing::book;
@@ -90,23 +63,15 @@ class ledger {
     }
   };
 
-  void require_node(const std::string& name) const {
-    if (!state_->groups.land.has(name)) detail::fail(errc::out_of_range, "there is no node {}", detail::excerpt(name));
-  }
+  void require_node(const std::string& name) const;
 
-  placement_group add(reservation group) {
-    std::shared_ptr<group_status_tracker> news;
-    state_->change([&](book& groups) {
-      const auto id = groups.add(std::move(group));
-      news = state_->news[id] =
-          std::make_shared<group_status_tracker>(groups.find(id)->name, [id, weak = std::weak_ptr{state_}] {
-            if (const auto alive = weak.lock()) alive->change([id](book& later) { later.remove(id); });
-          });
-    });
-    return detail::private_access::make<placement_group>(std::move(news));
-  }
+  placement_group add(reservation group);
 
   std::shared_ptr<state> state_ = std::make_shared<state>();
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/placement/ledger.ipp>
+#endif

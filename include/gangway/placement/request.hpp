@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/placement/node.hpp>
 

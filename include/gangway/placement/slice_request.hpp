@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/placement/detail/model/validated_request.hpp>
 #include <gangway/placement/detail/tpu/slice_shape.hpp>
 #include <gangway/placement/node.hpp>
@@ -25,24 +26,7 @@ struct slice_request {
 /// What a `slice_request` comes to. Throws `errc::invalid_argument` for a slice that does not exist.
 class slice_layout {
  public:
-  explicit slice_layout(const slice_request& request)
-      : shape_{request.generation, request.topology},
-        slices_{request.slices},
-        chips_per_host_{request.chips_per_host != 0 ? request.chips_per_host : shape_.chips_per_host},
-        bundle_{request.bundle.empty() ? resource_map{{"CPU", 1}} : request.bundle} {
-    if (chips_per_host_ < 1 || shape_.chips % chips_per_host_ != 0) {
-      detail::fail(errc::invalid_argument, "{} chips do not divide into hosts of {}", shape_.chips, chips_per_host_);
-    }
-    const double chips = bundle_.try_emplace("TPU", chips_per_host_).first->second;
-    chips_per_bundle_ = chips >= 1 && chips <= chips_per_host_ ? static_cast<int>(chips) : 0;
-    if (chips_per_bundle_ == 0 || chips_per_bundle_ != chips || chips_per_host_ % chips_per_bundle_ != 0) {
-      detail::fail(errc::invalid_argument, "a host's {} chips do not divide into bundles of {}", chips_per_host_,
-                   chips);
-    }
-    if (const int most = max_bundles / bundles_per_slice(); slices_ < 1 || slices_ > most) {
-      detail::fail(errc::invalid_argument, "a group has 1 to {} such slices, but this has {}", most, slices_);
-    }
-  }
+  explicit slice_layout(const slice_request& request);
 
   const std::string& generation() const { return shape_.generation; }
   const std::string& topology() const { return shape_.topology; }
@@ -58,14 +42,7 @@ class slice_layout {
 
   /// What the worker in a bundle needs to find the other slices, given the address of bundle 0's host.
   /// Nothing for a single slice.
-  std::map<std::string, std::string> variables(int bundle, const std::string& coordinator) const {
-    if (bundle < 0 || bundle >= bundles()) detail::fail(errc::out_of_range, "there is no bundle {}", bundle);
-    if (slices_ == 1) return {};
-    return {{"MEGASCALE_COORDINATOR_ADDRESS", coordinator},
-            {"MEGASCALE_PORT", "8081"},
-            {"MEGASCALE_NUM_SLICES", std::to_string(slices_)},
-            {"MEGASCALE_SLICE_ID", std::to_string(bundle / bundles_per_slice())}};
-  }
+  std::map<std::string, std::string> variables(int bundle, const std::string& coordinator) const;
 
  private:
   static constexpr int max_bundles = static_cast<int>(detail::placing::max_bundles);
@@ -78,3 +55,7 @@ class slice_layout {
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/placement/slice_request.ipp>
+#endif

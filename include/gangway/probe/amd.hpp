@@ -6,27 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/probe/detail/host_files.hpp>
 #include <gangway/probe/detail/kinds.hpp>
 #include <gangway/probe/policy.hpp>
 
 namespace gangway {
-namespace detail::probing {
-
-inline std::string amd_model(std::uint64_t pci_id) {
-  const std::map<std::uint64_t, const char*> instinct{
-      {0x66a1, "MI50"},   {0x738c, "MI100"},      {0x7408, "MI250X"},     {0x740c, "MI250X-MI250"},
-      {0x740f, "MI210"},  {0x74a0, "MI300A"},     {0x74a1, "MI300X-OAM"}, {0x74a9, "MI300X-HF"},
-      {0x74a2, "MI308X"}, {0x74a5, "MI325X-OAM"}, {0x75a0, "MI350X-OAM"}, {0x75a3, "MI355X-OAM"}};
-  const auto known = instinct.find(pci_id);
-  return known != instinct.end() ? fmt::format("AMD-Instinct-{}", known->second) : fmt::format("AMD-{:#06x}", pci_id);
-}
-
-inline std::uint64_t kfd_number(const std::string& properties, std::string_view key) {
-  return parse_integer<std::uint64_t>(field(properties, key)).value_or(0);
-}
-
-}  // namespace detail::probing
 
 namespace probe {
 
@@ -34,31 +19,12 @@ namespace probe {
 struct amd {
   static constexpr const char* name = "AMD";
 
-  static inventory detect(const probe_context& context) {
-    namespace probing = detail::probing;
-    std::vector<device> gpus;
-    std::map<std::string, int> holders;
-    for (const auto& [number, node] : probing::numbered_in(context.root / "sys/class/kfd/kfd/topology/nodes", "")) {
-      // A container cannot read those of GPUs that it was not given, and ROCm does not number them either.
-      const std::string properties = probing::attribute(node / "properties");
-      const auto property = [&](const char* key) { return probing::kfd_number(properties, key); };
-      if (property("simd_count") == 0) continue;
-      device gpu{.id = std::to_string(gpus.size()), .model = probing::amd_model(property("device_id"))};
-      if (property("unique_id") != 0) gpu.alias = fmt::format("GPU-{:016x}", property("unique_id"));
-      ++holders[gpu.alias];
-      gpu.memory_bytes = static_cast<std::int64_t>(
-          probing::kfd_number(probing::attribute(node / "mem_banks/0/properties"), "size_in_bytes"));
-      const auto domain = static_cast<unsigned>(property("domain"));
-      const auto location = static_cast<unsigned>(property("location_id"));
-      gpus.push_back(
-          probing::located(gpu, probing::pci_folder(context.root, domain, location >> 8, (location >> 3) & 31)));
-    }
-    for (auto& gpu : gpus) {
-      if (holders[gpu.alias] > 1) gpu.alias.clear();  // A card's partitions share its ID.
-    }
-    return probing::holding(probing::amd_pool(), std::move(gpus));
-  }
+  static inventory detect(const probe_context& context);
 };
 
 }  // namespace probe
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/probe/amd.ipp>
+#endif

@@ -11,21 +11,13 @@
 #include <unistd.h>
 
 #include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
 
 namespace gangway {
 namespace detail {
 
-inline std::map<std::string, std::string> own_variables() {
-  std::map<std::string, std::string> all;
-  for (char* const* entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    const std::string_view text{*entry};
-    if (const auto at = text.find('='); at != std::string_view::npos) {
-      all.emplace(text.substr(0, at), text.substr(at + 1));
-    }
-  }
-  return all;
-}
+std::map<std::string, std::string> own_variables();
 
 inline command_result run_to_end(command what, deadline until) { return run_command(std::move(what), until); }
 
@@ -38,10 +30,11 @@ struct probe_context {
   std::function<command_result(command, deadline)> run = detail::run_to_end;
   deadline until = std::chrono::seconds{20};
 
-  std::optional<std::string> variable(const std::string& name) const {
-    const auto found = environment.find(name);
-    return found == environment.end() ? std::nullopt : std::optional{found->second};
-  }
+  std::optional<std::string> variable(const std::string& name) const;
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/probe/context.ipp>
+#endif

@@ -8,76 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/probe/detail/host_files.hpp>
 #include <gangway/probe/detail/kinds.hpp>
 #include <gangway/probe/detail/tool.hpp>
 #include <gangway/probe/policy.hpp>
 
 namespace gangway {
-namespace detail::probing {
-
-inline std::string gaudi_model(std::string_view board) {
-  if (board.starts_with("HL-20")) return "Intel-GAUDI";
-  if (board.starts_with("HL-22")) return "Intel-GAUDI2";
-  if (board.starts_with("HL-3")) return "Intel-GAUDI3";
-  return std::string{board};
-}
-
-inline std::string gaudi_model(unsigned pci_id) {
-  if (pci_id == 0x1000 || pci_id == 0x1010) return "Intel-GAUDI";
-  if (pci_id == 0x1020 || pci_id == 0x1021) return "Intel-GAUDI2";
-  if (pci_id == 0x1060 || pci_id == 0x1063) return "Intel-GAUDI3";
-  return fmt::format("Intel-GAUDI-{:#06x}", pci_id);
-}
-
-inline std::vector<device> gaudi_cards_in_sysfs(const path& root) {
-  std::vector<device> cards;
-  for (const auto& [index, node] : numbered_in(root / "sys/class/accel", "accel")) {
-    const path pci = node / "device";
-    if (hex_attribute(pci / "vendor") != 0x1da3 || !is_there(root / "dev/accel" / node.filename())) continue;
-    const auto id = number_below(max_devices, attribute(pci / "module_id"));
-    if (!id) fail(errc::bad_input, "{} has no module_id", pci.string());
-    cards.push_back(located({.id = std::to_string(*id), .model = gaudi_model(hex_attribute(pci / "device"))}, pci));
-  }
-  return cards;
-}
-
-/// Rows of index, module ID, bus ID and name, of which the last two may be missing. The result is by index.
-inline std::map<int, device> read_gaudi_rows(std::string_view csv, const path& root) {
-  std::map<int, device> cards;
-  for (const auto& line : lines_of(csv, "the output of 'hl-smi'")) {
-    const auto cells = words_of(line.text, ", \t\"");
-    if (cells.empty() || lower_case(cells[0]) == "index") continue;
-    const auto index = number_below(max_devices, cells[0]);
-    const auto id = cells.size() > 1 ? number_below(max_devices, cells[1]) : std::nullopt;
-    if (!index || !id || cards.contains(*index)) {
-      fail(errc::bad_input, "line {} from 'hl-smi' should be a new index and a module ID, but is {}", line.number,
-           excerpt(line.text));
-    }
-    const device card{.id = std::to_string(*id), .model = cells.size() > 3 ? gaudi_model(cells[3]) : ""};
-    cards[*index] = cells.size() > 2 ? located(card, root / "sys/bus/pci/devices" / cells[2]) : card;
-  }
-  return cards;
-}
-
-/// Plain `hl-smi` has two lines a card: "| 0 HL-225 ..." and then "... 768MiB / 98304MiB ...".
-inline void add_gaudi_details(std::string_view table, std::map<int, device>& cards) {
-  auto card = cards.end();
-  for (const auto line : words_of(table, "\r\n")) {
-    const auto cells = words_of(line, "| \t");
-    if (cells.size() > 1 && cells[1].starts_with("HL-")) {
-      card = cards.find(number_below(max_devices, cells[0]).value_or(-1));
-      if (card != cards.end()) card->second.model = gaudi_model(cells[1]);
-    } else if (const auto unit = line.rfind("MiB"); card != cards.end() && unit != std::string_view::npos) {
-      const auto before = line.substr(0, unit);
-      const auto mebibytes = parse_integer<unsigned>(before.substr(before.find_last_of(" /") + 1));
-      card->second.memory_bytes = std::int64_t{mebibytes.value_or(0)} << 20;
-      card = cards.end();
-    }
-  }
-}
-
-}  // namespace detail::probing
 
 namespace probe {
 
@@ -85,26 +22,12 @@ namespace probe {
 struct gaudi {
   static constexpr const char* name = "Gaudi";
 
-  static inventory detect(const probe_context& context) {
-    namespace probing = detail::probing;
-    const auto rows = probing::ask_tool(
-        context, {.program = "hl-smi", .arguments = {"-Q", "index,module_id,bus_id,name", "-f", "csv,noheader"}});
-    std::vector<device> cards;
-    if (rows) {
-      auto by_index = probing::read_gaudi_rows(*rows, context.root);
-      try {
-        probing::add_gaudi_details(probing::ask_tool(context, {.program = "hl-smi"}).value_or(""), by_index);
-      } catch (const error&) {
-        // Ignored: the cards can be used without knowing their memory.
-      }
-      for (auto& [index, card] : by_index) cards.push_back(std::move(card));
-    } else {
-      cards = probing::gaudi_cards_in_sysfs(context.root);
-    }
-    probing::sort_by_id(cards);  // Neighbouring modules are the groups that Intel advises.
-    return probing::holding(probing::gaudi_pool(), std::move(cards));
-  }
+  static inventory detect(const probe_context& context);
 };
 
 }  // namespace probe
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/probe/gaudi.ipp>
+#endif

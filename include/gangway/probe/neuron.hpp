@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/json/reader.hpp>
 #include <gangway/probe/detail/host_files.hpp>
 #include <gangway/probe/detail/kinds.hpp>
@@ -11,28 +12,6 @@
 #include <gangway/probe/policy.hpp>
 
 namespace gangway {
-namespace detail::probing {
-
-/// Adds the cores of one device that `neuron-ls` lists. Older tools give only their count.
-inline void add_neuron_cores(const json_value& chip, const std::string& model, std::vector<device>& cores) {
-  const auto count = chip["nc_count"].integer(0, max_devices - std::ssize(cores));
-  if (count == 0) return;
-  device core{.model = model};
-  if (const auto size = chip.find("memory_size"); size && size->is_number())
-    core.memory_bytes = size->integer(0) / count;
-  if (const auto cpus = chip.find("cpu_affinity"); cpus && cpus->is_text()) core.near_cpus = cpus_in(cpus->text());
-  if (const auto node = chip.find("numa_node")) {
-    core.numa_node = parse_integer<int>(node->is_text() ? node->text() : node->dump()).value_or(-1);
-  }
-  const auto listed = chip.find("neuroncore_ids");
-  const auto ids = listed && listed->is_array() ? listed->items() : std::vector<json_value>{};
-  for (int index = 0; index < count; ++index) {
-    core.id = std::to_string(std::ssize(ids) == count ? ids[index].integer(0, max_devices - 1) : std::ssize(cores));
-    cores.push_back(core);
-  }
-}
-
-}  // namespace detail::probing
 
 namespace probe {
 
@@ -40,23 +19,12 @@ namespace probe {
 struct neuron {
   static constexpr const char* name = "Neuron";
 
-  static inventory detect(const probe_context& context) {
-    namespace probing = detail::probing;
-    const auto chips = probing::numbered_in(context.root / "sys/devices/virtual/neuron_device", "neuron");
-    const auto output =
-        probing::ask_tool(context, {.program = "neuron-ls", .arguments = {"--json-output"}}, "/opt/aws/neuron/bin");
-    if (!output && chips.empty()) return {};
-    if (!output) detail::fail(errc::system, "the driver has devices, but 'neuron-ls' is not on PATH");
-    const auto model = chips.empty() ? "" : probing::attribute(chips.begin()->second / "info/architecture/device_name");
-    const auto listing = detail::json_value::parse(*output, "the output of 'neuron-ls'");
-    std::vector<device> cores;
-    for (const auto& chip : (listing.is_object() ? listing["devices"] : listing).items()) {
-      probing::add_neuron_cores(chip, model.empty() ? "aws-neuron-core" : model, cores);
-    }
-    probing::sort_by_id(cores);
-    return probing::holding(probing::neuron_pool(), std::move(cores));
-  }
+  static inventory detect(const probe_context& context);
 };
 
 }  // namespace probe
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/probe/neuron.ipp>
+#endif

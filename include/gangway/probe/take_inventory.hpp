@@ -9,91 +9,24 @@
 #include <string>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/probe/detail/cpus_and_memory.hpp>
 #include <gangway/probe/detail/running_probe.hpp>
 #include <gangway/probe/detail/visibility.hpp>
 #include <gangway/probe/policy.hpp>
 
 namespace gangway {
-namespace detail::probing {
-
-/// Makes up devices beyond the hardware, numbered with what is free.
-inline void fill_to(std::size_t count, device_pool& pool) {
-  std::set<std::string> used;
-  for (const auto& each : pool.devices) used.insert({each.id, each.alias});
-  for (int number = 0; pool.devices.size() < count; ++number) {
-    if (!used.contains(std::to_string(number))) pool.devices.push_back({.id = std::to_string(number)});
-  }
-}
-
-inline void settle_configured(device_pool& pool, double amount, const probe_context& context, names& warnings) {
-  if (amount != std::floor(amount) || amount > max_devices) {
-    fail(errc::invalid_argument, "{}={}: a count of devices should be a whole number up to {}", pool.kind, amount,
-         max_devices);
-  }
-  const auto count = static_cast<std::size_t>(amount);
-  if (count > 0) {
-    fill_to(count, pool);
-    const auto variables = visibility{pool, true, warnings}.apply(context);
-    if (pool.devices.size() < count) {
-      fail(errc::bad_input, "{} {} configured, but {} leaves only {}", count, pool.kind, variables,
-           pool.devices.size());
-    }
-  }
-  pool.devices.resize(count);
-}
-
-/// Lets selectors and bundles ask for a model, where all of a pool's devices are of one.
-inline void advertise_model(const device_pool& pool, inventory& host) {
-  if (pool.devices.empty()) return;
-  std::string type = pool.devices.front().model;
-  if (type.empty() || std::ranges::count(pool.devices, type, &device::model) != std::ssize(pool.devices)) return;
-  std::ranges::replace_if(type, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.'; }, '-');
-  host.labels.emplace("gangway/accelerator-type", type);
-  host.amounts.emplace("accelerator_type:" + type, 1);
-}
-
-inline void keep_allowed_cpus(device_pool& pool, const std::vector<int>& allowed) {
-  if (allowed.empty()) return;
-  for (auto& each : pool.devices) {
-    std::erase_if(each.near_cpus, [&](int cpu) { return !std::ranges::binary_search(allowed, cpu); });
-  }
-}
-
-}  // namespace detail::probing
 
 /// What this host offers: its CPUs, its memory, and what `probe` detects and the visibility variables leave.
 ///
 /// A `configured` amount replaces the detected one, even above the hardware. It is an error only if a variable lists
 /// fewer devices. A malformed variable is an error too, where there are devices for it to govern. A probe that throws
 /// or misses `context.until` is only a warning.
-inline inventory take_inventory(const any_probe& probe, const std::map<std::string, double>& configured = {},
-                                const probe_context& context = {}) {
-  namespace probing = detail::probing;
-  for (const auto& [name, amount] : configured) probing::check_amount(name, amount);
-  inventory host = probing::running_probe{probe, context}.answer();
-  host.amounts.emplace("CPU", probing::usable_cpus(context.root));
-  host.amounts.emplace("memory", probing::usable_memory_bytes(context.root));
-  for (const auto& [name, amount] : configured) {
-    if (host.pool(name) != nullptr) continue;
-    if (auto pool = probing::known_pool(name, context)) {
-      host.pools.push_back(*std::move(pool));
-    } else {
-      host.amounts[name] = amount;
-    }
-  }
-  const auto allowed = probing::allowed_cpus(context.root);
-  for (auto& pool : host.pools) {
-    host.amounts.erase(pool.kind);
-    if (const auto given = configured.find(pool.kind); given != configured.end()) {
-      probing::settle_configured(pool, given->second, context, host.warnings);
-    } else if (!pool.devices.empty()) {
-      probing::visibility{pool, false, host.warnings}.apply(context);
-    }
-    probing::keep_allowed_cpus(pool, allowed);
-    probing::advertise_model(pool, host);
-  }
-  return host;
-}
+inventory take_inventory(const any_probe& probe, const std::map<std::string, double>& configured = {},
+                         const probe_context& context = {});
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/probe/take_inventory.ipp>
+#endif

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/store/detail/etcd_client.hpp>
 #include <gangway/store/detail/table.hpp>
 #include <gangway/store/store.hpp>
@@ -19,69 +20,26 @@ class etcd {
   static constexpr std::size_t longest_value = 1'500'000;
 
   /// Handles that give the same `name` share one store, whose keys stay in etcd until they are erased.
-  etcd(const etcd_cluster& cluster, std::string_view name)
-      : client_{cluster}, outage_timeout_{cluster.outage_timeout}, folder_{detail::etcd_folder_for("store", name)} {}
+  etcd(const etcd_cluster& cluster, std::string_view name);
 
-  void set(std::string_view key, std::string_view value) {
-    call("kv/put", detail::etcd_put(path_of(key, value), value));
-  }
+  void set(std::string_view key, std::string_view value);
 
-  std::optional<std::string> get(std::string_view key, deadline until) {
-    const std::string wanted = detail::etcd_key(path_of(key));
-    while (true) {
-      const auto reply = call("kv/range", wanted);
-      if (auto found = value_of(detail::only_etcd_entry(reply))) {
-        client_.stop_watching();
-        return found;
-      }
-      if (until.passed()) return std::nullopt;
-      const deadline look_again = std::min<deadline>(until, std::chrono::seconds{1});
-      const bool changed = client_.await_change(wanted, detail::etcd_revision(reply), look_again, {});
-      if (!changed && until.passed()) return std::nullopt;
-    }
-  }
+  std::optional<std::string> get(std::string_view key, deadline until);
 
-  std::int64_t add(std::string_view key, std::int64_t amount) {
-    std::int64_t total = 0;
-    update(path_of(key), [&](const contents& before) -> contents {
-      detail::store_table scratch;  // knows what a count is
-      if (before) scratch.set(key, *before);
-      total = scratch.add(key, amount);
-      return std::to_string(total);
-    });
-    return total;
-  }
+  std::int64_t add(std::string_view key, std::int64_t amount);
 
-  std::string claim(std::string_view key, std::string_view value) {
-    const auto winner = [&](const contents& before) {
-      return before && !before->empty() ? *before : std::string{value};
-    };
-    return winner(update(path_of(key, value), winner));
-  }
+  std::string claim(std::string_view key, std::string_view value);
 
-  bool erase(std::string_view key) {
-    return update(path_of(key), [](const contents& /*before*/) { return std::nullopt; }).has_value();
-  }
+  bool erase(std::string_view key);
 
  private:
   using contents = std::optional<std::string>;
 
-  static contents value_of(detail::etcd_entry entry) {
-    return entry.written == 0 ? contents{} : contents{std::move(entry.value)};
-  }
+  static contents value_of(detail::etcd_entry entry);
 
-  std::string path_of(std::string_view key, std::string_view value = {}) const {
-    detail::check_store_entry(key);
-    if (value.size() > longest_value) {
-      detail::fail(errc::invalid_argument, "etcd takes values of up to {} bytes, not {}", longest_value, value.size());
-    }
-    return fmt::format("{}keys/{}", folder_, key);
-  }
+  std::string path_of(std::string_view key, std::string_view value = {}) const;
 
-  detail::json_value call(std::string_view method, std::string_view fields) {
-    const deadline until{outage_timeout_};
-    return detail::retry(until, [&] { return client_.call(method, fields, until, {}); });
-  }
+  detail::json_value call(std::string_view method, std::string_view fields);
 
   /// Replaces a key's contents by `change` of them, exactly once, and gives what they were. A member may apply the
   /// transaction and die before it answers, so the transaction leaves a receipt, which its repetition finds.
@@ -108,16 +66,7 @@ class etcd {
   }
 
   /// A lease that will outlast a call, and then take the receipt away.
-  std::int64_t receipt_lease() {
-    if (lease_ == 0 || lease_good_until_.passed()) {
-      const deadline until{outage_timeout_};
-      const auto life =
-          std::chrono::ceil<std::chrono::seconds>(3 * std::min<duration>(outage_timeout_, longest_receipt));
-      lease_ = detail::retry(until, [&] { return client_.grant_lease(life, until, {}); });
-      lease_good_until_ = life / 3;
-    }
-    return lease_;
-  }
+  std::int64_t receipt_lease();
 
   static constexpr std::chrono::hours longest_receipt{24};
 
@@ -131,3 +80,7 @@ class etcd {
 };
 
 }  // namespace gangway::store
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/store/etcd.ipp>
+#endif

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/probe/confine.hpp>
 #include <gangway/probe/take_inventory.hpp>
 
@@ -15,84 +16,24 @@ namespace gangway::detail {
 
 class probe_suite {
  public:
-  probe_suite(any_probe probe, probe_context host)
-      : probe_{std::move(probe)}, host_{std::move(host)}, allowed_{host_.until.remaining()} {}
+  probe_suite(any_probe probe, probe_context host);
 
-  void run(const std::map<std::string, double>& expected) const {
-    const inventory found = ask(host_);
-    if (found.resources() != expected || !found.warnings.empty()) breach("it finds what is there", found);
-    if (const auto again = ask(host_); again != found) breach("the same devices come in the same order", again);
-    for (const auto& pool : found.pools) {
-      if (!pool.variable.empty() && !pool.devices.empty()) check_variable(pool);
-    }
-    check_failing_programs(found);
-  }
+  void run(const std::map<std::string, double>& expected) const;
 
   /// For probes that learn everything through their context.
-  void run_on_bare_host() const {
-    const inventory found = ask({.root = "/dev/null", .environment = {}});
-    const auto is_empty = [](const device_pool& pool) { return pool.devices.empty(); };
-    if (!std::ranges::all_of(found.pools, is_empty) || !found.warnings.empty())
-      breach("no hardware is no devices and no warning", found);
-  }
+  void run_on_bare_host() const;
 
  private:
-  [[noreturn]] static void breach(std::string_view rule, const inventory& found) {
-    std::string evidence;
-    for (const auto& [name, amount] : found.resources()) evidence += fmt::format(" {}={}", name, amount);
-    if (evidence.empty()) evidence = " nothing";
-    for (const auto& warning : found.warnings) evidence += "; " + warning;
-    fail(errc::mismatch, "the probe breaks the rule \"{}\": it gave{}", rule, evidence);
-  }
+  [[noreturn]] static void breach(std::string_view rule, const inventory& found);
 
-  probe_context afresh(probe_context context) const {
-    context.until = allowed_;
-    return context;
-  }
+  probe_context afresh(probe_context context) const;
 
   inventory ask(const probe_context& context) const { return probing::running_probe{probe_, afresh(context)}.answer(); }
 
   /// What a worker is confined to is what it would find by probing for itself.
-  void check_variable(const device_pool& pool) const {
-    const int last = static_cast<int>(pool.devices.size()) - 1;
-    std::vector<int> every(pool.devices.size());
-    std::iota(every.begin(), every.end(), 0);
-    for (const auto& indices : {std::vector<int>{}, std::vector{last}, every}) {
-      probe_context inside = host_;
-      for (const auto& [name, value] : confine(pool, indices)) {
-        inside.environment.erase(name);
-        if (value) inside.environment[name] = *value;
-      }
-      const inventory detected = ask(inside);
-      if (const auto* same = detected.pool(pool.kind); same == nullptr || *same != pool) {
-        breach("it leaves the visibility variable to take_inventory", detected);
-      }
-      constexpr const char* rule = "its IDs mean the same in its variable";
-      device_pool seen = pool;
-      inventory outcome;
-      try {
-        probing::visibility{seen, false, outcome.warnings}.apply(inside);
-      } catch (const error& refusal) {
-        breach(rule, {.warnings = {refusal.what()}});
-      }
-      outcome.pools = {seen};
-      if (!std::ranges::is_permutation(seen.devices, probing::devices_at(pool, indices))) breach(rule, outcome);
-    }
-  }
+  void check_variable(const device_pool& pool) const;
 
-  void check_failing_programs(const inventory& healthy) const {
-    using runner = decltype(probe_context::run);
-    const std::vector<runner> failures{
-        [](const command&, deadline) { return command_result{.status = {.code = 1}, .errors = "no driver"}; },
-        [](const command&, deadline) { return command_result{.status = {.signal = SIGSEGV}}; },
-        [](const command& what, deadline) -> command_result { fail(errc::timed_out, "'{}' hangs", what.program); }};
-    for (const auto& failure : failures) {
-      probe_context broken = host_;
-      broken.run = failure;
-      const inventory found = ask(broken);
-      if (found.resources() != healthy.resources() && found.warnings.empty()) breach("a failure has a reason", found);
-    }
-  }
+  void check_failing_programs(const inventory& healthy) const;
 
   any_probe probe_;
   probe_context host_;
@@ -120,3 +61,7 @@ void check_probe(Probe probe, probe_context host, const std::map<std::string, do
 }
 
 }  // namespace gangway::testing
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/testing/probe_conformance.ipp>
+#endif

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include <gangway/cluster/tf_config.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/private_access.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/group/form_group.hpp>
 #include <gangway/store/tcp.hpp>
 #include <gangway/testing/detail/test_link.hpp>
@@ -17,12 +19,7 @@ namespace gangway::detail {
 
 /// What the test tells a task when it starts.
 struct task_welcome {
-  explicit task_welcome(wire_reader fields)
-      : config{tf_config::from_json(fields.take_text())},
-        key{std::string{fields.take_text()}},
-        store_port{fields.take<std::uint16_t>()},
-        timeout{fields.take<duration>()},
-        restarts{fields.take<int>()} {}
+  explicit task_welcome(wire_reader fields);
 
   tf_config config;
   secret key;
@@ -49,22 +46,14 @@ class task_context {
   int restarts() const { return welcome_.restarts; }
 
   /// The port of this task's address, on 127.0.0.1. It is kept free for a server that sets `SO_REUSEADDR`.
-  std::uint16_t port() const {
-    const std::string& address = config().cluster.task_address(id());
-    return static_cast<std::uint16_t>(std::stoi(address.substr(address.rfind(':') + 1)));
-  }
+  std::uint16_t port() const;
 
   /// Keys shared with the other tasks and with the test.
-  store::tcp& store() {
-    if (!store_) store_.emplace("127.0.0.1", welcome_.store_port, welcome_.key, welcome_.timeout);
-    return *store_;
-  }
+  store::tcp& store();
 
   /// Waits for all tasks of these roles or, given none, for those launched together with this one. A task that was
   /// killed is waited for, since it may be started again; one that has failed or finished makes this throw.
-  void barrier(const std::vector<std::string>& roles = {}, std::optional<deadline> until = {}) {
-    meet(roles, until.value_or(welcome_.timeout));
-  }
+  void barrier(const std::vector<std::string>& roles = {}, std::optional<deadline> until = {});
 
   /// Forms a group of the tasks that `barrier` would wait for, ranked in the order of the cluster's roles.
   template <transport_policy Transport>
@@ -86,10 +75,7 @@ class task_context {
   std::stop_token stop_token() const { return link_.stop_token(); }
 
   /// Sleeps until then, or until the deadline. True if the cluster is stopping.
-  bool wait_for_stop(deadline until) {
-    link_.await(detail::task_control::quit, until);
-    return stop_token().stop_requested();
-  }
+  bool wait_for_stop(deadline until);
 
  private:
   friend detail::private_access;
@@ -100,19 +86,9 @@ class task_context {
     std::uint64_t generation;
   };
 
-  task_context(detail::test_link& link, const detail::task_welcome& welcome, std::string argument)
-      : link_{link}, welcome_{welcome}, argument_{std::move(argument)} {}
+  task_context(detail::test_link& link, const detail::task_welcome& welcome, std::string argument);
 
-  place meet(const std::vector<std::string>& roles, deadline until) {
-    for (const auto& role : roles) config().cluster.num_tasks(role);  // Refuses an unknown one.
-    link_.send(detail::task_control::arrive, fmt::to_string(fmt::join(roles, " ")), until.remaining());
-    // The test answers at the deadline, saying who is missing.
-    const auto answer = link_.await(detail::task_control::release, until.remaining() + welcome_.timeout);
-    if (!answer) detail::fail(errc::revoked, "the cluster stopped during a barrier");
-    detail::wire_reader fields{*answer};
-    if (const auto problem = fields.take_text(); !problem.empty()) detail::fail(fields.take<errc>(), "{}", problem);
-    return {fields.take<int>(), fields.take<int>(), fields.take<std::uint64_t>()};
-  }
+  place meet(const std::vector<std::string>& roles, deadline until);
 
   detail::test_link& link_;
   const detail::task_welcome& welcome_;
@@ -121,3 +97,7 @@ class task_context {
 };
 
 }  // namespace gangway::testing
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/testing/task_context.ipp>
+#endif

@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/testing/task_context.hpp>
 
 namespace gangway::detail {

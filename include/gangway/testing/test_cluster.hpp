@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/store/tcp_server.hpp>
 #include <gangway/testing/detail/supervisor.hpp>
 #include <gangway/testing/detail/task_main.hpp>

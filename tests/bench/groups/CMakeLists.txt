@@ -2,7 +2,7 @@
 add_custom_target(bench_groups)
 
 add_library(bench_groups_gangway OBJECT gangway.cpp)
-target_link_libraries(bench_groups_gangway PUBLIC gangway::gangway gangway_checks)
+target_link_libraries(bench_groups_gangway PUBLIC gangway::compiled gangway_checks)
 target_include_directories(bench_groups_gangway PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(bench_groups_gangway PRIVATE -O2)
 target_compile_definitions(bench_groups_gangway PRIVATE NDEBUG)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/core/detail/text.hpp>
 
 #include "bench/figures.hpp"
 #include "scenario.hpp"

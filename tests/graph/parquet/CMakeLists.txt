@@ -1,10 +1,7 @@
 # Apart from the other tests, so that only this program loads Arrow.
 if(TARGET gangway::parquet)
-  add_executable(parquet_tests parquet_test.cpp)
-  target_link_libraries(parquet_tests PRIVATE gangway::parquet gangway_checks Catch2::Catch2WithMain)
-  target_compile_options(parquet_tests PRIVATE -O0 -UNDEBUG)
-  target_include_directories(parquet_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_compile_definitions(parquet_tests PRIVATE GANGWAY_SHARED_DATA="${GANGWAY_SHARED_DATA}")
+  gangway_add_test_program(parquet_tests parquet_test.cpp)
+  target_link_libraries(parquet_tests PRIVATE gangway::parquet Catch2::Catch2WithMain)
   add_test(NAME graph.parquet COMMAND parquet_tests)
 else()
   add_test(NAME graph.parquet COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: needs Arrow (-DParquet_ROOT=PREFIX)")

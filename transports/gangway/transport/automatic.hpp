@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/group/detail/api/topology.hpp>
 #include <gangway/transport/shm.hpp>
@@ -12,35 +14,17 @@ class automatic {
  public:
   static constexpr bool shares_memory = true;
 
-  explicit automatic(const membership& self) : locality_{detail::locality(self)}, near_{self}, far_{self} {
-    either_.add(near_.descriptor(), 0);
-    either_.add(far_.descriptor(), 0);
-  }
+  explicit automatic(const membership& self);
 
-  std::string address() const {
-    return detail::wire_writer{}.put(locality_).put(near_.address()).put(far_.address()).bytes();
-  }
+  std::string address() const;
 
-  void connect(int peer, const std::string& address) {
-    detail::wire_reader parts{address};
-    const bool is_near = parts.take_text() == locality_;
-    const std::string near_address{parts.take_text()};
-    is_near ? near_.connect(peer, near_address) : far_.connect(peer, std::string{parts.take_text()});
-  }
+  void connect(int peer, const std::string& address);
 
-  std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
-    return near_.reaches(peer) ? near_.send(peer, head, body) : far_.send(peer, head, body);
-  }
+  std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body);
 
-  bool progress(inbox& sink) {
-    const bool moved = near_.progress(sink);
-    return far_.progress(sink) || moved;
-  }
+  bool progress(inbox& sink);
 
-  bool arm() {
-    const bool far_is_quiet = far_.arm();
-    return near_.arm() && far_is_quiet;
-  }
+  bool arm();
 
   int descriptor() const { return either_.get(); }
 
@@ -56,3 +40,7 @@ class automatic {
 };
 
 }  // namespace gangway::transport
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/transport/automatic.ipp>
+#endif

@@ -4,6 +4,9 @@
 #include <bit>
 #include <memory>
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/random.hpp>
 #include <gangway/transport/detail/connection_manager.hpp>
 #include <gangway/transport/detail/shm_channel.hpp>
 
@@ -26,77 +29,29 @@ class shm final : detail::connection_manager::client {
   /// Whether the stream to `peer` is open.
   bool reaches(int peer) const { return channels_[peer] != nullptr; }
 
-  std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
-    return reaches(peer) ? channels_[peer]->send(head, body) : 0;
-  }
+  std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body);
 
-  bool progress(inbox& sink) {
-    if (std::exchange(armed_, false)) std::ranges::for_each(open_, &detail::shm_channel::disarm);
-    bool moved = false;
-    for (detail::shm_channel* each : open_) moved |= each->receive(sink);
-    if (board_.busy() || awaited_ > 0 || full_poll_.due()) moved |= board_.poll(*this, sink);
-    return moved;
-  }
+  bool progress(inbox& sink);
 
-  bool arm() {
-    armed_ = true;
-    full_poll_.next_time();
-    return board_.can_sleep() && std::ranges::all_of(open_, &detail::shm_channel::arm);
-  }
+  bool arm();
 
   int descriptor() const { return board_.descriptor(); }
 
   bool can_fetch(int peer) const { return reaches(peer) && channels_[peer]->can_fetch(); }
-  bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) {
-    return can_fetch(peer) && channels_[peer]->fetch(address, into);
-  }
+  bool fetch(int peer, std::uint64_t address, std::span<std::byte> into);
   void withdraw() { permit_ = 0; }
 
  private:
   /// Binding to this gets a free name in the abstract namespace, which leaves no file behind.
-  static detail::socket_address unnamed() {
-    const sa_family_t family = AF_UNIX;
-    return {&family, sizeof family};
-  }
+  static detail::socket_address unnamed();
 
-  void connected(int peer, bool we_called) override {
-    if (we_called) {
-      ++awaited_;
-      return;
-    }
-    const auto memory = detail::make_shared_memory(sizeof(detail::shm_channel::region));
-    open(peer, memory, true);
-    detail::descriptor_parcel{}.send(board_.socket(peer), memory.get());
-  }
+  void connected(int peer, bool we_called) override;
 
-  bool ready(int peer, inbox& sink) override {
-    detail::descriptor_parcel parcel;
-    std::array<char, 64> knocks;
-    const int socket = board_.socket(peer);
-    const ssize_t count = reaches(peer) ? ::recv(socket, knocks.data(), knocks.size(), 0) : parcel.receive(socket);
-    if (count < 0 && detail::try_later()) return false;
-    if (!reaches(peer)) --awaited_;
-    if (count <= 0) {
-      close(peer, detail::describe_end(count), sink);
-    } else if (!reaches(peer)) {
-      open(peer, parcel.take(), false);
-    }
-    return true;
-  }
+  bool ready(int peer, inbox& sink) override;
 
-  void open(int peer, const detail::descriptor& memory, bool first) {
-    channels_[peer] = std::make_unique<detail::shm_channel>(peer, board_.socket(peer), memory, first, permit_);
-    open_.push_back(channels_[peer].get());
-  }
+  void open(int peer, const detail::descriptor& memory, bool first);
 
-  void close(int peer, const std::string& cause, inbox& sink) {
-    if (const auto ended = std::move(channels_[peer])) {
-      while (ended->receive(sink)) {
-      }
-      std::erase(open_, ended.get());
-    }
-    board_.close_connection(peer, cause, sink);
-  }
+  void close(int peer, const std::string& cause, inbox& sink);
 
   detail::connection_manager board_;
   std::vector<std::unique_ptr<detail::shm_channel>> channels_;
@@ -109,3 +64,7 @@ class shm final : detail::connection_manager::client {
 };
 
 }  // namespace gangway::transport
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/transport/shm.ipp>
+#endif

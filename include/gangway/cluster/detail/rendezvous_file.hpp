@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <gangway/cluster/detail/launcher_env.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/random.hpp>
@@ -28,71 +29,29 @@ struct notice {
 
   std::string text() const { return fmt::format("{} {} {}\n", machine, port, fmt::join(addresses, " ")); }
 
-  static std::optional<notice> parse(std::string_view text) {
-    const auto words = words_of(text);
-    const auto port = words.size() < 2 ? std::nullopt : parse_integer<std::uint16_t>(words[1]);
-    if (!port || !std::all_of(words.begin() + 2, words.end(), parse_ip_address)) return std::nullopt;
-    return notice{std::string{words[0]}, *port, {words.begin() + 2, words.end()}};
-  }
+  static std::optional<notice> parse(std::string_view text);
 };
 
 /// Where a launch's notice goes: in torchrun's store, or in a file beside the secret. What was posted goes with it.
 class notice_board {
  public:
   /// `host` is that of torchrun's store, if there is one.
-  notice_board(const launcher_env& place, const std::string& host, deadline until)
-      : name_{std::string{prefix} + short_digest(place.launch)}, until_{until} {
-    if (place.way == meeting_by::agent_store) {
-      agent_store_.emplace(store::no_secret, host, place.port, until);
-    } else {
-      folder_ = std::filesystem::absolute(secret::file_from_environment()).parent_path();
-    }
-  }
+  notice_board(const launcher_env& place, const std::string& host, deadline until);
   notice_board(const notice_board&) = delete;
   notice_board& operator=(const notice_board&) = delete;
-  ~notice_board() {
-    try {
-      if (posted_) agent_store_ ? agent_store_->erase(name_) : std::filesystem::remove(folder_ / name_);
-    } catch (const std::exception&) {  // Ignored: a stale notice misleads nobody.
-    }
-  }
+  ~notice_board();
 
   const std::filesystem::path& folder() const { return folder_; }
 
-  void post(const notice& where) {
-    if (agent_store_) {
-      agent_store_->set(name_, where.text());
-    } else {
-      remove_abandoned_files();
-      write_file(folder_ / name_, where.text());
-    }
-    posted_ = true;
-  }
+  void post(const notice& where);
 
-  std::optional<notice> read() {
-    if (agent_store_) return notice::parse(agent_store_->get(name_, duration::zero()).value_or(""));
-    // NFS remembers for up to a minute that a file was missing, unless its folder is opened again.
-    const descriptor refreshed{::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-    try {
-      return notice::parse(read_file(folder_ / name_, 1 << 16, until_));
-    } catch (const error&) {
-      return std::nullopt;
-    }
-  }
+  std::optional<notice> read();
 
  private:
   static constexpr std::string_view prefix = ".gangway-meeting-";
 
   /// Those of processes that were killed while they waited for the others.
-  void remove_abandoned_files() const {
-    const auto long_ago = std::filesystem::file_time_type::clock::now() - std::chrono::days{1};
-    std::error_code ignored;
-    for (const auto& file : std::filesystem::directory_iterator{folder_, ignored}) {
-      if (file.path().filename().string().starts_with(prefix) && file.last_write_time(ignored) < long_ago && !ignored) {
-        std::filesystem::remove(file, ignored);
-      }
-    }
-  }
+  void remove_abandoned_files() const;
 
   std::string name_;
   deadline until_;
@@ -102,3 +61,7 @@ class notice_board {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/cluster/detail/rendezvous_file.ipp>
+#endif

@@ -12,6 +12,7 @@
 
 #include <fmt/ranges.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/discovery/host.hpp>
 #include <gangway/store/detail/etcd_client.hpp>
@@ -31,43 +32,14 @@ struct etcd_job_keys {
 /// driver writes its seat again whenever a host registers, and a host defers only to a seat written after it came.
 class etcd_registration {
  public:
-  etcd_registration(const etcd_cluster& cluster, etcd_job_keys keys, const host& self, std::chrono::seconds lease)
-      : client_{cluster},
-        outage_timeout_{cluster.outage_timeout},
-        keys_{std::move(keys)},
-        identity_{fmt::format("{}/{}", self.name, random_name())},
-        slots_{self.slots},
-        life_{lease} {}
+  etcd_registration(const etcd_cluster& cluster, etcd_job_keys keys, const host& self, std::chrono::seconds lease);
 
-  ~etcd_registration() {
-    stop_keeping();
-    try {
-      if (lease_ != 0) client_.call("lease/revoke", lease_field(), std::chrono::seconds{2}, {});
-    } catch (const error&) {  // Ignored: the lease then runs out.
-    }
-  }
+  ~etcd_registration();
 
   /// Whether this host is to drive.
-  bool enter(deadline until) {
-    while (!persist(until, [&](deadline limit) { return settle_who_drives(limit); })) {
-      if (until.passed()) fail(errc::timed_out, "the driver in etcd's key {} neither answers nor lapses", keys_.seat);
-    }
-    client_.stop_watching();
-    start_keeping();
-    return drives_;
-  }
+  bool enter(deadline until);
 
-  void announce(const std::vector<std::string>& addresses, deadline until) {
-    if (!drives_) fail(errc::invalid_argument, "only the host that drives has addresses to announce");
-    stop_keeping();
-    addresses_ = fmt::format(" {}", fmt::join(addresses, " "));
-    const bool seated = persist(until, [&](deadline limit) {
-      renew(limit, {});
-      return take_seat(limit, {});
-    });
-    if (!seated) fail(errc::mismatch, "another host has become the driver in etcd's key {}", keys_.seat);
-    start_keeping();
-  }
+  void announce(const std::vector<std::string>& addresses, deadline until);
 
   /// Whether this host drives, but lost its lease for so long that another took the seat.
   bool is_deposed_by(const etcd_entry& seat) const { return drives_ && !is_ours(seat); }
@@ -76,9 +48,7 @@ class etcd_registration {
   bool was_deposed() const { return deposed_; }
 
   /// Whether etcd was lately out of reach, as it may have been for the others, who then need time to register again.
-  bool was_cut_off(const std::vector<etcd_entry>& entries) const {
-    return clock::now() < doubtful_until_.load() || !std::ranges::count(entries, own_key(), &etcd_entry::key);
-  }
+  bool was_cut_off(const std::vector<etcd_entry>& entries) const;
 
  private:
   std::string own_key() const { return keys_.hosts + identity_; }
@@ -93,71 +63,18 @@ class etcd_registration {
   }
 
   /// False if that is not yet known.
-  bool settle_who_drives(deadline until) {
-    renew(until, {});
-    drives_ = take_seat(until, {});
-    if (drives_ || seat_written_ > registered_) return true;
-    client_.await_change(etcd_key(keys_.seat), looked_, std::min<deadline>(until, renewal_period()), {});
-    return false;
-  }
+  bool settle_who_drives(deadline until);
 
-  void renew(deadline until, const std::stop_token& cancel) {
-    // For a lease that has run out, etcd answers as usual but gives no time.
-    if (lease_ != 0 &&
-        etcd_number(client_.call("lease/keepalive", lease_field(), until, cancel)["result"], "TTL") <= 0) {
-      doubtful_until_ = clock::now() + life_;
-      lease_ = registered_ = 0;
-    }
-    if (lease_ == 0) lease_ = client_.grant_lease(life_, until, cancel);
-    if (registered_ == 0) {
-      const auto entry = etcd_put(own_key(), std::to_string(slots_), lease_);
-      registered_ = etcd_revision(client_.call("kv/put", entry, until, cancel));
-    }
-  }
+  void renew(deadline until, const std::stop_token& cancel);
 
   /// Writes the seat unless it is another's.
-  bool take_seat(deadline until, const std::stop_token& cancel) {
-    while (true) {
-      const auto reply = client_.call("kv/range", etcd_key(keys_.seat), until, cancel);
-      const etcd_entry seat = only_etcd_entry(reply);
-      looked_ = etcd_revision(reply);
-      seat_written_ = seat.written;
-      if (seat.written != 0 && !is_ours(seat)) return false;
-      const auto write = etcd_step("put", etcd_put(keys_.seat, identity_ + addresses_, lease_));
-      const auto outcome = client_.call("kv/txn", etcd_if_unchanged(keys_.seat, seat.written, write), until, cancel);
-      if (etcd_flag(outcome, "succeeded")) return true;
-    }
-  }
+  bool take_seat(deadline until, const std::stop_token& cancel);
 
-  void keep(const std::stop_token& stop) {
-    for (bool must_write_seat = false; !stop.stop_requested();) {
-      try {
-        const deadline next{renewal_period()};
-        renew(next, stop);
-        if (!drives_ || deposed_) {
-          rest(next, stop);
-          continue;
-        }
-        deposed_ = (must_write_seat || looked_ < registered_) && !take_seat(next, stop);
-        must_write_seat = client_.await_change(etcd_folder(keys_.hosts), looked_, next, stop);
-      } catch (const error&) {
-        if (stop.stop_requested()) return;
-        doubtful_until_ = clock::now() + life_;
-        must_write_seat = true;
-        rest(std::chrono::milliseconds{200}, stop);
-      }
-    }
-  }
+  void keep(const std::stop_token& stop);
 
-  void start_keeping() {
-    stop_ = {};
-    keeper_ = background_thread([this] { keep(stop_.get_token()); });
-  }
+  void start_keeping();
 
-  void stop_keeping() {
-    stop_.request_stop();
-    if (keeper_.joinable()) keeper_.join();
-  }
+  void stop_keeping();
 
   etcd_client client_;
   const duration outage_timeout_;
@@ -179,3 +96,7 @@ class etcd_registration {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/discovery/detail/etcd_registration.ipp>
+#endif

@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/discovery/policy.hpp>
 
 namespace gangway::detail {
@@ -15,20 +16,7 @@ class host_poller {
   explicit host_poller(any_discovery policy) : policy_{std::move(policy)} {}
 
   /// The policy's answer or, if it throws or breaks its contract, its last good one. Throws if there never was one.
-  const host_list& poll(deadline until, const std::stop_token& cancel = {}) {
-    try {
-      host_list found = policy_.discover(until, cancel);
-      check_hosts(found);
-      hosts_ = std::move(found);
-      failure_.reset();
-    } catch (const error& thrown) {
-      failure_ = thrown;
-    } catch (const std::exception& thrown) {
-      failure_ = error{errc::bad_input, fmt::format("discovery failed: {}", thrown.what())};
-    }
-    if (!hosts_) throw error{*failure_};
-    return *hosts_;
-  }
+  const host_list& poll(deadline until, const std::stop_token& cancel = {});
 
   /// Why the latest poll failed, if it did.
   const std::optional<error>& failure() const { return failure_; }
@@ -40,3 +28,7 @@ class host_poller {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/discovery/detail/host_poller.ipp>
+#endif

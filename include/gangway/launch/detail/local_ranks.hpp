@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/launch/detail/pulse.hpp>
 
 namespace gangway::detail {
@@ -18,26 +20,10 @@ class local_ranks {
 
   explicit local_ranks(const group_options& options) : options_{options} {}
 
-  void start(command what) {
-    auto [ours, theirs] = make_socket_pair();
-    what.descriptors = {theirs.get()};
-    ranks_.push_back({child_process{what}, {std::move(ours), options_}});
-    running_.push_back({ranks_.back().process.pidfd(), POLLIN, 0});
-  }
+  void start(command what);
 
   /// Waits for all, or until soon after one has failed or frozen. Says whether all succeeded.
-  bool wait() {
-    deadline next_look{pulse::interval(options_)};
-    while (std::ranges::any_of(running_, [](const pollfd& each) { return each.fd >= 0; })) {
-      if (wind_up_ && wind_up_->passed()) break;
-      if (wait_for_any(running_, wind_up_.value_or(next_look))) collect_ended();
-      if (wind_up_ || !next_look.passed()) continue;
-      next_look = pulse::interval(options_);
-      find_frozen();
-    }
-    if (wind_up_ && !explained_) std::fprintf(stderr, "%s\n", hearsay_.c_str());
-    return !wind_up_;
-  }
+  bool wait();
 
  private:
   /// How long the member that found the cause of a failure gets to tell it, and the others then to end by themselves.
@@ -49,38 +35,11 @@ class local_ranks {
     pulse::monitor line;
   };
 
-  void collect_ended() {
-    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
-      if (running_[rank].revents == 0) continue;
-      running_[rank].fd = -1;
-      auto& [process, line] = ranks_[rank];
-      const exit_status status = *process.status();
-      if (status.success()) continue;
-      if (!wind_up_) wind_up_ = time_to_explain;
-      line.read();
-      if (line.complaint().empty()) {
-        explain(fmt::format("rank {} {}", rank, status.describe()));
-      } else if (line.complaint().starts_with(own_finding)) {
-        explain(line.complaint().substr(1));
-      } else if (hearsay_.empty()) {
-        hearsay_ = line.complaint().substr(1);
-      }
-    }
-  }
+  void collect_ended();
 
-  void find_frozen() {
-    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
-      if (running_[rank].fd < 0 || !ranks_[rank].line.frozen()) continue;
-      explain(fmt::format("rank {} has been silent for too long, so it is frozen", rank));
-      ranks_[rank].process.kill();
-      running_[rank].fd = -1;
-    }
-  }
+  void find_frozen();
 
-  void explain(const std::string& cause) {
-    std::fprintf(stderr, "%s\n", cause.c_str());
-    if (!std::exchange(explained_, true)) wind_up_ = time_to_wind_up;
-  }
+  void explain(const std::string& cause);
 
   group_options options_;
   std::vector<started> ranks_;
@@ -91,3 +50,7 @@ class local_ranks {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/launch/detail/local_ranks.ipp>
+#endif

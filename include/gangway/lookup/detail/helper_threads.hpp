@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 
 namespace gangway::detail {
@@ -21,14 +22,7 @@ class helper_threads {
   explicit helper_threads(std::size_t threads) : wanted_{std::max<std::size_t>(threads, 1) - 1} {}
   helper_threads(const helper_threads&) = delete;
   helper_threads& operator=(const helper_threads&) = delete;
-  ~helper_threads() {
-    {
-      const std::scoped_lock lock{mutex_};
-      ending_ = true;
-    }
-    work_posted_.notify_all();
-    for (std::thread& each : threads_) each.join();
-  }
+  ~helper_threads();
 
   /// Calls `work(first, size)` for parts that make up `count`. If any throws, this throws what the earliest did.
   /// While the helpers are busy with one caller, others work alone.
@@ -63,34 +57,9 @@ class helper_threads {
     bool has_parts() const { return next < count && !failure; }
   };
 
-  void help() {
-    std::unique_lock lock{mutex_};
-    while (!ending_) {
-      take_parts(lock);
-      part_done_.notify_one();
-      work_posted_.wait(lock, [&] { return ending_ || job_.has_parts(); });
-    }
-  }
+  void help();
 
-  void take_parts(std::unique_lock<std::mutex>& lock) {
-    while (job_.has_parts()) {
-      const std::size_t first = std::exchange(job_.next, job_.next + job_.part);
-      ++job_.running;
-      lock.unlock();
-      std::exception_ptr failure;
-      try {
-        job_.work(first, std::min(job_.part, job_.count - first));
-      } catch (...) {
-        failure = std::current_exception();
-      }
-      lock.lock();
-      --job_.running;
-      if (failure && (!job_.failure || first < job_.failed_part)) {
-        job_.failure = failure;
-        job_.failed_part = first;
-      }
-    }
-  }
+  void take_parts(std::unique_lock<std::mutex>& lock);
 
   const std::size_t wanted_;
   std::mutex one_caller_;
@@ -103,3 +72,7 @@ class helper_threads {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/lookup/detail/helper_threads.ipp>
+#endif

@@ -12,45 +12,18 @@
 #include <asio/ip/v6_only.hpp>
 #include <fcntl.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 
 namespace gangway::detail {
 
-/// A socket that takes both families shows an IPv4 address as `::ffff:a.b.c.d`, which no other host should be given.
-inline asio::ip::address unmapped(const asio::ip::address& address) {
-  if (!address.is_v6() || !address.to_v6().is_v4_mapped()) return address;
-  return asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6());
-}
-
 /// Nothing if the text is no IP address.
-inline std::optional<asio::ip::address> parse_ip_address(std::string_view text) {
-  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  std::error_code problem;
-  const auto address = asio::ip::make_address(std::string{text}, problem);
-  return problem ? std::nullopt : std::optional{unmapped(address)};
-}
+std::optional<asio::ip::address> parse_ip_address(std::string_view text);
 
 /// The endpoints of an IP address or a host name. An address, bracketed or not, is taken as it is, without DNS.
-inline std::vector<asio::ip::tcp::endpoint> resolve(const std::string& host, std::uint16_t port,
-                                                    deadline until = std::chrono::seconds{30}) {
-  if (const auto literal = parse_ip_address(host)) return {{*literal, port}};
-  // Asio's async_resolve would not do: its context waits for the name server when it is destroyed.
-  const auto answer = answer_by(until, [host, port] {
-    asio::io_context context;
-    std::error_code problem;
-    std::vector<asio::ip::tcp::endpoint> found;
-    for (const auto& entry :
-         asio::ip::tcp::resolver{context}.resolve(host, "0", asio::ip::tcp::resolver::numeric_service, problem)) {
-      found.emplace_back(unmapped(entry.endpoint().address()), port);
-    }
-    return std::pair{found, problem};
-  });
-  if (!answer) fail(errc::timed_out, "cannot resolve the host name {:?} in time", host);
-  const auto& [found, problem] = *answer;
-  if (found.empty()) fail(errc::bad_input, "cannot resolve the host name {:?}: {}", host, problem.message());
-  return found;
-}
+std::vector<asio::ip::tcp::endpoint> resolve(const std::string& host, std::uint16_t port,
+                                             deadline until = std::chrono::seconds{30});
 
 /// Asio leaves sockets open across exec, where a child would keep them alive after this process has died.
 inline void close_on_exec(int socket) { ::fcntl(socket, F_SETFD, FD_CLOEXEC); }
@@ -60,23 +33,10 @@ inline constexpr const char* every_interface = "::";
 
 /// Listens on an IP address, a name of this host, or `every_interface`. With port 0 the system picks a free one.
 /// Pass the addresses of the sockets that it accepts through `unmapped`.
-inline asio::ip::tcp::acceptor listen_on(asio::io_context& context, const std::string& address, std::uint16_t port) {
-  auto endpoints = resolve(address, port);
-  const bool everywhere = endpoints.front().address() == asio::ip::address_v6::any();
-  if (everywhere) endpoints.emplace_back(asio::ip::address_v4::any(), port);
-  std::error_code problem;
-  for (const auto& endpoint : endpoints) {
-    asio::ip::tcp::acceptor acceptor{context};
-    if (acceptor.open(endpoint.protocol(), problem); problem) continue;  // as in a kernel without IPv6
-    close_on_exec(acceptor.native_handle());
-    acceptor.set_option(asio::socket_base::reuse_address{true});
-    if (endpoint.address().is_v6()) acceptor.set_option(asio::ip::v6_only{false});
-    acceptor.bind(endpoint, problem);
-    if (!problem) acceptor.listen(asio::socket_base::max_listen_connections, problem);
-    if (!problem) return acceptor;
-    if (everywhere) break;  // IPv4 alone would shut some peers out, with no word of why
-  }
-  fail(errc::system, "cannot listen on {} port {}: {}", address, port, explained(problem));
-}
+asio::ip::tcp::acceptor listen_on(asio::io_context& context, const std::string& address, std::uint16_t port);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/net/detail/address.ipp>
+#endif

@@ -9,6 +9,7 @@
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/random.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/core/secret.hpp>
@@ -52,42 +53,25 @@ class prover {
  public:
   prover(secret key, std::string scope) : key_{std::move(key)}, scope_{std::move(scope)} {}
 
-  response respond(const challenge& asked, std::uint32_t claim = 0) const {
-    response made{.random = random_bytes<16>(), .claim = claim};
-    made.mark = sign("response", asked, made, 0);
-    return made;
-  }
+  response respond(const challenge& asked, std::uint32_t claim = 0) const;
 
-  bool accepts(const challenge& asked, const response& given) const {
-    return same(given.mark, sign("response", asked, given, 0));
-  }
+  bool accepts(const challenge& asked, const response& given) const;
 
-  verdict admit(const challenge& asked, const response& given, std::uint32_t answer = 0) const {
-    return {answer, sign("verdict", asked, given, answer)};
-  }
+  verdict admit(const challenge& asked, const response& given, std::uint32_t answer = 0) const;
 
-  bool accepts(const challenge& asked, const response& given, const verdict& heard) const {
-    return same(heard.mark, sign("verdict", asked, given, heard.answer));
-  }
+  bool accepts(const challenge& asked, const response& given, const verdict& heard) const;
 
  private:
   static bool same(const signature& a, const signature& b) { return ::CRYPTO_memcmp(&a, &b, sizeof a) == 0; }
 
-  signature sign(std::string_view step, const challenge& asked, const response& given, std::uint32_t answer) const {
-    wire_writer text;
-    text.put(step).put(scope_).put(asked).put(given.random).put(given.claim).put(answer);
-    const std::string& key = key_.reveal();
-    signature mark{};
-    if (::HMAC(::EVP_sha256(), key.data(), static_cast<int>(key.size()),
-               reinterpret_cast<const unsigned char*>(text.bytes().data()), text.bytes().size(), mark.data(),
-               nullptr) == nullptr) {
-      fail(errc::system, "OpenSSL cannot compute an HMAC");
-    }
-    return mark;
-  }
+  signature sign(std::string_view step, const challenge& asked, const response& given, std::uint32_t answer) const;
 
   secret key_;
   std::string scope_;
 };
 
 }  // namespace gangway::detail::proof
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/net/detail/handshake.ipp>
+#endif

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/text.hpp>
 
 namespace gangway::detail {
@@ -16,27 +17,13 @@ struct host_and_port {
 };
 
 /// Reads `name`, `name:80`, `::1`, `[::1]` or `[::1]:80`. Nothing if it is none of these.
-inline std::optional<host_and_port> parse_host_and_port(std::string_view text) {
-  text = trim(text);
-  std::string_view host = text;
-  std::string_view rest;
-  if (const auto close = text.find(']'); text.starts_with('[') && close != std::string_view::npos) {
-    host = text.substr(1, close - 1);
-    rest = text.substr(close + 1);
-  } else if (std::ranges::count(text, ':') == 1) {
-    host = text.substr(0, text.find(':'));
-    rest = text.substr(host.size());
-  }
-  const auto port = rest.starts_with(':') ? parse_integer<std::uint16_t>(rest.substr(1)) : std::nullopt;
-  const auto is_foreign = [](unsigned char each) { return each <= ' ' || each == '[' || each == ']' || each == '/'; };
-  if (host.empty() || std::ranges::any_of(host, is_foreign) || (!rest.empty() && !port)) return std::nullopt;
-  return host_and_port{std::string{host}, port};
-}
+std::optional<host_and_port> parse_host_and_port(std::string_view text);
 
 /// `host:port`, with an IPv6 host in brackets.
-inline std::string join_address(std::string_view host, std::uint16_t port) {
-  return host.find(':') == std::string_view::npos ? fmt::format("{}:{}", host, port)
-                                                  : fmt::format("[{}]:{}", host, port);
-}
+std::string join_address(std::string_view host, std::uint16_t port);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/net/detail/host_and_port.ipp>
+#endif

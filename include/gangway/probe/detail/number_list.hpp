@@ -5,46 +5,25 @@
 #include <string_view>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/text.hpp>
 
 // Lists such as "0-3,8".
 namespace gangway::detail::probing {
 
 /// Nothing, unless the text is a number from 0 to below `limit`.
-inline std::optional<int> number_below(int limit, std::string_view text) {
-  const auto number = parse_integer<int>(trim(text));
-  return number && *number >= 0 && *number < limit ? number : std::nullopt;
-}
+std::optional<int> number_below(int limit, std::string_view text);
 
 /// Nothing if an entry is malformed, runs backwards or reaches `limit`, or if there are more numbers than that.
-inline std::optional<std::vector<int>> expand_ranges(std::string_view text, int limit) {
-  std::vector<int> numbers;
-  for (const auto entry : words_of(trim(text), ",")) {
-    const auto dash = entry.find('-');
-    const auto first = number_below(limit, entry.substr(0, dash));
-    const auto last = dash == std::string_view::npos ? first : number_below(limit, entry.substr(dash + 1));
-    if (!first || !last || *first > *last) return std::nullopt;
-    for (int number = *first; number <= *last; ++number) numbers.push_back(number);
-    if (std::ssize(numbers) > limit) return std::nullopt;
-  }
-  return numbers;
-}
+std::optional<std::vector<int>> expand_ranges(std::string_view text, int limit);
 
-inline std::string as_ranges(const std::vector<int>& ascending) {
-  std::string text;
-  for (std::size_t first = 0, last = 0; first < ascending.size(); first = ++last) {
-    while (last + 1 < ascending.size() && ascending[last + 1] == ascending[last] + 1) ++last;
-    text += fmt::format("{}{}", first == 0 ? "" : ",", ascending[first]);
-    if (last > first) text += fmt::format("-{}", ascending[last]);
-  }
-  return text;
-}
+std::string as_ranges(const std::vector<int>& ascending);
 
 /// Empty if the text is no such list.
-inline std::vector<int> cpus_in(std::string_view list) {
-  auto cpus = expand_ranges(list, 1 << 16).value_or(std::vector<int>{});
-  std::ranges::sort(cpus);
-  return cpus;
-}
+std::vector<int> cpus_in(std::string_view list);
 
 }  // namespace gangway::detail::probing
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/probe/detail/number_list.ipp>
+#endif

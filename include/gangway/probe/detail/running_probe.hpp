@@ -10,6 +10,7 @@
 #include <thread>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/probe/detail/kinds.hpp>
@@ -17,61 +18,18 @@
 
 namespace gangway::detail::probing {
 
-inline void check_amount(const std::string& name, double amount) {
-  if (name.empty()) fail(errc::invalid_argument, "a resource needs a name");
-  if (!std::isfinite(amount) || amount < 0) {
-    fail(errc::invalid_argument, "{}={}: an amount should be finite and not negative", name, amount);
-  }
-}
-
-/// Refuses an answer on which devices could be handed out twice, or not be named.
-inline void check_answer(const inventory& found) {
-  for (const auto& [name, amount] : found.amounts) check_amount(name, amount);
-  for (const auto& pool : found.pools) {
-    if (pool.kind.empty() || found.pool(pool.kind) != &pool || found.amounts.contains(pool.kind)) {
-      fail(errc::bad_input, "the kind {} is empty or comes twice", excerpt(pool.kind));
-    }
-    if (std::ssize(pool.devices) > max_devices) fail(errc::bad_input, "over {} of {}", max_devices, pool.kind);
-    for (std::set<std::string_view> seen; const auto& each : pool.devices) {
-      if (each.id.empty() || each.id.find(',') != std::string::npos || !seen.insert(each.id).second) {
-        fail(errc::bad_input, "the ID {} of {} is empty, has a comma or comes twice", excerpt(each.id), pool.kind);
-      }
-    }
-  }
-}
+void check_amount(const std::string& name, double amount);
 
 /// A probe at work on a thread of its own, because a call into a broken driver can neither be timed nor interrupted.
 class running_probe {
  public:
-  running_probe(const any_probe& probe, probe_context context)
-      : title_{probe.name().empty() ? "a probe" : "the " + probe.name() + " probe"},
-        until_{context.until},
-        allowed_{until_.remaining()} {
-    context.until = allowed_ / 10 * 9;  // Leaves it time to end its programs and to give a better reason than ours.
-    std::packaged_task<inventory()> task{[probe, context = std::move(context)] { return probe.detect(context); }};
-    answer_ = task.get_future();
-    thread_ = background_thread(std::move(task));
-  }
+  running_probe(const any_probe& probe, probe_context context);
   running_probe(const running_probe&) = delete;
   running_probe& operator=(const running_probe&) = delete;
-  ~running_probe() {
-    if (thread_.joinable()) thread_.detach();
-  }
+  ~running_probe();
 
   /// What it found, or only a warning. Call once.
-  inventory answer() {
-    if (answer_.wait_until(until_.when()) != std::future_status::ready) {
-      return {.warnings = {fmt::format("{} did not answer within {:.3g} s", title_, in_seconds(allowed_))}};
-    }
-    thread_.join();
-    try {
-      inventory found = answer_.get();
-      check_answer(found);
-      return found;
-    } catch (const std::exception& thrown) {
-      return {.warnings = {fmt::format("{} failed: {}", title_, thrown.what())}};
-    }
-  }
+  inventory answer();
 
  private:
   std::string title_;
@@ -82,3 +40,7 @@ class running_probe {
 };
 
 }  // namespace gangway::detail::probing
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/probe/detail/running_probe.ipp>
+#endif

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/probe/detail/kinds.hpp>
 #include <gangway/probe/detail/number_list.hpp>
@@ -25,100 +27,24 @@ struct setting {
   [[noreturn]] void refuse(std::string_view reason) const { fail(errc::bad_input, "{} {}", describe(), reason); }
 };
 
-inline std::optional<std::string> index_in(std::string_view entry) {
-  const auto number = number_below(max_devices, entry);
-  return number ? std::optional{std::to_string(*number)} : std::nullopt;
-}
-
 inline bool is_uuid(std::string_view name) { return name.starts_with("GPU-") || name.starts_with("MIG-"); }
 
-inline names plain_names(const setting& given) {
-  names listed;
-  for (const auto entry : words_of(given.content, ",")) {
-    if (!trim(entry).empty()) listed.emplace_back(trim(entry));
-  }
-  return listed;
-}
+names plain_names(const setting& given);
 
 /// CUDA, ROCr and HIP: indices and UUIDs, up to the first entry that is neither.
-inline names gpu_names(const setting& given) {
-  names listed;
-  for (std::string_view rest = given.content;; rest.remove_prefix(rest.find(',') + 1)) {
-    const auto entry = trim(rest.substr(0, rest.find(',')));
-    const auto index = index_in(entry);
-    if (!index && !is_uuid(entry)) break;
-    listed.push_back(index.value_or(std::string{entry}));
-    if (rest.find(',') == std::string_view::npos) break;
-  }
-  return listed;
-}
+names gpu_names(const setting& given);
 
-inline names index_names(const setting& given, bool ascending) {
-  names listed;
-  for (int previous = -1; const auto& entry : plain_names(given)) {
-    const auto number = number_below(max_devices, entry);
-    if (!number) given.refuse(fmt::format("should be numbers below {}, with commas between them", max_devices));
-    if (ascending && *number < previous) given.refuse("should be in ascending order");
-    previous = *number;
-    listed.push_back(std::to_string(*number));
-  }
-  return listed;
-}
+names index_names(const setting& given, bool ascending);
 
-inline names range_names(const setting& given) {
-  const auto numbers = expand_ranges(given.content, max_devices);
-  if (!numbers) given.refuse(fmt::format("should be numbers or ascending ranges below {}, such as 0-3,8", max_devices));
-  names listed;
-  for (const int number : *numbers) listed.push_back(std::to_string(number));
-  return listed;
-}
+names range_names(const setting& given);
 
-/// A device or one of its tiles: "1", "1.0". All of a device's tiles, "1.*", are that device.
-inline std::string tile_name(const setting& given, std::string_view entry) {
-  std::string name;
-  for (const auto part : words_of(entry, ".")) {
-    if (part == "*" && !name.empty()) break;
-    const auto index = index_in(part);
-    if (!index) given.refuse(fmt::format("has {}, which is no device or tile", excerpt(entry)));
-    name.append(name.empty() ? "" : ".").append(*index);
-  }
-  if (name.empty()) given.refuse("has an entry that is only dots");
-  return name;
-}
-
-inline names tile_names(const setting& given) {
-  names listed = plain_names(given);
-  for (auto& name : listed) name = tile_name(given, name);
-  return listed;
-}
+names tile_names(const setting& given);
 
 /// `ONEAPI_DEVICE_SELECTOR`, as far as it concerns Level Zero's `count` GPUs.
-inline names selector_names(const setting& given, std::size_t count) {
-  names every, accepted, discarded;
-  for (std::size_t index = 0; index < count; ++index) every.push_back(std::to_string(index));
-  const std::string text = lower_case(given.content);
-  bool only_discards = true;
-  for (auto term : words_of(trim(text), ";")) {
-    const bool discards = trim(term).starts_with('!');
-    only_discards = only_discards && discards;
-    const auto halves = words_of(trim(term).substr(discards ? 1 : 0), ":");
-    if (halves.size() != 2) given.refuse("should be terms of the form backend:devices, with semicolons between them");
-    if (trim(halves[0]) != "level_zero" && trim(halves[0]) != "*") continue;
-    names& into = discards ? discarded : accepted;
-    for (const auto& entry : plain_names({.content = std::string{halves[1]}})) {
-      const auto type = entry.substr(0, entry.find('.'));
-      if (type == "cpu" || type == "fpga") continue;
-      for (const auto& name : type == "*" || type == "gpu" ? every : names{tile_name(given, entry)}) {
-        if (std::ranges::count(into, name) == 0) into.push_back(name);  // Terms may overlap.
-      }
-    }
-  }
-  if (only_discards) accepted = every;
-  std::erase_if(accepted, [&](const std::string& name) {
-    return std::ranges::any_of(discarded,
-                               [&](const auto& gone) { return name == gone || name.starts_with(gone + '.'); });
-  });
-  return accepted;
-}
+names selector_names(const setting& given, std::size_t count);
 
 }  // namespace gangway::detail::probing
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/probe/detail/variable_grammar.ipp>
+#endif

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <gangway/core/detail/backoff.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/json/writer.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
 #include <gangway/net/detail/http/client.hpp>
@@ -18,121 +19,31 @@
 
 namespace gangway::detail {
 
-/// An endpoint as `scheme://host:port`.
-inline std::string etcd_url(std::string_view endpoint, bool has_tls_files) {
-  const std::string text = lower_case(endpoint.substr(0, endpoint.find_last_not_of('/') + 1));
-  if (text.find('@') != std::string::npos) fail(errc::invalid_argument, "an etcd endpoint takes no user or password");
-  const auto divide = text.find("://");
-  const bool has_scheme = divide != std::string::npos;
-  const std::string scheme = has_scheme ? text.substr(0, divide) : has_tls_files ? "https" : "http";
-  const auto server = parse_host_and_port(std::string_view{text}.substr(has_scheme ? divide + 3 : 0));
-  if ((scheme != "http" && scheme != "https") || !server ||
-      server->host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-:") != std::string::npos) {
-    fail(errc::invalid_argument, "the etcd endpoint {} should be like https://host:2379", excerpt(endpoint));
-  }
-  if (has_tls_files && scheme != "https") {
-    fail(errc::invalid_argument, "the etcd endpoint {} would not use the TLS files; write https", excerpt(endpoint));
-  }
-  return fmt::format("{}://{}", scheme, join_address(server->host, server->port.value_or(2379)));
-}
-
 /// Asks an etcd cluster, staying with one member for as long as it answers. One thread uses it at a time.
 class etcd_client {
  public:
-  explicit etcd_client(const etcd_cluster& cluster) : cluster_{cluster}, http_{"etcd", cluster.tls} {
-    const auto& [authority, certificate, key] = cluster.tls;
-    if (certificate.empty() && !key.empty()) fail(errc::invalid_argument, "the key for etcd needs its certificate");
-    for (const auto endpoint : words_of(cluster.endpoints, ", \t\r\n")) {
-      members_.push_back(etcd_url(endpoint, !authority.empty() || !certificate.empty()));
-    }
-    if (members_.empty()) fail(errc::invalid_argument, "no etcd endpoint is given");
-  }
+  explicit etcd_client(const etcd_cluster& cluster);
 
   /// Asks each member at most once. A request that one left unanswered may yet have taken effect.
-  json_value call(std::string_view method, std::string_view fields, deadline until, const std::stop_token& cancel) {
-    std::string causes;
-    std::optional<errc> kind;
-    for (auto left = std::ssize(members_); left > 0; --left) {
-      try {
-        return ask_as_user(method, fields, std::min(cluster_.request_timeout, until.remaining() / left), cancel);
-      } catch (const error& failure) {
-        if (failure.code() == errc::revoked) throw;
-        causes += fmt::format("{}{}", kind ? "; " : "", failure.what());
-        // A member that refuses a certificate often resets the connection before it is heard, so one refusal decides.
-        const bool is_refusal = failure.code() == errc::unauthorized;
-        if (!kind || is_refusal || (may_pass(failure) && kind != errc::unauthorized)) kind = failure.code();
-      }
-      stop_watching();
-      current_ = (current_ + 1) % members_.size();
-    }
-    throw error{*kind, causes};
-  }
+  json_value call(std::string_view method, std::string_view fields, deadline until, const std::stop_token& cancel);
 
-  std::int64_t grant_lease(std::chrono::seconds life, deadline until, const std::stop_token& cancel) {
-    return etcd_number(call("lease/grant", fmt::format(R"("TTL":"{}")", life.count()), until, cancel), "ID");
-  }
+  std::int64_t grant_lease(std::chrono::seconds life, deadline until, const std::stop_token& cancel);
 
   /// Waits for the `keys` to change after `revision`, and says whether they may have. The watch stays open for the next
   /// wait on the same keys. It cannot tell a silent member from a quiet one, so wait briefly, and `call` in between.
-  bool await_change(const std::string& keys, std::int64_t revision, deadline until, const std::stop_token& cancel) {
-    try {
-      if (!watch_ || keys != watched_) {
-        const auto fields = fmt::format(R"("create_request":{{{},"start_revision":"{}"}})", keys, revision + 1);
-        watch_ = http_.open(request("watch", fields), until, cancel);
-        watched_ = keys;
-      }
-      return read_events(until, cancel);
-    } catch (const error& failure) {
-      stop_watching();
-      if (failure.code() == errc::revoked) throw;
-      // The caller's next look finds another member, or the cause. The pause keeps that from becoming a spin.
-      rest(std::min<deadline>(until, std::chrono::milliseconds{100}), cancel);
-      return true;
-    }
-  }
+  bool await_change(const std::string& keys, std::int64_t revision, deadline until, const std::stop_token& cancel);
 
   void stop_watching() { watch_.reset(); }
 
  private:
-  http_request request(std::string_view method, std::string_view fields) const {
-    return {members_[current_], fmt::format("/v3/{}", method), fmt::format("{{{}}}", fields), token_};
-  }
+  http_request request(std::string_view method, std::string_view fields) const;
 
-  json_value ask(std::string_view method, std::string_view fields, deadline until, const std::stop_token& cancel) {
-    json_value reply = http_.fetch(request(method, fields), until, cancel);
-    // Calls that are streams within etcd report their failures under status 200.
-    if (const auto failure = reply.find("error")) {
-      fail(errc::peer_lost, "etcd at {} answered {:.200}", members_[current_], failure->dump());
-    }
-    return reply;
-  }
+  json_value ask(std::string_view method, std::string_view fields, deadline until, const std::stop_token& cancel);
 
   json_value ask_as_user(std::string_view method, std::string_view fields, deadline until,
-                         const std::stop_token& cancel) {
-    try {
-      if (cluster_.user.empty() || !token_.empty()) return ask(method, fields, until, cancel);
-    } catch (const error& failure) {
-      if (token_.empty() || may_pass(failure) || failure.code() == errc::revoked) throw;
-      token_.clear();  // Time, a restart or a change of roles may have ended it.
-    }
-    const auto login =
-        fmt::format(R"("name":{},"password":{})", json_string(cluster_.user), json_string(cluster_.password));
-    token_ = ask("auth/authenticate", login, until, cancel)["token"].text();
-    return ask(method, fields, until, cancel);
-  }
+                         const std::stop_token& cancel);
 
-  bool read_events(deadline until, const std::stop_token& cancel) {
-    bool changed = false;
-    while (const auto line = watch_->next_line(changed ? clock::now() : until, cancel)) {
-      const json_value result = json_value::parse(*line, "etcd's watch")["result"];
-      // A watch from a compacted revision is cancelled, but its connection stays open.
-      if (etcd_flag(result, "canceled")) fail(errc::peer_lost, "etcd cancelled the watch");
-      changed = changed || result.find("events");
-      if (changed && until.passed()) return true;
-    }
-    if (watch_->ended()) fail(errc::peer_lost, "etcd ended the watch");
-    return changed;
-  }
+  bool read_events(deadline until, const std::stop_token& cancel);
 
   etcd_cluster cluster_;
   http_client http_;
@@ -144,3 +55,7 @@ class etcd_client {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/store/detail/etcd_client.ipp>
+#endif

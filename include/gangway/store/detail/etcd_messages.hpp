@@ -7,6 +7,7 @@
 
 #include <openssl/evp.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/random.hpp>
 #include <gangway/core/secret.hpp>
@@ -14,39 +15,11 @@
 // The JSON of etcd's gateway, where bytes are base64, numbers are strings, and what is zero or empty is left out.
 namespace gangway::detail {
 
-inline std::string to_base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
-  text.resize(::EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                                reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())));
-  return text;
-}
+std::string to_base64(std::string_view bytes);
 
-inline std::string etcd_bytes(const json_value& message, std::string_view field) {
-  const auto found = message.find(field);
-  if (!found) return {};
-  const std::string text = found->text();
-  std::string bytes(text.size(), '\0');
-  const int size =
-      ::EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                        reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
-  const int padding = text.ends_with("==") ? 2 : static_cast<int>(text.ends_with('='));
-  if (size < padding) found->reject("should be base64");
-  bytes.resize(size - padding);
-  return bytes;
-}
+std::int64_t etcd_number(const json_value& message, std::string_view field);
 
-inline std::int64_t etcd_number(const json_value& message, std::string_view field) {
-  const auto found = message.find(field);
-  if (!found) return 0;
-  const auto number = parse_integer<std::int64_t>(found->text());
-  if (!number) found->reject("should hold a whole number");
-  return *number;
-}
-
-inline bool etcd_flag(const json_value& message, std::string_view field) {
-  const auto found = message.find(field);
-  return found && found->boolean();
-}
+bool etcd_flag(const json_value& message, std::string_view field);
 
 inline std::int64_t etcd_revision(const json_value& reply) { return etcd_number(reply["header"], "revision"); }
 
@@ -55,59 +28,35 @@ struct etcd_entry {
   std::int64_t written = 0;  ///< The revision of the latest write; to etcd, that of a missing key is 0.
 };
 
-inline std::vector<etcd_entry> etcd_entries(const json_value& range_reply) {
-  std::vector<etcd_entry> entries;
-  if (const auto found = range_reply.find("kvs")) {
-    for (const json_value& each : found->items()) {
-      entries.push_back({etcd_bytes(each, "key"), etcd_bytes(each, "value"), etcd_number(each, "mod_revision")});
-    }
-  }
-  return entries;
-}
+std::vector<etcd_entry> etcd_entries(const json_value& range_reply);
 
 /// The entry that a request for one key found, which is blank if there was none.
-inline etcd_entry only_etcd_entry(const json_value& range_reply) {
-  auto entries = etcd_entries(range_reply);
-  return entries.empty() ? etcd_entry{} : std::move(entries.front());
-}
+etcd_entry only_etcd_entry(const json_value& range_reply);
 
 // These three give the fields of a request, without the braces.
 
 inline std::string etcd_key(std::string_view key) { return fmt::format(R"("key":"{}")", to_base64(key)); }
 
 /// The keys that start with `folder`, which ends in a slash.
-inline std::string etcd_folder(std::string folder) {
-  const std::string first = etcd_key(folder);
-  ++folder.back();
-  return fmt::format(R"({},"range_end":"{}")", first, to_base64(folder));
-}
+std::string etcd_folder(std::string folder);
 
-inline std::string etcd_put(std::string_view key, std::string_view value, std::int64_t lease = 0) {
-  return fmt::format(R"({},"value":"{}","lease":"{}")", etcd_key(key), to_base64(value), lease);
-}
+std::string etcd_put(std::string_view key, std::string_view value, std::int64_t lease = 0);
 
 /// One step of a transaction: a `put`, `range` or `delete_range`.
-inline std::string etcd_step(std::string_view kind, std::string_view fields) {
-  return fmt::format(R"({{"request_{}":{{{}}}}})", kind, fields);
-}
+std::string etcd_step(std::string_view kind, std::string_view fields);
 
 /// The fields of a transaction that takes the steps `then` if `key` was last `written` at that revision.
-inline std::string etcd_if_unchanged(std::string_view key, std::int64_t written, std::string_view then,
-                                     std::string_view otherwise = {}) {
-  return fmt::format(
-      R"("compare":[{{{},"target":"MOD","result":"EQUAL","mod_revision":"{}"}}],"success":[{}],"failure":[{}])",
-      etcd_key(key), written, then, otherwise);
-}
+std::string etcd_if_unchanged(std::string_view key, std::int64_t written, std::string_view then,
+                              std::string_view otherwise = {});
 
 /// For a key that no other client has.
 inline std::string random_name() { return random_hex<8>(); }
 
 /// Where the keys of one of our `kind` of things are. A slash would put one's keys among another's.
-inline std::string etcd_folder_for(std::string_view kind, std::string_view name) {
-  if (name.empty() || name.size() > 255 || name.find('/') != std::string_view::npos) {
-    fail(errc::invalid_argument, "a {}'s name in etcd has 1 to 255 bytes and no slash, unlike {}", kind, excerpt(name));
-  }
-  return fmt::format("gangway/v1/{}s/{}/", kind, name);
-}
+std::string etcd_folder_for(std::string_view kind, std::string_view name);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/store/detail/etcd_messages.ipp>
+#endif

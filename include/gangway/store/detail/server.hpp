@@ -13,6 +13,7 @@
 #include <asio/post.hpp>
 #include <netinet/tcp.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/secret.hpp>
 #include <gangway/store/detail/session.hpp>
@@ -31,43 +32,17 @@ struct store_server_options {
 class store_server {
  public:
   /// With no `key`, clients have nothing to prove.
-  explicit store_server(std::optional<secret> key, store_server_options options = {})
-      : service_{std::move(options.transient_prefix)} {
-    if (key) prover_.emplace(*std::move(key), std::string{store_protocol::proof_scope});
-    doors_.on_stalled = std::move(options.on_stalled);
-    doors_.on_caller = [this, limit = options.host_timeout](asio::ip::tcp::socket socket, auto newcomer) {
-      keep_alive(socket.native_handle(), limit);
-      std::make_shared<store_session>(std::move(socket), service_, prover_)->start(std::move(newcomer));
-    };
-    thread_ = background_thread([this, until_stopped = asio::make_work_guard(context_)] { context_.run(); });
-  }
+  explicit store_server(std::optional<secret> key, store_server_options options = {});
   store_server(const store_server&) = delete;
   store_server& operator=(const store_server&) = delete;
-  ~store_server() {
-    context_.stop();
-    thread_.join();
-  }
+  ~store_server();
 
   /// Gives the port.
-  std::uint16_t listen(const std::string& address, std::uint16_t port) {
-    auto listener = listen_on(context_, address, port);
-    port = listener.local_endpoint().port();
-    asio::post(context_, [this, listener = std::move(listener)]() mutable { doors_.open(std::move(listener)); });
-    return port;
-  }
+  std::uint16_t listen(const std::string& address, std::uint16_t port);
 
  private:
   /// A host that loses power closes nothing, and clients send no heartbeats here. So the kernel asks.
-  static void keep_alive(int socket, duration limit) {
-    const auto set = [&](int level, int name, int value) { ::setsockopt(socket, level, name, &value, sizeof value); };
-    const double seconds = std::clamp(in_seconds(limit), 4.0, 86400.0);
-    set(IPPROTO_TCP, TCP_KEEPIDLE, static_cast<int>(seconds / 4));
-    set(IPPROTO_TCP, TCP_KEEPINTVL, static_cast<int>(seconds / 4));
-    set(IPPROTO_TCP, TCP_KEEPCNT, 4);
-    // No probe is sent while a reply is unacknowledged, so that needs a limit of its own.
-    set(IPPROTO_TCP, TCP_USER_TIMEOUT, static_cast<int>(seconds * 1000));
-    set(SOL_SOCKET, SO_KEEPALIVE, 1);
-  }
+  static void keep_alive(int socket, duration limit);
 
   // Sessions refer to these two, and end with the context.
   store_service service_;
@@ -78,3 +53,7 @@ class store_server {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/store/detail/server.ipp>
+#endif

@@ -6,6 +6,9 @@
 #include <string_view>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 
@@ -40,10 +43,7 @@ struct control_message {
 /// One end of a socket pair. One thread may send while another receives.
 class control_channel {
  public:
-  control_channel(descriptor end, duration patience)
-      : sending_{descriptor::checked(::fcntl(end.get(), F_DUPFD_CLOEXEC, 0), "cannot copy a descriptor")},
-        receiving_{std::move(end)},
-        patience_{patience} {}
+  control_channel(descriptor end, duration patience);
 
   /// For polling; -1 once the other end has closed.
   int get() const { return receiving_.get(); }
@@ -61,19 +61,7 @@ class control_channel {
   }
 
   /// The next message, if all of it has come.
-  std::optional<control_message> receive() {
-    while (receiving_.read_into(pending_)) {
-    }
-    constexpr std::size_t header_bytes = sizeof(task_control) + sizeof(std::uint64_t);
-    if (pending_.size() < header_bytes) return std::nullopt;
-    wire_reader header{pending_};
-    const auto kind = header.take<task_control>();
-    const auto size = header.take<std::uint64_t>();
-    if (pending_.size() < header_bytes + size) return std::nullopt;
-    control_message message{kind, pending_.substr(header_bytes, size)};
-    pending_.erase(0, header_bytes + size);
-    return message;
-  }
+  std::optional<control_message> receive();
 
  private:
   descriptor sending_;
@@ -83,3 +71,7 @@ class control_channel {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/testing/detail/control_channel.ipp>
+#endif

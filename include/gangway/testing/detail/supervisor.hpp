@@ -11,7 +11,9 @@
 
 #include <poll.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/testing/detail/supervised_task.hpp>
 
 namespace gangway::detail {
@@ -20,18 +22,10 @@ namespace gangway::detail {
 /// does something else. Only that thread closes a task's descriptors. Use the public members under `lock()`.
 class supervisor {
  public:
-  explicit supervisor(cluster_commons shared)
-      : commons{std::move(shared)}, thread_{background_thread([this] { watch(); })} {}
+  explicit supervisor(cluster_commons shared);
   supervisor(const supervisor&) = delete;
   supervisor& operator=(const supervisor&) = delete;
-  ~supervisor() {
-    {
-      const auto held = lock();
-      closing_ = true;
-    }
-    changed_.ring();
-    thread_.join();
-  }
+  ~supervisor();
 
   cluster_commons commons;
   std::deque<supervised_task> tasks;  ///< In the order of ranks.
@@ -48,30 +42,10 @@ class supervisor {
     return progress_.wait_until(held, until.when(), condition);
   }
 
-  supervised_task& operator[](const task_id& id) {
-    const auto found = std::ranges::find(tasks, id, &supervised_task::id);
-    if (found == tasks.end()) fail(errc::invalid_argument, "the test cluster has no task {}", id.name());
-    return *found;
-  }
+  supervised_task& operator[](const task_id& id);
 
  private:
-  void watch() {
-    for (auto held = lock(); !closing_; progress_.notify_all()) {
-      std::vector<pollfd> watched{{changed_.get(), POLLIN, 0}};
-      deadline until{std::chrono::minutes{1}};
-      for (const auto& task : tasks) {
-        if (!task.process) continue;
-        for (const int number : task.process->descriptors()) watched.push_back({number, POLLIN, 0});
-        if (task.arrival) until = std::min(until, task.arrival->until);
-      }
-      held.unlock();
-      wait_for_any(watched, until);
-      changed_.silence();
-      held.lock();
-      for_each_task([](supervised_task& task) { task.pump(); });
-      for_each_task([&](supervised_task& task) { stopping ? dismiss(task) : consider_arrival(task); });
-    }
-  }
+  void watch();
 
   template <class Action>
   void for_each_task(Action action) {
@@ -87,61 +61,18 @@ class supervisor {
     }
   }
 
-  static void dismiss(supervised_task& task) {
-    task.arrival.reset();
-    if (!task.process || std::exchange(task.process->stopping, true)) return;
-    if (task.process->frozen) return task.kill();
-    task.process->channel.send(task_control::quit);
-  }
+  static void dismiss(supervised_task& task);
 
-  std::vector<task_id> parties_of(const supervised_task& waiter) const {
-    if (waiter.arrival->roles.empty()) return waiter.call->parties;
-    const auto roles = words_of(waiter.arrival->roles);
-    std::vector<task_id> parties;
-    for (const auto& task : tasks) {
-      if (std::ranges::count(roles, task.id.job) > 0) parties.push_back(task.id);
-    }
-    return parties;
-  }
+  std::vector<task_id> parties_of(const supervised_task& waiter) const;
 
-  static bool will_never_come(const supervised_task& party, const supervised_task& waiter) {
-    if (!waiter.arrival->roles.empty()) return !party.process && !party.was_killed();
-    return party.finished || party.call->launch != waiter.call->launch;
-  }
+  static bool will_never_come(const supervised_task& party, const supervised_task& waiter);
 
-  void consider_arrival(supervised_task& waiter) {
-    if (!waiter.arrival) return;
-    const auto parties = parties_of(waiter);
-    if (std::ranges::count(parties, waiter.id) == 0)
-      return refuse(waiter, errc::invalid_argument, "a barrier's roles must include one's own");
-    std::vector<std::string> missing;
-    for (const task_id& id : parties) {
-      const auto& party = (*this)[id];
-      if (party.arrival && !party.process->doomed && parties_of(party) == parties) continue;
-      if (will_never_come(party, waiter))
-        return refuse(waiter, errc::peer_lost, id.name() + " ended without reaching the barrier");
-      missing.push_back(id.name());
-    }
-    if (missing.empty()) return release(parties);
-    if (waiter.arrival->until.passed()) {
-      refuse(waiter, errc::timed_out, fmt::format("{} did not reach the barrier in time", fmt::join(missing, ", ")));
-    }
-  }
+  void consider_arrival(supervised_task& waiter);
 
-  static void refuse(supervised_task& waiter, errc code, const std::string& cause) {
-    waiter.arrival.reset();
-    waiter.process->channel.send(task_control::release, cause, code);
-  }
+  static void refuse(supervised_task& waiter, errc code, const std::string& cause);
 
   /// Each meeting has a new generation, so that a group formed after it never reads a dead task's address.
-  void release(const std::vector<task_id>& parties) {
-    ++generation_;
-    for (int rank = 0; const task_id& id : parties) {
-      auto& party = (*this)[id];
-      party.arrival.reset();
-      party.process->channel.send(task_control::release, "", rank++, static_cast<int>(parties.size()), generation_);
-    }
-  }
+  void release(const std::vector<task_id>& parties);
 
   std::mutex mutex_;
   std::condition_variable progress_;
@@ -152,3 +83,7 @@ class supervisor {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/testing/detail/supervisor.ipp>
+#endif

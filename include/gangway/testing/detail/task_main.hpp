@@ -14,6 +14,9 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/private_access.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/testing/task_function.hpp>
 
 // A task is the test program, started again to run one hidden test case. So Catch2's assertions work in it as usual.

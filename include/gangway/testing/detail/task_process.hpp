@@ -9,7 +9,11 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
+#include <gangway/core/detail/os/spawn.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/testing/detail/control_channel.hpp>
 
@@ -19,18 +23,7 @@ namespace gangway::detail {
 /// Nothing listens in between, so connecting to a dead task is refused, as it should be.
 class reserved_port {
  public:
-  reserved_port() {
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    const int on = 1;
-    auto* generic = reinterpret_cast<sockaddr*>(&address);
-    // Reuse is allowed only after binding, lest the system pick a port that another reservation holds.
-    if (::bind(socket_.get(), generic, size) != 0 || ::getsockname(socket_.get(), generic, &size) != 0 ||
-        ::setsockopt(socket_.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0) {
-      fail_system("cannot reserve a port");
-    }
-    number_ = ntohs(address.sin_port);
-  }
+  reserved_port();
 
   std::uint16_t number() const { return number_; }
 
@@ -43,75 +36,32 @@ class reserved_port {
 class task_process {
  public:
   /// Lines are copied to standard error behind `echo_prefix`, unless that is empty.
-  task_process(command what, duration patience, std::string echo_prefix)
-      : task_process{std::move(what), patience, std::move(echo_prefix), make_socket_pair(), make_pipe()} {}
+  task_process(command what, duration patience, std::string echo_prefix);
 
   child_process child;
   control_channel channel;
 
   std::array<int, 4> descriptors() const { return {child.pidfd(), channel.get(), output_.get(), report_.get()}; }
 
-  bool is_stopped() const {
-    siginfo_t info{};
-    return ::waitid(P_PID, child.pid(), &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
-  }
+  bool is_stopped() const;
 
   /// Appends what it has printed, as much as a pipe can have held.
-  void read_output(std::string& kept) {
-    std::string fresh;
-    while (fresh.size() < most_piped_bytes && output_.read_into(fresh)) {
-    }
-    if (kept.size() > 2 * kept_output_bytes) kept.erase(0, kept.size() - kept_output_bytes);
-    kept += fresh;
-    if (!echo_prefix_.empty()) echo(fresh);
-    for (std::size_t before = report_text_.size(); report_text_.size() < before + most_piped_bytes;) {
-      if (!report_.read_into(report_text_)) break;
-    }
-    if (report_text_.size() > kept_output_bytes) report_text_.resize(kept_output_bytes);
-  }
+  void read_output(std::string& kept);
 
   /// Catch2's account of the assertions that have failed since this was last asked, if any have.
-  std::string take_failed_assertions() {
-    const std::string text = std::exchange(report_text_, {});
-    const auto first = text.find("FAILED:");
-    if (first == std::string::npos) return {};
-    const auto from_its_line = std::string_view{text}.substr(text.rfind("\n\n", first) + 1);
-    return std::string{trim(from_its_line.substr(0, from_its_line.find("\n=========")))};
-  }
+  std::string take_failed_assertions();
 
  private:
   static constexpr std::size_t most_piped_bytes = std::size_t{1} << 20;
   static constexpr std::size_t kept_output_bytes = std::size_t{8} << 20;
 
   task_process(command what, duration patience, std::string echo_prefix, std::array<descriptor, 2> ends,
-               pipe_ends report)
-      : child{as_task(std::move(what), {ends[1].get(), report.writing.get()})},
-        channel{std::move(ends[0]), patience},
-        output_{child.take_output()},
-        report_{std::move(report.reading)},
-        echo_prefix_{std::move(echo_prefix)} {}
+               pipe_ends report);
 
   /// Catch2 writes each failure as it happens, so the test learns of it even if the task never returns.
-  static command as_task(command what, std::vector<int> descriptors) {
-    what.arguments = {task_test_case, "--reporter", "console", "--out",
-                      fmt::format("/proc/self/fd/{}", task_report_descriptor)};
-    what.environment[task_marker] = "1";
-    what.output = stream::pipe;
-    what.errors = stream::merge;
-    what.descriptors = std::move(descriptors);
-    return what;
-  }
+  static command as_task(command what, std::vector<int> descriptors);
 
-  void echo(const std::string& fresh) {
-    unfinished_line_ += fresh;
-    const bool no_more = output_.get() < 0 || unfinished_line_.size() > most_piped_bytes;
-    if (no_more && !unfinished_line_.empty() && !unfinished_line_.ends_with('\n')) unfinished_line_ += '\n';
-    std::string_view rest = unfinished_line_;
-    for (std::size_t length = 0; (length = rest.find('\n') + 1) > 0; rest.remove_prefix(length)) {
-      fmt::print(stderr, "{}{}", echo_prefix_, rest.substr(0, length));
-    }
-    unfinished_line_.erase(0, unfinished_line_.size() - rest.size());
-  }
+  void echo(const std::string& fresh);
 
   output_pipe output_;
   output_pipe report_;
@@ -121,3 +71,7 @@ class task_process {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/testing/detail/task_process.ipp>
+#endif

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/net/detail/handshake.hpp>
 #include <gangway/transport/detail/socket.hpp>
 

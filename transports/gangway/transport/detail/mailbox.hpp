@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/group/membership.hpp>
 
@@ -23,14 +24,10 @@ struct mailbox {
     const char* end = nullptr;
   };
 
-  explicit mailbox(const membership& self)
-      : credentials{fmt::format("{}/{}/{}", self.generation, self.job, self.secret.reveal())} {}
+  explicit mailbox(const membership& self);
 
   /// With the mutex held.
-  void announce() {
-    news = true;
-    if (std::exchange(asleep, false)) bell.ring();
-  }
+  void announce();
 
   const std::string credentials;
   const std::string address = secret::random().reveal();
@@ -46,19 +43,9 @@ struct mailbox {
 /// This process's stations, by address.
 class station_directory {
  public:
-  static void add(const std::shared_ptr<mailbox>& opened) {
-    const std::scoped_lock lock{mutex};
-    stations[opened->address] = opened;
-  }
-  static void remove(const mailbox& closed) {
-    const std::scoped_lock lock{mutex};
-    stations.erase(closed.address);
-  }
-  static std::shared_ptr<mailbox> find(const std::string& address) {
-    const std::scoped_lock lock{mutex};
-    const auto found = stations.find(address);
-    return found == stations.end() ? nullptr : found->second.lock();
-  }
+  static void add(const std::shared_ptr<mailbox>& opened);
+  static void remove(const mailbox& closed);
+  static std::shared_ptr<mailbox> find(const std::string& address);
 
  private:
   static inline std::mutex mutex;
@@ -66,3 +53,7 @@ class station_directory {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/transport/detail/mailbox.ipp>
+#endif

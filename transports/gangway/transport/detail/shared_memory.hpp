@@ -8,18 +8,15 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/shared_memory.hpp>
 
 /// Memory that two processes share. It has no name, so it needs no room in /dev/shm and goes when they do.
 namespace gangway::detail {
 
-inline descriptor make_shared_memory(std::size_t size) {
-  if (!within_file_limit(size)) fail(errc::system, "shared memory needs `ulimit -f` to allow {} bytes", size);
-  auto memory = descriptor::checked(::memfd_create("gangway", MFD_CLOEXEC), "cannot make shared memory");
-  if (::ftruncate(memory.get(), static_cast<off_t>(size)) != 0) fail_system("cannot size shared memory");
-  return memory;
-}
+descriptor make_shared_memory(std::size_t size);
 
 template <class T>
 struct unmapper {
@@ -43,27 +40,12 @@ class descriptor_parcel {
   descriptor_parcel(const descriptor_parcel&) = delete;
   descriptor_parcel& operator=(const descriptor_parcel&) = delete;
 
-  void send(int socket, int enclosed) {
-    cmsghdr* const header = CMSG_FIRSTHDR(&message_);
-    header->cmsg_len = CMSG_LEN(sizeof enclosed);
-    header->cmsg_level = SOL_SOCKET;
-    header->cmsg_type = SCM_RIGHTS;
-    std::memcpy(CMSG_DATA(header), &enclosed, sizeof enclosed);
-    if (::sendmsg(socket, &message_, MSG_NOSIGNAL) < 0 && errno != EPIPE && errno != ECONNRESET) {
-      fail_system("cannot pass shared memory to a peer");
-    }
-  }
+  void send(int socket, int enclosed);
 
   /// As `recv`.
   ssize_t receive(int socket) { return ::recvmsg(socket, &message_, MSG_CMSG_CLOEXEC); }
 
-  descriptor take() {
-    const cmsghdr* const header = CMSG_FIRSTHDR(&message_);
-    if (header == nullptr) fail(errc::system, "cannot take a peer's shared memory: too many open files");
-    int enclosed = -1;
-    std::memcpy(&enclosed, CMSG_DATA(header), sizeof enclosed);
-    return descriptor{enclosed};
-  }
+  descriptor take();
 
  private:
   char byte_ = 0;
@@ -74,3 +56,7 @@ class descriptor_parcel {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/transport/detail/shared_memory.ipp>
+#endif

@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/descriptor_name.hpp>
@@ -18,38 +19,23 @@ class append_file {
  public:
   enum class opening { afresh, continued };
 
-  append_file(const std::filesystem::path& path, opening how)
-      : name_{path == "-" ? "the standard output" : path.string()} {
-    const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (how == opening::afresh ? O_TRUNC : 0);
-    const auto inherited = output_descriptor_named(path);
-    file_ = descriptor{inherited ? ::fcntl(*inherited, F_DUPFD_CLOEXEC, 0) : ::open(path.c_str(), flags, 0666)};
-    check(static_cast<bool>(file_));
-  }
+  append_file(const std::filesystem::path& path, opening how);
 
   /// In place of an earlier log of this `kind`, known by its `first_bytes`, but of no other file. A flag whose value
   /// was forgotten takes the next word, which may well be the program or its input.
-  static append_file replacing(const std::filesystem::path& path, std::string_view kind, std::string_view first_bytes) {
-    std::error_code left_to_open;
-    if (!output_descriptor_named(path) && is_regular_file(path, left_to_open)) {
-      std::string found(first_bytes.size(), '\0');
-      found.resize(std::ifstream{path}.read(found.data(), std::ssize(found)).gcount());
-      if (!first_bytes.starts_with(found)) {
-        fail(errc::invalid_argument, "{} holds something other than {}; remove it, or choose another name",
-             path.string(), kind);
-      }
-    }
-    return {path, opening::afresh};
-  }
+  static append_file replacing(const std::filesystem::path& path, std::string_view kind, std::string_view first_bytes);
 
   void append(std::string_view text) const { check(write_all(file_.get(), text)); }
 
  private:
-  void check(bool succeeded) const {
-    if (!succeeded) fail_system("cannot write {}", name_);
-  }
+  void check(bool succeeded) const;
 
   std::string name_;
   descriptor file_;
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/os/append_file.ipp>
+#endif

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 
 namespace gangway::detail {
@@ -22,19 +23,11 @@ class descriptor {
   descriptor() = default;
   explicit descriptor(int number) : number_{number} {}
   descriptor(descriptor&& other) noexcept : number_{other.release()} {}
-  descriptor& operator=(descriptor other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~descriptor() {
-    if (number_ >= 0) ::close(number_);
-  }
+  descriptor& operator=(descriptor other) noexcept;
+  ~descriptor();
 
   /// Takes the result of a system call that makes a descriptor.
-  static descriptor checked(int result, std::string_view action) {
-    if (result < 0) fail_system("{}", action);
-    return descriptor{result};
-  }
+  static descriptor checked(int result, std::string_view action);
 
   int get() const { return number_; }
   int release() { return std::exchange(number_, -1); }
@@ -45,15 +38,7 @@ class descriptor {
 };
 
 /// Sleeps until one of them shows its events, hangs up or fails. False if the deadline came first.
-inline bool wait_for_any(std::span<pollfd> watched, deadline until) {
-  for (;;) {
-    const auto left = std::chrono::nanoseconds{until.remaining()}.count();
-    const timespec limit{left / 1'000'000'000, left % 1'000'000'000};
-    const int ready = ::ppoll(watched.data(), watched.size(), &limit, nullptr);
-    if (ready >= 0) return ready > 0;
-    if (errno != EINTR) fail_system("cannot wait on a descriptor");
-  }
-}
+bool wait_for_any(std::span<pollfd> watched, deadline until);
 
 template <std::size_t Count>
 bool wait_for_any(const int (&descriptors)[Count], deadline until, short events = POLLIN) {
@@ -79,30 +64,24 @@ bool put_all(int output, std::string_view bytes, deadline until, Put put) {
 }
 
 /// Blocks, even if ssh or the like has left the descriptor non-blocking. False, with `errno` set, if it is refused.
-inline bool write_all(int file, std::string_view bytes) {
-  return put_all(file, bytes, clock::time_point::max(),
-                 [file](std::string_view rest) { return ::write(file, rest.data(), rest.size()); });
-}
+bool write_all(int file, std::string_view bytes);
 
 /// False if the other end has gone or, with `ETIMEDOUT`, has not taken it all by the deadline.
-inline bool send_all(int socket, std::string_view bytes, deadline until) {
-  return put_all(socket, bytes, until, [socket](std::string_view rest) {
-    return ::send(socket, rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-  });
-}
+bool send_all(int socket, std::string_view bytes, deadline until);
 
 /// A descriptor that any thread can make readable, to end another's sleep.
 class event_fd {
  public:
   int get() const { return event_.get(); }
   void ring() const { ::eventfd_write(get(), 1); }
-  void silence() const {
-    eventfd_t rings = 0;
-    ::eventfd_read(get(), &rings);
-  }
+  void silence() const;
 
  private:
   descriptor event_ = descriptor::checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an eventfd");
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/os/descriptor.ipp>
+#endif

@@ -4,28 +4,20 @@
 #include <optional>
 #include <string>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/text.hpp>
 
 namespace gangway::detail {
 
 /// A variable of the environment, trimmed. One that is blank counts as unset.
-inline std::optional<std::string> variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value == nullptr || trim(value).empty() ? std::nullopt : std::optional{std::string{trim(value)}};
-}
+std::optional<std::string> variable(const char* name);
 
-inline std::string required_variable(const char* name) {
-  if (auto value = variable(name)) return *value;
-  fail(errc::bad_input, "{} is not set", name);
-}
+std::string required_variable(const char* name);
 
-inline int number_variable(const char* name, int lowest, int highest) {
-  const std::string text = required_variable(name);
-  const auto number = parse_integer<int>(text);
-  if (!number || *number < lowest || *number > highest) {
-    fail(errc::bad_input, "{} is {}, but must be a number from {} to {}", name, excerpt(text), lowest, highest);
-  }
-  return *number;
-}
+int number_variable(const char* name, int lowest, int highest);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/os/environment.ipp>
+#endif

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 
 namespace gangway::detail {

@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 
@@ -17,20 +18,10 @@ namespace gangway::detail {
 inline std::string input_name(const std::filesystem::path& file) { return file == "-" ? "stdin" : file.string(); }
 
 /// Reports the system call that has just failed on an input file.
-[[noreturn]] inline void fail_to_read(const std::filesystem::path& file) {
-  const int cause = errno;
-  const bool exhausted = cause == EMFILE || cause == ENFILE || cause == ENOMEM;
-  fail(exhausted ? errc::system : errc::bad_input, "cannot read {}: {}", input_name(file),
-       explained({cause, std::system_category()}));
-}
+[[noreturn]] void fail_to_read(const std::filesystem::path& file);
 
 /// Non-blocking, since opening a named pipe would otherwise wait for a writer with no deadline.
-inline descriptor open_to_read(const std::filesystem::path& file) {
-  descriptor opened{file == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                : ::open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
-  if (!opened) fail_to_read(file);
-  return opened;
-}
+descriptor open_to_read(const std::filesystem::path& file);
 
 /// Passes all that a file or pipe holds to `take`, a `string_view` at a time.
 template <class Take>
@@ -47,17 +38,11 @@ void for_each_block(const descriptor& input, const std::filesystem::path& name, 
 }
 
 /// All of a small file or a pipe.
-inline std::string read_file(const std::filesystem::path& file, std::size_t limit_bytes = std::size_t{256} << 20,
-                             deadline until = std::chrono::minutes{1}) {
-  std::string bytes;
-  const auto append = [&](std::string_view block) {
-    if (block.size() > limit_bytes - bytes.size()) {
-      fail(errc::bad_input, "{} is over the limit of {} bytes", input_name(file), limit_bytes);
-    }
-    bytes.append(block);
-  };
-  for_each_block(open_to_read(file), file, append, until);
-  return bytes;
-}
+std::string read_file(const std::filesystem::path& file, std::size_t limit_bytes = std::size_t{256} << 20,
+                      deadline until = std::chrono::minutes{1});
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/os/read_file.ipp>
+#endif

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/child_process.hpp>
 
 namespace gangway::detail {
@@ -22,14 +23,7 @@ class output_pipe {
   int get() const { return end_.get(); }
 
   /// Appends one piece of what is waiting, and says whether there was any.
-  bool read_into(std::string& text) {
-    if (!end_) return false;
-    std::array<char, 16384> piece;
-    const auto count = ::read(end_.get(), piece.data(), piece.size());
-    if (count > 0) text.append(piece.data(), count);
-    if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) end_ = {};
-    return count > 0;
-  }
+  bool read_into(std::string& text);
 
  private:
   descriptor end_;
@@ -38,35 +32,11 @@ class output_pipe {
 /// Runs a command to its end and collects what it prints. A status other than 0 is a result, not an error. The command
 /// is killed if it passes the deadline (`errc::timed_out`), prints over `output_limit` bytes (`errc::bad_input`) or is
 /// cancelled (`errc::revoked`).
-inline command_result run_command(command what, deadline until, std::size_t output_limit = std::size_t{16} << 20,
-                                  const std::stop_token& cancel = {}) {
-  const double allowed = in_seconds(until.remaining());
-  what.output = stream::pipe;
-  if (what.errors != stream::merge) what.errors = stream::pipe;
-  child_process child{what};
-  child.take_input();
-  output_pipe output{child.take_output()};
-  output_pipe errors{child.take_errors()};
-  const event_fd cancelled;
-  const std::stop_callback wake{cancel, [&] { cancelled.ring(); }};
-  command_result result;
-  for (;;) {
-    const auto status = child.status();  // Asked first: what it printed before ending is then already in the pipes.
-    const bool more_output = output.read_into(result.output);
-    const bool more_errors = errors.read_into(result.errors);
-    if (result.output.size() + result.errors.size() > output_limit) {
-      fail(errc::bad_input, "'{}' printed more than {} bytes", what.program, output_limit);
-    }
-    if (status && !more_output && !more_errors) {
-      result.status = *status;
-      return result;
-    }
-    if (!status && until.passed()) {
-      fail(errc::timed_out, "'{}' did not finish within {:.3g} s", what.program, allowed);
-    }
-    if (cancel.stop_requested()) fail(errc::revoked, "'{}' was cancelled", what.program);
-    wait_for_any({child.pidfd(), cancelled.get(), output.get(), errors.get()}, until);
-  }
-}
+command_result run_command(command what, deadline until, std::size_t output_limit = std::size_t{16} << 20,
+                           const std::stop_token& cancel = {});
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/os/run_command.ipp>
+#endif

@@ -10,16 +10,14 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/secret.hpp>
 
 namespace gangway::detail {
 
 /// Shared memory counts as a file, and a process that makes one larger than `ulimit -f` is killed.
-inline bool within_file_limit(std::size_t size) {
-  rlimit limit{};
-  return ::getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
-}
+bool within_file_limit(std::size_t size);
 
 /// Zeroed memory that one process makes and others on its host map, by way of /proc. It has no name in any folder, so
 /// it goes when they do. Where the host does not allow that, it is simply not there.
@@ -34,27 +32,9 @@ class host_memory {
 
   host_memory() = default;
 
-  static host_memory make(std::size_t size) {
-    host_memory made;
-    if (!within_file_limit(size)) return made;
-    made.token_ = std::bit_cast<std::uint64_t>(random_bytes<8>());
-    made.file_ = descriptor{::memfd_create(name_for(made.token_).c_str(), MFD_CLOEXEC)};
-    if (::ftruncate(made.file_.get(), static_cast<off_t>(size)) == 0) made.map(made.file_, size);
-    return made;
-  }
+  static host_memory make(std::size_t size);
 
-  static host_memory find(const ticket& given, std::size_t size) {
-    // In another container, or by now, those numbers may mean some other file. It is opened only once its name fits.
-    const std::string theirs = fmt::format("/proc/{}/fd/{}", given.pid, given.descriptor);
-    const descriptor pinned{::open(theirs.c_str(), O_PATH | O_CLOEXEC)};
-    const std::string ours = fmt::format("/proc/self/fd/{}", pinned.get());
-    std::error_code missing;
-    host_memory found;
-    if (std::filesystem::read_symlink(ours, missing) == fmt::format("/memfd:{} (deleted)", name_for(given.token))) {
-      found.map(descriptor{::open(ours.c_str(), O_RDWR | O_CLOEXEC)}, size);
-    }
-    return found;
-  }
+  static host_memory find(const ticket& given, std::size_t size);
 
   /// Null if it is not there.
   std::byte* get() const { return start_.get(); }
@@ -71,10 +51,7 @@ class host_memory {
 
   static std::string name_for(std::uint64_t token) { return fmt::format("gangway-commons-{:016x}", token); }
 
-  void map(const descriptor& file, std::size_t size) {
-    void* const start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-    if (start != MAP_FAILED) start_ = {static_cast<std::byte*>(start), unmap{size}};
-  }
+  void map(const descriptor& file, std::size_t size);
 
   descriptor file_;
   std::uint64_t token_ = 0;
@@ -82,3 +59,7 @@ class host_memory {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/os/shared_memory.ipp>
+#endif

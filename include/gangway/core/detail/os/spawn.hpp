@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include <gangway/core/command.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 
@@ -24,60 +25,20 @@ struct pipe_ends {
   descriptor writing;
 };
 
-inline pipe_ends make_pipe(int flags = 0) {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC | flags) != 0) fail_system("cannot make a pipe");
-  return {descriptor{ends[0]}, descriptor{ends[1]}};
-}
+pipe_ends make_pipe(int flags = 0);
 
 /// The absolute path of the command's program, so that a change of folder does not alter its meaning.
-inline std::string find_program(const command& what) {
-  if (what.program.find('/') != std::string::npos) return std::filesystem::absolute(what.program);
-  const char* search = std::getenv("PATH");
-  if (const auto changed = what.environment.find("PATH"); changed != what.environment.end()) {
-    search = changed->second ? changed->second->c_str() : nullptr;
-  }
-  std::istringstream folders{search != nullptr ? search : "/usr/local/bin:/usr/bin:/bin"};
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    const auto candidate = std::filesystem::path{folder} / what.program;
-    std::error_code unreadable;
-    if (is_regular_file(candidate, unreadable) && ::access(candidate.c_str(), X_OK) == 0) return absolute(candidate);
-  }
-  fail(errc::system, "cannot run '{}': no such program on PATH", what.program);
-}
+std::string find_program(const command& what);
 
 /// Starts one program. The constructor does all that allocates, because the child of a process with threads may only
 /// make system calls until it executes.
 class spawner {
  public:
   /// `sources[n]` becomes the child's descriptor n; -1 leaves it closed. `death_watch` is empty or a new pipe.
-  spawner(const command& what, std::vector<int> sources, const pipe_ends& death_watch)
-      : what_{what}, path_{find_program(what)}, sources_{std::move(sources)}, lifeline_{death_watch} {
-    for (char** entry = ::environ; *entry != nullptr; ++entry) {
-      if (!what.environment.contains({*entry, std::strcspn(*entry, "=")})) variables_.emplace_back(*entry);
-    }
-    for (const auto& [name, value] : what.environment) {
-      if (value) variables_.push_back(name + '=' + *value);
-    }
-    argv_.push_back(c_string(what.program));
-    for (const auto& argument : what.arguments) argv_.push_back(c_string(argument));
-    argv_.push_back(nullptr);
-    for (const auto& variable : variables_) envp_.push_back(c_string(variable));
-    envp_.push_back(nullptr);
-  }
+  spawner(const command& what, std::vector<int> sources, const pipe_ends& death_watch);
 
   /// Returns once the program has replaced the child.
-  pid_t start() {
-    pipe_ends report = make_pipe(O_NONBLOCK);
-    const pid_t child = split(report.writing.get());
-    if (child < 0) fail_system("cannot start a process for '{}'", what_.program);
-    report.writing = {};
-    wait_for_any({report.reading.get()}, std::chrono::seconds{10});
-    failure cause{};
-    if (::read(report.reading.get(), &cause, sizeof cause) != sizeof cause) return child;
-    ::waitpid(child, nullptr, 0);
-    explain(cause);
-  }
+  pid_t start();
 
  private:
   enum class step { prepare, enter_folder, execute };
@@ -86,86 +47,23 @@ class spawner {
     int number;
   };
 
-  char* c_string(const std::string& text) const {
-    if (text.find('\0') != std::string::npos) {
-      fail(errc::invalid_argument, "cannot run '{}': an argument or variable holds a zero byte", what_.program);
-    }
-    return const_cast<char*>(text.c_str());
-  }
+  char* c_string(const std::string& text) const;
 
   /// `vfork` costs the same whatever the parent's size. Signals stay blocked so that no handler runs in shared memory.
-  [[gnu::noinline]] pid_t split(int report) {
-    const signals_blocked meanwhile;
-    const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions): posix_spawn cannot arm the lifeline
-    if (child == 0) {
-      become_program(report);
-      ::_exit(127);
-    }
-    return child;
-  }
+  pid_t split(int report);
 
-  [[gnu::noinline]] void become_program(int report) noexcept {
-    const int out_of_the_way = ::fcntl(report, F_DUPFD_CLOEXEC, sources_.size());
-    if (out_of_the_way >= 0) report = out_of_the_way;
-    step at = step::prepare;
-    if (out_of_the_way >= 0 && (!what_.own_group || ::setpgid(0, 0) == 0) && arm_lifeline() && arrange_descriptors()) {
-      at = step::enter_folder;
-      if (what_.folder.empty() || ::chdir(what_.folder.c_str()) == 0) {
-        at = step::execute;
-        reset_signals();
-        ::execvpe(path_.c_str(), argv_.data(), envp_.data());  // Hands a script without a #! line to the shell.
-      }
-    }
-    const failure cause{at, errno};
-    [[maybe_unused]] const auto written = ::write(report, &cause, sizeof cause);
-  }
+  void become_program(int report) noexcept;
 
   /// The parent alone keeps both ends of a pipe. When it dies the kernel closes one, which signals the other's owner.
   /// Unlike `PR_SET_PDEATHSIG`, this reaches the whole group, and does not fire when only the starting thread ends.
-  bool arm_lifeline() const noexcept {
-    const auto arm = [&](int end) {
-      return ::fcntl(end, F_SETOWN, what_.own_group ? -::getpid() : ::getpid()) == 0 &&
-             ::fcntl(end, F_SETSIG, what_.orphan_signal) == 0 && ::fcntl(end, F_SETFL, O_ASYNC) == 0;
-    };
-    return !lifeline_.reading || (arm(lifeline_.reading.get()) && arm(lifeline_.writing.get()));
-  }
+  bool arm_lifeline() const noexcept;
 
-  bool arrange_descriptors() noexcept {
-    const int count = static_cast<int>(sources_.size());
-    // Out of the way first, since one source's number may be another's destination.
-    for (int& source : sources_) {
-      if (source < 0) continue;
-      source = ::fcntl(source, F_DUPFD_CLOEXEC, count);
-      if (source < 0) return false;
-    }
-    for (int target = 0; target < count; ++target) {
-      if (sources_[target] >= 0 && ::dup2(sources_[target], target) < 0) return false;
-    }
-    constexpr unsigned close_on_execute = 4;  // CLOSE_RANGE_CLOEXEC, from Linux 5.11
-    if (::syscall(SYS_close_range, count, ~0U, close_on_execute) != 0) {
-      for (int number = count; number < descriptor_limit_; ++number) ::fcntl(number, F_SETFD, FD_CLOEXEC);
-    }
-    return true;
-  }
+  bool arrange_descriptors() noexcept;
 
   /// The child starts afresh, except that `nohup` still covers it.
-  static void reset_signals() noexcept {
-    for (int number = 1; number < NSIG; ++number) {
-      if (std::signal(number, SIG_DFL) == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);
-    }
-    sigset_t none;
-    ::sigemptyset(&none);
-    ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  }
+  static void reset_signals() noexcept;
 
-  [[noreturn]] void explain(failure cause) const {
-    if (cause.at == step::execute && cause.number == ENOENT && ::access(path_.c_str(), F_OK) == 0) {
-      fail(errc::system, "cannot run '{}': its #! line names a missing interpreter, or ends in CRLF", what_.program);
-    }
-    errno = cause.number;
-    if (cause.at == step::enter_folder) fail_system("cannot run '{}' in {}", what_.program, what_.folder.string());
-    fail_system("cannot run '{}'", what_.program);
-  }
+  [[noreturn]] void explain(failure cause) const;
 
   const command& what_;
   std::string path_;
@@ -178,3 +76,7 @@ class spawner {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/os/spawn.ipp>
+#endif

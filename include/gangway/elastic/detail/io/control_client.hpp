@@ -8,6 +8,7 @@
 
 #include <gangway/elastic/detail/io/control_connection.hpp>
 #include <gangway/elastic/detail/io/tick_timer.hpp>
+#include <gangway/net/detail/address.hpp>
 
 namespace gangway::detail::control {
 

@@ -8,6 +8,7 @@
 #include <asio/steady_timer.hpp>
 
 #include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/config.hpp>
 
 namespace gangway::detail::control {
 
@@ -17,33 +18,12 @@ class tick_timer {
  public:
   tick_timer(asio::io_context& context, std::function<void()> wake) : timer_{context}, wake_{std::move(wake)} {}
 
-  clock::time_point now() {
-    constexpr duration forgivable = std::chrono::milliseconds{20};
-    const auto real = clock::now();
-    if (armed_ && real - timer_.expiry() > forgivable && seen_ < real - forgivable) {
-      skipped_ += real - forgivable - std::max(timer_.expiry(), seen_);
-    }
-    seen_ = real;
-    return real - skipped_;
-  }
+  clock::time_point now();
 
   /// An earlier request stands.
-  void wake_by(clock::time_point when) {
-    if (stopped_ || (armed_ && timer_.expiry() <= when + skipped_)) return;
-    armed_ = true;
-    timer_.expires_at(when + skipped_);
-    timer_.async_wait([this](std::error_code cancelled) {
-      if (cancelled || stopped_) return;
-      now();
-      armed_ = false;
-      wake_();
-    });
-  }
+  void wake_by(clock::time_point when);
 
-  void stop() {
-    stopped_ = true;
-    timer_.cancel();
-  }
+  void stop();
 
  private:
   asio::steady_timer timer_;
@@ -55,3 +35,7 @@ class tick_timer {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/io/tick_timer.ipp>
+#endif

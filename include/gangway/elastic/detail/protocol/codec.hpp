@@ -11,6 +11,8 @@
 #include <variant>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 
@@ -70,11 +72,7 @@ void pack(wire_writer& out, T& value) {
   }
 }
 
-inline bool take_flag(wire_reader& in) {
-  const int flag = in.take<std::uint8_t>();
-  if (flag > 1) fail(errc::protocol, "a control message holds {} in place of true or false", flag);
-  return flag == 1;
-}
+bool take_flag(wire_reader& in);
 
 template <class T>
 void unpack(wire_reader& in, T& value) {
@@ -103,19 +101,13 @@ void unpack(wire_reader& in, T& value) {
   }
 }
 
-inline std::string encode(message what) {
-  wire_writer out;
-  pack(out, what);
-  return out.bytes();
-}
+std::string encode(message what);
 
 /// Throws `errc::protocol` unless the bytes are exactly one message.
-inline message decode(std::string_view bytes) {
-  wire_reader in{bytes};
-  message what;
-  unpack(in, what);
-  if (!in.empty()) fail(errc::protocol, "a control message is too long for its kind");
-  return what;
-}
+message decode(std::string_view bytes);
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/protocol/codec.ipp>
+#endif

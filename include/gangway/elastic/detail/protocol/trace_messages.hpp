@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include <gangway/group/detail/api/call_signature.hpp>
 #include <gangway/group/detail/progress/trace_buffer.hpp>
 
 // The parts of the protocol that only a job with a trace uses.

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/event.hpp>
 #include <gangway/elastic/result.hpp>
 
@@ -21,39 +22,9 @@ class chronicle {
   static constexpr std::size_t most_remembered = 1000;
 
   /// `time` counts from the job's start. Gives the generations whose account this event has closed.
-  std::vector<generation_result> note(const event& what, duration time) {
-    std::vector<generation_result> closed;
-    if (what.name == "generation_ready") {
-      role_account& role = roles_[what.text("role")];
-      const std::chrono::duration<double> lost{what.real("time_lost")};
-      if (role.current) closed.push_back(close(role, time - std::chrono::round<duration>(lost), time));
-      role.current = generation_result{.role = what.text("role"),
-                                       .number = static_cast<std::uint64_t>(what.number("generation")),
-                                       .size = static_cast<int>(what.number("size")),
-                                       .first_commit = static_cast<std::uint64_t>(what.number("commit")),
-                                       .began = time};
-    } else if (what.name == "generation_revoked") {
-      role_account& role = roles_[what.text("role")];
-      if (role.current && !role.revoked) {
-        role.revoked = time;
-        role.current->cause = what.text("cause");
-      }
-    } else if (what.name == "job_finished") {
-      elapsed_ = time;
-      for (auto& [name, role] : roles_) {
-        if (role.current) closed.push_back(close(role, role.revoked.value_or(time), time));
-      }
-    }
-    return closed;
-  }
+  std::vector<generation_result> note(const event& what, duration time);
 
-  void list_in(job_result& result) const {
-    result.generations.assign(closed_.begin(), closed_.end());
-    std::ranges::sort(result.generations, {}, &generation_result::number);
-    result.earlier_generations = forgotten_;
-    result.elapsed = elapsed_;
-    for (const auto& [name, role] : roles_) result.time_lost = std::max(result.time_lost, role.time_lost);
-  }
+  void list_in(job_result& result) const;
 
  private:
   struct role_account {
@@ -62,18 +33,7 @@ class chronicle {
     duration time_lost{};
   };
 
-  generation_result close(role_account& role, duration worked_until, duration now) {
-    generation_result ended = *std::exchange(role.current, std::nullopt);
-    role.revoked.reset();
-    ended.worked = std::max(worked_until - ended.began, duration{});
-    ended.time_lost = now - ended.began - ended.worked;
-    role.time_lost += ended.time_lost;
-    if (closed_.size() == most_remembered) {
-      closed_.pop_front();
-      ++forgotten_;
-    }
-    return closed_.emplace_back(std::move(ended));
-  }
+  generation_result close(role_account& role, duration worked_until, duration now);
 
   std::map<std::string, role_account> roles_;
   std::deque<generation_result> closed_;
@@ -82,3 +42,7 @@ class chronicle {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/trace/generation_history.ipp>
+#endif

@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/effects.hpp>
+#include <gangway/elastic/detail/protocol/trace_messages.hpp>
 #include <gangway/elastic/detail/trace/generation_history.hpp>
 #include <gangway/elastic/detail/trace/job_trace.hpp>
 
@@ -19,25 +21,11 @@ class spectator {
   using errand = std::function<void()>;
 
   /// `hand_off` has errands run in order on another thread, since writing may block.
-  spectator(const std::filesystem::path& trace_path, std::function<void(errand)> hand_off)
-      : hand_off_{std::move(hand_off)} {
-    if (!trace_path.empty()) trace_.emplace(trace_path);
-  }
+  spectator(const std::filesystem::path& trace_path, std::function<void(errand)> hand_off);
 
-  std::optional<trace_config> terms() const {
-    if (!trace_) return std::nullopt;
-    return trace_config{std::chrono::system_clock::now(), elapsed()};
-  }
+  std::optional<trace_config> terms() const;
 
-  void note(const event& what) {
-    const duration time = elapsed();
-    auto closed = chronicle_.note(what, time);
-    if (!trace_) return;
-    hand_off_([this, what, time, closed = std::move(closed)] {
-      trace_->add(what, time);
-      for (const generation_result& each : closed) trace_->add(each);
-    });
-  }
+  void note(const event& what);
 
   /// Picks out the workers' reports. `on_written` is an errand that follows each.
   template <class Errand>
@@ -51,14 +39,9 @@ class spectator {
     }
   }
 
-  void closed(connection_id link) {
-    if (trace_) hand_off_([this, link] { trace_->part_from(link); });
-  }
+  void closed(connection_id link);
 
-  void conclude(job_result& result) {
-    chronicle_.list_in(result);
-    if (trace_) hand_off_([this] { trace_->close(); });
-  }
+  void conclude(job_result& result);
 
  private:
   duration elapsed() const { return clock::now() - start_; }
@@ -70,3 +53,7 @@ class spectator {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/trace/job_observer.ipp>
+#endif

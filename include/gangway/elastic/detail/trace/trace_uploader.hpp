@@ -10,8 +10,11 @@
 
 #include <unistd.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/io/tick_timer.hpp>
+#include <gangway/elastic/detail/protocol/trace_messages.hpp>
 #include <gangway/elastic/detail/worker/worker_machine.hpp>
+#include <gangway/group/detail/progress/trace_buffer.hpp>
 
 namespace gangway::detail::control {
 
@@ -25,29 +28,7 @@ class trace_uploader {
   const std::shared_ptr<trace_buffer>& recorded() const { return timeline_; }
 
   /// To be called on the context whenever the machine may have changed. Gives the report to send, if one is due.
-  std::optional<trace_report> update(const worker_machine& machine) {
-    if (!machine.terms() || !machine.terms()->trace || has_ended_) return std::nullopt;
-    const auto now = clock::now();
-    if (!timeline_) {
-      const duration elapsed = machine.terms()->trace->elapsed_at(std::chrono::system_clock::now(), now - asked_);
-      timeline_ = std::make_shared<trace_buffer>(now - elapsed);
-    }
-    if (machine.roster()) rank_ = fmt::format(" rank {}", machine.roster()->rank);
-    has_ended_ = machine.ending().has_value();
-    if (has_ended_) {
-      pacer_.stop();
-    } else if (machine.reports_taken() < sent_) {
-      return std::nullopt;
-    } else if (now < due_) {
-      pacer_.wake_by(pacer_.now() + (due_ - now));
-      return std::nullopt;
-    }
-    ++sent_;
-    due_ = now + interval;
-    const session_config& terms = *machine.terms();
-    return trace_report{fmt::format("{}{} (pid {} on {})", terms.role, rank_, ::getpid(), terms.host),
-                        timeline_->take()};
-  }
+  std::optional<trace_report> update(const worker_machine& machine);
 
  private:
   static constexpr duration interval = std::chrono::milliseconds{100};
@@ -62,3 +43,7 @@ class trace_uploader {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/trace/trace_uploader.ipp>
+#endif

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/driver_session.hpp>
 
 namespace gangway::detail::control {
@@ -13,27 +14,13 @@ namespace gangway::detail::control {
 /// program tells it how the work is going, and both then look at what it says is to be done.
 class worker_machine {
  public:
-  worker_machine(clock::time_point now, worker_hello hello, duration patience)
-      : link_{now, std::move(hello), patience} {}
+  worker_machine(clock::time_point now, worker_hello hello, duration patience);
 
   // From the link.
 
-  void receive(clock::time_point now, const message& what) {
-    link_.receive(now, what);
-    if (ending()) return;
-    if (const auto* given = std::get_if<rank_assignment>(&what)) roster_ = *given;
-    must_checkpoint_ |= std::holds_alternative<checkpoint_request>(what);
-    if (std::holds_alternative<output_taken>(what)) ++reports_taken_;
-    // Without a roster these are about one that this worker has already left.
-    if (!roster_) return;
-    if (const auto* told = std::get_if<revocation>(&what)) revocation_ = told->cause;
-    change_pending_ |= std::holds_alternative<change_notice>(what);
-    released_ |= std::holds_alternative<release>(what);
-  }
+  void receive(clock::time_point now, const message& what);
 
-  void tick(clock::time_point now) {
-    if (link_.tick(now)) beat();
-  }
+  void tick(clock::time_point now);
   clock::time_point next_tick() const { return link_.next_tick(); }
   void disconnected(wire_error cause) { link_.end(std::move(cause)); }
   bool has_messages() const { return link_.has_messages(); }
@@ -42,40 +29,19 @@ class worker_machine {
   // From the program.
 
   /// Gives up the current roster, if any, and asks for the next.
-  void ask(ready request) {
-    roster_.reset();
-    revocation_.reset();
-    change_pending_ = committed_ = false;
-    commits_ = request.commits;
-    link_.send(std::move(request));
-  }
+  void ask(ready request);
 
-  void join(std::uint64_t commits) {
-    commits_ = commits;
-    link_.send(joined{commits});
-  }
+  void join(std::uint64_t commits);
 
   /// At each commit, with the number made before it. True if the group should end here.
-  bool committing(std::uint64_t commits) {
-    // The driver hears at once that a generation gets somewhere, and that there is now something to lose.
-    const bool is_news = !std::exchange(committed_, true) || (commits_ == 0 && commits > 0);
-    commits_ = commits;
-    progressed_ = true;
-    if (is_news) beat();
-    return change_pending_;
-  }
+  bool committing(std::uint64_t commits);
 
   void publish(std::string text) { link_.send(publication{std::move(text)}); }
   void finish() { link_.send(done{}); }
   void leave(bool for_good) { link_.send(leaving{for_good}); }
 
   /// The driver answers by closing the link.
-  void say_goodbye(std::optional<wire_error> failure) {
-    wire_error cause = failure.value_or(wire_error{errc::revoked, "this worker has left the job"});
-    failed_ |= failure && !ending();
-    link_.send(goodbye{std::move(failure)});
-    link_.end(std::move(cause));
-  }
+  void say_goodbye(std::optional<wire_error> failure);
 
   // What is to be done.
 
@@ -110,3 +76,7 @@ class worker_machine {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/worker/worker_machine.ipp>
+#endif

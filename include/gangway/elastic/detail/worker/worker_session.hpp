@@ -9,6 +9,7 @@
 
 #include <asio/post.hpp>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/elastic/detail/io/control_client.hpp>
@@ -16,6 +17,7 @@
 #include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/elastic/detail/worker/worker_machine.hpp>
 #include <gangway/elastic/join_options.hpp>
+#include <gangway/group/detail/progress/trace_buffer.hpp>
 #include <gangway/group/process_group.hpp>
 
 namespace gangway::detail::control {
@@ -24,31 +26,12 @@ namespace gangway::detail::control {
 /// driver's word reaches a program that is blocked in a call.
 class worker_session {
  public:
-  explicit worker_session(const join_options& options)
-      : link_{context_,
-              options.address,
-              options.secret,
-              worker_hello{options.agent.worker, options.role, options.host.empty() ? own_host_name() : options.host,
-                           ::getpid(), options.rank},
-              options.timeout,
-              [this] {
-                react();
-                if (auto report = reporter_.update(link_.machine)) link_.send_aside(*std::move(report));
-              }} {
-    thread_ = background_thread([this, path = options.agent.death_watch] {
-      const death_watch::holder alive{path};
-      link_.flush();
-      context_.run();
-    });
-  }
+  explicit worker_session(const join_options& options);
   worker_session(const worker_session&) = delete;
   worker_session& operator=(const worker_session&) = delete;
 
   /// Waits for the driver to close the link, so that it has this worker's last word before its exit status.
-  ~worker_session() {
-    tell([](worker_machine& machine) { machine.say_goodbye(std::nullopt); });
-    thread_.join();
-  }
+  ~worker_session();
 
   /// Uses the machine from any thread.
   template <class Input>
@@ -70,43 +53,18 @@ class worker_session {
   }
 
   /// Ends the forming of a group if the roster is revoked.
-  std::stop_token begin_forming() {
-    const std::lock_guard lock{link_.mutex};
-    forming_ = {};
-    interrupted_ = false;
-    react();
-    return forming_.get_token();
-  }
+  std::stop_token begin_forming();
 
   /// Has the group revoked if the roster is, until this is called with none.
-  void watch(process_group* group) {
-    const std::lock_guard lock{link_.mutex};
-    group_ = group;
-    interrupted_ = false;
-    react();
-  }
+  void watch(process_group* group);
 
   /// None unless the job is traced. Ask once the welcome has come.
   const std::shared_ptr<trace_buffer>& traced() const { return reporter_.recorded(); }
 
-  void throw_if_ended() {
-    const std::lock_guard lock{link_.mutex};
-    if (link_.machine.ending()) throw link_.machine.ending()->raised();
-  }
+  void throw_if_ended();
 
  private:
-  void react() {
-    changed_.notify_all();
-    const worker_machine& machine = link_.machine;
-    if (!machine.interruption() || machine.released() || std::exchange(interrupted_, true)) return;
-    forming_.request_stop();
-    if (group_ == nullptr) return;
-    wire_error cause = *machine.interruption();
-    // It spreads to the other members, who must not take this one's error for their own.
-    if (machine.ending())
-      cause = {errc::revoked, fmt::format("rank {} is out: {}", group_->rank(), cause.message), group_->rank()};
-    group_->revoke(cause.raised());
-  }
+  void react();
 
   asio::io_context context_{1};
   std::condition_variable changed_;
@@ -119,3 +77,7 @@ class worker_session {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/worker/worker_session.ipp>
+#endif

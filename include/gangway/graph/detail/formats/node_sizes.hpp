@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/graph/dataset.hpp>
 #include <gangway/graph/detail/formats/weight_file.hpp>
 
@@ -15,25 +16,10 @@ class node_sizes {
   /// `graph` must outlive it.
   explicit node_sizes(const dataset& graph) : graph_{graph} {}
 
-  std::int64_t of(std::uint64_t node) {
-    if (node - first_ >= count_) move_to(node);
-    return block_.empty() ? 1 : block_[node - first_];
-  }
+  std::int64_t of(std::uint64_t node);
 
  private:
-  [[gnu::noinline]] void move_to(std::uint64_t node) {
-    auto type = graph_.node_types.begin();
-    std::uint64_t typed_id = node;
-    while (typed_id >= static_cast<std::uint64_t>(type->count)) typed_id -= type++->count;
-    first_ = node;
-    count_ = type->count - typed_id;
-    block_.clear();
-    if (type->sizes.empty()) return;
-    const weight_file file{type->sizes};
-    file.expect_size(type->count);
-    block_.resize(count_ = std::min<std::uint64_t>(count_, 1 << 16));
-    file.read(typed_id, block_);
-  }
+  void move_to(std::uint64_t node);
 
   const dataset& graph_;
   std::uint64_t first_ = 0;
@@ -42,3 +28,7 @@ class node_sizes {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/formats/node_sizes.ipp>
+#endif

@@ -11,6 +11,8 @@
 
 #include <fmt/ranges.h>
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/graph/detail/io/input_file.hpp>
 
@@ -19,22 +21,12 @@ namespace gangway::detail {
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 /// What precedes the values in a `.npy` file of 32-bit integers.
-inline std::string npy_header_for(const std::vector<std::int64_t>& shape) {
-  constexpr char length = 118;  // The values then start at a multiple of 64.
-  const auto facts = fmt::format("{{'descr': '<i4', 'fortran_order': False, 'shape': ({},)}}", fmt::join(shape, ", "));
-  return fmt::format("{0}\x01{1}{2}{1}{3:{4}}\n", npy_magic, '\0', length, facts, length - 1);
-}
+std::string npy_header_for(const std::vector<std::int64_t>& shape);
 
 /// A NumPy `.npy` file of integers, of any width and byte order. An empty file has the shape (0,).
 class npy_array {
  public:
-  explicit npy_array(input_file file) : file_{std::move(file)} {
-    if (file_.size() == 0) return;
-    const std::string header = read_header();
-    read_type(value_of(header, "descr"));
-    in_fortran_order_ = value_of(header, "fortran_order").starts_with("True");
-    read_shape(value_of(header, "shape"));
-  }
+  explicit npy_array(input_file file);
 
   const std::string& name() const { return file_.name(); }
   const std::vector<std::uint64_t>& shape() const { return shape_; }
@@ -42,75 +34,25 @@ class npy_array {
   std::uint64_t size() const { return (file_.size() - data_) / width_; }
 
   /// Values in the order of the file, from the `first` on. Those past 2^63 come out negative.
-  void read(std::uint64_t first, std::span<std::int64_t> values) const {
-    if (width_ == 1) read_as<std::uint8_t>(first, values);
-    if (width_ == 2) read_as<std::uint16_t>(first, values);
-    if (width_ == 4) read_as<std::uint32_t>(first, values);
-    if (width_ == 8) read_as<std::uint64_t>(first, values);
-  }
+  void read(std::uint64_t first, std::span<std::int64_t> values) const;
 
   /// A value that `read` gave, as the file means it.
-  std::string spelled(std::int64_t value) const {
-    return signed_ ? fmt::to_string(value) : fmt::to_string(static_cast<std::uint64_t>(value));
-  }
+  std::string spelled(std::int64_t value) const;
 
   /// `need` is such as "edges need (rows, 2)".
-  [[noreturn]] void reject_shape(std::string_view need) const {
-    const auto sizes = fmt::format("({}{})", fmt::join(shape_, ", "), shape_.size() == 1 ? "," : "");
-    reject(fmt::format("the array has the shape {}, but {}", excerpt(sizes), need));
-  }
+  [[noreturn]] void reject_shape(std::string_view need) const;
 
  private:
   [[noreturn]] void reject(std::string_view reason) const { fail(errc::bad_input, "{}: {}", name(), reason); }
 
-  std::string read_header() {
-    std::array<char, 12> buffer{};
-    const auto lead = file_.read(0, buffer);
-    if (lead.size() < buffer.size() || !lead.starts_with(npy_magic)) reject("not a NumPy .npy file");
-    const int version = static_cast<unsigned char>(lead[6]);
-    if (version < 1 || version > 3) reject(fmt::format(".npy version {} is unknown", version));
-    const std::size_t length_bytes = version == 1 ? 2 : 4;
-    std::uint32_t length = 0;
-    std::memcpy(&length, &lead[8], length_bytes);
-    data_ = 8 + length_bytes + length;
-    if (length > 65535 || data_ > file_.size()) reject("the .npy header is cut short or too long");
-    std::string header(length, ' ');
-    file_.read(data_ - length, header);
-    return header;
-  }
+  std::string read_header();
 
   /// What follows a key in the header, which is a Python dictionary.
-  std::string_view value_of(std::string_view header, std::string_view key) const {
-    const auto colon = header.find(':', header.find(key));
-    if (colon == std::string_view::npos) reject(fmt::format("the .npy header lacks '{}'", key));
-    return trim(header.substr(colon + 1));
-  }
+  std::string_view value_of(std::string_view header, std::string_view key) const;
 
-  void read_type(std::string_view value) {
-    const auto words = words_of(value, "'\"");
-    const auto type = words.empty() ? value : words[0];
-    const auto has = [&](std::size_t at, std::string_view any) { return any.find(type[at]) != std::string_view::npos; };
-    if (type.size() != 3 || !has(0, "<>|=") || !has(1, "iu") || !has(2, "1248")) {
-      reject(fmt::format("the array holds {}, but IDs are integers: save it with .astype(\"int64\")", excerpt(type)));
-    }
-    big_endian_ = type[0] == '>';
-    signed_ = type[1] == 'i';
-    width_ = type[2] - '0';
-  }
+  void read_type(std::string_view value);
 
-  void read_shape(std::string_view value) {
-    const auto text = value.substr(0, value.find(')') + 1);
-    shape_.clear();
-    std::uint64_t bytes = width_;
-    for (const auto word : words_of(text, "(), L")) {  // Python 2 wrote 3L.
-      const auto size = parse_integer<std::uint64_t>(word);
-      if (!size) reject(fmt::format("the .npy header has {} for a shape", excerpt(text)));
-      if (__builtin_mul_overflow(bytes, shape_.emplace_back(*size), &bytes)) bytes = UINT64_MAX;
-    }
-    if (bytes == file_.size() - data_) return;
-    reject(fmt::format("the header declares {} values of {} bytes, but {} bytes follow", excerpt(text), width_,
-                       file_.size() - data_));
-  }
+  void read_shape(std::string_view value);
 
   template <class Unsigned>
   void read_as(std::uint64_t first, std::span<std::int64_t> values) const {
@@ -137,3 +79,7 @@ class npy_array {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/formats/npy_array.ipp>
+#endif

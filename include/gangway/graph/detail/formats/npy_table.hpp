@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/graph/detail/formats/npy_array.hpp>
 #include <gangway/graph/detail/formats/text/column.hpp>
 
@@ -16,16 +17,7 @@ class npy_table {
   /// The shape is (edges, 2), or with `either` also (2, edges).
   enum class edges_in : std::uint8_t { rows, either };
 
-  npy_table(input_file file, std::array<column, 2> columns, edges_in layout = edges_in::rows)
-      : array_{std::move(file)}, columns_{std::move(columns)} {
-    if (array_.size() == 0) return;
-    const auto& shape = array_.shape();
-    const bool either = layout == edges_in::either;
-    transposed_ = either && shape.size() == 2 && shape[0] == 2 && shape[1] != 2;
-    if (!transposed_ && (shape.size() != 2 || shape[1] != 2)) {
-      array_.reject_shape(either ? "edges need (E, 2) or (2, E)" : "edges need (rows, 2)");
-    }
-  }
+  npy_table(input_file file, std::array<column, 2> columns, edges_in layout = edges_in::rows);
 
   /// Calls `visit` with a `span<const int64_t>` of sources and one of destinations, as often as it takes to pass the
   /// edges of one piece.
@@ -48,26 +40,9 @@ class npy_table {
 
   std::uint64_t edges() const { return array_.size() / 2; }
 
-  void read_block(std::uint64_t first, std::span<std::int64_t> sources, std::span<std::int64_t> destinations) const {
-    if (array_.in_fortran_order() != transposed_) {
-      array_.read(first, sources);
-      return array_.read(edges() + first, destinations);
-    }
-    std::array<std::int64_t, 2 * block_edges> pairs;
-    array_.read(2 * first, {pairs.data(), 2 * sources.size()});
-    for (std::size_t edge = 0; edge < sources.size(); ++edge) {
-      sources[edge] = pairs[2 * edge];
-      destinations[edge] = pairs[2 * edge + 1];
-    }
-  }
+  void read_block(std::uint64_t first, std::span<std::int64_t> sources, std::span<std::int64_t> destinations) const;
 
-  void check(const column& wanted, std::uint64_t first, std::span<const std::int64_t> ids) const {
-    const auto wrong = std::ranges::find_if(ids, [&](std::int64_t id) { return id < 0 || id >= wanted.limit; });
-    if (wrong == ids.end()) return;
-    wanted.reject(
-        fmt::format("{}: {} {} (from 0)", array_.name(), transposed_ ? "column" : "row", first + (wrong - ids.begin())),
-        array_.spelled(*wrong));
-  }
+  void check(const column& wanted, std::uint64_t first, std::span<const std::int64_t> ids) const;
 
   npy_array array_;
   std::array<column, 2> columns_;
@@ -75,3 +50,7 @@ class npy_table {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/formats/npy_table.ipp>
+#endif

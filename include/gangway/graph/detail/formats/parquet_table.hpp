@@ -13,6 +13,8 @@
 #include <parquet/exception.h>
 #include <parquet/file_reader.h>
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/graph/detail/formats/edge_reader.hpp>
 
 namespace gangway::detail {

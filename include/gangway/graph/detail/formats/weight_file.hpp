@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <span>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/graph/detail/formats/npy_array.hpp>
 #include <gangway/graph/detail/formats/text/column.hpp>
 #include <gangway/graph/detail/io/limits.hpp>
@@ -13,26 +14,18 @@ namespace gangway::detail {
 /// A `.npy` file with a number for each edge of a chunk, or for each node of a type.
 class weight_file {
  public:
-  explicit weight_file(const std::filesystem::path& path) : array_{input_file{path}} {
-    if (array_.shape().size() != 1) array_.reject_shape("weights need (rows,)");
-  }
+  explicit weight_file(const std::filesystem::path& path);
 
-  void read(std::uint64_t first, std::span<std::int64_t> weights) const {
-    if (first + weights.size() > array_.size()) array_.reject_shape("there are more to weigh");
-    array_.read(first, weights);
-    for (std::size_t at = 0; at < weights.size(); ++at) {
-      if (weights[at] >= 0 && weights[at] <= largest_weight) continue;
-      column{"weight", largest_weight + 1}.reject(fmt::format("{}: row {} (from 0)", array_.name(), first + at),
-                                                  array_.spelled(weights[at]));
-    }
-  }
+  void read(std::uint64_t first, std::span<std::int64_t> weights) const;
 
-  void expect_size(std::uint64_t count) const {
-    if (count != array_.size()) array_.reject_shape(fmt::format("there are {} to weigh", count));
-  }
+  void expect_size(std::uint64_t count) const;
 
  private:
   npy_array array_;
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/formats/weight_file.ipp>
+#endif

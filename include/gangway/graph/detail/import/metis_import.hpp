@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/graph/detail/formats/text/metis_lines.hpp>
 #include <gangway/graph/detail/import/dataset_writer.hpp>
 #include <gangway/graph/detail/import/splitmix64.hpp>
@@ -16,101 +18,21 @@ namespace gangway::detail {
 class metis_import {
  public:
   /// Both must outlive it.
-  metis_import(const input_file& file, dataset_writer& draft) : lines_{file}, draft_{draft} {
-    read_header(file.size());
-  }
+  metis_import(const input_file& file, dataset_writer& draft);
 
-  void run() {
-    draft_.graph().undirected = true;
-    draft_.graph().node_types.front().count = vertices_;
-    draft_.expect_edges(edges_, has_edge_weights_);
-    if (has_sizes_) {
-      draft_.graph().node_types.front().sizes = draft_.folder() / dataset_writer::sizes_file;
-      sizes_ = &draft_.add_node_feature(node_size_feature, dataset_writer::sizes_file, {vertices_});
-    }
-    if (weights_each_ > 0) {
-      weights_ =
-          &draft_.add_node_feature("metis_vertex_weights", dataset_writer::weights_file, {vertices_, weights_each_});
-    }
-
-    for (std::int64_t vertex = 0; vertex < vertices_; ++vertex) {
-      // Where each vertex has a size or a weight, a blank line cannot be one.
-      if (!(has_sizes_ || weights_each_ > 0 ? next_line_with_numbers() : lines_.next_line())) {
-        lines_.reject(fmt::format("the file ends before the last of its {} vertices. {}", vertices_, blank_lines));
-      }
-      read_vertex(vertex);
-    }
-    if (next_line_with_numbers()) {
-      lines_.reject(fmt::format("the header declares only {} vertices. {}", vertices_, blank_lines));
-    }
-    check_edges();
-  }
+  void run();
 
  private:
   static constexpr std::string_view blank_lines = "A blank line is a vertex with no neighbours";
   static constexpr std::uint64_t most_ranges = 1 << 16;
 
-  bool next_line_with_numbers() {
-    while (lines_.next_line()) {
-      if (lines_.has_number()) return true;
-    }
-    return false;
-  }
+  bool next_line_with_numbers();
 
-  void read_header(std::uint64_t file_bytes) {
-    if (!next_line_with_numbers()) lines_.reject("there is no header, with the numbers of vertices and edges");
-    header_line_ = lines_.line();
-    vertices_ = lines_.take("the number of vertices", 1, largest_graph);
-    edges_ = lines_.take("the number of edges", 0, largest_graph);
-    const auto fmt_digits = lines_.has_number() ? lines_.take("fmt", 0, 111) : 0;
-    if (fmt_digits % 10 > 1 || fmt_digits / 10 % 10 > 1) lines_.reject("each digit of fmt should be 0 or 1");
-    has_sizes_ = fmt_digits / 100 == 1;
-    has_edge_weights_ = fmt_digits % 10 == 1;
-    weights_each_ = fmt_digits / 10 % 10;
-    if (const auto ncon = lines_.has_number() ? lines_.take("ncon", 0, largest_weight) : 0; ncon > 0) {
-      if (weights_each_ == 0) lines_.reject("ncon counts a vertex's weights, but the middle digit of fmt says none");
-      weights_each_ = ncon;
-    }
-    if (lines_.has_number()) lines_.reject("a header has at most 4 numbers: vertices, edges, fmt and ncon");
-    if (static_cast<std::uint64_t>(std::max(vertices_, edges_)) > file_bytes) {
-      lines_.reject(fmt::format("{} vertices and {} edges cannot fit in {} bytes", vertices_, edges_, file_bytes));
-    }
-    vertices_per_range_ = static_cast<std::int64_t>(pieces_in(vertices_, most_ranges));
-  }
+  void read_header(std::uint64_t file_bytes);
 
-  void read_vertex(std::int64_t vertex) {
-    if (vertex % vertices_per_range_ == 0) first_lines_.push_back(lines_.line());
-    if (has_sizes_) write_weight(*sizes_, lines_.take("the vertex's size", 0, largest_weight));
-    for (auto left = weights_each_; left > 0; --left) {
-      write_weight(*weights_, lines_.take("the vertex's weight", 0, largest_weight));
-    }
-    while (lines_.has_number()) {
-      const auto other = lines_.take("a neighbour", 1, vertices_) - 1;
-      const auto weight = has_edge_weights_ ? lines_.take("the edge's weight", 1, largest_weight) : 1;
-      if (other == vertex)
-        lines_.reject(fmt::format("vertex {} is its own neighbour; they count from 1. {}", vertex + 1, blank_lines));
-      const auto [low, high] = std::minmax(vertex, other);
-      const auto trace = scrambled(scrambled(scrambled(low) + high) + weight);
-      unmatched_[low / vertices_per_range_] += vertex == low ? trace : -trace;
-      if (vertex == low && ++found_ <= edges_) draft_.add_edge(low, high, weight);
-    }
-  }
+  void read_vertex(std::int64_t vertex);
 
-  void check_edges() const {
-    const auto uneven = std::ranges::find_if(unmatched_, [](std::uint64_t sum) { return sum != 0; });
-    if (uneven != unmatched_.end()) {
-      const auto range = uneven - unmatched_.begin();
-      const auto first = 1 + range * vertices_per_range_;
-      const auto last = std::min(vertices_, first + vertices_per_range_ - 1);
-      const auto whose =
-          first == last ? fmt::format("vertex {}", first) : fmt::format("vertices {} to {}", first, last);
-      lines_.reject(fmt::format("an edge of {} is not listed alike at its two ends", whose), first_lines_[range]);
-    }
-    if (found_ == edges_) return;
-    lines_.reject(fmt::format("the header declares {} edges, but there are {}. Each counts once, though listed twice",
-                              edges_, found_),
-                  header_line_);
-  }
+  void check_edges() const;
 
   metis_lines lines_;
   dataset_writer& draft_;
@@ -131,3 +53,7 @@ class metis_import {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/import/metis_import.ipp>
+#endif

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/memory_file.hpp>
@@ -38,39 +39,20 @@ class stream_copy {
     std::string name() const { return fmt::format("gangway-stream-{}", to_hex(tag)); }
 
     /// Nothing on another host, where the same numbers may well lead to some other file.
-    std::optional<std::string> path_from_here() const {
-      const std::string path = fmt::format("/proc/{}/fd/{}", process, file);
-      std::error_code not_here;
-      const bool is_it = std::filesystem::read_symlink(path, not_here).string().starts_with("/memfd:" + name());
-      return is_it ? std::optional{path} : std::nullopt;
-    }
+    std::optional<std::string> path_from_here() const;
   };
 
   stream_copy() = default;
 
-  explicit stream_copy(const std::filesystem::path& stream) {
-    const std::string name = input_name(stream);
-    for_each_block(open_stream(stream), name, [&](std::string_view block) {
-      if (bytes_ + block.size() > limit_bytes) {
-        fail(errc::bad_input, "{} is over a stream's limit of 1 GiB; pass it as a file", name);
-      }
-      append(block);
-    });
-  }
+  explicit stream_copy(const std::filesystem::path& stream);
 
-  void append(std::string_view bytes) {
-    if (!write_all(copy_.get().get(), bytes)) fail_system("cannot keep a copy of a stream");
-    bytes_ += bytes.size();
-  }
+  void append(std::string_view bytes);
 
   /// Both are good while this object lives.
   std::string path() const { return copy_.path(); }
   label describe() const { return {unique_.tag, ::getpid(), copy_.get().get(), pieces_in(bytes_, piece_bytes)}; }
 
-  std::string piece(std::uint64_t number) const {
-    std::vector<char> room(piece_bytes);
-    return std::string{input_file{path()}.read(number * piece_bytes, room)};
-  }
+  std::string piece(std::uint64_t number) const;
 
  private:
   static constexpr std::uint64_t piece_bytes = 4 << 20;
@@ -82,23 +64,10 @@ class stream_copy {
 
 /// Collective. The path by which this member reads rank 0's `copy`, if rank 0 has one. Members on other hosts fill
 /// theirs.
-inline std::optional<std::string> share_from_rank_0(process_group& group, std::optional<stream_copy>& copy) {
-  std::array original{copy ? copy->describe() : stream_copy::label{}};
-  group.broadcast(original, 0);
-  if (original[0].pieces == 0) return std::nullopt;
-  auto path = original[0].path_from_here();
-  std::array any_lacks_it{path ? 0 : 1};
-  group.allreduce(any_lacks_it, max);
-  if (any_lacks_it[0] == 0) return path;
-
-  for (std::uint64_t number = 0; number < original[0].pieces; ++number) {
-    std::string piece = group.rank() == 0 ? copy->piece(number) : "";
-    broadcast_string(group, piece, 0);
-    run_collectively(group, [&] {
-      if (!path) (copy ? *copy : copy.emplace()).append(piece);
-    });
-  }
-  return path ? *path : copy->path();
-}
+std::optional<std::string> share_from_rank_0(process_group& group, std::optional<stream_copy>& copy);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/io/buffered_stream.ipp>
+#endif

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/graph/detail/io/temp_file.hpp>
 
 namespace gangway::detail {
@@ -21,15 +22,9 @@ class external_sort {
     std::int64_t value;
   };
 
-  external_sort(const std::filesystem::path& folder, std::size_t memory_bytes)
-      : file_{folder}, most_records_{std::max<std::size_t>(4, memory_bytes / sizeof(record))} {
-    pending_.reserve(most_records_);
-  }
+  external_sort(const std::filesystem::path& folder, std::size_t memory_bytes);
 
-  void add(record next) {
-    pending_.push_back(next);
-    if (pending_.size() == most_records_) write_run();
-  }
+  void add(record next);
 
   /// Calls `take` with each record, in order.
   template <class Take>
@@ -59,17 +54,9 @@ class external_sort {
   std::size_t fan_in() const { return std::min<std::size_t>(256, most_records_ / 2); }
   std::size_t block_records() const { return most_records_ / fan_in(); }
 
-  void write_pending() {
-    file_.append({reinterpret_cast<const char*>(pending_.data()), pending_.size() * sizeof(record)});
-    pending_.clear();
-  }
+  void write_pending();
 
-  void write_run() {
-    std::ranges::sort(pending_, {}, &record::key);
-    const std::uint64_t begin = file_.size();
-    write_pending();
-    runs_.push_back({begin, file_.size()});
-  }
+  void write_run();
 
   template <class Take>
   void merge(std::span<run> runs, Take take) const {
@@ -104,3 +91,7 @@ class external_sort {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/io/external_sort.ipp>
+#endif

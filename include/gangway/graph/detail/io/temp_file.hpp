@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
@@ -22,35 +23,20 @@ class temp_file {
   temp_file() : temp_file{temporary_folder(), " (TMPDIR chooses the folder)"} {}
 
   /// `advice` follows the folder's name in messages.
-  explicit temp_file(const std::filesystem::path& folder, std::string_view advice = "")
-      : name_{fmt::format("a temporary file in {}{}", folder.string(), advice)} {
-    std::string path = folder / "gangway-XXXXXX";
-    file_ = descriptor{::mkostemp(path.data(), O_CLOEXEC)};
-    if (!file_) fail_system("cannot make {}", name_);
-    ::unlink(path.c_str());
-  }
+  explicit temp_file(const std::filesystem::path& folder, std::string_view advice = "");
 
   std::uint64_t size() const { return size_; }
 
-  void append(std::string_view bytes) {
-    if (!write_all(file_.get(), bytes)) fail_system("cannot write {}", name_);
-    size_ += bytes.size();
-  }
+  void append(std::string_view bytes);
 
   /// What has been appended so far. It outlives the spool.
   input_file open() const { return open(name_); }
   input_file open(std::string name) const { return {fmt::format("/proc/self/fd/{}", file_.get()), std::move(name)}; }
 
-  void copy_to(atomic_file& output) const {
-    ::lseek(file_.get(), 0, SEEK_SET);
-    for_each_block(file_, name_, [&](std::string_view block) { output.write(block); });
-  }
+  void copy_to(atomic_file& output) const;
 
  private:
-  static std::filesystem::path temporary_folder() {
-    const char* chosen = std::getenv("TMPDIR");
-    return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  }
+  static std::filesystem::path temporary_folder();
 
   std::string name_;
   descriptor file_;
@@ -58,3 +44,7 @@ class temp_file {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/io/temp_file.ipp>
+#endif

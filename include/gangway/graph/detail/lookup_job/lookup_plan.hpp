@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/graph/detail/formats/text/integer_table.hpp>
 #include <gangway/graph/detail/lookup_job/lookup_request.hpp>
 #include <gangway/lookup/id_map.hpp>
@@ -15,25 +16,15 @@ namespace gangway::detail {
 /// depend on the file alone, so any member may take any of them, in a group of any size.
 class lookup_plan {
  public:
-  lookup_plan(const lookup_request& request, std::int64_t known_ids)
-      : table_{input_file{request.ids.path, request.ids.name}, {{column{"ID", known_ids}}}},
-        items_{pieces_in(bytes(), request.item_bytes)} {
-    if (table_.title() && !table_.has_rows()) fail(errc::bad_input, "{} is not an ID", *table_.title());
-  }
+  lookup_plan(const lookup_request& request, std::int64_t known_ids);
 
-  void warn_of_title(const lookup_request& request) const {
-    if (table_.title()) request.on_warning(fmt::format("{} is taken for a title", *table_.title()));
-  }
+  void warn_of_title(const lookup_request& request) const;
 
   std::size_t items() const { return items_; }
   std::uint64_t bytes() const { return table_.file().size(); }
 
   /// An item's IDs, each known to exist.
-  std::vector<std::int64_t> read(std::size_t item) const {
-    std::vector<std::int64_t> ids;
-    table_.read<std::int64_t>({item, items_}, [&](auto block) { ids.insert(ids.end(), block.begin(), block.end()); });
-    return ids;
-  }
+  std::vector<std::int64_t> read(std::size_t item) const;
 
  private:
   text_table<1> table_;
@@ -59,11 +50,10 @@ std::string as_lines(const std::vector<First>& first, const std::vector<Rest>&..
   return text;
 }
 
-inline std::string types_as_lines(const id_map& map, std::span<const std::int64_t> ids) {
-  std::vector<std::uint32_t> types(ids.size());
-  std::vector<std::int64_t> typed_ids(ids.size());
-  map.to_typed(ids, types, typed_ids);
-  return as_lines(types, typed_ids);
-}
+std::string types_as_lines(const id_map& map, std::span<const std::int64_t> ids);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/lookup_job/lookup_plan.ipp>
+#endif

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/graph/detail/io/temp_file.hpp>
 #include <gangway/graph/detail/lookup_job/store_thread.hpp>
 #include <gangway/group/run_collectively.hpp>
@@ -14,32 +15,14 @@
 namespace gangway::detail {
 
 /// The driver's end, for a `store_thread` to run.
-inline void collect_answers(store::tcp& store, temp_file& answers) {
-  std::string problem;
-  for (std::uint64_t item = 0;; ++item) {
-    const std::string lines = store_thread::await(store, store_thread::key_of("answers", item));
-    try {
-      if (problem.empty()) answers.append(lines);
-    } catch (const error& failure) {
-      problem = failure.what();
-    }
-    store.set(store_thread::key_of("kept", item), problem);
-    store.erase(store_thread::key_of("answers", item));
-  }
-}
+void collect_answers(store::tcp& store, temp_file& answers);
 
 /// Collective. Returns once the driver has kept this round's answers, so that a commit can rely on that.
-inline void send_answers(const job_store& store, process_group& group, std::optional<std::size_t> item,
-                         std::string_view lines) {
-  using courier = store_thread;
-  if (item) courier::on_its_own([&] { store().set(courier::key_of("answers", *item), lines); });
-  // The driver takes the items in order. Waiting any earlier, we might wait for that of a member that is lost.
-  group.barrier();
-  const std::string problem =
-      item ? courier::on_its_own([&] { return courier::fetch(store(), courier::key_of("kept", *item)); }) : "";
-  run_collectively(group, [&] {
-    if (!problem.empty()) throw error{errc::system, problem};
-  });
-}
+void send_answers(const job_store& store, process_group& group, std::optional<std::size_t> item,
+                  std::string_view lines);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/lookup_job/result_collector.ipp>
+#endif

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/store/tcp.hpp>
 
@@ -24,13 +25,7 @@ class store_thread {
  public:
   static constexpr std::chrono::minutes patience{5};
 
-  store_thread(store::tcp connection, std::function<void(store::tcp&)> work)
-      : thread_{background_thread([work = std::move(work), store = std::move(connection)]() mutable {
-          try {
-            work(store);
-          } catch (const std::exception&) {  // Ignored: the job is over, or its workers say that they wait in vain.
-          }
-        })} {}
+  store_thread(store::tcp connection, std::function<void(store::tcp&)> work);
   store_thread(const store_thread&) = delete;
   store_thread& operator=(const store_thread&) = delete;
 
@@ -39,17 +34,10 @@ class store_thread {
 
   static std::string key_of(std::string_view kind, std::uint64_t number) { return fmt::format("{}/{}", kind, number); }
 
-  static std::string fetch(store::tcp& store, const std::string& key) {
-    if (auto value = store.get(key, patience)) return *std::move(value);
-    fail(errc::timed_out, "the driver has not provided {} within {} minutes", key, patience.count());
-  }
+  static std::string fetch(store::tcp& store, const std::string& key);
 
   /// For as long as the job lasts.
-  static std::string await(store::tcp& store, const std::string& key) {
-    for (;;) {
-      if (auto value = store.get(key, patience)) return *std::move(value);
-    }
-  }
+  static std::string await(store::tcp& store, const std::string& key);
 
   /// What goes wrong here is one worker's failure, which the job gets over. An `error` would be taken for bad input.
   template <class Work>
@@ -66,3 +54,7 @@ class store_thread {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/graph/detail/lookup_job/store_thread.ipp>
+#endif

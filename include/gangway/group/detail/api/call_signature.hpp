@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/group/half.hpp>
 #include <gangway/group/reductions.hpp>
 
@@ -72,48 +73,13 @@ const char* name_among(const std::array<const char*, Count>& names, Kind kind) {
   return static_cast<std::size_t>(kind) < Count ? names[static_cast<std::size_t>(kind)] : "?";
 }
 
-inline const char* name_of(call_kind kind) {
-  static constexpr auto names = std::to_array({"no call",
-                                               "send",
-                                               "receive",
-                                               "join",
-                                               "split",
-                                               "barrier",
-                                               "allreduce",
-                                               "allgather",
-                                               "allgather_uneven",
-                                               "all_to_all",
-                                               "all_to_all_uneven",
-                                               "reduce_scatter",
-                                               "reduce_scatter_uneven",
-                                               "scan",
-                                               "broadcast",
-                                               "reduce",
-                                               "gather",
-                                               "gather_uneven",
-                                               "scatter",
-                                               "scatter_uneven"});
-  return name_among(names, kind);
-}
-
-inline std::string element_name(const call_signature& call) {
-  if (call.element == element_kind::byte) return "byte";
-  if (call.element == element_kind::other) return fmt::format("{}-byte object", call.element_size);
-  static constexpr auto names = std::to_array({"", "", "int", "uint", "float", "bfloat"});
-  return fmt::format("{}{}", name_among(names, call.element), call.element_size * 8);
-}
+const char* name_of(call_kind kind);
 
 /// Such as "reduce(4 x float32, sum, root 2)".
-[[gnu::noinline]] inline std::string describe(const call_signature& call) {
-  static constexpr auto reductions =
-      std::to_array({"", "sum", "product", "min", "max", "bit_and", "bit_or", "bit_xor", "custom reduction"});
-  std::string text = name_of(call.kind);
-  if (call.element == element_kind::none) return text;
-  const bool counted = call.count > 0 || !text.ends_with("uneven");
-  text += fmt::format("({}{}", counted ? fmt::format("{} x ", call.count) : "", element_name(call));
-  if (call.reduction != reduction_kind::none) text += fmt::format(", {}", name_among(reductions, call.reduction));
-  if (call.rooted()) text += fmt::format(", root {}", call.root);
-  return text + ')';
-}
+std::string describe(const call_signature& call);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/group/detail/api/call_signature.ipp>
+#endif

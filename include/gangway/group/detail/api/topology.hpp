@@ -11,60 +11,30 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/group/detail/shm/shared_region.hpp>
 #include <gangway/group/membership.hpp>
 #include <gangway/group/roster.hpp>
 
 namespace gangway::detail {
 
-inline std::string host_name(const membership& self) {
-  if (!self.host.empty()) return self.host;
-  std::string name(256, '\0');
-  ::gethostname(name.data(), name.size() - 1);
-  return name.substr(0, name.find('\0'));
-}
+std::string host_name(const membership& self);
 
 /// Equal for members that can share memory. Names alone are not enough: machines may share one, and containers with
 /// networks of their own cannot reach each other's local sockets.
-inline std::string locality(const membership& self) {
-  static const std::string boot = [] {
-    std::string id;
-    std::ifstream{"/proc/sys/kernel/random/boot_id"} >> id;
-    return id;
-  }();
-  std::error_code without_proc;
-  const auto network = std::filesystem::read_symlink("/proc/self/ns/net", without_proc);
-  return fmt::format("{} {} {}", host_name(self), boot, network.string());
-}
+std::string locality(const membership& self);
 
 /// Some members, by their ranks in the group that was formed, and this member's place among them.
 struct circle {
   std::vector<int> ranks;
   int me = -1;
 
-  void add(int world_rank, bool is_me) {
-    if (is_me) me = static_cast<int>(ranks.size());
-    ranks.push_back(world_rank);
-  }
+  void add(int world_rank, bool is_me);
 };
 
 /// Who is in a group or subgroup, and how they lie on hosts.
 struct layout {
-  layout(std::uint32_t context_number, gangway::roster all, int rank)
-      : context{context_number}, members{std::move(all)} {
-    std::map<int, int> leader_of_host;
-    for (int each = 0; each < static_cast<int>(members.size()); ++each) {
-      const member& next = members[each];
-      everyone.add(next.world_rank, each == rank);
-      const auto [entry, first] = leader_of_host.try_emplace(next.host_index, static_cast<int>(leaders.ranks.size()));
-      if (first) leaders.add(next.world_rank, each == rank);
-      leader_of.push_back(entry->second);
-      if (next.host_index == members[rank].host_index) neighbours.add(next.world_rank, each == rank);
-    }
-    if (leaders.ranks.size() == 1 && members.size() > 1 && members.size() <= commons::most_members) {
-      place = std::make_unique<commons>(everyone.ranks, everyone.me);
-    }
-  }
+  layout(std::uint32_t context_number, gangway::roster all, int rank);
 
   /// Whether it pays to work within hosts first, so that data crosses the network once for a host.
   bool layered() const { return leaders.ranks.size() > 1 && leaders.ranks.size() < members.size(); }
@@ -82,3 +52,7 @@ struct layout {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/group/detail/api/topology.ipp>
+#endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/group/transport.hpp>
 
 namespace gangway::detail {

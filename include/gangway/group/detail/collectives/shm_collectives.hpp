@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/group/detail/collectives/arguments.hpp>
 #include <gangway/group/detail/collectives/broadcast.hpp>
 #include <gangway/group/detail/collectives/circulant.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/group/detail/failure/failure_detector.hpp>
 #include <gangway/group/detail/failure/revocation.hpp>
 #include <gangway/group/detail/p2p/matcher.hpp>

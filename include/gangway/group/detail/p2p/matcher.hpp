@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/group/detail/failure/collective_log.hpp>
 #include <gangway/group/detail/failure/failure_detector.hpp>

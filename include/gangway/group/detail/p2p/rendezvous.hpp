@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/group/detail/p2p/peer.hpp>
 
 namespace gangway::detail {

@@ -8,7 +8,9 @@
 #include <variant>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/driver_session.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 
@@ -23,39 +25,17 @@ class agent_machine {
 
   // From the link.
 
-  void receive(clock::time_point now, const message& what) {
-    link_.receive(now, what);
-    if (ending()) return kill_all();
-    if (const auto* start = std::get_if<start_worker>(&what)) {
-      killed_.emplace(start->worker, false);
-      orders_.emplace_back(*start);
-    }
-    if (const auto* signal = std::get_if<signal_worker>(&what); signal != nullptr && killed_.contains(signal->worker)) {
-      orders_.emplace_back(*signal);
-    }
-    if (const auto* wanted = std::get_if<find_ports>(&what)) orders_.emplace_back(*wanted);
-    if (const auto* taken = std::get_if<output_taken>(&what)) unread_bytes_ -= taken->bytes;
-  }
+  void receive(clock::time_point now, const message& what);
 
-  void tick(clock::time_point now) {
-    if (link_.tick(now)) link_.send(heartbeat{});
-    if (ending()) kill_all();
-  }
+  void tick(clock::time_point now);
   clock::time_point next_tick() const { return link_.next_tick(); }
 
-  void disconnected(wire_error cause) {
-    link_.end(std::move(cause));
-    kill_all();
-  }
+  void disconnected(wire_error cause);
 
   // From the host.
 
   /// Takes `leaving`, `ports_found` and any of the `worker_` messages.
-  void report(message news) {
-    if (const auto* printed = std::get_if<worker_printed>(&news)) unread_bytes_ += printed->lines.size();
-    if (const auto* exited = std::get_if<worker_exited>(&news)) killed_.erase(exited->worker);
-    link_.send(std::move(news));
-  }
+  void report(message news);
 
   // What is to be done.
 
@@ -73,11 +53,7 @@ class agent_machine {
  private:
   static constexpr std::uint64_t output_window_bytes = 256 << 10;
 
-  void kill_all() {
-    for (auto& [worker, killed] : killed_) {
-      if (!std::exchange(killed, true)) orders_.emplace_back(signal_worker{worker, SIGKILL});
-    }
-  }
+  void kill_all();
 
   driver_session link_;
   std::map<worker_id, bool> killed_;  ///< Has every worker that has not exited.
@@ -86,3 +62,7 @@ class agent_machine {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/launch/detail/agent/agent_machine.ipp>
+#endif

@@ -5,9 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
 #include <gangway/elastic/detail/protocol/codec.hpp>
+#include <gangway/elastic/detail/protocol/join_messages.hpp>
 
 namespace gangway::detail::control {
 
@@ -24,33 +26,13 @@ struct agent_brief {
 
   agent_config ticket() const { return {host, agent, addresses, secret{key}, configured}; }
 
-  static std::string write(const agent_config& ticket, const command& workers) {
-    agent_brief brief{ticket.host,      ticket.secret.reveal(), ticket.agent,
-                      ticket.addresses, ticket.configured,      portable_command::of(workers)};
-    wire_writer body;
-    pack(body, brief);
-    return wire_writer{}.put(body.bytes()).bytes();
-  }
+  static std::string write(const agent_config& ticket, const command& workers);
 
-  static agent_brief read(const descriptor& source, deadline until) {
-    const auto take = [&](std::size_t count) {
-      std::string bytes(count, '\0');
-      for (std::size_t filled = 0; filled < count;) {
-        const auto got = wait_for_any({source.get()}, until) ? ::read(source.get(), &bytes[filled], count - filled) : 0;
-        if (got <= 0) fail(errc::peer_lost, "GANGWAY_AGENT is set, but no driver sends this agent its brief");
-        filled += got;
-      }
-      return bytes;
-    };
-    constexpr std::uint64_t longest = 64 << 20;  // Far more than the kernel lets a command line and environment be.
-    const auto length = wire_reader{take(sizeof(std::uint64_t))}.take<std::uint64_t>();
-    if (length > longest) fail(errc::protocol, "GANGWAY_AGENT is set, but what arrives there is no brief");
-    const std::string bytes = take(length);
-    wire_reader in{bytes};
-    agent_brief brief;
-    unpack(in, brief);
-    return brief;
-  }
+  static agent_brief read(const descriptor& source, deadline until);
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/launch/detail/agent/bootstrap_message.ipp>
+#endif

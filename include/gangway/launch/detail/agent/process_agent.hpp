@@ -10,7 +10,13 @@
 
 #include <asio/signal_set.hpp>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/memory_file.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
+#include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/launch/detail/agent/agent.hpp>
 #include <gangway/launch/detail/agent/worker_environment.hpp>
@@ -21,12 +27,7 @@ namespace gangway::detail::control {
 /// An agent whose workers are processes. It needs a process to itself, since it takes SIGTERM and reaps every child.
 class process_agent final : public agent {
  public:
-  process_agent(agent_config given, equipment found, command program)
-      : agent{std::move(given), std::move(found)},
-        program_{std::move(program)},
-        secret_file_{"gangway-secret", ticket().secret.reveal()} {
-    await_signal();
-  }
+  process_agent(agent_config given, equipment found, command program);
 
  private:
   struct output_pipe {
@@ -43,128 +44,30 @@ class process_agent final : public agent {
 
   static constexpr std::size_t longest_line = 1 << 20;
 
-  void start(const start_worker& order) override {
-    const worker_id id = order.worker;
-    auto watch = std::make_unique<death_watch::watcher>(
-        [this, id] { asio::post(context(), [this, id] { report(worker_died{id}); }); });
-    command program = program_;
-    program.output = program.errors = stream::pipe;
-    program.environment["GANGWAY_DRIVER"] = driver();
-    program.environment["GANGWAY_WORKER"] = std::to_string(id);
-    program.environment["GANGWAY_SLOT"] = std::to_string(order.slot);
-    program.environment["GANGWAY_SECRET_FILE"] = secret_file_.path();
-    program.environment["GANGWAY_LIFELINE"] = watch->path();
-    if (auto gang = order.gang) {
-      if (gang->address.empty()) gang->address = gang->master_address = loopback_address();
-      add_gang_variables(program, *gang, order.role, machine().terms()->job);
-      if (uses_torch_store(program)) serve_torch_store(*gang);
-    }
-    if (order.assigned_devices) host_equipment().add_variables(program, *order.assigned_devices);
-    child_process process{program};
-    const int pid = process.pid();
-    std::array pipes{open_pipe(process.take_output()), open_pipe(process.take_errors())};
-    workers_.emplace(id, running_worker{std::move(watch), std::move(process), std::move(pipes)});
-    report(worker_spawned{id, pid});
-  }
+  void start(const start_worker& order) override;
 
   /// Each start of the gang gets an empty one, on rank 0's host, so that no rank can read a dead one's address.
-  void serve_torch_store(const rank_env& gang) {
-    if (torch_store_ && (gang.place.rank == 0 || torch_store_->port() != gang.master_port)) torch_store_.reset();
-    if (gang.place.rank != 0) return;
-    allow_descriptors_for(gang.place.size);
-    torch_store_.emplace(store::no_secret, gang.master_address, gang.master_port);
-  }
+  void serve_torch_store(const rank_env& gang);
 
-  void signal(const signal_worker& order) override {
-    const auto found = workers_.find(order.worker);
-    if (found == workers_.end()) return;
-    const child_process& process = found->second.process;
-    if (order.signal == SIGKILL) return process.kill();
-    process.signal_group(order.signal);
-  }
+  void signal(const signal_worker& order) override;
 
-  output_pipe open_pipe(descriptor end) {
-    output_pipe opened{{context(), end.release()}};
-    opened.source.non_blocking(true);
-    return opened;
-  }
+  output_pipe open_pipe(descriptor end);
 
-  void resume_output() override {
-    for (auto& [id, worker] : workers_) {
-      for (const bool is_error : {false, true}) await_output(id, worker.pipes[is_error ? 1 : 0], is_error);
-    }
-  }
+  void resume_output() override;
 
-  void await_output(worker_id id, output_pipe& pipe, bool is_error) {
-    if (!pipe.source.is_open() || !machine().wants_output() || std::exchange(pipe.awaited, true)) return;
-    pipe.source.async_wait(asio::posix::descriptor_base::wait_read, [=, this, &pipe](std::error_code cancelled) {
-      if (cancelled || !workers_.contains(id)) return;
-      pipe.awaited = false;
-      forward(id, pipe, is_error);
-      await_output(id, pipe, is_error);
-    });
-  }
+  void await_output(worker_id id, output_pipe& pipe, bool is_error);
 
   /// Reads once, and passes on the lines that this completes. False if there was nothing to read.
-  bool forward(worker_id id, output_pipe& pipe, bool is_error) {
-    std::array<char, 65536> block;
-    std::error_code problem;
-    std::string& text = pipe.unfinished_line;
-    text.append(block.data(), pipe.source.read_some(asio::buffer(block), problem));
-    if (problem && problem != asio::error::would_block) pipe.source.close(problem);
-    if (const std::size_t whole = text.rfind('\n') + 1; whole > 0) {
-      report(worker_printed{id, is_error, text.substr(0, whole)});
-      text.erase(0, whole);
-    }
-    if (text.size() >= longest_line) end_line(id, pipe, is_error);
-    return !problem && pipe.source.is_open();
-  }
+  bool forward(worker_id id, output_pipe& pipe, bool is_error);
 
-  void end_line(worker_id id, output_pipe& pipe, bool is_error) {
-    if (!pipe.unfinished_line.empty())
-      report(worker_printed{id, is_error, std::exchange(pipe.unfinished_line, {}) + '\n'});
-  }
+  void end_line(worker_id id, output_pipe& pipe, bool is_error);
 
-  void await_signal() {
-    signals_.async_wait([this](std::error_code cancelled, int number) {
-      if (cancelled) return;
-      if (number == SIGTERM) report(leaving{});
-      attend_children();
-      await_signal();
-    });
-  }
+  void await_signal();
 
   /// The children are the workers, and any of their descendants that have been orphaned.
-  void attend_children() {
-    for (;;) {
-      siginfo_t news{};
-      const int any_change = WEXITED | WSTOPPED | WCONTINUED | WNOHANG;
-      if (::waitid(P_ALL, 0, &news, any_change | WNOWAIT) != 0 || news.si_pid == 0) return;
-      const auto found =
-          std::ranges::find(workers_, news.si_pid, [](const auto& entry) { return entry.second.process.pid(); });
-      const bool is_paused = news.si_code == CLD_STOPPED || news.si_code == CLD_TRAPPED;
-      if (found == workers_.end()) {
-        ::waitid(P_PID, news.si_pid, &news, any_change);
-      } else if (is_paused || news.si_code == CLD_CONTINUED) {
-        ::waitid(P_PID, news.si_pid, &news, any_change & ~WEXITED);
-        report(worker_paused{found->first, is_paused});
-      } else {
-        bury(found->first, found->second);
-      }
-    }
-  }
+  void attend_children();
 
-  void bury(worker_id id, running_worker& worker) {
-    const exit_status status = worker.process.wait(std::chrono::seconds{1}).value_or(exit_status{.signal = SIGKILL});
-    for (const bool is_error : {false, true}) {
-      output_pipe& pipe = worker.pipes[is_error ? 1 : 0];
-      // Enough to empty the largest pipe. A descendant that has escaped the group could write for ever.
-      for (int reads = 0; reads < 32 && forward(id, pipe, is_error);) ++reads;
-      end_line(id, pipe, is_error);
-    }
-    workers_.erase(id);
-    report_exit(id, status);
-  }
+  void bury(worker_id id, running_worker& worker);
 
   command program_;
   memory_file secret_file_;
@@ -174,3 +77,7 @@ class process_agent final : public agent {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/launch/detail/agent/process_agent.ipp>
+#endif

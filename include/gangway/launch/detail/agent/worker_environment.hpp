@@ -5,6 +5,7 @@
 #include <string>
 
 #include <gangway/core/command.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/net/detail/interfaces.hpp>
 
@@ -13,44 +14,13 @@ namespace gangway::detail::control {
 inline constexpr const char* torch_store_variable = "TORCHELASTIC_USE_AGENT_STORE";
 
 /// Whether the agent is to serve PyTorch's store. Otherwise a program that needs one has its rank 0 serve it.
-inline bool uses_torch_store(const command& program) {
-  const auto found = program.environment.find(torch_store_variable);
-  return found != program.environment.end() && found->second == "True";
-}
+bool uses_torch_store(const command& program);
 
 /// Gives a program the variables that it would have under horovodrun and torchrun, and in a TensorFlow cluster.
-inline void add_gang_variables(command& program, const rank_env& gang, const std::string& role,
-                               const std::string& job) {
-  const auto set = [&](const char* name, const auto& value) { program.environment[name] = fmt::format("{}", value); };
-  const auto set_default = [&](const char* name, const char* value) {
-    if (std::getenv(name) == nullptr) program.environment.try_emplace(name, value);
-  };
-  const slot& place = gang.place;
-  set("HOROVOD_HOSTNAME", place.hostname);
-  set("HOROVOD_CROSS_RANK", place.cross_rank);
-  set("HOROVOD_CROSS_SIZE", place.cross_size);
-  for (const char* name : {"HOROVOD_RANK", "RANK"}) set(name, place.rank);
-  for (const char* name : {"HOROVOD_SIZE", "WORLD_SIZE"}) set(name, place.size);
-  for (const char* name : {"HOROVOD_LOCAL_RANK", "LOCAL_RANK"}) set(name, place.local_rank);
-  for (const char* name : {"HOROVOD_LOCAL_SIZE", "LOCAL_WORLD_SIZE"}) set(name, place.local_size);
-  set("GROUP_RANK", gang.host_rank);
-  set("GROUP_WORLD_SIZE", gang.hosts);
-  program.environment.try_emplace("ROLE_NAME", role);
-  set("ROLE_RANK", gang.role_rank);
-  set("ROLE_WORLD_SIZE", gang.role_size);
-  if (!gang.tf_config.empty()) set("TF_CONFIG", gang.tf_config);
-  set("MASTER_ADDR", gang.master_address);
-  set("MASTER_PORT", gang.master_port);
-  if (!uses_torch_store(program)) set(torch_store_variable, "False");
-  program.environment.try_emplace("TORCHELASTIC_RUN_ID", job);
-  set("TORCHELASTIC_RESTART_COUNT", gang.restarts);
-  set("TORCHELASTIC_MAX_RESTARTS", gang.restart_limit.value_or(std::numeric_limits<int>::max()));
-  set_default("PYTHONUNBUFFERED", "1");
-  // Left to itself, Gloo listens wherever this host's name resolves to, if it does.
-  for (const auto& [interface, address] : own_addresses()) {
-    if (address.to_string() == gang.address) set_default("GLOO_SOCKET_IFNAME", interface.c_str());
-  }
-  if (place.local_size > 1) set_default("OMP_NUM_THREADS", "1");
-}
+void add_gang_variables(command& program, const rank_env& gang, const std::string& role, const std::string& job);
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/launch/detail/agent/worker_environment.ipp>
+#endif

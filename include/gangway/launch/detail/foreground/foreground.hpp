@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/elastic/driver.hpp>
 #include <gangway/launch/detail/foreground/console_log.hpp>
@@ -18,45 +19,12 @@
 namespace gangway::detail {
 
 /// A host that joins has an environment of its own, and needs only what the job itself has added to ours.
-inline command for_joining_hosts(command workers) {
-  std::error_code removed;
-  workers.folder = std::filesystem::current_path(removed) / workers.folder;
-  if (workers.program.find('/') != std::string::npos)
-    workers.program = std::filesystem::absolute(workers.program, removed);
-  for (const auto& [name, value] : control::portable_variables()) {
-    if (name.starts_with("GANGWAY_")) workers.environment.try_emplace(name, value);
-  }
-  return workers;
-}
+command for_joining_hosts(command workers);
 
-/// The other hosts are yet to come, and nobody can know how many.
-inline void prepare_to_meet(job_options& options, worker_source& source, const rendezvous_entry& here) {
-  source.entered_as = here.self.name;
-  if (options.listen_address.empty()) options.listen_address = every_interface;
-  if (here.port != 0) options.listen_port = here.port;
-  options.placement.waits_for_hosts = true;
-  for (role& each : options.roles) each.placement.waits_for_hosts = true;
-}
-
-inline void add_console_log(job_options& options) {
-  options.on_event = [narrate = console_log{}, theirs = std::move(options.on_event)](const event& what) mutable {
-    if (theirs) theirs(what);
-    narrate(what);
-  };
-}
+void add_console_log(job_options& options);
 
 /// Prints what a job has published, or why it failed, and gives the status to exit with.
-inline int report(const std::function<job_result()>& run, std::FILE* results = stdout) {
-  try {
-    const job_result result = run();
-    if (result.failure) throw error{*result.failure};
-    print_now(results, result.output);
-    return 0;
-  } catch (const std::exception& thrown) {
-    std::fprintf(stderr, "gangway: %s\n", thrown.what());
-    return 1;
-  }
-}
+int report(const std::function<job_result()>& run, std::FILE* results = stdout);
 
 /// Drives a job as a command does, to its end. It prints the workers' output unless the options have a sink for that,
 /// shows in `gangway status`, and takes this process's signals meanwhile:
@@ -68,35 +36,10 @@ inline int report(const std::function<job_result()>& run, std::FILE* results = s
 ///
 /// If discovery is a rendezvous at which another host drives, this one joins that job until it ends. A job that has
 /// a `listen_address` for others to come to takes its secret from the environment; any other makes its own.
-inline job_result run_in_foreground(job_options options, worker_source source) {
-  if (rendezvous* meeting = source.discovery.as_rendezvous()) {
-    const rendezvous_entry here = meeting->enter(options.elastic_timeout);
-    if (!here.drives) {
-      const auto run_id = control::portable_command::of(source.program_for_joining_hosts).run_id();
-      return {.failure =
-                  control::joining_host{*meeting, here, private_access::inner(source.launch), run_id, options}.serve(),
-              .was_driver = false};
-    }
-    prepare_to_meet(options, source, here);
-  }
-  if (!options.on_output) {
-    options.on_output = [](const worker_output& output) { print_now(output.is_error ? stderr : stdout, output.lines); };
-  }
-  source.program_for_joining_hosts = for_joining_hosts(std::move(source.program_for_joining_hosts));
-  secret key = options.listen_address.empty() ? secret::random() : secret::from_environment();
-  driver job{std::move(options), source, std::move(key)};
-  const auto job_registry = job_registry::light(job.address(), job.secret());
-  const auto on_signal = [&job, is_ending = false](int number) mutable {
-    if (number == SIGUSR1 || number == SIGUSR2) return job.signal_workers(number);
-    if (!std::exchange(is_ending, true)) return number == SIGTERM ? job.preempt() : job.interrupt(number);
-    if (job.status().workers.empty()) {  // Only a sink can be holding things up, such as a pipe that nobody reads.
-      std::signal(number, SIG_DFL);
-      ::kill(::getpid(), number);
-    }
-    if (number != SIGTERM) job.signal_workers(SIGKILL);
-  };
-  const signal_watch signals{{SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}, on_signal};
-  return *job.wait(clock::time_point::max());
-}
+job_result run_in_foreground(job_options options, worker_source source);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/launch/detail/foreground/foreground.ipp>
+#endif

@@ -9,6 +9,7 @@
 
 #include <sys/stat.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/memory_file.hpp>
 #include <gangway/core/secret.hpp>
 #include <gangway/launch/detail/agent/subreaper.hpp>
@@ -17,9 +18,7 @@
 /// which the kernel shows to that user alone and which goes when the process does.
 namespace gangway::detail::job_registry {
 
-inline memory_file light(const std::string& address, const secret& key) {
-  return {"gangway-job", address + '\n' + key.reveal()};
-}
+memory_file light(const std::string& address, const secret& key);
 
 struct running_job {
   pid_t pid;
@@ -28,26 +27,12 @@ struct running_job {
 };
 
 /// The jobs that one process drives.
-inline std::vector<running_job> find_in(pid_t pid) {
-  namespace fs = std::filesystem;
-  const fs::path folder = fmt::format("/proc/{}/fd", pid);
-  // Root can read everybody's.
-  if (struct stat owner{}; ::stat(folder.c_str(), &owner) != 0 || owner.st_uid != ::geteuid()) return {};
-  std::vector<running_job> found;
-  std::error_code gone;
-  for (fs::directory_iterator entry{folder, gone}; entry != end(entry); entry.increment(gone)) {
-    if (fs::read_symlink(entry->path(), gone) != "/memfd:gangway-job (deleted)") continue;
-    std::ifstream file{entry->path()};
-    std::string address, key;
-    if (std::getline(file, address) && std::getline(file, key)) found.push_back({pid, address, secret{key}});
-  }
-  return found;
-}
+std::vector<running_job> find_in(pid_t pid);
 
-inline std::vector<running_job> find_all() {
-  std::vector<running_job> found;
-  for (const pid_t pid : all_processes()) std::ranges::move(find_in(pid), std::back_inserter(found));
-  return found;
-}
+std::vector<running_job> find_all();
 
 }  // namespace gangway::detail::job_registry
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/launch/detail/foreground/job_registry.ipp>
+#endif

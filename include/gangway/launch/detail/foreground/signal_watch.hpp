@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/detail/os/spawn.hpp>
 
@@ -17,43 +18,23 @@ namespace gangway::detail {
 /// `signal_set`, it lets the program's system calls carry on, and puts back the handlers that it found.
 class signal_watch {
  public:
-  signal_watch(std::initializer_list<int> numbers, std::function<void(int)> on_signal) {
-    thread_ = background_thread([source = pipe().reading.get(), notify = std::move(on_signal)] {
-      for (char number = 0; ::read(source, &number, 1) == 1 && number != 0;) notify(number);
-    });
-    struct sigaction ours{};
-    ours.sa_handler = pass_on;
-    ours.sa_flags = SA_RESTART;
-    for (const int number : numbers) {
-      ::sigaction(number, nullptr, &found_[number]);
-      const bool under_nohup = number == SIGHUP && found_[number].sa_handler == SIG_IGN;
-      if (!under_nohup) ::sigaction(number, &ours, nullptr);
-    }
-  }
+  signal_watch(std::initializer_list<int> numbers, std::function<void(int)> on_signal);
   signal_watch(const signal_watch&) = delete;
   signal_watch& operator=(const signal_watch&) = delete;
-  ~signal_watch() {
-    for (const auto& [number, theirs] : found_) ::sigaction(number, &theirs, nullptr);
-    pass_on(0);
-    thread_.join();
-  }
+  ~signal_watch();
 
  private:
   /// Never closed, since a handler may still be running.
-  static const pipe_ends& pipe() {
-    static const auto* const ends = new pipe_ends{make_pipe()};
-    return *ends;
-  }
+  static const pipe_ends& pipe();
 
-  static void pass_on(int number) {
-    const int interrupted = errno;
-    const char byte = static_cast<char>(number);
-    [[maybe_unused]] const auto written = ::write(pipe().writing.get(), &byte, 1);
-    errno = interrupted;
-  }
+  static void pass_on(int number);
 
   std::map<int, struct sigaction> found_;
   std::thread thread_;
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/launch/detail/foreground/signal_watch.ipp>
+#endif

@@ -5,7 +5,10 @@
 #include <variant>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/driver_session.hpp>
+#include <gangway/elastic/detail/protocol/join_messages.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 
@@ -16,21 +19,9 @@ class join_machine {
 
   join_machine(clock::time_point now, join_request offer, duration patience) : link_{now, std::move(offer), patience} {}
 
-  void receive(clock::time_point now, const message& what) {
-    link_.receive(now, what);
-    if (ending()) return;
-    if (const auto* given = std::get_if<join_reply>(&what)) terms_ = *given;
-    if (const auto* start = std::get_if<start_agent>(&what)) orders_.emplace_back(*start);
-    if (const auto* stop = std::get_if<stop_agent>(&what)) orders_.emplace_back(*stop);
-    if (const auto* last = std::get_if<goodbye>(&what)) {
-      farewell_ = *last;
-      link_.end({errc::revoked, "the job has no more use for this host"});
-    }
-  }
+  void receive(clock::time_point now, const message& what);
 
-  void tick(clock::time_point now) {
-    if (link_.tick(now)) link_.send(heartbeat{});
-  }
+  void tick(clock::time_point now);
   clock::time_point next_tick() const { return link_.next_tick(); }
   void disconnected(wire_error cause) { link_.end(std::move(cause)); }
 
@@ -55,3 +46,7 @@ class join_machine {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/launch/detail/join/join_machine.ipp>
+#endif

@@ -6,6 +6,10 @@
 #include <span>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
+#include <gangway/group/detail/api/call_signature.hpp>
+#include <gangway/group/detail/api/communicator.hpp>
+#include <gangway/group/detail/api/typed_call.hpp>
 #include <gangway/group/process_group.hpp>
 
 namespace gangway::detail {
@@ -17,21 +21,14 @@ class reusable_call {
  public:
   explicit reusable_call(const process_group& group) : group_{communicator_of(group)} { call_.emplace().done = true; }
 
-  void send(int to, std::span<const std::byte> message, int tag) {
-    start(bytes_call{call_kind::send, collectives::send}.from(message).sized_as(message).between(me(), to, tag).plan());
-  }
-  void receive(int from, std::span<std::byte> room, int tag) {
-    start(bytes_call{call_kind::receive, collectives::receive}.in_place(room).between(me(), from, tag).plan());
-  }
+  void send(int to, std::span<const std::byte> message, int tag);
+  void receive(int from, std::span<std::byte> room, int tag);
   void barrier() { start({{.kind = call_kind::barrier}, collectives::barrier}); }
 
   bool done() const { return call_->done.load(std::memory_order_acquire); }
 
   /// Says whether it is done by the deadline.
-  bool wait(deadline until) {
-    if (!done() || call_->failure) group_.driver().wait(*call_, until.when());
-    return done();
-  }
+  bool wait(deadline until);
 
   /// Empty once this is done or the deadline has passed.
   template <class Wanted>
@@ -47,23 +44,21 @@ class reusable_call {
   void then(std::function<void()> callback) { group_.driver().call_back_quietly(*call_, std::move(callback)); }
 
   /// Takes back a receive that no message has matched.
-  void cancel() {
-    group_.driver().with_engine([&](engine& ours) { return done() || ours.cancel(*call_); });
-  }
+  void cancel();
 
  private:
   using bytes_call = typed_call<std::byte>;
 
   int me() const { return group_.group().everyone.me; }
 
-  void start(call_plan plan) {
-    auto room_for_callbacks = std::move(call_->callbacks);
-    call_.emplace().callbacks = std::move(room_for_callbacks);
-    group_.start_quietly(*call_, std::move(plan));
-  }
+  void start(call_plan plan);
 
   const communicator& group_;
   std::optional<operation> call_;
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/lookup/detail/rpc/reusable_call.ipp>
+#endif

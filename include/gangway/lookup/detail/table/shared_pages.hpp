@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 
 namespace gangway::detail {
@@ -24,13 +25,7 @@ struct page_ticket {
   std::uint64_t bytes = 0;
 
   /// No descriptor if this process may not look into that one, or cannot see it.
-  descriptor redeem() const {
-    const std::string path = fmt::format("/proc/{}/fd/{}", pid, file);
-    // In another PID namespace, these numbers name somebody else's file.
-    struct stat found{};
-    if (::stat(path.c_str(), &found) != 0 || found.st_dev != device || found.st_ino != inode) return {};
-    return descriptor{::open(path.c_str(), O_RDWR | O_CLOEXEC)};
-  }
+  descriptor redeem() const;
 };
 
 /// Memory that the processes of a host can share. It has no name, so it goes with the last of them, however that ends.
@@ -44,54 +39,24 @@ class shared_pages {
 
   shared_pages() : file_{descriptor::checked(::memfd_create("gangway-table", MFD_CLOEXEC), "cannot make a table")} {}
 
-  explicit shared_pages(const page_ticket& ticket) {
-    const descriptor theirs = ticket.redeem();
-    if (!theirs) fail_system("cannot open the table of process {}", ticket.pid);
-    map(theirs, ticket.bytes);
-  }
+  explicit shared_pages(const page_ticket& ticket);
 
   /// In whole pages: huge ones, unless they would be mostly empty.
-  static std::size_t rounded_up(std::size_t bytes) {
-    const std::size_t unit = bytes >= huge_page / 4 ? huge_page : page;
-    return (bytes + unit - 1) / unit * unit;
-  }
+  static std::size_t rounded_up(std::size_t bytes);
 
   std::byte* data() const { return start_; }
   std::size_t size() const { return size_; }
 
   /// May move the pages to another address.
-  void grow_to(std::size_t bytes) {
-    if (bytes <= size_) return;
-    // Going past this limit would end the process.
-    if (rlimit most{}; ::getrlimit(RLIMIT_FSIZE, &most) == 0 && bytes > most.rlim_cur) {
-      fail(errc::system, "cannot reserve {} bytes for a table: `ulimit -f` allows {}", bytes, most.rlim_cur);
-    }
-    if (::ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0) {
-      fail_system("cannot reserve {} bytes for a table", bytes);
-    }
-    map(file_, bytes);
-  }
+  void grow_to(std::size_t bytes);
 
   /// Asks for a huge page wherever one would start in these bytes. It is quicker to fill, and spares the TLB.
   /// Hosts mostly refuse those to shared memory, except by merging pages that exist. Only a hint, for Linux 6.1 on.
-  void prefer_huge_pages(std::size_t first, std::size_t bytes) const {
-    constexpr int populate = 22, collapse = 25;  // MADV_POPULATE_READ and MADV_COLLAPSE, which older headers lack.
-    std::size_t offset = (first + huge_page - 1) / huge_page * huge_page;
-    for (; offset < first + bytes && offset + huge_page <= size_; offset += huge_page) {
-      ::madvise(start_ + offset, 1, populate);
-      ::madvise(start_ + offset, huge_page, collapse);
-    }
-  }
+  void prefer_huge_pages(std::size_t first, std::size_t bytes) const;
 
-  void make_read_only(std::size_t bytes) const {
-    if (bytes > 0 && ::mprotect(start_, bytes, PROT_READ) != 0) fail_system("cannot protect a table");
-  }
+  void make_read_only(std::size_t bytes) const;
 
-  page_ticket ticket() const {
-    struct stat own{};
-    if (::fstat(file_.get(), &own) != 0) fail_system("cannot identify a table");
-    return {::getpid(), file_.get(), own.st_dev, own.st_ino, size_};
-  }
+  page_ticket ticket() const;
 
   /// Voids the tickets. The pages stay, for this process and for those that have them.
   void stop_offering() { file_ = {}; }
@@ -103,20 +68,7 @@ class shared_pages {
   };
 
   /// At an address where huge pages fit.
-  void map(const descriptor& file, std::size_t bytes) {
-    if (bytes == 0) return;
-    std::size_t room = bytes + huge_page;
-    void* start = ::mmap(nullptr, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED) fail_system("cannot map a table of {} bytes", bytes);
-    std::unique_ptr<void, unmap> addresses{start, unmap{room}};
-    std::align(huge_page, bytes, start, room);
-    if (::mmap(start, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file.get(), 0) == MAP_FAILED) {
-      fail_system("cannot map a table of {} bytes", bytes);
-    }
-    addresses_ = std::move(addresses);
-    start_ = static_cast<std::byte*>(start);
-    size_ = bytes;
-  }
+  void map(const descriptor& file, std::size_t bytes);
 
   descriptor file_;
   std::unique_ptr<void, unmap> addresses_{nullptr, unmap{0}};
@@ -125,3 +77,7 @@ class shared_pages {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/lookup/detail/table/shared_pages.ipp>
+#endif

@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/lookup/detail/table/count_partitions.hpp>
+#include <gangway/lookup/detail/table/shared_pages.hpp>
 #include <gangway/lookup/detail/table/table_slice.hpp>
 
 namespace gangway::detail {
@@ -15,16 +17,10 @@ namespace gangway::detail {
 /// Fills a slice, type by type.
 class slice_writer {
  public:
-  slice_writer(std::uint32_t partitions, std::size_t types, std::size_t expected_nodes)
-      : layout_{partitions}, counts_(types * partitions) {
-    reserve(expected_nodes);
-  }
+  slice_writer(std::uint32_t partitions, std::size_t types, std::size_t expected_nodes);
 
   /// Gives the offset of the first node that is appended from now on.
-  std::size_t start_type(std::size_t type) {
-    type_ = type;
-    return layout_.end = blocks_.size() << layout_.block_bits;
-  }
+  std::size_t start_type(std::size_t type);
 
   /// False if a partition is past the count, after which the slice is of no use.
   template <class Partition>
@@ -40,35 +36,13 @@ class slice_writer {
   }
 
   /// `partition` exists.
-  void append_run(std::uint32_t partition, std::size_t count) {
-    reserve(layout_.end + count);
-    while (count > 0) {
-      const std::size_t part = make_room(count);
-      // The table starts as zeros, and a page that is left alone takes no memory.
-      if (partition != 0)
-        write(part, [&]<class T>(T* owners) { std::fill_n(owners, part, static_cast<T>(partition)); });
-      counts_of(type_)[partition] += static_cast<std::int64_t>(part);
-      advance(part);
-      count -= part;
-    }
-  }
+  void append_run(std::uint32_t partition, std::size_t count);
 
   /// The nodes that this slice holds, by type and then partition.
   const std::vector<std::int64_t>& counts() const { return counts_; }
 
   /// `firsts` is laid out like `counts()`, and gives the shuffled ID of the first of those nodes.
-  table_slice finish(std::span<const std::int64_t> firsts) && {
-    pages_.grow_to(layout_.bytes());
-    auto* block_firsts = reinterpret_cast<std::int64_t*>(pages_.data() + layout_.firsts_at());
-    auto* block_nodes = reinterpret_cast<std::uint32_t*>(pages_.data() + layout_.block_nodes_at());
-    for (const block& each : std::exchange(blocks_, {})) {
-      for (std::size_t p = 0; p < layout_.partitions; ++p) {
-        *block_firsts++ = firsts[each.type * layout_.partitions + p] + each.earlier[p];
-      }
-      *block_nodes++ = static_cast<std::uint32_t>(each.nodes);
-    }
-    return {std::move(pages_), layout_};
-  }
+  table_slice finish(std::span<const std::int64_t> firsts) &&;
 
  private:
   struct block {
@@ -77,26 +51,12 @@ class slice_writer {
     std::size_t nodes = 0;
   };
 
-  std::span<std::int64_t> counts_of(std::size_t type) {
-    return std::span{counts_}.subspan(type * layout_.partitions, layout_.partitions);
-  }
+  std::span<std::int64_t> counts_of(std::size_t type);
 
-  void reserve(std::size_t nodes) {
-    if (nodes <= pages_.size() / layout_.owner_width) return;
-    if (nodes > SIZE_MAX / 32) fail(errc::system, "cannot reserve a table of {} entries", nodes);
-    pages_.grow_to(shared_pages::rounded_up(std::max(nodes * layout_.owner_width, 2 * pages_.size())));
-  }
+  void reserve(std::size_t nodes);
 
   /// How many of the `wanted` nodes fit in the current block, which it starts if need be.
-  std::size_t make_room(std::size_t wanted) {
-    if (layout_.end == blocks_.size() << layout_.block_bits) {
-      const auto earlier = counts_of(type_);
-      blocks_.push_back({{earlier.begin(), earlier.end()}, type_});
-    }
-    const std::size_t room = std::min(wanted, layout_.block_size() - blocks_.back().nodes);
-    reserve(layout_.end + room);
-    return room;
-  }
+  std::size_t make_room(std::size_t wanted);
 
   /// Calls `fill` with a pointer to the owners of the next `nodes`.
   template <class Fill>
@@ -106,10 +66,7 @@ class slice_writer {
     with_width(layout_.owner_width, [&]<class T>(T) { fill(reinterpret_cast<T*>(pages_.data() + begin)); });
   }
 
-  void advance(std::size_t nodes) {
-    blocks_.back().nodes += nodes;
-    layout_.end += nodes;
-  }
+  void advance(std::size_t nodes);
 
   shared_pages pages_;
   table_layout layout_;  ///< Its end is the offset of the next node.
@@ -119,3 +76,7 @@ class slice_writer {
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/lookup/detail/table/slice_writer.ipp>
+#endif

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/placement/detail/model/node_resources.hpp>
 #include <gangway/placement/detail/solver/assign_devices.hpp>
 
@@ -51,122 +52,37 @@ class estate {
 
   /// Among equally good nodes, the solver prefers the earlier position.
   void add(node host) { add(std::move(host), nodes_.size()); }
-  void add(node host, std::size_t position) {
-    auto added = std::make_unique<node>(std::move(host));
-    const stock full = stock::of(*added);
-    if (has(added->name)) fail(errc::invalid_argument, "there is a node named {} already", excerpt(added->name));
-    const auto at = static_cast<std::ptrdiff_t>(position);
-    nodes_.insert(nodes_.begin() + at, std::move(added));
-    free_.insert(free_.begin() + at, full);
-    idle_.insert(idle_.begin() + at, full);
-    renumber_from(position);
-    note_layout();
-  }
+  void add(node host, std::size_t position);
 
   /// Its holdings go with it.
-  void remove(const std::string& name) {
-    const auto at = static_cast<std::ptrdiff_t>(positions_.extract(name).mapped());
-    std::erase_if(holdings_, [&](const auto& entry) { return entry.second.node == name; });
-    free_.erase(free_.begin() + at);
-    idle_.erase(idle_.begin() + at);
-    nodes_.erase(nodes_.begin() + at);
-    renumber_from(at);
-    note_layout();
-  }
+  void remove(const std::string& name);
 
-  void set_closed(const std::string& name, bool is_closed) {
-    const std::size_t at = position_of(name);
-    if (std::exchange(free_[at].is_closed, is_closed) != is_closed) note_layout();
-    idle_[at].is_closed = is_closed;
-  }
+  void set_closed(const std::string& name, bool is_closed);
 
   /// Changes how much a node has of a resource that is only counted.
-  void resize(const std::string& name, const std::string& resource, units amount) {
-    const std::size_t at = position_of(name);
-    const unit_map growth{{resource, amount - idle_[at].find(resource)->free}};
-    if (growth.begin()->second == 0) return;
-    free_[at].give_back(growth, {});
-    idle_[at].give_back(growth, {});
-    note_layout();
-  }
+  void resize(const std::string& name, const std::string& resource, units amount);
 
-  holding_id hold(std::size_t node, const unit_map& amounts, device_map devices) {
-    free_[node].take(amounts, devices);
-    stock undrawn{idle_[node].about};
-    for (const pool& each : idle_[node].pools) {
-      if (!amounts.contains(each.name)) continue;
-      undrawn.pools.push_back({each.name, 0, std::vector<units>(each.devices.size()), each.is_whole});
-    }
-    undrawn.give_back(amounts, devices);
-    holdings_.emplace(++last_id_, holding{nodes_[node]->name, amounts, std::move(devices), std::move(undrawn)});
-    return last_id_;
-  }
+  holding_id hold(std::size_t node, const unit_map& amounts, device_map devices);
 
   /// Null once it has been returned, or lost with its node.
-  const holding* find(holding_id id) const {
-    const auto found = holdings_.find(id);
-    return found == holdings_.end() ? nullptr : &found->second;
-  }
+  const holding* find(holding_id id) const;
 
-  void let_go(holding_id id) {
-    const auto found = holdings_.find(id);
-    if (found == holdings_.end()) return;
-    found->second.is_kept = false;
-    return_if_unused(found);
-  }
+  void let_go(holding_id id);
 
   /// Nothing if the holding has not that much left.
-  std::optional<lease> draw(holding_id id, const unit_map& amounts) {
-    holding& source = holdings_.at(id);
-    lease drawn{id, amounts};
-    for (const auto& [name, amount] : amounts) {
-      const pool* from = source.undrawn.find(name);
-      if (from == nullptr || from->free < amount) return std::nullopt;
-      if (from->devices.empty()) continue;
-      effort none;
-      const auto dealt = deal_devices(*from, {amount}, none);
-      if (!dealt) return std::nullopt;
-      drawn.devices[name] = dealt->front();
-    }
-    source.undrawn.take(amounts, drawn.devices);
-    ++source.leases;
-    return drawn;
-  }
+  std::optional<lease> draw(holding_id id, const unit_map& amounts);
 
-  void end(const lease& drawn) {
-    const auto found = holdings_.find(drawn.from);
-    if (found == holdings_.end()) return;
-    found->second.undrawn.give_back(drawn.amounts, drawn.devices);
-    --found->second.leases;
-    return_if_unused(found);
-  }
+  void end(const lease& drawn);
 
   /// What will be free once the workers have left the holdings that nobody keeps.
-  std::vector<stock> free_soon() const {
-    std::vector<stock> view = free_;
-    for (const auto& [id, each] : holdings_) {
-      if (!each.is_kept) view[position_of(each.node)].give_back(each.amounts, each.devices);
-    }
-    return view;
-  }
+  std::vector<stock> free_soon() const;
 
  private:
-  void renumber_from(std::size_t first) {
-    for (std::size_t at = first; at < nodes_.size(); ++at) positions_[nodes_[at]->name] = at;
-  }
+  void renumber_from(std::size_t first);
 
-  void note_layout() {
-    ++layout_;
-    ++windfalls_;
-  }
+  void note_layout();
 
-  void return_if_unused(std::map<holding_id, holding>::iterator entry) {
-    const holding& held = entry->second;
-    if (held.is_kept || held.leases > 0) return;
-    free_[position_of(held.node)].give_back(held.amounts, held.devices);
-    holdings_.erase(entry);
-    ++windfalls_;
-  }
+  void return_if_unused(std::map<holding_id, holding>::iterator entry);
 
   std::vector<std::unique_ptr<node>> nodes_;
   std::vector<stock> free_, idle_;
@@ -177,3 +93,7 @@ class estate {
 };
 
 }  // namespace gangway::detail::placing
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/placement/detail/ledger/cluster_resources.ipp>
+#endif

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/text.hpp>
 
 namespace gangway::detail::placing {
@@ -22,58 +23,23 @@ inline constexpr units one = 10'000;
 inline constexpr double largest_amount = 1e14;
 
 /// Drops finer digits, but not the error of a binary fraction: 9.7 is 97000, and 4.00009 is 40000.
-inline units to_units(double amount) {
-  const double whole = std::floor(amount);
-  const auto part = static_cast<units>(std::lrint((amount - whole) * one));
-  const bool is_over = whole + static_cast<double>(part) / one > amount * (1 + 1e-15);
-  return static_cast<units>(whole) * one + part - (is_over ? 1 : 0);
-}
+units to_units(double amount);
 
 inline double to_amount(wide_units count) { return static_cast<double>(count) / one; }
 
-inline std::string describe(const unit_map& amounts) {
-  std::string text;
-  for (const auto& [name, count] : amounts) {
-    text += fmt::format("{}{}={}", text.empty() ? "" : ", ", name, to_amount(count));
-  }
-  return '{' + text + '}';
-}
+std::string describe(const unit_map& amounts);
 
 inline bool is_shared_kind(std::string_view name) { return name == "GPU" || name == "NPU"; }
-inline bool is_whole_kind(std::string_view name) {
-  return name == "TPU" || name == "neuron_cores" || name == "HPU" || name == "RBLN";
-}
+bool is_whole_kind(std::string_view name);
 
 /// What is wrong with an amount wherever it stands, or nothing.
-inline std::string_view flaw_of(std::string_view name, double amount) {
-  if (name.empty() || name == "bundle") return "that name is not allowed";
-  if (!(amount >= 0 && amount <= largest_amount)) return "an amount lies between 0 and 1e14";
-  if (amount > 0 && to_units(amount) == 0) return "the smallest amount is 0.0001";
-  return {};
-}
-
-/// The same for an amount that is asked for.
-inline std::string_view flaw_of_demand(std::string_view name, double amount) {
-  if (const auto flaw = flaw_of(name, amount); !flaw.empty() || amount == 0) return flaw;
-  const units count = to_units(amount);
-  if (name == "TPU" && count != one && count != 2 * one && count != 4 * one && count != 8 * one) {
-    return "a process takes 1, 2, 4 or 8 chips";
-  }
-  if (count % one == 0) return {};
-  if (is_whole_kind(name)) return "these devices cannot be shared";
-  return is_shared_kind(name) && count > one ? "a share is less than one device, and more must be whole" : "";
-}
+std::string_view flaw_of(std::string_view name, double amount);
 
 /// Checks what `asker` asks for, and drops the zeros.
-inline unit_map demand_of(const std::map<std::string, double>& amounts, std::string_view asker) {
-  unit_map demand;
-  for (const auto& [name, amount] : amounts) {
-    if (const auto flaw = flaw_of_demand(name, amount); !flaw.empty()) {
-      fail(errc::invalid_argument, "{} asks for {} of {}: {}", asker, amount, excerpt(name), flaw);
-    }
-    if (amount > 0) demand.emplace(name, to_units(amount));
-  }
-  return demand;
-}
+unit_map demand_of(const std::map<std::string, double>& amounts, std::string_view asker);
 
 }  // namespace gangway::detail::placing
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/placement/detail/model/fixed_point.ipp>
+#endif

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/placement/node.hpp>
 
@@ -15,19 +16,9 @@ inline constexpr std::string_view node_label = "gangway/node-id";
 
 inline bool is_alphanumeric(char c) { return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); }
 
-inline bool is_label_word(std::string_view text, std::size_t longest = 63) {
-  const auto is_allowed = [](char c) { return is_alphanumeric(c) || c == '-' || c == '_' || c == '.'; };
-  return !text.empty() && text.size() <= longest && is_alphanumeric(text.front()) && is_alphanumeric(text.back()) &&
-         std::ranges::all_of(text, is_allowed);
-}
+bool is_label_word(std::string_view text, std::size_t longest = 63);
 
-inline bool is_label_key(std::string_view key) {
-  const auto slash = key.find('/');
-  if (slash == std::string_view::npos) return is_label_word(key);
-  const auto prefix = key.substr(0, slash);
-  return is_label_word(prefix, 253) && prefix.find('_') == std::string_view::npos &&
-         prefix.find("..") == std::string_view::npos && is_label_word(key.substr(slash + 1));
-}
+bool is_label_key(std::string_view key);
 
 inline bool is_label_value(std::string_view value) { return value.empty() || is_label_word(value); }
 
@@ -38,24 +29,9 @@ inline constexpr std::string_view label_rule =
 class selector {
  public:
   /// `asker` names it in errors.
-  selector(const label_map& given, std::string_view asker) {
-    for (const auto& [key, text] : given) {
-      const condition& added = conditions_.emplace_back(parse(key, trim(text)));
-      const auto is_valid = [&](const std::string& value) { return key == node_label || is_label_value(value); };
-      if (!is_label_key(key) || added.values.empty() || !std::ranges::all_of(added.values, is_valid)) {
-        fail(errc::invalid_argument, "{} selects {} as {}: write v, !v, in(a,b) or !in(a,b), where {}", asker,
-             excerpt(key), excerpt(text), label_rule);
-      }
-      text_ += fmt::format("{}{}={}", text_.empty() ? "" : ", ", key, text);
-    }
-  }
+  selector(const label_map& given, std::string_view asker);
 
-  bool accepts(const node& candidate) const {
-    return std::ranges::all_of(conditions_, [&](const condition& each) {
-      const std::string* value = value_of(candidate, each.key);
-      return (value != nullptr && std::ranges::find(each.values, *value) != each.values.end()) != each.is_negated;
-    });
-  }
+  bool accepts(const node& candidate) const;
 
   bool empty() const { return conditions_.empty(); }
   const std::string& text() const { return text_; }
@@ -67,25 +43,16 @@ class selector {
     std::vector<std::string> values;
   };
 
-  static condition parse(const std::string& key, std::string_view text) {
-    condition parsed{key, text.starts_with('!')};
-    text.remove_prefix(parsed.is_negated ? 1 : 0);
-    if (lower_case(text.substr(0, 3)) != "in(" || !text.ends_with(')')) {
-      parsed.values.emplace_back(text);
-      return parsed;
-    }
-    for (const auto word : words_of(text.substr(3, text.size() - 4), ",")) parsed.values.emplace_back(trim(word));
-    return parsed;
-  }
+  static condition parse(const std::string& key, std::string_view text);
 
-  static const std::string* value_of(const node& candidate, const std::string& key) {
-    if (key == node_label) return &candidate.name;
-    const auto found = candidate.labels.find(key);
-    return found == candidate.labels.end() ? nullptr : &found->second;
-  }
+  static const std::string* value_of(const node& candidate, const std::string& key);
 
   std::vector<condition> conditions_;
   std::string text_;
 };
 
 }  // namespace gangway::detail::placing
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/placement/detail/model/label_selector.ipp>
+#endif

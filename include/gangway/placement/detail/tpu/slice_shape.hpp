@@ -8,6 +8,7 @@
 
 #include <fmt/ranges.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/text.hpp>
 
 namespace gangway::detail::placing {
@@ -31,12 +32,7 @@ inline constexpr std::array<tpu_generation, 7> tpu_generations{{
     {"v7x", "tpu7x", 2, "2x2x1 2x2x2 2x2x4 2x4x4 4x4x4 4x4x8 4x8x8 8x8x8 8x8x16 8x16x16"},
 }};
 
-inline const tpu_generation* find_generation(std::string_view text) {
-  const std::string name = lower_case(trim(text));
-  const auto found = std::ranges::find_if(
-      tpu_generations, [&](const tpu_generation& each) { return each.name == name || each.other_name == name; });
-  return found == tpu_generations.end() ? nullptr : &*found;
-}
+const tpu_generation* find_generation(std::string_view text);
 
 /// One slice of a generation and topology that exist.
 struct slice_shape {
@@ -44,34 +40,14 @@ struct slice_shape {
   int chips = 1;
   int chips_per_host = 4;
 
-  slice_shape(std::string_view generation_given, std::string_view topology_given)
-      : topology{lower_case(trim(topology_given))} {
-    const tpu_generation* kind = find_generation(generation_given);
-    if (kind == nullptr) {
-      fail(errc::invalid_argument, "a TPU generation is v2, v3, v4, v5p, v5e, v6e or v7x, but this is {}",
-           excerpt(generation_given));
-    }
-    std::vector<int> sides;
-    for (const auto side : words_of(topology, "x")) sides.push_back(parse_integer<int>(side).value_or(0));
-    if (!exists(*kind, sides)) {
-      const auto& cubes = kind->largest_cubes;
-      fail(errc::invalid_argument, "TPU {} has no topology {}; it has {}{}", kind->name, excerpt(topology_given),
-           kind->topologies, cubes[0] == 0 ? "" : fmt::format(" and multiples of 4 up to {}", fmt::join(cubes, "x")));
-    }
-    for (const int side : sides) chips *= side;
-    if (kind->cores_per_chip == 1 && chips <= 8) chips_per_host = chips;
-    generation = kind->name;
-    pod_type = fmt::format("{}-{}", generation, chips * kind->cores_per_chip);
-  }
+  slice_shape(std::string_view generation_given, std::string_view topology_given);
 
  private:
-  bool exists(const tpu_generation& kind, const std::vector<int>& sides) const {
-    const auto listed = words_of(kind.topologies);
-    if (std::ranges::find(listed, topology) != listed.end()) return true;
-    const auto is_cubes = [](int side, int most) { return side >= 4 && side <= most && side % 4 == 0; };
-    return topology == fmt::format("{}", fmt::join(sides, "x")) &&
-           std::ranges::equal(sides, kind.largest_cubes, is_cubes);
-  }
+  bool exists(const tpu_generation& kind, const std::vector<int>& sides) const;
 };
 
 }  // namespace gangway::detail::placing
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/placement/detail/tpu/slice_shape.ipp>
+#endif

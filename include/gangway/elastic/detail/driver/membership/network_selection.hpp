@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
@@ -16,29 +17,12 @@ class networks {
  public:
   std::string loopback;  ///< The address of the driver's machine, while every host is that machine.
 
-  void add(const std::string& host, std::vector<route> routes) {
-    if (routes.empty()) return;
-    for (const route& each : routes) ++hosts_on_[each.driver];
-    routes_[host] = std::move(routes);
-  }
+  void add(const std::string& host, std::vector<route> routes);
 
-  void remove(const std::string& host) {
-    const auto gone = routes_.extract(host);
-    if (!gone) return;
-    for (const route& each : gone.mapped()) {
-      if (--hosts_on_.at(each.driver) == 0) hosts_on_.erase(each.driver);
-    }
-  }
+  void remove(const std::string& host);
 
   /// A host without routes is the driver's own machine.
-  std::string address_of(const std::string& host) const {
-    if (const auto found = routes_.find(host); found != routes_.end()) {
-      return std::ranges::max_element(found->second, {}, [&](const route& way) { return hosts_on_.at(way.driver); })
-          ->own;
-    }
-    if (hosts_on_.empty()) return loopback;
-    return std::ranges::max_element(hosts_on_, {}, [](const auto& network) { return network.second; })->first;
-  }
+  std::string address_of(const std::string& host) const;
 
  private:
   std::map<std::string, std::vector<route>> routes_;
@@ -46,3 +30,7 @@ class networks {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/driver/membership/network_selection.ipp>
+#endif

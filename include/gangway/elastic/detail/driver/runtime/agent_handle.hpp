@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/secret.hpp>
 #include <gangway/elastic/detail/protocol/join_messages.hpp>
 

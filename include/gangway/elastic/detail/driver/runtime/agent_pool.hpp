@@ -10,9 +10,11 @@
 #include <asio/posix/stream_descriptor.hpp>
 #include <fcntl.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/descriptor_limit.hpp>
 #include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
+#include <gangway/elastic/detail/protocol/join_messages.hpp>
 
 namespace gangway::detail::control {
 
@@ -22,36 +24,14 @@ class agent_pool {
   /// Is told how each has ended, in words that continue "the agent".
   using observer = std::function<void(agent_id, const std::string&)>;
 
-  agent_pool(asio::io_context& context, agent_starter launch, observer on_ended)
-      : context_{context}, launch_{std::move(launch)}, on_ended_{std::move(on_ended)} {}
+  agent_pool(asio::io_context& context, agent_starter launch, observer on_ended);
 
-  void start(const agent_config& ticket) {
-    if (!launch_) fail(errc::unsupported, "the driver has no launcher");
-    allow_descriptors_for(agents_.size());
-    auto handle = launch_(ticket);
-    auto copy = descriptor::checked(::fcntl(handle->descriptor(), F_DUPFD_CLOEXEC, 0), "cannot watch an agent");
-    launched& added =
-        agents_.emplace(ticket.agent, launched{std::move(handle), {context_, copy.release()}}).first->second;
-    added.ended.async_wait(asio::posix::descriptor_base::wait_read,
-                           [this, id = ticket.agent](std::error_code cancelled) {
-                             if (cancelled) return;
-                             on_ended_(id, agents_.at(id).handle->ending());
-                             agents_.erase(id);
-                           });
-  }
+  void start(const agent_config& ticket);
 
-  void stop(stop_agent order) {
-    const auto found = agents_.find(order.agent);
-    if (found != agents_.end()) order.made_contact ? found->second.handle->stop() : found->second.handle->abandon();
-  }
+  void stop(stop_agent order);
 
   /// Stops them all, and leaves the context no work.
-  void stop_all() {
-    for (auto& [id, each] : agents_) {
-      each.handle->stop();
-      each.ended.cancel();
-    }
-  }
+  void stop_all();
 
   /// Once the context has run out.
   void wait() { agents_.clear(); }
@@ -69,3 +49,7 @@ class agent_pool {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/driver/runtime/agent_pool.ipp>
+#endif

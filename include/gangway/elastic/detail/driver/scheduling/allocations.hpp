@@ -8,17 +8,17 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/scheduling/role_allocator.hpp>
 #include <gangway/elastic/detail/driver/state/driver_state.hpp>
+#include <gangway/placement/detail/ledger/cluster_resources.hpp>
 
 namespace gangway::detail::control {
 
 /// The driver's ledger: a node for each host whose agent has reported, and a seat for each worker that it has hired.
 class placer {
  public:
-  explicit placer(registry& job) : job_{job}, withheld_(job.roles.size()) {
-    for (const role_tally& tally : job.roles) roles_.emplace_back(groups, tally.sizes);
-  }
+  explicit placer(registry& job);
   placer(const placer&) = delete;
   placer& operator=(const placer&) = delete;
 
@@ -28,145 +28,46 @@ class placer {
   const seat& seat_of(const worker_record& worker) const { return seats_.at(worker.id); }
 
   /// Throws if the host offers nonsense. Nodes keep the order of the `listed` hosts, whichever agent reports first.
-  void add_host(const std::string& name, node offer, const host_list& listed) {
-    offer.name = name;
-    offer.resources[slot_resource] = 0;
-    std::size_t position = 0;
-    for (const host& earlier : listed) {
-      if (earlier.name == name) break;
-      if (groups.land.has(earlier.name)) position = std::max(position, groups.land.position_of(earlier.name) + 1);
-    }
-    groups.land.add(std::move(offer), position);
-  }
+  void add_host(const std::string& name, node offer, const host_list& listed);
 
-  void remove_host(const std::string& name) {
-    if (!groups.land.has(name)) return;
-    groups.land.remove(name);
-    groups.vacate(name);
-  }
+  void remove_host(const std::string& name);
 
   /// A host that is not wanted keeps its workers until they leave, but no group's bundles.
-  void update_host(const std::string& name, bool is_wanted, int slots) {
-    if (!groups.land.has(name)) return;
-    const placing::stock& host = groups.land.free()[groups.land.position_of(name)];
-    const bool closes = !is_wanted && !host.is_closed;
-    const placing::units free_before = host.find(slot_resource)->free;
-    groups.land.set_closed(name, !is_wanted);
-    groups.land.resize(name, slot_resource, std::max(slots, 0) * placing::one);
-    if (closes) return groups.vacate(name);
-    if (host.find(slot_resource)->free >= std::min<placing::units>(free_before, 0)) return;
-    for (const role_seats& each : roles_) groups.vacate(name, each.group_id());
-  }
+  void update_host(const std::string& name, bool is_wanted, int slots);
 
   /// Reserves the roles' groups and follows what becomes of them. A worker whose bundle has gone must go too.
-  void settle() {
-    for (std::size_t role = 0; role < roles_.size(); ++role) {
-      if (!job_.roles[role].finished) continue;
-      groups.remove(roles_[role].group_id());
-      for (const placing::holding_id held : std::exchange(withheld_[role], {})) groups.land.let_go(held);
-    }
-    groups.settle();
-    for (auto& [id, worker] : job_.workers) {
-      if (!seats_.contains(id) || !roles_[worker.role].is_grouped() || worker.leave_by) continue;
-      const placing::holding* held = groups.land.find(seat_of(worker).lease.from);
-      if (held == nullptr || !held->is_kept) job_.ask_to_leave(worker, job_.options.grace_period);
-    }
-  }
+  void settle();
 
   /// Up to `count` seats, on hosts other than the `resting`. A role with no workers gets its minimum or nothing.
-  std::vector<seat> take_seats(std::size_t role, std::int64_t count, const std::set<std::string>& resting) {
-    const role_tally& tally = job_.roles[role];
-    if (!reserve(role)) return {};
-    if (roles_[role].is_grouped() && tally.forgone > 0) {
-      count = std::min<std::int64_t>(count, roles_[role].group_size() - tally.forgone - staying(role));
-    }
-    if (count <= 0) return {};
-    std::vector<placing::stock> view = groups.land.free();
-    for (placing::stock& each : view) each.is_closed |= resting.contains(each.about->name);
-    const std::int64_t least = tally.total() == 0 ? std::clamp<std::int64_t>(missing(role), 1, count) : 1;
-    return roles_[role].take(view, workers_by_node(role), least, count);
-  }
+  std::vector<seat> take_seats(std::size_t role, std::int64_t count, const std::set<std::string>& resting);
 
   void give(const worker_record& worker, seat taken) { seats_.emplace(worker.id, std::move(taken)); }
   void give_back(const seat& taken) { groups.land.end(taken.lease); }
 
   /// In a role with no maximum, only keeping what a worker held prevents its being replaced.
-  void unseat(const worker_record& worker, bool for_good) {
-    seat left = std::move(seats_.extract(worker.id).mapped());
-    const bool stays_taken = for_good && job_.roles[worker.role].sizes.max_workers == unlimited &&
-                             !roles_[worker.role].is_grouped() && groups.land.find(left.lease.from) != nullptr;
-    give_back(left);
-    left.lease.amounts.erase(slot_resource);
-    if (!stays_taken) return;
-    withheld_[worker.role].push_back(
-        groups.land.hold(groups.land.position_of(left.host), left.lease.amounts, left.lease.devices));
-  }
+  void unseat(const worker_record& worker, bool for_good);
 
   /// Within each role that has a group, puts the workers in the order of its bundles. They come by role.
-  void sort_by_bundle(std::vector<worker_record*>& workers) const {
-    for (std::size_t role = 0; role < roles_.size(); ++role) {
-      if (!roles_[role].is_grouped()) continue;
-      std::ranges::sort(std::ranges::equal_range(workers, role, {}, &worker_record::role), {},
-                        [&](const worker_record* each) { return std::pair{seat_of(*each).bundle, each->id}; });
-    }
-  }
+  void sort_by_bundle(std::vector<worker_record*>& workers) const;
 
   /// How many more workers a role needs to form a group.
-  int missing(std::size_t role) const {
-    const role_tally& tally = job_.roles[role];
-    return tally.finished ? 0 : workers_needed(tally.sizes, job_.generations == 0) - staying(role);
-  }
+  int missing(std::size_t role) const;
 
   /// Why a role that is short of workers finds no room.
-  placing::solution explain(std::size_t role) const {
-    if (const placing::reservation* group = roles_[role].group()) return {group->status.outcome, group->status.reason};
-    const role_seats& seats = roles_[role];
-    placing::solution idle = seats.try_out(groups.land.idle(), {}, missing(role) + staying(role));
-    if (!idle.placed()) return idle;
-    return {placement_outcome::busy, seats.try_out(groups.land.free(), workers_by_node(role), missing(role)).reason};
-  }
+  placing::solution explain(std::size_t role) const;
 
   /// Whether a role that is short of workers would find room if the others shrank to their minimum.
-  bool would_room_help(std::size_t role) const {
-    std::vector<placing::stock> view = groups.land.free();
-    std::vector<int> kept(roles_.size());
-    bool frees_any = false;
-    for (const auto& [id, worker] : job_.workers) {
-      if (worker.role == role || !seats_.contains(id) || roles_[worker.role].is_grouped()) continue;
-      if (is_staying(worker) && kept[worker.role]++ < workers_needed(job_.roles[worker.role].sizes, true)) continue;
-      const placing::holding* held = groups.land.find(seat_of(worker).lease.from);
-      if (held != nullptr) view[groups.land.position_of(held->node)].give_back(held->amounts, held->devices);
-      frees_any = true;
-    }
-    return frees_any && roles_[role].try_out(view, workers_by_node(role), missing(role)).placed();
-  }
+  bool would_room_help(std::size_t role) const;
 
  private:
   static bool is_staying(const worker_record& worker) { return worker.at < stage::departing && !worker.leave_by; }
 
-  int staying(std::size_t role) const {
-    const role_tally& tally = job_.roles[role];
-    return tally.total() - tally.count(stage::departing) - static_cast<int>(tally.leavers.size());
-  }
+  int staying(std::size_t role) const;
 
-  std::vector<int> workers_by_node(std::size_t role) const {
-    std::vector<int> held(groups.land.free().size());
-    for (const auto& [id, worker] : job_.workers) {
-      if (worker.role != role || !seats_.contains(id) || !is_staying(worker) || !groups.land.has(worker.host)) continue;
-      ++held[groups.land.position_of(worker.host)];
-    }
-    return held;
-  }
+  std::vector<int> workers_by_node(std::size_t role) const;
 
   /// False, with the job stopped, if a client has taken the group's name.
-  bool reserve(std::size_t role) {
-    try {
-      roles_[role].reserve();
-    } catch (const error& refused) {
-      job_.stop(wire_error::of(refused));
-    }
-    return !job_.stopping;
-  }
+  bool reserve(std::size_t role);
 
   registry& job_;
   std::vector<role_seats> roles_;
@@ -175,3 +76,7 @@ class placer {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/driver/scheduling/allocations.ipp>
+#endif

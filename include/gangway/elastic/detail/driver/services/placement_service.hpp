@@ -7,8 +7,11 @@
 #include <variant>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/overloaded.hpp>
 #include <gangway/elastic/detail/driver/scheduling/allocations.hpp>
+#include <gangway/elastic/detail/protocol/placement_messages.hpp>
+#include <gangway/placement/detail/ledger/ledger_machine.hpp>
 
 namespace gangway::detail::control {
 
@@ -19,43 +22,14 @@ class client_desk {
 
   void admit(connection_id link) { clients_[link].heard = job_.now; }
 
-  void receive(connection_id link, const message& what) {
-    const auto found = clients_.find(link);
-    if (found == clients_.end()) return;
-    found->second.heard = job_.now;
-    if (const auto* order = std::get_if<create_group_request>(&what)) answer(link, found->second, *order);
-    // The remover is told too, since it may have found the group again while its removal was on the way.
-    if (const auto* removal = std::get_if<remove_group_request>(&what)) ledger_.groups.remove(removal->group);
-  }
+  void receive(connection_id link, const message& what);
 
-  void closed(connection_id link) {
-    auto gone = clients_.extract(link);
-    if (!gone) return;
-    for (const auto& [id, is_own] : std::map{gone.mapped().groups}) {
-      forget(link, gone.mapped(), id);
-      if (is_own) ledger_.groups.remove(id);
-    }
-  }
+  void closed(connection_id link);
 
-  void tick(bool beat) {
-    std::vector<connection_id> silent;
-    for (const auto& [link, each] : clients_) {
-      if (job_.now - each.heard >= job_.options.heartbeat_timeout) silent.push_back(link);
-      if (beat) job_.tell(link, heartbeat{});
-    }
-    for (const connection_id link : silent) {
-      closed(link);
-      job_.effects.emplace_back(close_connection{link});
-    }
-  }
+  void tick(bool beat);
 
   /// Places what can be placed, and tells who watches. True if the job's own roles may now fare differently.
-  bool settle() {
-    publish();
-    const std::uint64_t windfalls = ledger_.groups.land.windfalls();
-    const bool has_windfall = std::exchange(windfalls_seen_, windfalls) != windfalls;
-    return std::exchange(concerns_job_, false) || has_windfall;
-  }
+  bool settle();
 
  private:
   struct client {
@@ -63,52 +37,13 @@ class client_desk {
     std::map<placing::group_id, bool> groups;  ///< Those that it watches, and whether they end with it.
   };
 
-  void answer(connection_id link, client& asker, const create_group_request& order) {
-    placing::book& groups = ledger_.groups;
-    try {
-      const auto [id, is_own] =
-          std::visit(overloaded{[&](const std::string& name) { return std::pair{groups.named(name), false}; },
-                                [&](const auto& request) {
-                                  return std::pair{groups.add(placing::reservation{request}), !request.detached};
-                                }},
-                     order.what);
-      publish();
-      asker.groups.emplace(id, is_own);
-      watchers_[id].insert(link);
-      job_.tell(link, create_group_reply{.group = {id, groups.status(id)}});
-    } catch (const error& refused) {
-      job_.tell(link, create_group_reply{.refusal = wire_error::of(refused)});
-    }
-  }
+  void answer(connection_id link, client& asker, const create_group_request& order);
 
-  void forget(connection_id link, client& watcher, placing::group_id id) {
-    if (watcher.groups.erase(id) == 0) return;
-    watchers_.at(id).erase(link);
-    if (watchers_.at(id).empty()) watchers_.erase(id);
-  }
+  void forget(connection_id link, client& watcher, placing::group_id id);
 
-  void publish() {
-    ledger_.groups.settle();
-    for (const placing::group_id id : ledger_.groups.take_changes()) {
-      const bool is_removed = ledger_.groups.find(id) == nullptr;
-      see_to_roles(id, is_removed);
-      if (!watchers_.contains(id)) continue;
-      for (const connection_id link : std::set{watchers_.at(id)}) {
-        job_.tell(link, group_update{id, ledger_.groups.status(id)});
-        if (is_removed) forget(link, clients_.at(link), id);
-      }
-    }
-  }
+  void publish();
 
-  void see_to_roles(placing::group_id id, bool is_removed) {
-    for (std::size_t role = 0; role < job_.roles.size(); ++role) {
-      if (ledger_.seats_of(role).group_id() != id || job_.roles[role].finished) continue;
-      concerns_job_ = true;
-      if (!is_removed) continue;
-      job_.stop(wire_error{errc::revoked,
-                           fmt::format("the placement group of role {} was removed", job_.roles[role].sizes.name)});
-    }
-  }
+  void see_to_roles(placing::group_id id, bool is_removed);
 
   registry& job_;
   placer& ledger_;
@@ -119,3 +54,7 @@ class client_desk {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/driver/services/placement_service.ipp>
+#endif

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/options.hpp>
 
@@ -21,24 +22,12 @@ struct mishap {
 class failure_row {
  public:
   /// True if this failure begins a new row.
-  bool add(const mishap& what, clock::time_point now, const job_options& options) {
-    const bool is_excused = (progressed_ && !what.is_own) || now - std::max(what.hired, last_) >= options.stable_after;
-    if (length_ > 0 && what.hired < last_ && !is_excused) return false;
-    length_ = is_excused ? 1 : length_ + 1;
-    last_ = now;
-    progressed_ = false;
-    return length_ == 1;
-  }
+  bool add(const mishap& what, clock::time_point now, const job_options& options);
 
   void note_progress() { progressed_ = true; }
   int length() const { return length_; }
 
-  duration backoff(const job_options& options) const {
-    const duration longest = std::max<duration>(options.backoff, std::chrono::seconds{30});
-    duration delay = options.backoff;
-    for (int step = 1; step < length_ && delay < longest; ++step) delay *= 4;
-    return std::min(delay, longest);
-  }
+  duration backoff(const job_options& options) const;
 
  private:
   int length_ = 0;
@@ -49,22 +38,14 @@ class failure_row {
 /// The whole job's row of failures, and the one among them that best explains it.
 class failure_record {
  public:
-  void add(const mishap& what, clock::time_point now, const job_options& options) {
-    if (row_.add(what, now, options) || !first_ || (what.is_own && !first_->is_own)) first_ = what;
-  }
+  void add(const mishap& what, clock::time_point now, const job_options& options);
 
-  void note_progress() {
-    row_.note_progress();
-    if (first_ && !first_->is_own) first_.reset();
-  }
+  void note_progress();
 
   int length() const { return row_.length(); }
 
   /// The driver's reason for giving up means little without the failure that led to it, so that goes first.
-  wire_error explain(wire_error verdict) const {
-    if (!first_ || verdict.code != errc::job_failed) return verdict;
-    return {errc::job_failed, first_->cause.message + "; " + verdict.message, first_->cause.rank};
-  }
+  wire_error explain(wire_error verdict) const;
 
  private:
   failure_row row_;
@@ -72,3 +53,7 @@ class failure_record {
 };
 
 }  // namespace gangway::detail::control
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/driver/state/failure_tracker.ipp>
+#endif

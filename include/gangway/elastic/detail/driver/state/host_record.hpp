@@ -9,6 +9,8 @@
 
 #include <gangway/elastic/detail/driver/effects.hpp>
 #include <gangway/elastic/detail/driver/state/failure_tracker.hpp>
+#include <gangway/elastic/detail/protocol/join_messages.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 

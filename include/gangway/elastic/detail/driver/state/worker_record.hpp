@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gangway/elastic/detail/driver/effects.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 

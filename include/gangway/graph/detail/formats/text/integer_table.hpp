@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/graph/detail/formats/text/column.hpp>
 #include <gangway/graph/detail/formats/text/fast_rows.hpp>

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <gangway/core/detail/json/reader.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE json_value json_value::parse(std::string_view text, std::string source) {
+  text = without_byte_order_mark(text, source);
+  auto parsed = std::make_shared<document>();
+  parsed->source = std::move(source);
+  simdjson::dom::parser parser;
+  simdjson::dom::element root;
+  const simdjson::padded_string padded{text};
+  auto problem = parser.allocate(text.size(), deepest_json);
+  if (!problem) problem = parser.parse_into_document(parsed->tree, padded).get(root);
+  if (problem == simdjson::DEPTH_ERROR) {
+    fail(errc::bad_input, "{} is over the limit of {} levels of nesting", parsed->source, deepest_json);
+  }
+  if (problem) {
+    const auto line = line_of_json_error(padded);
+    fail(errc::bad_input, "{} is not valid JSON{}: {}", parsed->source, line ? fmt::format(" at line {}", *line) : "",
+         simdjson::error_message(problem));
+  }
+  return {std::move(parsed), root, ""};
+}
+
+GANGWAY_INLINE std::int64_t json_value::integer(std::int64_t least, std::int64_t most) const {
+  const auto value = as<std::int64_t>("a whole number");
+  if (value < least) reject(fmt::format("should be at least {}, but is {}", least, value));
+  if (value > most) reject(fmt::format("should be at most {}, but is {}", most, value));
+  return value;
+}
+
+GANGWAY_INLINE std::optional<json_value> json_value::find(std::string_view key) const {
+  simdjson::dom::element found;
+  if (as<simdjson::dom::object>("an object").at_key(key).get(found)) return std::nullopt;
+  return member(key, found);
+}
+
+GANGWAY_INLINE std::optional<json_value> json_value::setting(std::string_view key) const {
+  const auto stem = [](std::string_view name) {
+    const std::string lower = lower_case(name);
+    return lower.substr(0, lower.size() - (lower.ends_with('s') ? 1 : 0));
+  };
+  for (const auto& [name, value] : members()) {
+    if (name != key && stem(name) == stem(key)) value.reject(fmt::format("is not known (did you mean {}?)", key));
+  }
+  return find(key);
+}
+
+GANGWAY_INLINE json_value json_value::operator[](std::string_view key) const {
+  auto found = find(key);
+  if (!found) reject(fmt::format("lacks the key {}", excerpt(key)));
+  return *std::move(found);
+}
+
+GANGWAY_INLINE std::vector<std::pair<std::string, json_value>> json_value::members() const {
+  std::vector<std::pair<std::string, json_value>> all;
+  for (const auto [key, value] : bounded<simdjson::dom::object>("an object")) all.emplace_back(key, member(key, value));
+  return all;
+}
+
+GANGWAY_INLINE std::vector<json_value> json_value::items() const {
+  std::vector<json_value> all;
+  for (const auto item : bounded<simdjson::dom::array>("a list")) {
+    all.push_back({document_, item, fmt::format("{}[{}]", path_, all.size())});
+  }
+  return all;
+}
+
+GANGWAY_INLINE void json_value::reject(std::string_view reason) const {
+  fail(errc::bad_input, "{}: {} {}", document_->source, path_.empty() ? "the document" : path_, reason);
+}
+
+GANGWAY_INLINE json_value::json_value(std::shared_ptr<const document> owner, simdjson::dom::element element,
+                                      std::string path)
+    : document_{std::move(owner)}, element_{element}, path_{std::move(path)} {}
+
+GANGWAY_INLINE json_value json_value::member(std::string_view key, simdjson::dom::element value) const {
+  // Each item of a list copies its path, so a long key would multiply.
+  return {document_, value, fmt::format("{}{}{:.60}", path_, path_.empty() ? "" : ".", key)};
+}
+
+}  // namespace gangway::detail

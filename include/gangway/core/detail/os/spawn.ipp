@@ -1,0 +1,132 @@
+#pragma once
+
+#include <gangway/core/detail/os/spawn.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE pipe_ends make_pipe(int flags) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC | flags) != 0) fail_system("cannot make a pipe");
+  return {descriptor{ends[0]}, descriptor{ends[1]}};
+}
+
+GANGWAY_INLINE std::string find_program(const command& what) {
+  if (what.program.find('/') != std::string::npos) return std::filesystem::absolute(what.program);
+  const char* search = std::getenv("PATH");
+  if (const auto changed = what.environment.find("PATH"); changed != what.environment.end()) {
+    search = changed->second ? changed->second->c_str() : nullptr;
+  }
+  std::istringstream folders{search != nullptr ? search : "/usr/local/bin:/usr/bin:/bin"};
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const auto candidate = std::filesystem::path{folder} / what.program;
+    std::error_code unreadable;
+    if (is_regular_file(candidate, unreadable) && ::access(candidate.c_str(), X_OK) == 0) return absolute(candidate);
+  }
+  fail(errc::system, "cannot run '{}': no such program on PATH", what.program);
+}
+
+GANGWAY_INLINE spawner::spawner(const command& what, std::vector<int> sources, const pipe_ends& death_watch)
+    : what_{what}, path_{find_program(what)}, sources_{std::move(sources)}, lifeline_{death_watch} {
+  for (char** entry = ::environ; *entry != nullptr; ++entry) {
+    if (!what.environment.contains({*entry, std::strcspn(*entry, "=")})) variables_.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : what.environment) {
+    if (value) variables_.push_back(name + '=' + *value);
+  }
+  argv_.push_back(c_string(what.program));
+  for (const auto& argument : what.arguments) argv_.push_back(c_string(argument));
+  argv_.push_back(nullptr);
+  for (const auto& variable : variables_) envp_.push_back(c_string(variable));
+  envp_.push_back(nullptr);
+}
+
+GANGWAY_INLINE pid_t spawner::start() {
+  pipe_ends report = make_pipe(O_NONBLOCK);
+  const pid_t child = split(report.writing.get());
+  if (child < 0) fail_system("cannot start a process for '{}'", what_.program);
+  report.writing = {};
+  wait_for_any({report.reading.get()}, std::chrono::seconds{10});
+  failure cause{};
+  if (::read(report.reading.get(), &cause, sizeof cause) != sizeof cause) return child;
+  ::waitpid(child, nullptr, 0);
+  explain(cause);
+}
+
+GANGWAY_INLINE char* spawner::c_string(const std::string& text) const {
+  if (text.find('\0') != std::string::npos) {
+    fail(errc::invalid_argument, "cannot run '{}': an argument or variable holds a zero byte", what_.program);
+  }
+  return const_cast<char*>(text.c_str());
+}
+
+[[gnu::noinline]] GANGWAY_INLINE pid_t spawner::split(int report) {
+  const signals_blocked meanwhile;
+  const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions): posix_spawn cannot arm the lifeline
+  if (child == 0) {
+    become_program(report);
+    ::_exit(127);
+  }
+  return child;
+}
+
+[[gnu::noinline]] GANGWAY_INLINE void spawner::become_program(int report) noexcept {
+  const int out_of_the_way = ::fcntl(report, F_DUPFD_CLOEXEC, sources_.size());
+  if (out_of_the_way >= 0) report = out_of_the_way;
+  step at = step::prepare;
+  if (out_of_the_way >= 0 && (!what_.own_group || ::setpgid(0, 0) == 0) && arm_lifeline() && arrange_descriptors()) {
+    at = step::enter_folder;
+    if (what_.folder.empty() || ::chdir(what_.folder.c_str()) == 0) {
+      at = step::execute;
+      reset_signals();
+      ::execvpe(path_.c_str(), argv_.data(), envp_.data());  // Hands a script without a #! line to the shell.
+    }
+  }
+  const failure cause{at, errno};
+  [[maybe_unused]] const auto written = ::write(report, &cause, sizeof cause);
+}
+
+GANGWAY_INLINE bool spawner::arm_lifeline() const noexcept {
+  const auto arm = [&](int end) {
+    return ::fcntl(end, F_SETOWN, what_.own_group ? -::getpid() : ::getpid()) == 0 &&
+           ::fcntl(end, F_SETSIG, what_.orphan_signal) == 0 && ::fcntl(end, F_SETFL, O_ASYNC) == 0;
+  };
+  return !lifeline_.reading || (arm(lifeline_.reading.get()) && arm(lifeline_.writing.get()));
+}
+
+GANGWAY_INLINE bool spawner::arrange_descriptors() noexcept {
+  const int count = static_cast<int>(sources_.size());
+  // Out of the way first, since one source's number may be another's destination.
+  for (int& source : sources_) {
+    if (source < 0) continue;
+    source = ::fcntl(source, F_DUPFD_CLOEXEC, count);
+    if (source < 0) return false;
+  }
+  for (int target = 0; target < count; ++target) {
+    if (sources_[target] >= 0 && ::dup2(sources_[target], target) < 0) return false;
+  }
+  constexpr unsigned close_on_execute = 4;  // CLOSE_RANGE_CLOEXEC, from Linux 5.11
+  if (::syscall(SYS_close_range, count, ~0U, close_on_execute) != 0) {
+    for (int number = count; number < descriptor_limit_; ++number) ::fcntl(number, F_SETFD, FD_CLOEXEC);
+  }
+  return true;
+}
+
+GANGWAY_INLINE void spawner::reset_signals() noexcept {
+  for (int number = 1; number < NSIG; ++number) {
+    if (std::signal(number, SIG_DFL) == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);
+  }
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+GANGWAY_INLINE void spawner::explain(failure cause) const {
+  if (cause.at == step::execute && cause.number == ENOENT && ::access(path_.c_str(), F_OK) == 0) {
+    fail(errc::system, "cannot run '{}': its #! line names a missing interpreter, or ends in CRLF", what_.program);
+  }
+  errno = cause.number;
+  if (cause.at == step::enter_folder) fail_system("cannot run '{}' in {}", what_.program, what_.folder.string());
+  fail_system("cannot run '{}'", what_.program);
+}
+
+}  // namespace gangway::detail

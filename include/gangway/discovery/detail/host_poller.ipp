@@ -1,0 +1,22 @@
+#pragma once
+
+#include <gangway/discovery/detail/host_poller.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE const host_list& host_poller::poll(deadline until, const std::stop_token& cancel) {
+  try {
+    host_list found = policy_.discover(until, cancel);
+    check_hosts(found);
+    hosts_ = std::move(found);
+    failure_.reset();
+  } catch (const error& thrown) {
+    failure_ = thrown;
+  } catch (const std::exception& thrown) {
+    failure_ = error{errc::bad_input, fmt::format("discovery failed: {}", thrown.what())};
+  }
+  if (!hosts_) throw error{*failure_};
+  return *hosts_;
+}
+
+}  // namespace gangway::detail

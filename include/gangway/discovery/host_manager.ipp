@@ -1,0 +1,80 @@
+#pragma once
+
+#include <gangway/discovery/host_manager.hpp>
+
+namespace gangway {
+
+GANGWAY_INLINE host_manager::host_manager(std::optional<cooldown_range> cooldown, std::uint64_t seed)
+    : cooldown_{cooldown} {
+  std::seed_seq halves{seed, seed >> 32};
+  jitter_.seed(halves);
+  if (cooldown && (cooldown->shortest < std::chrono::seconds{1} || cooldown->shortest > cooldown->longest ||
+                   cooldown->longest > std::chrono::hours{1})) {
+    detail::fail(errc::invalid_argument, "a cooldown range needs 1 <= shortest <= longest <= 3600 s, but is {} to {}",
+                 detail::in_seconds(cooldown->shortest), detail::in_seconds(cooldown->longest));
+  }
+}
+
+GANGWAY_INLINE host_update host_manager::update(const host_list& found, clock::time_point now) {
+  detail::check_hosts(found);
+  const host_snapshot listed{found};
+  bool added = exceeds(listed, listed_);
+  const bool removed = exceeds(listed_, listed);
+  listed_ = listed;
+  for (auto& [name, record] : records_) {
+    if (!record.barred_until || *record.barred_until > now || !listed_.contains(name)) continue;
+    record.barred_until.reset();
+    added = true;
+  }
+  if (!added && !removed) return host_update::none;
+  reorder();
+  if (added && removed) return host_update::mixed;
+  return added ? host_update::added : host_update::removed;
+}
+
+GANGWAY_INLINE void host_manager::blacklist(const std::string& name, clock::time_point now) {
+  auto& record = records_[name];
+  if (record.barred_until && now < *record.barred_until) return;
+  ++record.offences;
+  record.barred_until = cooldown_ ? now + cooldown_after(record.offences) : for_ever;
+  reorder();
+}
+
+GANGWAY_INLINE bool host_manager::is_blacklisted(const std::string& name) const {
+  const auto found = records_.find(name);
+  return found != records_.end() && found->second.barred_until;
+}
+
+GANGWAY_INLINE std::optional<clock::time_point> host_manager::next_return() const {
+  clock::time_point earliest = for_ever;
+  for (const auto& [name, record] : records_) {
+    if (listed_.contains(name)) earliest = std::min(earliest, record.barred_until.value_or(for_ever));
+  }
+  return earliest == for_ever ? std::nullopt : std::optional{earliest};
+}
+
+GANGWAY_INLINE bool host_manager::exceeds(const host_snapshot& these, const host_snapshot& those) {
+  return std::ranges::any_of(these.hosts(), [&](const host& each) {
+    return !those.contains(each.name) || each.slots > those.slots_of(each.name);
+  });
+}
+
+GANGWAY_INLINE void host_manager::reorder() {
+  const auto is_usable = [&](const host& each) { return listed_.contains(each.name) && !is_blacklisted(each.name); };
+  const auto is_newcomer = [&](const host& each) { return is_usable(each) && !usable_.contains(each.name); };
+  host_list order;
+  for (const host& veteran : usable_.hosts() | ranges::views::filter(is_usable)) {
+    order.push_back({veteran.name, listed_.slots_of(veteran.name)});
+  }
+  for (const host& newcomer : listed_.hosts() | ranges::views::filter(is_newcomer)) order.push_back(newcomer);
+  usable_ = host_snapshot{std::move(order)};
+}
+
+GANGWAY_INLINE duration host_manager::cooldown_after(int offences) {
+  // Not a standard distribution, whose results differ between standard libraries.
+  const double fraction = static_cast<double>(jitter_()) / std::minstd_rand::max();
+  const auto length = cooldown_->shortest * (std::exp2(offences) + fraction);
+  return length < cooldown_->longest ? std::chrono::round<duration>(length) : cooldown_->longest;
+}
+
+}  // namespace gangway

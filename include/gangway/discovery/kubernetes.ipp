@@ -1,0 +1,71 @@
+#pragma once
+
+#include <gangway/discovery/kubernetes.hpp>
+
+namespace gangway::discovery {
+
+GANGWAY_INLINE kubernetes::kubernetes(const kubernetes_options& options) : options_{options}, mirror_{options} {
+  const auto require = [](bool holds, std::string_view need) {
+    if (!holds) detail::fail(errc::invalid_argument, "Kubernetes discovery needs {}", need);
+  };
+  require(options.service.empty() != detail::trim(options.selector).empty(), "either a service or a selector");
+  require(options.service.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos,
+          "a service's name of lower-case letters, digits and dashes, unlike " + detail::excerpt(options.service));
+  require(options.slots >= 0 && options.slots <= detail::max_slots, "a number of slots from 0 to 1048576");
+  require(options.port != 0, "a port that all pods know, which 0 is not");
+  require(options.page_size > 0 && options.watch_timeout.count() > 0, "a page size and a watch timeout above 0");
+}
+
+GANGWAY_INLINE host_list kubernetes::discover(deadline until, const std::stop_token& cancel) {
+  host_list hosts;
+  for (const detail::pod& each : mirror_.pods(until, cancel)) hosts.push_back(as_host(each));
+  return hosts;
+}
+
+GANGWAY_INLINE rendezvous_entry kubernetes::enter(deadline until) {
+  until = std::min<deadline>(until, options_.enter_timeout);
+  // A container starts before the API server has heard of its address.
+  while (true) {
+    const auto pods = detail::retry(until, [&] { return mirror_.pods(until, {}); });
+    const auto self = find_self(pods);
+    if (self && (self->index || pods.front().index == 0)) return {as_host(*self), self->index == 0, options_.port};
+    mirror_.await_news(until);
+    if (until.passed()) explain_wait(self, pods.size());
+  }
+}
+
+GANGWAY_INLINE std::vector<std::string> kubernetes::find_driver(deadline until) {
+  std::vector<std::string> addresses;
+  for (const detail::pod& each : mirror_.pods(until, {})) {
+    if (each.index != 0) break;
+    for (const auto& address : each.addresses) addresses.push_back(detail::join_address(address, options_.port));
+  }
+  return addresses;
+}
+
+GANGWAY_INLINE std::optional<detail::pod> kubernetes::find_self(const std::vector<detail::pod>& pods) const {
+  std::set<std::optional<asio::ip::address>> own;
+  for (const auto& each : detail::own_addresses()) own.emplace(each.address);
+  const auto is_own = [&](const std::string& address) { return own.contains(detail::parse_ip_address(address)); };
+  const auto is_self = [&](const detail::pod& each) {
+    return options_.pod_name.empty() ? std::ranges::any_of(each.addresses, is_own) : each.name == options_.pod_name;
+  };
+  if (std::ranges::count_if(pods, is_self) > 1) {
+    detail::fail(errc::bad_input, "several pods have this host's address, so give each its own name as its host name");
+  }
+  const auto found = std::ranges::find_if(pods, is_self);
+  return found == pods.end() ? std::nullopt : std::optional{*found};
+}
+
+GANGWAY_INLINE void kubernetes::explain_wait(const std::optional<detail::pod>& self, std::size_t listed) const {
+  const std::string source = options_.service.empty() ? "the selector " + detail::excerpt(options_.selector)
+                                                      : "the service " + options_.service;
+  if (self) {
+    detail::fail(errc::timed_out, "no pod of {} has index 0; use an Indexed Job or a StatefulSet{}", source,
+                 options_.service.empty() ? "" : ", with that service as its pods' subdomain");
+  }
+  detail::fail(errc::timed_out, "none of the {} live pods of {} {}", listed, source,
+               options_.pod_name.empty() ? "has an address of this host" : "is named " + options_.pod_name);
+}
+
+}  // namespace gangway::discovery

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <gangway/elastic/detail/driver/membership/link_failures.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
+
+namespace gangway::detail::control {
+
+GANGWAY_INLINE void cuts::note(const std::vector<worker_id>& members, int reporter, const ready& request) {
+  const int lost = request.failure->rank.value_or(-1);
+  const int reporter_rank = request.reporter_rank.value_or(reporter);
+  const bool are_members = std::min(lost, reporter_rank) >= 0 && std::max(lost, reporter_rank) < std::ssize(members);
+  if (request.failure->code != errc::peer_lost || !are_members) return;
+  pairs_.insert(std::minmax(members[lost], members[reporter_rank]));
+}
+
+GANGWAY_INLINE worker_id cuts::most_cut_off() const {
+  std::map<worker_id, int> counts;
+  for (const auto& [older, younger] : pairs_) {
+    ++counts[older];
+    ++counts[younger];
+  }
+  return std::ranges::max_element(counts, {}, [](const auto& entry) { return std::pair{entry.second, entry.first}; })
+      ->first;
+}
+
+}  // namespace gangway::detail::control

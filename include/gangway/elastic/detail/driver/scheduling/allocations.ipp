@@ -1,0 +1,139 @@
+#pragma once
+
+#include <gangway/elastic/detail/driver/scheduling/allocations.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
+#include <gangway/placement/detail/ledger/cluster_resources.hpp>
+
+namespace gangway::detail::control {
+
+GANGWAY_INLINE placer::placer(registry& job) : job_{job}, withheld_(job.roles.size()) {
+  for (const role_tally& tally : job.roles) roles_.emplace_back(groups, tally.sizes);
+}
+
+GANGWAY_INLINE void placer::add_host(const std::string& name, node offer, const host_list& listed) {
+  offer.name = name;
+  offer.resources[slot_resource] = 0;
+  std::size_t position = 0;
+  for (const host& earlier : listed) {
+    if (earlier.name == name) break;
+    if (groups.land.has(earlier.name)) position = std::max(position, groups.land.position_of(earlier.name) + 1);
+  }
+  groups.land.add(std::move(offer), position);
+}
+
+GANGWAY_INLINE void placer::remove_host(const std::string& name) {
+  if (!groups.land.has(name)) return;
+  groups.land.remove(name);
+  groups.vacate(name);
+}
+
+GANGWAY_INLINE void placer::update_host(const std::string& name, bool is_wanted, int slots) {
+  if (!groups.land.has(name)) return;
+  const placing::stock& host = groups.land.free()[groups.land.position_of(name)];
+  const bool closes = !is_wanted && !host.is_closed;
+  const placing::units free_before = host.find(slot_resource)->free;
+  groups.land.set_closed(name, !is_wanted);
+  groups.land.resize(name, slot_resource, std::max(slots, 0) * placing::one);
+  if (closes) return groups.vacate(name);
+  if (host.find(slot_resource)->free >= std::min<placing::units>(free_before, 0)) return;
+  for (const role_seats& each : roles_) groups.vacate(name, each.group_id());
+}
+
+GANGWAY_INLINE void placer::settle() {
+  for (std::size_t role = 0; role < roles_.size(); ++role) {
+    if (!job_.roles[role].finished) continue;
+    groups.remove(roles_[role].group_id());
+    for (const placing::holding_id held : std::exchange(withheld_[role], {})) groups.land.let_go(held);
+  }
+  groups.settle();
+  for (auto& [id, worker] : job_.workers) {
+    if (!seats_.contains(id) || !roles_[worker.role].is_grouped() || worker.leave_by) continue;
+    const placing::holding* held = groups.land.find(seat_of(worker).lease.from);
+    if (held == nullptr || !held->is_kept) job_.ask_to_leave(worker, job_.options.grace_period);
+  }
+}
+
+GANGWAY_INLINE std::vector<seat> placer::take_seats(std::size_t role, std::int64_t count,
+                                                    const std::set<std::string>& resting) {
+  const role_tally& tally = job_.roles[role];
+  if (!reserve(role)) return {};
+  if (roles_[role].is_grouped() && tally.forgone > 0) {
+    count = std::min<std::int64_t>(count, roles_[role].group_size() - tally.forgone - staying(role));
+  }
+  if (count <= 0) return {};
+  std::vector<placing::stock> view = groups.land.free();
+  for (placing::stock& each : view) each.is_closed |= resting.contains(each.about->name);
+  const std::int64_t least = tally.total() == 0 ? std::clamp<std::int64_t>(missing(role), 1, count) : 1;
+  return roles_[role].take(view, workers_by_node(role), least, count);
+}
+
+GANGWAY_INLINE void placer::unseat(const worker_record& worker, bool for_good) {
+  seat left = std::move(seats_.extract(worker.id).mapped());
+  const bool stays_taken = for_good && job_.roles[worker.role].sizes.max_workers == unlimited &&
+                           !roles_[worker.role].is_grouped() && groups.land.find(left.lease.from) != nullptr;
+  give_back(left);
+  left.lease.amounts.erase(slot_resource);
+  if (!stays_taken) return;
+  withheld_[worker.role].push_back(
+      groups.land.hold(groups.land.position_of(left.host), left.lease.amounts, left.lease.devices));
+}
+
+GANGWAY_INLINE void placer::sort_by_bundle(std::vector<worker_record*>& workers) const {
+  for (std::size_t role = 0; role < roles_.size(); ++role) {
+    if (!roles_[role].is_grouped()) continue;
+    std::ranges::sort(std::ranges::equal_range(workers, role, {}, &worker_record::role), {},
+                      [&](const worker_record* each) { return std::pair{seat_of(*each).bundle, each->id}; });
+  }
+}
+
+GANGWAY_INLINE int placer::missing(std::size_t role) const {
+  const role_tally& tally = job_.roles[role];
+  return tally.finished ? 0 : workers_needed(tally.sizes, job_.generations == 0) - staying(role);
+}
+
+GANGWAY_INLINE placing::solution placer::explain(std::size_t role) const {
+  if (const placing::reservation* group = roles_[role].group()) return {group->status.outcome, group->status.reason};
+  const role_seats& seats = roles_[role];
+  placing::solution idle = seats.try_out(groups.land.idle(), {}, missing(role) + staying(role));
+  if (!idle.placed()) return idle;
+  return {placement_outcome::busy, seats.try_out(groups.land.free(), workers_by_node(role), missing(role)).reason};
+}
+
+GANGWAY_INLINE bool placer::would_room_help(std::size_t role) const {
+  std::vector<placing::stock> view = groups.land.free();
+  std::vector<int> kept(roles_.size());
+  bool frees_any = false;
+  for (const auto& [id, worker] : job_.workers) {
+    if (worker.role == role || !seats_.contains(id) || roles_[worker.role].is_grouped()) continue;
+    if (is_staying(worker) && kept[worker.role]++ < workers_needed(job_.roles[worker.role].sizes, true)) continue;
+    const placing::holding* held = groups.land.find(seat_of(worker).lease.from);
+    if (held != nullptr) view[groups.land.position_of(held->node)].give_back(held->amounts, held->devices);
+    frees_any = true;
+  }
+  return frees_any && roles_[role].try_out(view, workers_by_node(role), missing(role)).placed();
+}
+
+GANGWAY_INLINE int placer::staying(std::size_t role) const {
+  const role_tally& tally = job_.roles[role];
+  return tally.total() - tally.count(stage::departing) - static_cast<int>(tally.leavers.size());
+}
+
+GANGWAY_INLINE std::vector<int> placer::workers_by_node(std::size_t role) const {
+  std::vector<int> held(groups.land.free().size());
+  for (const auto& [id, worker] : job_.workers) {
+    if (worker.role != role || !seats_.contains(id) || !is_staying(worker) || !groups.land.has(worker.host)) continue;
+    ++held[groups.land.position_of(worker.host)];
+  }
+  return held;
+}
+
+GANGWAY_INLINE bool placer::reserve(std::size_t role) {
+  try {
+    roles_[role].reserve();
+  } catch (const error& refused) {
+    job_.stop(wire_error::of(refused));
+  }
+  return !job_.stopping;
+}
+
+}  // namespace gangway::detail::control

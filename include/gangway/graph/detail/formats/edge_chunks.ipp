@@ -1,0 +1,55 @@
+#pragma once
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/graph/detail/formats/edge_chunks.hpp>
+
+namespace gangway::detail {
+
+/// DGL's chunker writes absolute paths, which go stale when the folder moves.
+inline void refuse_stale_path(const dataset& graph, const std::filesystem::path& path) {
+  std::error_code problem;
+  const auto folder = absolute(graph.metadata, problem).remove_filename();
+  if (path.is_relative() || path.native().starts_with(folder.native()) || exists(path, problem) || problem) return;
+  std::string advice = "If the dataset was moved, make its paths relative";
+  std::filesystem::path tail = path.filename();
+  for (auto old = path.parent_path(); old.has_relative_path(); old = old.parent_path()) {
+    if (is_regular_file(folder / tail, problem)) {
+      advice = fmt::format("The dataset was moved: remove \"{}/\" from the front of its paths", old.string());
+    }
+    tail = old.filename() / tail;
+  }
+  fail(errc::bad_input, "{} names {}, which does not exist. {}", graph.metadata.string(), path.string(), advice);
+}
+
+GANGWAY_INLINE input_file open_edge_chunk(const dataset& graph, const dataset::edge_type& edges, std::size_t chunk) {
+  if (edges.format == dataset::edge_format::parquet && open_parquet == nullptr) {
+    fail(errc::unsupported,
+         "{}: the edges of {} are in Parquet, and this program was built without Arrow. Build Gangway with "
+         "-DParquet_ROOT=<Arrow's prefix>; in a program of your own, also include <gangway/graph/parquet.hpp> and link "
+         "gangway::parquet",
+         graph.metadata.string(), edges.name);
+  }
+  refuse_stale_path(graph, edges.chunks[chunk]);
+  return input_file{edges.chunks[chunk]};
+}
+
+GANGWAY_INLINE std::optional<std::string> title_of_chunk(const dataset::edge_type& edges, std::size_t chunk) {
+  if (edges.format != dataset::edge_format::csv) return std::nullopt;
+  return text_table<2>{input_file{edges.chunks[chunk]}, {.delimiter = edges.delimiter}}.title();
+}
+
+GANGWAY_INLINE std::unique_ptr<edge_reader> reader_of_chunk(const dataset& graph, const dataset::edge_type& edges,
+                                                            std::size_t chunk) {
+  const auto end = [&](std::string_view side, std::size_t type) {
+    return column{fmt::format("{} {} ID", side, graph.node_types[type].name), graph.node_types[type].count};
+  };
+  const std::array columns{end("source", edges.source), end("destination", edges.destination)};
+  auto file = open_edge_chunk(graph, edges, chunk);
+  if (edges.format == dataset::edge_format::parquet) return open_parquet(file, columns);
+  if (edges.format == dataset::edge_format::numpy) {
+    return std::make_unique<table_reader<npy_table>>(npy_table{std::move(file), columns});
+  }
+  return std::make_unique<table_reader<text_table<2>>>(text_table<2>{std::move(file), {columns, edges.delimiter}});
+}
+
+}  // namespace gangway::detail

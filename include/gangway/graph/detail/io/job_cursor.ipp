@@ -1,0 +1,48 @@
+#pragma once
+
+#include <gangway/graph/detail/io/job_cursor.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE void job_cursor::open(process_group& group, std::uint64_t bytes_now, std::size_t item_count,
+                                     std::string_view what) {
+  std::array most_and_least{bytes_now, ~bytes_now};
+  group.allreduce(most_and_least, max);
+  if (most_and_least[0] != ~most_and_least[1]) {
+    fail(errc::mismatch, "the workers see different files: {} bytes of {} on one, and {} on another",
+         ~most_and_least[1], what, most_and_least[0]);
+  }
+  if (at_start()) {
+    items = work_items{static_cast<std::int64_t>(item_count)};
+    bytes = bytes_now;
+  }
+  if (bytes == bytes_now && total() == item_count) return;
+  fail(errc::mismatch, "{} changed while the job ran: from {} bytes in {} pieces to {} in {}", what, bytes, total(),
+       bytes_now, item_count);
+}
+
+GANGWAY_INLINE bool job_cursor::resumes(process_group& group, const dataset& graph, const assignment& parts,
+                                        std::string_view folder) {
+  std::array known{knows_inputs && !at_start() ? 1 : 0};
+  group.allreduce(known, max);
+  if (known[0] == 0) {
+    std::array now{group.rank() == 0 ? fingerprints_of(graph, parts) : input_fingerprints{}};
+    group.broadcast(now, 0);
+    if (at_start()) inputs = now[0];
+    if (inputs.dataset != now[0].dataset || inputs.partitioning != now[0].partitioning) {
+      fail(errc::mismatch,
+           "the checkpoint in {} is of another {}, or the files were changed or moved since. Empty that folder to "
+           "start again",
+           folder, inputs.dataset != now[0].dataset ? "dataset" : "partitioning");
+    }
+  }
+  knows_inputs = true;
+  return known[0] == 0 && !at_start();
+}
+
+GANGWAY_INLINE std::optional<std::size_t> job_cursor::take(const process_group& group) {
+  const auto mine = items.take(group, group.size());
+  return mine.empty() ? std::nullopt : std::optional<std::size_t>{mine.front()};
+}
+
+}  // namespace gangway::detail

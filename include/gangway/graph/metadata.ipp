@@ -1,0 +1,171 @@
+#pragma once
+
+#include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/graph/metadata.hpp>
+
+namespace gangway::detail {
+
+inline std::vector<json_value> one_for_each_type(const json_value& list, std::size_t types) {
+  auto items = list.items();
+  if (items.size() != types) list.reject(fmt::format("has {} entries for {} types", items.size(), types));
+  return items;
+}
+
+/// Reads `num_<what>_per_type`, or the older `num_<what>_per_chunk`, or both if they agree.
+inline std::vector<declared_count> read_counts(const json_value& root, std::string_view what, std::size_t types) {
+  const auto per_type = root.find(fmt::format("num_{}_per_type", what));
+  const auto per_chunk = root.find(fmt::format("num_{}_per_chunk", what));
+  if (!per_type && !per_chunk && types > 0) {
+    root.reject(fmt::format("has neither num_{0}_per_type nor num_{0}_per_chunk", what));
+  }
+  const auto totals = per_type ? one_for_each_type(*per_type, types) : std::vector<json_value>{};
+  const auto chunk_lists = per_chunk ? one_for_each_type(*per_chunk, types) : std::vector<json_value>{};
+
+  std::vector<declared_count> counts(types);
+  std::int64_t room = largest_graph;
+  for (std::size_t type = 0; type < types; ++type) {
+    auto& [total, chunks] = counts[type];
+    if (per_chunk) {
+      for (const auto& chunk : chunk_lists[type].items()) total += chunks.emplace_back(chunk.integer(0, room - total));
+    }
+    if (per_type) {
+      const auto declared = totals[type].integer(0, room);
+      if (per_chunk && declared != total) {
+        totals[type].reject(fmt::format("is {}, but num_{}_per_chunk[{}] adds up to {}", declared, what, type, total));
+      }
+      total = declared;
+    }
+    room -= total;
+  }
+  return counts;
+}
+
+inline std::vector<json_value> read_type_names(const json_value& list) {
+  auto names = list.items();
+  if (names.size() > most_types) list.reject(fmt::format("is over the limit of {} types", most_types));
+  return names;
+}
+
+GANGWAY_INLINE name_index index_names(const std::vector<json_value>& names) {
+  name_index index;
+  for (const auto& name : names) {
+    if (!index.emplace(name.text(), index.size()).second) name.reject(fmt::format("repeats {}", name.dump()));
+  }
+  return index;
+}
+
+inline std::string read_node_name(const json_value& entry) {
+  auto name = entry.text();
+  // It becomes a file's name, and a part of edge types' names.
+  if (name.empty() || name.find_first_of(std::string_view{"/:\0", 3}) != std::string::npos) {
+    entry.reject(fmt::format("should be a name without '/' or ':', but is {}", entry.dump()));
+  }
+  return name;
+}
+
+inline void read_edge_format(const json_value& format, dataset::edge_type& edges) {
+  using enum dataset::edge_format;
+  const auto name = format["name"].text();
+  if (name != "csv" && name != "numpy" && name != "parquet") {
+    format["name"].reject(fmt::format("should be csv, numpy or parquet, but is {}", excerpt(name)));
+  }
+  edges.format = name == "csv" ? csv : name == "numpy" ? numpy : parquet;
+  const auto delimiter = format.find("delimiter");
+  if (edges.format != csv || !delimiter) return;
+  edges.delimiter = delimiter->text();
+  if (edges.delimiter.empty() || edges.delimiter.find_first_of("0123456789\r\n") != std::string::npos) {
+    delimiter->reject(fmt::format("cannot separate numbers: it is {}", delimiter->dump()));
+  }
+}
+
+inline dataset::edge_type read_edge_type(const json_value& entry, const name_index& node_types) {
+  dataset::edge_type edges{.name = entry.text()};
+  const auto words = words_of(edges.name, ":");
+  if (words.size() != 3) entry.reject(fmt::format("should be source:relation:destination, but is {}", entry.dump()));
+  const auto node_type_named = [&](std::string_view name) {
+    const auto found = node_types.find(name);
+    if (found == node_types.end()) entry.reject(fmt::format("names {}, which node_type lacks", excerpt(name)));
+    return found->second;
+  };
+  edges.source = node_type_named(words[0]);
+  edges.destination = node_type_named(words[2]);
+  return edges;
+}
+
+inline std::vector<std::filesystem::path> read_paths(const json_value& list, const dataset& graph) {
+  std::vector<std::filesystem::path> paths;
+  for (const auto& path : list.items()) paths.push_back(graph.metadata.parent_path() / path.text());
+  return paths;
+}
+
+inline void read_chunks(const json_value& root, const name_index& edge_types, dataset& graph) {
+  if (edge_types.empty() && !root.find("edges")) return;
+  const auto described = root["edges"];
+  auto lacking = edge_types;
+  std::size_t chunks = 0;
+  for (const auto& [name, files] : described.members()) {
+    if (!edge_types.contains(name)) files.reject("is not listed in edge_type");
+    if (lacking.erase(name) == 0) files.reject("is given twice");
+    auto& edges = graph.edge_types[edge_types.at(name)];
+    read_edge_format(files["format"], edges);
+    edges.chunks = read_paths(files["data"], graph);
+    chunks += edges.chunks.size();
+    if (chunks > most_chunks) described.reject(fmt::format("is over the limit of {} chunks", most_chunks));
+  }
+  if (!lacking.empty()) described.reject(fmt::format("lacks the key {}", excerpt(lacking.begin()->first)));
+}
+
+inline void read_weights(const json_value& root, const name_index& node_types, const name_index& edge_types,
+                         dataset& graph) {
+  for_each_feature(root.find("node_data"), node_size_feature, node_types, [&](std::size_t type, const auto& list) {
+    const auto files = read_paths(list, graph);
+    if (files.size() != 1) list.reject("should name one file");
+    graph.node_types[type].sizes = files.front();
+  });
+  for_each_feature(root.find("edge_data"), edge_weight_feature, edge_types, [&](std::size_t type, const auto& list) {
+    auto& edges = graph.edge_types[type];
+    edges.weights = read_paths(list, graph);
+    if (edges.weights.size() != edges.chunks.size()) list.reject("should name one file for each chunk of edges");
+  });
+}
+
+}  // namespace gangway::detail
+
+namespace gangway {
+
+GANGWAY_INLINE dataset read_dataset(const std::filesystem::path& path) {
+  std::error_code left_to_the_reader;
+  dataset graph{.metadata = is_regular_file(path, left_to_the_reader) ? path : path / "metadata.json"};
+  const auto root = detail::json_value::parse(detail::read_file(graph.metadata, detail::most_metadata_bytes),
+                                              graph.metadata.string());
+  if (!root.find("node_type") && root.find("node_map")) {
+    root.reject("is a partition config, not the metadata of a chunked graph");
+  }
+  if (const auto name = root.find("graph_name")) graph.name = name->text();
+  if (const auto undirected = root.setting("undirected")) graph.undirected = undirected->boolean();
+
+  const auto node_names = detail::read_type_names(root["node_type"]);
+  if (node_names.empty()) root["node_type"].reject("is empty");
+  const auto node_counts = detail::read_counts(root, "nodes", node_names.size());
+  for (std::size_t type = 0; type < node_names.size(); ++type) {
+    graph.node_types.push_back({detail::read_node_name(node_names[type]), node_counts[type].total});
+  }
+
+  const auto edge_names =
+      root.find("edge_type") ? detail::read_type_names(root["edge_type"]) : std::vector<detail::json_value>{};
+  const auto edge_counts = detail::read_counts(root, "edges", edge_names.size());
+  const auto node_types = detail::index_names(node_names);
+  const auto edge_types = detail::index_names(edge_names);
+  for (std::size_t type = 0; type < edge_names.size(); ++type) {
+    auto edges = detail::read_edge_type(edge_names[type], node_types);
+    edges.count = edge_counts[type].total;
+    edges.chunk_counts = edge_counts[type].chunks;
+    graph.edge_types.push_back(std::move(edges));
+  }
+  detail::read_chunks(root, edge_types, graph);
+  detail::read_weights(root, node_types, edge_types, graph);
+  return graph;
+}
+
+}  // namespace gangway

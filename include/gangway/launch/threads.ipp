@@ -1,0 +1,70 @@
+#pragma once
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/launch/threads.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE void work_or_revoke(process_group& group, const std::function<void(process_group&)>& work) {
+  try {
+    work(group);
+  } catch (const std::exception& thrown) {
+    group.revoke({errc::job_failed, fmt::format("rank {} failed: {}", group.rank(), thrown.what()), group.rank()});
+    throw;
+  }
+}
+
+GANGWAY_INLINE void run_members(any_transport transport, std::vector<membership> members,
+                                const std::function<void(process_group&)>& work) {
+  store::memory meeting_place;
+  std::stop_source cancel;
+  std::mutex mutex;
+  std::exception_ptr first_failure;
+  const auto recording = [&](auto&& step) {
+    try {
+      step();
+    } catch (...) {
+      const std::scoped_lock lock{mutex};
+      if (!first_failure) first_failure = std::current_exception();
+      throw;
+    }
+  };
+  const auto run_member = [&](membership& self) {
+    std::optional<process_group> group;
+    try {
+      self.cancel = cancel.get_token();
+      recording([&] { group = form_group(transport, self, meeting_place); });
+      work_or_revoke(*group, [&](process_group& ours) { recording([&] { work(ours); }); });
+    } catch (...) {
+      if (!group) cancel.request_stop();
+    }
+  };
+  {
+    std::vector<std::jthread> threads;
+    try {
+      for (membership& self : members) threads.emplace_back(run_member, std::ref(self));
+    } catch (const std::system_error& refused) {
+      cancel.request_stop();
+      fail(errc::system, "cannot start {} threads: {}", members.size(), refused.what());
+    }
+  }
+  if (first_failure) std::rethrow_exception(first_failure);
+}
+
+GANGWAY_INLINE std::vector<membership> local_members(int size, const group_options& options) {
+  if (size < 1) fail(errc::invalid_argument, "a group needs at least one member, not {}", size);
+  std::vector<membership> members(size, {.size = size, .secret = secret::random(), .options = options});
+  for (int rank = 0; rank < size; ++rank) members[rank].rank = rank;
+  return members;
+}
+
+}  // namespace gangway::detail
+
+namespace gangway {
+
+GANGWAY_INLINE void run_threads(any_transport transport, int size, const std::function<void(process_group&)>& work,
+                                const group_options& options) {
+  detail::run_members(transport, detail::local_members(size, options), work);
+}
+
+}  // namespace gangway

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <gangway/placement/detail/ledger/reservation.hpp>
+
+namespace gangway::detail::placing {
+
+GANGWAY_INLINE reservation::reservation(const placement_request& given)
+    : request{given}, name{given.name}, release_on_loss{given.release_on_loss}, holdings(request.size()) {
+  status.bundles.resize(request.size());
+}
+
+GANGWAY_INLINE bool reservation::holds_any() const {
+  return std::ranges::any_of(holdings, [](holding_id id) { return id != 0; });
+}
+
+GANGWAY_INLINE solution reservation::complete(const std::vector<stock>& view, const estate& land) const {
+  std::vector<std::size_t> missing;
+  std::vector<int> held(view.size());
+  for (std::size_t bundle = 0; bundle < holdings.size(); ++bundle) {
+    if (holdings[bundle] == 0) missing.push_back(bundle);
+    if (holdings[bundle] != 0) ++held[land.position_of(status.bundles[bundle].node)];
+  }
+  return slices ? slice_finder{view, *slices, request}.solve(missing) : solve(view, request, missing, held);
+}
+
+GANGWAY_INLINE solution reservation::start_afresh(const std::vector<stock>& view) const {
+  const auto all = request.all_bundles();
+  return slices ? slice_finder{view, *slices, request}.solve(all) : solve(view, request, all);
+}
+
+GANGWAY_INLINE void reservation::accept(std::vector<berth> berths, estate& land) {
+  for (berth& each : berths) {
+    status.bundles[each.bundle] = {land.free()[each.node].about->name, each.devices};
+    holdings[each.bundle] = land.hold(each.node, request.amounts_of(each.bundle), std::move(each.devices));
+  }
+  status.state = placement_state::created;
+  status.outcome = placement_outcome::placed;
+  status.reason.clear();
+}
+
+GANGWAY_INLINE bool reservation::lose(const std::string& node, estate& land) {
+  const std::size_t together = release_on_loss ? holdings.size() : slices ? slices->bundles_per_slice() : 1;
+  bool has_lost = false;
+  for (std::size_t bundle = 0; bundle < holdings.size(); ++bundle) {
+    if (status.bundles[bundle].node != node) continue;
+    let_go(bundle - bundle % together, together, land);
+    has_lost = true;
+  }
+  if (has_lost) status.state = placement_state::rescheduling;
+  return has_lost;
+}
+
+GANGWAY_INLINE void reservation::imagine_gone(std::vector<stock>& view, const estate& land, int sign) const {
+  for (const holding_id id : holdings) {
+    const holding* held = land.find(id);
+    if (held == nullptr) continue;
+    stock& host = view[land.position_of(held->node)];
+    sign > 0 ? host.give_back(held->amounts, held->devices) : host.take(held->amounts, held->devices);
+  }
+}
+
+GANGWAY_INLINE void reservation::claim(std::vector<stock>& view, const estate& land) const {
+  puzzle idle{land.idle(), request, request.all_bundles(), {}};
+  for (std::size_t node = 0; node < view.size(); ++node) {
+    for (const puzzle::piece& each : idle.pieces) {
+      if (!idle.fits(each, node)) continue;
+      for (pool& from : view[node].pools) {
+        if (!each.wish->amounts.contains(from.name)) continue;
+        from.free = 0;
+        std::ranges::fill(from.devices, 0);
+      }
+    }
+  }
+}
+
+GANGWAY_INLINE placement_request reservation::as_bundles(const slice_request& given) {
+  const slice_layout layout{given};
+  return {.bundles = std::vector<resource_map>(layout.bundles(), layout.bundle()),
+          .name = given.name,
+          .release_on_loss = given.release_on_loss};
+}
+
+GANGWAY_INLINE void reservation::let_go(std::size_t first, std::size_t count, estate& land) {
+  for (std::size_t bundle = first; bundle < first + count; ++bundle) {
+    land.let_go(std::exchange(holdings[bundle], 0));
+    status.bundles[bundle] = {};
+  }
+}
+
+}  // namespace gangway::detail::placing

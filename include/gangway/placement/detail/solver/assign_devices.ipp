@@ -1,0 +1,91 @@
+#pragma once
+
+#include <gangway/placement/detail/solver/assign_devices.hpp>
+
+namespace gangway::detail::placing {
+
+GANGWAY_INLINE bool effort::spend(std::int64_t tries) {
+  left -= std::min(tries, std::max<std::int64_t>(left, 0) + 1);
+  ran_out |= left < 0;
+  return left >= 0;
+}
+
+/// Takes `count` free devices. Neighbours that start at a multiple of the count have the best links, so they go first.
+inline std::vector<int> take_whole(std::vector<units>& free, int count) {
+  const int size = static_cast<int>(free.size());
+  int first = 0;
+  const auto is_free = [](units left) { return left == one; };
+  while (first + count <= size && !std::ranges::all_of(std::span{free}.subspan(first, count), is_free)) first += count;
+  std::vector<int> taken;
+  for (int at = first + count <= size ? first : 0; at < size && std::ssize(taken) < count; ++at) {
+    if (!is_free(free[at])) continue;
+    free[at] = 0;
+    taken.push_back(at);
+  }
+  return taken;
+}
+
+/// A device for each of the `shares`, which descend. It tries them in order, and backtracks.
+inline std::optional<std::vector<std::size_t>> pack_shares(std::vector<units> free, const std::vector<units>& shares,
+                                                           effort& budget) {
+  std::vector<std::size_t> chosen;
+  for (std::size_t from = 0; chosen.size() < shares.size();) {
+    const auto next = shares.begin() + std::ssize(chosen);
+    const units share = *next;
+    // Equal shares take their devices in order, and of two equally full devices only the first is tried.
+    const std::size_t first = !chosen.empty() && next[-1] == share ? chosen.back() : 0;
+    const auto is_worth_trying = [&](std::size_t at) {
+      return free[at] >= share && (at == first || free[at] != free[at - 1]);
+    };
+    units room = 0;
+    for (std::size_t at = first; at < free.size(); ++at) room += std::max<units>(free[at], 0) / share;
+    const bool has_room = room >= std::upper_bound(next, shares.end(), share, std::greater{}) - next;
+    std::size_t at = has_room ? std::max(from, first) : free.size();
+    while (at < free.size() && !is_worth_trying(at)) ++at;
+    if (at < free.size()) {
+      free[at] -= share;
+      chosen.push_back(at);
+      from = 0;
+      continue;
+    }
+    if (chosen.empty() || !budget.spend(std::ssize(free))) return std::nullopt;
+    free[chosen.back()] += next[-1];
+    from = chosen.back() + 1;
+    chosen.pop_back();
+  }
+  return chosen;
+}
+
+GANGWAY_INLINE std::optional<std::vector<std::vector<int>>> deal_devices(const pool& from,
+                                                                         const std::vector<units>& demands,
+                                                                         effort& budget) {
+  std::vector<std::size_t> largest_first(demands.size());
+  std::iota(largest_first.begin(), largest_first.end(), 0);
+  std::ranges::sort(largest_first, {}, [&](std::size_t at) { return std::pair{-demands[at], at}; });
+
+  std::vector<units> free = from.devices;
+  std::vector<std::vector<int>> dealt(demands.size());
+  std::vector<units> shares;
+  for (const std::size_t at : largest_first) {
+    if (demands[at] < one && !from.is_whole) {
+      shares.push_back(demands[at]);
+      continue;
+    }
+    if (demands[at] % one != 0 || demands[at] / one > std::ssize(free)) return std::nullopt;
+    dealt[at] = take_whole(free, static_cast<int>(demands[at] / one));
+    if (std::ssize(dealt[at]) < demands[at] / one) return std::nullopt;
+  }
+  if (shares.empty()) return dealt;
+
+  std::vector<int> fullest_first(free.size());
+  std::iota(fullest_first.begin(), fullest_first.end(), 0);
+  std::ranges::sort(fullest_first, {}, [&](int at) { return std::pair{free[at], at}; });
+  std::ranges::sort(free);
+  const auto chosen = pack_shares(std::move(free), shares, budget);
+  if (!chosen) return std::nullopt;
+  const auto sharers = std::span{largest_first}.last(shares.size());
+  for (std::size_t at = 0; at < shares.size(); ++at) dealt[sharers[at]] = {fullest_first[(*chosen)[at]]};
+  return dealt;
+}
+
+}  // namespace gangway::detail::placing

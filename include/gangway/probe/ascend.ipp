@@ -1,0 +1,59 @@
+#pragma once
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/probe/ascend.hpp>
+
+namespace gangway::detail::probing {
+
+/// A cell may hold single spaces, so columns end at a tab or at two.
+inline std::vector<std::string> ascend_cells(std::string_view line) {
+  std::vector<std::string> cells;
+  while (!(line = trim(line)).empty()) {
+    line.remove_prefix(cells.emplace_back(line.substr(0, std::min(line.find("  "), line.find('\t')))).size());
+  }
+  return cells;
+}
+
+/// The table of `npu-smi info -m`, whose columns differ between versions.
+inline std::vector<device> read_ascend_map(std::string_view table) {
+  std::vector<std::string> headings;
+  const auto column = [&](const char* heading) {
+    return static_cast<std::size_t>(std::ranges::find(headings, heading) - headings.begin());
+  };
+  const auto has_headings = [&] { return column("Chip Logic ID") < headings.size(); };
+  std::vector<device> chips;
+  for (const auto& line : lines_of(table, "the output of 'npu-smi'")) {
+    auto cells = ascend_cells(line.text);
+    if (!has_headings()) {
+      headings = std::move(cells);
+      continue;
+    }
+    if (cells.size() != headings.size()) {
+      fail(errc::bad_input, "line {} from 'npu-smi' has {} columns under {} headings", line.number, cells.size(),
+           headings.size());
+    }
+    if (!parse_integer<unsigned>(cells[column("Chip Logic ID")])) continue;  // A management chip.
+    const auto name = column("Chip Name");
+    // The runtime numbers what this process can reach from 0, whatever the slots.
+    chips.push_back({.id = std::to_string(chips.size()), .model = name < cells.size() ? cells[name] : ""});
+  }
+  if (!has_headings()) fail(errc::bad_input, "'npu-smi' printed no column \"Chip Logic ID\": {}", excerpt(table));
+  return chips;
+}
+
+}  // namespace gangway::detail::probing
+
+namespace gangway::probe {
+
+GANGWAY_INLINE inventory ascend::detect(const probe_context& context) {
+  namespace probing = detail::probing;
+  if (const auto table = probing::ask_tool(context, {.program = "npu-smi", .arguments = {"info", "-m"}})) {
+    return probing::holding(probing::ascend_pool(), probing::read_ascend_map(*table));
+  }
+  std::vector<device> chips(probing::numbered_in(context.root / "dev", "davinci").size());
+  for (int id = 0; auto& chip : chips) chip.id = std::to_string(id++);
+  return probing::holding(probing::ascend_pool(), std::move(chips));
+}
+
+}  // namespace gangway::probe

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <gangway/probe/detail/kinds.hpp>
+
+namespace gangway::detail::probing {
+
+GANGWAY_INLINE device_pool neuron_pool() {
+  return {"neuron_cores", "aws", "NEURON_RT_VISIBLE_CORES", device_syntax::neuron, true};
+}
+
+GANGWAY_INLINE std::optional<device_pool> known_pool(std::string_view kind, const probe_context& context) {
+  const auto is_set = [&](const char* name) { return context.environment.contains(name); };
+  if (kind == "GPU" && !is_set("CUDA_VISIBLE_DEVICES")) {
+    if (is_set("ROCR_VISIBLE_DEVICES") || is_set("HIP_VISIBLE_DEVICES")) return amd_pool();
+    if (is_set("ZE_AFFINITY_MASK") || is_set("ONEAPI_DEVICE_SELECTOR")) return intel_pool();
+  }
+  for (const auto& pool : {nvidia_pool(), neuron_pool(), tpu_pool(), gaudi_pool(), ascend_pool(), rebellions_pool()}) {
+    if (pool.kind == kind) return pool;
+  }
+  return std::nullopt;
+}
+
+GANGWAY_INLINE inventory holding(device_pool pool, std::vector<device> devices) {
+  if (devices.empty()) return {};
+  pool.devices = std::move(devices);
+  return {.pools = {std::move(pool)}};
+}
+
+GANGWAY_INLINE void sort_by_id(std::vector<device>& devices) {
+  std::ranges::sort(devices, {}, [](const device& each) {
+    return std::pair{std::min(each.id.find('.'), each.id.size()), std::string_view{each.id}};
+  });
+}
+
+}  // namespace gangway::detail::probing

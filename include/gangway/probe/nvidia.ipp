@@ -1,0 +1,77 @@
+#pragma once
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/probe/nvidia.hpp>
+
+namespace gangway::detail::probing {
+
+inline device nvidia_device(const nvml& library, nvml_handle handle, const path& pci) {
+  device found{.id = library.text("nvmlDeviceGetUUID", handle), .model = library.text("nvmlDeviceGetName", handle)};
+  if (nvml_memory memory{}; library.call("nvmlDeviceGetMemoryInfo", handle, &memory) == nvml::success) {
+    found.memory_bytes = static_cast<std::int64_t>(memory.total);
+  }
+  return pci.empty() ? found : located(found, pci);
+}
+
+/// The GPU itself or, in MIG mode, its instances.
+inline std::vector<device> nvidia_devices_of(const nvml& library, unsigned index, const path& root) {
+  nvml_handle gpu{};
+  library.require("nvmlDeviceGetHandleByIndex_v2", index, &gpu);
+  path pci;
+  if (nvml_pci at{}; library.call("nvmlDeviceGetPciInfo_v3", gpu, &at) == nvml::success) {
+    pci = pci_folder(root, at.domain, at.bus, at.slot);
+  }
+  unsigned mig = 0, after_reset = 0, places = 0;
+  if (library.call("nvmlDeviceGetMigMode", gpu, &mig, &after_reset) != nvml::success || mig == 0) {
+    return {nvidia_device(library, gpu, pci)};
+  }
+  library.require("nvmlDeviceGetMaxMigDeviceCount", gpu, &places);
+  std::vector<device> instances;
+  for (unsigned place = 0; place < places; ++place) {
+    constexpr const char* function = "nvmlDeviceGetMigDeviceHandleByIndex";
+    nvml_handle instance{};
+    const int status = library.call(function, gpu, place, &instance);
+    if (status == nvml::not_found) continue;
+    library.check(function, status);
+    instances.push_back(nvidia_device(library, instance, pci));
+  }
+  if (instances.empty()) fail(errc::unsupported, "it is in MIG mode but has no instances");
+  return instances;
+}
+
+}  // namespace gangway::detail::probing
+
+namespace gangway::probe {
+
+GANGWAY_INLINE inventory nvidia::detect(const probe_context& context) const {
+  namespace probing = detail::probing;
+  // Never unmapped, since threads of its own may outlive its shutdown.
+  const probing::loaded_library loaded{::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)};
+  if (!loaded) {
+    const std::string reason = ::dlerror();
+    if (!probing::is_there(context.root / "proc/driver/nvidia")) return {};
+    detail::fail(errc::system, "the driver is loaded, but NVML is not to be had: {}", reason);
+  }
+  const probing::nvml session{loaded.get()};
+  unsigned count = 0;
+  session.require("nvmlDeviceGetCount_v2", &count);
+  std::vector<device> devices;
+  std::vector<std::string> warnings;
+  for (unsigned index = 0; index < count; ++index) {
+    try {
+      auto parts = probing::nvidia_devices_of(session, index, context.root);
+      parts.front().alias = std::to_string(index);
+      devices.insert(devices.end(), parts.begin(), parts.end());
+    } catch (const error& problem) {
+      warnings.push_back(fmt::format("NVIDIA GPU {} is left out: {}", index, problem.what()));
+    }
+  }
+  auto pool = probing::nvidia_pool();
+  // CUDA shows a process one MIG instance only, so a gang's cannot be shown to all its workers.
+  pool.whole = std::ranges::any_of(devices, [](const device& each) { return each.id.starts_with("MIG-"); });
+  inventory found = probing::holding(std::move(pool), std::move(devices));
+  found.warnings = std::move(warnings);
+  return found;
+}
+
+}  // namespace gangway::probe

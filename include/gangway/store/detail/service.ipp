@@ -1,0 +1,178 @@
+#pragma once
+
+#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/store/detail/service.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE std::size_t store_service::serve(client& from, std::string_view input) {
+  std::string_view rest = input;
+  while (!rest.empty()) {
+    request_reader request{rest};
+    serve_one(from, request);
+    if (!request.whole()) break;
+    rest = request.rest();
+  }
+  return input.size() - rest.size();
+}
+
+GANGWAY_INLINE void store_service::part_with(client& gone) {
+  end_wait(gone);
+  std::erase_if(makers_, [&](const auto& made) {
+    if (made.second == &gone) table_.erase(made.first);
+    return made.second == &gone;
+  });
+}
+
+GANGWAY_INLINE void store_service::serve_one(client& from, request_reader& request) {
+  const auto code = request.number<op>();
+  if (from.validated == (code == op::validate)) fail(errc::protocol, "a store connection validates first, and once");
+  switch (code) {
+    case op::validate:
+    case op::ping:
+      return greet(from, code, request);
+    case op::set:
+    case op::compare_set:
+    case op::append:
+    case op::queue_push:
+      return write(from, code, request);
+    case op::multi_set:
+      return write_many(from, request);
+    case op::add:
+    case op::barrier:
+      return count(from, code, request);
+    case op::get:
+    case op::erase:
+    case op::queue_pop:
+    case op::queue_length:
+      return serve_key(from, code, request);
+    case op::multi_get:
+      return read_many(from, request);
+    case op::check:
+    case op::wait:
+      return look_for(from, code, request);
+    case op::count_keys:
+    case op::list_keys:
+      return list(from, code);
+    case op::cancel_wait:
+      end_wait(from);
+      return answer(from, store_protocol::wait_cancelled);
+  }
+  fail(errc::protocol, "unknown store request {}", static_cast<int>(code));
+}
+
+GANGWAY_INLINE void store_service::greet(client& from, op code, request_reader& request) {
+  const auto number = request.number<std::uint32_t>();
+  if (!request.whole()) return;
+  if (code == op::ping) return answer(from, number);
+  if (number != store_protocol::magic) fail(errc::protocol, "not a store client");
+  from.validated = true;
+}
+
+GANGWAY_INLINE void store_service::write(client& from, op code, request_reader& request) {
+  const auto key = request.key();
+  const auto expected = code == op::compare_set ? request.value() : "";
+  const auto value = request.value();
+  if (!request.whole()) return;
+  if (code == op::set) table_.set(key, value);
+  if (code == op::compare_set) answer(from, table_.compare_set(key, expected, value));
+  if (code == op::append) table_.append(key, value);
+  if (code == op::queue_push) queues_[std::string{key}].emplace_back(value);
+  note_written(from, key);
+}
+
+GANGWAY_INLINE void store_service::write_many(client& from, request_reader& request) {
+  const auto entries = request.entries();
+  if (!request.whole()) return;
+  for (const auto& [key, value] : entries) {
+    table_.set(key, value);
+    note_written(from, key);
+  }
+}
+
+GANGWAY_INLINE void store_service::count(client& from, op code, request_reader& request) {
+  const auto key = request.key();
+  const auto number = request.number<std::int64_t>();
+  if (!request.whole()) return;
+  const auto total = table_.add(key, code == op::add ? number : 1);
+  if (code == op::add) {
+    answer(from, total);
+  } else {
+    await(from, {key});
+    from.barrier_size = number;
+  }
+  note_written(from, key);
+}
+
+GANGWAY_INLINE void store_service::serve_key(client& from, op code, request_reader& request) {
+  const auto key = request.key();
+  if (!request.whole()) return;
+  if (code == op::get) return answer(from, table_.find(key).value_or(""));
+  if (code == op::erase) {
+    makers_.erase(std::string{key});
+    return answer(from, std::int64_t{table_.erase(key)});
+  }
+  const auto queue = queues_.find(key);
+  answer(from, std::uint64_t{queue == queues_.end() ? 0 : queue->second.size()});
+  if (code == op::queue_length || queue == queues_.end()) return;
+  answer(from, queue->second.front());
+  queue->second.pop_front();
+  if (queue->second.empty()) queues_.erase(queue);
+}
+
+GANGWAY_INLINE void store_service::read_many(client& from, request_reader& request) const {
+  const auto keys = request.keys();
+  if (!request.whole()) return;
+  for (const auto key : keys) answer(from, table_.find(key).value_or(""));
+}
+
+GANGWAY_INLINE void store_service::look_for(client& from, op code, request_reader& request) {
+  auto missing = request.keys();
+  if (!request.whole()) return;
+  std::erase_if(missing, [&](std::string_view key) { return exists(key); });
+  if (missing.empty()) return answer(from, store_protocol::keys_present);
+  if (code == op::check) return answer(from, store_protocol::keys_missing);
+  await(from, missing);
+}
+
+GANGWAY_INLINE void store_service::list(client& from, op code) const {
+  answer(from, std::uint64_t{table_.entries().size()});
+  if (code == op::count_keys) return;
+  for (const auto& entry : table_.entries()) answer(from, entry.first);
+}
+
+GANGWAY_INLINE void store_service::await(client& waiter, const std::vector<std::string_view>& keys) {
+  end_wait(waiter);
+  for (const auto key : keys) {
+    waiter.awaited.emplace(key);
+    waiters_.emplace(key, &waiter);
+  }
+}
+
+GANGWAY_INLINE void store_service::end_wait(client& waiter) {
+  for (const auto& key : std::exchange(waiter.awaited, {})) waiters_.erase({key, &waiter});
+  waiter.barrier_size.reset();
+}
+
+GANGWAY_INLINE void store_service::note_written(const client& by, std::string_view key) {
+  if (!exists(key)) return;
+  if (!transient_prefix_.empty() && key.starts_with(transient_prefix_)) makers_.emplace(key, &by);
+  wake_waiters(std::string{key});
+}
+
+GANGWAY_INLINE void store_service::wake_waiters(const std::string& key) {
+  auto next = waiters_.lower_bound({key, nullptr});
+  const auto total = next != waiters_.end() && next->first == key ? table_.number(key) : std::nullopt;
+  while (next != waiters_.end() && next->first == key) {
+    client& waiter = *next->second;
+    if (total < waiter.barrier_size) {
+      ++next;
+      continue;
+    }
+    next = waiters_.erase(next);
+    waiter.awaited.erase(key);
+    if (waiter.awaited.empty()) waiter.reply(wire_writer{}.put(store_protocol::keys_present).bytes());
+  }
+}
+
+}  // namespace gangway::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/store/detail/session.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE store_session::store_session(asio::ip::tcp::socket socket, store_service& service,
+                                            const std::optional<proof::prover>& prover)
+    : socket_{std::move(socket)}, service_{service}, prover_{prover} {}
+
+GANGWAY_INLINE void store_session::start(std::shared_ptr<unauthenticated_connection> newcomer) {
+  stranger_ = std::move(newcomer);
+  stranger_->turn_away = [this] { close(); };
+  std::error_code ignored;
+  socket_.set_option(asio::ip::tcp::no_delay{true}, ignored);
+  client_.reply = [this](std::string_view bytes) { send(bytes); };
+  greeting_timer_.async_wait([weak = weak_from_this()](std::error_code) {
+    if (const auto self = weak.lock(); self && !self->client_.validated) self->close();
+  });
+  if (prover_) send(wire_writer{}.put(challenge_).bytes());
+  read();
+}
+
+GANGWAY_INLINE void store_session::read() {
+  socket_.async_read_some(asio::buffer(block_), [self = shared_from_this()](std::error_code ended, std::size_t size) {
+    if (ended) return self->close();
+    self->input_.append(self->block_.data(), size);
+    if (self->digest()) self->read();
+  });
+}
+
+GANGWAY_INLINE bool store_session::digest() {
+  if (!proved_) {
+    if (input_.size() < sizeof(proof::response)) return true;
+    const auto response = wire_reader{input_}.take<proof::response>();
+    input_.erase(0, sizeof response);
+    proved_ = prover_->accepts(challenge_, response);
+    send(wire_writer{}.put(proved_ ? prover_->admit(challenge_, response) : proof::verdict{}).bytes());
+    if (!proved_) return false;
+  }
+  try {
+    input_.erase(0, service_.serve(client_, input_));
+    if (client_.validated) stranger_.reset();
+    return true;
+  } catch (const error&) {
+    if (client_.unsent > store_protocol::most_unsent_bytes) close();  // The write under way may never end.
+    return false;
+  }
+}
+
+GANGWAY_INLINE void store_session::send(std::string_view bytes) {
+  queued_ += bytes;
+  client_.unsent = queued_.size();
+  if (!writing_.empty() || queued_.empty()) return;
+  writing_.swap(queued_);
+  client_.unsent = 0;
+  asio::async_write(socket_, asio::buffer(writing_), [self = shared_from_this()](std::error_code failed, auto) {
+    self->writing_.clear();
+    failed ? self->close() : self->send({});
+  });
+}
+
+GANGWAY_INLINE void store_session::close() {
+  std::error_code ignored;
+  socket_.close(ignored);
+}
+
+}  // namespace gangway::detail

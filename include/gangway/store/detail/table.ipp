@@ -1,0 +1,54 @@
+#pragma once
+
+#include <gangway/store/detail/table.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE void check_store_entry(std::string_view key, std::string_view value) {
+  if (key.size() > longest_store_key || value.size() > longest_store_value) {
+    fail(errc::invalid_argument, "a store takes keys of up to {} bytes and values of up to {}, not {} and {}",
+         longest_store_key, longest_store_value, key.size(), value.size());
+  }
+}
+
+GANGWAY_INLINE void store_table::set(std::string_view key, std::string_view value) {
+  check_store_entry(key, value);
+  entries_.insert_or_assign(std::string{key}, std::string{value});
+}
+
+GANGWAY_INLINE std::optional<std::string> store_table::find(std::string_view key) const {
+  const auto entry = entries_.find(key);
+  return entry == entries_.end() ? std::nullopt : std::optional{entry->second};
+}
+
+GANGWAY_INLINE std::optional<std::int64_t> store_table::number(std::string_view key) const {
+  return parse_integer<std::int64_t>(find(key).value_or("0"));
+}
+
+GANGWAY_INLINE std::int64_t store_table::add(std::string_view key, std::int64_t amount) {
+  const auto before = number(key);
+  std::int64_t total = 0;
+  if (!before || __builtin_add_overflow(*before, amount, &total)) {
+    fail(errc::invalid_argument, "cannot add {} to the value of store key {:?}", amount, key);
+  }
+  set(key, std::to_string(total));
+  return total;
+}
+
+GANGWAY_INLINE std::string store_table::compare_set(std::string_view key, std::string_view expected,
+                                                    std::string_view desired) {
+  const auto current = find(key);
+  if (current.value_or("") != expected) return current.value_or(std::string{expected});
+  set(key, desired);
+  return std::string{desired};
+}
+
+GANGWAY_INLINE void store_table::append(std::string_view key, std::string_view value) {
+  std::string& held = entries_[std::string{key}];
+  if (held.size() + value.size() > longest_store_value) {
+    fail(errc::invalid_argument, "a store takes values of up to {} bytes", longest_store_value);
+  }
+  held += value;
+}
+
+}  // namespace gangway::detail

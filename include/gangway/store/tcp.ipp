@@ -1,0 +1,97 @@
+#pragma once
+
+#include <gangway/store/tcp.hpp>
+
+namespace gangway::store {
+
+GANGWAY_INLINE tcp::tcp(const std::string& host, std::uint16_t port, secret key, deadline until,
+                        duration request_timeout)
+    : tcp{std::make_unique<detail::store_connection>(host, port, until), std::move(key), until, request_timeout} {}
+
+GANGWAY_INLINE tcp::tcp(no_secret_t /*plain*/, const std::string& host, std::uint16_t port, deadline until,
+                        duration request_timeout)
+    : server_{std::make_unique<detail::store_connection>(host, port, until)},
+      request_timeout_{request_timeout},
+      prefix_{"/"} {
+  send(op::validate, protocol_magic, op::ping, protocol_magic);
+  if (server_->read<std::uint32_t>(until) != protocol_magic) {
+    detail::fail(errc::protocol, "{} does not answer as PyTorch's does: it may need a secret", server_->name());
+  }
+}
+
+GANGWAY_INLINE void tcp::set(std::string_view key, std::string_view value) {
+  // A set has no reply, so a ping behind it tells when it has taken effect.
+  send(op::set, checked(key, value), value, op::ping, std::uint32_t{});
+  receive<std::uint32_t>();
+}
+
+GANGWAY_INLINE std::optional<std::string> tcp::get(std::string_view key, deadline until) {
+  const std::string name = checked(key);
+  while (wait(name, until)) {
+    // A missing key reads as empty, so ask too whether it was erased since the wait.
+    send(op::get, name, op::check, one_key, name);
+    std::string value = receive_text();
+    if (receive<std::uint8_t>() == detail::store_protocol::keys_present || !value.empty()) return value;
+  }
+  return std::nullopt;
+}
+
+GANGWAY_INLINE std::int64_t tcp::add(std::string_view key, std::int64_t amount) {
+  send(op::add, checked(key), amount);
+  return receive<std::int64_t>();
+}
+
+GANGWAY_INLINE std::string tcp::claim(std::string_view key, std::string_view value) {
+  send(op::compare_set, checked(key, value), std::string_view{}, value);
+  return receive_text();
+}
+
+GANGWAY_INLINE bool tcp::erase(std::string_view key) {
+  send(op::erase, checked(key));
+  return receive<std::int64_t>() != 0;
+}
+
+GANGWAY_INLINE tcp::tcp(std::unique_ptr<detail::store_connection> server, secret key, deadline until,
+                        duration request_timeout)
+    : server_{std::move(server)}, request_timeout_{request_timeout} {
+  prove(std::move(key), until);
+  send(op::validate, protocol_magic);
+}
+
+GANGWAY_INLINE std::string tcp::checked(std::string_view key, std::string_view value) const {
+  std::string name = prefix_ + std::string{key};
+  detail::check_store_entry(name, value);
+  return name;
+}
+
+GANGWAY_INLINE void tcp::prove(secret key, deadline until) {
+  namespace proof = detail::proof;
+  const auto challenge = server_->read<proof::challenge>(until);
+  if (challenge.hello != proof::greeting) {
+    detail::fail(errc::protocol, "{} is not served by this version of Gangway", server_->name());
+  }
+  const proof::prover prover{std::move(key), std::string{detail::store_protocol::proof_scope}};
+  const auto response = prover.respond(challenge);
+  send(response);
+  if (!prover.accepts(challenge, response, server_->read<proof::verdict>(until))) {
+    detail::fail(errc::unauthorized, "{} holds another secret: all members need the same (see GANGWAY_SECRET_FILE)",
+                 server_->name());
+  }
+}
+
+GANGWAY_INLINE bool tcp::wait(std::string_view key, deadline until) {
+  send(op::wait, one_key, key);
+  if (server_->readable_by(until)) return receive<std::uint8_t>() == detail::store_protocol::keys_present;
+  send(op::cancel_wait);
+  if (receive<std::uint8_t>() == detail::store_protocol::wait_cancelled) return false;
+  receive<std::uint8_t>();  // the key came just in time, and this answers the cancellation
+  return true;
+}
+
+GANGWAY_INLINE std::string tcp::receive_text() {
+  const auto size = receive<std::uint64_t>();
+  if (size > detail::longest_store_value) detail::fail(errc::protocol, "{} sent too long a value", server_->name());
+  return server_->read(size, request_timeout_);
+}
+
+}  // namespace gangway::store
