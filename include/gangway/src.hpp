@@ -68,6 +68,7 @@
 #include <gangway/elastic/detail/io/tick_timer.ipp>
 #include <gangway/elastic/detail/protocol/codec.ipp>
 #include <gangway/elastic/detail/protocol/driver_session.ipp>
+#include <gangway/elastic/detail/protocol/worker_event.ipp>
 #include <gangway/elastic/detail/state/checkpoint_folder.ipp>
 #include <gangway/elastic/detail/trace/chrome_trace_writer.ipp>
 #include <gangway/elastic/detail/trace/generation_history.ipp>

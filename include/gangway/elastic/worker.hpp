@@ -10,6 +10,7 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/event.hpp>
 #include <gangway/elastic/detail/worker/worker_session.hpp>
 #include <gangway/elastic/join_options.hpp>
 #include <gangway/elastic/state.hpp>
@@ -46,6 +47,9 @@ class worker {
   /// Hands the driver the result, from inside `work`. It counts only if this generation finishes, and only the first
   /// from any member does, so the job has its result exactly once whoever dies when.
   void publish(std::string text);
+
+  /// Adds an event to the job's event stream. Any thread may call it.
+  void emit(std::string name, std::vector<std::pair<std::string, event::value>> fields = {});
 
   /// Keys and values that all roles and generations share.
   store::tcp& store() { return connected(user_store_); }

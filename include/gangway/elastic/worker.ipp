@@ -19,6 +19,12 @@ GANGWAY_INLINE void worker::publish(std::string text) {
   session_.tell([&](machine& self) { self.publish(std::move(text)); });
 }
 
+GANGWAY_INLINE void worker::emit(std::string name, std::vector<std::pair<std::string, event::value>> fields) {
+  detail::control::worker_event what{std::move(name), std::move(fields)};
+  if (const auto problem = what.problem()) throw error{errc::invalid_argument, *problem};
+  session_.tell([&](machine& self) { self.emit(std::move(what)); });
+}
+
 GANGWAY_INLINE process_group worker::form_group(const std::string& name, int rank, int size) {
   return form(terms_.job + '/' + name, {.rank = rank, .size = size});
 }

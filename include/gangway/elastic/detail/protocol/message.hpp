@@ -14,6 +14,7 @@
 #include <gangway/elastic/detail/protocol/join_messages.hpp>
 #include <gangway/elastic/detail/protocol/placement_messages.hpp>
 #include <gangway/elastic/detail/protocol/trace_messages.hpp>
+#include <gangway/elastic/detail/protocol/worker_event.hpp>
 #include <gangway/elastic/status.hpp>
 
 /// What the driver, its agents and the workers say to each other. Each agent and worker has one ordered link to the
@@ -259,6 +260,6 @@ using message =
                  rank_assignment, revocation, change_notice, release, dismissal, start_worker, signal_worker,
                  output_taken, status_request, status_reply, find_ports, ports_found, checkpoint_request, client_hello,
                  create_group_request, create_group_reply, group_update, remove_group_request, join_request, join_reply,
-                 start_agent, stop_agent, agent_ended, trace_report>;
+                 start_agent, stop_agent, agent_ended, trace_report, worker_event>;
 
 }  // namespace gangway::detail::control

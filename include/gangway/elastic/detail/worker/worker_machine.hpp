@@ -37,6 +37,7 @@ class worker_machine {
   bool committing(std::uint64_t commits);
 
   void publish(std::string text) { link_.send(publication{std::move(text)}); }
+  void emit(worker_event what) { link_.send(std::move(what)); }
   void finish() { link_.send(done{}); }
   void leave(bool for_good) { link_.send(leaving{for_good}); }
 
