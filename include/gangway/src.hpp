@@ -192,6 +192,9 @@
 #include <gangway/placement/detail/tpu/slice_shape.ipp>
 #include <gangway/placement/ledger.ipp>
 #include <gangway/placement/place.ipp>
+#include <gangway/placement/placement_file.ipp>
+#include <gangway/placement/placement_group.ipp>
+#include <gangway/placement/request.ipp>
 #include <gangway/placement/slice_request.ipp>
 #include <gangway/probe/amd.ipp>
 #include <gangway/probe/ascend.ipp>
@@ -207,6 +210,7 @@
 #include <gangway/probe/detail/visibility.ipp>
 #include <gangway/probe/gaudi.ipp>
 #include <gangway/probe/intel_gpu.ipp>
+#include <gangway/probe/inventory.ipp>
 #include <gangway/probe/neuron.ipp>
 #include <gangway/probe/nvidia.ipp>
 #include <gangway/probe/take_inventory.ipp>

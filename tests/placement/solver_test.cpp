@@ -166,6 +166,6 @@ TEST_CASE("nonsense is refused at once, with the bundle and the resource") {
   CHECK_CONTAINS(refusal({one}, {{"a"}, {"a"}}), "two nodes are named");
   CHECK_CONTAINS(refusal({one}, alike(1, {{"GPU", 1.5}})), "devices are whole");
   CHECK_CONTAINS(refusal({one}, {{"a", {}, {{"k", "a b"}}}}), "has the label");
-  CHECK(gw::detail::parse_strategy(" Strict-Pack") == gw::strategy::strict_pack);
-  CHECK_CONTAINS(support::error_of([] { gw::detail::parse_strategy("tight"); }).what(), "\"tight\"");
+  CHECK(gw::parse_strategy(" Strict-Pack") == gw::strategy::strict_pack);
+  CHECK_CONTAINS(support::error_of([] { gw::parse_strategy("tight"); }).what(), "\"tight\"");
 }

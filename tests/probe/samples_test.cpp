@@ -73,7 +73,7 @@ TEST_CASE("samples of neuron-ls") {
     const auto found = expect_only(host, "neuron_cores", cores, "aws-neuron-core");
     if (file != "trn2n.48xlarge") continue;
     CHECK(device_of(found, "neuron_cores").numa_node == 1);
-    CHECK(gw::detail::probing::as_ranges(device_of(found, "neuron_cores").near_cpus) == "48-95,144-191");
+    CHECK(gw::format_ranges(device_of(found, "neuron_cores").near_cpus) == "48-95,144-191");
   }
 
   host.install_neuron_ls(sample("neuron/empty-object.json"));

@@ -12,8 +12,8 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/json/reader.hpp>
-#include <gangway/lookup/detail/partition_limit.hpp>
 #include <gangway/lookup/partition_book.hpp>
+#include <gangway/lookup/partition_limit.hpp>
 
 namespace gangway {
 namespace detail {

@@ -3,36 +3,44 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include <fmt/format.h>
+
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/placement/detail/ledger/ledger_machine.hpp>
+#include <gangway/core/error.hpp>
 #include <gangway/placement/node.hpp>
+#include <gangway/placement/placement.hpp>
 #include <gangway/placement/placement_group.hpp>
 #include <gangway/placement/request.hpp>
 #include <gangway/placement/slice_request.hpp>
 
 namespace gangway {
 
-/// Reserves groups of bundles on nodes, with no job around it. Every call is safe from any thread, and has placed all
-/// that can be placed when it returns. Destroying it removes its groups.
+/// Reserves placement groups on a set of nodes, without a job. Every call is thread-safe, and returns only after
+/// placing all groups that fit. Destroying the ledger removes its groups.
 class ledger {
  public:
-  ledger() = default;
+  ledger();
   ledger(const ledger&) = delete;
   ledger& operator=(const ledger&) = delete;
   ~ledger();
 
   void add_node(node host);
 
-  /// Groups with a bundle there are placed again. Throws `errc::out_of_range` if there is no such node.
+  /// Reschedules the groups that had a bundle there. Throws `errc::out_of_range` if there is no such node.
   void remove_node(const std::string& name);
 
-  /// What no group holds of a node.
+  /// The resources of a node that no group has reserved.
   resource_map available(const std::string& name) const;
 
-  /// A group that does not fit waits. Throws `errc::invalid_argument` for nonsense, and for a name in use.
+  /// A group that does not fit is queued. Throws `errc::invalid_argument` for an invalid request or a name in use.
   placement_handle create(const placement_request& request);
   placement_handle create_slices(const slice_request& request);
 
@@ -40,34 +48,9 @@ class ledger {
   placement_group find(const std::string& name) const;
 
  private:
-  using book = detail::placing::book;
-  using reservation = detail::placing::reservation;
-  using group_status_tracker = detail::placing::group_status_tracker;
+  struct state;
 
-  struct state {
-    std::mutex mutex;
-    book groups;
-    std::map<detail::placing::group_id, std::shared_ptr<group_status_tracker>> news;
-
-    template <class Change>
-    void change(Change&& apply) {
-      const std::lock_guard lock{mutex};
-      apply(groups);
-      groups.settle();
-      for (const auto id : groups.take_changes()) {
-        const auto found = news.find(id);
-        if (found == news.end()) continue;
-        found->second->update(groups.status(id));
-        if (groups.find(id) == nullptr) news.erase(found);
-      }
-    }
-  };
-
-  void require_node(const std::string& name) const;
-
-  placement_group add(reservation group);
-
-  std::shared_ptr<state> state_ = std::make_shared<state>();
+  std::shared_ptr<state> state_;
 };
 
 }  // namespace gangway

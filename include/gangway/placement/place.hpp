@@ -1,13 +1,18 @@
 #pragma once
 
+#include <algorithm>
+#include <map>
 #include <span>
+#include <string>
 #include <string_view>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <gangway/core/detail/config.hpp>
-#include <gangway/placement/detail/solver/solver.hpp>
+#include <gangway/core/error.hpp>
 #include <gangway/placement/node.hpp>
 #include <gangway/placement/placement.hpp>
 #include <gangway/placement/request.hpp>

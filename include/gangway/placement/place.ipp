@@ -2,6 +2,7 @@
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/placement/detail/solver/solver.hpp>
 #include <gangway/placement/place.hpp>
 
 namespace gangway {

@@ -47,11 +47,4 @@ struct placement_status : placement {
   friend bool operator==(const placement_status&, const placement_status&) = default;
 };
 
-namespace detail::placing {
-
-inline placement_status removed(std::string why) {
-  return {{placement_outcome::never, std::move(why), {}}, placement_state::removed};
-}
-
-}  // namespace detail::placing
 }  // namespace gangway

@@ -1,46 +1,56 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <future>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <utility>
 
+#include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/private_access.hpp>
-#include <gangway/placement/detail/ledger/group_status.hpp>
+#include <gangway/core/error.hpp>
+#include <gangway/placement/placement.hpp>
 
 namespace gangway {
+namespace detail::placing {
+class group_status_tracker;
+}  // namespace detail::placing
 
-/// Refers to a group in a ledger, and does not own it. Every call is safe from any thread, even once the ledger is
-/// gone.
+/// A non-owning reference to a placement group. Every call is thread-safe, even after the ledger is destroyed.
 class placement_group {
  public:
-  const std::string& name() const { return news_->name; }
-  placement_status status() const { return news_->status(); }
+  const std::string& name() const;
+  placement_status status() const;
 
-  /// Ready once the group is created, and an `errc::revoked` once it is removed. Ask again after a loss.
-  std::shared_future<void> ready() const { return news_->ready(); }
+  /// Becomes ready when the group is created, and throws `errc::revoked` if it is removed. After the group loses a
+  /// node, call this again for a new future.
+  std::shared_future<void> ready() const;
 
-  /// Whether the group is created by the deadline. False at once if it is removed; `status` then tells why.
-  [[nodiscard]] bool wait(deadline until) const { return news_->wait(until) == placement_state::created; }
+  /// Whether the group is created by the deadline. Returns false at once if it is removed; `status` then says why.
+  [[nodiscard]] bool wait(deadline until) const;
 
-  /// Frees its resources and its name, or takes it out of the queue, and wakes all who wait. It may be repeated.
-  void remove() const { news_->remove(); }
+  /// Releases the group's resources and name, or takes it out of the queue, and wakes all waiters. Idempotent.
+  void remove() const;
 
  private:
   friend class placement_handle;
   friend detail::private_access;
 
-  explicit placement_group(std::shared_ptr<detail::placing::group_status_tracker> news) : news_{std::move(news)} {}
+  explicit placement_group(std::shared_ptr<detail::placing::group_status_tracker> tracker)
+      : tracker_{std::move(tracker)} {}
 
-  std::shared_ptr<detail::placing::group_status_tracker> news_;
+  std::shared_ptr<detail::placing::group_status_tracker> tracker_;
 };
 
-/// Owns a plain group or a group of slices, and removes it on destruction unless it is detached.
+/// Owns a placement group (of bundles or of TPU slices), and removes it on destruction unless it is detached.
 class [[nodiscard]] placement_handle {
  public:
-  // The group is copied, so that what has been moved from can still be asked about it.
+  // Copies the group, so that a moved-from handle can still be queried.
   placement_handle(placement_handle&& other) noexcept
-      : group_{other.group_.news_}, owns_{std::exchange(other.owns_, false)} {}
+      : group_{other.group_.tracker_}, owns_{std::exchange(other.owns_, false)} {}
   placement_handle& operator=(placement_handle other) noexcept {
     std::swap(group_, other.group_);
     std::swap(owns_, other.owns_);
@@ -54,7 +64,7 @@ class [[nodiscard]] placement_handle {
   std::shared_future<void> ready() const { return group_.ready(); }
   [[nodiscard]] bool wait(deadline until) const { return group_.wait(until); }
 
-  /// Frees everything that the group took, detached or not. It may be repeated.
+  /// Releases all of the group's resources, even if it is detached. Idempotent.
   void remove() const { group_.remove(); }
 
  private:
@@ -67,3 +77,7 @@ class [[nodiscard]] placement_handle {
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/placement/placement_group.ipp>
+#endif

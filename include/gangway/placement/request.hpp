@@ -1,50 +1,49 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/text.hpp>
+#include <fmt/format.h>
+
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/error.hpp>
 #include <gangway/placement/node.hpp>
 
 namespace gangway {
 
+/// How the bundles of a placement group are distributed over the nodes.
 enum class strategy : std::uint8_t {
-  pack,           ///< On the fewest nodes.
-  spread,         ///< On the most nodes, evenly.
+  pack,           ///< On as few nodes as possible.
+  spread,         ///< Evenly, on as many nodes as possible.
   strict_pack,    ///< All on one node.
-  strict_spread,  ///< No two on one node.
+  strict_spread,  ///< No two on the same node.
 };
 
+/// Parses a strategy's name in either case, with `_` or `-`. Throws `errc::invalid_argument` for any other text.
+strategy parse_strategy(std::string_view text);
+
 namespace detail {
-
-/// Reads a strategy's name in either case, with `_` or `-`.
-inline strategy parse_strategy(std::string_view text) {
-  constexpr std::array<std::string_view, 4> names{"pack", "spread", "strict_pack", "strict_spread"};
-  std::string name = lower_case(trim(text));
-  std::ranges::replace(name, '-', '_');
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    if (names[at] == name) return static_cast<strategy>(at);
-  }
-  fail(errc::invalid_argument, "a strategy is pack, spread, strict_pack or strict_spread, but this is {}",
-       excerpt(text));
-}
-
+using gangway::parse_strategy;
 }  // namespace detail
 
-/// Bundles that are reserved together or not at all. Each lies wholly on one node.
+/// Bundles of resources that are reserved all together or not at all. Each bundle is placed on a single node.
 struct placement_request {
   std::vector<resource_map> bundles;
   gangway::strategy strategy = gangway::strategy::pack;
-  std::vector<label_map> selectors;  ///< None, or one for each bundle.
-  std::string name;                  ///< Unique in its ledger, unless empty.
-  bool detached = false;             ///< It outlives its handle and its client, until somebody removes it.
-  bool release_on_loss = false;      ///< Losing a node frees every bundle, and the whole group is placed again.
-  /// How many more tries the solver makes once its first arrangement has failed.
+  std::vector<label_map> selectors;  ///< Empty, or one label selector per bundle.
+  std::string name;                  ///< Optional. Must be unique in the ledger.
+  bool detached = false;             ///< The group outlives its handle and its client, until it is removed.
+  bool release_on_loss = false;      ///< Losing a node releases every bundle, and the whole group is placed again.
+  /// How many more steps the solver may take after its first arrangement has failed.
   std::int64_t search_budget = 2'000'000;
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/placement/request.ipp>
+#endif

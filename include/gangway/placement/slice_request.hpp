@@ -1,13 +1,20 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/placement/detail/model/validated_request.hpp>
-#include <gangway/placement/detail/tpu/slice_shape.hpp>
+#include <gangway/core/error.hpp>
 #include <gangway/placement/node.hpp>
+#include <gangway/placement/request.hpp>
 
 namespace gangway {
 
@@ -28,15 +35,15 @@ class slice_layout {
  public:
   explicit slice_layout(const slice_request& request);
 
-  const std::string& generation() const { return shape_.generation; }
-  const std::string& topology() const { return shape_.topology; }
-  const std::string& pod_type() const { return shape_.pod_type; }  ///< Such as "v4-16".
+  const std::string& generation() const { return generation_; }
+  const std::string& topology() const { return topology_; }
+  const std::string& pod_type() const { return pod_type_; }  ///< Such as "v4-16".
   const resource_map& bundle() const { return bundle_; }
 
   int slices() const { return slices_; }
   int chips_per_host() const { return chips_per_host_; }
-  int hosts_per_slice() const { return shape_.chips / chips_per_host_; }
-  int bundles_per_slice() const { return shape_.chips / chips_per_bundle_; }
+  int hosts_per_slice() const { return chips_per_slice_ / chips_per_host_; }
+  int bundles_per_slice() const { return chips_per_slice_ / chips_per_bundle_; }
   int hosts() const { return slices_ * hosts_per_slice(); }
   int bundles() const { return slices_ * bundles_per_slice(); }
 
@@ -45,11 +52,10 @@ class slice_layout {
   std::map<std::string, std::string> variables(int bundle, const std::string& coordinator) const;
 
  private:
-  static constexpr int max_bundles = static_cast<int>(detail::placing::max_bundles);
-
-  detail::placing::slice_shape shape_;
+  std::string generation_, topology_, pod_type_;
   int slices_;
-  int chips_per_host_;
+  int chips_per_slice_ = 0;
+  int chips_per_host_ = 0;
   int chips_per_bundle_ = 0;
   resource_map bundle_;
 };

@@ -1,24 +1,30 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/placement/detail/model/validated_request.hpp>
+#include <gangway/placement/detail/tpu/slice_shape.hpp>
 #include <gangway/placement/slice_request.hpp>
 
 namespace gangway {
 
 GANGWAY_INLINE slice_layout::slice_layout(const slice_request& request)
-    : shape_{request.generation, request.topology},
-      slices_{request.slices},
-      chips_per_host_{request.chips_per_host != 0 ? request.chips_per_host : shape_.chips_per_host},
-      bundle_{request.bundle.empty() ? resource_map{{"CPU", 1}} : request.bundle} {
-  if (chips_per_host_ < 1 || shape_.chips % chips_per_host_ != 0) {
-    detail::fail(errc::invalid_argument, "{} chips do not divide into hosts of {}", shape_.chips, chips_per_host_);
+    : slices_{request.slices}, bundle_{request.bundle.empty() ? resource_map{{"CPU", 1}} : request.bundle} {
+  const detail::placing::slice_shape shape{request.generation, request.topology};
+  generation_ = shape.generation;
+  topology_ = shape.topology;
+  pod_type_ = shape.pod_type;
+  chips_per_slice_ = shape.chips;
+  chips_per_host_ = request.chips_per_host != 0 ? request.chips_per_host : shape.chips_per_host;
+  if (chips_per_host_ < 1 || shape.chips % chips_per_host_ != 0) {
+    detail::fail(errc::invalid_argument, "{} chips do not divide into hosts of {}", shape.chips, chips_per_host_);
   }
   const double chips = bundle_.try_emplace("TPU", chips_per_host_).first->second;
   chips_per_bundle_ = chips >= 1 && chips <= chips_per_host_ ? static_cast<int>(chips) : 0;
   if (chips_per_bundle_ == 0 || chips_per_bundle_ != chips || chips_per_host_ % chips_per_bundle_ != 0) {
     detail::fail(errc::invalid_argument, "a host's {} chips do not divide into bundles of {}", chips_per_host_, chips);
   }
-  if (const int most = max_bundles / bundles_per_slice(); slices_ < 1 || slices_ > most) {
+  if (const int most = static_cast<int>(detail::placing::max_bundles) / bundles_per_slice();
+      slices_ < 1 || slices_ > most) {
     detail::fail(errc::invalid_argument, "a group has 1 to {} such slices, but this has {}", most, slices_);
   }
 }

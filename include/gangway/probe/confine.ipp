@@ -29,7 +29,7 @@ GANGWAY_INLINE std::string id_ranges(const std::vector<device>& ascending) {
     if (!number) fail(errc::invalid_argument, "{} is not the number of a core", excerpt(each.id));
     numbers.push_back(*number);
   }
-  return as_ranges(numbers);
+  return format_ranges(numbers);
 }
 
 inline std::string first_positions(std::size_t count) {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/probe/context.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE std::map<std::string, std::string> own_variables() {
+GANGWAY_INLINE std::map<std::string, std::string> current_environment() {
   std::map<std::string, std::string> all;
   for (char* const* entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view text{*entry};
@@ -13,6 +14,10 @@ GANGWAY_INLINE std::map<std::string, std::string> own_variables() {
     }
   }
   return all;
+}
+
+GANGWAY_INLINE command_result run_to_completion(command what, deadline until) {
+  return run_command(std::move(what), until);
 }
 
 }  // namespace gangway::detail

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdint>
+#include <gangway/lookup/partition_limit.hpp>
 
 namespace gangway::detail {
 
-inline constexpr std::uint32_t max_partitions = 1 << 20;
+using gangway::max_partitions;
 
 }  // namespace gangway::detail

@@ -9,7 +9,6 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/probe/context.hpp>
-#include <gangway/probe/detail/device_limit.hpp>
 #include <gangway/probe/inventory.hpp>
 
 // Each vendor's pool before any device is in it, so that a configured count needs no probe.

@@ -22,16 +22,6 @@ GANGWAY_INLINE std::optional<std::vector<int>> expand_ranges(std::string_view te
   return numbers;
 }
 
-GANGWAY_INLINE std::string as_ranges(const std::vector<int>& ascending) {
-  std::string text;
-  for (std::size_t first = 0, last = 0; first < ascending.size(); first = ++last) {
-    while (last + 1 < ascending.size() && ascending[last + 1] == ascending[last] + 1) ++last;
-    text += fmt::format("{}{}", first == 0 ? "" : ",", ascending[first]);
-    if (last > first) text += fmt::format("-{}", ascending[last]);
-  }
-  return text;
-}
-
 GANGWAY_INLINE std::vector<int> cpus_in(std::string_view list) {
   auto cpus = expand_ranges(list, 1 << 16).value_or(std::vector<int>{});
   std::ranges::sort(cpus);

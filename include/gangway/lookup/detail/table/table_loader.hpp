@@ -16,11 +16,11 @@
 #include <gangway/group/process_group.hpp>
 #include <gangway/group/run_collectively.hpp>
 #include <gangway/lookup/assignment.hpp>
-#include <gangway/lookup/detail/partition_limit.hpp>
 #include <gangway/lookup/detail/table/router.hpp>
 #include <gangway/lookup/detail/table/slice_sharing.hpp>
 #include <gangway/lookup/detail/table/slice_writer.hpp>
 #include <gangway/lookup/id_map.hpp>
+#include <gangway/lookup/partition_limit.hpp>
 
 // How the members of a group build a lookup service's table. Each keeps what its loader gave it, so no entry travels.
 // The *holders* are those among whom one copy of the table is divided: the whole group, or those on one host.

@@ -15,7 +15,10 @@
 
 namespace gangway::detail::placing {
 
-/// The latest word on one group, which its ledger writes and any thread may wait on.
+/// The final status of a group that no longer exists.
+placement_status removed(std::string reason);
+
+/// The latest status of one placement group. The ledger updates it, and any thread may wait on it.
 class group_status_tracker {
  public:
   group_status_tracker(std::string given_name, std::function<void()> remover);

@@ -4,6 +4,10 @@
 
 namespace gangway::detail::placing {
 
+GANGWAY_INLINE placement_status removed(std::string reason) {
+  return {{placement_outcome::never, std::move(reason), {}}, placement_state::removed};
+}
+
 GANGWAY_INLINE group_status_tracker::group_status_tracker(std::string given_name, std::function<void()> remover)
     : name{std::move(given_name)}, remove{std::move(remover)} {}
 

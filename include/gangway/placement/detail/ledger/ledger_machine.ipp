@@ -2,6 +2,7 @@
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/placement/detail/ledger/group_status.hpp>
 #include <gangway/placement/detail/ledger/ledger_machine.hpp>
 
 namespace gangway::detail::placing {

@@ -9,7 +9,6 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/placement/detail/model/fixed_point.hpp>
 #include <gangway/placement/detail/model/label_selector.hpp>
-#include <gangway/probe/detail/device_limit.hpp>
 
 namespace gangway::detail::placing {
 

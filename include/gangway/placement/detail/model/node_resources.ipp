@@ -3,6 +3,7 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/placement/detail/model/node_resources.hpp>
+#include <gangway/probe/inventory.hpp>
 
 namespace gangway::detail::placing {
 

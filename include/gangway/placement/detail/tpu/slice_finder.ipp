@@ -2,6 +2,7 @@
 
 #include <gangway/core/detail/text.hpp>
 #include <gangway/placement/detail/tpu/slice_finder.hpp>
+#include <gangway/placement/detail/tpu/slice_shape.hpp>
 
 namespace gangway::detail::placing {
 
