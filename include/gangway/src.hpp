@@ -86,6 +86,7 @@
 #include <gangway/elastic/state_base.ipp>
 #include <gangway/elastic/state_codec.ipp>
 #include <gangway/elastic/summary.ipp>
+#include <gangway/elastic/validate.ipp>
 #include <gangway/elastic/worker.ipp>
 #include <gangway/graph/detail/cut/cut_plan.ipp>
 #include <gangway/graph/detail/cut/cut_worker.ipp>

@@ -1,71 +1,107 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <cstdint>
 #include <cstring>
+#include <deque>
+#include <exception>
+#include <filesystem>
+#include <functional>
 #include <future>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <numeric>
 #include <optional>
+#include <set>
+#include <span>
+#include <stop_token>
 #include <string>
+#include <string_view>
+#include <thread>
+#include <tuple>
 #include <utility>
+#include <variant>
 #include <vector>
 
+#include <fmt/format.h>
+
+#include <gangway/cluster/cluster_spec.hpp>
+#include <gangway/cluster/tf_config.hpp>
+#include <gangway/core/command.hpp>
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/elastic/detail/driver/runtime/driver_runtime.hpp>
+#include <gangway/core/secret.hpp>
+#include <gangway/discovery/policy.hpp>
+#include <gangway/discovery/rendezvous.hpp>
+#include <gangway/discovery/slots.hpp>
 #include <gangway/elastic/launcher.hpp>
+#include <gangway/elastic/options.hpp>
 #include <gangway/elastic/query_status.hpp>
+#include <gangway/elastic/result.hpp>
+#include <gangway/elastic/status.hpp>
+#include <gangway/elastic/validate.hpp>
 
 namespace gangway {
+namespace detail::control {
+class driver_runtime;
+}
 
-/// Where a driver's workers come from, if it is to start them.
+/// How a driver finds hosts and starts workers on them.
 struct worker_source {
   any_discovery discovery;
   launcher launch;
-  /// The program may not use the library. Until a worker says hello, they are started and restarted as a gang.
+  /// The program might not use the library. Until a worker registers, all workers are started and restarted together.
   bool any_program = false;
-  /// What the workers run on a host that joins by itself, unless it brings a program of its own.
+  /// The worker command for a host that joins by itself and has no program of its own.
   command program_for_joining_hosts;
-  /// If discovery is a rendezvous: the name under which this machine has entered it.
+  /// If discovery is a rendezvous: the name under which this machine entered it.
   std::string entered_as;
 };
 
-/// Drives one job, on threads of its own. It never forks, takes a signal, exits or prints; only a launcher or a
-/// discovery policy that it is given may. Every call is safe from any thread. Destroying it cancels the job and waits.
+/// Coordinates one elastic job on background threads. The driver itself never forks, handles signals, exits or prints;
+/// its launcher or discovery policy may. All calls are thread-safe. The destructor cancels the job and waits for it.
 class driver {
  public:
-  /// A job whose workers come by themselves, with its address and secret.
+  /// Drives a job whose workers are started by someone else, and connect with its address and secret.
   explicit driver(job_options options, gangway::secret key = gangway::secret::random());
 
-  /// A job that starts its workers. Others may still join.
+  /// Drives a job and starts its workers. External workers may still join.
   driver(job_options options, const worker_source& source, gangway::secret key = gangway::secret::random());
 
-  /// As `host:port`. A driver that listens on every interface has several, and `address` is the first.
-  const std::vector<std::string>& addresses() const { return runtime_.addresses(); }
+  driver(const driver&) = delete;
+  driver& operator=(const driver&) = delete;
+  ~driver();
+
+  /// Each is `host:port`. A driver that listens on every interface has several, and `address` is the first.
+  const std::vector<std::string>& addresses() const;
   const std::string& address() const { return addresses().front(); }
-  const gangway::secret& secret() const { return runtime_.key(); }
+  const gangway::secret& secret() const;
 
-  job_status status() const { return runtime_.status(); }
+  job_status status() const;
 
-  /// The result, once the job has ended, its processes are gone and the sinks have had everything.
+  /// Waits until the job has ended, its processes have exited and the last callback has returned. Empty on timeout.
   [[nodiscard]] std::optional<job_result> wait(deadline until) const;
 
-  /// Ends the job at the next commit, which writes a checkpoint if the state has any, or else after the grace period.
+  /// Ends the job at its next commit, or after the grace period at the latest. A state that keeps checkpoints saves
+  /// one.
   void preempt();
 
   /// Ends the job now.
-  void cancel() { runtime_.stop({errc::revoked, "the job was cancelled"}); }
+  void cancel();
 
-  /// Ends the job by sending its workers a signal. They have the grace period to go.
+  /// Ends the job by sending its workers a signal. They have the grace period to exit.
   void interrupt(int signal);
 
   /// Sends a signal to each worker that an agent has started, and to its process group.
   void signal_workers(int signal);
 
  private:
-  using machine = detail::control::driver_machine;
-
-  static job_options checked(job_options options);
-
-  static detail::control::driver_setup setup_for(const worker_source& source);
-
-  detail::control::driver_runtime runtime_;
+  std::unique_ptr<detail::control::driver_runtime> runtime_;
 };
 
 }  // namespace gangway

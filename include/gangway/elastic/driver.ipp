@@ -1,48 +1,65 @@
 #pragma once
 
 #include <gangway/core/detail/private_access.hpp>
+#include <gangway/elastic/detail/driver/runtime/driver_runtime.hpp>
 #include <gangway/elastic/detail/protocol/join_messages.hpp>
 #include <gangway/elastic/driver.hpp>
 
 namespace gangway {
 
-GANGWAY_INLINE driver::driver(job_options options, gangway::secret key)
-    : runtime_{checked(std::move(options)), std::move(key), std::nullopt, nullptr, {}} {}
+// The runtime is started only after `runtime_` is set, and joined before it is reset: callbacks may call the driver.
 
-GANGWAY_INLINE driver::driver(job_options options, const worker_source& source, gangway::secret key)
-    : runtime_{checked(std::move(options)), std::move(key), source.discovery,
-               detail::private_access::inner(source.launch), setup_for(source)} {}
+GANGWAY_INLINE driver::driver(job_options options, gangway::secret key) {
+  validate(options);
+  runtime_ = std::make_unique<detail::control::driver_runtime>(std::move(options), std::move(key), nullptr,
+                                                               detail::control::driver_setup{});
+  runtime_->start(std::nullopt);
+}
+
+GANGWAY_INLINE driver::driver(job_options options, const worker_source& source, gangway::secret key) {
+  namespace control = detail::control;
+  validate(options);
+  control::driver_setup setup{
+      .any_program = source.any_program,
+      .own_host = source.discovery.as_rendezvous() != nullptr ? source.entered_as : "",
+      .for_joining_hosts = {.workers = control::portable_command::of(source.program_for_joining_hosts)}};
+  runtime_ = std::make_unique<control::driver_runtime>(std::move(options), std::move(key),
+                                                       detail::private_access::inner(source.launch), std::move(setup));
+  runtime_->start(source.discovery);
+}
+
+GANGWAY_INLINE driver::~driver() {
+  cancel();
+  runtime_->join();
+}
+
+GANGWAY_INLINE const std::vector<std::string>& driver::addresses() const { return runtime_->addresses(); }
+
+GANGWAY_INLINE const secret& driver::secret() const { return runtime_->key(); }
+
+GANGWAY_INLINE job_status driver::status() const { return runtime_->status(); }
 
 GANGWAY_INLINE std::optional<job_result> driver::wait(deadline until) const {
-  const auto result = runtime_.result();
+  const auto result = runtime_->result();
   if (result.wait_until(until.when()) != std::future_status::ready) return std::nullopt;
   return result.get();
 }
 
 GANGWAY_INLINE void driver::preempt() {
-  runtime_.tell([](machine& self) { self.preempt(); });
+  runtime_->tell([](detail::control::driver_machine& machine) { machine.preempt(); });
 }
 
+GANGWAY_INLINE void driver::cancel() { runtime_->stop({errc::revoked, "the job was cancelled"}); }
+
 GANGWAY_INLINE void driver::interrupt(int signal) {
-  runtime_.tell([signal](machine& self) {
-    self.stop({errc::revoked, fmt::format("the job was stopped by signal {} ({})", signal, ::strsignal(signal))},
-              signal);
+  runtime_->tell([signal](detail::control::driver_machine& machine) {
+    machine.stop({errc::revoked, fmt::format("the job was stopped by signal {} ({})", signal, ::strsignal(signal))},
+                 signal);
   });
 }
 
 GANGWAY_INLINE void driver::signal_workers(int signal) {
-  runtime_.tell([signal](machine& self) { self.signal_workers(signal); });
-}
-
-GANGWAY_INLINE job_options driver::checked(job_options options) {
-  detail::validate(options);
-  return options;
-}
-
-GANGWAY_INLINE detail::control::driver_setup driver::setup_for(const worker_source& source) {
-  return {.any_program = source.any_program,
-          .own_host = source.discovery.as_rendezvous() != nullptr ? source.entered_as : "",
-          .for_joining_hosts = {.workers = detail::control::portable_command::of(source.program_for_joining_hosts)}};
+  runtime_->tell([signal](detail::control::driver_machine& machine) { machine.signal_workers(signal); });
 }
 
 }  // namespace gangway

@@ -1,36 +1,52 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
+#include <numeric>
 #include <optional>
 #include <set>
+#include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <variant>
 #include <vector>
+
+#include <fmt/format.h>
 
 #include <gangway/cluster/task_id.hpp>
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/text.hpp>
+#include <gangway/core/error.hpp>
 #include <gangway/core/event.hpp>
 #include <gangway/core/secret.hpp>
+#include <gangway/discovery/host.hpp>
 #include <gangway/discovery/host_manager.hpp>
-#include <gangway/elastic/detail/driver/scheduling/placement_spec.hpp>
-#include <gangway/placement/detail/model/node_resources.hpp>
+#include <gangway/discovery/host_snapshot.hpp>
+#include <gangway/elastic/worker_placement.hpp>
+#include <gangway/placement/node.hpp>
+#include <gangway/placement/request.hpp>
+#include <gangway/placement/slice_request.hpp>
 
 namespace gangway {
 
-/// As a maximum: a worker in every slot that discovery finds.
+/// As `max_workers`: run a worker in every slot that discovery finds.
 inline constexpr int unlimited = std::numeric_limits<int>::max();
 
-/// Workers that do the same thing, in a group of their own. The sizes mean what they do in `job_options`.
+/// A set of workers that do the same work and form their own group. The sizes mean the same as in `job_options`.
 struct role {
   std::string name = "worker";
   int min_workers = 1;
@@ -38,11 +54,11 @@ struct role {
   int start_workers = 0;
   int size_multiple = 1;
   int spares = 0;
-  bool auxiliary = false;  ///< It serves the other roles, and is dismissed when they have finished.
+  bool auxiliary = false;  ///< The role serves the other roles, and is dismissed when they have finished.
   worker_placement placement;
 };
 
-/// What a worker has printed: whole lines, each with its line end.
+/// Output of one worker: whole lines, each with its line terminator.
 struct worker_output {
   std::string role;
   int rank = 0;
@@ -52,16 +68,16 @@ struct worker_output {
 
 enum class remote_method : std::uint8_t { automatic, ssh, srun };
 
-/// How agents get to hosts. By default: srun within a Slurm allocation, and else ssh for any machine but this one.
+/// How agents are started on other machines. The default is srun inside a Slurm allocation, and ssh otherwise.
 struct remote_options {
   remote_method method = remote_method::automatic;
-  std::vector<std::string> ssh_arguments;  ///< Such as `-F`, `FILE`. They come before the host.
+  std::vector<std::string> ssh_arguments;  ///< Passed before the host name. For example `-F`, `FILE`.
 };
 
-/// Where a job that has started is reached.
+/// The addresses and the secret of a job that has started.
 struct job_endpoints {
-  std::string address;     ///< The driver's, as `host:port`.
-  std::string store_host;  ///< Where this process reaches the store of `worker::store()`.
+  std::string address;     ///< The driver's address, as `host:port`.
+  std::string store_host;  ///< Where this process reaches the store that `worker::store()` uses.
   std::uint16_t store_port = 0;
   gangway::secret secret;
 };
@@ -72,92 +88,87 @@ duration seconds_in_environment(const char* variable, duration otherwise);
 
 }  // namespace detail
 
+/// A job's sizes, failure policy, timeouts, addresses and callbacks. docs/elastic.md explains them.
 struct job_options {
-  int min_workers = 1;          ///< With fewer, the job waits.
-  int max_workers = unlimited;  ///< The group grows to this size where there are slots.
-  int start_workers = 0;        ///< The first group waits for this many, if it is more than the minimum.
-  int size_multiple = 1;        ///< The size is always a multiple of this. Workers left over wait as spares.
-  int spares = 0;               ///< Workers started beyond the maximum, to take a lost one's place at once.
-  std::vector<role> roles;      ///< If there are any, they have the sizes, and the five above stay as they are.
+  int min_workers = 1;          ///< With fewer workers, the job waits.
+  int max_workers = unlimited;  ///< The group grows to this size if there are enough slots.
+  int start_workers = 0;        ///< The first group waits for this many workers, if it exceeds the minimum.
+  int size_multiple = 1;        ///< The group size is always a multiple of this. Extra workers wait as spares.
+  int spares = 0;               ///< Workers started beyond the maximum, to replace a lost worker immediately.
+  std::vector<role> roles;      ///< If set, each role has its own sizes, and the five above must keep their defaults.
 
   worker_placement placement;  ///< For a job without roles. Otherwise each role has its own.
-  /// Amounts and labels that hosts have in place of the probed ones. One without a name is about every host.
+  /// Resources and labels that override the probed ones. A node without a name applies to every host.
   std::vector<node> nodes;
 
-  bool replace_lost = true;            ///< Otherwise the job shrinks for good with each loss.
-  bool drop_hosts_whole = false;       ///< Losing a worker drops the others on its host too.
-  std::optional<int> reset_limit;      ///< How many regroupings are allowed. Taking in a replacement is not counted.
-  bool growth_counts_as_reset = true;  ///< Otherwise neither is taking in further workers.
+  bool replace_lost = true;            ///< If false, each loss shrinks the job permanently.
+  bool drop_hosts_whole = false;       ///< Losing a worker also drops the other workers on its host.
+  std::optional<int> reset_limit;      ///< The number of regroupings allowed. Adding a replacement does not count.
+  bool growth_counts_as_reset = true;  ///< If false, growing the group does not count either.
 
-  /// How long to wait for enough workers, and for members to come back to a regrouping.
+  /// How long to wait for enough workers, and for members to return to a regrouping.
   duration elastic_timeout = detail::seconds_in_environment("HOROVOD_ELASTIC_TIMEOUT", std::chrono::minutes{10});
-  /// A worker, agent or driver that is silent for this long is taken for dead.
+  /// A worker, agent or driver that sends no heartbeat for this long is considered dead.
   duration heartbeat_timeout = std::chrono::seconds{10};
-  /// A group that makes no commit for this long is revoked, and members that do not notice are dropped.
+  /// A group that makes no commit for this long is revoked. Members that do not react to that are dropped.
   std::optional<duration> progress_timeout;
-  /// How long an agent or a worker may take to make contact, and a group to form.
+  /// How long an agent or a worker may take to connect to the driver, and a group to form.
   duration start_timeout = detail::seconds_in_environment("HOROVOD_START_TIMEOUT", std::chrono::minutes{1});
-  /// The deadline of each call on the group, if not the group's default.
+  /// The timeout of each call on the group. If unset, the group's default applies.
   std::optional<duration> call_timeout;
-  /// From a notice of preemption to SIGKILL.
+  /// The time from a preemption notice to SIGKILL.
   duration grace_period = std::chrono::seconds{30};
 
-  duration backoff = std::chrono::milliseconds{20};  ///< Before a replacement; four times more for each in a row.
-  int host_failure_limit = 5;                        ///< Failures in a row that bar a host.
-  int job_failure_limit = 12;                        ///< Failures in a row that end the job.
-  duration stable_after = std::chrono::minutes{5};   ///< The failure of a worker this old begins a new row.
-  std::optional<cooldown_range> cooldown;            ///< Without one, a barred host never returns.
+  /// The delay before a failed worker is replaced. Each consecutive failure multiplies it by 4.
+  duration backoff = std::chrono::milliseconds{20};
+  int host_failure_limit = 5;                       ///< Consecutive failures that blacklist a host.
+  int job_failure_limit = 12;                       ///< Consecutive failures that end the job.
+  duration stable_after = std::chrono::minutes{5};  ///< The failure of a worker this old restarts both counts.
+  std::optional<cooldown_range> cooldown;           ///< If unset, a blacklisted host never returns.
   duration discovery_interval = std::chrono::seconds{1};
 
-  /// Where the driver listens; "::" is every interface. By default that is loopback, and every interface as well once a
-  /// host is another machine.
+  /// Where the driver listens; "::" means every interface. By default it listens on loopback, and also on every
+  /// interface once the job uses another machine.
   std::string listen_address;
-  std::uint16_t listen_port = 0;        ///< Any free one by default.
-  std::vector<std::string> interfaces;  ///< Of the driver's machine. If there are any, only their networks are used.
+  std::uint16_t listen_port = 0;        ///< 0 picks a free port.
+  std::vector<std::string> interfaces;  ///< If set, only the networks of these interfaces of the driver are used.
   remote_options remote;
 
-  /// Where the driver writes a trace for Perfetto, with each worker's calls and regroupings. `-` is the standard
-  /// output. It replaces an earlier trace, and refuses to replace any other file.
+  /// Where the driver writes a Perfetto trace of each worker's calls and regroupings. `-` is standard output. An
+  /// earlier trace is overwritten; any other existing file is an error.
   std::filesystem::path trace_file;
 
-  /// Both are called in order on one thread of the driver's. A slow sink holds up the workers' output, and nothing
-  /// else. One that throws ends the job.
+  /// Both callbacks run in order on one thread of the driver. A slow callback delays only the workers' output. A
+  /// callback that throws ends the job.
   std::function<void(const event&)> on_event;
   std::function<void(const worker_output&)> on_output;
 
-  /// Is called once, in the driver, before any worker starts.
+  /// Called once, in the driver, before any worker starts.
   std::function<void(const job_endpoints&)> on_start;
 };
 
+/// The job's roles. A job that names none has one role, "worker", with the job's sizes and placement.
+std::vector<role> roles_of(const job_options& options);
+
+/// The size of the group that `available` workers would form. The result may be below `min_workers`.
+int fitting_size(const role& sizes, int available);
+
+/// The fewest workers that can form a group. `start_workers` counts only for the `first` group.
+int workers_needed(const role& sizes, bool first);
+
 namespace detail {
 
-/// Of a `role`, or of `job_options`.
+// TRANSITIONAL
+using gangway::fitting_size;
+using gangway::roles_of;
+using gangway::workers_needed;
+// END TRANSITIONAL
+
+/// References to the five size fields of a `role` or of `job_options`.
 template <class Sized>
 auto sizes_in(Sized& given) {
   return std::tie(given.min_workers, given.max_workers, given.start_workers, given.size_multiple, given.spares);
 }
-
-std::vector<role> roles_of(const job_options& options);
-
-/// Otherwise no agent probes, and the driver has no ledger.
-bool has_resources(const job_options& options);
-
-/// What the options say of a host, the general before the particular.
-std::vector<const node*> settings_for(const job_options& options, const std::string& host);
-
-/// The size of the group that `available` workers make. It may be under the minimum.
-int fitting_size(const role& sizes, int available);
-
-/// The fewest workers with which a group forms.
-int workers_needed(const role& sizes, bool first);
-
-control::seating seating_of(const role& sizes);
-
-void validate(node given);
-
-void validate(const role& sizes);
-
-void validate(const job_options& options);
 
 }  // namespace detail
 }  // namespace gangway

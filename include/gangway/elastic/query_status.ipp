@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/elastic/detail/io/control_connection.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/query_status.hpp>
 #include <gangway/net/detail/address.hpp>

@@ -6,19 +6,15 @@
 #include <string>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/counted.hpp>
 #include <gangway/elastic/result.hpp>
 
 namespace gangway {
-namespace detail {
 
-inline bool broke(const worker_result& worker) { return worker.ending == fate::lost || worker.ending == fate::failed; }
-
-}  // namespace detail
-
-/// A few lines for people: how long the job ran, its generations, who was lost and why, and the time that it cost.
-/// Empty where another process drove.
+/// A short report for people: how long the job ran, its generations, which workers were lost and why, and the time
+/// lost to regrouping. Empty if another process was the driver.
 std::string summary(const job_result& result);
 
 }  // namespace gangway

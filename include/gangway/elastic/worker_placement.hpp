@@ -8,27 +8,28 @@
 
 namespace gangway {
 
-/// What a role's workers need, and how they are to lie on the hosts.
+/// The resources that a role's workers need, and how the workers are distributed over hosts.
 struct worker_placement {
-  resource_map resources;  ///< What each worker takes. In a `group` or `slices`, by default a whole bundle.
+  resource_map resources;  ///< Per worker. With `group` or `slices`, the default is a whole bundle.
   gangway::strategy strategy = gangway::strategy::pack;
   label_map selector;
 
-  /// Either of these is reserved whole, in place of the two above, and the workers take its bundles in turn.
+  /// Either of these replaces `strategy` and `selector`. It is reserved all at once, and workers are assigned to its
+  /// bundles round-robin.
   std::optional<placement_request> group;
   std::optional<slice_request> slices;
 
-  bool own_devices_only = false;  ///< A worker does not see the devices of the others on its host.
-  bool pin_cpus = false;          ///< A worker runs on the CPUs near its devices, where those are known.
-  bool waits_for_hosts = true;    ///< Otherwise the job fails at once if it can never fit on its first hosts.
+  bool own_devices_only = false;  ///< A worker does not see the devices of other workers on its host.
+  bool pin_cpus = false;          ///< Pins a worker to the CPUs near its devices, if those are known.
+  bool waits_for_hosts = true;    ///< If false, the job fails at once when it cannot fit on its first hosts.
 };
 
-/// A device that a worker holds, or holds a share of. None of this changes while the worker lives.
+/// A device assigned to a worker, whole or in part. It does not change during the worker's lifetime.
 struct worker_device {
   std::string kind;
   int index = 0;    ///< Among its host's devices of that kind.
-  int ordinal = 0;  ///< Among those that the worker sees: what `cudaSetDevice` and its like take.
-  std::string id;   ///< What its vendor calls it.
+  int ordinal = 0;  ///< Among the devices that the worker sees. Pass this to `cudaSetDevice` and similar calls.
+  std::string id;   ///< The vendor's identifier.
 
   friend bool operator==(const worker_device&, const worker_device&) = default;
 };

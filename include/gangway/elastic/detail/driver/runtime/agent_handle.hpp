@@ -9,21 +9,23 @@
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/secret.hpp>
 #include <gangway/elastic/detail/protocol/join_messages.hpp>
+#include <gangway/elastic/launcher.hpp>
 
 namespace gangway::detail::control {
 
-/// What an agent needs to report for duty.
+/// What an agent needs to connect to the driver and register.
 struct agent_config {
   std::string host;
   agent_id agent = 0;
-  std::vector<std::string> addresses;  ///< The driver's, of which it may reach only some.
+  std::vector<std::string> addresses;  ///< The driver's addresses. The agent may reach only some.
   gangway::secret secret;
-  std::optional<resource_map> configured;           ///< Set if it is to probe.
-  bool is_local = false;                            ///< The host is this machine.
-  std::optional<portable_command> drivers_workers;  ///< Set on a host that has joined by itself.
+  std::optional<resource_map> configured;  ///< Resource overrides. Set if the agent must probe its host.
+  bool is_local = false;                   ///< The host is the driver's machine.
+  std::optional<portable_command>
+      drivers_workers;  ///< The driver's worker command. Set on a host that joined by itself.
 };
 
-/// The driver's hold on an agent. Destroying it stops the agent and waits until it is gone.
+/// Controls one running agent. The destructor stops the agent and waits for it to exit.
 class agent_handle {
  public:
   virtual ~agent_handle() = default;
@@ -31,17 +33,14 @@ class agent_handle {
   /// Becomes readable when the agent has ended.
   virtual int descriptor() const = 0;
 
-  /// Ends the agent and all that it has started, frozen or not, without waiting.
+  /// Kills the agent and its workers, even if they are frozen. Does not wait.
   virtual void stop() = 0;
 
-  /// The same for one that has never made contact, and so has nothing to clean up.
+  /// Like `stop`, for an agent that never connected and so has nothing to clean up.
   virtual void abandon() { stop(); }
 
-  /// How it ended, continuing "the agent". Asked once, when the descriptor is readable.
+  /// How the agent ended, as a predicate for "the agent". Called once, when the descriptor is readable.
   virtual std::string ending() { return "exited"; }
 };
-
-/// What a `launcher` holds.
-using agent_starter = std::function<std::unique_ptr<agent_handle>(const agent_config&)>;
 
 }  // namespace gangway::detail::control

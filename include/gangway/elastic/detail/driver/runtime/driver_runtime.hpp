@@ -27,11 +27,12 @@ namespace gangway::detail::control {
 /// whatever may block (discovery, the sinks) on others.
 class driver_runtime {
  public:
-  driver_runtime(job_options options, secret key, std::optional<any_discovery> discovery, agent_starter launch,
-                 driver_setup setup);
+  driver_runtime(job_options options, secret key, agent_starter launch, driver_setup setup);
   driver_runtime(const driver_runtime&) = delete;
   driver_runtime& operator=(const driver_runtime&) = delete;
-  ~driver_runtime();
+
+  void start(std::optional<any_discovery> discovery);
+  void join() { thread_.join(); }
 
   const std::vector<std::string>& addresses() const { return front_.addresses(); }
   const secret& key() const { return key_; }

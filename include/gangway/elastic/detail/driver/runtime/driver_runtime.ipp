@@ -9,8 +9,7 @@
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE driver_runtime::driver_runtime(job_options options, secret key, std::optional<any_discovery> discovery,
-                                              agent_starter launch, driver_setup setup)
+GANGWAY_INLINE driver_runtime::driver_runtime(job_options options, secret key, agent_starter launch, driver_setup setup)
     : options_{std::move(options)},
       key_{std::move(key)},
       own_host_{setup.own_host},
@@ -26,6 +25,9 @@ GANGWAY_INLINE driver_runtime::driver_runtime(job_options options, secret key, s
     spectator_.closed(link);
     tell([link](driver_machine& machine) { machine.closed(link); });
   };
+}
+
+GANGWAY_INLINE void driver_runtime::start(std::optional<any_discovery> discovery) {
   if (options_.on_start) options_.on_start({addresses().front(), front_.store_host(), front_.store_port(), key_});
   perform(event{"driver_started",
                 {{"address", addresses().front()},
@@ -33,11 +35,6 @@ GANGWAY_INLINE driver_runtime::driver_runtime(job_options options, secret key, s
                  {"pid", ::getpid()}}});
   if (discovery) scout_ = background_thread([this, policy = *std::move(discovery)] { scout(policy); });
   thread_ = background_thread([this] { run(); });
-}
-
-GANGWAY_INLINE driver_runtime::~driver_runtime() {
-  stop({errc::revoked, "the job was cancelled"});
-  thread_.join();
 }
 
 GANGWAY_INLINE void driver_runtime::tell(std::function<void(driver_machine&)> input) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/elastic/worker_placement.hpp>
+#include <gangway/elastic/options.hpp>
 #include <gangway/placement/detail/model/fixed_point.hpp>
 #include <gangway/placement/detail/model/validated_request.hpp>
 
@@ -44,6 +44,14 @@ struct seating {
 
   std::string asker_;
 };
+
+seating seating_of(const role& sizes);
+
+/// Whether the job uses resources. If not, agents do not probe their hosts and the driver keeps no ledger.
+bool has_resources(const job_options& options);
+
+/// The entries of `options.nodes` that apply to a host: first those for every host, then those that name it.
+std::vector<const node*> settings_for(const job_options& options, const std::string& host);
 
 }  // namespace gangway::detail::control
 

@@ -4,6 +4,7 @@
 #include <gangway/core/detail/text.hpp>
 #include <gangway/elastic/detail/driver/scheduling/placement_spec.hpp>
 #include <gangway/placement/detail/model/fixed_point.hpp>
+#include <gangway/placement/detail/model/node_resources.hpp>
 
 namespace gangway::detail::control {
 
@@ -67,6 +68,27 @@ GANGWAY_INLINE void seating::count_seats(const placing::order& bundles, int leas
     std::erase_if(open, [&](std::size_t at) { return seats[at] == room[at]; });
   }
   require(total >= least, fmt::format("it needs {} workers, but its bundles have room for {}", least, total));
+}
+
+GANGWAY_INLINE seating seating_of(const role& sizes) {
+  const std::int64_t most = std::int64_t{sizes.max_workers} + sizes.spares;
+  return {sizes.placement, sizes.name, workers_needed(sizes, true),
+          sizes.max_workers == unlimited ? std::nullopt : std::optional{most}};
+}
+
+GANGWAY_INLINE bool has_resources(const job_options& options) {
+  const auto asks = [](const role& each) { return asks_for_placement(each.placement); };
+  return !options.nodes.empty() || std::ranges::any_of(roles_of(options), asks);
+}
+
+GANGWAY_INLINE std::vector<const node*> settings_for(const job_options& options, const std::string& host) {
+  std::vector<const node*> found;
+  for (const std::string& name : {std::string{}, host}) {
+    for (const node& each : options.nodes) {
+      if (each.name == name) found.push_back(&each);
+    }
+  }
+  return found;
 }
 
 }  // namespace gangway::detail::control

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/elastic/options.hpp>
+#include <gangway/elastic/detail/driver/scheduling/placement_spec.hpp>
 #include <gangway/placement/detail/ledger/ledger_machine.hpp>
 
 namespace gangway::detail::control {
