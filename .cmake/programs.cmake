@@ -25,6 +25,7 @@ if(GANGWAY_SANITIZE)
   set(spared $<TARGET_PROPERTY:GANGWAY_NO_SANITIZE>)
   target_compile_options(gangway_checks INTERFACE -fsanitize=${GANGWAY_SANITIZE}
     $<$<BOOL:${spared}>:-fno-sanitize=${spared}> -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  target_compile_definitions(gangway_checks INTERFACE _GLIBCXX_ASSERTIONS)
   target_link_options(gangway_checks INTERFACE -fsanitize=${GANGWAY_SANITIZE})
 endif()
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the gangway command, and runs the main job on a generated graph: once in peace, and once losing a worker.
+# Builds the gangway command, and runs the main job on a generated graph: once undisturbed, and once with a worker killed.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 

@@ -8,7 +8,7 @@ target_compile_definitions(gangway_cli_objects PRIVATE GANGWAY_VERSION="${PROJEC
 target_compile_options(gangway_cli_objects PRIVATE -O0)
 if(TARGET gangway::curl)
   target_link_libraries(gangway_cli_objects PRIVATE gangway::curl)
-  set_source_files_properties(engine_settings.cpp PROPERTIES COMPILE_DEFINITIONS GANGWAY_WITH_CURL)
+  target_compile_definitions(gangway_cli_objects PRIVATE GANGWAY_WITH_CURL)
 endif()
 
 # Once installed, it still finds dependencies that are not the system's.

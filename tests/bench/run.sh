@@ -5,18 +5,19 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 root=$(realpath "$here/../..")
 
-all_parts=(range_index service loading groups crowded recovery placement scale)
+all_parts=(compiling range_index service loading groups crowded recovery placement scale)
 declare -A targets_of=(
   [range_index]=bench_range_index [service]=bench_lookup_service [loading]="bench_graph_files gangway_cli"
   [groups]=bench_groups [crowded]=bench_groups [recovery]=bench_recovery
-  [placement]="bench_solver bench_placement_groups" [scale]=simulate)
+  [placement]="bench_solver bench_placement_groups" [scale]=simulate [compiling]=gangway_compiled)
 
 usage() {
   cat <<EOF
 usage: $0 [--with COMPILER[=BUILD_FOLDER]]... [--build-only | --run-only] [--docs FOLDER] [PART...]
 
 The parts are ${all_parts[*]}; all run unless some are named.
-The compilers are g++ and clang++-19, and build in build-bench/. What does not run keeps its figures.
+The compiler is g++ unless others are named, and builds in build-bench/. Only g++'s figures go into the page, where
+what does not run keeps its own. For each compiler, the rows that miss the project's targets are printed.
 Peers come from conda-forge, unless GANGWAY_TORCH_PREFIX and GANGWAY_OPENMPI5 say where they are.
 EOF
 }
@@ -28,6 +29,7 @@ fail() {
 
 # Each part prints figures, as figures.hpp describes them, and fails on a wrong answer. $1 is the build folder.
 bounded() { timeout --foreground --kill-after 10 900 "$@" </dev/null; }
+run_compiling() { bounded "$python" "$here/compile_time.py" "$(cached "$1" CMAKE_CXX_COMPILER)" "$1/libgangway_compiled.a"; }
 run_range_index() { bounded "$python" "$here/searchsorted.py" "$1/bin/bench_range_index"; }
 run_service() { bounded "$1/bin/bench_lookup_service"; }
 run_loading() { bounded "$1/bin/bench_graph_files"; }
@@ -119,7 +121,7 @@ while (($#)); do
   shift
 done
 ((${#parts[@]})) || parts=("${all_parts[@]}")
-((${#compilers[@]})) || { use g++ && use clang++-19; }
+((${#compilers[@]})) || use g++
 [[ -e $docs/performance.md ]] || fail "$docs has no performance.md"
 
 torch=$(realpath -m "${GANGWAY_TORCH_PREFIX:-$root/build-bench/torch}")

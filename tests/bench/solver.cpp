@@ -22,7 +22,7 @@ int main() {
     request.bundles.resize(1'000);
     for (auto& each : request.bundles) each = {{"CPU", up_to(8)}, {"GPU", up_to(2)}, {"memory", up_to(32) * 1e9}};
     for (const char* strategy : {"pack", "spread", "strict_spread"}) {
-      request.strategy = gw::detail::parse_strategy(strategy);
+      request.strategy = gw::parse_strategy(strategy);
       gw::placement answer;
       const double seconds = support::best_seconds_of(15, [&] { answer = gw::place(nodes, request); });
       if (!answer.placed()) return 1;

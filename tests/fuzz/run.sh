@@ -14,18 +14,14 @@ usage() {
 seconds=60
 if [[ ${1-} =~ ^[1-9][0-9]*$ ]]; then seconds=$1 && shift; fi
 (($#)) || set -- "${all_targets[@]}"
-sources=(tests/fuzz/entry.cpp)
 for target; do
   [[ $target != *' '* && " ${all_targets[*]} " == *" $target "* ]] || usage
-  sources+=("tests/fuzz/$target.cpp")
 done
 
-# As one unit, since the targets share most of what they include. Optimising pays only in a long run.
-mkdir -p "$folder"
-tests/support/join.sh "$folder/targets.cpp" "${sources[@]}"
-"${GANGWAY_FUZZ_CXX:-clang++-19}" -std=c++20 "-O$((seconds >= 30))" -gline-tables-only -D_GLIBCXX_ASSERTIONS \
-  -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Iinclude "$folder/targets.cpp" -o "$folder/fuzz" \
-  -lfmt -lcrypto -lsimdjson
+# A folder that is configured already keeps its settings.
+[[ -e $folder/CMakeCache.txt ]] || cmake -S . -B "$folder" --log-level=WARNING \
+  -DCMAKE_CXX_COMPILER="${GANGWAY_FUZZ_CXX:-clang++-19}" -DGANGWAY_SANITIZE=address,undefined,fuzzer-no-link
+cmake --build "$folder" --parallel "$(nproc)" --target fuzz
 
 # Any version will do, and clang looks only for its own.
 if symbolizer=$(command -v llvm-symbolizer); then export ASAN_SYMBOLIZER_PATH=$symbolizer; fi
@@ -36,13 +32,13 @@ trap 'rm -rf "$scratch"' EXIT
 fuzz() { # TARGET
   local corpus=$scratch/$1 log=$folder/$1.log
   mkdir "$corpus"
-  if GANGWAY_FUZZ_TARGET=$1 GANGWAY_FUZZ_SEEDS=$corpus TMPDIR=$scratch "$folder/fuzz" -seed=1 -max_total_time="$seconds" \
+  if GANGWAY_FUZZ_TARGET=$1 GANGWAY_FUZZ_SEEDS=$corpus TMPDIR=$scratch "$folder/bin/fuzz" -seed=1 -max_total_time="$seconds" \
     -print_funcs=0 -max_len=8192 -timeout=120 -rss_limit_mb=2048 -malloc_limit_mb=256 -artifact_prefix="$folder/$1-" "$corpus" \
     >"$log" 2>&1; then
     echo "$1: $(tail -n 1 "$log")"
   else
     grep -v '^#[0-9]' "$log" >&2
-    echo "$1: FAILED. To repeat: GANGWAY_FUZZ_TARGET=$1 $folder/fuzz $(sed -n 's/.*Test unit written to //p' "$log")" >&2
+    echo "$1: FAILED. To repeat: GANGWAY_FUZZ_TARGET=$1 $folder/bin/fuzz $(sed -n 's/.*Test unit written to //p' "$log")" >&2
     return 1
   fi
 }

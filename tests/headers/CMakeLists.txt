@@ -1,12 +1,10 @@
-# The target check_headers compiles each public header alone, with warnings as errors.
-add_library(check_headers OBJECT EXCLUDE_FROM_ALL)
-target_link_libraries(check_headers PRIVATE gangway::gangway gangway_checks Catch2::Catch2
-  $<TARGET_NAME_IF_EXISTS:gangway::curl> $<TARGET_NAME_IF_EXISTS:gangway::parquet>)
-target_compile_options(check_headers PRIVATE -O0 -UNDEBUG -Werror)
+# The target check_headers compiles each public header alone, in both modes, with warnings as errors.
+add_custom_target(check_headers)
 
+set(sources "")
 foreach(root ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/transports)
   file(GLOB_RECURSE headers RELATIVE ${root} CONFIGURE_DEPENDS ${root}/*.hpp)
-  list(FILTER headers EXCLUDE REGEX "/detail/")
+  list(FILTER headers EXCLUDE REGEX "/detail/|/src\\.hpp$")
   if(NOT TARGET gangway::curl)
     list(FILTER headers EXCLUDE REGEX "/(etcd|kubernetes)\\.hpp$")
   endif()
@@ -15,6 +13,17 @@ foreach(root ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/transports)
   endif()
   foreach(header IN LISTS headers)
     file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
-    target_sources(check_headers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
+    list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
   endforeach()
 endforeach()
+
+foreach(mode compiled header_only)
+  add_library(check_headers_${mode} OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(check_headers_${mode} PRIVATE gangway::gangway gangway_checks Catch2::Catch2
+    $<TARGET_NAME_IF_EXISTS:gangway::curl> $<TARGET_NAME_IF_EXISTS:gangway::parquet>)
+  target_compile_options(check_headers_${mode} PRIVATE -O0 -UNDEBUG -Werror)
+  add_dependencies(check_headers check_headers_${mode})
+endforeach()
+target_compile_definitions(check_headers_compiled PRIVATE GANGWAY_SEPARATE_COMPILATION)
+# The other mode finds a header's missing includes, so this one can take others' headers precompiled.
+target_precompile_headers(check_headers_header_only PRIVATE dependencies.hpp)

@@ -4,6 +4,7 @@ file(TOUCH ${units})
 add_library(lint_units OBJECT EXCLUDE_FROM_ALL ${units})
 target_link_libraries(lint_units PRIVATE gangway::gangway gangway_checks $<TARGET_NAME_IF_EXISTS:gangway::curl>
   $<TARGET_NAME_IF_EXISTS:gangway::parquet>)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/tests.cpp PROPERTIES COMPILE_DEFINITIONS GANGWAY_SEPARATE_COMPILATION)
 target_include_directories(lint_units PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 # In the units, a `main` that leaves out its `return` is an ordinary function. g++ checks the others.
 target_compile_options(lint_units PRIVATE -UNDEBUG -Wno-return-type)

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Takes Gangway in each way that a user can, outside the checkout. BUILD_FOLDER holds the built command.
-# A program that runs a job is slow to compile, so each way has another compiler, standard and set of dependencies.
+# The runtime is slow to compile, so each way has another mode, compiler, standard and set of dependencies.
 set -euo pipefail
 
-checks=(headers_alone packages installed fetched newest)
+checks=(headers_alone packages installed fetched thin_headers mixed_modes newest)
 usage() {
   echo "usage: $0 BUILD_FOLDER [CHECK...], where the checks are: ${checks[*]}" >&2
   exit 2
@@ -26,6 +26,10 @@ copy_sources() {
   mkdir "$1"
   git -C "$root" ls-files -z --cached --others --exclude-standard |
     tar --create --directory "$root" --null --files-from - --ignore-failed-read | tar --extract --directory "$1"
+}
+
+public_headers() {
+  find "$prefix/include" -name '*.hpp' ! -name src.hpp ! -path '*/gangway/*detail/*' -printf '#include <%P>\n' | sort
 }
 
 check_headers_alone() {
@@ -92,6 +96,7 @@ check_installed() {
   quietly "${project[@]}" -DFIND="${version%.*};COMPONENTS;library;curl;cli" -DLINK='gangway::gangway;gangway::curl'
   expect_untouched installed
   quietly ctest --test-dir installed/build --no-tests=error
+  quietly "${project[@]}" -DLINK='gangway::compiled;gangway::curl'
   quietly cmake --build installed/build
   expect_main_job installed/build/program
 }
@@ -103,12 +108,29 @@ check_fetched() {
   quietly git -C repository -c user.name=test -c user.email=test@example.invalid commit --no-gpg-sign --message sources
 
   quietly configure fetched elastic_cut -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_STANDARD=23 \
-    -DURL="file://$PWD/repository" -DLINK=gangway::gangway
+    -DURL="file://$PWD/repository" -DLINK=gangway::compiled
   expect_untouched fetched
   quietly cmake --build fetched/build
   expect_main_job fetched/build/program
 }
 
+# In compiled mode the public headers need no dependency but fmt, and no intrinsics.
+check_thin_headers() {
+  public_headers | grep -vE '/(parquet|async_wait|test_cluster)\.hpp' >thin.cpp
+  g++ -std=c++20 -DGANGWAY_SEPARATE_COMPILATION -I"$prefix/include" -M thin.cpp >included
+  lacks '/(asio|curl|openssl|range|simdjson|immintrin)[/.]' included
+}
+
+check_mixed_modes() {
+  local compile=(g++ -std=c++20 -I"$prefix/include")
+  printf '#include <gangway/core/secret.hpp>\n' >library.cpp
+  printf '#include <gangway/core/secret.hpp>\nint main() {}\n' >main.cpp
+  quietly "${compile[@]}" -DGANGWAY_SEPARATE_COMPILATION -c library.cpp
+  refused GANGWAY_SEPARATE_COMPILATION_in_all_source_files_or_in_none "${compile[@]}" main.cpp library.o -lfmt -lcrypto
+  refused 'needs GANGWAY_SEPARATE_COMPILATION' "${compile[@]}" -E -include gangway/src.hpp main.cpp -o /dev/null
+}
+
+# Header-only mode, from two source files.
 check_newest() {
   local newest=$conda/newest arrow=$conda/arrow
   if [[ ! -x $newest/bin/g++ || ! -d $arrow ]]; then
@@ -131,7 +153,7 @@ check_newest() {
   } >newest_flags
 
   # Whatever lacks its `inline` is then defined twice.
-  find "$prefix/include" -name '*.hpp' ! -path '*/gangway/*detail/*' -printf '#include <%P>\n' | sort >all_headers.cpp
+  public_headers >all_headers.cpp
   cat all_headers.cpp "$root/examples/elastic_cut.cpp" >main_job.cpp
   quietly "$newest/bin/g++" -std=c++23 -Wall -Wextra -Wno-missing-field-initializers -Werror -idirafter "$arrow/include" \
     --param=ggc-min-heapsize=1048576 all_headers.cpp main_job.cpp @newest_flags -Wl,-rpath,"$newest/lib:$arrow/lib" -o linked

@@ -29,9 +29,11 @@ configure() {
   cmake -S "$1" -B "$1/build" -G Ninja -Werror=dev -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:3}"
 }
 
-# The project has only what it asked for: its one program, with our headers as the system's.
+# The project has only what it asked for: its one program, with our headers as the system's, and the runtime's units,
+# which are built only if it links them.
 expect_untouched() {
-  local commands=$1/build/compile_commands.json
+  local commands=own_commands.json
+  jq 'map(select(.file | contains("/gangway_units/") | not))' "$1/build/compile_commands.json" >"$commands"
   [[ $(jq length "$commands") == 1 ]] || fail "$1 compiles more than its own program"
   jq --raw-output '.[0].command' "$commands" >flags
   lacks ' -(I|W|O|f|g|DNDEBUG|-param)' flags
