@@ -1,5 +1,5 @@
 // simdjson reads JSON, but the search for the line of an error is ours.
-#include <gangway/core/detail/json/syntax.hpp>
+#include <gangway/core/detail/json/error_line.hpp>
 
 #include "target.hpp"
 

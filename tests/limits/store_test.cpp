@@ -1,6 +1,7 @@
 #include <future>
 #include <vector>
 
+#include <gangway/core/detail/backoff.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/store/detail/server.hpp>
 #include <gangway/store/tcp.hpp>

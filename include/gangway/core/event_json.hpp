@@ -1,21 +1,23 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
+#include <functional>
 #include <string>
 
+#include <fmt/format.h>
+
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/json/writer.hpp>
 #include <gangway/core/event.hpp>
 
 namespace gangway {
 
-/// One line of JSON, without its line end: `time` in Unix seconds, `event`, and then the fields.
-inline std::string to_json(const event& what) {
-  const std::chrono::duration<double> seconds = what.time.time_since_epoch();
-  detail::json_object line;
-  line.add("time", detail::json_text{fmt::format("{:.6f}", seconds.count())}).add("event", what.name);
-  for (const auto& field : what.fields)
-    std::visit([&](const auto& held) { line.add(field.first, held); }, field.second);
-  return line.json;
-}
+/// The event as one line of JSON, without a newline: `time` in Unix seconds, `event`, and then the fields.
+std::string to_json(const event& what);
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/event_json.ipp>
+#endif

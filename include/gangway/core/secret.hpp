@@ -1,46 +1,52 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
-#include <fcntl.h>
-#include <unistd.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/random.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/core/error.hpp>
 
 namespace gangway {
 
-/// What a job's members prove to each other that they know. It never crosses the network.
+/// The shared key with which a job's processes authenticate each other. It is never sent over the network.
 class secret {
  public:
   explicit secret(std::string text);
 
-  static secret random() { return secret{detail::random_hex<32>()}; }
+  /// 256 random bits, in hexadecimal.
+  static secret random();
 
-  /// Reads `file`, first making it, private to this user, if it does not exist. Space around the text is ignored.
+  /// Reads `file`, ignoring whitespace around the text. A missing file is first created with a random secret, readable
+  /// only by this user.
   static secret from_file(const std::filesystem::path& file);
 
   /// The file that `GANGWAY_SECRET_FILE` names, or else `~/.gangway/secret`.
   static std::filesystem::path file_from_environment();
 
-  static secret from_environment() { return from_file(file_from_environment()); }
+  static secret from_environment();
 
-  /// The text itself, for handing to a child. Keep it off command lines and out of logs.
+  /// The text itself, for passing to a child process. Keep it off command lines and out of logs.
   const std::string& reveal() const { return text_; }
 
  private:
-  static constexpr std::size_t longest = 4096;
-
-  /// Members race to do this. A link appears whole and only once, so they all read the winner's.
-  static void create(const std::filesystem::path& file);
-
   std::string text_;
 };
 

@@ -1,35 +1,32 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
-#include <gangway/discovery/detail/host_text.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/discovery/policy.hpp>
 
 namespace gangway::discovery {
 
-/// Hosts that never change.
+/// A list of hosts that never changes.
 class fixed {
  public:
-  explicit fixed(host_list hosts) : hosts_{std::move(hosts)} { detail::check_hosts(hosts_); }
+  explicit fixed(host_list hosts);
 
-  /// From a list such as `a:2,b:4`. A host without a number has `default_slots`, or else a slot for each mention.
-  explicit fixed(std::string_view list, std::optional<int> default_slots = std::nullopt) {
-    const auto source = "host list " + detail::excerpt(list);
-    detail::host_list_builder hosts{detail::checked_default_slots(default_slots), detail::repeated_host::adds_a_slot};
-    for (std::size_t start = 0, number = 1; start <= list.size(); ++number) {
-      const auto item = list.substr(start, list.find(',', start) - start);
-      hosts.add({detail::trim(item), fmt::format("{}, item {}", source, number)});
-      start += item.size() + 1;
-    }
-    hosts_ = std::move(hosts).finish();
-  }
+  /// From a list such as `a:2,b:4`. A host without a number has `default_slots`, or else one slot for each mention.
+  explicit fixed(std::string_view list, std::optional<int> default_slots = std::nullopt);
 
-  host_list discover(deadline /*until*/) const { return hosts_; }
+  host_list discover(deadline until) const;
 
  private:
   host_list hosts_;
 };
 
 }  // namespace gangway::discovery
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/discovery/fixed.ipp>
+#endif

@@ -8,8 +8,6 @@
 #include <random>
 #include <string>
 
-#include <range/v3/view/filter.hpp>
-
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/discovery/host.hpp>
@@ -43,7 +41,7 @@ class host_manager {
   host_update update(const host_list& found, clock::time_point now);
 
   /// The last answer again, which lets cooldowns end while discovery is slow or failing.
-  host_update update(clock::time_point now) { return update(host_list{listed_.hosts()}, now); }
+  host_update update(clock::time_point now);
 
   /// Hides a host from the next snapshot on, whether or not it is listed yet. During its cooldown this does nothing.
   void blacklist(const std::string& name, clock::time_point now);

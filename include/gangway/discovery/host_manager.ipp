@@ -1,5 +1,7 @@
 #pragma once
 
+#include <range/v3/view/filter.hpp>
+
 #include <gangway/discovery/host_manager.hpp>
 
 namespace gangway {
@@ -30,6 +32,10 @@ GANGWAY_INLINE host_update host_manager::update(const host_list& found, clock::t
   reorder();
   if (added && removed) return host_update::mixed;
   return added ? host_update::added : host_update::removed;
+}
+
+GANGWAY_INLINE host_update host_manager::update(clock::time_point now) {
+  return update(host_list{listed_.hosts()}, now);
 }
 
 GANGWAY_INLINE void host_manager::blacklist(const std::string& name, clock::time_point now) {

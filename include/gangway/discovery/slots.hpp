@@ -7,11 +7,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include <range/v3/range/conversion.hpp>
-#include <range/v3/view/for_each.hpp>
-#include <range/v3/view/repeat_n.hpp>
-#include <range/v3/view/take.hpp>
-
 #include <gangway/core/detail/config.hpp>
 #include <gangway/discovery/host.hpp>
 

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/for_each.hpp>
+#include <range/v3/view/repeat_n.hpp>
+#include <range/v3/view/take.hpp>
+
 #include <gangway/discovery/slots.hpp>
 
 namespace gangway::detail {

@@ -1,38 +1,56 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <thread>
 #include <utility>
+#include <vector>
 
+#include <fmt/format.h>
+
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/secret.hpp>
-#include <gangway/store/detail/server.hpp>
 #include <gangway/store/no_secret.hpp>
+
+namespace gangway::detail {
+class store_server;
+}  // namespace gangway::detail
 
 namespace gangway::store {
 
-/// Serves a store on a thread of its own, until it is destroyed.
+/// Serves a store on a background thread, until it is destroyed.
 ///
 /// An `address` is an IP address, a name of this host, or "::" for every interface, by IPv4 and IPv6. With port 0 the
 /// system picks a free one.
 class tcp_server {
  public:
-  /// For `store::tcp` clients that know the secret.
-  explicit tcp_server(secret key, const std::string& address = "127.0.0.1", std::uint16_t port = 0)
-      : server_{std::move(key)}, port_{server_.listen(address, port)} {}
+  /// For `store::tcp` clients that have the secret.
+  explicit tcp_server(secret key, const std::string& address = "127.0.0.1", std::uint16_t port = 0);
 
-  /// For PyTorch's `TCPStore` clients, and for anybody else who reaches the port.
-  explicit tcp_server(no_secret_t /*plain*/, const std::string& address = "127.0.0.1", std::uint16_t port = 0)
-      : server_{std::nullopt}, port_{server_.listen(address, port)} {}
+  /// Without authentication: for PyTorch's `TCPStore` clients, and for anybody else who can reach the port.
+  explicit tcp_server(no_secret_t plain, const std::string& address = "127.0.0.1", std::uint16_t port = 0);
+
+  tcp_server(const tcp_server&) = delete;
+  tcp_server& operator=(const tcp_server&) = delete;
+  ~tcp_server();
 
   std::uint16_t port() const { return port_; }
 
-  /// Serves the same store on one more address, and gives the port that it has there. Any thread may call this.
-  std::uint16_t listen_also(const std::string& address) { return server_.listen(address, 0); }
+  /// Serves the same store on one more address, and returns the port chosen there. Any thread may call this.
+  std::uint16_t listen_also(const std::string& address);
 
  private:
-  detail::store_server server_;
+  std::unique_ptr<detail::store_server> server_;
   std::uint16_t port_;
 };
 
 }  // namespace gangway::store
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/store/tcp_server.ipp>
+#endif

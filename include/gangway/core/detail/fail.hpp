@@ -7,26 +7,41 @@
 
 #include <fmt/format.h>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/error.hpp>
 
+// Throwing `error` with a formatted message. The arguments are type-erased, so a call site compiles to very little.
 namespace gangway::detail {
+
+[[noreturn, gnu::cold]] void vfail(errc code, fmt::string_view message, fmt::format_args args);
+[[noreturn, gnu::cold]] void vfail_system(fmt::string_view action, fmt::format_args args);
+
+/// The text of a checked format string. fmt 9 has only the conversion, which fmt 12 deprecates.
+template <class Format>
+fmt::string_view format_text(const Format& format) {
+  if constexpr (requires { format.get(); }) {
+    return format.get();
+  } else {
+    return format;
+  }
+}
 
 template <class... Args>
 [[noreturn, gnu::cold]] void fail(errc code, fmt::format_string<Args...> message, Args&&... args) {
-  throw error{code, fmt::format(message, std::forward<Args>(args)...)};
+  vfail(code, format_text(message), fmt::make_format_args(args...));
 }
 
-/// What the system says, and the cure where its words do not suggest one.
-inline std::string explained(std::error_code problem) {
-  return problem.message() + (problem.value() == EMFILE ? " (raise `ulimit -n`)" : "");
-}
-
-/// Reports the system call that has just failed, adding what `errno` says.
+/// Throws `errc::system` for the system call that just failed, appending the description of `errno`.
 template <class... Args>
 [[noreturn, gnu::cold]] void fail_system(fmt::format_string<Args...> action, Args&&... args) {
-  const int cause = errno;
-  fail(errc::system, "{}: {}", fmt::format(action, std::forward<Args>(args)...),
-       explained({cause, std::system_category()}));
+  vfail_system(format_text(action), fmt::make_format_args(args...));
 }
 
+/// The system's message for an error, with the remedy if the process is out of file descriptors.
+std::string explained(std::error_code problem);
+
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/fail.ipp>
+#endif

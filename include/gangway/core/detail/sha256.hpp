@@ -2,28 +2,19 @@
 
 #include <array>
 #include <initializer_list>
-#include <memory>
 #include <string_view>
 
-#include <openssl/evp.h>
-
-#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/config.hpp>
 
 namespace gangway::detail {
 
 using digest = std::array<unsigned char, 32>;
 
-/// Of the parts laid end to end.
-inline digest sha256(std::initializer_list<std::string_view> parts) {
-  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> hash{::EVP_MD_CTX_new(), ::EVP_MD_CTX_free};
-  bool works = hash && ::EVP_DigestInit(hash.get(), ::EVP_sha256()) == 1;
-  for (const std::string_view part : parts)
-    works = works && ::EVP_DigestUpdate(hash.get(), part.data(), part.size()) == 1;
-  digest result{};
-  if (!works || ::EVP_DigestFinal(hash.get(), result.data(), nullptr) != 1) {
-    fail(errc::system, "OpenSSL cannot compute SHA-256");
-  }
-  return result;
-}
+/// The SHA-256 of the concatenated parts.
+digest sha256(std::initializer_list<std::string_view> parts);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/sha256.ipp>
+#endif

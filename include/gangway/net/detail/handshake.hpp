@@ -6,9 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include <openssl/crypto.h>
-#include <openssl/hmac.h>
-
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/random.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
@@ -62,8 +59,6 @@ class prover {
   bool accepts(const challenge& asked, const response& given, const verdict& heard) const;
 
  private:
-  static bool same(const signature& a, const signature& b) { return ::CRYPTO_memcmp(&a, &b, sizeof a) == 0; }
-
   signature sign(std::string_view step, const challenge& asked, const response& given, std::uint32_t answer) const;
 
   secret key_;

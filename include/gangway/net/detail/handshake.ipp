@@ -1,8 +1,17 @@
 #pragma once
 
+#include <openssl/crypto.h>
+#include <openssl/hmac.h>
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/net/detail/handshake.hpp>
 
 namespace gangway::detail::proof {
+
+inline bool equal_in_constant_time(const signature& a, const signature& b) {
+  return ::CRYPTO_memcmp(&a, &b, sizeof a) == 0;
+}
 
 GANGWAY_INLINE response prover::respond(const challenge& asked, std::uint32_t claim) const {
   response made{.random = random_bytes<16>(), .claim = claim};
@@ -11,7 +20,7 @@ GANGWAY_INLINE response prover::respond(const challenge& asked, std::uint32_t cl
 }
 
 GANGWAY_INLINE bool prover::accepts(const challenge& asked, const response& given) const {
-  return same(given.mark, sign("response", asked, given, 0));
+  return equal_in_constant_time(given.mark, sign("response", asked, given, 0));
 }
 
 GANGWAY_INLINE verdict prover::admit(const challenge& asked, const response& given, std::uint32_t answer) const {
@@ -19,7 +28,7 @@ GANGWAY_INLINE verdict prover::admit(const challenge& asked, const response& giv
 }
 
 GANGWAY_INLINE bool prover::accepts(const challenge& asked, const response& given, const verdict& heard) const {
-  return same(heard.mark, sign("verdict", asked, given, heard.answer));
+  return equal_in_constant_time(heard.mark, sign("verdict", asked, given, heard.answer));
 }
 
 GANGWAY_INLINE signature prover::sign(std::string_view step, const challenge& asked, const response& given,

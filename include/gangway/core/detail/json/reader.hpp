@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
@@ -10,38 +11,36 @@
 #include <utility>
 #include <vector>
 
-#include <simdjson.h>
-
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/json/syntax.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/text.hpp>
 
 namespace gangway::detail {
 
-/// A value in a JSON document, which it keeps alive. It knows where it stands, so asking for what is not there is
-/// an `errc::bad_input` such as `graph.json: edges.cites.data[2] should be a string, but is 7`.
+/// A value in a parsed JSON document, which it keeps alive. It knows its path, so a missing key or a wrong type is an
+/// `errc::bad_input` such as `graph.json: edges.cites.data[2] should be a string, but is 7`.
 class json_value {
  public:
   /// `source` names the text in errors.
   static json_value parse(std::string_view text, std::string source);
-  static json_value load(const std::filesystem::path& file) { return parse(read_file(file), input_name(file)); }
+  static json_value load(const std::filesystem::path& file);
 
-  bool is_object() const { return element_.is_object(); }
-  bool is_array() const { return element_.is_array(); }
-  bool is_text() const { return element_.is_string(); }
-  bool is_number() const { return element_.is_number(); }
-  bool is_null() const { return element_.is_null(); }
+  bool is_object() const;
+  bool is_array() const;
+  bool is_text() const;
+  bool is_number() const;
+  bool is_null() const;
 
-  std::string text() const { return std::string{as<std::string_view>("a string")}; }
-  bool boolean() const { return as<bool>("true or false"); }
-  double number() const { return as<double>("a number"); }
+  std::string text() const;
+  bool boolean() const;
+  double number() const;
   std::int64_t integer(std::int64_t least = std::numeric_limits<std::int64_t>::min(),
                        std::int64_t most = std::numeric_limits<std::int64_t>::max()) const;
 
   std::optional<json_value> find(std::string_view key) const;
-  /// `find` for an optional key that people type, where `Strategy` or `selector` would be ignored unnoticed.
+  /// `find` for an optional key in a hand-written file. It rejects a key that differs only in case or a final `s`,
+  /// which would otherwise be silently ignored.
   std::optional<json_value> setting(std::string_view key) const;
   json_value operator[](std::string_view key) const;
 
@@ -51,39 +50,31 @@ class json_value {
   std::vector<json_value> items() const;
 
   /// This value as compact JSON.
-  std::string dump() const { return simdjson::minify(element_); }
+  std::string dump() const;
 
-  /// Fails for a reason of the caller's, which continues a sentence about this value: "names no node type".
+  /// Throws `errc::bad_input` with the source, this value's path and then `reason`, such as "names no node type".
   [[noreturn]] void reject(std::string_view reason) const;
 
  private:
-  struct document {
-    std::string source;
-    simdjson::dom::document tree;
-  };
+  struct document;
 
-  json_value(std::shared_ptr<const document> owner, simdjson::dom::element element, std::string path);
+  /// The bytes of a `simdjson::dom::element`, so that this header does not need simdjson.
+  using element_bytes = std::array<std::uintptr_t, 2>;
 
-  json_value member(std::string_view key, simdjson::dom::element value) const;
+  json_value(std::shared_ptr<const document> owner, element_bytes element, std::string path);
 
+  json_value member(std::string_view key, element_bytes value) const;
+
+  /// Converts to `T`. `kind` describes that type in the error.
   template <class T>
-  T as(std::string_view kind) const {
-    T value{};
-    if (element_.get(value)) reject(fmt::format("should be {}, but is {:.60}", kind, dump()));
-    return value;
-  }
+  T as(std::string_view kind) const;
 
-  /// An entry that is listed takes fifty times the memory of its text.
+  /// Also limits the number of entries, since a `json_value` can take fifty times the memory of its text.
   template <class Container>
-  Container bounded(std::string_view kind) const {
-    constexpr std::size_t most_entries = 1 << 20;
-    const auto all = as<Container>(kind);
-    if (all.size() > most_entries) reject(fmt::format("is over the limit of {} entries", most_entries));
-    return all;
-  }
+  Container as_bounded(std::string_view kind) const;
 
   std::shared_ptr<const document> document_;
-  simdjson::dom::element element_;
+  element_bytes element_;
   std::string path_;
 };
 

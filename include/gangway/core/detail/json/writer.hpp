@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <bit>
 #include <cmath>
 #include <concepts>
 #include <functional>
@@ -9,16 +7,15 @@
 #include <string_view>
 
 #include <fmt/format.h>
-#include <simdjson.h>
 
 #include <gangway/core/detail/config.hpp>
 
 namespace gangway::detail {
 
-/// `text` as a JSON string, with its quotes.
+/// `text` as a quoted JSON string. Each byte of invalid UTF-8 becomes U+FFFD.
 std::string json_string(std::string_view text);
 
-/// What is JSON already.
+/// Text that is already JSON, and is inserted as it is.
 struct json_text {
   std::string json;
 };
@@ -27,16 +24,18 @@ struct json_text {
 template <class Value>
 std::string json_of(const Value& value);
 
+/// Builds a JSON object, with its keys in the order added.
 class json_object : public json_text {
  public:
   json_object() : json_text{"{}"} {}
 
   template <class Value>
   json_object& add(std::string_view key, const Value& value) {
-    json.pop_back();
-    json += fmt::format("{}{}:{}}}", json.size() > 1 ? "," : "", json_string(key), json_of(value));
-    return *this;
+    return add_json(key, json_of(value));
   }
+
+ private:
+  json_object& add_json(std::string_view key, std::string_view value);
 };
 
 template <class Range, class Convert = std::identity>

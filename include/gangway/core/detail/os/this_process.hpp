@@ -1,28 +1,23 @@
 #pragma once
 
-#include <array>
-#include <fstream>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <fmt/format.h>
 #include <unistd.h>
+
+#include <gangway/core/detail/config.hpp>
 
 namespace gangway::detail {
 
-inline std::string own_host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
+/// The result of `gethostname`.
+std::string own_host_name();
 
-/// `process` is a number or "self". Empty if it has ended, or is not ours to see.
-inline std::vector<std::string> command_line_of(std::string_view process) {
-  std::ifstream line{fmt::format("/proc/{}/cmdline", process), std::ios::binary};
-  std::vector<std::string> words;
-  for (std::string word; std::getline(line, word, '\0');) words.push_back(word);
-  return words;
-}
+/// The `argv` of `process`, which is a PID or "self". Empty if the process has exited or cannot be inspected.
+std::vector<std::string> command_line_of(std::string_view process);
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/os/this_process.ipp>
+#endif

@@ -1,23 +1,31 @@
 #pragma once
 
-#include <gangway/core/detail/json/syntax.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string_view>
 
+#include <simdjson.h>
+
+// Finds the line of a JSON syntax error, for the message.
 namespace gangway::detail {
 
-/// Reads all of a value, and throws at what is wrong with it.
-inline void read_through(simdjson::ondemand::value value, int depth) {
+inline constexpr int max_json_depth = 64;
+
+/// Visits every part of a value, and throws at the first error.
+inline void validate_json(simdjson::ondemand::value value, int depth) {
   using type = simdjson::ondemand::json_type;
-  if (depth > deepest_json) throw simdjson::simdjson_error{simdjson::DEPTH_ERROR};
+  if (depth > max_json_depth) throw simdjson::simdjson_error{simdjson::DEPTH_ERROR};
   const type kind = value.type().value();
   if (kind == type::object) {
     simdjson::ondemand::object fields = value.get_object().value();
     for (auto field : fields) {
       static_cast<void>(field.unescaped_key().value());
-      read_through(field.value().value(), depth + 1);
+      validate_json(field.value().value(), depth + 1);
     }
   } else if (kind == type::array) {
     simdjson::ondemand::array items = value.get_array().value();
-    for (auto each : items) read_through(each.value(), depth + 1);
+    for (auto each : items) validate_json(each.value(), depth + 1);
   } else if (kind == type::string) {
     static_cast<void>(value.get_string().value());
   } else if (kind == type::number) {
@@ -29,8 +37,8 @@ inline void read_through(simdjson::ondemand::value value, int depth) {
   }
 }
 
-/// The first line with an unclosed string or bad UTF-8, for which simdjson gives no place. No string spans two lines,
-/// so each can be tried alone.
+/// The first line with an unclosed string or bad UTF-8, for which simdjson reports no position. A JSON string cannot
+/// span lines, so each line can be parsed alone.
 [[gnu::cold]] inline std::optional<std::ptrdiff_t> first_unreadable_line(const simdjson::padded_string& text) {
   simdjson::ondemand::parser parser;
   std::string_view rest = text;
@@ -43,19 +51,20 @@ inline void read_through(simdjson::ondemand::value value, int depth) {
   return std::nullopt;
 }
 
-GANGWAY_INLINE std::optional<std::ptrdiff_t> line_of_json_error(const simdjson::padded_string& text) {
+/// The line of the first syntax error. Only simdjson's On Demand parser reports a position.
+[[gnu::cold]] inline std::optional<std::ptrdiff_t> line_of_json_error(const simdjson::padded_string& text) {
   simdjson::ondemand::parser parser;
   simdjson::ondemand::document document;
   if (parser.iterate(text).get(document)) return first_unreadable_line(text);
-  bool has_passed_it = false;
+  bool is_past_error = false;
   try {
-    read_through(document.get_value().value(), 1);
+    validate_json(document.get_value().value(), 1);
   } catch (const simdjson::simdjson_error& found) {
-    has_passed_it = found.error() == simdjson::STRING_ERROR;
+    is_past_error = found.error() == simdjson::STRING_ERROR;
   }
   std::string_view read = text;
   if (const char* stop = nullptr; !document.current_location().get(stop)) {
-    read = read.substr(0, stop - text.data() + (has_passed_it ? 0 : 1));
+    read = read.substr(0, stop - text.data() + (is_past_error ? 0 : 1));
   }
   return 1 + std::ranges::count(read.substr(0, read.find_last_not_of(" \t\r\n")), '\n');
 }
