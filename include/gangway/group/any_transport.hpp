@@ -13,9 +13,7 @@ class any_transport {
  public:
   template <transport_policy Transport>
   static any_transport of() {
-    return any_transport{[](const membership& self) -> std::unique_ptr<detail::transport_interface> {
-      return std::make_unique<detail::transport_adapter<Transport>>(self);
-    }};
+    return any_transport{detail::make_transport<Transport>};
   }
 
  private:

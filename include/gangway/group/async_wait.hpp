@@ -11,24 +11,9 @@
 #include <asio/post.hpp>
 #include <asio/prefer.hpp>
 
-#include <gangway/core/detail/private_access.hpp>
 #include <gangway/group/request.hpp>
 
 namespace gangway {
-namespace detail {
-
-/// `callback` runs on the background thread, or here and now if the call is done.
-inline void when_done(request& pending, const std::function<void()>& callback) {
-  const auto enlist = [&](engine&) {
-    if (!pending.done()) private_access::inner(pending).call.callbacks.push_back(callback);
-    return !pending.done();
-  };
-  // The callback may end the request before the engine has been left.
-  const auto driver = pending.done() ? nullptr : private_access::inner(pending).driver;
-  if (!driver || !driver->with_engine(enlist)) callback();
-}
-
-}  // namespace detail
 
 /// Turns a request into an Asio operation with the signature `void(std::exception_ptr, received)`:
 ///

@@ -1,18 +1,24 @@
 #pragma once
 
-#include <gangway/core/detail/private_access.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/group/any_transport.hpp>
-#include <gangway/group/detail/api/bootstrap.hpp>
+#include <gangway/group/detail/api/store_interface.hpp>
 #include <gangway/group/membership.hpp>
 #include <gangway/group/process_group.hpp>
 #include <gangway/store/store.hpp>
 
 namespace gangway {
+namespace detail {
+
+process_group join_group(any_transport transport, const membership& self, store_interface& store);
+
+}  // namespace detail
 
 /// Joins a group, and returns once all its members have. They find each other through `store`, which is not used again.
 template <store_policy Store>
 process_group form_group(any_transport transport, const membership& self, Store& store) {
-  return detail::private_access::make<process_group>(detail::formation{transport, self}.join(store));
+  detail::store_adapter<Store> erased{store};
+  return detail::join_group(transport, self, erased);
 }
 
 template <transport_policy Transport, store_policy Store>
@@ -21,3 +27,7 @@ process_group form_group(const membership& self, Store& store) {
 }
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/group/form_group.ipp>
+#endif

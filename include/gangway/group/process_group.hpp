@@ -1,30 +1,59 @@
 #pragma once
 
+// Programs that use a group may rely on these standard headers, fmt and the public headers below.
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <deque>
+#include <filesystem>
+#include <fstream>
 #include <functional>
+#include <latch>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <numeric>
 #include <optional>
+#include <ranges>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <tuple>
+#include <utility>
+#include <vector>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/private_access.hpp>
+#include <gangway/core/error.hpp>
+#include <gangway/core/secret.hpp>
+#include <gangway/group/detail/api/communicator.hpp>
 #include <gangway/group/detail/api/typed_call.hpp>
-#include <gangway/group/detail/collectives/all_to_all.hpp>
-#include <gangway/group/detail/collectives/allgather.hpp>
-#include <gangway/group/detail/collectives/allreduce.hpp>
-#include <gangway/group/detail/collectives/barrier.hpp>
-#include <gangway/group/detail/collectives/broadcast.hpp>
-#include <gangway/group/detail/collectives/gather.hpp>
-#include <gangway/group/detail/collectives/point_to_point.hpp>
-#include <gangway/group/detail/collectives/reduce.hpp>
-#include <gangway/group/detail/collectives/reduce_scatter.hpp>
-#include <gangway/group/detail/collectives/scan.hpp>
-#include <gangway/group/detail/collectives/scatter.hpp>
+#include <gangway/group/detail/collectives/algorithm_selection.hpp>
 #include <gangway/group/half.hpp>
+#include <gangway/group/membership.hpp>
 #include <gangway/group/ragged.hpp>
+#include <gangway/group/received.hpp>
 #include <gangway/group/reductions.hpp>
 #include <gangway/group/request.hpp>
 #include <gangway/group/roster.hpp>
+#include <gangway/group/transport.hpp>
 
 namespace gangway {
+namespace detail {
+class communicator;
+}  // namespace detail
 
 /// One member's handle on a group, as `form_group` or a launcher gives it.
 ///
@@ -45,10 +74,14 @@ class process_group {
   using call = detail::typed_call<element_of<Range>>;
 
  public:
-  int rank() const { return self_->group().everyone.me; }
+  process_group(process_group&&) noexcept;
+  process_group& operator=(process_group&&) noexcept;
+  ~process_group();
+
+  int rank() const { return rank_; }
   int size() const { return static_cast<int>(roster().size()); }
-  std::uint64_t generation() const { return self_->generation(); }
-  const gangway::roster& roster() const { return self_->group().members; }
+  std::uint64_t generation() const;
+  const gangway::roster& roster() const { return *roster_; }
 
   /// How long each later call on this group may take.
   void set_call_timeout(duration timeout);
@@ -65,13 +98,13 @@ class process_group {
   template <class Mode = blocking, detail::output_data<Mode> Out>
   auto receive(int from, Out&& room, int tag = 0, Mode mode = {}) {
     call<Out> receiving{kind::receive, detail::collectives::receive};
-    return self_->run(receiving.in_place(room).between(rank(), from, tag).plan(), mode);
+    return submit(receiving.in_place(room).between(rank(), from, tag).plan(), mode);
   }
 
   /// Returns once every member has called it.
   template <class Mode = blocking>
   detail::outcome<Mode> barrier(Mode mode = {}) {
-    return detail::outcome<Mode>(self_->run({{.kind = kind::barrier}, detail::collectives::barrier}, mode));
+    return detail::outcome<Mode>(submit({{.kind = kind::barrier}, detail::collectives::barrier}, mode));
   }
 
   /// Every member's `data` becomes the root's.
@@ -203,7 +236,7 @@ class process_group {
 
   /// A collective. Members that give the same `color` get a subgroup, ranked by `key` and then as here. It shares this
   /// group's connections and fate: revoking one revokes all. A member must not be in two splits at once.
-  process_group split(int color, int key = 0) { return process_group{self_->split(color, key)}; }
+  process_group split(int color, int key = 0);
 
   /// Makes every current and later call, on every member, throw `cause`, unless the group has broken already.
   void revoke(const error& cause);
@@ -211,7 +244,7 @@ class process_group {
 
   /// Has the background thread call `callback`, once, when the group breaks or at once if it has: the place to abort
   /// another library's call. It must not throw, nor destroy a group. It never runs after this handle is destroyed.
-  void on_revoked(std::function<void(const error&)> callback) { self_->on_revoked(std::move(callback)); }
+  void on_revoked(std::function<void(const error&)> callback);
 
   /// What broke the group, if this member knows of anything.
   std::optional<error> failure() const;
@@ -219,16 +252,22 @@ class process_group {
  private:
   friend detail::private_access;
 
-  explicit process_group(std::unique_ptr<detail::communicator> formed) : self_{std::move(formed)} {}
+  explicit process_group(std::unique_ptr<detail::communicator> formed);
 
   detail::communicator& inner() const { return *self_; }
 
   template <class T, class Mode>
   detail::outcome<Mode> run(detail::typed_call<T>& described, Mode mode) {
-    return detail::outcome<Mode>(self_->run(described.plan(), mode));
+    return detail::outcome<Mode>(submit(described.plan(), mode));
   }
 
+  received submit(detail::call_plan&& plan, blocking mode);
+  request submit(detail::call_plan&& plan, nonblocking_t mode);
+
   std::unique_ptr<detail::communicator> self_;
+  // Cached from the communicator, so that reading them needs no call.
+  const gangway::roster* roster_;
+  int rank_;
 };
 
 namespace detail {

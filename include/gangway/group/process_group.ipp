@@ -1,9 +1,35 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/group/detail/api/communicator.hpp>
 #include <gangway/group/process_group.hpp>
 
 namespace gangway {
+
+GANGWAY_INLINE process_group::process_group(std::unique_ptr<detail::communicator> formed)
+    : self_{std::move(formed)}, roster_{&self_->group().members}, rank_{self_->group().everyone.me} {}
+
+GANGWAY_INLINE process_group::process_group(process_group&&) noexcept = default;
+GANGWAY_INLINE process_group& process_group::operator=(process_group&&) noexcept = default;
+GANGWAY_INLINE process_group::~process_group() = default;
+
+GANGWAY_INLINE std::uint64_t process_group::generation() const { return self_->generation(); }
+
+GANGWAY_INLINE received process_group::submit(detail::call_plan&& plan, blocking mode) {
+  return self_->run(std::move(plan), mode);
+}
+
+GANGWAY_INLINE request process_group::submit(detail::call_plan&& plan, nonblocking_t mode) {
+  return self_->run(std::move(plan), mode);
+}
+
+GANGWAY_INLINE process_group process_group::split(int color, int key) {
+  return process_group{self_->split(color, key)};
+}
+
+GANGWAY_INLINE void process_group::on_revoked(std::function<void(const error&)> callback) {
+  self_->on_revoked(std::move(callback));
+}
 
 GANGWAY_INLINE void process_group::set_call_timeout(duration timeout) {
   if (timeout < duration{}) detail::fail(errc::invalid_argument, "a call's timeout cannot be negative");

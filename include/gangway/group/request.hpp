@@ -4,10 +4,10 @@
 #include <functional>
 #include <memory>
 
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/private_access.hpp>
-#include <gangway/group/detail/api/topology.hpp>
-#include <gangway/group/detail/progress/waiter.hpp>
+#include <gangway/core/error.hpp>
 #include <gangway/group/received.hpp>
 
 namespace gangway {
@@ -15,14 +15,7 @@ namespace detail {
 
 struct blocking_mode {};
 
-/// A non-blocking call, with what it needs to outlive its group.
-struct detached_call {
-  detached_call(std::shared_ptr<waiter> its_driver, std::shared_ptr<const layout> its_group);
-
-  std::shared_ptr<waiter> driver;
-  std::shared_ptr<const layout> group;
-  operation call;
-};
+struct request_state;
 
 }  // namespace detail
 
@@ -35,8 +28,8 @@ inline constexpr nonblocking_t nonblocking;
 class [[nodiscard]] request {
  public:
   /// A request for nothing, which is done.
-  request() = default;
-  request(request&&) noexcept = default;
+  request();
+  request(request&&) noexcept;
   request& operator=(request other) noexcept;
 
   /// Cancels a receive that no message has matched, and waits for any other call. During an exception it revokes the
@@ -44,7 +37,7 @@ class [[nodiscard]] request {
   ~request();
 
   /// Whether it has finished or failed. `wait` then says which.
-  bool done() const { return !state_ || state_->call.done.load(std::memory_order_acquire); }
+  bool done() const;
 
   /// Waits until it is done, which the group's timeout bounds, and throws if it failed. A receive gives what it took
   /// in.
@@ -56,13 +49,19 @@ class [[nodiscard]] request {
  private:
   friend detail::private_access;
 
-  explicit request(std::unique_ptr<detail::detached_call> started) : state_{std::move(started)} {}
+  explicit request(std::unique_ptr<detail::request_state> started);
 
-  detail::detached_call& inner() const { return *state_; }
+  detail::request_state& inner() const { return *state_; }
 
-  std::unique_ptr<detail::detached_call> state_;
+  std::unique_ptr<detail::request_state> state_;
 };
 
+namespace detail {
+
+/// Runs `callback` on the progress thread once `pending` is done, or on this thread if it is done already.
+void when_done(request& pending, const std::function<void()>& callback);
+
+}  // namespace detail
 }  // namespace gangway
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

@@ -1,15 +1,13 @@
 #pragma once
 
+#include <gangway/group/detail/api/request_state.hpp>
 #include <gangway/group/request.hpp>
 
-namespace gangway::detail {
-
-GANGWAY_INLINE detached_call::detached_call(std::shared_ptr<waiter> its_driver, std::shared_ptr<const layout> its_group)
-    : driver{std::move(its_driver)}, group{std::move(its_group)} {}
-
-}  // namespace gangway::detail
-
 namespace gangway {
+
+GANGWAY_INLINE request::request() = default;
+GANGWAY_INLINE request::request(request&&) noexcept = default;
+GANGWAY_INLINE request::request(std::unique_ptr<detail::request_state> started) : state_{std::move(started)} {}
 
 GANGWAY_INLINE request& request::operator=(request other) noexcept {
   std::swap(state_, other.state_);
@@ -28,6 +26,8 @@ GANGWAY_INLINE request::~request() {
   state_->driver->wait(state_->call, clock::time_point::max());
 }
 
+GANGWAY_INLINE bool request::done() const { return !state_ || state_->call.done.load(std::memory_order_acquire); }
+
 GANGWAY_INLINE received request::wait() {
   static_cast<void>(wait(clock::time_point::max()));
   return state_ ? state_->call.result : received{};
@@ -39,6 +39,16 @@ GANGWAY_INLINE bool request::wait(deadline until) {
   if (!done()) return false;
   if (state_->call.failure) throw error{*state_->call.failure};
   return true;
+}
+
+GANGWAY_INLINE void detail::when_done(request& pending, const std::function<void()>& callback) {
+  const auto enlist = [&](engine&) {
+    if (!pending.done()) private_access::inner(pending).call.callbacks.push_back(callback);
+    return !pending.done();
+  };
+  // The callback may end the request before the engine has been left.
+  const auto driver = pending.done() ? nullptr : private_access::inner(pending).driver;
+  if (!driver || !driver->with_engine(enlist)) callback();
 }
 
 }  // namespace gangway

@@ -6,42 +6,14 @@
 #include <optional>
 #include <string>
 
-#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/error.hpp>
 #include <gangway/group/process_group.hpp>
 
 namespace gangway {
 namespace detail {
 
-template <class Work>
-std::optional<error> failure_of(Work& work) {
-  try {
-    work();
-    return std::nullopt;
-  } catch (const error& failure) {
-    return failure;
-  } catch (const std::bad_alloc&) {
-    return error{errc::system, "out of memory"};
-  } catch (const std::exception& failure) {
-    return error{errc::bad_input, failure.what()};
-  } catch (...) {
-    return error{errc::bad_input, "an exception of unknown type"};
-  }
-}
-
-inline void throw_first_failure(process_group& group, const std::optional<error>& failure) {
-  std::array first{failure ? group.rank() : group.size()};
-  group.allreduce(first, min);
-  if (first[0] == group.size()) return;
-
-  wire_writer report;
-  if (first[0] == group.rank()) report.put(failure->code()).put(failure->what());
-  ragged<char> reports;
-  group.allgather_uneven(report.bytes(), reports);
-  wire_reader reader{{reports.values.data(), reports.values.size()}};
-  const auto code = reader.take<errc>();
-  throw error{code, std::string{reader.take_text()}, first[0]};
-}
+void run_and_share_failure(process_group& group, void (*run)(void*), void* work);
 
 }  // namespace detail
 
@@ -49,7 +21,12 @@ inline void throw_first_failure(process_group& group, const std::optional<error>
 /// the lowest such rank, so that nobody waits for a member that has given up. The group stays usable.
 template <class Work>
 void run_collectively(process_group& group, Work work) {
-  detail::throw_first_failure(group, detail::failure_of(work));
+  const auto run = [](void* erased) { static_cast<void>((*static_cast<Work*>(erased))()); };
+  detail::run_and_share_failure(group, run, std::addressof(work));
 }
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/group/run_collectively.ipp>
+#endif

@@ -1,102 +1,19 @@
 #pragma once
 
+#include <gangway/transport/detail/inproc_transport.hpp>
 #include <gangway/transport/inproc.hpp>
+
+namespace gangway::detail {
+
+template <>
+GANGWAY_INLINE std::unique_ptr<transport_interface> make_transport<transport::inproc>(const membership& self) {
+  return make_transport<inproc_transport>(self);
+}
+
+}  // namespace gangway::detail
 
 namespace gangway::transport {
 
-GANGWAY_INLINE inproc::inproc(const membership& self)
-    : rank_{self.rank}, home_{std::make_shared<detail::mailbox>(self)} {
-  detail::station_directory::add(home_);
-}
-
-GANGWAY_INLINE inproc::~inproc() {
-  detail::station_directory::remove(*home_);
-  {
-    const std::scoped_lock lock{home_->mutex};
-    home_->closed = true;
-    for (auto& [peer, lane] : home_->lanes) peers_.try_emplace(peer, lane.sender.lock());
-  }
-  for (const auto& [peer, theirs] : peers_) {
-    if (theirs) end_lane(*theirs, rank_, "its thread left without a word");
-  }
-}
-
-GANGWAY_INLINE void inproc::connect(int peer, const std::string& address) {
-  if (peers_.contains(peer)) return;
-  const auto theirs = detail::station_directory::find(address);
-  if (theirs && theirs->credentials == home_->credentials) {
-    const std::scoped_lock lock{theirs->mutex};
-    if (!theirs->closed) {
-      theirs->lanes[rank_].sender = home_;
-      peers_[peer] = theirs;
-      return;
-    }
-  }
-  end_lane(*home_, peer, "this process has no such member of this job");
-}
-
-GANGWAY_INLINE std::size_t inproc::send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
-  const auto found = peers_.find(peer);
-  if (found == peers_.end() || !found->second) return 0;
-  detail::mailbox& theirs = *found->second;
-  const std::scoped_lock lock{theirs.mutex};
-  auto& lane = theirs.lanes[rank_];
-  lane.sender = home_;
-  const std::size_t before = lane.bytes.size();
-  for (const auto part : {head, body}) {
-    const auto fitting = part.first(std::min(part.size(), lane_capacity - lane.bytes.size()));
-    lane.bytes.insert(lane.bytes.end(), fitting.begin(), fitting.end());
-  }
-  const std::size_t taken = lane.bytes.size() - before;
-  lane.sender_wants_room = taken < head.size() + body.size();
-  if (taken > 0) theirs.announce();
-  return taken;
-}
-
-GANGWAY_INLINE bool inproc::progress(inbox& sink) {
-  if (std::exchange(armed_, false)) {
-    const std::scoped_lock lock{home_->mutex};
-    if (!std::exchange(home_->asleep, false)) home_->bell.silence();
-  }
-  if (!home_->news.exchange(false)) return false;
-  for (int peer = -1; take_from_next_after(peer, sink);) {
-  }
-  return true;
-}
-
-GANGWAY_INLINE bool inproc::arm() {
-  const std::scoped_lock lock{home_->mutex};
-  if (home_->news) return false;
-  return armed_ = home_->asleep = true;
-}
-
-GANGWAY_INLINE void inproc::end_lane(detail::mailbox& at, int sender, const char* cause) {
-  const std::scoped_lock lock{at.mutex};
-  at.lanes[sender].end = cause;
-  at.announce();
-}
-
-GANGWAY_INLINE bool inproc::take_from_next_after(int& peer, inbox& sink) {
-  std::unique_lock lock{home_->mutex};
-  const auto next = home_->lanes.upper_bound(peer);
-  if (next == home_->lanes.end()) return false;
-  peer = next->first;
-  auto& lane = next->second;
-  taken_.clear();
-  taken_.swap(lane.bytes);
-  const auto sender = lane.sender.lock();
-  const bool wants_room = std::exchange(lane.sender_wants_room, false);
-  const char* const end = std::exchange(lane.end, nullptr);
-  lock.unlock();
-
-  if (sender) peers_.try_emplace(peer, sender);
-  if (sender && wants_room) {
-    const std::scoped_lock theirs{sender->mutex};
-    sender->announce();
-  }
-  if (!taken_.empty()) sink.deliver(peer, taken_);
-  if (end != nullptr && lost_.insert(peer).second) sink.lose(peer, end);
-  return true;
-}
+GANGWAY_INLINE inproc::inproc(const membership& self) : transport_handle{detail::make_transport<inproc>(self)} {}
 
 }  // namespace gangway::transport

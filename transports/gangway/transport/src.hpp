@@ -6,11 +6,6 @@
 #endif
 
 #include <gangway/transport/automatic.ipp>
-#include <gangway/transport/detail/connection_manager.ipp>
-#include <gangway/transport/detail/mailbox.ipp>
-#include <gangway/transport/detail/shared_memory.ipp>
-#include <gangway/transport/detail/shm_channel.ipp>
-#include <gangway/transport/detail/socket.ipp>
 #include <gangway/transport/inproc.ipp>
 #include <gangway/transport/shm.ipp>
 #include <gangway/transport/tcp.ipp>

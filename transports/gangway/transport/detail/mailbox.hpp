@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/group/membership.hpp>
 
@@ -24,10 +23,14 @@ struct mailbox {
     const char* end = nullptr;
   };
 
-  explicit mailbox(const membership& self);
+  explicit mailbox(const membership& self)
+      : credentials{fmt::format("{}/{}/{}", self.generation, self.job, self.secret.reveal())} {}
 
   /// With the mutex held.
-  void announce();
+  void announce() {
+    news = true;
+    if (std::exchange(asleep, false)) bell.ring();
+  }
 
   const std::string credentials;
   const std::string address = secret::random().reveal();
@@ -43,9 +46,19 @@ struct mailbox {
 /// This process's stations, by address.
 class station_directory {
  public:
-  static void add(const std::shared_ptr<mailbox>& opened);
-  static void remove(const mailbox& closed);
-  static std::shared_ptr<mailbox> find(const std::string& address);
+  static void add(const std::shared_ptr<mailbox>& opened) {
+    const std::scoped_lock lock{mutex};
+    stations[opened->address] = opened;
+  }
+  static void remove(const mailbox& closed) {
+    const std::scoped_lock lock{mutex};
+    stations.erase(closed.address);
+  }
+  static std::shared_ptr<mailbox> find(const std::string& address) {
+    const std::scoped_lock lock{mutex};
+    const auto found = stations.find(address);
+    return found == stations.end() ? nullptr : found->second.lock();
+  }
 
  private:
   static inline std::mutex mutex;
@@ -53,7 +66,3 @@ class station_directory {
 };
 
 }  // namespace gangway::detail
-
-#ifndef GANGWAY_SEPARATE_COMPILATION
-#include <gangway/transport/detail/mailbox.ipp>
-#endif

@@ -8,7 +8,6 @@
 #include <sys/epoll.h>
 #include <sys/socket.h>
 
-#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 
 namespace gangway::detail {
@@ -16,16 +15,27 @@ namespace gangway::detail {
 /// A socket address of any family, as the kernel lays it out. It travels between members in that form.
 class socket_address {
  public:
-  explicit socket_address(std::string_view packed);
+  explicit socket_address(std::string_view packed) : size_{static_cast<socklen_t>(packed.size())} {
+    if (packed.size() < sizeof(sa_family_t) || packed.size() > sizeof storage_) fail(errc::protocol, "not an address");
+    std::memcpy(&storage_, packed.data(), packed.size());
+  }
   socket_address(const void* address, std::size_t size) : socket_address{{static_cast<const char*>(address), size}} {}
 
-  static socket_address of(int socket);
+  static socket_address of(int socket) {
+    sockaddr_storage storage{};
+    socklen_t size = sizeof storage;
+    if (::getsockname(socket, reinterpret_cast<sockaddr*>(&storage), &size) != 0) fail_system("cannot name a socket");
+    return {&storage, size};
+  }
 
   const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage_); }
   socklen_t size() const { return size_; }
   std::string packed() const { return {reinterpret_cast<const char*>(&storage_), size_}; }
 
-  descriptor open_socket() const;
+  descriptor open_socket() const {
+    return descriptor::checked(::socket(storage_.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0),
+                               "cannot open a socket");
+  }
 
  private:
   sockaddr_storage storage_{};
@@ -36,29 +46,36 @@ class socket_address {
 inline bool try_later() { return errno == EAGAIN || errno == EINTR; }
 
 /// Why a socket gives no more, from the result of `recv`.
-std::string describe_end(ssize_t result);
+inline std::string describe_end(ssize_t result) {
+  if (result == 0 || errno == ECONNRESET) return "its connection closed";
+  return fmt::format("its connection failed: {}", std::system_category().message(errno));
+}
 
 /// A set of descriptors, which is itself readable when one of them is ready.
 class poll_set {
  public:
   int get() const { return epoll_.get(); }
 
-  void add(int socket, std::uint64_t label, std::uint32_t events = EPOLLIN);
+  void add(int socket, std::uint64_t label, std::uint32_t events = EPOLLIN) {
+    edit(EPOLL_CTL_ADD, socket, label, events);
+  }
   void change(int socket, std::uint64_t label, std::uint32_t events) { edit(EPOLL_CTL_MOD, socket, label, events); }
   /// Closing is not enough while a child between fork and exec holds a copy.
   void remove(int socket) { ::epoll_ctl(get(), EPOLL_CTL_DEL, socket, nullptr); }
 
-  std::span<const epoll_event> ready();
+  std::span<const epoll_event> ready() {
+    const int count = ::epoll_wait(get(), events_.data(), static_cast<int>(events_.size()), 0);
+    return std::span{events_}.first(count < 0 ? 0 : count);
+  }
 
  private:
-  void edit(int how, int socket, std::uint64_t label, std::uint32_t events);
+  void edit(int how, int socket, std::uint64_t label, std::uint32_t events) {
+    epoll_event event{.events = events, .data = {.u64 = label}};
+    if (::epoll_ctl(get(), how, socket, &event) != 0) fail_system("cannot watch a socket");
+  }
 
   descriptor epoll_ = descriptor::checked(::epoll_create1(EPOLL_CLOEXEC), "cannot make an epoll set");
   std::array<epoll_event, 64> events_{};
 };
 
 }  // namespace gangway::detail
-
-#ifndef GANGWAY_SEPARATE_COMPILATION
-#include <gangway/transport/detail/socket.ipp>
-#endif

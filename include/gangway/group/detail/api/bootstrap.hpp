@@ -3,11 +3,10 @@
 #include <map>
 #include <stop_token>
 
-#include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/group/any_transport.hpp>
 #include <gangway/group/detail/api/communicator.hpp>
+#include <gangway/group/detail/api/locality.hpp>
+#include <gangway/group/detail/api/store_interface.hpp>
 
 namespace gangway::detail {
 
@@ -18,8 +17,7 @@ class formation {
  public:
   formation(any_transport transport, const membership& self) : self_{self}, session_{open_session(transport, self)} {}
 
-  template <class Store>
-  std::unique_ptr<communicator> join(Store& store) {
+  std::unique_ptr<communicator> join(store_interface& store) {
     const std::stop_callback cancellation{self_.cancel, [this] { revoke({errc::revoked, "joining was cancelled"}); }};
     const std::string address = with_engine([](engine& ours) { return ours.transport().address(); });
     try {
@@ -40,19 +38,27 @@ class formation {
  private:
   static constexpr int fan_out = 4;
 
-  static std::shared_ptr<session> open_session(any_transport transport, const membership& self);
+  static std::shared_ptr<session> open_session(any_transport transport, const membership& self) {
+    if (self.rank < 0 || self.rank >= self.size) {
+      fail(errc::invalid_argument, "a group of {} has no rank {}", self.size, self.rank);
+    }
+    return std::make_shared<session>(open_carrier(transport, self), self);
+  }
 
   template <class Action>
   std::invoke_result_t<Action, engine&> with_engine(Action&& action) {
     return session_->driver->with_engine(action);
   }
-  void revoke(const error& cause);
+  void revoke(const error& cause) {
+    with_engine([&](engine& ours) { ours.revoke(cause); });
+  }
 
   static int parent_of(int rank) { return (rank - 1) / fan_out; }
-  std::string key_of(int rank) const;
+  std::string key_of(int rank) const {
+    return fmt::format("gangway/{}/{}/member/{}", self_.job, self_.generation, rank);
+  }
 
-  template <class Store>
-  void meet_parent(Store& store) {
+  void meet_parent(store_interface& store) {
     const int parent = parent_of(self_.rank);
     std::optional<std::string> entry;
     // A store's wait cannot be interrupted, so it is taken in slices that grow with the time already spent.
@@ -74,17 +80,35 @@ class formation {
     with_engine([&](engine& ours) { ours.links().introduce(parent, std::string{in.take_text()}, ""); });
   }
 
-  template <class Store>
-  void tidy(Store& store) {
+  void tidy(store_interface& store) {
     try {
       if (holds_key_) store.erase(key_of(self_.rank));
     } catch (const error&) {  // Ignored: a store that is gone holds nothing to tidy.
     }
   }
 
-  std::unique_ptr<communicator> meet_everyone(const std::string& address);
+  std::unique_ptr<communicator> meet_everyone(const std::string& address) {
+    std::string listings =
+        wire_writer{}.put(self_.rank).put(::getpid()).put(host_name(self_)).put(locality(self_)).put(address).bytes();
+    roster unknown(self_.size);
+    for (int rank = 0; rank < self_.size; ++rank) unknown[rank].world_rank = rank;
+    const layout by_rank{0, std::move(unknown), self_.rank};
 
-  static void send_text(const team& crew, int to, const std::string& text);
+    operation call;
+    call.about.call.kind = call_kind::join;
+    call.timeout = until_.remaining();
+    session_->driver->run(
+        call, [&](exchange& post, operation& joining) { return share_listings({post, joining, by_rank}, listings); });
+    if (call.failure) throw error{*call.failure};
+    auto members = with_engine([&](engine& ours) { return introduce_all(ours, listings); });
+    return std::make_unique<communicator>(session_, layout{0, std::move(members), self_.rank},
+                                          self_.options.call_timeout);
+  }
+
+  static void send_text(const team& crew, int to, const std::string& text) {
+    crew.send(to, crew.scratch_copy(object_bytes(text.size())));
+    crew.send(to, bytes_of(text));
+  }
 
   static task append_text(team crew, int from, std::string& text) {
     const auto size = crew.scratch_counts(1);
@@ -109,7 +133,28 @@ class formation {
     co_await crew.settled();
   }
 
-  roster introduce_all(engine& ours, std::string_view listings) const;
+  roster introduce_all(engine& ours, std::string_view listings) const {
+    roster members(self_.size);
+    std::vector<std::string_view> localities(self_.size);
+    for (wire_reader in{listings}; !in.empty();) {
+      const int rank = in.take<int>();
+      member& next = members.at(rank);
+      next = {.world_rank = rank, .pid = in.take<int>()};
+      next.host = in.take_text();
+      localities[rank] = in.take_text();
+      ours.links().introduce(rank, std::string{in.take_text()}, fmt::format("pid {} on {}", next.pid, next.host));
+    }
+    std::map<std::string_view, int> hosts;
+    for (member& each : members) {
+      each.host_index = hosts.try_emplace(localities[each.world_rank], static_cast<int>(hosts.size())).first->second;
+    }
+    // The ring keeps the group connected when a member in the middle of the tree is lost.
+    if (!ours.failure()) {
+      ours.links().open((self_.rank + 1) % self_.size);
+      ours.links().open((self_.rank + self_.size - 1) % self_.size);
+    }
+    return members;
+  }
 
   static constexpr duration longest_slice = std::chrono::milliseconds{200};
 
@@ -120,7 +165,3 @@ class formation {
 };
 
 }  // namespace gangway::detail
-
-#ifndef GANGWAY_SEPARATE_COMPILATION
-#include <gangway/group/detail/api/bootstrap.ipp>
-#endif

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include <gangway/core/detail/copy.hpp>
-#include <gangway/group/detail/api/transport_interface.hpp>
+#include <gangway/group/detail/api/bytes.hpp>
 #include <gangway/group/reductions.hpp>
 
 namespace gangway::detail {

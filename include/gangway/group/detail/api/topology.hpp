@@ -1,40 +1,45 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include <fmt/format.h>
-#include <unistd.h>
-
-#include <gangway/core/detail/config.hpp>
+#include <gangway/group/detail/api/locality.hpp>
 #include <gangway/group/detail/shm/shared_region.hpp>
-#include <gangway/group/membership.hpp>
 #include <gangway/group/roster.hpp>
 
 namespace gangway::detail {
-
-std::string host_name(const membership& self);
-
-/// Equal for members that can share memory. Names alone are not enough: machines may share one, and containers with
-/// networks of their own cannot reach each other's local sockets.
-std::string locality(const membership& self);
 
 /// Some members, by their ranks in the group that was formed, and this member's place among them.
 struct circle {
   std::vector<int> ranks;
   int me = -1;
 
-  void add(int world_rank, bool is_me);
+  void add(int world_rank, bool is_me) {
+    if (is_me) me = static_cast<int>(ranks.size());
+    ranks.push_back(world_rank);
+  }
 };
 
 /// Who is in a group or subgroup, and how they lie on hosts.
 struct layout {
-  layout(std::uint32_t context_number, gangway::roster all, int rank);
+  layout(std::uint32_t context_number, gangway::roster all, int rank)
+      : context{context_number}, members{std::move(all)} {
+    std::map<int, int> leader_of_host;
+    for (int each = 0; each < static_cast<int>(members.size()); ++each) {
+      const member& next = members[each];
+      everyone.add(next.world_rank, each == rank);
+      const auto [entry, first] = leader_of_host.try_emplace(next.host_index, static_cast<int>(leaders.ranks.size()));
+      if (first) leaders.add(next.world_rank, each == rank);
+      leader_of.push_back(entry->second);
+      if (next.host_index == members[rank].host_index) neighbours.add(next.world_rank, each == rank);
+    }
+    if (leaders.ranks.size() == 1 && members.size() > 1 && members.size() <= commons::most_members) {
+      place = std::make_unique<commons>(everyone.ranks, everyone.me);
+    }
+  }
 
   /// Whether it pays to work within hosts first, so that data crosses the network once for a host.
   bool layered() const { return leaders.ranks.size() > 1 && leaders.ranks.size() < members.size(); }
@@ -52,7 +57,3 @@ struct layout {
 };
 
 }  // namespace gangway::detail
-
-#ifndef GANGWAY_SEPARATE_COMPILATION
-#include <gangway/group/detail/api/topology.ipp>
-#endif

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <gangway/core/detail/os/descriptor.hpp>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include <gangway/group/detail/api/bytes.hpp>
 #include <gangway/group/transport.hpp>
 
 namespace gangway::detail {
-
-using bytes = std::span<std::byte>;
-using const_bytes = std::span<const std::byte>;
 
 /// A transport with its type erased, so that all above it is compiled once and `process_group` is one class.
 class transport_interface {
@@ -51,8 +52,17 @@ class transport_adapter final : public transport_interface {
   }
   bool shares_memory() override { return sharing_transport<Transport>; }
 
+  const Transport& get() const { return transport_; }
+
  private:
   Transport transport_;
 };
+
+/// Creates a transport for one member. The built-in transports specialize this out of line, so that their code is
+/// compiled once and not in each source file that names them.
+template <class Transport>
+std::unique_ptr<transport_interface> make_transport(const membership& self) {
+  return std::make_unique<transport_adapter<Transport>>(self);
+}
 
 }  // namespace gangway::detail

@@ -6,8 +6,9 @@
 #include <span>
 #include <string_view>
 
-#include <gangway/group/detail/api/communicator.hpp>
+#include <gangway/group/detail/api/call_plan.hpp>
 #include <gangway/group/ragged.hpp>
+#include <gangway/group/request.hpp>
 
 /// From the types that a user passes to a group, to the bytes that it works on.
 namespace gangway::detail {
@@ -39,11 +40,11 @@ template <class T>
 class typed_call {
  public:
   /// Given braces, g++ would clear the whole plan by `rep stos`, which is a tenth of a small call's work.
-  typed_call(call_kind kind, algorithm steps) {
+  typed_call(call_kind kind, algorithm start) {
     plan_.call.kind = kind;
     plan_.call.element = kind_of_element<T>();
     plan_.call.element_size = sizeof(T);
-    plan_.steps = steps;
+    plan_.start = start;
   }
 
   typed_call& from(auto& input) {

@@ -54,21 +54,7 @@ inline task all_to_all_on_trays(team crew, arguments given) {
   crew.leave_commons();
 }
 
-[[gnu::flatten]] inline task all_to_all(team crew, arguments given) {
-  require_apart(crew, given.input, given.output);
-  const const_bytes block = cut_up(crew, given.input)[0];
-  require_blocks(crew, given.input, block);
-  require_blocks(crew, given.output, block);
-  if (block.size() > longest_block_on_trays || given.input.size() > commons::tray_size ||
-      !crew.prefers_commons(false)) {
-    return all_to_all_by_messages(crew, given);
-  }
-  if (given.input.size() > commons::longest_note)
-    return in_commons(crew, given, all_to_all_on_trays, all_to_all_by_messages);
-  return in_commons(crew, given, all_to_all_by_notes, all_to_all_by_messages);
-}
-
-inline task all_to_all_uneven(team crew, arguments given) {
+inline task all_to_all_with_counts(team crew, arguments given) {
   require_apart(crew, given.input, given.output);
   const auto outgoing = cut_by_counts(crew, given);
   const auto sent = crew.scratch_counts(crew.size());

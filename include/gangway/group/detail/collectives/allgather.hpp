@@ -5,15 +5,7 @@
 
 namespace gangway::detail::collectives {
 
-inline task allgather(team crew, arguments given) {
-  require_blocks(crew, given.output, given.input);
-  require_apart_or_own(crew, given.input, given.output);
-  const auto all = cut_up(crew, given.output);
-  crew.copy(given.input, all[crew.me()]);
-  return spread_blocks(crew, all);
-}
-
-inline task allgather_uneven(team crew, arguments given) {
+inline task allgather_with_counts(team crew, arguments given) {
   require_apart(crew, given.input, given.output);
   const auto counts = crew.scratch_counts(crew.size());
   counts[crew.me()] = given.input.size() / crew.element_size();

@@ -62,13 +62,4 @@ inline task allreduce_by_messages(team crew, arguments given) {
   return crew.group().layered() ? allreduce_in_layers(crew, given.output) : allreduce_flat(crew, given.output);
 }
 
-[[gnu::flatten]] inline task allreduce(team crew, arguments given) {
-  const bool large = given.output.size() > commons::longest_note;
-  if ((large && crew.element_size() * crew.size() > commons::tray_size) || !crew.prefers_commons(large)) {
-    return allreduce_by_messages(crew, given);
-  }
-  if (large) return in_commons(crew, given, allreduce_on_trays, allreduce_by_messages);
-  return in_commons(crew, given, allreduce_by_notes, allreduce_by_messages);
-}
-
 }  // namespace gangway::detail::collectives

@@ -5,45 +5,17 @@
 #include <span>
 #include <vector>
 
+#include <gangway/group/detail/api/call_plan.hpp>
 #include <gangway/group/detail/collectives/context.hpp>
 
 namespace gangway::detail {
 
-/// A vector of any element type, which an uneven collective sizes once it knows how much is coming.
-struct growable {
-  void* values = nullptr;
-  bytes (*resize_values)(const team& crew, void* values, std::size_t count) = nullptr;
-  std::vector<std::size_t>* offsets = nullptr;
-
-  template <class T>
-  static growable of(std::vector<T>& values, std::vector<std::size_t>* offsets = nullptr) {
-    const auto resize = [](const team& crew, void* erased, std::size_t count) {
-      auto& typed = *static_cast<std::vector<T>*>(erased);
-      if (count > typed.capacity()) typed.clear();
-      typed.reserve(count);
-      crew.in_slices(count, crew.elements_a_slice(), [&](std::size_t first, std::size_t more) {
-        if (first + more > typed.size()) typed.resize(first + more);
-      });
-      typed.resize(count);
-      return std::as_writable_bytes(std::span{typed});
-    };
-    return {&values, resize, offsets};
-  }
-
-  bytes resize(const team& crew, std::size_t count) const { return resize_values(crew, values, count); }
-};
-
-/// The arguments of any call, as bytes. `counts` is valid only until the algorithm first waits.
-struct arguments {
-  const_bytes input;
-  bytes output;
-  /// The root, or the other end of a send or a receive.
-  int rank = 0;
-  std::span<const std::size_t> counts;
-  growable grown;
-};
-
-using algorithm = task (*)(team, arguments);
+/// Resizes the result of an uneven collective to `count` elements, in slices with heartbeats between them.
+inline bytes resize_result(const team& crew, const growable& result, std::size_t count) {
+  crew.in_slices(count, crew.elements_a_slice(),
+                 [&](std::size_t first, std::size_t more) { result.grow(result.values, first + more, count); });
+  return result.grow(result.values, count, count);
+}
 
 /// A buffer cut into one block for each member.
 template <class Byte>
@@ -96,7 +68,7 @@ inline blocks<std::byte> grow_to(const team& crew, const growable& result, std::
   auto& offsets = *result.offsets;
   offsets.assign(counts.size() + 1, 0);
   std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
-  return cut_up(crew, result.resize(crew, offsets.back()), offsets);
+  return cut_up(crew, resize_result(crew, result, offsets.back()), offsets);
 }
 
 /// `whole` must hold a block the size of `part` for each member.

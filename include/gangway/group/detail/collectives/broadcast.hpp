@@ -41,10 +41,4 @@ inline task broadcast_in_layers(team crew, bytes data, int root) {
   if (!root_is_here) co_await broadcast_down_tree(neighbours, data, 0);
 }
 
-inline task broadcast(team crew, arguments given) {
-  if (crew.group().layered()) return broadcast_in_layers(crew, given.output, given.rank);
-  if (crew.group().leaders.ranks.size() > 1) return broadcast_across_hosts(crew, given.output, given.rank);
-  return broadcast_down_tree(crew, given.output, given.rank);
-}
-
 }  // namespace gangway::detail::collectives

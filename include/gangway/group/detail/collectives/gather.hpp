@@ -17,15 +17,7 @@ inline task gather_blocks(team crew, const_bytes own, blocks<std::byte> all, int
   co_await crew.settled();
 }
 
-inline task gather(team crew, arguments given) {
-  if (crew.me() == given.rank) {
-    require_blocks(crew, given.output, given.input);
-    require_apart_or_own(crew, given.input, given.output);
-  }
-  return gather_blocks(crew, given.input, cut_up(crew, given.output), given.rank);
-}
-
-inline task gather_uneven(team crew, arguments given) {
+inline task gather_with_counts(team crew, arguments given) {
   require_apart(crew, given.input, given.output);
   const auto counts = crew.scratch_counts(crew.size());
   std::ranges::fill(counts, 0);

@@ -17,10 +17,4 @@ inline task reduce_up_tree(team crew, bytes data, int root) {
   co_await crew.settled();
 }
 
-inline task reduce(team crew, arguments given) {
-  const binomial_tree tree{crew, given.rank};
-  const bool would_spoil = !tree.is_root() && tree.children() > 0;
-  return reduce_up_tree(crew, would_spoil ? crew.scratch_copy(given.output) : given.output, given.rank);
-}
-
 }  // namespace gangway::detail::collectives

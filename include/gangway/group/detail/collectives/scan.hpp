@@ -5,8 +5,8 @@
 namespace gangway::detail::collectives {
 
 /// After the round at distance d, each member holds the reduction of itself and the 2d - 1 before it, in rank order.
-inline task scan(team crew, arguments given) {
-  bytes ours = given.output;
+inline task scan_by_doubling(team crew, bytes data) {
+  bytes ours = data;
   bytes earlier = crew.scratch(ours.size());
   for (int distance = 1; distance < crew.size(); distance *= 2) {
     if (crew.me() + distance < crew.size()) crew.send(crew.me() + distance, ours);
@@ -16,7 +16,7 @@ inline task scan(team crew, arguments given) {
     crew.combine(earlier, ours);
     std::swap(ours, earlier);
   }
-  crew.copy(ours, given.output);
+  crew.copy(ours, data);
 }
 
 }  // namespace gangway::detail::collectives

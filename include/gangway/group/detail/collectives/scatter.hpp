@@ -17,15 +17,7 @@ inline task scatter_blocks(team crew, blocks<const std::byte> all, bytes own, in
   co_await crew.settled();
 }
 
-inline task scatter(team crew, arguments given) {
-  if (crew.me() == given.rank) {
-    require_blocks(crew, given.input, given.output);
-    require_apart_or_own(crew, given.output, given.input);
-  }
-  return scatter_blocks(crew, cut_up(crew, given.input), given.output, given.rank);
-}
-
-inline task scatter_uneven(team crew, arguments given) {
+inline task scatter_with_counts(team crew, arguments given) {
   const bool is_root = crew.me() == given.rank;
   if (is_root) require_apart(crew, given.input, given.output);
   const auto all = is_root ? cut_by_counts(crew, given) : cut_up(crew, const_bytes{});
@@ -33,7 +25,7 @@ inline task scatter_uneven(team crew, arguments given) {
   if (is_root) std::ranges::copy(given.counts, counts.begin());
   const auto own_count = counts.subspan(crew.me(), 1);
   co_await scatter_blocks(crew, cut_counts(crew, counts).read_only(), std::as_writable_bytes(own_count), given.rank);
-  co_await scatter_blocks(crew, all, given.grown.resize(crew, own_count[0]), given.rank);
+  co_await scatter_blocks(crew, all, resize_result(crew, given.grown, own_count[0]), given.rank);
 }
 
 }  // namespace gangway::detail::collectives

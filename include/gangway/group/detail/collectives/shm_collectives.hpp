@@ -10,20 +10,32 @@
 /// How a collective comes to work in a group's commons, instead of sending messages.
 namespace gangway::detail::collectives {
 
-/// Maps the memory for all members, or else for none.
+/// The memory that `open` creates or maps, or none if the host refuses it.
+template <class Open>
+shared_memory memory_or_none(Open open) {
+  try {
+    return open();
+  } catch (const error&) {
+    return {};
+  }
+}
+
+/// Maps the shared region on all members, or else on none. Member 0 creates it, and the others open it through /proc.
 inline task map_commons(team crew) {
   commons& place = crew.place();
-  host_memory memory = crew.me() == 0 ? host_memory::make(place.memory_size()) : host_memory{};
-  host_memory::ticket ticket = memory.offer();
+  shared_memory memory;
+  if (crew.me() == 0)
+    memory = memory_or_none([&] { return shared_memory{"gangway-collectives", place.memory_size()}; });
+  shared_memory_ticket ticket = memory.file() ? memory.ticket() : shared_memory_ticket{};
   const bytes message = crew.scratch_copy(object_bytes(ticket));
   co_await broadcast_down_tree(crew, message, 0);
-  ticket = wire_reader{text_of(message)}.take<host_memory::ticket>();
-  if (crew.me() != 0) memory = host_memory::find(ticket, place.memory_size());
+  ticket = wire_reader{text_of(message)}.take<shared_memory_ticket>();
+  if (crew.me() != 0) memory = memory_or_none([&] { return shared_memory{ticket}; });
 
   const blocks<std::byte> mapped{crew.scratch(crew.size()), 1, crew.size()};
-  mapped.all[crew.me()] = std::byte{memory.get() != nullptr};
+  mapped.all[crew.me()] = std::byte{memory.size() == place.memory_size()};
   co_await spread_blocks(crew, mapped);
-  place.move_into(std::ranges::count(mapped.all, std::byte{0}) == 0 ? std::move(memory) : host_memory{});
+  place.move_into(std::ranges::count(mapped.all, std::byte{0}) == 0 ? std::move(memory) : shared_memory{});
 }
 
 inline task in_commons_later(team crew, arguments given, algorithm in_memory, algorithm by_messages) {

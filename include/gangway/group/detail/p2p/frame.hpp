@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
 
 #include <gangway/core/detail/copy.hpp>
+#include <gangway/group/detail/api/bytes.hpp>
 #include <gangway/group/detail/api/call_signature.hpp>
-#include <gangway/group/detail/api/transport_interface.hpp>
 
 namespace gangway::detail {
 
@@ -70,15 +71,5 @@ inline constexpr std::size_t small_message_window = 16 << 20;
 
 /// A receiver gives credit in lumps of this size, so a sender's debt may be that much more than it is ahead.
 inline constexpr std::size_t credit_lump = 4 << 20;
-
-template <class T>
-const_bytes object_bytes(const T& object) {
-  return std::as_bytes(std::span{&object, 1});
-}
-
-template <class T>
-bytes writable_bytes(T& object) {
-  return std::as_writable_bytes(std::span{&object, 1});
-}
 
 }  // namespace gangway::detail

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include <gangway/core/detail/fifo.hpp>
+#include <gangway/group/detail/api/transport_interface.hpp>
 #include <gangway/group/detail/progress/operation.hpp>
 
 namespace gangway::detail {

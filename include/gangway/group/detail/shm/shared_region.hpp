@@ -47,12 +47,12 @@ class commons {
 
   std::size_t memory_size() const { return sizeof(desk) * ranks_.size(); }
   bool was_tried() const { return tried_; }
-  bool is_mapped() const { return memory_.get() != nullptr; }
+  bool is_mapped() const { return memory_.data() != nullptr; }
 
   /// Takes the memory that all members have mapped, or none if any could not.
-  void move_into(host_memory agreed) {
+  void move_into(shared_memory agreed) {
     memory_ = std::move(agreed);
-    memory_.stop_offering();
+    memory_.close_file();
     tried_ = true;
     if (is_mapped()) next_card_ = &card_of(me_, meeting_ + 1);
   }
@@ -147,7 +147,7 @@ class commons {
     alignas(4096) std::array<std::array<std::byte, tray_size>, tray_count> trays;
   };
 
-  desk& desk_of(int member) const { return reinterpret_cast<desk*>(memory_.get())[member]; }
+  desk& desk_of(int member) const { return reinterpret_cast<desk*>(memory_.data())[member]; }
   card& card_of(int member, std::uint32_t meeting) const { return desk_of(member).cards[meeting % 2]; }
   bool has_arrived(int member) const { return card_of(member, meeting_).meeting.load() == meeting_; }
 
@@ -156,7 +156,7 @@ class commons {
   int me_;
   int calls_ = 0;
   bool tried_ = false;
-  host_memory memory_;
+  shared_memory memory_;
   fifo<operation*> queue_;
   std::uint32_t meeting_ = 0;
   card* next_card_ = nullptr;

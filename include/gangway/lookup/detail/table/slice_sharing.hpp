@@ -8,10 +8,10 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/os/shared_memory.hpp>
 #include <gangway/group/process_group.hpp>
 #include <gangway/group/run_collectively.hpp>
 #include <gangway/lookup/detail/table/router.hpp>
-#include <gangway/lookup/detail/table/shared_pages.hpp>
 #include <gangway/lookup/detail/table/table_slice.hpp>
 
 // How the members on a host come to read each other's slices.

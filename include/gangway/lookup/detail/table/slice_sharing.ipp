@@ -8,13 +8,16 @@ namespace gangway::detail {
 
 GANGWAY_INLINE process_group find_sharers(process_group& group, bool willing) {
   process_group host = group.split(group.roster()[group.rank()].host_index);
-  std::optional<shared_pages> sample;
-  std::array<page_ticket, 1> mine;
-  run_collectively(group, [&] { mine[0] = sample.emplace().ticket(); });
-  std::vector<page_ticket> tickets(host.size());
+  shared_memory sample;
+  std::array<shared_memory_ticket, 1> mine;
+  run_collectively(group, [&] {
+    sample = shared_memory{"gangway-table"};
+    mine[0] = sample.ticket();
+  });
+  std::vector<shared_memory_ticket> tickets(host.size());
   host.allgather(mine, tickets);
 
-  const auto opens = [](const page_ticket& each) { return static_cast<bool>(each.redeem()); };
+  const auto opens = [](const shared_memory_ticket& each) { return static_cast<bool>(each.open()); };
   std::array<int, 1> all_can{willing && std::ranges::all_of(tickets, opens)};
   host.allreduce(all_can, min);
   if (all_can[0] != 0) return host;
@@ -24,7 +27,7 @@ GANGWAY_INLINE process_group find_sharers(process_group& group, bool willing) {
 GANGWAY_INLINE slice_list share_slices(process_group& group, const process_group& holders, process_group& sharers,
                                        const std::shared_ptr<table_slice>& own) {
   struct offer {
-    page_ticket pages;
+    shared_memory_ticket pages;
     std::uint64_t end;
     std::int64_t rank;
   };
@@ -37,10 +40,10 @@ GANGWAY_INLINE slice_list share_slices(process_group& group, const process_group
   run_collectively(group, [&] {
     for (const auto& [pages, end, rank] : offers) {
       if (rank == holders.rank()) continue;
-      slices[rank] = std::make_shared<table_slice>(shared_pages{pages}, table_layout{own->layout().partitions, end});
+      slices[rank] = std::make_shared<table_slice>(shared_memory{pages}, table_layout{own->layout().partitions, end});
     }
   });
-  own->pages().stop_offering();
+  own->pages().close_file();
   return slices;
 }
 

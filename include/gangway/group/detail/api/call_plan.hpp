@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <gangway/group/detail/api/bytes.hpp>
+#include <gangway/group/detail/api/call_signature.hpp>
+#include <gangway/group/detail/api/reducer.hpp>
+
+namespace gangway::detail {
+
+class task;
+class team;
+
+/// A type-erased vector, which an uneven collective resizes once it knows how much data is coming.
+struct growable {
+  void* values = nullptr;
+  /// One step of resizing to `total` elements: makes sure that the first `count` exist. Returns the vector's bytes.
+  bytes (*grow)(void* values, std::size_t count, std::size_t total) = nullptr;
+  std::vector<std::size_t>* offsets = nullptr;
+
+  template <class T>
+  static growable of(std::vector<T>& values, std::vector<std::size_t>* offsets = nullptr) {
+    const auto grow_typed = [](void* erased, std::size_t count, std::size_t total) {
+      auto& typed = *static_cast<std::vector<T>*>(erased);
+      if (total > typed.capacity()) typed.clear();
+      typed.reserve(total);
+      if (count > typed.size() || count == total) typed.resize(count);
+      return std::as_writable_bytes(std::span{typed});
+    };
+    return {&values, grow_typed, offsets};
+  }
+};
+
+/// The arguments of any call, as bytes. `counts` is valid only until the algorithm first suspends.
+struct arguments {
+  const_bytes input;
+  bytes output;
+  /// The root of a collective, or the peer of a send or a receive.
+  int rank = 0;
+  std::span<const std::size_t> counts;
+  growable grown;
+};
+
+/// Starts a call. Returns its coroutine, or an empty task if the call needs none.
+using algorithm = task (*)(team, arguments);
+
+/// A call on a group with its types erased: all that the typed layer passes to the runtime.
+struct call_plan {
+  call_signature call;
+  algorithm start;
+  arguments given;
+  reducer reduction;
+  int tag = 0;
+};
+
+}  // namespace gangway::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <utility>
+
+#include <gangway/core/detail/private_access.hpp>
+#include <gangway/group/detail/api/communicator.hpp>
+#include <gangway/group/detail/api/group_access.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE duration call_timeout_of(const process_group& group) { return private_access::inner(group).timeout(); }
+
+GANGWAY_INLINE std::size_t members_on_this_host(const process_group& group) {
+  return private_access::inner(group).group().neighbours.ranks.size();
+}
+
+GANGWAY_INLINE void add_background_service(const process_group& group, std::shared_ptr<background_service> service) {
+  private_access::inner(group).lodge(std::move(service));
+}
+
+GANGWAY_INLINE std::shared_ptr<const void> hold_connections(const process_group& group) {
+  return private_access::inner(group).stay();
+}
+
+GANGWAY_INLINE void trace_calls(const process_group& group, std::shared_ptr<trace_buffer> trace) {
+  private_access::inner(group).record_in(std::move(trace));
+}
+
+GANGWAY_INLINE void wake_progress_thread(const process_group& group) {
+  private_access::inner(group).driver().hand_over();
+}
+
+GANGWAY_INLINE void finish_callbacks(const process_group& group) {
+  private_access::inner(group).driver().finish_callbacks();
+}
+
+GANGWAY_INLINE void send_heartbeats(const process_group& group) {
+  private_access::inner(group).driver().with_engine([](engine& ours) { ours.post().show_life(); });
+}
+
+}  // namespace gangway::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include <gangway/group/detail/api/topology.hpp>
+#include <gangway/group/detail/progress/waiter.hpp>
+
+namespace gangway::detail {
+
+/// What a `request` owns: a non-blocking operation, and all that it needs to outlive its group.
+struct request_state {
+  request_state(std::shared_ptr<waiter> its_waiter, std::shared_ptr<const layout> its_group)
+      : driver{std::move(its_waiter)}, group{std::move(its_group)} {}
+
+  std::shared_ptr<detail::waiter> driver;
+  std::shared_ptr<const layout> group;
+  operation call;
+};
+
+}  // namespace gangway::detail
