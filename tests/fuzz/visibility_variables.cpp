@@ -1,7 +1,8 @@
-// CUDA_VISIBLE_DEVICES and its kin, and lists of CPUs. Each line of the input sets one variable.
+// Fuzzes the visibility variables (CUDA_VISIBLE_DEVICES and the like) and CPU lists. Each line of the input sets one
+// variable.
 #include <set>
 
-#include <gangway/probe/detail/visibility.hpp>
+#include <gangway/probe/detail/visibility_filter.hpp>
 
 #include "target.hpp"
 
@@ -17,7 +18,7 @@ void check_ranges(std::string_view text) {
   auto numbers = expand_ranges(text, limit);
   if (!numbers) return;
   std::ranges::sort(*numbers);
-  require(expand_ranges(as_ranges(*numbers), limit) == numbers, "ranges survive a round trip");
+  require(expand_ranges(gangway::format_ranges(*numbers), limit) == numbers, "ranges survive a round trip");
 }
 
 void check(std::string_view input) {
@@ -35,16 +36,16 @@ void check(std::string_view input) {
   }
   const bool configured = choice / syntaxes % 2 != 0;
   std::vector<std::string> warnings;
-  const auto applied = fuzz::attempt([&] { return visibility{pool, configured, warnings}.apply(context); });
-  require(applied.value || applied.refusal.find('=') != std::string::npos, "a refusal names the variable");
+  const auto applied = fuzz::attempt([&] { return visibility_filter{pool, configured, warnings}.apply(context); });
+  require(applied.value || applied.refusal.find('=') != std::string::npos, "an error names the variable");
   if (!applied.value) return;
 
   std::set<std::string> ids, models;
   for (const gangway::device& each : pool.devices) {
-    require(!each.id.empty() && ids.insert(each.id).second, "each device has a name of its own");
-    require(configured || !each.model.empty(), "no device is made up");
+    require(!each.id.empty() && ids.insert(each.id).second, "device IDs are unique");
+    require(configured || !each.model.empty(), "only detected devices are offered");
     const bool is_whole = !each.model.empty() && pool.syntax != gangway::device_syntax::level_zero;
-    require(!is_whole || models.insert(each.model).second, "no device is handed out twice");
+    require(!is_whole || models.insert(each.model).second, "no device is listed twice");
   }
 }
 

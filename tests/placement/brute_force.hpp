@@ -10,8 +10,8 @@
 
 #include <gangway/placement/place.hpp>
 
-/// The rules of placement, written a second time and as plainly as possible.
-namespace plainly {
+/// An independent, brute-force implementation of the placement rules, to check the solver against.
+namespace brute_force {
 
 namespace gw = gangway;
 
@@ -58,7 +58,7 @@ inline bool selects(const gw::label_map& selector, const gw::node& host) {
   });
 }
 
-/// How many nodes an assignment uses, if it keeps the rules.
+/// How many nodes an assignment uses, or nothing if it is invalid.
 inline std::optional<std::size_t> nodes_used(const std::vector<gw::node>& nodes, const gw::placement_request& request,
                                              const std::vector<std::size_t>& node_of) {
   std::map<std::size_t, std::vector<gw::resource_map>> loads;
@@ -73,7 +73,7 @@ inline std::optional<std::size_t> nodes_used(const std::vector<gw::node>& nodes,
   return loads.size();
 }
 
-/// The same for an answer, whose GPUs must exist and not be overbooked.
+/// The same for the solver's answer, whose GPUs must exist and not be overbooked.
 inline std::optional<std::size_t> nodes_used(const std::vector<gw::node>& nodes, const gw::placement_request& request,
                                              const gw::placement& answer) {
   std::vector<std::size_t> node_of;
@@ -104,4 +104,4 @@ inline std::set<std::size_t> possible_sizes(const std::vector<gw::node>& nodes, 
   }
 }
 
-}  // namespace plainly
+}  // namespace brute_force

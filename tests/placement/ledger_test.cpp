@@ -2,6 +2,8 @@
 #include <optional>
 #include <random>
 
+#include <fmt/ranges.h>
+
 #include <gangway/placement/ledger.hpp>
 
 #include "support/catch.hpp"
@@ -60,22 +62,22 @@ TEST_CASE("a group holds all or nothing, and says whether it is busy or can neve
   CHECK(too_large.wait(0s));
 }
 
-TEST_CASE("small groups do not starve a large one, but pass it for what it cannot use") {
+TEST_CASE("small groups do not starve a large one, but overtake it for resources that it does not need") {
   gw::ledger ledger;
   add_nodes(ledger, "ab", {{"GPU", 2}, {"CPU", 4}});
-  const auto for_ever = ledger.create(gpus(1, 2));
+  const auto permanent = ledger.create(gpus(1, 2));
   const auto small = ledger.create(gpus(1, 1));
   const auto large = ledger.create(gpus(1, 2));
   const auto later = ledger.create(gpus(1, 1));
   CHECK_FALSE(later.wait(0s));
   CHECK_CONTAINS(status_of(later).reason, "or wait for");
   CHECK(ledger.create({{{{"CPU", 4}}}}).wait(0s));
-  SECTION("it is placed") {
+  SECTION("the large group is placed") {
     small.remove();
     CHECK(large.wait(0s));
     CHECK_FALSE(later.wait(0s));
   }
-  SECTION("it gives up") {
+  SECTION("the large group is removed") {
     large.remove();
     CHECK(later.wait(0s));
   }
@@ -95,7 +97,7 @@ TEST_CASE("names are unique until removal, and a detached group outlives its han
   CHECK(ledger.create(request).wait(0s));
 }
 
-TEST_CASE("removal wakes every waiter, and so does the end of the ledger") {
+TEST_CASE("removing a group or destroying its ledger wakes every waiter") {
   std::optional<gw::ledger> ledger{std::in_place};
   const auto handle = ledger->create(gpus(1, 1));
   const auto ready = handle.ready();
@@ -120,7 +122,7 @@ TEST_CASE("a handle that is moved or assigned to releases exactly its own group"
   CHECK(ledger.available("a").at("GPU") == 3);
 }
 
-TEST_CASE("only lost bundles are placed again, under the same strategy, unless the gang is to be released") {
+TEST_CASE("only lost bundles are placed again, under the same strategy, unless release_on_loss is set") {
   gw::ledger ledger;
   add_nodes(ledger, "ab", {{"GPU", 2}});
   auto request = gpus(2, 1, gw::strategy::strict_spread);
@@ -136,7 +138,7 @@ TEST_CASE("only lost bundles are placed again, under the same strategy, unless t
   CHECK(nodes_of(handle) == (request.release_on_loss ? "b c" : "c b"));
 }
 
-TEST_CASE("two groups that each lost a node do not block each other") {
+TEST_CASE("two groups that each lost a node do not deadlock") {
   gw::ledger ledger;
   add_nodes(ledger, "abcd", {{"GPU", 1}});
   const auto older = ledger.create(gpus(2, 1));
@@ -150,7 +152,7 @@ TEST_CASE("two groups that each lost a node do not block each other") {
   CHECK(younger.wait(0s));
 }
 
-TEST_CASE("whatever happens to nodes and groups, no device is overbooked and nothing leaks") {
+TEST_CASE("random changes to nodes and groups never overbook a device or leak resources") {
   for (unsigned seed = 0; seed < 40; ++seed) {
     CAPTURE(seed);
     std::mt19937 random{seed};
@@ -208,12 +210,12 @@ TEST_CASE("a slice's layout follows from its generation and topology") {
   CHECK(gw::slice_layout{{"v4", "2x2x2"}}.variables(1, "head").empty());
 }
 
-TEST_CASE("slices are taken whole, in the order of their workers") {
+TEST_CASE("TPU slices are reserved whole, in the order of worker IDs") {
   gw::ledger ledger;
   for (const char slice : {'a', 'b', 'c'}) {
     for (const int worker : {1, 0}) add_tpu_host(ledger, slice, worker);
   }
-  const auto nuisance = ledger.create({{{{"TPU", 1}}}});
+  const auto blocker = ledger.create({{{{"TPU", 1}}}});
   const auto slices = ledger.create_slices({"v4", "2x2x2", 2, {{"TPU", 2}}});
   CHECK(nodes_of(slices) == "b0 b0 b1 b1 c0 c0 c1 c1");
   CHECK(status_of(ledger.create_slices({"v4", "2x2x2"})).outcome == gw::placement_outcome::busy);
@@ -222,7 +224,7 @@ TEST_CASE("slices are taken whole, in the order of their workers") {
   ledger.remove_node("b1");
   CHECK(nodes_of(slices) == "- - - - c0 c0 c1 c1");
   CHECK(ledger.available("b0").at("TPU") == 4);
-  nuisance.remove();
+  blocker.remove();
   CHECK(nodes_of(slices) == "a0 a0 a1 a1 c0 c0 c1 c1");
   slices.remove();
   slices.remove();

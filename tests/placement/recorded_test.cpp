@@ -20,7 +20,7 @@ TEST_CASE("each of Ray's cases is placed exactly when it is feasible, on the rig
     }
     const bool wants_most = given.request.strategy == gangway::strategy::spread;
     const auto expected = static_cast<std::size_t>(each[wants_most ? "max_nodes" : "min_nodes"].integer());
-    CHECK(plainly::nodes_used(given.nodes, given.request, answer).value_or(0) == expected);
+    CHECK(brute_force::nodes_used(given.nodes, given.request, answer).value_or(0) == expected);
     left_pending_by_ray += each["ray"]["placed"].boolean() ? 0 : 1;
   }
   CHECK(left_pending_by_ray == 8);

@@ -7,7 +7,7 @@ using namespace support;
 
 namespace {
 
-/// The stand-in's three GPUs take the place of any that this machine has.
+/// Runs `gangway probe` with the fake NVML, whose three GPUs replace any that this machine has.
 gw::command_result gangway_probe(const fake_host& host, texts arguments, const variables& environment = {}) {
   arguments.insert(arguments.begin(), {"probe", "--root", host.path()});
   gw::command what{.program = GANGWAY_BIN_DIR "/gangway", .arguments = arguments};
@@ -49,7 +49,7 @@ TEST_CASE("gangway probe prints resources, devices, labels and warnings") {
   CHECK_CONTAINS(plain.errors, "warning: the Ascend probe failed");
 }
 
-TEST_CASE("gangway probe outlasts a program that hangs") {
+TEST_CASE("gangway probe times out on a vendor tool that hangs") {
   const fake_host host;
   host.install("neuron-ls", "exec sleep 600");
   const auto result = gangway_probe(host, {"--timeout", "1"});
@@ -57,7 +57,7 @@ TEST_CASE("gangway probe outlasts a program that hangs") {
   CHECK_CONTAINS(result.errors, " within ");
 }
 
-TEST_CASE("gangway probe refuses what cannot be right") {
+TEST_CASE("gangway probe rejects invalid flags and conflicting settings") {
   const fake_host host;
   const auto conflict = gangway_probe(host, {"--resources", "neuron_cores=4"}, {{"NEURON_RT_VISIBLE_CORES", "0,1,2"}});
   CHECK(conflict.status.code == 1);

@@ -1,4 +1,4 @@
-// The suite must fail the probes that deserve it.
+// The probe conformance suite must reject probes that break the contract.
 #include <atomic>
 #include <functional>
 
@@ -8,7 +8,7 @@ using namespace support;
 
 namespace {
 
-struct improvised_probe {
+struct function_probe {
   std::function<gw::inventory(const gw::probe_context&)> detect;
 };
 
@@ -16,11 +16,11 @@ gw::inventory cards(const std::string& first, const std::string& second) {
   return {.pools = {{.kind = "card", .variable = "CARDS", .devices = {{.id = first}, {.id = second}}}}};
 }
 
-std::string breach_by(const decltype(improvised_probe::detect)& detect) {
+std::string violation_by(const decltype(function_probe::detect)& detect) {
   const fake_host host;
   host.install("list-cards", "true");
   const auto thrown =
-      error_of([&] { gw::testing::check_probe(improvised_probe{detect}, host.context(), {{"card", 2}}); });
+      error_of([&] { gw::testing::check_probe(function_probe{detect}, host.context(), {{"card", 2}}); });
   CHECK(thrown.code() == gw::errc::mismatch);
   return thrown.what();
 }
@@ -29,18 +29,18 @@ std::string breach_by(const decltype(improvised_probe::detect)& detect) {
 
 TEST_CASE("the suite names the rule that a probe breaks") {
   using context = const gw::probe_context&;
-  CHECK_CONTAINS(breach_by([](context) { return gw::inventory{}; }), "finds what is there");
-  CHECK_CONTAINS(breach_by([](context) { return cards("a", "a"); }), "comes twice");
+  CHECK_CONTAINS(violation_by([](context) { return gw::inventory{}; }), "finds the expected resources");
+  CHECK_CONTAINS(violation_by([](context) { return cards("a", "a"); }), "is duplicated");
   std::atomic<int> calls = 0;
-  CHECK_CONTAINS(breach_by([&](context) { return ++calls % 2 == 0 ? cards("a", "b") : cards("b", "a"); }),
+  CHECK_CONTAINS(violation_by([&](context) { return ++calls % 2 == 0 ? cards("a", "b") : cards("b", "a"); }),
                  "same order");
-  CHECK_CONTAINS(breach_by([](context host) { return host.variable("CARDS") ? gw::inventory{} : cards("a", "b"); }),
+  CHECK_CONTAINS(violation_by([](context host) { return host.variable("CARDS") ? gw::inventory{} : cards("a", "b"); }),
                  "leaves the visibility variable");
-  CHECK_CONTAINS(breach_by([](context) { return cards("a", " b"); }), "mean the same in its variable");
-  CHECK_CONTAINS(breach_by([](context) { return cards("a", "b"); }), "no hardware is no devices");
+  CHECK_CONTAINS(violation_by([](context) { return cards("a", " b"); }), "survive a round trip");
+  CHECK_CONTAINS(violation_by([](context) { return cards("a", "b"); }), "without the hardware");
   const auto silent = [](context host) {
     const auto result = host.run({.program = host.root / "bin/list-cards"}, host.until);
     return result.status.success() ? cards("a", "b") : gw::inventory{};
   };
-  CHECK_CONTAINS(breach_by(silent), "a failure has a reason");
+  CHECK_CONTAINS(violation_by(silent), "a failing tool causes a warning");
 }

@@ -27,7 +27,7 @@ using variables = std::map<std::string, std::string>;
 using amounts = std::map<std::string, double>;
 using texts = std::vector<std::string>;
 
-/// A root of made-up files, and a `PATH` with nothing on it but the vendors' programs that a test installs.
+/// A fake root directory for sysfs and /dev, and a `PATH` that holds only the fake vendor tools that a test installs.
 class fake_host : public scratch {
  public:
   void install(const std::string& program, std::string_view script) const {
@@ -35,7 +35,7 @@ class fake_host : public scratch {
                 std::filesystem::perms::owner_all);
   }
 
-  /// A program that prints `output` when given exactly `arguments`.
+  /// Installs a program that prints `output` when given exactly `arguments`.
   void install(const std::string& program, std::string_view arguments, std::string_view output) const {
     write("bin/" + program + ".out", output);
     install(program, fmt::format(R"([ "$*" = '{}' ] && cat "$0.out")", arguments));
@@ -63,16 +63,19 @@ class fake_host : public scratch {
     return {.root = path(), .environment = environment, .until = 2min};
   }
 
-  gw::inventory offer(const gw::any_probe& probe, const variables& environment = {},
-                      const amounts& configured = {}) const {
+  gw::inventory take_inventory(const gw::any_probe& probe, const variables& environment = {},
+                               const amounts& configured = {}) const {
     return gw::take_inventory(probe, configured, context(environment));
   }
 };
 
-/// With commas between them.
+/// The IDs of one kind's devices, comma-separated.
 inline std::string ids_of(const gw::inventory& host, std::string_view kind) {
   const auto* pool = host.pool(kind);
-  return pool == nullptr ? "" : gw::detail::probing::id_list(pool->devices);
+  if (pool == nullptr) return "";
+  texts ids;
+  for (const gw::device& each : pool->devices) ids.push_back(each.id);
+  return fmt::to_string(fmt::join(ids, ","));
 }
 
 inline gw::device device_of(const gw::inventory& host, std::string_view kind, std::size_t index = 0) {
@@ -86,7 +89,7 @@ inline std::string only_warning(const gw::inventory& host) {
   return host.warnings.front();
 }
 
-/// "A=1 B=2 -C", where C is to be unset.
+/// The result of `confine` as "A=1 B=2 -C", where C is to be unset.
 inline std::string confinement(const gw::inventory& host, std::string_view kind, const std::vector<int>& indices) {
   REQUIRE(host.pool(kind) != nullptr);
   texts changes;

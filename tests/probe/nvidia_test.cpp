@@ -14,20 +14,20 @@ Function* stand_in(const char* name) {
   return reinterpret_cast<Function*>(::dlsym(library, name));
 }
 
-gw::probe::nvidia nvidia_in(nvml_scene scene, int gate = -1) {
-  stand_in<void(nvml_scene, int)>("stand_in_act")(scene, gate);
+gw::probe::nvidia nvidia_in(nvml_scenario scenario, int gate = -1) {
+  stand_in<void(nvml_scenario, int)>("stand_in_set_scenario")(scenario, gate);
   return {.library = GANGWAY_STAND_IN_NVML};
 }
 
 }  // namespace
 
-TEST_CASE("NVIDIA's GPUs come by UUID, with their full names and places") {
+TEST_CASE("NVIDIA GPUs are reported by UUID, with model, memory and NUMA node") {
   const fake_host host;
   host.write("sys/bus/pci/devices/0000:ca:00.0/numa_node", "1\n");
   host.write("sys/bus/pci/devices/0000:ca:00.0/local_cpulist", "2-3\n");
-  const auto nvidia = nvidia_in(nvml_scene::healthy);
+  const auto nvidia = nvidia_in(nvml_scenario::healthy);
   gw::testing::check_probe(nvidia, host.context(), {{"GPU", 3}}, gw::testing::probe_source::library);
-  const auto found = host.offer(nvidia);
+  const auto found = host.take_inventory(nvidia);
   CHECK(device_of(found, "GPU", 2) ==
         gw::device{"GPU-bb03", "2", "NVIDIA RTX A6000", std::int64_t{48} << 30, 1, {2, 3}});
   CHECK(found.labels.at("gangway/accelerator-type") == "NVIDIA-RTX-A6000");
@@ -39,8 +39,9 @@ TEST_CASE("NVIDIA's GPUs come by UUID, with their full names and places") {
 }
 
 TEST_CASE("CUDA_VISIBLE_DEVICES is read as CUDA reads it") {
-  const auto offer = [](const std::string& content, const amounts& configured = {}) {
-    return fake_host{}.offer(nvidia_in(nvml_scene::healthy), {{"CUDA_VISIBLE_DEVICES", content}}, configured);
+  const auto detect = [](const std::string& content, const amounts& configured = {}) {
+    return fake_host{}.take_inventory(nvidia_in(nvml_scenario::healthy), {{"CUDA_VISIBLE_DEVICES", content}},
+                                      configured);
   };
   for (const auto& [content, ids] : variables{{"2, 0", "2,0"},
                                               {"0,2,-1,1", "0,2"},
@@ -52,49 +53,50 @@ TEST_CASE("CUDA_VISIBLE_DEVICES is read as CUDA reads it") {
                                               {"-1", ""},
                                               {"NoDevFiles", ""}}) {
     INFO(content);
-    CHECK(ids_of(offer(content), "GPU") == ids);
+    CHECK(ids_of(detect(content), "GPU") == ids);
   }
-  CHECK(device_of(offer("2"), "GPU").alias == "GPU-bb03");
-  CHECK_CONTAINS(only_warning(offer("0,7,1")), R"(names "7", but there is no such device)");
-  CHECK_CONTAINS(error_of([&] { offer("2,GPU-bb"); }).what(), "names a device twice");
-  CHECK(ids_of(offer("4,6,7", {{"GPU", 3}}), "GPU") == "4,6,7");
-  CHECK(ids_of(fake_host{}.offer(nvidia_in(nvml_scene::healthy), {}, {{"GPU", 4}}), "GPU") ==
+  CHECK(device_of(detect("2"), "GPU").alias == "GPU-bb03");
+  CHECK_CONTAINS(only_warning(detect("0,7,1")), R"(names "7", but there is no such device)");
+  CHECK_CONTAINS(error_of([&] { detect("2,GPU-bb"); }).what(), "names a device twice");
+  CHECK(ids_of(detect("4,6,7", {{"GPU", 3}}), "GPU") == "4,6,7");
+  CHECK(ids_of(fake_host{}.take_inventory(nvidia_in(nvml_scenario::healthy), {}, {{"GPU", 4}}), "GPU") ==
         "GPU-aa01,GPU-aa02,GPU-bb03,3");
 }
 
-TEST_CASE("a GPU in MIG mode is its instances") {
+TEST_CASE("a GPU in MIG mode is reported as its instances") {
   const fake_host host;
-  const auto found = host.offer(nvidia_in(nvml_scene::mig));
+  const auto found = host.take_inventory(nvidia_in(nvml_scenario::mig));
   CHECK(ids_of(found, "GPU") == "GPU-aa01,MIG-cc01,MIG-cc02");
   CHECK(device_of(found, "GPU", 2).memory_bytes >> 30 == 5);
   CHECK(found.pools.front().whole);
   CHECK(found.labels.empty());
-  CHECK(only_warning(found) == "NVIDIA GPU 2 is left out: it is in MIG mode but has no instances");
-  CHECK(ids_of(host.offer(nvidia_in(nvml_scene::mig), {{"CUDA_VISIBLE_DEVICES", "MIG-cc02"}}), "GPU") == "MIG-cc02");
+  CHECK(only_warning(found) == "NVIDIA GPU 2 is skipped: it is in MIG mode but has no instances");
+  CHECK(ids_of(host.take_inventory(nvidia_in(nvml_scenario::mig), {{"CUDA_VISIBLE_DEVICES", "MIG-cc02"}}), "GPU") ==
+        "MIG-cc02");
 }
 
-TEST_CASE("trouble with NVML is a warning") {
+TEST_CASE("an NVML error becomes a warning") {
   const fake_host host;
-  const auto damaged = host.offer(nvidia_in(nvml_scene::second_lost));
+  const auto damaged = host.take_inventory(nvidia_in(nvml_scenario::second_lost));
   CHECK(ids_of(damaged, "GPU") == "GPU-aa01,GPU-bb03");
   CHECK(device_of(damaged, "GPU", 1).alias == "2");
   CHECK_CONTAINS(only_warning(damaged), "GPU is lost");
-  CHECK_CONTAINS(only_warning(host.offer(nvidia_in(nvml_scene::no_driver))), "Driver Not Loaded");
+  CHECK_CONTAINS(only_warning(host.take_inventory(nvidia_in(nvml_scenario::no_driver))), "Driver Not Loaded");
 
   const gw::probe::nvidia absent{.library = host / "libnvidia-ml.so.1"};
   gw::testing::check_probe(absent, host.context(), {});
   host.write("proc/driver/nvidia/version", "");
-  CHECK_CONTAINS(only_warning(host.offer(absent)), "libnvidia-ml.so.1");
+  CHECK_CONTAINS(only_warning(host.take_inventory(absent)), "libnvidia-ml.so.1");
 }
 
-TEST_CASE("an NVML that hangs is abandoned, and costs the other probes nothing") {
+TEST_CASE("an NVML that hangs is abandoned, and does not affect the other probes") {
   const fake_host host;
   host.add_amd_gpus(2);
-  std::array<int, 2> gate{};  // Stays open and silent until the program ends, like a driver that never answers.
+  std::array<int, 2> gate{};  // Never written or closed, so the fake NVML blocks until the program ends.
   REQUIRE(::pipe2(gate.data(), O_CLOEXEC) == 0);
   auto context = host.context();
   context.until = 8s;
-  const auto found = gw::probe::all{nvidia_in(nvml_scene::hung, gate[0]), gw::probe::amd{}}.detect(context);
+  const auto found = gw::probe::all{nvidia_in(nvml_scenario::hung, gate[0]), gw::probe::amd{}}.detect(context);
   CHECK(ids_of(found, "GPU") == "0,1");
   CHECK_CONTAINS(only_warning(found), "the NVIDIA probe did not answer within");
 }

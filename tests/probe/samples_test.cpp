@@ -21,7 +21,7 @@ gw::inventory expect_only(const fake_host& host, const std::string& kind, double
   using namespace gw::probe;
   const all<amd, intel_gpu, neuron, tpu, gaudi, ascend> vendors;
   gw::testing::check_probe(vendors, host.context(), count == 0 ? amounts{} : amounts{{kind, count}});
-  auto found = host.offer(vendors);
+  auto found = host.take_inventory(vendors);
   for (int index = 0; index < count; ++index) CHECK(device_of(found, kind, index).model == model);
   return found;
 }
@@ -77,11 +77,11 @@ TEST_CASE("samples of neuron-ls") {
   }
 
   host.install_neuron_ls(sample("neuron/empty-object.json"));
-  CHECK(host.offer(gw::probe::neuron{}).pools.empty());
+  CHECK(host.take_inventory(gw::probe::neuron{}).pools.empty());
 
   host.write("bin/neuron-ls.err", sample("neuron/no-driver.stderr.txt"));
   host.install("neuron-ls", R"(cat "$0.err" >&2; exit 1)");
-  const auto found = host.offer(gw::probe::neuron{});
+  const auto found = host.take_inventory(gw::probe::neuron{});
   CHECK(found.pools.empty());
   CHECK_CONTAINS(only_warning(found), "failed to discover Neuron devices");
 }
@@ -102,7 +102,7 @@ TEST_CASE("samples of hl-smi") {
   // The table describes the indices 0, 1 and 2, which are the modules 6, 7 and 4.
   host.write("bin/hl-smi.table", sample("gaudi/hl-smi-1.18-excerpt.txt"));
   host.install("hl-smi", R"(if [ $# = 0 ]; then cat "$0.table"; else cat "$0.out"; fi)");
-  const auto found = host.offer(gw::probe::gaudi{});
+  const auto found = host.take_inventory(gw::probe::gaudi{});
   for (const int id : {0, 1, 2, 3, 4, 5, 6, 7}) {
     const bool described = id == 4 || id >= 6;
     CHECK(device_of(found, "HPU", id).model == (described ? "Intel-GAUDI2" : ""));
@@ -127,7 +127,7 @@ TEST_CASE("samples from a TPU VM") {
   const std::string listing = sample("tpu/ls-dev-accel.txt");
   for (const auto node : gw::detail::words_of(listing)) host.write(node.substr(1), "");
   expect_only(host, "TPU", 4, "");
-  CHECK(host.offer(gw::probe::tpu{sample("tpu/tpu-env-v4-16.txt")}).labels ==
+  CHECK(host.take_inventory(gw::probe::tpu{sample("tpu/tpu-env-v4-16.txt")}).labels ==
         variables{{"gangway/accelerator-type", "TPU-V4"},
                   {"gangway/tpu-pod-type", "v4-16"},
                   {"gangway/tpu-topology", "2x2x2"},

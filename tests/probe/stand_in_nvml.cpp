@@ -1,4 +1,4 @@
-// Stands in for NVIDIA's management library: three GPUs, to which `stand_in_act` makes things happen.
+// A fake of NVIDIA's management library (NVML) with three GPUs. `stand_in_set_scenario` injects faults.
 #include <array>
 #include <atomic>
 #include <cstdio>
@@ -10,7 +10,7 @@
 
 namespace {
 
-using support::nvml_scene;
+using support::nvml_scenario;
 
 enum status { success = 0, uninitialised = 1, unsupported = 3, not_found = 6, too_small = 7, no_driver = 9, lost = 15 };
 
@@ -26,7 +26,7 @@ std::array<unit, 3> gpus{{{"GPU-aa01", "NVIDIA RTX A6000", 48, 0x17},
                           {"GPU-bb03", "NVIDIA RTX A6000", 48, 0xca}}};
 std::array<unit, 2> instances{{{"MIG-cc01", "NVIDIA A100 MIG 3g.20gb", 20}, {"MIG-cc02", "NVIDIA A100 MIG 1g.5gb", 5}}};
 
-std::atomic<nvml_scene> scene = nvml_scene::healthy;
+std::atomic<nvml_scenario> scenario = nvml_scenario::healthy;
 std::atomic<int> sessions = 0;
 std::atomic<int> gate = -1;
 
@@ -38,15 +38,15 @@ int copy_text(const char* text, char* buffer, unsigned size) {
 
 extern "C" {
 
-void stand_in_act(nvml_scene next, int descriptor) {
-  scene = next;
+void stand_in_set_scenario(nvml_scenario next, int descriptor) {
+  scenario = next;
   gate = descriptor;
 }
 int stand_in_sessions() { return sessions; }
 
 int nvmlInit_v2() {
-  if (scene == nvml_scene::no_driver) return no_driver;
-  if (char nothing = 0; scene == nvml_scene::hung && ::read(gate, &nothing, 1) <= 0) return no_driver;
+  if (scenario == nvml_scenario::no_driver) return no_driver;
+  if (char nothing = 0; scenario == nvml_scenario::hung && ::read(gate, &nothing, 1) <= 0) return no_driver;
   ++sessions;
   return success;
 }
@@ -59,7 +59,7 @@ int nvmlDeviceGetCount_v2(unsigned* count) {
 }
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** handle) {
   *handle = &gpus.at(index);
-  return scene == nvml_scene::second_lost && index == 1 ? lost : success;
+  return scenario == nvml_scenario::second_lost && index == 1 ? lost : success;
 }
 int nvmlDeviceGetUUID(void* handle, char* buffer, unsigned size) {
   return copy_text(static_cast<unit*>(handle)->uuid, buffer, size);
@@ -84,7 +84,7 @@ int nvmlDeviceGetPciInfo_v3(void* handle, void* pci) {
 int nvmlDeviceGetMigMode(void* handle, unsigned* current, unsigned* pending) {
   *current = handle != gpus.data() ? 1 : 0;
   *pending = 1;
-  return scene == nvml_scene::mig ? success : unsupported;
+  return scenario == nvml_scenario::mig ? success : unsupported;
 }
 int nvmlDeviceGetMaxMigDeviceCount(void* /*handle*/, unsigned* count) {
   *count = 7;

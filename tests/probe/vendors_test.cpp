@@ -3,7 +3,7 @@
 
 using namespace support;
 
-TEST_CASE("every vendor's probe conforms, and keeps to its own devices") {
+TEST_CASE("every vendor's probe conforms, and reports only its own devices") {
   const fake_host host;
   host.add_amd_gpus(11);
   host.add_intel_gpus(2);
@@ -22,10 +22,11 @@ TEST_CASE("every vendor's probe conforms, and keeps to its own devices") {
   gw::testing::check_probe(tpu{}, host.context(), {{"TPU", 3}});
   gw::testing::check_probe(all<amd, intel_gpu, amd, neuron, tpu>{}, host.context(),
                            {{"GPU", 11}, {"GPU_intel", 2}, {"neuron_cores", 4}, {"TPU", 3}});
-  CHECK(device_of(host.offer(amd{}), "GPU", 10).alias == "GPU-00000000000000aa");  // Node 11 comes after node 9.
+  CHECK(device_of(host.take_inventory(amd{}), "GPU", 10).alias ==
+        "GPU-00000000000000aa");  // Node 11 comes after node 9.
 }
 
-TEST_CASE("a vendor's program that fails gives no devices, and the reason") {
+TEST_CASE("a vendor tool that fails gives no devices, and a warning with the reason") {
   const auto [program, script, reason] = GENERATE(table<std::string, std::string, std::string>({
       {"neuron-ls", "echo AccessDenied; exit 1", R"('neuron-ls' exited with status 1: "AccessDenied")"},
       {"neuron-ls", "kill -9 $$", "killed by signal 9"},
@@ -34,7 +35,7 @@ TEST_CASE("a vendor's program that fails gives no devices, and the reason") {
       {"neuron-ls", "true", "is not valid JSON"},
       {"neuron-ls", R"(echo '[{"nc_count": -1}]')", "should be at least 0"},
       {"neuron-ls", R"(echo '[{"nc_count": 4000000000}]')", "should be at most 4096"},
-      {"neuron-ls", R"(echo '[{"nc_count": 2, "neuroncore_ids": [1, 1]}]')", "comes twice"},
+      {"neuron-ls", R"(echo '[{"nc_count": 2, "neuroncore_ids": [1, 1]}]')", "is duplicated"},
       {"neuron-ls", "yes", "printed more than"},
       {"hl-smi", "echo 'habanalabs driver is not loaded'", "line 1 from 'hl-smi'"},
       {"npu-smi", "echo 'dcmi init failed'", "dcmi init failed"},
@@ -44,13 +45,13 @@ TEST_CASE("a vendor's program that fails gives no devices, and the reason") {
   host.add_amd_gpus(1);
   host.install(program, script);
   using namespace gw::probe;
-  const auto found = host.offer(all<neuron, gaudi, ascend, amd>{});
+  const auto found = host.take_inventory(all<neuron, gaudi, ascend, amd>{});
   CHECK(found.pools.size() == 1);
   CHECK(ids_of(found, "GPU") == "0");
   CHECK_CONTAINS(only_warning(found), reason);
 }
 
-TEST_CASE("a neuron-ls that hangs is ended") {
+TEST_CASE("a neuron-ls that hangs is killed") {
   const fake_host host;
   host.install("neuron-ls", R"(echo $$ > "$0.pid"; exec sleep 600)");
   auto context = host.context();
@@ -59,22 +60,22 @@ TEST_CASE("a neuron-ls that hangs is ended") {
   CHECK(found.pools.empty());
   CHECK_CONTAINS(only_warning(found), "the Neuron probe ");
   CHECK_CONTAINS(only_warning(found), " within ");
-  // On a busy machine it may be ended before its first line.
+  // On a busy machine it may be killed before its first line.
   if (const auto pid = contents_of(host / "bin/neuron-ls.pid"); !pid.empty()) CHECK(ends(std::stoi(pid)));
 }
 
-TEST_CASE("a missing neuron-ls is worth a warning only where the driver has devices") {
+TEST_CASE("a missing neuron-ls causes a warning only if the kernel module reports devices") {
   const fake_host host;
-  CHECK(host.offer(gw::probe::neuron{}).warnings.empty());
+  CHECK(host.take_inventory(gw::probe::neuron{}).warnings.empty());
   host.write("sys/devices/virtual/neuron_device/neuron0/info/architecture/device_name", "Trainium2\n");
-  CHECK_CONTAINS(only_warning(host.offer(gw::probe::neuron{})), "'neuron-ls' is not on PATH");
+  CHECK_CONTAINS(only_warning(host.take_inventory(gw::probe::neuron{})), "'neuron-ls' is not on PATH");
 
   auto context = host.context();
   context.run = [](const gw::command&, gw::deadline) { return gw::command_result{.output = R"([{"nc_count": 1}])"}; };
   CHECK(device_of(gw::take_inventory(gw::probe::neuron{}, {}, context), "neuron_cores").model == "Trainium2");
 }
 
-TEST_CASE("Intel's tiles count as Level Zero counts them; integrated and withheld GPUs do not") {
+TEST_CASE("Intel tiles are counted as in Level Zero, without integrated or inaccessible GPUs") {
   const fake_host host;
   host.add_intel_gpus(3, "0x0bd5");
   remove(host / "dev/dri/renderD130");
@@ -82,29 +83,30 @@ TEST_CASE("Intel's tiles count as Level Zero counts them; integrated and withhel
   host.write("dev/dri/renderD131", "");
   create_directory(host / "sys/class/drm/renderD131");
   create_directory_symlink(host / "sys/devices/0000:00:02.0", host / "sys/class/drm/renderD131/device");
-  CHECK(ids_of(host.offer(gw::probe::intel_gpu{}), "GPU") == "0,1,2,3");
-  CHECK(ids_of(host.offer(gw::probe::intel_gpu{}, {{"ZE_FLAT_DEVICE_HIERARCHY", "COMPOSITE"}}), "GPU") == "0,1");
+  CHECK(ids_of(host.take_inventory(gw::probe::intel_gpu{}), "GPU") == "0,1,2,3");
+  CHECK(ids_of(host.take_inventory(gw::probe::intel_gpu{}, {{"ZE_FLAT_DEVICE_HIERARCHY", "COMPOSITE"}}), "GPU") ==
+        "0,1");
 }
 
 TEST_CASE("a TPU host's variables become labels, with or without the hardware") {
   const variables set{
       {"TPU_NAME", "pod"}, {"TPU_WORKER_ID", "1"}, {"TPU_ACCELERATOR_TYPE", "tpu7x-16"}, {"TPU_TOPOLOGY", "2x2x2"}};
-  CHECK(fake_host{}.offer(gw::probe::tpu{"WORKER_ID: '7'"}, set).labels ==
+  CHECK(fake_host{}.take_inventory(gw::probe::tpu{"WORKER_ID: '7'"}, set).labels ==
         variables{{"gangway/tpu-slice-name", "pod"},
                   {"gangway/tpu-worker-id", "1"},
                   {"gangway/tpu-pod-type", "v7x-16"},
                   {"gangway/tpu-topology", "2x2x2"}});
 }
 
-TEST_CASE("CPUs and memory are the least that affinity and any control group allow") {
+TEST_CASE("CPUs and memory are limited by the affinity mask and by every enclosing cgroup") {
   const fake_host host;
   host.write("proc/self/status", "Name:\tx\nCpus_allowed_list:\t0-5,8-9\n");
   host.write("proc/meminfo", "MemTotal:        4000 kB\nMemFree: 1 kB\n");
   const auto expect = [&](double cpus, double bytes) {
-    CHECK(host.offer(gw::probe::none{}).resources() == amounts{{"CPU", cpus}, {"memory", bytes}});
+    CHECK(host.take_inventory(gw::probe::none{}).resources() == amounts{{"CPU", cpus}, {"memory", bytes}});
   };
   expect(8, 4096000);
-  SECTION("version 2") {
+  SECTION("cgroup v2") {
     host.write("proc/self/cgroup", "0::/job/step\n");
     host.write("sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
     host.write("sys/fs/cgroup/job/step/memory.max", "max\n");
@@ -114,7 +116,7 @@ TEST_CASE("CPUs and memory are the least that affinity and any control group all
     host.write("sys/fs/cgroup/job/step/memory.max", "2048\n");
     expect(2.5, 2048);
   }
-  SECTION("version 1") {
+  SECTION("cgroup v1") {
     host.write("proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/job\n3:memory:/job\n");
     host.write("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
     host.write("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "-1\n");
@@ -125,9 +127,9 @@ TEST_CASE("CPUs and memory are the least that affinity and any control group all
     host.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "1024\n");
     expect(3, 1024);
   }
-  SECTION("a device's near CPUs are those that are allowed") {
+  SECTION("a device's near CPUs are limited to the affinity mask") {
     host.add_amd_gpus(1);
     host.write("sys/bus/pci/devices/0000:01:00.0/local_cpulist", "4-8\n");
-    CHECK(device_of(host.offer(gw::probe::amd{}), "GPU").near_cpus == std::vector{4, 5, 8});
+    CHECK(device_of(host.take_inventory(gw::probe::amd{}), "GPU").near_cpus == std::vector{4, 5, 8});
   }
 }

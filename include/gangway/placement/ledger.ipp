@@ -18,7 +18,7 @@ struct ledger::state : std::enable_shared_from_this<state> {
 
   /// Places the groups that now fit, and publishes each status that has changed.
   void reconcile() {
-    groups.settle();
+    groups.reconcile();
     for (const auto id : groups.take_changes()) {
       const auto found = trackers.find(id);
       if (found == trackers.end()) continue;
@@ -28,7 +28,8 @@ struct ledger::state : std::enable_shared_from_this<state> {
   }
 
   void require_node(const std::string& name) const {
-    if (!groups.land.has(name)) detail::fail(errc::out_of_range, "there is no node {}", detail::excerpt(name));
+    if (!groups.land.has(name))
+      detail::fail(errc::out_of_range, "the ledger has no node named {}", detail::excerpt(name));
   }
 
   placement_handle add(detail::placing::reservation group, bool detached) {
@@ -52,7 +53,7 @@ GANGWAY_INLINE ledger::ledger() : state_{std::make_shared<state>()} {}
 GANGWAY_INLINE ledger::~ledger() {
   const std::lock_guard lock{state_->mutex};
   for (const auto& [id, tracker] : std::exchange(state_->trackers, {})) {
-    tracker->update(detail::placing::removed("its ledger is gone"));
+    tracker->update(detail::placing::removed("its ledger was destroyed"));
   }
 }
 

@@ -6,20 +6,21 @@
 
 namespace gangway {
 
-/// Amounts by name: "CPU", "GPU", "memory" in bytes, or anything else. They count in steps of 0.0001.
+/// Amounts by resource name: "CPU", "GPU", "memory" in bytes, or a custom name. The resolution is 0.0001.
 using resource_map = std::map<std::string, double>;
 
-/// A node's labels, or a selector: what each key must be, as `v`, `!v`, `in(a,b)` or `!in(a,b)`.
+/// A node's labels, or a label selector, which maps each key to a condition: `v`, `!v`, `in(a,b)` or `!in(a,b)`.
 using label_map = std::map<std::string, std::string>;
 
-/// A host, as placement sees it.
+/// A host on which bundles can be placed.
 struct node {
   std::string name;
   resource_map resources;
   label_map labels;
-  /// Resources that are tracked device by device, besides those of the known vendors.
+  /// Custom resources that are tracked per device, as GPUs are. Bundles may share one such device.
   std::set<std::string> shared_devices;
-  std::set<std::string> whole_devices;  ///< The same, for kinds that cannot be shared.
+  /// Custom resources that are tracked per device, and whose devices cannot be shared.
+  std::set<std::string> whole_devices;
 };
 
 }  // namespace gangway

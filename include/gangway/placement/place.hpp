@@ -19,8 +19,8 @@
 
 namespace gangway {
 
-/// Where a request's bundles would go on idle nodes. The same input always gives the same answer. A request or node
-/// that makes no sense is an `errc::invalid_argument`; one that does not fit is no error.
+/// Computes where a request's bundles would go on idle nodes, and reserves nothing. The result is deterministic. Throws
+/// `errc::invalid_argument` for an invalid request or node. A request that does not fit is an outcome, not an error.
 placement place(std::span<const node> nodes, const placement_request& request);
 
 }  // namespace gangway

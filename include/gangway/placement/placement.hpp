@@ -10,19 +10,20 @@ namespace gangway {
 
 enum class placement_outcome : std::uint8_t {
   placed,
-  busy,          ///< It fits on these nodes, but not beside the groups that came first.
+  busy,          ///< It would fit on idle nodes, but earlier groups hold or await the resources.
   never,         ///< It would not fit on these nodes even if they were idle.
-  budget_spent,  ///< The search ended before it could tell.
+  budget_spent,  ///< The search budget ran out before the solver could decide.
 };
 
+/// The node and devices that one bundle was given.
 struct placed_bundle {
-  std::string node;                                 ///< Empty while it has none.
-  std::map<std::string, std::vector<int>> devices;  ///< By kind: the indices of those that it holds or shares.
+  std::string node;                                 ///< Empty while the bundle is not placed.
+  std::map<std::string, std::vector<int>> devices;  ///< Indices of the devices that it holds or shares, by kind.
 
   friend bool operator==(const placed_bundle&, const placed_bundle&) = default;
 };
 
-/// Where a request's bundles are, or why they are not.
+/// Where a request's bundles are placed, or why they could not be.
 struct placement {
   placement_outcome outcome = placement_outcome::busy;
   std::string reason;                  ///< Empty once placed.
@@ -36,11 +37,11 @@ struct placement {
 enum class placement_state : std::uint8_t {
   pending,       ///< Holds nothing yet.
   created,       ///< Holds every bundle.
-  rescheduling,  ///< Has lost a node, and waits for room again.
+  rescheduling,  ///< Has lost a node, and waits for resources again.
   removed,       ///< Final.
 };
 
-/// A placement group at one moment.
+/// A snapshot of a placement group's state.
 struct placement_status : placement {
   placement_state state = placement_state::pending;
 

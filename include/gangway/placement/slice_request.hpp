@@ -18,19 +18,19 @@
 
 namespace gangway {
 
-/// Whole TPU slices, all or none. Bundles come slice by slice, and within one in the order of its hosts' worker IDs.
+/// Requests whole TPU slices, all or none. Bundles are ordered by slice, and within a slice by the host's worker ID.
 struct slice_request {
   std::string generation;  ///< Such as "v4" or "v6e".
   std::string topology;    ///< Such as "2x2x2".
   int slices = 1;
-  resource_map bundle;     ///< By default one host's chips and a CPU. A TPU amount must divide a host's chips.
-  int chips_per_host = 0;  ///< By default what the generation has.
-  std::string name;        ///< These three mean what they do in `placement_request`.
+  resource_map bundle;     ///< Default: one host's chips and a CPU. A TPU amount must divide a host's chips.
+  int chips_per_host = 0;  ///< 0 means the generation's usual number.
+  std::string name;        ///< This and the next two are as in `placement_request`.
   bool detached = false;
   bool release_on_loss = false;
 };
 
-/// What a `slice_request` comes to. Throws `errc::invalid_argument` for a slice that does not exist.
+/// The hosts and bundles of a `slice_request`. Throws `errc::invalid_argument` for a slice type that does not exist.
 class slice_layout {
  public:
   explicit slice_layout(const slice_request& request);
@@ -47,8 +47,8 @@ class slice_layout {
   int hosts() const { return slices_ * hosts_per_slice(); }
   int bundles() const { return slices_ * bundles_per_slice(); }
 
-  /// What the worker in a bundle needs to find the other slices, given the address of bundle 0's host.
-  /// Nothing for a single slice.
+  /// The `MEGASCALE_*` environment variables with which a bundle's worker finds the other slices. `coordinator` is the
+  /// address of bundle 0's host. Empty for a single slice.
   std::map<std::string, std::string> variables(int bundle, const std::string& coordinator) const;
 
  private:

@@ -1,35 +1,28 @@
 #pragma once
 
 #include <list>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <gangway/probe/detail/running_probe.hpp>
+#include <gangway/core/detail/config.hpp>
+#include <gangway/probe/context.hpp>
+#include <gangway/probe/inventory.hpp>
 #include <gangway/probe/policy.hpp>
 
 namespace gangway {
 namespace detail::probing {
 
-inline void merge_into(inventory& whole, inventory part) {
-  for (auto& pool : part.pools) {
-    // One collective cannot span two vendors' devices, so they must not pass as one resource.
-    if (const auto* first = whole.pool(pool.kind); first != nullptr && first->vendor != pool.vendor) {
-      pool.kind += '_' + pool.vendor;
-    }
-    if (whole.pool(pool.kind) == nullptr) whole.pools.push_back(std::move(pool));
-  }
-  whole.amounts.merge(part.amounts);
-  whole.labels.merge(part.labels);
-  whole.warnings.insert(whole.warnings.end(), part.warnings.begin(), part.warnings.end());
-}
+inventory detect_concurrently(std::span<const any_probe> probes, const probe_context& context);
 
 }  // namespace detail::probing
 
 namespace probe {
 
-/// Several probes at once. One that fails or hangs becomes a warning and costs the others nothing.
-/// Where two disagree the earlier wins, but another vendor's devices of the same kind become `KIND_vendor`.
+/// Runs several probes concurrently and merges the results. A probe that fails or hangs becomes a warning, and does not
+/// affect the others. In a conflict the earlier probe wins, except that a second vendor's devices of the same kind are
+/// kept under the name `KIND_vendor`.
 template <probe_policy... Probes>
 class all {
  public:
@@ -39,11 +32,7 @@ class all {
       : probes_{any_probe{std::move(probes)}...} {}
 
   inventory detect(const probe_context& context) const {
-    std::list<detail::probing::running_probe> running;
-    for (const auto& each : probes_) running.emplace_back(each, context);
-    inventory found;
-    for (auto& each : running) detail::probing::merge_into(found, each.answer());
-    return found;
+    return detail::probing::detect_concurrently(probes_, context);
   }
 
  private:
@@ -52,3 +41,7 @@ class all {
 
 }  // namespace probe
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/probe/all.ipp>
+#endif

@@ -2,6 +2,8 @@
 
 #include <gangway/core/detail/text.hpp>
 #include <gangway/probe/amd.hpp>
+#include <gangway/probe/detail/sysfs.hpp>
+#include <gangway/probe/detail/vendor_pools.hpp>
 
 namespace gangway::detail::probing {
 
@@ -25,26 +27,26 @@ namespace gangway::probe {
 GANGWAY_INLINE inventory amd::detect(const probe_context& context) {
   namespace probing = detail::probing;
   std::vector<device> gpus;
-  std::map<std::string, int> holders;
-  for (const auto& [number, node] : probing::numbered_in(context.root / "sys/class/kfd/kfd/topology/nodes", "")) {
-    // A container cannot read those of GPUs that it was not given, and ROCm does not number them either.
-    const std::string properties = probing::attribute(node / "properties");
+  std::map<std::string, int> alias_count;
+  for (const auto& [number, node] : probing::numbered_entries(context.root / "sys/class/kfd/kfd/topology/nodes", "")) {
+    // A container cannot read the properties of GPUs that it was not given. ROCm does not number those GPUs either.
+    const std::string properties = probing::read_attribute(node / "properties");
     const auto property = [&](const char* key) { return probing::kfd_number(properties, key); };
     if (property("simd_count") == 0) continue;
     device gpu{.id = std::to_string(gpus.size()), .model = probing::amd_model(property("device_id"))};
     if (property("unique_id") != 0) gpu.alias = fmt::format("GPU-{:016x}", property("unique_id"));
-    ++holders[gpu.alias];
+    ++alias_count[gpu.alias];
     gpu.memory_bytes = static_cast<std::int64_t>(
-        probing::kfd_number(probing::attribute(node / "mem_banks/0/properties"), "size_in_bytes"));
+        probing::kfd_number(probing::read_attribute(node / "mem_banks/0/properties"), "size_in_bytes"));
     const auto domain = static_cast<unsigned>(property("domain"));
     const auto location = static_cast<unsigned>(property("location_id"));
     gpus.push_back(
-        probing::located(gpu, probing::pci_folder(context.root, domain, location >> 8, (location >> 3) & 31)));
+        probing::with_numa_info(gpu, probing::pci_folder(context.root, domain, location >> 8, (location >> 3) & 31)));
   }
   for (auto& gpu : gpus) {
-    if (holders[gpu.alias] > 1) gpu.alias.clear();  // A card's partitions share its ID.
+    if (alias_count[gpu.alias] > 1) gpu.alias.clear();  // Ambiguous: a card's partitions all have its unique ID.
   }
-  return probing::holding(probing::amd_pool(), std::move(gpus));
+  return probing::make_inventory(probing::amd_pool(), std::move(gpus));
 }
 
 }  // namespace gangway::probe

@@ -1,30 +1,33 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <gangway/core/detail/config.hpp>
-#include <gangway/probe/detail/host_files.hpp>
-#include <gangway/probe/detail/kinds.hpp>
-#include <gangway/probe/detail/tool.hpp>
+#include <gangway/probe/context.hpp>
+#include <gangway/probe/inventory.hpp>
 #include <gangway/probe/policy.hpp>
 
-namespace gangway {
+namespace gangway::probe {
 
-namespace probe {
-
-/// Huawei's Ascend NPUs, from `npu-smi` or, without it, from `/dev`.
+/// Detects Huawei Ascend NPUs with `npu-smi` or, if that is not installed, from `/dev`.
 struct ascend {
   static constexpr const char* name = "Ascend";
 
   static inventory detect(const probe_context& context);
 };
 
-}  // namespace probe
-}  // namespace gangway
+}  // namespace gangway::probe
 
 #ifndef GANGWAY_SEPARATE_COMPILATION
 #include <gangway/probe/ascend.ipp>

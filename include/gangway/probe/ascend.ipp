@@ -3,10 +3,13 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/probe/ascend.hpp>
+#include <gangway/probe/detail/sysfs.hpp>
+#include <gangway/probe/detail/vendor_pools.hpp>
+#include <gangway/probe/detail/vendor_tool.hpp>
 
 namespace gangway::detail::probing {
 
-/// A cell may hold single spaces, so columns end at a tab or at two.
+/// Splits a table row. A cell may contain single spaces, so only a tab or two spaces end it.
 inline std::vector<std::string> ascend_cells(std::string_view line) {
   std::vector<std::string> cells;
   while (!(line = trim(line)).empty()) {
@@ -15,7 +18,7 @@ inline std::vector<std::string> ascend_cells(std::string_view line) {
   return cells;
 }
 
-/// The table of `npu-smi info -m`, whose columns differ between versions.
+/// Parses the output of `npu-smi info -m`, whose columns differ between versions.
 inline std::vector<device> read_ascend_map(std::string_view table) {
   std::vector<std::string> headings;
   const auto column = [&](const char* heading) {
@@ -35,7 +38,7 @@ inline std::vector<device> read_ascend_map(std::string_view table) {
     }
     if (!parse_integer<unsigned>(cells[column("Chip Logic ID")])) continue;  // A management chip.
     const auto name = column("Chip Name");
-    // The runtime numbers what this process can reach from 0, whatever the slots.
+    // The Ascend runtime numbers the accessible chips from 0, regardless of their slots.
     chips.push_back({.id = std::to_string(chips.size()), .model = name < cells.size() ? cells[name] : ""});
   }
   if (!has_headings()) fail(errc::bad_input, "'npu-smi' printed no column \"Chip Logic ID\": {}", excerpt(table));
@@ -48,12 +51,12 @@ namespace gangway::probe {
 
 GANGWAY_INLINE inventory ascend::detect(const probe_context& context) {
   namespace probing = detail::probing;
-  if (const auto table = probing::ask_tool(context, {.program = "npu-smi", .arguments = {"info", "-m"}})) {
-    return probing::holding(probing::ascend_pool(), probing::read_ascend_map(*table));
+  if (const auto table = probing::run_vendor_tool(context, {.program = "npu-smi", .arguments = {"info", "-m"}})) {
+    return probing::make_inventory(probing::ascend_pool(), probing::read_ascend_map(*table));
   }
-  std::vector<device> chips(probing::numbered_in(context.root / "dev", "davinci").size());
+  std::vector<device> chips(probing::numbered_entries(context.root / "dev", "davinci").size());
   for (int id = 0; auto& chip : chips) chip.id = std::to_string(id++);
-  return probing::holding(probing::ascend_pool(), std::move(chips));
+  return probing::make_inventory(probing::ascend_pool(), std::move(chips));
 }
 
 }  // namespace gangway::probe

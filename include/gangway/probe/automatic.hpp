@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/probe/all.hpp>
 #include <gangway/probe/amd.hpp>
 #include <gangway/probe/ascend.hpp>
@@ -11,11 +12,13 @@
 
 namespace gangway::probe {
 
-/// Every vendor that Gangway knows.
+/// Runs the probes of all supported vendors.
 struct automatic {
-  static inventory detect(const probe_context& context) {
-    return all<nvidia, amd, intel_gpu, neuron, tpu, gaudi, ascend>{}.detect(context);
-  }
+  static inventory detect(const probe_context& context);
 };
 
 }  // namespace gangway::probe
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/probe/automatic.ipp>
+#endif

@@ -1,32 +1,24 @@
 #pragma once
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/probe/confine.hpp>
+#include <gangway/probe/detail/number_list.hpp>
+#include <gangway/probe/detail/vendor_pools.hpp>
 
 namespace gangway::detail::probing {
 
-GANGWAY_INLINE std::vector<device> devices_at(const device_pool& pool, std::span<const int> indices) {
-  std::vector<device> chosen;
-  for (std::set<int> seen; const int index : indices) {
-    if (index < 0 || index >= std::ssize(pool.devices)) {
-      fail(errc::out_of_range, "there is no {} at index {}: the host has {}", pool.kind, index, pool.devices.size());
-    }
-    if (seen.insert(index).second) chosen.push_back(pool.devices[index]);
-  }
-  return chosen;
-}
-
-GANGWAY_INLINE std::string id_list(const std::vector<device>& devices) {
+inline std::string id_list(const std::vector<device>& devices) {
   std::string text;
   for (const auto& each : devices) text.append(text.empty() ? "" : ",").append(each.id);
   return text;
 }
 
-GANGWAY_INLINE std::string id_ranges(const std::vector<device>& ascending) {
+inline std::string id_ranges(const std::vector<device>& ascending) {
   std::vector<int> numbers;
   for (const auto& each : ascending) {
     const auto number = number_below(max_devices, each.id);
-    if (!number) fail(errc::invalid_argument, "{} is not the number of a core", excerpt(each.id));
+    if (!number) fail(errc::invalid_argument, "the Neuron core ID {} is not a valid core number", excerpt(each.id));
     numbers.push_back(*number);
   }
   return format_ranges(numbers);
@@ -52,7 +44,7 @@ GANGWAY_INLINE std::map<std::string, std::optional<std::string>> confine(const d
   std::map<std::string, std::optional<std::string>> changes;
   changes[pool.variable] = pool.syntax == neuron ? probing::id_ranges(chosen) : probing::id_list(chosen);
   if (pool.syntax == neuron) changes["NEURON_RT_NUM_CORES"] = std::nullopt;
-  // An upper layer counts within what the lower one leaves, so an inherited one must now let everything through.
+  // HIP's and oneAPI's variables select among the devices that the first leaves, so reset them to select all.
   if (pool.syntax == rocm) changes["HIP_VISIBLE_DEVICES"] = probing::first_positions(chosen.size());
   if (pool.syntax == level_zero) {  // Level Zero reads an empty mask as no mask.
     changes["ONEAPI_DEVICE_SELECTOR"] = chosen.empty() ? "!level_zero:*;!opencl:gpu" : "level_zero:gpu";

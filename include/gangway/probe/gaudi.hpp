@@ -2,31 +2,32 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <gangway/core/detail/config.hpp>
-#include <gangway/probe/detail/host_files.hpp>
-#include <gangway/probe/detail/kinds.hpp>
-#include <gangway/probe/detail/tool.hpp>
+#include <gangway/probe/context.hpp>
+#include <gangway/probe/inventory.hpp>
 #include <gangway/probe/policy.hpp>
 
-namespace gangway {
+namespace gangway::probe {
 
-namespace probe {
-
-/// Intel's Gaudi cards, by module ID, from `hl-smi` or, without it, from sysfs.
+/// Detects Intel Gaudi cards with `hl-smi` or, if that is not installed, from sysfs. A device's ID is its module ID.
 struct gaudi {
   static constexpr const char* name = "Gaudi";
 
   static inventory detect(const probe_context& context);
 };
 
-}  // namespace probe
-}  // namespace gangway
+}  // namespace gangway::probe
 
 #ifndef GANGWAY_SEPARATE_COMPILATION
 #include <gangway/probe/gaudi.ipp>

@@ -2,6 +2,9 @@
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/probe/detail/sysfs.hpp>
+#include <gangway/probe/detail/vendor_pools.hpp>
+#include <gangway/probe/detail/vendor_tool.hpp>
 #include <gangway/probe/gaudi.hpp>
 
 namespace gangway::detail::probing {
@@ -22,17 +25,18 @@ inline std::string gaudi_model(unsigned pci_id) {
 
 inline std::vector<device> gaudi_cards_in_sysfs(const path& root) {
   std::vector<device> cards;
-  for (const auto& [index, node] : numbered_in(root / "sys/class/accel", "accel")) {
+  for (const auto& [index, node] : numbered_entries(root / "sys/class/accel", "accel")) {
     const path pci = node / "device";
-    if (hex_attribute(pci / "vendor") != 0x1da3 || !is_there(root / "dev/accel" / node.filename())) continue;
-    const auto id = number_below(max_devices, attribute(pci / "module_id"));
+    if (read_hex_attribute(pci / "vendor") != 0x1da3 || !file_exists(root / "dev/accel" / node.filename())) continue;
+    const auto id = number_below(max_devices, read_attribute(pci / "module_id"));
     if (!id) fail(errc::bad_input, "{} has no module_id", pci.string());
-    cards.push_back(located({.id = std::to_string(*id), .model = gaudi_model(hex_attribute(pci / "device"))}, pci));
+    cards.push_back(
+        with_numa_info({.id = std::to_string(*id), .model = gaudi_model(read_hex_attribute(pci / "device"))}, pci));
   }
   return cards;
 }
 
-/// Rows of index, module ID, bus ID and name, of which the last two may be missing. The result is by index.
+/// Parses CSV rows of index, module ID, bus ID and name; the last two are optional. The result is keyed by index.
 inline std::map<int, device> read_gaudi_rows(std::string_view csv, const path& root) {
   std::map<int, device> cards;
   for (const auto& line : lines_of(csv, "the output of 'hl-smi'")) {
@@ -41,16 +45,17 @@ inline std::map<int, device> read_gaudi_rows(std::string_view csv, const path& r
     const auto index = number_below(max_devices, cells[0]);
     const auto id = cells.size() > 1 ? number_below(max_devices, cells[1]) : std::nullopt;
     if (!index || !id || cards.contains(*index)) {
-      fail(errc::bad_input, "line {} from 'hl-smi' should be a new index and a module ID, but is {}", line.number,
-           excerpt(line.text));
+      fail(errc::bad_input, "line {} from 'hl-smi' should start with a unique index and a module ID, but is {}",
+           line.number, excerpt(line.text));
     }
     const device card{.id = std::to_string(*id), .model = cells.size() > 3 ? gaudi_model(cells[3]) : ""};
-    cards[*index] = cells.size() > 2 ? located(card, root / "sys/bus/pci/devices" / cells[2]) : card;
+    cards[*index] = cells.size() > 2 ? with_numa_info(card, root / "sys/bus/pci/devices" / cells[2]) : card;
   }
   return cards;
 }
 
-/// Plain `hl-smi` has two lines a card: "| 0 HL-225 ..." and then "... 768MiB / 98304MiB ...".
+/// Adds models and memory from `hl-smi` without arguments, which prints two lines per card:
+/// "| 0 HL-225 ..." and then "... 768MiB / 98304MiB ...".
 inline void add_gaudi_details(std::string_view table, std::map<int, device>& cards) {
   auto card = cards.end();
   for (const auto line : words_of(table, "\r\n")) {
@@ -73,13 +78,13 @@ namespace gangway::probe {
 
 GANGWAY_INLINE inventory gaudi::detect(const probe_context& context) {
   namespace probing = detail::probing;
-  const auto rows = probing::ask_tool(
+  const auto rows = probing::run_vendor_tool(
       context, {.program = "hl-smi", .arguments = {"-Q", "index,module_id,bus_id,name", "-f", "csv,noheader"}});
   std::vector<device> cards;
   if (rows) {
     auto by_index = probing::read_gaudi_rows(*rows, context.root);
     try {
-      probing::add_gaudi_details(probing::ask_tool(context, {.program = "hl-smi"}).value_or(""), by_index);
+      probing::add_gaudi_details(probing::run_vendor_tool(context, {.program = "hl-smi"}).value_or(""), by_index);
     } catch (const error&) {
       // Ignored: the cards can be used without knowing their memory.
     }
@@ -87,8 +92,8 @@ GANGWAY_INLINE inventory gaudi::detect(const probe_context& context) {
   } else {
     cards = probing::gaudi_cards_in_sysfs(context.root);
   }
-  probing::sort_by_id(cards);  // Neighbouring modules are the groups that Intel advises.
-  return probing::holding(probing::gaudi_pool(), std::move(cards));
+  probing::sort_by_id(cards);  // Intel recommends grouping modules with adjacent IDs.
+  return probing::make_inventory(probing::gaudi_pool(), std::move(cards));
 }
 
 }  // namespace gangway::probe

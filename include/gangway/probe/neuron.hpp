@@ -1,29 +1,33 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/json/reader.hpp>
-#include <gangway/probe/detail/host_files.hpp>
-#include <gangway/probe/detail/kinds.hpp>
-#include <gangway/probe/detail/tool.hpp>
+#include <gangway/probe/context.hpp>
+#include <gangway/probe/inventory.hpp>
 #include <gangway/probe/policy.hpp>
 
-namespace gangway {
+namespace gangway::probe {
 
-namespace probe {
-
-/// The logical cores of AWS Trainium and Inferentia, from `neuron-ls`.
+/// Detects the logical cores of AWS Trainium and Inferentia devices with `neuron-ls`.
 struct neuron {
   static constexpr const char* name = "Neuron";
 
   static inventory detect(const probe_context& context);
 };
 
-}  // namespace probe
-}  // namespace gangway
+}  // namespace gangway::probe
 
 #ifndef GANGWAY_SEPARATE_COMPILATION
 #include <gangway/probe/neuron.ipp>

@@ -1,19 +1,24 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/probe/detail/sysfs.hpp>
+#include <gangway/probe/detail/vendor_pools.hpp>
+#include <gangway/probe/detail/vendor_tool.hpp>
 #include <gangway/probe/neuron.hpp>
 
 namespace gangway::detail::probing {
 
-/// Adds the cores of one device that `neuron-ls` lists. Older tools give only their count.
+/// Adds the cores of one device that `neuron-ls` lists. Older versions print a count but no core IDs.
 inline void add_neuron_cores(const json_value& chip, const std::string& model, std::vector<device>& cores) {
   const auto count = chip["nc_count"].integer(0, max_devices - std::ssize(cores));
   if (count == 0) return;
   device core{.model = model};
   if (const auto size = chip.find("memory_size"); size && size->is_number())
     core.memory_bytes = size->integer(0) / count;
-  if (const auto cpus = chip.find("cpu_affinity"); cpus && cpus->is_text()) core.near_cpus = cpus_in(cpus->text());
+  if (const auto cpus = chip.find("cpu_affinity"); cpus && cpus->is_text())
+    core.near_cpus = parse_cpu_list(cpus->text());
   if (const auto node = chip.find("numa_node")) {
     core.numa_node = parse_integer<int>(node->is_text() ? node->text() : node->dump()).value_or(-1);
   }
@@ -31,19 +36,20 @@ namespace gangway::probe {
 
 GANGWAY_INLINE inventory neuron::detect(const probe_context& context) {
   namespace probing = detail::probing;
-  const auto chips = probing::numbered_in(context.root / "sys/devices/virtual/neuron_device", "neuron");
-  const auto output =
-      probing::ask_tool(context, {.program = "neuron-ls", .arguments = {"--json-output"}}, "/opt/aws/neuron/bin");
+  const auto chips = probing::numbered_entries(context.root / "sys/devices/virtual/neuron_device", "neuron");
+  const auto output = probing::run_vendor_tool(context, {.program = "neuron-ls", .arguments = {"--json-output"}},
+                                               "/opt/aws/neuron/bin");
   if (!output && chips.empty()) return {};
-  if (!output) detail::fail(errc::system, "the driver has devices, but 'neuron-ls' is not on PATH");
-  const auto model = chips.empty() ? "" : probing::attribute(chips.begin()->second / "info/architecture/device_name");
+  if (!output) detail::fail(errc::system, "the Neuron kernel module reports devices, but 'neuron-ls' is not on PATH");
+  const auto model =
+      chips.empty() ? "" : probing::read_attribute(chips.begin()->second / "info/architecture/device_name");
   const auto listing = detail::json_value::parse(*output, "the output of 'neuron-ls'");
   std::vector<device> cores;
   for (const auto& chip : (listing.is_object() ? listing["devices"] : listing).items()) {
     probing::add_neuron_cores(chip, model.empty() ? "aws-neuron-core" : model, cores);
   }
   probing::sort_by_id(cores);
-  return probing::holding(probing::neuron_pool(), std::move(cores));
+  return probing::make_inventory(probing::neuron_pool(), std::move(cores));
 }
 
 }  // namespace gangway::probe

@@ -4,7 +4,7 @@
 
 namespace gangway::probe {
 
-/// For jobs that need no devices.
+/// A probe that detects nothing, for jobs that need no devices.
 struct none {
   static inventory detect(const probe_context& /*context*/) { return {}; }
 };

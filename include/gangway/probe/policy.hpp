@@ -11,21 +11,21 @@
 
 namespace gangway {
 
-/// Answers "what does this host have?". Each host's agent asks once, before it starts any worker.
+/// A probe detects a host's devices. Each host's agent runs it once, before starting any worker. The contract:
 ///
-/// - `detect(context)` gives every device, each once, always in the same order. It leaves the visibility variable to
-///   `take_inventory`.
-/// - A host without the hardware has no devices and no warning. A probe that fails warns or throws.
+/// - `detect(context)` returns every device exactly once, always in the same order. It ignores the visibility
+///   variable, which `take_inventory` applies.
+/// - Without the hardware, it returns no devices and no warning. A probe that fails warns or throws.
 /// - It reads files, variables and programs' output through the context, and makes no network request.
-/// - It returns by `context.until`. It runs on a thread of its own, which is abandoned otherwise, so a copy of the
-///   probe must own all that it uses.
+/// - It returns by `context.until`. It runs on its own thread, which is detached if it is late, so a copy of the
+///   probe must own everything that it uses.
 /// - It may have a `static constexpr` `name`, for warnings.
 template <class Probe>
 concept probe_policy = requires(Probe& probe, const probe_context& context) {
   { probe.detect(context) } -> std::convertible_to<inventory>;
 } && std::copy_constructible<Probe>;
 
-/// A probe chosen at run time.
+/// A type-erased probe, for choosing one at run time.
 class any_probe {
  public:
   template <class Probe>

@@ -3,25 +3,31 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/probe/detail/cpus_and_memory.hpp>
-#include <gangway/probe/detail/running_probe.hpp>
-#include <gangway/probe/detail/visibility.hpp>
+#include <gangway/probe/context.hpp>
+#include <gangway/probe/inventory.hpp>
 #include <gangway/probe/policy.hpp>
 
 namespace gangway {
 
-/// What this host offers: its CPUs, its memory, and what `probe` detects and the visibility variables leave.
+/// The resources that this host offers: CPUs, memory, and the devices that `probe` detects, filtered by the visibility
+/// variables.
 ///
-/// A `configured` amount replaces the detected one, even above the hardware. It is an error only if a variable lists
-/// fewer devices. A malformed variable is an error too, where there are devices for it to govern. A probe that throws
-/// or misses `context.until` is only a warning.
+/// A `configured` amount replaces the detected one, even if it exceeds the hardware. Throws if a visibility variable
+/// lists fewer devices than were configured, or is malformed on a host with devices of its kind. A probe that throws or
+/// misses `context.until` only adds a warning.
 inventory take_inventory(const any_probe& probe, const std::map<std::string, double>& configured = {},
                          const probe_context& context = {});
 

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/probe/detail/cpus_and_memory.hpp>
+#include <gangway/probe/detail/running_probe.hpp>
+#include <gangway/probe/detail/vendor_pools.hpp>
+#include <gangway/probe/detail/visibility_filter.hpp>
 #include <gangway/probe/take_inventory.hpp>
 
 namespace gangway::detail::probing {
 
-/// Makes up devices beyond the hardware, numbered with what is free.
+/// Adds simulated devices until there are `count`, with the lowest unused numbers as IDs.
 inline void fill_to(std::size_t count, device_pool& pool) {
   std::set<std::string> used;
   for (const auto& each : pool.devices) used.insert({each.id, each.alias});
@@ -14,7 +18,8 @@ inline void fill_to(std::size_t count, device_pool& pool) {
   }
 }
 
-inline void settle_configured(device_pool& pool, double amount, const probe_context& context, names& warnings) {
+inline void apply_configured_count(device_pool& pool, double amount, const probe_context& context,
+                                   std::vector<std::string>& warnings) {
   if (amount != std::floor(amount) || amount > max_devices) {
     fail(errc::invalid_argument, "{}={}: a count of devices should be a whole number up to {}", pool.kind, amount,
          max_devices);
@@ -22,16 +27,16 @@ inline void settle_configured(device_pool& pool, double amount, const probe_cont
   const auto count = static_cast<std::size_t>(amount);
   if (count > 0) {
     fill_to(count, pool);
-    const auto variables = visibility{pool, true, warnings}.apply(context);
+    const auto variables = visibility_filter{pool, true, warnings}.apply(context);
     if (pool.devices.size() < count) {
-      fail(errc::bad_input, "{} {} configured, but {} leaves only {}", count, pool.kind, variables,
+      fail(errc::bad_input, "{} {} are configured, but {} makes only {} visible", count, pool.kind, variables,
            pool.devices.size());
     }
   }
   pool.devices.resize(count);
 }
 
-/// Lets selectors and bundles ask for a model, where all of a pool's devices are of one.
+/// If all devices of a pool are the same model, adds a label and a resource by which bundles can request that model.
 inline void advertise_model(const device_pool& pool, inventory& host) {
   if (pool.devices.empty()) return;
   std::string type = pool.devices.front().model;
@@ -56,7 +61,7 @@ GANGWAY_INLINE inventory take_inventory(const any_probe& probe, const std::map<s
                                         const probe_context& context) {
   namespace probing = detail::probing;
   for (const auto& [name, amount] : configured) probing::check_amount(name, amount);
-  inventory host = probing::running_probe{probe, context}.answer();
+  inventory host = probing::running_probe{probe, context}.result();
   host.amounts.emplace("CPU", probing::usable_cpus(context.root));
   host.amounts.emplace("memory", probing::usable_memory_bytes(context.root));
   for (const auto& [name, amount] : configured) {
@@ -71,9 +76,9 @@ GANGWAY_INLINE inventory take_inventory(const any_probe& probe, const std::map<s
   for (auto& pool : host.pools) {
     host.amounts.erase(pool.kind);
     if (const auto given = configured.find(pool.kind); given != configured.end()) {
-      probing::settle_configured(pool, given->second, context, host.warnings);
+      probing::apply_configured_count(pool, given->second, context, host.warnings);
     } else if (!pool.devices.empty()) {
-      probing::visibility{pool, false, host.warnings}.apply(context);
+      probing::visibility_filter{pool, false, host.warnings}.apply(context);
     }
     probing::keep_allowed_cpus(pool, allowed);
     probing::advertise_model(pool, host);

@@ -1,34 +1,37 @@
 #pragma once
 
+#include <algorithm>
 #include <cctype>
+#include <cstdint>
+#include <filesystem>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <gangway/core/detail/config.hpp>
-#include <gangway/probe/detail/host_files.hpp>
-#include <gangway/probe/detail/kinds.hpp>
+#include <gangway/probe/context.hpp>
+#include <gangway/probe/inventory.hpp>
 #include <gangway/probe/policy.hpp>
 
-namespace gangway {
+namespace gangway::probe {
 
-namespace probe {
-
-/// Google's TPU chips, from the PCI bus, and labels for this host's place in its slice, from the `TPU_*` variables.
+/// Detects Google TPU chips on the PCI bus. Labels the host with its position in its slice, from the `TPU_*` variables.
 struct tpu {
   static constexpr const char* name = "TPU";
 
-  /// The text of the instance's `tpu-env` attribute, if the caller has fetched it. It stands in for unset variables.
+  /// Optional: the instance's `tpu-env` metadata attribute, fetched by the caller. Used where a variable is unset.
   std::string tpu_env;
 
   inventory detect(const probe_context& context) const;
 };
 
-}  // namespace probe
-}  // namespace gangway
+}  // namespace gangway::probe
 
 #ifndef GANGWAY_SEPARATE_COMPILATION
 #include <gangway/probe/tpu.ipp>

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <gangway/core/detail/text.hpp>
+#include <gangway/probe/detail/sysfs.hpp>
+#include <gangway/probe/detail/vendor_pools.hpp>
 #include <gangway/probe/tpu.hpp>
 
 namespace gangway::detail::probing {
 
 /// Empty for anything but a TPU: the same vendor makes disks and network cards.
 inline std::string tpu_model(const path& pci) {
-  if (hex_attribute(pci / "vendor") != 0x1ae0) return {};
-  switch (hex_attribute(pci / "device")) {
+  if (read_hex_attribute(pci / "vendor") != 0x1ae0) return {};
+  switch (read_hex_attribute(pci / "device")) {
     case 0x27:
-      return hex_attribute(pci / "subsystem_device") == 0x4e ? "TPU-V2" : "TPU-V3";
+      return read_hex_attribute(pci / "subsystem_device") == 0x4e ? "TPU-V2" : "TPU-V3";
     case 0x5e:
       return "TPU-V4";
     case 0x62:
@@ -36,21 +38,21 @@ inline std::string tpu_model_of_pod(std::string_view pod_type) {
 inline std::vector<device> tpu_chips(const path& root, std::string_view pod_type) {
   std::vector<device> chips;
   const path bus = root / "sys/bus/pci/devices";
-  for (std::set<std::string> slots; const auto& address : names_in(bus)) {
+  for (std::set<std::string> slots; const auto& address : list_folder(bus)) {
     const auto model = tpu_model(bus / address);
     // A chip may have several PCI functions.
     if (model.empty() || !slots.insert(address.substr(0, address.rfind('.'))).second) continue;
-    chips.push_back(located({.id = std::to_string(chips.size()), .model = model}, bus / address));
+    chips.push_back(with_numa_info({.id = std::to_string(chips.size()), .model = model}, bus / address));
   }
   if (!chips.empty()) return chips;
-  // A sandbox may hide the bus. Other vendors' nodes are in the folder /dev/accel; /dev/vfio could hold anything.
-  const auto nodes = numbered_in(root / "dev", "accel").size();
+  // A sandbox may hide the bus, so count /dev/accelN. Other vendors use /dev/accel/, and /dev/vfio could hold anything.
+  const auto nodes = numbered_entries(root / "dev", "accel").size();
   while (chips.size() < nodes)
     chips.push_back({.id = std::to_string(chips.size()), .model = tpu_model_of_pod(pod_type)});
   return chips;
 }
 
-/// Lines of the form `KEY: 'value'`.
+/// Parses lines of the form `KEY: 'value'`.
 inline std::map<std::string, std::string> read_tpu_env(std::string_view text) {
   std::map<std::string, std::string> values;
   for (const auto& line : lines_of(text, "tpu-env")) {
@@ -84,7 +86,7 @@ GANGWAY_INLINE inventory tpu::detect(const probe_context& context) const {
   if (pod_type.starts_with("tpu")) pod_type.replace(0, 3, "v");
   described.emplace("TOPOLOGY",
                     probing::tpu_topology(described["HOST_BOUNDS"], described["CHIPS_PER_HOST_BOUNDS"], pod_type));
-  inventory found = probing::holding(probing::tpu_pool(), probing::tpu_chips(context.root, pod_type));
+  inventory found = probing::make_inventory(probing::tpu_pool(), probing::tpu_chips(context.root, pod_type));
   found.labels = {{"gangway/tpu-slice-name", value("TPU_NAME", "NODE_ID")},
                   {"gangway/tpu-worker-id", value("TPU_WORKER_ID", "WORKER_ID")},
                   {"gangway/tpu-topology", value("TPU_TOPOLOGY", "TOPOLOGY")},

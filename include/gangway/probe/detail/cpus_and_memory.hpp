@@ -1,3 +1,4 @@
+// The CPUs and memory that this process may use, given its affinity mask and cgroup limits.
 #pragma once
 
 #include <algorithm>
@@ -11,11 +12,11 @@
 #include <unistd.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/probe/detail/host_files.hpp>
+#include <gangway/probe/detail/sysfs.hpp>
 
 namespace gangway::detail::probing {
 
-/// Empty if the root does not say.
+/// From `proc/self/status` under `root`. Empty if that cannot be read.
 std::vector<int> allowed_cpus(const path& root);
 
 double usable_cpus(const path& root);

@@ -5,11 +5,11 @@
 
 namespace gangway::detail::probing {
 
-/// This process's control group and all above it, since each one's limit binds. Covers versions 1 and 2.
+/// The folders of this process's cgroup (v1 or v2) and of all its ancestors, since the limit of each applies.
 inline std::vector<path> control_groups(const path& root, std::string_view controller) {
   const path mount = root / "sys/fs/cgroup";
   std::vector<path> folders{mount, mount / controller};
-  const std::string memberships = attribute(root / "proc/self/cgroup");
+  const std::string memberships = read_attribute(root / "proc/self/cgroup");
   for (auto line : words_of(memberships, "\r\n")) {  // number:controllers:path
     line.remove_prefix(line.find(':') + 1);
     const auto controllers = words_of(line.substr(0, line.find(':')), ",");
@@ -21,7 +21,7 @@ inline std::vector<path> control_groups(const path& root, std::string_view contr
 }
 
 GANGWAY_INLINE std::vector<int> allowed_cpus(const path& root) {
-  return cpus_in(field(attribute(root / "proc/self/status"), "Cpus_allowed_list:"));
+  return parse_cpu_list(field(read_attribute(root / "proc/self/status"), "Cpus_allowed_list:"));
 }
 
 GANGWAY_INLINE double usable_cpus(const path& root) {
@@ -35,18 +35,18 @@ GANGWAY_INLINE double usable_cpus(const path& root) {
     if (quota > 0 && period > 0) cpus = std::min(cpus, std::floor(quota * 1e4 / period) / 1e4);
   };
   for (const auto& group : control_groups(root, "cpu")) {
-    limit_to(attribute(group / "cpu.max"));
-    limit_to(attribute(group / "cpu.cfs_quota_us") + ' ' + attribute(group / "cpu.cfs_period_us"));
+    limit_to(read_attribute(group / "cpu.max"));
+    limit_to(read_attribute(group / "cpu.cfs_quota_us") + ' ' + read_attribute(group / "cpu.cfs_period_us"));
   }
   return cpus;
 }
 
 GANGWAY_INLINE double usable_memory_bytes(const path& root) {
-  const auto kibibytes = parse_integer<std::uint64_t>(field(attribute(root / "proc/meminfo"), "MemTotal:"));
+  const auto kibibytes = parse_integer<std::uint64_t>(field(read_attribute(root / "proc/meminfo"), "MemTotal:"));
   std::uint64_t bytes = kibibytes ? *kibibytes * 1024 : ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
   for (const auto& group : control_groups(root, "memory")) {
     for (const char* limit : {"memory.max", "memory.limit_in_bytes"}) {
-      bytes = std::min(bytes, parse_integer<std::uint64_t>(attribute(group / limit)).value_or(bytes));
+      bytes = std::min(bytes, parse_integer<std::uint64_t>(read_attribute(group / limit)).value_or(bytes));
     }
   }
   return static_cast<double>(bytes);

@@ -1,3 +1,4 @@
+// Parses lists of numbers and ranges such as "0-3,8", as in Linux CPU lists.
 #pragma once
 
 #include <optional>
@@ -9,19 +10,18 @@
 #include <gangway/core/detail/text.hpp>
 #include <gangway/probe/inventory.hpp>
 
-// Lists such as "0-3,8".
 namespace gangway::detail::probing {
 
-/// Nothing, unless the text is a number from 0 to below `limit`.
+/// Empty unless the text is a number in [0, `limit`).
 std::optional<int> number_below(int limit, std::string_view text);
 
-/// Nothing if an entry is malformed, runs backwards or reaches `limit`, or if there are more numbers than that.
+/// Empty if an entry is malformed, descending or not below `limit`, or if there are more than `limit` numbers.
 std::optional<std::vector<int>> expand_ranges(std::string_view text, int limit);
 
 inline std::string as_ranges(const std::vector<int>& ascending) { return format_ranges(ascending); }
 
-/// Empty if the text is no such list.
-std::vector<int> cpus_in(std::string_view list);
+/// The CPUs of a list, ascending. Empty if it is malformed.
+std::vector<int> parse_cpu_list(std::string_view list);
 
 }  // namespace gangway::detail::probing
 

@@ -22,7 +22,7 @@ GANGWAY_INLINE std::optional<std::vector<int>> expand_ranges(std::string_view te
   return numbers;
 }
 
-GANGWAY_INLINE std::vector<int> cpus_in(std::string_view list) {
+GANGWAY_INLINE std::vector<int> parse_cpu_list(std::string_view list) {
   auto cpus = expand_ranges(list, 1 << 16).value_or(std::vector<int>{});
   std::ranges::sort(cpus);
   return cpus;

@@ -10,7 +10,7 @@
 
 namespace gangway::detail::probing {
 
-// The parts of NVML's binary interface that the probe uses. NVIDIA gives a function a new suffix rather than change it.
+// The parts of NVML's ABI that the NVIDIA probe uses. They are stable: a changed function gets a new version suffix.
 using nvml_handle = void*;
 
 struct nvml_memory {
@@ -28,7 +28,7 @@ struct library_closer {
 };
 using loaded_library = std::unique_ptr<void, library_closer>;
 
-/// NVML between its initialisation and its shutdown, which it counts, so the program's own use is undisturbed.
+/// An NVML session. NVML reference-counts initialization, so this does not disturb the program's own use of it.
 class nvml {
  public:
   static constexpr int success = 0, not_found = 6, function_missing = 13;
@@ -38,7 +38,7 @@ class nvml {
   nvml& operator=(const nvml&) = delete;
   ~nvml() { call("nvmlShutdown"); }
 
-  /// Gives NVML's status. Older drivers lack some functions.
+  /// Returns NVML's status, or `function_missing` if this version of NVML lacks the function.
   template <class... Arguments>
   int call(const char* name, Arguments... arguments) const {
     const auto function = reinterpret_cast<int (*)(Arguments...)>(::dlsym(library_, name));
@@ -54,7 +54,8 @@ class nvml {
     if (status == success) return;
     const auto explain = reinterpret_cast<const char* (*)(int)>(::dlsym(library_, "nvmlErrorString"));
     const char* meaning = explain != nullptr ? explain(status) : nullptr;
-    fail(errc::system, "{} gave error {} ({})", name, status, meaning != nullptr ? meaning : "unexplained");
+    fail(errc::system, "{} failed with NVML error {} ({})", name, status,
+         meaning != nullptr ? meaning : "no description");
   }
 
   std::string text(const char* name, nvml_handle gpu) const {

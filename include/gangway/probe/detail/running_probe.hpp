@@ -11,16 +11,14 @@
 #include <utility>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/background_thread.hpp>
-#include <gangway/core/detail/text.hpp>
-#include <gangway/probe/detail/kinds.hpp>
 #include <gangway/probe/policy.hpp>
 
 namespace gangway::detail::probing {
 
+/// Throws `errc::invalid_argument` for an empty name, or an amount that is negative or not finite.
 void check_amount(const std::string& name, double amount);
 
-/// A probe at work on a thread of its own, because a call into a broken driver can neither be timed nor interrupted.
+/// Runs a probe on its own thread, with a timeout: a call into a vendor's library can hang and cannot be interrupted.
 class running_probe {
  public:
   running_probe(const any_probe& probe, probe_context context);
@@ -28,14 +26,14 @@ class running_probe {
   running_probe& operator=(const running_probe&) = delete;
   ~running_probe();
 
-  /// What it found, or only a warning. Call once.
-  inventory answer();
+  /// Waits for the probe. If it fails or times out, the result holds only a warning. Call once.
+  inventory result();
 
  private:
-  std::string title_;
+  std::string description_;
   deadline until_;
-  duration allowed_;
-  std::future<inventory> answer_;
+  duration timeout_;
+  std::future<inventory> result_;
   std::thread thread_;
 };
 

@@ -1,40 +1,46 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/probe/detail/running_probe.hpp>
 
 namespace gangway::detail::probing {
 
 GANGWAY_INLINE void check_amount(const std::string& name, double amount) {
-  if (name.empty()) fail(errc::invalid_argument, "a resource needs a name");
+  if (name.empty()) fail(errc::invalid_argument, "a resource's name cannot be empty");
   if (!std::isfinite(amount) || amount < 0) {
     fail(errc::invalid_argument, "{}={}: an amount should be finite and not negative", name, amount);
   }
 }
 
-/// Refuses an answer on which devices could be handed out twice, or not be named.
-inline void check_answer(const inventory& found) {
+/// Rejects an inventory in which a device could be assigned twice, or could not be listed in a visibility variable.
+inline void check_inventory(const inventory& found) {
   for (const auto& [name, amount] : found.amounts) check_amount(name, amount);
   for (const auto& pool : found.pools) {
     if (pool.kind.empty() || found.pool(pool.kind) != &pool || found.amounts.contains(pool.kind)) {
-      fail(errc::bad_input, "the kind {} is empty or comes twice", excerpt(pool.kind));
+      fail(errc::bad_input, "the device kind {} is empty or duplicated", excerpt(pool.kind));
     }
-    if (std::ssize(pool.devices) > max_devices) fail(errc::bad_input, "over {} of {}", max_devices, pool.kind);
+    if (std::ssize(pool.devices) > max_devices)
+      fail(errc::bad_input, "found {} devices of kind {}, but the limit is {}", pool.devices.size(), pool.kind,
+           max_devices);
     for (std::set<std::string_view> seen; const auto& each : pool.devices) {
       if (each.id.empty() || each.id.find(',') != std::string::npos || !seen.insert(each.id).second) {
-        fail(errc::bad_input, "the ID {} of {} is empty, has a comma or comes twice", excerpt(each.id), pool.kind);
+        fail(errc::bad_input, "the device ID {} of kind {} is empty, contains a comma or is duplicated",
+             excerpt(each.id), pool.kind);
       }
     }
   }
 }
 
 GANGWAY_INLINE running_probe::running_probe(const any_probe& probe, probe_context context)
-    : title_{probe.name().empty() ? "a probe" : "the " + probe.name() + " probe"},
+    : description_{probe.name().empty() ? "a probe" : "the " + probe.name() + " probe"},
       until_{context.until},
-      allowed_{until_.remaining()} {
-  context.until = allowed_ / 10 * 9;  // Leaves it time to end its programs and to give a better reason than ours.
+      timeout_{until_.remaining()} {
+  // The margin lets the probe kill its child processes and report a more specific error than our timeout.
+  context.until = timeout_ / 10 * 9;
   std::packaged_task<inventory()> task{[probe, context = std::move(context)] { return probe.detect(context); }};
-  answer_ = task.get_future();
+  result_ = task.get_future();
   thread_ = background_thread(std::move(task));
 }
 
@@ -42,17 +48,17 @@ GANGWAY_INLINE running_probe::~running_probe() {
   if (thread_.joinable()) thread_.detach();
 }
 
-GANGWAY_INLINE inventory running_probe::answer() {
-  if (answer_.wait_until(until_.when()) != std::future_status::ready) {
-    return {.warnings = {fmt::format("{} did not answer within {:.3g} s", title_, in_seconds(allowed_))}};
+GANGWAY_INLINE inventory running_probe::result() {
+  if (result_.wait_until(until_.when()) != std::future_status::ready) {
+    return {.warnings = {fmt::format("{} did not answer within {:.3g} s", description_, in_seconds(timeout_))}};
   }
   thread_.join();
   try {
-    inventory found = answer_.get();
-    check_answer(found);
+    inventory found = result_.get();
+    check_inventory(found);
     return found;
   } catch (const std::exception& thrown) {
-    return {.warnings = {fmt::format("{} failed: {}", title_, thrown.what())}};
+    return {.warnings = {fmt::format("{} failed: {}", description_, thrown.what())}};
   }
 }
 

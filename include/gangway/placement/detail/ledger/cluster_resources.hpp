@@ -11,41 +11,41 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/placement/detail/model/node_resources.hpp>
-#include <gangway/placement/detail/solver/assign_devices.hpp>
 
 namespace gangway::detail::placing {
 
-/// Numbered from 1, and never used again.
+/// Counts from 1, and is never reused.
 using holding_id = std::uint64_t;
 
-/// One bundle's resources on its node.
+/// The resources that one bundle has reserved on its node.
 struct holding {
   std::string node;
   unit_map amounts;
   device_map devices;
-  stock undrawn;
+  stock unleased;  ///< The part that no worker has leased.
   int leases = 0;
-  bool is_kept = true;  ///< By its group. Otherwise it lasts only until its leases end.
+  bool is_kept = true;  ///< By a placement group. If false, it is freed when its last lease ends.
 };
 
-/// What one worker has drawn from a holding.
+/// The part of a reserved bundle that one worker uses.
 struct lease {
   holding_id from = 0;
   unit_map amounts;
   device_map devices;
 };
 
-/// The nodes and all that is taken from them. Whatever a worker uses stays taken until its lease ends, so a device is
-/// never handed out while a process may still be on it.
-class estate {
+/// Tracks the nodes and everything that is reserved on them. A worker's resources stay reserved until its lease ends,
+/// so a device is never reassigned while a process may still be using it.
+class cluster_resources {
  public:
-  /// These two have one entry for each node, by position.
+  /// What each node has free now, and would have with nothing reserved. Both are indexed by position.
   const std::vector<stock>& free() const { return free_; }
   const std::vector<stock>& idle() const { return idle_; }
 
-  /// These count up when the idle nodes change, and when anything may have come free.
-  std::uint64_t layout() const { return layout_; }
-  std::uint64_t windfalls() const { return windfalls_; }
+  /// Increases when a node is added, removed, resized, closed or reopened.
+  std::uint64_t nodes_version() const { return nodes_version_; }
+  /// Increases whenever resources may have become free.
+  std::uint64_t windfalls() const { return capacity_version_; }
 
   bool has(const std::string& name) const { return positions_.contains(name); }
   std::size_t position_of(const std::string& name) const { return positions_.at(name); }
@@ -54,42 +54,45 @@ class estate {
   void add(node host) { add(std::move(host), nodes_.size()); }
   void add(node host, std::size_t position);
 
-  /// Its holdings go with it.
+  /// Also drops the bundles that are reserved on the node.
   void remove(const std::string& name);
 
+  /// A closed (cordoned) node gets no new bundles.
   void set_closed(const std::string& name, bool is_closed);
 
-  /// Changes how much a node has of a resource that is only counted.
+  /// Changes a node's capacity of a resource that is not tracked per device.
   void resize(const std::string& name, const std::string& resource, units amount);
 
   holding_id hold(std::size_t node, const unit_map& amounts, device_map devices);
 
-  /// Null once it has been returned, or lost with its node.
+  /// Null once the bundle has been freed, or its node removed.
   const holding* find(holding_id id) const;
 
+  /// Frees the bundle, as soon as its last lease has ended.
   void let_go(holding_id id);
 
-  /// Nothing if the holding has not that much left.
+  /// Empty if the bundle does not have that much left.
   std::optional<lease> draw(holding_id id, const unit_map& amounts);
 
-  void end(const lease& drawn);
+  void end_lease(const lease& ended);
+  void end(const lease& ended) { end_lease(ended); }
 
-  /// What will be free once the workers have left the holdings that nobody keeps.
+  /// What will be free once the leases on bundles that have been released have ended.
   std::vector<stock> free_soon() const;
 
  private:
   void renumber_from(std::size_t first);
 
-  void note_layout();
+  void on_nodes_changed();
 
-  void return_if_unused(std::map<holding_id, holding>::iterator entry);
+  void free_if_unused(std::map<holding_id, holding>::iterator entry);
 
   std::vector<std::unique_ptr<node>> nodes_;
   std::vector<stock> free_, idle_;
   std::unordered_map<std::string, std::size_t> positions_;
-  std::map<holding_id, holding> holdings_;
+  std::map<holding_id, holding> bundles_;
   holding_id last_id_ = 0;
-  std::uint64_t layout_ = 1, windfalls_ = 0;
+  std::uint64_t nodes_version_ = 1, capacity_version_ = 0;
 };
 
 }  // namespace gangway::detail::placing

@@ -32,10 +32,8 @@ class group_status_tracker {
 
   std::shared_future<void> ready() const;
 
-  /// Until it is created or removed.
+  /// Waits until the group is created or removed, or the deadline passes.
   placement_state wait(deadline until) const;
-
-  static error gone(const placement_status& last);
 
  private:
   mutable std::mutex mutex_;

@@ -19,7 +19,10 @@ GANGWAY_INLINE void group_status_tracker::update(placement_status next) {
   if (status_.state == before) return;
   if (before == placement_state::created) ready_ = (promise_ = {}).get_future();
   if (status_.state == placement_state::created) promise_.set_value();
-  if (status_.state == placement_state::removed) promise_.set_exception(std::make_exception_ptr(gone(status_)));
+  if (status_.state == placement_state::removed) {
+    const error cause{errc::revoked, "the placement group no longer exists: " + status_.reason};
+    promise_.set_exception(std::make_exception_ptr(cause));
+  }
   changed_.notify_all();
 }
 
@@ -39,10 +42,6 @@ GANGWAY_INLINE placement_state group_status_tracker::wait(deadline until) const 
     return status_.state == placement_state::created || status_.state == placement_state::removed;
   });
   return status_.state;
-}
-
-GANGWAY_INLINE error group_status_tracker::gone(const placement_status& last) {
-  return {errc::revoked, "the placement group no longer exists: " + last.reason};
 }
 
 }  // namespace gangway::detail::placing

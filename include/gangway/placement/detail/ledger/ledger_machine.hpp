@@ -13,31 +13,34 @@
 
 namespace gangway::detail::placing {
 
-/// Numbered from 1, in order of age, and never used again.
+/// Counts from 1 in order of creation, and is never reused.
 using group_id = std::uint64_t;
 
-/// The ledger's decisions, with no I/O, threads or clock. Change what you will, then call `settle`. Reserving and
-/// removing ask no node anything, so none can delay them or leave them half done.
+/// The ledger's state machine: the queue of placement groups and their reservations, with no I/O, threads or clock.
+/// Make any changes, then call `reconcile`. No operation contacts a node, so a node cannot delay one or leave it half
+/// done.
 class book {
  public:
-  estate land;
+  cluster_resources land;
 
   group_id add(reservation group);
 
   void remove(group_id id);
 
-  /// The groups lose their bundles on a node that has been closed or removed.
+  /// Evicts the bundles of every group, or of one, from a node that has been closed or removed.
   void vacate(const std::string& node);
   void vacate(const std::string& node, group_id id);
 
+  /// Throws `errc::out_of_range` if no group has that name.
   group_id named(const std::string& name) const;
 
   const reservation* find(group_id id) const;
 
   placement_status status(group_id id) const;
 
-  /// Places whatever can be placed. Groups that have lost a node go first, and the others in order of age.
-  void settle();
+  /// Places every group that fits: first those that have lost a node, then the pending ones, oldest first.
+  void reconcile();
+  void settle() { reconcile(); }
 
   /// The groups whose status has changed since the last call.
   std::set<group_id> take_changes() { return std::exchange(changed_, {}); }
@@ -45,26 +48,26 @@ class book {
  private:
   std::vector<group_id> waiting_in(placement_state state) const;
 
-  void mend_all();
+  void reschedule_all();
 
-  /// Half-held groups can wait for each other for ever. If this one would fit but for what such groups hold, itself
-  /// included, those that must let go, the youngest first.
-  bool untangle(group_id id, const std::vector<group_id>& broken);
+  /// Partially placed groups can deadlock, each holding what another needs. If group `id` would fit without the bundles
+  /// of the `partial` groups, its own included, this releases as few of them as needed, youngest first. True if it did.
+  bool break_deadlock(group_id id, const std::vector<group_id>& partial);
 
-  /// No group is given what one that waits ahead of it could use, so a large one does not starve.
+  /// A group never gets resources that one ahead of it in the queue could use, so large groups do not starve.
   void admit_pending(bool retries);
 
-  void attempt(group_id id, const std::vector<stock>& view, bool is_behind);
+  void try_place(group_id id, const std::vector<stock>& view, bool is_behind);
 
-  void explain(group_id id, placement_outcome outcome, const std::string& reason);
+  void set_outcome(group_id id, placement_outcome outcome, const std::string& reason);
 
   std::map<group_id, reservation> groups_;
   std::map<std::string, group_id> names_;
   std::set<group_id> waiting_, changed_;
   group_id last_id_ = 0;
-  std::uint64_t windfalls_seen_ = 0;
+  std::uint64_t seen_capacity_version_ = 0;
   bool must_retry_ = false;
-  bool has_newcomer_ = false;
+  bool has_new_group_ = false;
 };
 
 }  // namespace gangway::detail::placing

@@ -9,51 +9,52 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/placement/detail/ledger/cluster_resources.hpp>
-#include <gangway/placement/detail/tpu/slice_finder.hpp>
+#include <gangway/placement/detail/solver/solver.hpp>
+#include <gangway/placement/slice_request.hpp>
 
 namespace gangway::detail::placing {
 
-/// One placement group, plain or of slices, and what it holds.
+/// One placement group in the ledger: its request (bundles or TPU slices), its status and what it has reserved.
 struct reservation {
-  order request;
+  validated_request request;
   std::optional<slice_layout> slices;
   std::string name;
   bool release_on_loss = false;
 
-  std::vector<holding_id> holdings;  ///< By bundle; 0 where it has none.
+  std::vector<holding_id> holdings;  ///< By bundle; 0 if that bundle is not placed.
   placement_status status;
   bool is_tried = false;
-  solution when_idle;  ///< Its berths are not kept.
-  std::uint64_t idle_layout = 0;
+  solution when_idle;                   ///< The cached outcome on idle nodes, without its placements.
+  std::uint64_t when_idle_version = 0;  ///< The `nodes_version` for which that was computed.
 
   explicit reservation(const placement_request& given);
   explicit reservation(const slice_request& given) : reservation{as_bundles(given)} { slices.emplace(given); }
 
   bool holds_any() const;
 
-  /// Finds room in `view` for the bundles that it lacks.
-  solution complete(const std::vector<stock>& view, const estate& land) const;
+  /// Solves, within `view`, for the bundles that are not placed.
+  solution complete(const std::vector<stock>& view, const cluster_resources& land) const;
 
-  /// The same for all of them, as if it held none.
-  solution start_afresh(const std::vector<stock>& view) const;
+  /// Solves for all bundles, as if the group held none.
+  solution solve_all(const std::vector<stock>& view) const;
 
-  void accept(std::vector<berth> berths, estate& land);
+  void commit(std::vector<berth> berths, cluster_resources& land);
 
-  /// False if it had nothing there. A slice is of no use without any one of its hosts.
-  bool lose(const std::string& node, estate& land);
+  /// Releases the bundles on a lost node, and the rest of their TPU slice. False if there were none.
+  bool on_node_lost(const std::string& node, cluster_resources& land);
 
-  void let_go_of_all(estate& land) { let_go(0, holdings.size(), land); }
+  void release_all(cluster_resources& land) { release_range(0, holdings.size(), land); }
 
-  /// Shows in `view` how things would be without (1) or again with (-1) what it holds.
-  void imagine_gone(std::vector<stock>& view, const estate& land, int sign) const;
+  /// Adds the group's resources to `view` (`sign` is 1) or subtracts them (-1), to simulate releasing or keeping them.
+  void add_to_view(std::vector<stock>& view, const cluster_resources& land, int sign) const;
 
-  /// Takes out of `view` each resource that it asks for, on every node where one of its bundles could go.
-  void claim(std::vector<stock>& view, const estate& land) const;
+  /// Hides from later groups, in `view`, each resource that this one requests on a node that could take its bundle.
+  void claim(std::vector<stock>& view, const cluster_resources& land) const;
 
  private:
   static placement_request as_bundles(const slice_request& given);
 
-  void let_go(std::size_t first, std::size_t count, estate& land);
+  void release_range(std::size_t first, std::size_t count, cluster_resources& land);
 };
 
 }  // namespace gangway::detail::placing

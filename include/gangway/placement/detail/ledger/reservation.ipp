@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gangway/placement/detail/ledger/reservation.hpp>
+#include <gangway/placement/detail/tpu/slice_finder.hpp>
 
 namespace gangway::detail::placing {
 
@@ -13,7 +14,7 @@ GANGWAY_INLINE bool reservation::holds_any() const {
   return std::ranges::any_of(holdings, [](holding_id id) { return id != 0; });
 }
 
-GANGWAY_INLINE solution reservation::complete(const std::vector<stock>& view, const estate& land) const {
+GANGWAY_INLINE solution reservation::complete(const std::vector<stock>& view, const cluster_resources& land) const {
   std::vector<std::size_t> missing;
   std::vector<int> held(view.size());
   for (std::size_t bundle = 0; bundle < holdings.size(); ++bundle) {
@@ -23,12 +24,12 @@ GANGWAY_INLINE solution reservation::complete(const std::vector<stock>& view, co
   return slices ? slice_finder{view, *slices, request}.solve(missing) : solve(view, request, missing, held);
 }
 
-GANGWAY_INLINE solution reservation::start_afresh(const std::vector<stock>& view) const {
+GANGWAY_INLINE solution reservation::solve_all(const std::vector<stock>& view) const {
   const auto all = request.all_bundles();
   return slices ? slice_finder{view, *slices, request}.solve(all) : solve(view, request, all);
 }
 
-GANGWAY_INLINE void reservation::accept(std::vector<berth> berths, estate& land) {
+GANGWAY_INLINE void reservation::commit(std::vector<berth> berths, cluster_resources& land) {
   for (berth& each : berths) {
     status.bundles[each.bundle] = {land.free()[each.node].about->name, each.devices};
     holdings[each.bundle] = land.hold(each.node, request.amounts_of(each.bundle), std::move(each.devices));
@@ -38,19 +39,19 @@ GANGWAY_INLINE void reservation::accept(std::vector<berth> berths, estate& land)
   status.reason.clear();
 }
 
-GANGWAY_INLINE bool reservation::lose(const std::string& node, estate& land) {
+GANGWAY_INLINE bool reservation::on_node_lost(const std::string& node, cluster_resources& land) {
   const std::size_t together = release_on_loss ? holdings.size() : slices ? slices->bundles_per_slice() : 1;
   bool has_lost = false;
   for (std::size_t bundle = 0; bundle < holdings.size(); ++bundle) {
     if (status.bundles[bundle].node != node) continue;
-    let_go(bundle - bundle % together, together, land);
+    release_range(bundle - bundle % together, together, land);
     has_lost = true;
   }
   if (has_lost) status.state = placement_state::rescheduling;
   return has_lost;
 }
 
-GANGWAY_INLINE void reservation::imagine_gone(std::vector<stock>& view, const estate& land, int sign) const {
+GANGWAY_INLINE void reservation::add_to_view(std::vector<stock>& view, const cluster_resources& land, int sign) const {
   for (const holding_id id : holdings) {
     const holding* held = land.find(id);
     if (held == nullptr) continue;
@@ -59,13 +60,13 @@ GANGWAY_INLINE void reservation::imagine_gone(std::vector<stock>& view, const es
   }
 }
 
-GANGWAY_INLINE void reservation::claim(std::vector<stock>& view, const estate& land) const {
-  puzzle idle{land.idle(), request, request.all_bundles(), {}};
+GANGWAY_INLINE void reservation::claim(std::vector<stock>& view, const cluster_resources& land) const {
+  placement_problem idle{land.idle(), request, request.all_bundles(), {}};
   for (std::size_t node = 0; node < view.size(); ++node) {
-    for (const puzzle::piece& each : idle.pieces) {
+    for (const placement_problem::bundle_class& each : idle.bundle_classes) {
       if (!idle.fits(each, node)) continue;
       for (pool& from : view[node].pools) {
-        if (!each.wish->amounts.contains(from.name)) continue;
+        if (!each.spec->amounts.contains(from.name)) continue;
         from.free = 0;
         std::ranges::fill(from.devices, 0);
       }
@@ -80,7 +81,7 @@ GANGWAY_INLINE placement_request reservation::as_bundles(const slice_request& gi
           .release_on_loss = given.release_on_loss};
 }
 
-GANGWAY_INLINE void reservation::let_go(std::size_t first, std::size_t count, estate& land) {
+GANGWAY_INLINE void reservation::release_range(std::size_t first, std::size_t count, cluster_resources& land) {
   for (std::size_t bundle = first; bundle < first + count; ++bundle) {
     land.let_go(std::exchange(holdings[bundle], 0));
     status.bundles[bundle] = {};

@@ -1,3 +1,4 @@
+// Resource amounts as fixed-point integers, and the rules for which amounts are valid.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 #include <string_view>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/text.hpp>
 
 namespace gangway::detail::placing {
 
@@ -22,21 +22,23 @@ using unit_map = std::map<std::string, units>;
 inline constexpr units one = 10'000;
 inline constexpr double largest_amount = 1e14;
 
-/// Drops finer digits, but not the error of a binary fraction: 9.7 is 97000, and 4.00009 is 40000.
+/// Truncates to four decimals, allowing for floating-point error: 9.7 becomes 97000, and 4.00009 becomes 40000.
 units to_units(double amount);
 
 inline double to_amount(wide_units count) { return static_cast<double>(count) / one; }
 
+/// Such as "{CPU=2, GPU=0.5}".
 std::string describe(const unit_map& amounts);
 
+/// Built-in device kinds: those that bundles can share, and those that they cannot.
 inline bool is_shared_kind(std::string_view name) { return name == "GPU" || name == "NPU"; }
 bool is_whole_kind(std::string_view name);
 
-/// What is wrong with an amount wherever it stands, or nothing.
-std::string_view flaw_of(std::string_view name, double amount);
+/// Why an amount is invalid, in a node or in a bundle. Empty if it is valid.
+std::string_view amount_error(std::string_view name, double amount);
 
-/// Checks what `asker` asks for, and drops the zeros.
-unit_map demand_of(const std::map<std::string, double>& amounts, std::string_view asker);
+/// Validates and converts requested amounts, and drops zeros. `requester` is the subject of error messages.
+unit_map demand_of(const std::map<std::string, double>& amounts, std::string_view requester);
 
 }  // namespace gangway::detail::placing
 

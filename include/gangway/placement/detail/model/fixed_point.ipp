@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/placement/detail/model/fixed_point.hpp>
 
 namespace gangway::detail::placing {
@@ -24,30 +25,30 @@ GANGWAY_INLINE bool is_whole_kind(std::string_view name) {
   return name == "TPU" || name == "neuron_cores" || name == "HPU" || name == "RBLN";
 }
 
-GANGWAY_INLINE std::string_view flaw_of(std::string_view name, double amount) {
-  if (name.empty() || name == "bundle") return "that name is not allowed";
-  if (!(amount >= 0 && amount <= largest_amount)) return "an amount lies between 0 and 1e14";
+GANGWAY_INLINE std::string_view amount_error(std::string_view name, double amount) {
+  if (name.empty() || name == "bundle") return "a resource name cannot be empty or \"bundle\"";
+  if (!(amount >= 0 && amount <= largest_amount)) return "the amount must be between 0 and 1e14";
   if (amount > 0 && to_units(amount) == 0) return "the smallest amount is 0.0001";
   return {};
 }
 
-/// The same for an amount that is asked for.
-inline std::string_view flaw_of_demand(std::string_view name, double amount) {
-  if (const auto flaw = flaw_of(name, amount); !flaw.empty() || amount == 0) return flaw;
+/// Like `amount_error`, with the extra rules for what a bundle may request.
+inline std::string_view demand_error(std::string_view name, double amount) {
+  if (const auto reason = amount_error(name, amount); !reason.empty() || amount == 0) return reason;
   const units count = to_units(amount);
   if (name == "TPU" && count != one && count != 2 * one && count != 4 * one && count != 8 * one) {
-    return "a process takes 1, 2, 4 or 8 chips";
+    return "a process must take 1, 2, 4 or 8 chips";
   }
   if (count % one == 0) return {};
-  if (is_whole_kind(name)) return "these devices cannot be shared";
-  return is_shared_kind(name) && count > one ? "a share is less than one device, and more must be whole" : "";
+  if (is_whole_kind(name)) return "these devices cannot be shared, so the amount must be a whole number";
+  return is_shared_kind(name) && count > one ? "an amount above one device must be a whole number" : "";
 }
 
-GANGWAY_INLINE unit_map demand_of(const std::map<std::string, double>& amounts, std::string_view asker) {
+GANGWAY_INLINE unit_map demand_of(const std::map<std::string, double>& amounts, std::string_view requester) {
   unit_map demand;
   for (const auto& [name, amount] : amounts) {
-    if (const auto flaw = flaw_of_demand(name, amount); !flaw.empty()) {
-      fail(errc::invalid_argument, "{} asks for {} of {}: {}", asker, amount, excerpt(name), flaw);
+    if (const auto reason = demand_error(name, amount); !reason.empty()) {
+      fail(errc::invalid_argument, "{} asks for {} of {}: {}", requester, amount, excerpt(name), reason);
     }
     if (amount > 0) demand.emplace(name, to_units(amount));
   }

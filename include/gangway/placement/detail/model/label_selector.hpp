@@ -1,35 +1,22 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/text.hpp>
 #include <gangway/placement/node.hpp>
 
 namespace gangway::detail::placing {
 
-/// Every node has this label, with its name.
-inline constexpr std::string_view node_label = "gangway/node-id";
-
-inline bool is_alphanumeric(char c) { return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); }
-
-bool is_label_word(std::string_view text, std::size_t longest = 63);
-
-bool is_label_key(std::string_view key);
-
-inline bool is_label_value(std::string_view value) { return value.empty() || is_label_word(value); }
-
-inline constexpr std::string_view label_rule =
-    "a label has up to 63 letters, digits and -_. with a letter or digit at each end";
+/// Throws `errc::invalid_argument` unless the node's labels have Kubernetes' syntax.
+void validate_labels(const node& host);
 
 /// Conditions on a node's labels, all of which must hold.
-class selector {
+class label_selector {
  public:
-  /// `asker` names it in errors.
-  selector(const label_map& given, std::string_view asker);
+  /// `requester` is the subject of error messages.
+  label_selector(const label_map& given, std::string_view requester);
 
   bool accepts(const node& candidate) const;
 
@@ -50,6 +37,8 @@ class selector {
   std::vector<condition> conditions_;
   std::string text_;
 };
+
+using selector = label_selector;
 
 }  // namespace gangway::detail::placing
 

@@ -8,27 +8,28 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/placement/detail/model/fixed_point.hpp>
-#include <gangway/placement/detail/model/label_selector.hpp>
+#include <gangway/placement/node.hpp>
 
 namespace gangway::detail::placing {
 
+/// Device indices by resource name.
 using device_map = std::map<std::string, std::vector<int>>;
 
-/// What is left of one resource.
+/// The free amount of one resource on one node.
 struct pool {
   std::string name;
-  units free = 0;              ///< Below zero where more is promised than there is.
-  std::vector<units> devices;  ///< What is free of each. Empty for a resource that is only counted.
-  bool is_whole = false;
+  units free = 0;              ///< Negative if the node has shrunk below what is reserved.
+  std::vector<units> devices;  ///< The free part of each device. Empty for a resource that is only counted.
+  bool is_whole = false;       ///< The devices cannot be shared.
 };
 
-/// What is left of one node, or of one bundle that workers draw on.
+/// The free resources of one node, or of one reserved bundle that workers lease from.
 struct stock {
   const node* about = nullptr;
   std::vector<pool> pools;
-  bool is_closed = false;  ///< Nothing new is put here.
+  bool is_closed = false;  ///< Cordoned: the node gets no new bundles.
 
-  /// Checks the node, which must outlive the result.
+  /// Validates the node, and returns it with everything free. The node must outlive the result.
   static stock of(const node& host);
 
   const pool* find(std::string_view name) const;

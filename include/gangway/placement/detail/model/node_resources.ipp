@@ -2,18 +2,15 @@
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/placement/detail/model/label_selector.hpp>
 #include <gangway/placement/detail/model/node_resources.hpp>
 #include <gangway/probe/inventory.hpp>
 
 namespace gangway::detail::placing {
 
 GANGWAY_INLINE stock stock::of(const node& host) {
-  if (host.name.empty()) fail(errc::invalid_argument, "a node needs a name");
-  for (const auto& [key, value] : host.labels) {
-    if (is_label_key(key) && is_label_value(value)) continue;
-    fail(errc::invalid_argument, "node {} has the label {} as {}: {}", excerpt(host.name), excerpt(key), excerpt(value),
-         label_rule);
-  }
+  if (host.name.empty()) fail(errc::invalid_argument, "a node's name cannot be empty");
+  validate_labels(host);
   stock full{&host};
   full.pools.reserve(host.resources.size());
   for (const auto& [name, amount] : host.resources) full.pools.push_back(full_pool(host, name, amount));
@@ -28,13 +25,13 @@ GANGWAY_INLINE const pool* stock::find(std::string_view name) const {
 GANGWAY_INLINE pool stock::full_pool(const node& host, const std::string& name, double amount) {
   const bool is_whole = is_whole_kind(name) || host.whole_devices.contains(name);
   const bool is_device = is_whole || is_shared_kind(name) || host.shared_devices.contains(name);
-  std::string flaw{flaw_of(name, amount)};
-  const units count = flaw.empty() ? to_units(amount) : 0;
+  std::string reason{amount_error(name, amount)};
+  const units count = reason.empty() ? to_units(amount) : 0;
   if (is_device && (count % one != 0 || count > max_devices * one)) {
-    flaw = fmt::format("devices are whole, and at most {}", max_devices);
+    reason = fmt::format("a device count must be a whole number up to {}", max_devices);
   }
-  if (!flaw.empty()) {
-    fail(errc::invalid_argument, "node {} has {} of {}: {}", excerpt(host.name), amount, excerpt(name), flaw);
+  if (!reason.empty()) {
+    fail(errc::invalid_argument, "node {} has {} of {}: {}", excerpt(host.name), amount, excerpt(name), reason);
   }
   return {name, count, std::vector<units>(is_device ? count / one : 0, one), is_whole};
 }

@@ -16,29 +16,32 @@ namespace gangway::detail::placing {
 
 inline constexpr std::size_t max_bundles = 65'536;
 
-/// A request that has been checked. Bundles that ask for the same share one `wish`.
-struct order {
-  struct wish {
+/// A `placement_request` that has been validated and converted to fixed point. Identical bundles share one
+/// `bundle_spec`.
+struct validated_request {
+  struct bundle_spec {
     unit_map amounts;
-    std::size_t selector = 0;
+    std::size_t selector = 0;  ///< An index into `selectors`.
   };
 
-  std::vector<wish> wishes;
-  std::vector<placing::selector> selectors;
-  std::vector<std::size_t> wish_of;  ///< By bundle.
+  std::vector<bundle_spec> specs;
+  std::vector<label_selector> selectors;
+  std::vector<std::size_t> wish_of;  ///< By bundle: an index into `specs`.
   gangway::strategy strategy;
   std::int64_t budget;
 
-  explicit order(const placement_request& request);
+  explicit validated_request(const placement_request& request);
 
   std::size_t size() const { return wish_of.size(); }
-  const unit_map& amounts_of(std::size_t bundle) const { return wishes[wish_of[bundle]].amounts; }
+  const unit_map& amounts_of(std::size_t bundle) const { return specs[wish_of[bundle]].amounts; }
 
   std::vector<std::size_t> all_bundles() const;
 
  private:
-  static void check_shape(const placement_request& request);
+  static void check_limits(const placement_request& request);
 };
+
+using order = validated_request;
 
 }  // namespace gangway::detail::placing
 

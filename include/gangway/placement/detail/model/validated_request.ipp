@@ -5,41 +5,44 @@
 
 namespace gangway::detail::placing {
 
-GANGWAY_INLINE order::order(const placement_request& request)
+GANGWAY_INLINE validated_request::validated_request(const placement_request& request)
     : strategy{request.strategy}, budget{request.search_budget} {
-  check_shape(request);
+  check_limits(request);
   const label_map anywhere;
   std::map<label_map, std::size_t> known_selectors;
-  std::map<std::pair<std::size_t, resource_map>, std::size_t> known_wishes;
+  std::map<std::pair<std::size_t, resource_map>, std::size_t> known_specs;
   for (const resource_map& bundle : request.bundles) {
-    const std::string asker = fmt::format("bundle {}", wish_of.size());
-    unit_map amounts = demand_of(bundle, asker);
-    if (amounts.empty()) fail(errc::invalid_argument, "{} asks for nothing", asker);
+    const std::string requester = fmt::format("bundle {}", wish_of.size());
+    unit_map amounts = demand_of(bundle, requester);
+    if (amounts.empty()) fail(errc::invalid_argument, "{} requests no resources", requester);
     const label_map& labels = request.selectors.empty() ? anywhere : request.selectors[wish_of.size()];
     const auto [chosen, is_new_selector] = known_selectors.try_emplace(labels, selectors.size());
-    if (is_new_selector) selectors.emplace_back(labels, asker);
-    const auto [found, is_new] = known_wishes.try_emplace({chosen->second, bundle}, wishes.size());
-    if (is_new) wishes.push_back({std::move(amounts), chosen->second});
+    if (is_new_selector) selectors.emplace_back(labels, requester);
+    const auto [found, is_new] = known_specs.try_emplace({chosen->second, bundle}, specs.size());
+    if (is_new) specs.push_back({std::move(amounts), chosen->second});
     wish_of.push_back(found->second);
   }
 }
 
-GANGWAY_INLINE std::vector<std::size_t> order::all_bundles() const {
+GANGWAY_INLINE std::vector<std::size_t> validated_request::all_bundles() const {
   std::vector<std::size_t> all(size());
   std::iota(all.begin(), all.end(), 0);
   return all;
 }
 
-GANGWAY_INLINE void order::check_shape(const placement_request& request) {
+GANGWAY_INLINE void validated_request::check_limits(const placement_request& request) {
   const std::size_t count = request.bundles.size();
   if (count == 0 || count > max_bundles) {
-    fail(errc::invalid_argument, "a group has 1 to {} bundles, but this has {}", max_bundles, count);
+    fail(errc::invalid_argument, "a placement group needs 1 to {} bundles, but has {}", max_bundles, count);
   }
   if (!request.selectors.empty() && request.selectors.size() != count) {
-    fail(errc::invalid_argument, "there are {} bundles, but {} selectors", count, request.selectors.size());
+    fail(errc::invalid_argument, "the request has {} bundles but {} selectors; give one selector per bundle, or none",
+         count, request.selectors.size());
   }
-  if (request.strategy > strategy::strict_spread) fail(errc::invalid_argument, "there is no such strategy");
-  if (request.search_budget < 0) fail(errc::invalid_argument, "the search budget is negative");
+  if (request.strategy > strategy::strict_spread)
+    fail(errc::invalid_argument, "unknown placement strategy {}", static_cast<int>(request.strategy));
+  if (request.search_budget < 0)
+    fail(errc::invalid_argument, "search_budget cannot be negative, but is {}", request.search_budget);
 }
 
 }  // namespace gangway::detail::placing

@@ -1,3 +1,4 @@
+// Chooses which of a node's devices each bundle gets: whole devices, or a share of one.
 #pragma once
 
 #include <algorithm>
@@ -14,17 +15,19 @@
 
 namespace gangway::detail::placing {
 
-/// What is left of a search budget.
-struct effort {
+/// The number of steps that the solver may still take.
+struct search_budget {
   std::int64_t left = 0;
-  bool ran_out = false;  ///< Something went untried, so a failure proves nothing.
+  bool is_exhausted = false;  ///< The search was cut short, so a failure does not prove infeasibility.
 
+  /// False if the budget does not cover them.
   bool spend(std::int64_t tries = 1);
 };
 
-/// The devices for each of the `demands`, if they all fit. A share comes from one device, the fullest that will do.
-std::optional<std::vector<std::vector<int>>> deal_devices(const pool& from, const std::vector<units>& demands,
-                                                          effort& budget);
+/// The device indices for each of the `demands`, if all fit. A share goes to the fullest device that has room (best
+/// fit).
+std::optional<std::vector<std::vector<int>>> assign_devices(const pool& from, const std::vector<units>& demands,
+                                                            search_budget& budget);
 
 }  // namespace gangway::detail::placing
 

@@ -4,13 +4,13 @@
 
 namespace gangway::detail::placing {
 
-GANGWAY_INLINE bool effort::spend(std::int64_t tries) {
+GANGWAY_INLINE bool search_budget::spend(std::int64_t tries) {
   left -= std::min(tries, std::max<std::int64_t>(left, 0) + 1);
-  ran_out |= left < 0;
+  is_exhausted |= left < 0;
   return left >= 0;
 }
 
-/// Takes `count` free devices. Neighbours that start at a multiple of the count have the best links, so they go first.
+/// Takes `count` free devices. Prefers an adjacent block that is aligned to `count`, which has the best interconnect.
 inline std::vector<int> take_whole(std::vector<units>& free, int count) {
   const int size = static_cast<int>(free.size());
   int first = 0;
@@ -25,14 +25,14 @@ inline std::vector<int> take_whole(std::vector<units>& free, int count) {
   return taken;
 }
 
-/// A device for each of the `shares`, which descend. It tries them in order, and backtracks.
+/// Bin packing by backtracking: finds a device for each of the `shares`, which are sorted largest first.
 inline std::optional<std::vector<std::size_t>> pack_shares(std::vector<units> free, const std::vector<units>& shares,
-                                                           effort& budget) {
+                                                           search_budget& budget) {
   std::vector<std::size_t> chosen;
   for (std::size_t from = 0; chosen.size() < shares.size();) {
     const auto next = shares.begin() + std::ssize(chosen);
     const units share = *next;
-    // Equal shares take their devices in order, and of two equally full devices only the first is tried.
+    // Symmetry breaking: equal shares take devices in order, and only the first of equally full devices is tried.
     const std::size_t first = !chosen.empty() && next[-1] == share ? chosen.back() : 0;
     const auto is_worth_trying = [&](std::size_t at) {
       return free[at] >= share && (at == first || free[at] != free[at - 1]);
@@ -56,15 +56,15 @@ inline std::optional<std::vector<std::size_t>> pack_shares(std::vector<units> fr
   return chosen;
 }
 
-GANGWAY_INLINE std::optional<std::vector<std::vector<int>>> deal_devices(const pool& from,
-                                                                         const std::vector<units>& demands,
-                                                                         effort& budget) {
+GANGWAY_INLINE std::optional<std::vector<std::vector<int>>> assign_devices(const pool& from,
+                                                                           const std::vector<units>& demands,
+                                                                           search_budget& budget) {
   std::vector<std::size_t> largest_first(demands.size());
   std::iota(largest_first.begin(), largest_first.end(), 0);
   std::ranges::sort(largest_first, {}, [&](std::size_t at) { return std::pair{-demands[at], at}; });
 
   std::vector<units> free = from.devices;
-  std::vector<std::vector<int>> dealt(demands.size());
+  std::vector<std::vector<int>> assigned(demands.size());
   std::vector<units> shares;
   for (const std::size_t at : largest_first) {
     if (demands[at] < one && !from.is_whole) {
@@ -72,10 +72,10 @@ GANGWAY_INLINE std::optional<std::vector<std::vector<int>>> deal_devices(const p
       continue;
     }
     if (demands[at] % one != 0 || demands[at] / one > std::ssize(free)) return std::nullopt;
-    dealt[at] = take_whole(free, static_cast<int>(demands[at] / one));
-    if (std::ssize(dealt[at]) < demands[at] / one) return std::nullopt;
+    assigned[at] = take_whole(free, static_cast<int>(demands[at] / one));
+    if (std::ssize(assigned[at]) < demands[at] / one) return std::nullopt;
   }
-  if (shares.empty()) return dealt;
+  if (shares.empty()) return assigned;
 
   std::vector<int> fullest_first(free.size());
   std::iota(fullest_first.begin(), fullest_first.end(), 0);
@@ -84,8 +84,8 @@ GANGWAY_INLINE std::optional<std::vector<std::vector<int>>> deal_devices(const p
   const auto chosen = pack_shares(std::move(free), shares, budget);
   if (!chosen) return std::nullopt;
   const auto sharers = std::span{largest_first}.last(shares.size());
-  for (std::size_t at = 0; at < shares.size(); ++at) dealt[sharers[at]] = {fullest_first[(*chosen)[at]]};
-  return dealt;
+  for (std::size_t at = 0; at < shares.size(); ++at) assigned[sharers[at]] = {fullest_first[(*chosen)[at]]};
+  return assigned;
 }
 
 }  // namespace gangway::detail::placing

@@ -10,40 +10,42 @@
 
 namespace gangway::detail::placing {
 
-/// Branch and bound over every arrangement that differs in more than the names of equal bundles and equal nodes. Its
-/// first is first fit, the hardest bundles first. A node is *open* once it holds part of the group.
-class search {
+/// Exhaustive search for the best arrangement, skipping those that only swap identical bundles or identical nodes. The
+/// first arrangement tried is first fit, most constrained bundle first. A node is *open* once it holds part of the
+/// group.
+class branch_and_bound {
  public:
-  /// It aims for the fewest nodes or the most, and stops early at `ideal`.
-  search(puzzle& task, bool wants_most, std::size_t ideal);
+  /// Minimizes the number of nodes used, or maximizes it if `wants_most`. Stops early on reaching `ideal`.
+  branch_and_bound(placement_problem& problem, bool wants_most, std::size_t ideal);
 
-  /// Leaves the best arrangement on the puzzle, if it finds any.
+  /// Applies the best arrangement to the problem. False if it found none.
   bool run();
 
-  /// After a failure: the piece that no arrangement got past.
-  const puzzle::piece& stumbling_block() const { return *queue_[furthest_]; }
+  /// After a failure: the bundle class at the deepest point that the search reached.
+  const placement_problem::bundle_class& blocking_class() const { return *queue_[max_depth_]; }
 
  private:
   struct open_node {
     std::size_t node;
-    std::size_t shape;
+    std::size_t node_class;
   };
 
-  /// Where one bundle has gone.
+  /// The placement of one bundle on the current search path.
   struct move {
-    std::size_t choice;       ///< An open node's position, or their number plus the shape of a new one.
-    std::size_t position;     ///< Among the open nodes.
-    std::size_t first_shape;  ///< The next equal bundle opens none of an earlier shape.
+    std::size_t choice;       ///< An open node's position, or the number of open nodes plus a new node's class.
+    std::size_t position;     ///< In `open_`.
+    std::size_t first_class;  ///< The next identical bundle may not open a node of an earlier class.
     bool has_opened;
   };
 
+  /// Totals of one resource, for the bound.
   struct resource_sums {
     wide_units needed = 0, open = 0, unopened = 0;
-    units roomiest = 0;
+    units largest = 0;
   };
 
-  /// Those with the fewest nodes to choose from go first, and among them the largest.
-  void line_up();
+  /// Fills the queue: bundles with the fewest eligible nodes first, and among those the largest.
+  void order_bundles();
 
   units usable(std::size_t node, std::size_t resource) const;
 
@@ -52,32 +54,33 @@ class search {
   /// How many more nodes a better arrangement may open. Negative if it has too many already.
   std::ptrdiff_t may_open() const;
 
+  /// The bound: false if the current path cannot beat the best arrangement.
   bool is_promising() const;
 
-  bool is_like_the_last(std::size_t position) const;
+  bool equals_previous_node(std::size_t position) const;
 
-  /// Makes the next bundle's first possible choice at or after `from`. Equal bundles choose in order.
+  /// Places the next bundle at its first feasible choice from `from` on. Identical bundles choose in ascending order.
   bool advance(std::size_t from);
 
-  void make(const move& next);
+  void apply(const move& next);
 
-  /// Takes back the last move, and gives its choice.
-  std::size_t retreat();
+  /// Undoes the last move, and returns its choice.
+  std::size_t backtrack();
 
-  /// Notes a complete arrangement. True if none can be better.
-  bool keep();
+  /// Records a complete arrangement. True if it is optimal.
+  bool record_solution();
 
-  puzzle& task_;
+  placement_problem& problem_;
   bool wants_most_;
   std::size_t ideal_;
-  std::vector<shape> shapes_;
+  std::vector<node_class> node_classes_;
   std::vector<resource_sums> sums_;
-  std::vector<const puzzle::piece*> queue_;  ///< One entry for each bundle.
+  std::vector<const placement_problem::bundle_class*> queue_;  ///< One entry for each bundle.
   std::vector<open_node> open_;
   std::vector<move> path_;
   std::vector<std::size_t> best_;  ///< The node of each entry of the queue.
   std::ptrdiff_t best_nodes_ = 0;
-  std::size_t furthest_ = 0;
+  std::size_t max_depth_ = 0;
   std::int64_t tries_ = 0;
 };
 

@@ -1,3 +1,4 @@
+// Cheap proofs that a placement problem is infeasible, and the reasons that users see.
 #pragma once
 
 #include <algorithm>
@@ -7,12 +8,14 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/placement/detail/solver/problem.hpp>
 
-// Quick proofs that a puzzle has no solution, each of which says what is lacking. An empty text proves nothing.
 namespace gangway::detail::placing {
 
-std::string name_of(const puzzle& task, const puzzle::piece& what, std::size_t copy = 0);
+/// Such as "bundle 3 {GPU=1} on zone=a". `copy` selects one of the identical bundles.
+std::string describe_bundle(const placement_problem& problem, const placement_problem::bundle_class& demand,
+                            std::size_t copy = 0);
 
-std::string find_obstacle(puzzle& task);
+/// Says which bundle lacks what. Empty if no cheap check fails, which does not prove that there is a solution.
+std::string prove_infeasible(placement_problem& problem);
 
 }  // namespace gangway::detail::placing
 

@@ -9,37 +9,37 @@
 
 namespace gangway::detail::placing {
 
-/// Gives as many bundles as possible a node to themselves: a maximum bipartite matching, by augmenting paths.
+/// Maximum bipartite matching of bundles to nodes, by augmenting paths: as many bundles as possible get their own node.
 class matching {
  public:
-  static constexpr int nobody = -1;
+  static constexpr int none = -1;
 
-  explicit matching(puzzle& task);
+  explicit matching(placement_problem& problem);
 
-  /// By node: the piece that it is given to.
+  /// By node: the bundle class that it is matched with, or `none`.
   const std::vector<int>& owners() const { return owner_; }
-  /// By piece: how many of its bundles have no node.
+  /// By bundle class: how many of its bundles have no node.
   const std::vector<std::size_t>& unmatched() const { return unmatched_; }
 
-  /// Those that the group holds already count too.
+  /// Includes the nodes that the group already holds.
   std::size_t nodes_used() const;
 
  private:
-  /// How a search reached a piece: `rival` wants its `node`.
+  /// How the breadth-first search reached a bundle class: the class `parent` wants its `node`.
   struct step {
     bool is_seen = false;
-    int rival = nobody;
+    int parent = none;
     std::size_t node = 0;
   };
 
-  bool is_taken(std::size_t node) const { return owner_[node] != nobody || task_.held[node] > 0; }
+  bool is_taken(std::size_t node) const { return owner_[node] != none || problem_.held[node] > 0; }
 
-  void take_free_nodes(int piece);
+  void take_free_nodes(int bundle_class);
 
-  /// What a failed search has seen leads to no free node, now or later, so it stays marked.
+  /// Classes visited by a failed search can never reach a free node, so they stay marked.
   bool augment(int start);
 
-  puzzle& task_;
+  placement_problem& problem_;
   std::vector<int> owner_;
   std::vector<std::size_t> unmatched_;
   std::vector<step> steps_;

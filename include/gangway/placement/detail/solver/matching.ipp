@@ -4,11 +4,15 @@
 
 namespace gangway::detail::placing {
 
-GANGWAY_INLINE matching::matching(puzzle& task)
-    : task_{task}, owner_(task.nodes.size(), nobody), unmatched_(task.pieces.size()), steps_(task.pieces.size()) {
-  for (int piece = 0; piece < std::ssize(task.pieces); ++piece) take_free_nodes(piece);
-  for (int piece = 0; piece < std::ssize(task.pieces); ++piece) {
-    while (unmatched_[piece] > 0 && augment(piece)) --unmatched_[piece];
+GANGWAY_INLINE matching::matching(placement_problem& problem)
+    : problem_{problem},
+      owner_(problem.nodes.size(), none),
+      unmatched_(problem.bundle_classes.size()),
+      steps_(problem.bundle_classes.size()) {
+  for (int bundle_class = 0; bundle_class < std::ssize(problem.bundle_classes); ++bundle_class)
+    take_free_nodes(bundle_class);
+  for (int bundle_class = 0; bundle_class < std::ssize(problem.bundle_classes); ++bundle_class) {
+    while (unmatched_[bundle_class] > 0 && augment(bundle_class)) --unmatched_[bundle_class];
   }
 }
 
@@ -18,11 +22,11 @@ GANGWAY_INLINE std::size_t matching::nodes_used() const {
   return used;
 }
 
-GANGWAY_INLINE void matching::take_free_nodes(int piece) {
-  std::size_t& left = unmatched_[piece] = task_.pieces[piece].bundles.size();
+GANGWAY_INLINE void matching::take_free_nodes(int bundle_class) {
+  std::size_t& left = unmatched_[bundle_class] = problem_.bundle_classes[bundle_class].bundles.size();
   for (std::size_t node = 0; node < owner_.size() && left > 0; ++node) {
-    if (is_taken(node) || !task_.fits(task_.pieces[piece], node)) continue;
-    owner_[node] = piece;
+    if (is_taken(node) || !problem_.fits(problem_.bundle_classes[bundle_class], node)) continue;
+    owner_[node] = bundle_class;
     --left;
   }
 }
@@ -32,17 +36,17 @@ GANGWAY_INLINE bool matching::augment(int start) {
   steps_[start] = {true};
   std::vector<int> seen{start};
   for (std::size_t next = 0; next < seen.size(); ++next) {
-    const int piece = seen[next];
+    const int bundle_class = seen[next];
     for (std::size_t node = 0; node < owner_.size(); ++node) {
       const int owner = owner_[node];
-      if (task_.held[node] > 0 || (owner != nobody && steps_[owner].is_seen)) continue;
-      if (!task_.fits(task_.pieces[piece], node)) continue;
-      if (owner == nobody) {
-        for (step at{true, piece, node}; at.rival != nobody; at = steps_[at.rival]) owner_[at.node] = at.rival;
+      if (problem_.held[node] > 0 || (owner != none && steps_[owner].is_seen)) continue;
+      if (!problem_.fits(problem_.bundle_classes[bundle_class], node)) continue;
+      if (owner == none) {
+        for (step at{true, bundle_class, node}; at.parent != none; at = steps_[at.parent]) owner_[at.node] = at.parent;
         for (const int each : seen) steps_[each] = {};
         return true;
       }
-      steps_[owner] = {true, piece, node};
+      steps_[owner] = {true, bundle_class, node};
       seen.push_back(owner);
     }
   }

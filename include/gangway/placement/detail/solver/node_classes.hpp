@@ -13,19 +13,19 @@
 
 namespace gangway::detail::placing {
 
-/// Nodes that a puzzle cannot tell apart, so that a search need try only one of them.
-struct shape {
+/// Nodes that are interchangeable for one placement problem, so the search needs to try only one of them.
+struct node_class {
   std::vector<std::size_t> nodes;
-  double least_cover = 1;  ///< The smallest part of any resource's total need that one of them meets.
-  double cover = 0;        ///< The sum of those parts.
-  std::size_t opened = 0;  ///< How many of them a search has put something on.
+  double least_cover = 1;  ///< The smallest fraction of any resource's total demand that one node supplies.
+  double cover = 0;        ///< The sum of those fractions.
+  std::size_t opened = 0;  ///< How many of the nodes the search is using.
 };
 
-/// The nodes that are of any use and hold nothing of the group yet, the roomiest first.
-std::vector<shape> shapes_of(puzzle& task);
+/// Classifies the nodes that can take a bundle and hold none of the group yet. The largest nodes come first.
+std::vector<node_class> classify_nodes(placement_problem& problem);
 
-/// No solution has fewer nodes than this.
-std::size_t fewest_nodes(puzzle& task);
+/// A lower bound on the number of nodes in any solution.
+std::size_t fewest_nodes(placement_problem& problem);
 
 }  // namespace gangway::detail::placing
 

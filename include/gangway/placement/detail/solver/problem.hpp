@@ -15,68 +15,68 @@
 
 namespace gangway::detail::placing {
 
-/// Some of an order's bundles and the nodes, as tables of numbers, with the pieces that lie on each node so far.
-class puzzle {
+/// The solver's working state: the bundles to place and the nodes as dense tables, and the current partial arrangement.
+class placement_problem {
  public:
-  /// Bundles that ask for the same.
-  struct piece {
-    const order::wish* wish = nullptr;
+  /// Bundles with identical resources and selector.
+  struct bundle_class {
+    const validated_request::bundle_spec* spec = nullptr;
     std::vector<units> need;  ///< By resource.
     std::vector<std::size_t> bundles;
   };
 
   struct resource {
     std::string name;
-    wide_units total = 0;                             ///< What the bundles need.
-    units least = std::numeric_limits<units>::max();  ///< The smallest need above zero.
+    wide_units total = 0;                             ///< The demand of all bundles.
+    units least = std::numeric_limits<units>::max();  ///< The smallest demand above zero.
     units most = 0;
-    bool has_shares = false;
+    bool has_shares = false;  ///< Some demand is fractional.
 
-    /// With shares of unequal sizes, no single number tells what still fits on a node's devices.
-    bool needs_dealing() const { return has_shares && least != most; }
+    /// With shares of unequal sizes, a node's free total does not say what fits on its devices.
+    bool needs_bin_packing() const { return has_shares && least != most; }
   };
 
-  /// `held` counts, by node, the bundles of the same group that are there already. It may be empty.
-  puzzle(const std::vector<stock>& given, const order& whole, std::span<const std::size_t> bundles,
-         std::vector<int> already_held);
+  /// `already_held` counts, by node, the bundles of the same group that are already placed. It may be empty.
+  placement_problem(const std::vector<stock>& given, const validated_request& whole,
+                    std::span<const std::size_t> bundles, std::vector<int> already_held);
 
   const std::vector<stock>& nodes;
-  const order& request;
+  const validated_request& request;
   std::vector<int> held;
-  std::vector<piece> pieces;
+  std::vector<bundle_class> bundle_classes;
   std::vector<resource> resources;
-  effort budget;
+  search_budget budget;
 
   std::span<const units> free(std::size_t node) const { return {&free_[node * resources.size()], resources.size()}; }
-  const std::vector<const piece*>& lying_on(std::size_t node) const { return lying_[node]; }
-  int load(std::size_t node) const { return held[node] + static_cast<int>(lying_[node].size()); }
-  bool has_dealing() const { return has_dealing_; }
+  const std::vector<const bundle_class*>& placed_on(std::size_t node) const { return placed_[node]; }
+  int load(std::size_t node) const { return held[node] + static_cast<int>(placed_[node].size()); }
+  bool needs_bin_packing() const { return needs_bin_packing_; }
   const std::vector<std::vector<bool>>& accepted() const { return accepted_; }
-  bool accepts(const piece& what, std::size_t node) const { return accepted_[what.wish->selector][node]; }
+  bool accepts(const bundle_class& demand, std::size_t node) const { return accepted_[demand.spec->selector][node]; }
 
-  bool fits(const piece& what, std::size_t node);
+  bool fits(const bundle_class& demand, std::size_t node);
 
-  /// At most this many of a piece fit on a node.
-  units copies(const piece& what, std::size_t node);
+  /// An upper bound on how many bundles of the class fit on the node.
+  units copies(const bundle_class& demand, std::size_t node);
 
-  void put(const piece& what, std::size_t node);
+  void put(const bundle_class& demand, std::size_t node);
 
-  void lift(const piece& what, std::size_t node);
+  void remove(const bundle_class& demand, std::size_t node);
 
  private:
-  void sort_into_pieces(std::span<const std::size_t> bundles);
+  void classify_bundles(std::span<const std::size_t> bundles);
 
-  void select(std::size_t selector);
+  void evaluate_selector(std::size_t selector);
 
-  /// Leaves out the remains of devices that no bundle here could use.
+  /// The free amount, without device fragments that are too small for any of the bundles.
   static units usable(const pool* from, const resource& kind);
 
-  bool fits_devices(const piece& what, std::size_t node);
+  bool fits_devices(const bundle_class& demand, std::size_t node);
 
   std::vector<units> free_;                  ///< By node and resource.
   std::vector<std::vector<bool>> accepted_;  ///< By selector and node.
-  std::vector<std::vector<const piece*>> lying_;
-  bool has_dealing_ = false;
+  std::vector<std::vector<const bundle_class*>> placed_;
+  bool needs_bin_packing_ = false;
 };
 
 }  // namespace gangway::detail::placing

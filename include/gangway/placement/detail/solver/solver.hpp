@@ -1,3 +1,4 @@
+// The placement solver's entry point, which `place`, the ledger and the driver's scheduler all use.
 #pragma once
 
 #include <limits>
@@ -7,28 +8,29 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/placement/detail/solver/strategies.hpp>
+#include <gangway/placement/detail/model/node_resources.hpp>
+#include <gangway/placement/detail/model/validated_request.hpp>
 #include <gangway/placement/placement.hpp>
 
 namespace gangway::detail::placing {
 
-/// Where one bundle goes.
+/// The node and devices chosen for one bundle.
 struct berth {
   std::size_t bundle = 0;
-  std::size_t node = 0;  ///< Its position among the stocks.
+  std::size_t node = 0;  ///< A position in the `nodes` given to `solve`.
   device_map devices;
 };
 
 struct solution {
-  placement_outcome outcome = placement_outcome::placed;  ///< Never `busy`: it knows only the stocks that it was given.
+  placement_outcome outcome = placement_outcome::placed;  ///< `solve` knows no other groups, so never says `busy`.
   std::string reason;
   std::vector<berth> berths;
 
   bool placed() const { return outcome == placement_outcome::placed; }
 };
 
-/// Places some of an order's bundles. `held` counts, by node, the others that it has already; it may be empty.
-solution solve(const std::vector<stock>& nodes, const order& request, std::span<const std::size_t> bundles,
+/// Places the given bundles of a request. `held` counts, by node, its bundles that are already placed; it may be empty.
+solution solve(const std::vector<stock>& nodes, const validated_request& request, std::span<const std::size_t> bundles,
                std::vector<int> held = {});
 
 }  // namespace gangway::detail::placing

@@ -1,67 +1,72 @@
 #pragma once
 
+#include <fmt/format.h>
+
+#include <gangway/placement/detail/solver/infeasibility.hpp>
 #include <gangway/placement/detail/solver/solver.hpp>
+#include <gangway/placement/detail/solver/strategies.hpp>
 
 namespace gangway::detail::placing {
 
-/// Gives devices to berths that all fit on one node.
-inline void deal_to(std::span<berth> berths, const stock& host, const order& request) {
+/// Assigns devices to the bundles of one node, which are known to fit.
+inline void assign_node_devices(std::span<berth> berths, const stock& host, const validated_request& request) {
   for (const pool& from : host.pools) {
     if (from.devices.empty()) continue;
-    std::vector<berth*> askers;
+    std::vector<berth*> requesters;
     std::vector<units> demands;
     for (berth& each : berths) {
       const unit_map& amounts = request.amounts_of(each.bundle);
       if (!amounts.contains(from.name)) continue;
-      askers.push_back(&each);
+      requesters.push_back(&each);
       demands.push_back(amounts.at(from.name));
     }
-    effort ample{std::numeric_limits<std::int64_t>::max() - 1};
-    auto dealt = deal_devices(from, demands, ample).value();
-    for (std::size_t at = 0; at < askers.size(); ++at) askers[at]->devices[from.name] = std::move(dealt[at]);
+    search_budget unlimited_budget{std::numeric_limits<std::int64_t>::max() - 1};
+    auto assigned = assign_devices(from, demands, unlimited_budget).value();
+    for (std::size_t at = 0; at < requesters.size(); ++at) requesters[at]->devices[from.name] = std::move(assigned[at]);
   }
 }
 
-/// Equal bundles take their nodes in order, so neighbours in the request are neighbours on a node.
-inline std::vector<berth> berths_of(const puzzle& task) {
+/// Identical bundles take their nodes in order, so bundles that are adjacent in the request tend to share a node.
+inline std::vector<berth> extract_placements(const placement_problem& problem) {
   std::vector<berth> berths;
-  std::vector<std::size_t> used(task.pieces.size());
-  for (std::size_t node = 0; node < task.nodes.size(); ++node) {
+  std::vector<std::size_t> used(problem.bundle_classes.size());
+  for (std::size_t node = 0; node < problem.nodes.size(); ++node) {
     const std::size_t first = berths.size();
-    for (const puzzle::piece* each : task.lying_on(node)) {
-      berths.push_back({each->bundles[used[each - task.pieces.data()]++], node});
+    for (const placement_problem::bundle_class* each : problem.placed_on(node)) {
+      berths.push_back({each->bundles[used[each - problem.bundle_classes.data()]++], node});
     }
     if (berths.size() == first) continue;
     const auto here = std::span{berths}.subspan(first);
     std::ranges::sort(here, {}, &berth::bundle);
-    deal_to(here, task.nodes[node], task.request);
+    assign_node_devices(here, problem.nodes[node], problem.request);
   }
   return berths;
 }
 
-inline std::string follow_strategy(puzzle& task) {
-  if (std::string obstacle = find_obstacle(task); !obstacle.empty()) return obstacle;
-  switch (task.request.strategy) {
+inline std::string run_strategy(placement_problem& problem) {
+  if (std::string reason = prove_infeasible(problem); !reason.empty()) return reason;
+  switch (problem.request.strategy) {
     case strategy::pack:
-      return pack(task);
+      return pack(problem);
     case strategy::spread:
-      return spread(task);
+      return spread(problem);
     case strategy::strict_pack:
-      return strict_pack(task);
+      return strict_pack(problem);
     default:
-      return strict_spread(task);
+      return strict_spread(problem);
   }
 }
 
-GANGWAY_INLINE solution solve(const std::vector<stock>& nodes, const order& request,
+GANGWAY_INLINE solution solve(const std::vector<stock>& nodes, const validated_request& request,
                               std::span<const std::size_t> bundles, std::vector<int> held) {
   if (nodes.empty()) return {placement_outcome::never, "there are no nodes"};
-  puzzle task{nodes, request, bundles, std::move(held)};
-  std::string why = follow_strategy(task);
-  if (why.empty()) return {.berths = berths_of(task)};
-  if (!task.budget.ran_out) return {placement_outcome::never, std::move(why)};
+  placement_problem problem{nodes, request, bundles, std::move(held)};
+  std::string why = run_strategy(problem);
+  if (why.empty()) return {.berths = extract_placements(problem)};
+  if (!problem.budget.is_exhausted) return {placement_outcome::never, std::move(why)};
   return {placement_outcome::budget_spent,
-          fmt::format("the search budget of {} tries was spent before a placement was found", request.budget)};
+          fmt::format("the search budget of {} steps ran out before a placement was found; raise search_budget",
+                      request.budget)};
 }
 
 }  // namespace gangway::detail::placing

@@ -14,12 +14,12 @@
 
 namespace gangway::detail::placing {
 
-/// Finds whole slices, by the labels that the TPU probe gives their hosts.
+/// Places bundles on whole TPU slices, which it recognizes by the labels that the TPU probe gives their hosts.
 class slice_finder {
  public:
-  slice_finder(const std::vector<stock>& nodes, const slice_layout& layout, const order& request);
+  slice_finder(const std::vector<stock>& nodes, const slice_layout& layout, const validated_request& request);
 
-  /// `bundles` are those of whole slices, in order.
+  /// `bundles` must be in order and make up whole slices.
   solution solve(std::span<const std::size_t> bundles) const;
 
  private:
@@ -27,14 +27,15 @@ class slice_finder {
 
   static std::string label(const node& host, const std::string& key);
 
-  bool is_of_the_kind(const node& host) const;
+  bool matches_layout(const node& host) const;
 
-  /// Adds one slice's berths, or says why it cannot.
-  std::string fill(const hosts_by_worker& hosts, std::span<const std::size_t> bundles, std::vector<berth>& out) const;
+  /// Appends the placements of one slice to `out`. Returns the reason if it cannot, or else an empty string.
+  std::string place_on_slice(const hosts_by_worker& hosts, std::span<const std::size_t> bundles,
+                             std::vector<berth>& out) const;
 
   const std::vector<stock>& nodes_;
   const slice_layout& layout_;
-  const order& request_;
+  const validated_request& request_;
   std::map<std::string, hosts_by_worker> slices_;
 };
 

@@ -7,13 +7,13 @@
 namespace gangway::detail::placing {
 
 GANGWAY_INLINE slice_finder::slice_finder(const std::vector<stock>& nodes, const slice_layout& layout,
-                                          const order& request)
+                                          const validated_request& request)
     : nodes_{nodes}, layout_{layout}, request_{request} {
   for (std::size_t at = 0; at < nodes.size(); ++at) {
     const node& host = *nodes[at].about;
     const std::string name = label(host, "gangway/tpu-slice-name");
     const auto worker = parse_integer<int>(label(host, "gangway/tpu-worker-id"));
-    if (!name.empty() && worker && is_of_the_kind(host)) slices_[name].emplace(*worker, at);
+    if (!name.empty() && worker && matches_layout(host)) slices_[name].emplace(*worker, at);
   }
 }
 
@@ -21,20 +21,20 @@ GANGWAY_INLINE solution slice_finder::solve(std::span<const std::size_t> bundles
   const auto size = static_cast<std::size_t>(layout_.bundles_per_slice());
   const std::size_t wanted = bundles.size() / size;
   solution found;
-  std::string first_flaw;
+  std::string first_reason;
   for (const auto& [name, hosts] : slices_) {
     const std::size_t filled = found.berths.size();
     if (filled == bundles.size()) break;
-    const std::string flaw = fill(hosts, bundles.subspan(filled, size), found.berths);
-    if (flaw.empty()) continue;
+    const std::string reason = place_on_slice(hosts, bundles.subspan(filled, size), found.berths);
+    if (reason.empty()) continue;
     found.berths.resize(filled);
-    if (first_flaw.empty()) first_flaw = fmt::format("; in slice {}, {}", name, flaw);
+    if (first_reason.empty()) first_reason = fmt::format("; in slice {}, {}", name, reason);
   }
   if (found.berths.size() == bundles.size()) return found;
   return {placement_outcome::never,
           fmt::format("bundle {} lacks a whole {} slice of {}: the nodes have {} of the {} needed{}",
                       bundles[found.berths.size()], layout_.pod_type(), layout_.topology(), found.berths.size() / size,
-                      wanted, first_flaw)};
+                      wanted, first_reason)};
 }
 
 GANGWAY_INLINE std::string slice_finder::label(const node& host, const std::string& key) {
@@ -42,7 +42,7 @@ GANGWAY_INLINE std::string slice_finder::label(const node& host, const std::stri
   return found == host.labels.end() ? "" : found->second;
 }
 
-GANGWAY_INLINE bool slice_finder::is_of_the_kind(const node& host) const {
+GANGWAY_INLINE bool slice_finder::matches_layout(const node& host) const {
   const std::string type = label(host, "gangway/tpu-pod-type");
   const std::string topology = lower_case(label(host, "gangway/tpu-topology"));
   const std::size_t dash = std::min(type.rfind('-'), type.size());
@@ -51,8 +51,9 @@ GANGWAY_INLINE bool slice_finder::is_of_the_kind(const node& host) const {
          (topology.empty() || topology == layout_.topology());
 }
 
-GANGWAY_INLINE std::string slice_finder::fill(const hosts_by_worker& hosts, std::span<const std::size_t> bundles,
-                                              std::vector<berth>& out) const {
+GANGWAY_INLINE std::string slice_finder::place_on_slice(const hosts_by_worker& hosts,
+                                                        std::span<const std::size_t> bundles,
+                                                        std::vector<berth>& out) const {
   const std::size_t per_host = bundles.size() / layout_.hosts_per_slice();
   for (int worker = 0; worker < layout_.hosts_per_slice(); ++worker) {
     const auto host = hosts.find(worker);

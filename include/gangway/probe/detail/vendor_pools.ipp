@@ -1,12 +1,11 @@
 #pragma once
 
-#include <gangway/probe/detail/kinds.hpp>
+#include <set>
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/probe/detail/vendor_pools.hpp>
 
 namespace gangway::detail::probing {
-
-GANGWAY_INLINE device_pool neuron_pool() {
-  return {"neuron_cores", "aws", "NEURON_RT_VISIBLE_CORES", device_syntax::neuron, true};
-}
 
 GANGWAY_INLINE std::optional<device_pool> known_pool(std::string_view kind, const probe_context& context) {
   const auto is_set = [&](const char* name) { return context.environment.contains(name); };
@@ -20,10 +19,21 @@ GANGWAY_INLINE std::optional<device_pool> known_pool(std::string_view kind, cons
   return std::nullopt;
 }
 
-GANGWAY_INLINE inventory holding(device_pool pool, std::vector<device> devices) {
+GANGWAY_INLINE inventory make_inventory(device_pool pool, std::vector<device> devices) {
   if (devices.empty()) return {};
   pool.devices = std::move(devices);
   return {.pools = {std::move(pool)}};
+}
+
+GANGWAY_INLINE std::vector<device> devices_at(const device_pool& pool, std::span<const int> indices) {
+  std::vector<device> chosen;
+  for (std::set<int> seen; const int index : indices) {
+    if (index < 0 || index >= std::ssize(pool.devices)) {
+      fail(errc::out_of_range, "there is no {} at index {}: the host has {}", pool.kind, index, pool.devices.size());
+    }
+    if (seen.insert(index).second) chosen.push_back(pool.devices[index]);
+  }
+  return chosen;
 }
 
 GANGWAY_INLINE void sort_by_id(std::vector<device>& devices) {

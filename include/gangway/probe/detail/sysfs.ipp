@@ -1,20 +1,21 @@
 #pragma once
 
-#include <gangway/probe/detail/host_files.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/probe/detail/sysfs.hpp>
 
 namespace gangway::detail::probing {
 
-GANGWAY_INLINE std::string attribute(const path& file) {
+GANGWAY_INLINE std::string read_attribute(const path& file) {
   try {
     return std::string{trim(read_file(file, std::size_t{1} << 20))};
-  } catch (const error& problem) {
-    if (problem.code() != errc::bad_input) throw;
+  } catch (const error& failure) {
+    if (failure.code() != errc::bad_input) throw;
     return {};
   }
 }
 
-GANGWAY_INLINE unsigned hex_attribute(const path& file) {
-  const std::string text = attribute(file);
+GANGWAY_INLINE unsigned read_hex_attribute(const path& file) {
+  const std::string text = read_attribute(file);
   unsigned value = 0;
   if (text.starts_with("0x")) std::from_chars(text.data() + 2, text.data() + text.size(), value, 16);
   return value;
@@ -27,12 +28,12 @@ GANGWAY_INLINE std::string_view field(std::string_view text, std::string_view ke
   return {};
 }
 
-GANGWAY_INLINE bool is_there(const path& file) {
+GANGWAY_INLINE bool file_exists(const path& file) {
   std::error_code unreadable;
   return std::filesystem::exists(file, unreadable);
 }
 
-GANGWAY_INLINE std::set<std::string> names_in(const path& folder) {
+GANGWAY_INLINE std::set<std::string> list_folder(const path& folder) {
   std::set<std::string> names;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator{folder, unreadable}) {
@@ -41,9 +42,9 @@ GANGWAY_INLINE std::set<std::string> names_in(const path& folder) {
   return names;
 }
 
-GANGWAY_INLINE std::map<unsigned, path> numbered_in(const path& folder, std::string_view prefix) {
+GANGWAY_INLINE std::map<unsigned, path> numbered_entries(const path& folder, std::string_view prefix) {
   std::map<unsigned, path> entries;
-  for (const std::string_view name : names_in(folder)) {
+  for (const std::string_view name : list_folder(folder)) {
     if (!name.starts_with(prefix)) continue;
     if (const auto number = parse_integer<unsigned>(name.substr(prefix.size()))) entries[*number] = folder / name;
   }
@@ -54,9 +55,9 @@ GANGWAY_INLINE path pci_folder(const path& root, unsigned domain, unsigned bus, 
   return root / fmt::format("sys/bus/pci/devices/{:04x}:{:02x}:{:02x}.0", domain, bus, slot);
 }
 
-GANGWAY_INLINE device located(device found, const path& pci) {
-  found.numa_node = parse_integer<int>(attribute(pci / "numa_node")).value_or(-1);
-  found.near_cpus = cpus_in(attribute(pci / "local_cpulist"));
+GANGWAY_INLINE device with_numa_info(device found, const path& pci) {
+  found.numa_node = parse_integer<int>(read_attribute(pci / "numa_node")).value_or(-1);
+  found.near_cpus = parse_cpu_list(read_attribute(pci / "local_cpulist"));
   return found;
 }
 
