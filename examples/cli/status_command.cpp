@@ -12,7 +12,7 @@
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/elastic/query_status.hpp>
-#include <gangway/launch/detail/foreground/job_registry.hpp>
+#include <gangway/launch/running_jobs.hpp>
 
 #include "event_log.hpp"
 #include "job_commands.hpp"
@@ -22,35 +22,14 @@ namespace cli {
 namespace {
 
 namespace gw = gangway;
+using gw::running_job;
 using gw::detail::json_array;
 using gw::detail::json_object;
-using gw::detail::job_registry::running_job;
 
 constexpr std::chrono::seconds patience{5};
 
-/// Nothing for a job that is known only by its address, or that has just ended.
-std::string command_of(const running_job& job) {
-  return fmt::to_string(fmt::join(gw::detail::command_line_of(std::to_string(job.pid)), " "));
-}
-
-std::string as_json(const running_job& job, const gw::job_status& status) {
-  using gw::detail::json_text;
-  const auto of_worker = [](const gw::worker_status& each) {
-    json_object worker;
-    worker.add("role", each.role).add("rank", each.rank).add("host", each.host).add("pid", each.pid);
-    worker.add("state", each.state).add("generation", each.generation).add("commits", each.commits);
-    return worker.add("silence", json_text{fmt::format("{:.3f}", gw::detail::in_seconds(each.silence))});
-  };
-  const auto of_event = [](const gw::event& each) { return json_text{to_json(each)}; };
-  json_object all;
-  all.add("pid", json_text{job.pid != 0 ? fmt::to_string(job.pid) : "null"});
-  all.add("address", job.address).add("command", command_of(job)).add("resets", status.resets);
-  all.add("workers", json_array(status.workers, of_worker)).add("events", json_array(status.recent_events, of_event));
-  return all.json;
-}
-
 std::string as_text(const running_job& job, const gw::job_status& status) {
-  std::string text = job.pid != 0 ? fmt::format("Job {}: {:?}\n", job.pid, command_of(job)) : "";
+  std::string text = job.pid ? fmt::format("Job {}: {:?}\n", *job.pid, job.command_line) : "";
   text += fmt::format("Driver at {}, resets {}\n\n", job.address, status.resets);
   text_table table{"ROLE", "RANK", "HOST", "PID", "STATE", "GENERATION", "COMMITS", "SILENT"};
   for (const gw::worker_status& each : status.workers) {
@@ -63,8 +42,8 @@ std::string as_text(const running_job& job, const gw::job_status& status) {
 }
 
 std::vector<running_job> jobs_asked_for(const status_command& asked) {
-  if (!asked.address.empty()) return {{0, asked.address, gw::secret::from_environment()}};
-  auto found = asked.pid ? gw::detail::job_registry::find_in(*asked.pid) : gw::detail::job_registry::find_all();
+  if (!asked.address.empty()) return {{asked.address, gw::secret::from_environment()}};
+  auto found = gw::find_running_jobs(asked.pid);
   if (found.empty() && asked.pid)
     gw::detail::fail(gw::errc::out_of_range, "process {} drives no job of yours", *asked.pid);
   if (found.empty()) gw::detail::fail(gw::errc::out_of_range, "you have no job running on this machine");
@@ -80,10 +59,10 @@ int status_command::run() const {
   for (const running_job& job : jobs) {
     try {
       const gw::job_status status = gw::query_status(job.address, job.key, patience);
-      reports.push_back(json ? as_json(job, status) : as_text(job, status));
+      reports.push_back(json ? to_json(job, status) : as_text(job, status));
     } catch (const gw::error& failure) {
       // One job that is frozen must not hide the others.
-      fmt::print(stderr, "gangway: {}{}\n", job.pid != 0 ? fmt::format("job {}: ", job.pid) : "", failure.what());
+      fmt::print(stderr, "gangway: {}{}\n", *job.pid ? fmt::format("job {}: ", *job.pid) : "", failure.what());
     }
   }
   if (reports.empty()) return 1;

@@ -31,6 +31,7 @@
 #include <gangway/core/detail/text.ipp>
 #include <gangway/core/event.ipp>
 #include <gangway/core/event_json.ipp>
+#include <gangway/core/event_log.ipp>
 #include <gangway/core/secret.ipp>
 #include <gangway/discovery/detail/host_poller.ipp>
 #include <gangway/discovery/detail/host_text.ipp>
@@ -42,6 +43,7 @@
 #include <gangway/discovery/hostfile.ipp>
 #include <gangway/discovery/script.ipp>
 #include <gangway/discovery/slots.ipp>
+#include <gangway/discovery/slots_json.ipp>
 #include <gangway/discovery/slurm.ipp>
 #include <gangway/elastic/detail/driver/driver_machine.ipp>
 #include <gangway/elastic/detail/driver/membership/drain.ipp>
@@ -140,6 +142,7 @@
 #include <gangway/group/request.ipp>
 #include <gangway/group/run_collectively.ipp>
 #include <gangway/job.ipp>
+#include <gangway/launch/console_log.ipp>
 #include <gangway/launch/detail/agent/agent.ipp>
 #include <gangway/launch/detail/agent/agent_machine.ipp>
 #include <gangway/launch/detail/agent/bootstrap_message.ipp>
@@ -150,7 +153,6 @@
 #include <gangway/launch/detail/foreground/console_log.ipp>
 #include <gangway/launch/detail/foreground/external_launch.ipp>
 #include <gangway/launch/detail/foreground/foreground.ipp>
-#include <gangway/launch/detail/foreground/job_registry.ipp>
 #include <gangway/launch/detail/foreground/signal_watch.ipp>
 #include <gangway/launch/detail/join/join_loop.ipp>
 #include <gangway/launch/detail/join/join_machine.ipp>
@@ -160,10 +162,14 @@
 #include <gangway/launch/detail/remote/agent_handles.ipp>
 #include <gangway/launch/detail/remote/remote_shell.ipp>
 #include <gangway/launch/detail/remote/slurm_gpus.ipp>
+#include <gangway/launch/foreground.ipp>
+#include <gangway/launch/output_log.ipp>
 #include <gangway/launch/process_launcher.ipp>
 #include <gangway/launch/processes.ipp>
+#include <gangway/launch/running_jobs.ipp>
 #include <gangway/launch/thread_launcher.ipp>
 #include <gangway/launch/threads.ipp>
+#include <gangway/launch/torchrun.ipp>
 #include <gangway/lookup/detail/helper_threads.ipp>
 #include <gangway/lookup/detail/rpc/remote_lookup.ipp>
 #include <gangway/lookup/detail/rpc/request_batch.ipp>
@@ -203,6 +209,7 @@
 #include <gangway/placement/place.ipp>
 #include <gangway/placement/placement_file.ipp>
 #include <gangway/placement/placement_group.ipp>
+#include <gangway/placement/placement_json.ipp>
 #include <gangway/placement/request.ipp>
 #include <gangway/placement/slice_request.ipp>
 #include <gangway/probe/all.ipp>
@@ -222,6 +229,7 @@
 #include <gangway/probe/gaudi.ipp>
 #include <gangway/probe/intel_gpu.ipp>
 #include <gangway/probe/inventory.ipp>
+#include <gangway/probe/inventory_json.ipp>
 #include <gangway/probe/neuron.ipp>
 #include <gangway/probe/nvidia.ipp>
 #include <gangway/probe/take_inventory.ipp>

@@ -1,38 +1,21 @@
 #pragma once
 
-#include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include <sys/stat.h>
-
-#include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/memory_file.hpp>
+#include <gangway/core/detail/os/shared_memory.hpp>
 #include <gangway/core/secret.hpp>
-#include <gangway/launch/detail/agent/subreaper.hpp>
 
-/// How a user finds their own running jobs. The driver's process holds its address and secret in a file in memory,
-/// which the kernel shows to that user alone and which goes when the process does.
+/// How `find_running_jobs` finds a user's jobs. Each driver keeps its address and secret in a memfd, which only that
+/// user can open through /proc, and which disappears with the process.
 namespace gangway::detail::job_registry {
 
-memory_file light(const std::string& address, const secret& key);
+/// How an entry appears in /proc/PID/fd.
+inline constexpr std::string_view link_target = "/memfd:gangway-job (deleted)";
 
-struct running_job {
-  pid_t pid;
-  std::string address;
-  secret key;
-};
-
-/// The jobs that one process drives.
-std::vector<running_job> find_in(pid_t pid);
-
-std::vector<running_job> find_all();
+/// Lists a job for as long as the returned file is open.
+inline shared_memory add(const std::string& address, const secret& key) {
+  return {"gangway-job", address + '\n' + key.reveal()};
+}
 
 }  // namespace gangway::detail::job_registry
-
-#ifndef GANGWAY_SEPARATE_COMPILATION
-#include <gangway/launch/detail/foreground/job_registry.ipp>
-#endif

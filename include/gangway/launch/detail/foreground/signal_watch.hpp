@@ -1,21 +1,18 @@
 #pragma once
 
-#include <cerrno>
 #include <csignal>
 #include <functional>
 #include <initializer_list>
-#include <map>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/background_thread.hpp>
-#include <gangway/core/detail/os/spawn.hpp>
 
 namespace gangway::detail {
 
-/// Turns signals into calls on a thread of its own, while it exists. A process has one at a time. Unlike Asio's
-/// `signal_set`, it lets the program's system calls carry on, and puts back the handlers that it found.
+/// Handles signals by calling `on_signal` on a background thread (the self-pipe trick). A process may have only one at
+/// a time. Unlike Asio's `signal_set`, it sets SA_RESTART and restores the previous handlers when destroyed.
 class signal_watch {
  public:
   signal_watch(std::initializer_list<int> numbers, std::function<void(int)> on_signal);
@@ -24,12 +21,7 @@ class signal_watch {
   ~signal_watch();
 
  private:
-  /// Never closed, since a handler may still be running.
-  static const pipe_ends& pipe();
-
-  static void pass_on(int number);
-
-  std::map<int, struct sigaction> found_;
+  std::vector<std::pair<int, struct sigaction>> previous_handlers_;
   std::thread thread_;
 };
 

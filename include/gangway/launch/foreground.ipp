@@ -1,0 +1,85 @@
+#pragma once
+
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+#include <utility>
+
+#include <unistd.h>
+
+#include <gangway/core/detail/private_access.hpp>
+#include <gangway/launch/console_log.hpp>
+#include <gangway/launch/detail/foreground/job_registry.hpp>
+#include <gangway/launch/detail/foreground/signal_watch.hpp>
+#include <gangway/launch/detail/join/join_loop.hpp>
+#include <gangway/launch/detail/remote/remote_shell.hpp>
+#include <gangway/launch/foreground.hpp>
+
+namespace gangway::detail {
+
+/// The workers' command for a host that joins: absolute paths, plus this process's `GANGWAY_` variables. Such a host
+/// keeps the rest of its own environment.
+inline command command_for_joining_hosts(command workers) {
+  std::error_code ignored;  // The working folder may have been removed.
+  workers.folder = std::filesystem::current_path(ignored) / workers.folder;
+  if (workers.program.find('/') != std::string::npos) {
+    workers.program = std::filesystem::absolute(workers.program, ignored);
+  }
+  for (const auto& [name, value] : control::portable_variables()) {
+    if (name.starts_with("GANGWAY_")) workers.environment.try_emplace(name, value);
+  }
+  return workers;
+}
+
+/// Sets up the driver of a rendezvous. An unknown number of hosts will join, so it must listen and wait for them.
+inline void expect_joining_hosts(job_options& options, worker_source& source, const rendezvous_entry& entry) {
+  source.entered_as = entry.self.name;
+  if (options.listen_address.empty()) options.listen_address = every_interface;
+  if (entry.port != 0) options.listen_port = entry.port;
+  options.placement.waits_for_hosts = true;
+  for (role& each : options.roles) each.placement.waits_for_hosts = true;
+}
+
+}  // namespace gangway::detail
+
+namespace gangway {
+
+GANGWAY_INLINE job_result run_in_foreground(job_options options, worker_source source) {
+  namespace control = detail::control;
+  if (rendezvous* policy = source.discovery.as_rendezvous()) {
+    const rendezvous_entry entry = policy->enter(options.elastic_timeout);
+    if (!entry.drives) {
+      const auto run_id = control::portable_command::of(source.program_for_joining_hosts).run_id();
+      control::joining_host joiner{*policy, entry, detail::private_access::inner(source.launch), run_id, options};
+      return {.failure = joiner.serve(), .was_driver = false};
+    }
+    detail::expect_joining_hosts(options, source, entry);
+  }
+  if (!options.on_output) {
+    options.on_output = [](const worker_output& output) {
+      write_console(output.is_error ? stderr : stdout, output.lines);
+    };
+  }
+  source.program_for_joining_hosts = detail::command_for_joining_hosts(std::move(source.program_for_joining_hosts));
+  secret key = options.listen_address.empty() ? secret::random() : secret::from_environment();
+  driver job{std::move(options), source, std::move(key)};
+  const auto registration = detail::job_registry::add(job.address(), job.secret());
+  const auto on_signal = [&job, is_ending = false](int number) mutable {
+    if (number == SIGUSR1 || number == SIGUSR2) return job.signal_workers(number);
+    if (!std::exchange(is_ending, true)) return number == SIGTERM ? job.preempt() : job.interrupt(number);
+    if (job.status().workers.empty()) {  // Only a blocked sink, such as a pipe that nobody reads, can delay the end.
+      std::signal(number, SIG_DFL);
+      ::kill(::getpid(), number);
+    }
+    if (number != SIGTERM) job.signal_workers(SIGKILL);
+  };
+  const detail::signal_watch signals{{SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}, on_signal};
+  return *job.wait(clock::time_point::max());
+}
+
+GANGWAY_INLINE bool is_agent_or_worker() {
+  return std::getenv("GANGWAY_AGENT") != nullptr || std::getenv("GANGWAY_WORKER") != nullptr;
+}
+
+}  // namespace gangway
