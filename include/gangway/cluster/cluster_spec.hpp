@@ -1,23 +1,34 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <filesystem>
+#include <functional>
 #include <initializer_list>
 #include <map>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <gangway/cluster/task_id.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/json/reader.hpp>
-#include <gangway/core/detail/json/writer.hpp>
+#include <gangway/core/deadline.hpp>
+#include <gangway/core/error.hpp>
 
 namespace gangway {
+namespace detail {
+class json_value;
+}  // namespace detail
 
-/// Which tasks a cluster has, and at which addresses, as in TensorFlow. A job is dense if its tasks are 0 to n - 1,
-/// and sparse otherwise: a process need not know every peer. Addresses are not checked.
+/// A cluster's jobs, their tasks and each task's address, like TensorFlow's `ClusterSpec`. A job is dense if its tasks
+/// are 0 to n - 1, and sparse otherwise, for a process that need not know every peer. Addresses are not validated.
 class cluster_spec {
  public:
   using dense_jobs = std::map<std::string, std::vector<std::string>>;
@@ -28,10 +39,10 @@ class cluster_spec {
   explicit cluster_spec(const dense_jobs& jobs);
   explicit cluster_spec(const sparse_jobs& jobs);
 
-  /// From `{"ps": ["a:2222"], "worker": {"1": "b:2222"}}`. `source` names the text in errors.
+  /// Parses `{"ps": ["a:2222"], "worker": {"1": "b:2222"}}`. `source` names the text in errors.
   static cluster_spec from_json(std::string_view text, std::string source = "the cluster spec");
 
-  /// Jobs by name and tasks by index. A dense job is a list, however it was given.
+  /// Jobs are sorted by name and tasks by index. A dense job is always written as a list.
   std::string to_json() const;
 
   const sparse_jobs& as_map() const { return jobs_; }
@@ -42,10 +53,10 @@ class cluster_spec {
 
   std::vector<std::string> jobs() const;
 
-  /// All of them, by job and index.
+  /// All tasks, sorted by job and index.
   std::vector<task_id> tasks() const;
 
-  // For these, an unknown job or task is `errc::out_of_range`.
+  // These throw `errc::out_of_range` for an unknown job or task.
 
   int num_tasks(const std::string& job) const { return static_cast<int>(tasks_of(job).size()); }
   bool is_dense(const std::string& job) const { return extent(job) == num_tasks(job); }
@@ -54,7 +65,7 @@ class cluster_spec {
 
   const std::string& task_address(const task_id& task) const;
 
-  /// Addresses by index, with nothing in the gaps of a sparse job.
+  /// Addresses by index, with `std::nullopt` in the gaps of a sparse job.
   std::vector<std::optional<std::string>> job_tasks(const std::string& job) const;
 
   friend bool operator==(const cluster_spec&, const cluster_spec&) = default;
@@ -63,7 +74,7 @@ class cluster_spec {
   friend struct tf_config;
 
   static constexpr int highest_index = (1 << 20) - 1;
-  static constexpr std::string_view job_name_rule = "is not a job name: a letter, then letters, digits and _";
+  static constexpr std::string_view job_name_rule = "is not a job name: use a letter followed by letters, digits and _";
 
   static cluster_spec from_json(const detail::json_value& jobs);
 

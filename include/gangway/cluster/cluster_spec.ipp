@@ -2,6 +2,8 @@
 
 #include <gangway/cluster/cluster_spec.hpp>
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/detail/json/writer.hpp>
 #include <gangway/core/detail/text.hpp>
 
 namespace gangway {

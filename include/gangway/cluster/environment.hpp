@@ -1,22 +1,37 @@
+// Forming a group from the processes that mpirun, srun, torchrun or TensorFlow has started.
 #pragma once
 
+#include <cstdio>
 #include <optional>
+#include <string>
 
-#include <gangway/cluster/detail/launcher_env.hpp>
-#include <gangway/cluster/detail/listen_address.hpp>
-#include <gangway/cluster/detail/rendezvous_store.hpp>
+#include <gangway/cluster/tf_config.hpp>
 #include <gangway/core/detail/config.hpp>
+#include <gangway/discovery/host.hpp>
 #include <gangway/group/form_group.hpp>
 #include <gangway/store/memory.hpp>
+#include <gangway/store/tcp.hpp>
+#include <gangway/store/tcp_server.hpp>
 
 namespace gangway {
 
-/// Whether another launcher has given this process a place in a group. A Slurm batch script has none.
+/// What another launcher's environment variables say about this process.
+struct launcher_info {
+  std::string name;  ///< "srun", "mpirun", "TF_CONFIG" or "RANK and WORLD_SIZE".
+  int rank = 0;
+  int size = 1;
+};
+
+/// The launcher that `join_from_environment` would use, or nothing if none has given this process a rank. Throws
+/// `errc::bad_input` if its variables are invalid.
+std::optional<launcher_info> detect_launcher();
+
+/// Whether another launcher has given this process a rank, valid or not. False in a Slurm batch script.
 bool has_group_environment();
 
-/// Joins the processes that another launcher has started, by the first of these that is there: `RANK` and `WORLD_SIZE`
-/// (torchrun's and `gangway run`'s), `TF_CONFIG`, mpirun's variables, srun's. One process serves a store while the
-/// group forms. The secret is `secret::from_environment()`.
+/// Forms a group of the processes that another launcher has started. It uses the first of these that is set: `RANK` and
+/// `WORLD_SIZE` (from torchrun or `gangway run`), `TF_CONFIG`, mpirun's variables, srun's variables. One process serves
+/// a store while the group forms. The secret is `secret::from_environment()`.
 process_group join_from_environment(any_transport transport, const group_options& options = {});
 
 template <transport_policy Transport>

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <gangway/cluster/detail/launcher_env.hpp>
+#include <gangway/cluster/detail/listen_address.hpp>
+#include <gangway/cluster/detail/rendezvous_store.hpp>
+#include <gangway/cluster/detail/store_locator.hpp>
 #include <gangway/cluster/environment.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/environment.hpp>
@@ -7,22 +11,23 @@
 
 namespace gangway::detail {
 
-inline launcher_env required_place() {
-  auto place = detect_launcher();
-  if (!place) {
+/// Throws, with the remedy, unless the environment has all that forming a group needs.
+inline launcher_env require_launcher_env() {
+  auto env = read_launcher_env();
+  if (!env) {
     fail(errc::bad_input, "this process has no rank: start it through {}, or set RANK and WORLD_SIZE",
-         variable("SLURM_JOB_ID") ? "srun (a batch script or the shell of salloc is no task)"
+         variable("SLURM_JOB_ID") ? "srun (a batch script or the shell of salloc is not a task)"
                                   : "mpirun, srun or torchrun");
   }
-  if (place->size > 1 && place->way != meeting_by::file) {
-    if (place->host.empty() && (place->local_size != place->size || place->way == meeting_by::agent_store)) {
+  if (env->size > 1 && env->method != rendezvous_method::file) {
+    if (env->host.empty() && (env->local_size != env->size || env->method == rendezvous_method::torchrun_store)) {
       fail(errc::bad_input, "MASTER_ADDR is not set: in every process, set it to the address of rank 0's host");
     }
-    if (place->port == 0) {
+    if (env->port == 0) {
       fail(errc::bad_input, "MASTER_PORT is not set: in every process, set it to a free port of rank 0's host");
     }
   }
-  return *place;
+  return *env;
 }
 
 inline process_group form_group_of_one(any_transport transport, const group_options& options) {
@@ -34,32 +39,38 @@ inline process_group form_group_of_one(any_transport transport, const group_opti
 
 namespace gangway {
 
+GANGWAY_INLINE std::optional<launcher_info> detect_launcher() {
+  const auto env = detail::read_launcher_env();
+  if (!env) return std::nullopt;
+  return launcher_info{env->launcher, env->rank, env->size};
+}
+
 GANGWAY_INLINE bool has_group_environment() {
   try {
-    return detail::detect_launcher().has_value();
+    return detect_launcher().has_value();
   } catch (const error&) {
-    return true;  // `join_from_environment` will say what is wrong with it.
+    return true;  // `join_from_environment` will report the invalid variable.
   }
 }
 
 GANGWAY_INLINE process_group join_from_environment(any_transport transport, const group_options& options) {
-  const detail::launcher_env place = detail::required_place();
-  if (place.size == 1) return detail::form_group_of_one(transport, options);
-  membership self{.rank = place.rank, .size = place.size, .secret = secret::from_environment(), .options = options};
-  // Jobs of one user share the secret, and so need more to tell them apart.
-  self.job = place.launch.empty() ? std::to_string(place.port) : detail::short_digest(place.launch);
+  const detail::launcher_env env = detail::require_launcher_env();
+  if (env.size == 1) return detail::form_group_of_one(transport, options);
+  membership self{.rank = env.rank, .size = env.size, .secret = secret::from_environment(), .options = options};
+  // A user's jobs share one secret, so the job name is what tells them apart.
+  self.job = env.launch_id.empty() ? std::to_string(env.port) : detail::short_digest(env.launch_id);
 
   const deadline until = options.join_timeout;
-  const auto chosen = detail::chosen_address();
-  const auto offered = detail::offered_addresses(place, chosen);
-  std::optional<detail::meeting> meeting{std::in_place, place, self, offered, until};
-  store::tcp store = meeting->connect();
-  self.address = chosen.value_or(detail::network_choice{store, place, until}.address(offered));
+  const auto configured = detail::configured_address();
+  const auto offered = detail::offered_addresses(env, configured);
+  std::optional<detail::rendezvous_store> rendezvous{std::in_place, env, self, offered, until};
+  store::tcp store = rendezvous->connect();
+  self.address = configured.value_or(detail::agree_on_listen_address(store, env, offered, until));
   process_group group = form_group(transport, self, store);
 
-  // The meeting is over before anybody goes on, so that another group can meet in the same way.
+  // The store closes before any rank returns, so that the next group can use the same port and file.
   group.barrier();
-  meeting.reset();
+  rendezvous.reset();
   group.barrier();
   return group;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <gangway/cluster/task_id.hpp>
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
 
 namespace gangway::detail {
 
@@ -17,9 +19,9 @@ namespace gangway {
 GANGWAY_INLINE device_name device_name::parse(std::string_view text) {
   device_name name;
   bool valid = text.empty() || (text.front() == '/' && text.find("//") == std::string_view::npos);
-  for (const auto part : detail::words_of(text, "/")) valid = valid && name.take(part);
+  for (const auto part : detail::words_of(text, "/")) valid = valid && name.parse_part(part);
   if (!valid) {
-    detail::fail(errc::invalid_argument, "{} is not a name such as /job:worker/replica:0/task:0",
+    detail::fail(errc::invalid_argument, "{} is not a device name such as /job:worker/replica:0/task:0",
                  detail::excerpt(text));
   }
   return name;
@@ -36,7 +38,7 @@ GANGWAY_INLINE std::string device_name::to_string() const {
   return text;
 }
 
-GANGWAY_INLINE bool device_name::take(std::string_view part) {
+GANGWAY_INLINE bool device_name::parse_part(std::string_view part) {
   const auto colon = part.find(':');
   if (colon == std::string_view::npos) return false;
   const auto key = part.substr(0, colon);
@@ -62,6 +64,8 @@ GANGWAY_INLINE bool device_name::set(std::optional<int>& field, std::string_view
   field = detail::parse_integer<int>(value);
   return field && !value.starts_with('-');
 }
+
+GANGWAY_INLINE std::string task_id::name() const { return device_name{.job = job, .replica = 0, .task = index}.to_string(); }
 
 GANGWAY_INLINE task_id task_id::parse(std::string_view text) {
   const auto name = device_name::parse(text);

@@ -3,6 +3,7 @@
 #include <gangway/cluster/tf_config.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/detail/json/writer.hpp>
 #include <gangway/core/detail/text.hpp>
 
 namespace gangway {
@@ -21,7 +22,7 @@ GANGWAY_INLINE tf_config tf_config::from_json(std::string_view text, std::string
         detail::parse_integer<int>(detail::trim(index.is_text() ? index.text() : index.dump())).value_or(-1);
     if (number < 0) index.reject(fmt::format("should be a task's index, but is {:.60}", index.dump()));
     const auto type = (*own)["type"];
-    if (!detail::is_identifier(type.text())) type.reject(fmt::format("is no job name: {:.60}", type.dump()));
+    if (!detail::is_identifier(type.text())) type.reject(fmt::format("is not a job name: {:.60}", type.dump()));
     config.task = task_id{type.text(), number};
   }
   if (const auto layer = given("rpc_layer")) config.rpc_layer = layer->text();
@@ -67,13 +68,13 @@ GANGWAY_INLINE bool tf_config::is_alone() const {
   }
   if (cluster.empty()) return true;
   if (!task) detail::fail(errc::invalid_argument, "the configuration has a cluster, but no task");
-  // The evaluator may be left out of the cluster, since nobody connects to it.
+  // The evaluator may be left out of the cluster, because no task connects to it.
   if (!cluster.contains(*task) && *task != task_id{roles::evaluator, 0}) {
-    detail::fail(errc::invalid_argument, "{} is not in its own cluster", task->name());
+    detail::fail(errc::invalid_argument, "task {} is not in the cluster", task->name());
   }
   if (task->job == roles::evaluator) return true;
   if (task->job == roles::worker && !cluster.is_dense(roles::worker)) {
-    detail::fail(errc::invalid_argument, "ranks need all the workers, but the worker job is sparse");
+    detail::fail(errc::invalid_argument, "cannot compute ranks from a sparse worker job: list every worker");
   }
   return false;
 }

@@ -5,29 +5,32 @@
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
 
+#include <gangway/core/command.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/discovery/detail/slurm_lists.hpp>
+#include <gangway/discovery/slots.hpp>
 #include <gangway/elastic/launcher.hpp>
 #include <gangway/elastic/options.hpp>
-#include <gangway/launch/detail/agent/process_agent.hpp>
-#include <gangway/launch/detail/agent/subreaper.hpp>
-#include <gangway/launch/detail/remote/agent_handles.hpp>
-#include <gangway/launch/detail/remote/remote_shell.hpp>
-#include <gangway/launch/detail/remote/slurm_gpus.hpp>
+#include <gangway/elastic/status.hpp>
+#include <gangway/group/reductions.hpp>
+#include <gangway/placement/placement.hpp>
+#include <gangway/probe/confine.hpp>
 #include <gangway/probe/none.hpp>
+#include <gangway/probe/take_inventory.hpp>
+#include <gangway/store/tcp_server.hpp>
 
 namespace gangway {
 
-/// Starts each worker as a process. Each host's agent is `agent_program`, which must call `become_agent_if_asked`, and
-/// lie at the same path on every host. It gets there through srun if the host is in the Slurm allocation that this
-/// process is in, directly if the host is this machine, and else through ssh.
+/// A launcher that runs each worker as a process. Each host's agent is `agent_program`, which must call
+/// `become_agent_if_asked` and have the same path on every host. An agent is started through srun if its host is in
+/// this process's Slurm allocation, directly if its host is this machine, and through ssh otherwise.
 launcher process_launcher(command workers, command agent_program = this_program(), remote_options remote = {});
 
-/// Returns at once, unless a launcher has started this process as an agent. Then it is one, and never returns.
+/// If a launcher started this process as an agent, runs the agent and never returns. Otherwise returns at once.
 void become_agent_if_asked(const any_probe& probe = probe::none{});
 
 }  // namespace gangway

@@ -5,21 +5,28 @@
 #include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/core/detail/text.hpp>
-#include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
+#include <gangway/discovery/detail/slurm_lists.hpp>
+#include <gangway/launch/detail/agent/bootstrap_message.hpp>
+#include <gangway/launch/detail/agent/process_agent.hpp>
+#include <gangway/launch/detail/agent/subreaper.hpp>
+#include <gangway/launch/detail/remote/agent_handles.hpp>
+#include <gangway/launch/detail/remote/remote_shell.hpp>
+#include <gangway/launch/detail/remote/slurm_gpus.hpp>
 #include <gangway/launch/process_launcher.hpp>
 
 namespace gangway::detail::control {
 
-/// On a host that has joined by itself, the driver's command fills in and its variables win.
-inline command workers_for(const agent_config& ticket, command own) {
-  if (!ticket.drivers_workers) return own;
-  command theirs = ticket.drivers_workers->local();
+/// The command that a host's workers run. A host that joined by itself runs the driver's command unless it has its own,
+/// and the driver's environment variables take precedence either way.
+inline command worker_command(const agent_config& config, command own) {
+  if (!config.drivers_workers) return own;
+  command from_driver = config.drivers_workers->local();
   if (own.program.empty()) {
     std::error_code unreadable;
-    if (!std::filesystem::is_directory(theirs.folder, unreadable)) theirs.folder.clear();
-    return theirs;
+    if (!std::filesystem::is_directory(from_driver.folder, unreadable)) from_driver.folder.clear();
+    return from_driver;
   }
-  for (const auto& [name, value] : theirs.environment) own.environment[name] = value;
+  for (const auto& [name, value] : from_driver.environment) own.environment[name] = value;
   return own;
 }
 
@@ -29,42 +36,44 @@ namespace gangway {
 
 GANGWAY_INLINE launcher process_launcher(command workers, command agent_program, remote_options remote) {
   namespace control = detail::control;
-  const auto job = remote.method == remote_method::ssh ? std::nullopt : detail::variable("SLURM_JOB_ID");
+  const auto slurm_job = remote.method == remote_method::ssh ? std::nullopt : detail::variable("SLURM_JOB_ID");
   auto start = [workers = std::move(workers), agent = std::move(agent_program), remote = std::move(remote),
-                allocated = detail::slurm_nodes(), gpus = detail::allocated_gpus{job}](
-                   const control::agent_config& ticket) mutable -> std::unique_ptr<control::agent_handle> {
-    const std::string brief = control::agent_brief::write(ticket, control::workers_for(ticket, workers));
+                allocated = detail::slurm_nodes(), gpus = detail::allocated_gpus{slurm_job}](
+                   const control::agent_config& config) mutable -> std::unique_ptr<control::agent_handle> {
+    const std::string bootstrap = control::bootstrap_message::encode(config, control::worker_command(config, workers));
     const bool is_automatic = remote.method == remote_method::automatic;
-    const bool is_allocated = std::ranges::count(allocated, ticket.host) > 0;
-    if (ticket.drivers_workers || (is_automatic && ticket.is_local && !is_allocated)) {
-      return std::make_unique<control::local_agent>(agent, brief);
+    const bool is_allocated = std::ranges::count(allocated, config.host) > 0;
+    if (config.drivers_workers || (is_automatic && config.is_local && !is_allocated)) {
+      return control::start_local_agent(agent, bootstrap);
     }
     if (is_automatic ? is_allocated : remote.method == remote_method::srun) {
-      return std::make_unique<control::carried_agent>(control::srun_carrier(ticket.host, gpus.on(ticket.host)),
-                                                      control::agent_script(agent, {}) + brief);
+      return control::start_remote_agent(control::srun_command(config.host, gpus.on(config.host)),
+                                         control::agent_script(agent, {}) + bootstrap);
     }
-    return std::make_unique<control::carried_agent>(
-        control::ssh_carrier(ticket.host, remote.ssh_arguments),
-        control::agent_script(agent, control::portable_variables()) + brief);
+    return control::start_remote_agent(control::ssh_command(config.host, remote.ssh_arguments),
+                                       control::agent_script(agent, control::portable_variables()) + bootstrap);
   };
   return detail::private_access::make<launcher>(std::move(start));
 }
 
 GANGWAY_INLINE void become_agent_if_asked(const any_probe& probe) {
-  const char* source = std::getenv("GANGWAY_AGENT");
-  if (source == nullptr) return;
-  const detail::descriptor leash{detail::parse_integer<int>(source).value_or(-1)};
-  if (!leash) detail::fail(errc::bad_input, "GANGWAY_AGENT is set, but not by a launcher");
+  const char* number = std::getenv("GANGWAY_AGENT");
+  if (number == nullptr) return;
+  const detail::descriptor parent_pipe{detail::parse_integer<int>(number).value_or(-1)};
+  if (!parent_pipe) {
+    detail::fail(errc::bad_input,
+                 "GANGWAY_AGENT is {}, which is not a file descriptor; unset it unless gangway started this process",
+                 detail::excerpt(number));
+  }
   ::unsetenv("GANGWAY_AGENT");
-  constexpr duration patience = std::chrono::seconds{30};
-  const auto brief = detail::control::agent_brief::read(leash, patience);
-  detail::run_with_keeper(leash, [&](const detail::descriptor& keeper) {
+  constexpr duration bootstrap_timeout = std::chrono::seconds{30};
+  const auto bootstrap = detail::control::bootstrap_message::read(parent_pipe, bootstrap_timeout);
+  detail::run_under_subreaper(parent_pipe, [&](const detail::descriptor& subreaper_gone) {
     try {
-      detail::control::equipment found{probe, brief.configured, true};
-      detail::control::process_agent{brief.ticket(), std::move(found), brief.workers.local()}.run(keeper.get());
+      detail::control::run_process_agent(bootstrap.config(), probe, bootstrap.workers.local(), subreaper_gone.get());
       return 0;
     } catch (const std::exception& thrown) {
-      fmt::print(stderr, "gangway: the agent on {}: {}\n", brief.host, thrown.what());
+      fmt::print(stderr, "gangway: the agent on {} failed: {}\n", bootstrap.host, thrown.what());
       return 1;
     }
   });

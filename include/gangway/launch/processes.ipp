@@ -1,16 +1,27 @@
 #pragma once
 
+#include <cstdlib>
+#include <optional>
+#include <utility>
+
 #include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/group/detail/api/group_access.hpp>
+#include <gangway/launch/detail/local_ranks.hpp>
 #include <gangway/launch/processes.hpp>
 
 namespace gangway::detail {
 
-inline int work_in_place(any_transport transport, const std::string& place, const group_options& options,
-                         const std::function<void(process_group&)>& work) {
-  ::unsetenv(place_variable);
-  pulse::start(options);
-  const auto words = words_of(place);
+/// Set in each child of `run_processes` to "RANK SIZE PORT SECRET :STATUSES", where STATUSES has one digit for each
+/// earlier call. The secret is safe here, because only a process's owner can read its environment.
+inline constexpr const char* local_rank_variable = "GANGWAY_PROCESS_PLACE";
+
+/// The life of one child of `run_processes`. Returns its exit status.
+inline int run_local_rank(any_transport transport, const std::string& settings, const group_options& options,
+                          const std::function<void(process_group&)>& work) {
+  ::unsetenv(local_rank_variable);
+  report_rank_started();
+  const auto words = words_of(settings);
   const auto number = [&](std::size_t index) { return parse_integer<int>(words.at(index)).value(); };
   const membership self{
       .rank = number(0), .size = number(1), .secret = secret{std::string{words.at(3)}}, .options = options};
@@ -21,9 +32,8 @@ inline int work_in_place(any_transport transport, const std::string& place, cons
     work_or_revoke(*group, work);
     return 0;
   } catch (const std::exception& thrown) {
-    const bool ours = group && reporter_of(*group) == self.rank;
-    pulse::tell(fmt::format("{}rank {}: {}", ours ? local_ranks::own_finding : local_ranks::heard_from_others,
-                            self.rank, thrown.what()));
+    const bool is_root_cause = group && reporter_of(*group) == self.rank;
+    report_rank_failed(fmt::format("rank {}: {}", self.rank, thrown.what()), is_root_cause);
     return 1;
   }
 }
@@ -35,24 +45,22 @@ namespace gangway {
 GANGWAY_INLINE int run_processes(any_transport transport, int size, const std::function<void(process_group&)>& work,
                                  const group_options& options) {
   static std::string statuses;
-  if (const auto place = detail::variable(detail::place_variable)) {
-    const std::string earlier = place->substr(place->rfind(':') + 1);
-    if (statuses.size() == earlier.size()) std::exit(detail::work_in_place(transport, *place, options, work));
+  if (const auto settings = detail::variable(detail::local_rank_variable)) {
+    const std::string earlier = settings->substr(settings->rfind(':') + 1);
+    if (statuses.size() == earlier.size()) std::exit(detail::run_local_rank(transport, *settings, options, work));
     statuses += earlier[statuses.size()];
     return statuses.back() - '0';
   }
-  // Counted first, in case this call throws and the program goes on to another.
+  // Recorded as failed first, in case this call throws and the program goes on to another.
   const std::string earlier = std::exchange(statuses, statuses + '1');
   const auto members = detail::local_members(size, options);
-  const store::tcp_server meeting_place{members.front().secret};
-  detail::local_ranks ranks{options};
-  command again = this_program();
+  const store::tcp_server server{members.front().secret};
+  std::vector<command> ranks(size, this_program());
   for (const membership& each : members) {
-    again.environment[detail::place_variable] =
-        fmt::format("{} {} {} {} :{}", each.rank, size, meeting_place.port(), each.secret.reveal(), earlier);
-    ranks.start(again);
+    ranks[each.rank].environment[detail::local_rank_variable] =
+        fmt::format("{} {} {} {} :{}", each.rank, size, server.port(), each.secret.reveal(), earlier);
   }
-  if (ranks.wait()) statuses.back() = '0';
+  if (detail::supervise_local_ranks(std::move(ranks), options)) statuses.back() = '0';
   return statuses.back() - '0';
 }
 

@@ -11,21 +11,9 @@
 #include <gangway/store/memory.hpp>
 
 namespace gangway {
-namespace detail {
 
-/// Runs `work`, and makes an exception out of it the reason that the other members are given.
-void work_or_revoke(process_group& group, const std::function<void(process_group&)>& work);
-
-/// Runs one thread for each membership, and rethrows the first exception.
-void run_members(any_transport transport, std::vector<membership> members,
-                 const std::function<void(process_group&)>& work);
-
-std::vector<membership> local_members(int size, const group_options& options);
-
-}  // namespace detail
-
-/// Runs `work` on `size` threads that form a group. If one throws, the group is revoked, and once all have ended the
-/// first exception is thrown here.
+/// Runs `work` on `size` threads that form a group. If one throws, the group is revoked, and the first exception is
+/// rethrown here once all threads have ended.
 void run_threads(any_transport transport, int size, const std::function<void(process_group&)>& work,
                  const group_options& options = {});
 
@@ -34,6 +22,19 @@ void run_threads(int size, const std::function<void(process_group&)>& work, cons
   run_threads(any_transport::of<Transport>(), size, work, options);
 }
 
+namespace detail {
+
+/// The memberships of a new group on this host, which share a random secret.
+std::vector<membership> local_members(int size, const group_options& options);
+
+/// Runs one thread for each membership, and rethrows the first exception.
+void run_members(any_transport transport, std::vector<membership> members,
+                 const std::function<void(process_group&)>& work);
+
+/// Runs `work`. If it throws, revokes the group with that message, so that the other members see the cause.
+void work_or_revoke(process_group& group, const std::function<void(process_group&)>& work);
+
+}  // namespace detail
 }  // namespace gangway
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

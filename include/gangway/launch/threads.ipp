@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <stop_token>
+#include <system_error>
+
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/launch/threads.hpp>
 
@@ -16,11 +20,12 @@ GANGWAY_INLINE void work_or_revoke(process_group& group, const std::function<voi
 
 GANGWAY_INLINE void run_members(any_transport transport, std::vector<membership> members,
                                 const std::function<void(process_group&)>& work) {
-  store::memory meeting_place;
+  store::memory keys;
   std::stop_source cancel;
   std::mutex mutex;
   std::exception_ptr first_failure;
-  const auto recording = [&](auto&& step) {
+  // The exception is recorded before the group is revoked, so that the errors of the other members come after it.
+  const auto record_failure_of = [&](const std::function<void()>& step) {
     try {
       step();
     } catch (...) {
@@ -33,19 +38,19 @@ GANGWAY_INLINE void run_members(any_transport transport, std::vector<membership>
     std::optional<process_group> group;
     try {
       self.cancel = cancel.get_token();
-      recording([&] { group = form_group(transport, self, meeting_place); });
-      work_or_revoke(*group, [&](process_group& ours) { recording([&] { work(ours); }); });
+      record_failure_of([&] { group = form_group(transport, self, keys); });
+      work_or_revoke(*group, [&](process_group& ours) { record_failure_of([&] { work(ours); }); });
     } catch (...) {
-      if (!group) cancel.request_stop();
+      if (!group) cancel.request_stop();  // The others would wait for this member to join.
     }
   };
   {
     std::vector<std::jthread> threads;
     try {
       for (membership& self : members) threads.emplace_back(run_member, std::ref(self));
-    } catch (const std::system_error& refused) {
+    } catch (const std::system_error& failure) {
       cancel.request_stop();
-      fail(errc::system, "cannot start {} threads: {}", members.size(), refused.what());
+      fail(errc::system, "cannot start {} threads: {}", members.size(), failure.what());
     }
   }
   if (first_failure) std::rethrow_exception(first_failure);

@@ -1,21 +1,20 @@
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/testing/detail/test_connection.hpp>
 #include <gangway/testing/task_context.hpp>
 
-namespace gangway::detail {
-
-GANGWAY_INLINE task_welcome::task_welcome(wire_reader fields)
-    : config{tf_config::from_json(fields.take_text())},
-      key{std::string{fields.take_text()}},
-      store_port{fields.take<std::uint16_t>()},
-      timeout{fields.take<duration>()},
-      restarts{fields.take<int>()} {}
-
-}  // namespace gangway::detail
-
 namespace gangway::testing {
+
+GANGWAY_INLINE task_context::task_context(detail::test_connection& test, const detail::task_settings& settings,
+                                          std::string argument)
+    : test_{test}, settings_{settings}, argument_{std::move(argument)} {}
+
+GANGWAY_INLINE const tf_config& task_context::config() const { return settings_.config; }
+
+GANGWAY_INLINE int task_context::restarts() const { return settings_.restarts; }
 
 GANGWAY_INLINE std::uint16_t task_context::port() const {
   const std::string& address = config().cluster.task_address(id());
@@ -23,31 +22,45 @@ GANGWAY_INLINE std::uint16_t task_context::port() const {
 }
 
 GANGWAY_INLINE store::tcp& task_context::store() {
-  if (!store_) store_.emplace("127.0.0.1", welcome_.store_port, welcome_.key, welcome_.timeout);
+  if (!store_) store_.emplace("127.0.0.1", settings_.store_port, settings_.key, settings_.timeout);
   return *store_;
 }
 
 GANGWAY_INLINE void task_context::barrier(const std::vector<std::string>& roles, std::optional<deadline> until) {
-  meet(roles, until.value_or(welcome_.timeout));
+  enter_barrier(roles, until.value_or(settings_.timeout));
 }
 
+GANGWAY_INLINE process_group task_context::form_group(any_transport transport, const std::vector<std::string>& roles,
+                                                      const std::optional<group_options>& options) {
+  const duration timeout = settings_.timeout;
+  const barrier_result place = enter_barrier(roles, timeout);
+  const membership self{.rank = place.rank,
+                        .size = place.size,
+                        .job = fmt::format("test-cluster-{}", settings_.store_port),
+                        .generation = place.generation,
+                        .secret = settings_.key,
+                        .options = options.value_or(group_options{.call_timeout = timeout, .heartbeat_timeout = timeout, .join_timeout = timeout}),
+                        .cancel = stop_token()};
+  return gangway::form_group(transport, self, store());
+}
+
+GANGWAY_INLINE std::stop_token task_context::stop_token() const { return test_.stop_token(); }
+
 GANGWAY_INLINE bool task_context::wait_for_stop(deadline until) {
-  link_.await(detail::task_control::quit, until);
+  test_.await(detail::task_message_kind::quit, until);
   return stop_token().stop_requested();
 }
 
-GANGWAY_INLINE task_context::task_context(detail::test_link& link, const detail::task_welcome& welcome,
-                                          std::string argument)
-    : link_{link}, welcome_{welcome}, argument_{std::move(argument)} {}
-
-GANGWAY_INLINE task_context::place task_context::meet(const std::vector<std::string>& roles, deadline until) {
-  for (const auto& role : roles) config().cluster.num_tasks(role);  // Refuses an unknown one.
-  link_.send(detail::task_control::arrive, fmt::to_string(fmt::join(roles, " ")), until.remaining());
-  // The test answers at the deadline, saying who is missing.
-  const auto answer = link_.await(detail::task_control::release, until.remaining() + welcome_.timeout);
-  if (!answer) detail::fail(errc::revoked, "the cluster stopped during a barrier");
-  detail::wire_reader fields{*answer};
-  if (const auto problem = fields.take_text(); !problem.empty()) detail::fail(fields.take<errc>(), "{}", problem);
+GANGWAY_INLINE task_context::barrier_result task_context::enter_barrier(const std::vector<std::string>& roles,
+                                                                        deadline until) {
+  using enum detail::task_message_kind;
+  for (const auto& role : roles) config().cluster.num_tasks(role);  // Throws for an unknown role.
+  test_.send(detail::make_task_message(barrier_arrive, fmt::to_string(fmt::join(roles, " ")), until.remaining()));
+  // The test enforces the deadline, and its reply then names the missing tasks.
+  const auto reply = test_.await(barrier_release, until.remaining() + settings_.timeout);
+  if (!reply) detail::fail(errc::revoked, "the cluster stopped during a barrier");
+  detail::wire_reader fields{*reply};
+  if (const auto failure = fields.take_text(); !failure.empty()) detail::fail(fields.take<errc>(), "{}", failure);
   return {fields.take<int>(), fields.take<int>(), fields.take<std::uint64_t>()};
 }
 

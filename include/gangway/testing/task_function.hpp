@@ -7,39 +7,33 @@
 #include <type_traits>
 #include <utility>
 
-#include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/text.hpp>
+#include <fmt/format.h>
+
+#include <gangway/core/detail/config.hpp>
 #include <gangway/testing/task_context.hpp>
 
 namespace gangway::detail {
 
 using task_body = std::function<std::string(testing::task_context&)>;
 
-inline std::multimap<std::string, task_body>& task_functions() {
-  static std::multimap<std::string, task_body> registered;
-  return registered;
-}
+void register_task_function(const std::string& name, task_body body);
 
-inline const task_body& task_function_named(const std::string& name) {
-  const auto count = task_functions().count(name);
-  if (count > 1) fail(errc::invalid_argument, "{} task functions are named {}", count, excerpt(name));
-  if (count == 0) fail(errc::out_of_range, "no task_function at namespace scope is named {}", excerpt(name));
-  return task_functions().find(name)->second;
-}
+/// Throws unless exactly one function has this name.
+const task_body& find_task_function(const std::string& name);
 
 }  // namespace gangway::detail
 
 namespace gangway::testing {
 
-/// Registers a function under a name. Define it at namespace scope: each task is this program started afresh, and finds
-/// its function by that name. The function returns nothing, or anything that fmt can print.
+/// Registers a function that tasks can run. Define it at namespace scope: each task is a new process of this program, and
+/// finds the function by its name. The function returns nothing, or any value that fmt can format.
 ///
 ///     const gangway::testing::task_function greet{"greet", [](auto& task) { return task.id().name(); }};
 class task_function {
  public:
   template <std::invocable<task_context&> Function>
   task_function(std::string name, Function function) : name_{std::move(name)} {
-    detail::task_functions().emplace(name_, [function](task_context& task) -> std::string {
+    detail::register_task_function(name_, [function](task_context& task) -> std::string {
       if constexpr (std::is_void_v<std::invoke_result_t<Function, task_context&>>) {
         function(task);
         return {};
@@ -49,7 +43,7 @@ class task_function {
     });
   }
 
-  /// So that it can stand wherever its name can.
+  /// Lets it be passed wherever a function's name is expected.
   operator std::string() const { return name_; }
 
  private:
@@ -57,3 +51,7 @@ class task_function {
 };
 
 }  // namespace gangway::testing
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/testing/task_function.ipp>
+#endif

@@ -9,7 +9,7 @@
 
 namespace gangway::testing {
 
-/// One job of a test cluster: `{"worker", 2}`.
+/// One role of a test cluster, which is a job in its `cluster_spec`: `{"worker", 2}`.
 struct test_role {
   std::string name;
   int count = 1;
@@ -18,20 +18,20 @@ struct test_role {
 };
 
 struct test_cluster_options {
-  duration timeout = std::chrono::seconds{60};      ///< For each wait: a start, a join, a barrier, a ping.
-  duration grace_period = std::chrono::seconds{2};  ///< How long `stop` lets functions run on before it kills them.
-  int max_restarts = 0;  ///< How often each task is started again by itself when it dies, is killed or throws.
+  duration timeout = std::chrono::seconds{60};      ///< Limits each wait: a start, a join, a barrier, a ping.
+  duration grace_period = std::chrono::seconds{2};  ///< How long `stop` waits for functions before killing them.
+  int max_restarts = 0;  ///< Automatic restarts of each task after it dies, is killed or throws.
   bool tolerate_failures = false;  ///< Failures in tasks are only listed, and do not fail the test.
-  bool echo_output = false;        ///< Copies the tasks' lines to standard error, behind `[worker-0]: `.
-  std::map<std::string, std::optional<std::string>> environment = {};  ///< Changes to the test's own.
+  bool echo_output = false;        ///< Copies the tasks' lines to standard error, prefixed `[worker-0]: `.
+  std::map<std::string, std::optional<std::string>> environment = {};  ///< Applied to the test's own.
 };
 
-/// What became of a function in one task.
+/// The outcome of a function in one task.
 struct task_result {
   std::string value;                   ///< What it returned, as text.
   std::string output;                  ///< Its standard output and error, over all its starts; the last 8 MiB or more.
   std::optional<std::string> failure;  ///< A failed assertion, an exception, a signal or an exit.
-  bool killed = false;                 ///< The test killed it before it finished, which is no failure.
+  bool killed = false;                 ///< The test killed it before it finished, which is not a failure.
 };
 
 using task_results = std::map<task_id, task_result>;

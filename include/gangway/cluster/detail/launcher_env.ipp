@@ -1,19 +1,50 @@
 #pragma once
 
+#include <algorithm>
+#include <fstream>
+#include <initializer_list>
+#include <utility>
+#include <vector>
+
+#include <unistd.h>
+
 #include <gangway/cluster/detail/launcher_env.hpp>
+#include <gangway/cluster/tf_config.hpp>
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/environment.hpp>
+#include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/discovery/detail/slurm_lists.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE launcher_env place_in(std::string launcher, const char* rank, const char* size, const char* local_size) {
-  launcher_env place{.launcher = std::move(launcher), .size = number_variable(size, 1, largest_group)};
-  place.rank = number_variable(rank, 0, place.size - 1);
-  place.serves = place.rank == 0;
-  if (local_size != nullptr && variable(local_size)) place.local_size = number_variable(local_size, 1, largest_group);
-  place.host = variable("MASTER_ADDR").value_or("");
-  if (variable("MASTER_PORT")) place.port = static_cast<std::uint16_t>(number_variable("MASTER_PORT", 1, 65535));
-  return place;
+inline constexpr int largest_group = 1'000'000;
+
+/// The command lines of this process's ancestors, from its parent upwards, as far as they can be read.
+inline std::vector<std::vector<std::string>> ancestor_command_lines() {
+  constexpr std::size_t max_depth = 64;
+  std::vector<std::vector<std::string>> commands;
+  for (int pid = ::getppid(); pid > 0 && commands.size() < max_depth;) {
+    std::ifstream status{fmt::format("/proc/{}/status", pid)};
+    commands.push_back(command_line_of(std::to_string(pid)));
+    pid = 0;
+    for (std::string field; pid == 0 && status >> field;) {
+      if (field == "PPid:") status >> pid;
+    }
+  }
+  return commands;
+}
+
+/// Reads the variables with these names, and `MASTER_ADDR` and `MASTER_PORT`. `local_size` may be null.
+inline launcher_env read_rank_variables(std::string launcher, const char* rank, const char* size, const char* local_size) {
+  launcher_env env{.launcher = std::move(launcher), .size = number_variable(size, 1, largest_group)};
+  env.rank = number_variable(rank, 0, env.size - 1);
+  env.serves_store = env.rank == 0;
+  if (local_size != nullptr && variable(local_size)) env.local_size = number_variable(local_size, 1, largest_group);
+  env.host = variable("MASTER_ADDR").value_or("");
+  if (variable("MASTER_PORT")) env.port = static_cast<std::uint16_t>(number_variable("MASTER_PORT", 1, 65535));
+  return env;
 }
 
 inline std::string joined_variables(std::initializer_list<const char*> names) {
@@ -22,65 +53,65 @@ inline std::string joined_variables(std::initializer_list<const char*> names) {
   return text;
 }
 
-inline std::optional<launcher_env> place_from_torchrun() {
+inline std::optional<launcher_env> read_torchrun_env() {
   if (!variable("RANK") || !variable("WORLD_SIZE")) return std::nullopt;
-  auto place = place_in("RANK and WORLD_SIZE", "RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE");
+  auto env = read_rank_variables("RANK and WORLD_SIZE", "RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE");
   if (variable("TORCHELASTIC_USE_AGENT_STORE") == "True") {
-    place.way = meeting_by::agent_store;
-    // Not the count of restarts, on which torchrun's agents may disagree.
-    place.launch = joined_variables({"TORCHELASTIC_RUN_ID", "MASTER_PORT"});
+    env.method = rendezvous_method::torchrun_store;
+    // The restart count is left out, because torchrun's agents may disagree on it.
+    env.launch_id = joined_variables({"TORCHELASTIC_RUN_ID", "MASTER_PORT"});
   }
-  return place;
+  return env;
 }
 
-inline std::optional<launcher_env> place_from_tf_config() {
+inline std::optional<launcher_env> read_tf_config_env() {
   if (!variable("TF_CONFIG")) return std::nullopt;
   const auto config = tf_config::from_environment();
   if (config.cluster.empty()) return std::nullopt;
   const auto rank = config.rank();
   if (!rank) {
-    fail(errc::bad_input, "TF_CONFIG makes this {}, but only the chief and the workers have ranks",
+    fail(errc::bad_input, "TF_CONFIG makes this process {}, but only the chief and the workers have ranks",
          config.task->name());
   }
-  launcher_env place{.launcher = "TF_CONFIG", .rank = *rank, .size = config.world_size(), .serves = *rank == 0};
+  launcher_env env{.launcher = "TF_CONFIG", .rank = *rank, .size = config.world_size(), .serves_store = *rank == 0};
   if (const auto leader = config.leader()) {
     const std::string& text = config.cluster.task_address(*leader);
     const auto address = parse_host_and_port(text);
     if (!address || address->port.value_or(0) == 0) {
       fail(errc::bad_input, "TF_CONFIG puts {} at {}, which is not HOST:PORT", leader->name(), excerpt(text));
     }
-    place.host = address->host;
-    place.port = *address->port;
+    env.host = address->host;
+    env.port = *address->port;
   }
-  return place;
+  return env;
 }
 
-inline std::optional<launcher_env> place_from_open_mpi() {
+inline std::optional<launcher_env> read_open_mpi_env() {
   if (!variable("OMPI_COMM_WORLD_RANK")) return std::nullopt;
-  auto place = place_in("mpirun", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE");
+  auto env = read_rank_variables("mpirun", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE");
   if (variable("PMIX_NAMESPACE")) {
-    place.way = meeting_by::file;
-    // Open MPI 4's namespaces differ in only 16 bits, but it also gives each launch a random key.
-    place.launch = joined_variables({"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"});
+    env.method = rendezvous_method::file;
+    // Open MPI 4's namespaces differ in only 16 bits, so its random key for each launch is added.
+    env.launch_id = joined_variables({"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"});
   }
-  return place;
+  return env;
 }
 
-inline std::optional<launcher_env> place_from_mpich() {
+inline std::optional<launcher_env> read_mpich_env() {
   // Unlike PMI_RANK, srun never sets this.
   if (!variable("MPI_LOCALNRANKS")) return std::nullopt;
   if (!variable("PMI_RANK")) fail(errc::bad_input, "PMI_RANK is not set: run mpirun without -pmi-port");
-  auto place = place_in("mpirun", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS");
-  // No variable names the launch, and asking through PMI_FD would spoil it for MPI_Init. But each host's proxy has
-  // mpirun's address on its command line.
-  for (const auto& words : ancestors()) {
+  auto env = read_rank_variables("mpirun", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS");
+  // No variable identifies the launch, and a query through PMI_FD would break a later MPI_Init. So this uses mpirun's
+  // address, which is on the command line of each host's proxy.
+  for (const auto& words : ancestor_command_lines()) {
     const auto flag = std::ranges::find(words, "--control-port");
     if (words.end() - flag < 2) continue;
-    place.way = meeting_by::file;
-    place.launch = flag[1];
+    env.method = rendezvous_method::file;
+    env.launch_id = flag[1];
     break;
   }
-  return place;
+  return env;
 }
 
 inline bool is_interactive_shell(const std::vector<std::string>& words) {
@@ -88,43 +119,43 @@ inline bool is_interactive_shell(const std::vector<std::string>& words) {
   return !words.empty() && words.front().ends_with("sh") && std::all_of(words.begin() + 1, words.end(), is_flag);
 }
 
-/// A batch script that a task has submitted inherits all of that task's variables, and so does what is typed in the
-/// shell of `srun -n4 --pty bash`. Only their ancestors give them away.
-inline bool only_looks_like_a_task() {
-  std::vector<std::string> below;
-  for (const auto& words : ancestors()) {
+/// True in a batch script that a task has submitted, and in a command typed in the shell of `srun -n4 --pty bash`. Both
+/// inherit a task's variables without being tasks, and only the process tree shows it.
+inline bool has_inherited_task_variables() {
+  std::vector<std::string> child;
+  for (const auto& words : ancestor_command_lines()) {
     if (!words.empty() && words.front().starts_with("slurmstepd: ")) {
-      return words.front().ends_with(".batch]") || is_interactive_shell(below);
+      return words.front().ends_with(".batch]") || is_interactive_shell(child);
     }
-    below = words;
+    child = words;
   }
   return false;
 }
 
-inline std::optional<launcher_env> place_from_srun() {
-  // Steps with higher numbers are Slurm's own, such as the one that holds the shell of salloc.
+inline std::optional<launcher_env> read_srun_env() {
+  // Higher step IDs are Slurm's own, such as the step that runs the shell of salloc.
   constexpr std::uint32_t last_step = 0xfffffff0;
   const auto step = parse_integer<std::uint32_t>(variable("SLURM_STEP_ID").value_or(""));
-  if (!variable("SLURM_STEP_NUM_TASKS") || !variable("SLURM_PROCID") || step > last_step || only_looks_like_a_task()) {
+  if (!variable("SLURM_STEP_NUM_TASKS") || !variable("SLURM_PROCID") || step > last_step || has_inherited_task_variables()) {
     return std::nullopt;
   }
-  auto place = place_in("srun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", nullptr);
+  auto env = read_rank_variables("srun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", nullptr);
   const auto nodes = expand_hostlist(required_variable("SLURM_STEP_NODELIST"));
-  if (nodes.size() == 1) place.local_size = place.size;
-  // Rank 0 may be on any node, and the other tasks cannot tell which.
-  place.serves =
+  if (nodes.size() == 1) env.local_size = env.size;
+  // The first task of the first node serves the store, because no task can tell which node has rank 0.
+  env.serves_store =
       number_variable("SLURM_NODEID", 0, largest_group) == 0 && number_variable("SLURM_LOCALID", 0, largest_group) == 0;
-  if (place.host.empty() && !nodes.empty()) place.host = nodes.front();
-  place.way = meeting_by::file;
-  place.launch = joined_variables({"SLURM_CLUSTER_NAME", "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"});
-  return place;
+  if (env.host.empty() && !nodes.empty()) env.host = nodes.front();
+  env.method = rendezvous_method::file;
+  env.launch_id = joined_variables({"SLURM_CLUSTER_NAME", "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"});
+  return env;
 }
 
-GANGWAY_INLINE std::optional<launcher_env> detect_launcher() {
-  for (const auto read : {place_from_torchrun, place_from_tf_config, place_from_open_mpi, place_from_mpich}) {
-    if (auto place = read()) return place;
+GANGWAY_INLINE std::optional<launcher_env> read_launcher_env() {
+  for (const auto read : {read_torchrun_env, read_tf_config_env, read_open_mpi_env, read_mpich_env}) {
+    if (auto env = read()) return env;
   }
-  return place_from_srun();
+  return read_srun_env();
 }
 
 }  // namespace gangway::detail

@@ -1,70 +1,76 @@
 #pragma once
 
-#include <memory>
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include <gangway/cluster/detail/rendezvous_file.hpp>
-#include <gangway/core/detail/backoff.hpp>
+#include <asio/ip/tcp.hpp>
+
+#include <gangway/cluster/detail/launcher_env.hpp>
+#include <gangway/cluster/detail/store_locator.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/descriptor_limit.hpp>
-#include <gangway/group/detail/api/topology.hpp>
+#include <gangway/group/membership.hpp>
+#include <gangway/store/tcp.hpp>
 #include <gangway/store/tcp_server.hpp>
 
 namespace gangway::detail {
 
-/// Brings the processes of another launcher to one store, which one of them serves while this lives.
-class meeting {
+/// Connects all the processes of another launcher to one store. One of them serves it for as long as this object lives.
+class rendezvous_store {
  public:
-  /// `addresses` are this host's, in the order in which other hosts should try them; none if all are on this host.
-  meeting(const launcher_env& place, const membership& self, std::vector<std::string> addresses, deadline until);
+  /// `addresses` are this host's `offered_addresses`.
+  rendezvous_store(const launcher_env& env, const membership& self, std::vector<std::string> addresses, deadline until);
 
+  /// Retries with backoff until the deadline.
   store::tcp connect();
 
  private:
   using endpoint_list = std::vector<asio::ip::tcp::endpoint>;
   static constexpr std::string_view launch_key = "gangway/launch";
-  static constexpr std::chrono::milliseconds longest_pause{250};
-  static constexpr std::chrono::seconds time_to_connect{2};
-  static constexpr std::chrono::seconds time_to_answer{10};
+  static constexpr std::chrono::milliseconds max_backoff{250};
+  static constexpr std::chrono::seconds connect_timeout{2};
+  static constexpr std::chrono::seconds reply_timeout{10};
 
   bool on_one_host() const { return addresses_.empty(); }
 
-  /// The launcher's word for the host, unless that is this one, whose name may well not resolve.
-  std::string given_host() const;
+  /// The serving host as the launcher names it, or loopback if that is this host, whose own name may not resolve.
+  std::string expected_host() const;
 
-  /// Without a word from the user, one that all can work out, below those that the system hands out.
-  std::uint16_t given_port() const;
+  /// `MASTER_PORT`, or else a port below the ephemeral range that every process derives from the launch ID.
+  std::uint16_t expected_port() const;
 
-  void serve();
+  void start_server();
 
-  endpoint_list endpoints_of(const notice& where) const;
+  endpoint_list endpoints_of(const store_location& location) const;
 
-  endpoint_list candidates();
+  endpoint_list endpoints_to_try();
 
   std::optional<store::tcp> try_store_at(const asio::ip::tcp::endpoint& endpoint);
 
   deadline within(duration limit) const { return std::min<deadline>(until_, limit); }
 
-  /// An attempt that the deadline has cut short would only hide an earlier one's cause.
-  void note(const error& failure);
+  /// Keeps the earlier error if the deadline has passed, since an attempt that was cut short says less.
+  void record_error(const error& failure);
 
-  std::string advice() const;
+  std::string remedy() const;
 
-  [[noreturn]] void give_up() const;
+  [[noreturn]] void fail_timed_out() const;
 
-  const launcher_env& place_;
+  const launcher_env& env_;
   const membership& self_;
   std::vector<std::string> addresses_;
   deadline until_;
-  /// A notice comes first, since a name that does not resolve can take many seconds to say so.
-  deadline time_to_guess_{std::chrono::seconds{1}};
-  std::string machine_ = short_digest(locality(self_));
-  std::optional<std::string> obstacle_;
+  /// Until then only the published location is tried, because a failing DNS lookup can take many seconds.
+  deadline try_expected_host_at_{std::chrono::seconds{1}};
+  std::string machine_;
+  std::optional<std::string> last_error_;
   std::optional<store::tcp_server> server_;
   endpoint_list own_server_;
-  std::optional<notice_board> board_;
+  std::optional<store_locator> locator_;
 };
 
 }  // namespace gangway::detail

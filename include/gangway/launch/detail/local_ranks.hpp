@@ -1,53 +1,26 @@
+// How `run_processes` decides that it has failed, and which rank's error it prints. Each rank reports to the parent on a
+// socket.
 #pragma once
 
-#include <cstdio>
-#include <optional>
-#include <utility>
+#include <string_view>
 #include <vector>
 
+#include <gangway/core/command.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/child_process.hpp>
-#include <gangway/launch/detail/pulse.hpp>
+#include <gangway/group/membership.hpp>
 
 namespace gangway::detail {
 
-/// The processes that one `run_processes` has started, by rank.
-class local_ranks {
- public:
-  /// What a complaint starts with. All members fail with the same cause, which is told once, by whoever found it.
-  static constexpr char own_finding = '!';
-  static constexpr char heard_from_others = '~';
+/// Runs one process for each rank until all have exited, or until shortly after one has failed or frozen. Prints the
+/// cause of a failure, and returns whether all succeeded.
+bool supervise_local_ranks(std::vector<command> ranks, const group_options& options);
 
-  explicit local_ranks(const group_options& options) : options_{options} {}
+/// In a rank: tells the parent that it has reached `run_processes`.
+void report_rank_started();
 
-  void start(command what);
-
-  /// Waits for all, or until soon after one has failed or frozen. Says whether all succeeded.
-  bool wait();
-
- private:
-  /// How long the member that found the cause of a failure gets to tell it, and the others then to end by themselves.
-  static constexpr std::chrono::seconds time_to_explain{10};
-  static constexpr std::chrono::seconds time_to_wind_up{2};
-
-  struct started {
-    child_process process;
-    pulse::monitor line;
-  };
-
-  void collect_ended();
-
-  void find_frozen();
-
-  void explain(const std::string& cause);
-
-  group_options options_;
-  std::vector<started> ranks_;
-  std::vector<pollfd> running_;
-  std::optional<deadline> wind_up_;
-  bool explained_ = false;
-  std::string hearsay_;
-};
+/// In a rank: sends its error to the parent. All ranks fail with the same error, so the parent prints only that of the
+/// rank which detected it.
+void report_rank_failed(std::string_view message, bool is_root_cause);
 
 }  // namespace gangway::detail
 

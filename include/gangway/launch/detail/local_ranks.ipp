@@ -1,62 +1,127 @@
 #pragma once
 
-#include <gangway/core/detail/os/child_process.hpp>
-#include <gangway/core/detail/os/descriptor.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/socket.h>
+
+#include <gangway/core/detail/os/process_supervisor.hpp>
 #include <gangway/launch/detail/local_ranks.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE void local_ranks::start(command what) {
-  auto [ours, theirs] = make_socket_pair();
-  what.descriptors = {theirs.get()};
-  ranks_.push_back({child_process{what}, {std::move(ours), options_}});
-  running_.push_back({ranks_.back().process.pidfd(), POLLIN, 0});
+/// What a rank sends on its socket: `started`, and after a failure one of the other marks and the message.
+namespace rank_report {
+inline constexpr int socket = 3;
+inline constexpr char started = '+';
+inline constexpr char root_cause = '!';
+inline constexpr char propagated = '~';
+}  // namespace rank_report
+
+GANGWAY_INLINE void report_rank_started() {
+  ::fcntl(rank_report::socket, F_SETFD, FD_CLOEXEC);
+  ::send(rank_report::socket, &rank_report::started, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-GANGWAY_INLINE bool local_ranks::wait() {
-  deadline next_look{pulse::interval(options_)};
-  while (std::ranges::any_of(running_, [](const pollfd& each) { return each.fd >= 0; })) {
-    if (wind_up_ && wind_up_->passed()) break;
-    if (wait_for_any(running_, wind_up_.value_or(next_look))) collect_ended();
-    if (wind_up_ || !next_look.passed()) continue;
-    next_look = pulse::interval(options_);
-    find_frozen();
+GANGWAY_INLINE void report_rank_failed(std::string_view message, bool is_root_cause) {
+  const std::string text = (is_root_cause ? rank_report::root_cause : rank_report::propagated) + std::string{message};
+  ::send(rank_report::socket, text.data(), text.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+/// The parent's view of the ranks of one `run_processes`.
+class local_ranks {
+ public:
+  explicit local_ranks(const group_options& options)
+      : check_interval_{std::clamp<duration>(options.heartbeat_timeout / checks_per_timeout,
+                                             std::chrono::milliseconds{1}, std::chrono::hours{1})},
+        start_deadline_{options.join_timeout} {}
+
+  void start(command program) {
+    auto [ours, theirs] = make_socket_pair();
+    program.descriptors = {theirs.get()};
+    supervisor_.start(static_cast<process_key>(ranks_.size()), program, {.channel = std::move(ours)});
+    ranks_.emplace_back();
   }
-  if (wind_up_ && !explained_) std::fprintf(stderr, "%s\n", hearsay_.c_str());
-  return !wind_up_;
-}
 
-GANGWAY_INLINE void local_ranks::collect_ended() {
-  for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
-    if (running_[rank].revents == 0) continue;
-    running_[rank].fd = -1;
-    auto& [process, line] = ranks_[rank];
-    const exit_status status = *process.status();
-    if (status.success()) continue;
-    if (!wind_up_) wind_up_ = time_to_explain;
-    line.read();
-    if (line.complaint().empty()) {
-      explain(fmt::format("rank {} {}", rank, status.describe()));
-    } else if (line.complaint().starts_with(own_finding)) {
-      explain(line.complaint().substr(1));
-    } else if (hearsay_.empty()) {
-      hearsay_ = line.complaint().substr(1);
+  bool wait() {
+    deadline next_check{check_interval_};
+    while (!supervisor_.empty() && !(kill_at_ && kill_at_->passed())) {
+      wait_for_any({supervisor_.get()}, kill_at_.value_or(next_check));
+      for (const process_event& each : supervisor_.take_events()) {
+        if (each.kind == process_event::channel) ranks_[each.key].report += each.bytes;
+        if (each.kind == process_event::exited && !each.status.success()) on_failure(each.key, each.status);
+      }
+      if (kill_at_ || !next_check.passed()) continue;
+      next_check = check_interval_;
+      for (process_key rank = 0; rank < ranks_.size(); ++rank) kill_if_frozen(rank);
+    }
+    if (kill_at_ && !has_printed_cause_) std::fprintf(stderr, "%s\n", propagated_error_.c_str());
+    return !kill_at_;
+  }
+
+ private:
+  static constexpr int checks_per_timeout = 10;
+  /// After a failure, how long the rank that detected it has to report it, and how long the others then have to exit.
+  static constexpr std::chrono::seconds root_cause_timeout{10};
+  static constexpr std::chrono::seconds exit_timeout{2};
+
+  struct rank_state {
+    std::string report;
+    int stalled_checks = 0;
+    bool killed = false;
+  };
+
+  void on_failure(process_key rank, exit_status status) {
+    if (ranks_[rank].killed) return;
+    if (!kill_at_) kill_at_ = root_cause_timeout;
+    const std::string& report = ranks_[rank].report;
+    if (report.size() < 2) {
+      print_cause(fmt::format("rank {} {}", rank, status.describe()));
+    } else if (report[1] == rank_report::root_cause) {
+      print_cause(report.substr(2));
+    } else if (propagated_error_.empty()) {
+      propagated_error_ = report.substr(2);
     }
   }
-}
 
-GANGWAY_INLINE void local_ranks::find_frozen() {
-  for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
-    if (running_[rank].fd < 0 || !ranks_[rank].line.frozen()) continue;
-    explain(fmt::format("rank {} has been silent for too long, so it is frozen", rank));
-    ranks_[rank].process.kill();
-    running_[rank].fd = -1;
+  /// The group's failure detector cannot notice a rank that freezes after the others have exited. This counts checks
+  /// rather than time, so that a job which is suspended and resumed as a whole carries on.
+  void kill_if_frozen(process_key rank) {
+    if (!supervisor_.contains(rank)) return;
+    rank_state& state = ranks_[rank];
+    const bool has_started = !state.report.empty();
+    const bool is_stalled = has_started ? supervisor_.is_stopped(rank) : start_deadline_.passed();
+    state.stalled_checks = is_stalled ? state.stalled_checks + 1 : 0;
+    if (state.stalled_checks < checks_per_timeout) return;
+    print_cause(has_started ? fmt::format("rank {} is frozen: it has been stopped for the heartbeat timeout", rank)
+                            : fmt::format("rank {} is frozen: it did not reach run_processes within the join timeout", rank));
+    state.killed = true;
+    supervisor_.kill(rank);
   }
-}
 
-GANGWAY_INLINE void local_ranks::explain(const std::string& cause) {
-  std::fprintf(stderr, "%s\n", cause.c_str());
-  if (!std::exchange(explained_, true)) wind_up_ = time_to_wind_up;
+  void print_cause(const std::string& cause) {
+    std::fprintf(stderr, "%s\n", cause.c_str());
+    if (!std::exchange(has_printed_cause_, true)) kill_at_ = exit_timeout;
+  }
+
+  duration check_interval_;
+  deadline start_deadline_;
+  process_supervisor supervisor_;
+  std::vector<rank_state> ranks_;
+  std::optional<deadline> kill_at_;  ///< Set once any rank has failed.
+  bool has_printed_cause_ = false;
+  std::string propagated_error_;  ///< Printed only if no rank reports the root cause.
+};
+
+GANGWAY_INLINE bool supervise_local_ranks(std::vector<command> ranks, const group_options& options) {
+  local_ranks running{options};
+  for (command& each : ranks) running.start(std::move(each));
+  return running.wait();
 }
 
 }  // namespace gangway::detail

@@ -1,3 +1,5 @@
+// The entry point of a task. A task is the test program executed again to run one hidden test case, so Catch2's
+// assertions work in it as usual. This needs Catch2, so it is never part of the compiled runtime.
 #pragma once
 
 #include <csignal>
@@ -7,6 +9,8 @@
 #include <iostream>
 #include <string>
 
+#include <fcntl.h>
+
 #if __has_include(<catch2/catch_all.hpp>)
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/internal/catch_test_failure_exception.hpp>
@@ -14,25 +18,23 @@
 #include <catch2/catch.hpp>
 #endif
 
-#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/private_access.hpp>
-#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/testing/detail/test_connection.hpp>
 #include <gangway/testing/task_function.hpp>
 
-// A task is the test program, started again to run one hidden test case. So Catch2's assertions work in it as usual.
 namespace gangway::detail {
 
-/// False if the function threw, which ends the task as it would end a program.
-inline bool call_task_function(test_link& link, const task_welcome& welcome, wire_reader call) {
+/// Runs the function that a `call` message names, and sends the outcome. Returns false if it threw, which ends the task.
+inline bool call_task_function(test_connection& test, const task_settings& settings, wire_reader call) {
   const std::string name{call.take_text()};
-  task_control outcome = task_control::threw;
+  task_message_kind outcome = task_message_kind::threw;
   std::string text;
   try {
-    auto task = private_access::make<testing::task_context>(link, welcome, std::string{call.take_text()});
-    text = task_function_named(name)(task);
-    outcome = task_control::returned;
+    auto task = private_access::make<testing::task_context>(test, settings, std::string{call.take_text()});
+    text = find_task_function(name)(task);
+    outcome = task_message_kind::returned;
   } catch (const std::exception& thrown) {
-    text = fmt::format("threw: {}", thrown.what());
+    text = std::string{"threw: "} + thrown.what();
   } catch (const Catch::TestFailureException&) {
     text = "stopped at a failed assertion";
   } catch (...) {
@@ -40,31 +42,31 @@ inline bool call_task_function(test_link& link, const task_welcome& welcome, wir
   }
   std::cout.flush();
   std::fflush(stdout);
-  link.send(outcome, text);
-  return outcome == task_control::returned;
+  test.send(make_task_message(outcome, text));
+  return outcome == task_message_kind::returned;
 }
 
 inline void task_main() {
-  static bool has_served = false;
-  // Catch2 comes back for each section or value that it has not run.
-  if (has_served) FAIL("SECTION and GENERATE do not work in a task function: put them in the test");
-  if (std::getenv(task_marker) == nullptr) return;  // Somebody asked for all the hidden test cases.
-  ::unsetenv(task_marker);
-  has_served = true;
-  SECTION("the one section that Catch2 runs in a pass") {}
-  ::fcntl(task_control_descriptor, F_SETFD, FD_CLOEXEC);
+  static bool has_run = false;
+  // Catch2 enters a test case again for each section or generated value that it has not run yet.
+  if (has_run) FAIL("SECTION and GENERATE do not work in a task function: put them in the test");
+  if (std::getenv(task_marker_variable) == nullptr) return;  // Not a task: the user is running all hidden test cases.
+  ::unsetenv(task_marker_variable);
+  has_run = true;
+  SECTION("uses up the one section that Catch2 runs in each pass") {}
+  ::fcntl(task_channel_descriptor, F_SETFD, FD_CLOEXEC);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // So that a killed task's last lines are not lost.
-  // Catch2 would report these as failed assertions, which a restart does not forgive.
+  // Catch2's handlers would report these signals as failed assertions, which rule out an automatic restart.
   for (const int number : {SIGINT, SIGILL, SIGFPE, SIGSEGV, SIGTERM, SIGABRT}) std::signal(number, SIG_DFL);
 
-  test_link link{descriptor{task_control_descriptor}};
-  const auto first = link.await(task_control::welcome, std::chrono::hours{1});
+  test_connection test{descriptor{task_channel_descriptor}};
+  const auto first = test.await(task_message_kind::settings, std::chrono::hours{1});
   if (!first) return;
-  const task_welcome welcome{wire_reader{*first}};
-  link.send(task_control::ready);
+  const auto settings = task_settings::parse(*first);
+  test.send(make_task_message(task_message_kind::ready));
   for (;;) {
-    const auto call = link.await(task_control::call, std::chrono::hours{1});
-    if (call ? !call_task_function(link, welcome, wire_reader{*call}) : link.stop_token().stop_requested()) return;
+    const auto call = test.await(task_message_kind::call, std::chrono::hours{1});
+    if (call ? !call_task_function(test, settings, wire_reader{*call}) : test.stop_token().stop_requested()) return;
   }
 }
 

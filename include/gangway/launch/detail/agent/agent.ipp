@@ -1,51 +1,65 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include <asio/executor_work_guard.hpp>
+#include <asio/posix/stream_descriptor.hpp>
+#include <asio/post.hpp>
+#include <fcntl.h>
+
+#include <gangway/core/detail/os/descriptor_limit.hpp>
 #include <gangway/elastic/detail/io/control_connection.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
+#include <gangway/elastic/detail/io/route_search.hpp>
 #include <gangway/launch/detail/agent/agent.hpp>
+#include <gangway/launch/detail/agent/scoped_affinity.hpp>
+#include <gangway/net/detail/interfaces.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE agent::agent(agent_config ticket, equipment found)
-    : ticket_{std::move(ticket)},
-      equipment_{std::move(found)},
+GANGWAY_INLINE agent::agent(agent_config config, host_devices devices)
+    : config_{std::move(config)},
+      devices_{std::move(devices)},
       routes_{find_routes()},
-      driver_{routes_.empty() ? ticket_.addresses.front() : routes_.front().address()},
-      link_{context_,       driver_,
-            ticket_.secret, agent_hello{ticket_.agent, ::getpid(), routes_, equipment_.survey()},
-            patience,       [this] { asio::post(context_, [this] { obey(); }); }} {}
+      reachable_driver_{routes_.empty() ? config_.addresses.front() : routes_.front().address()},
+      client_{context_,       reachable_driver_,
+              config_.secret, agent_hello{config_.agent, ::getpid(), routes_, devices_.for_driver()},
+              connect_timeout, [this] { post([this] { execute_orders(); }); }} {}
 
 GANGWAY_INLINE void agent::run(int quit) {
-  asio::posix::stream_descriptor quitting{context_, ::fcntl(quit, F_DUPFD_CLOEXEC, 0)};
-  quitting.async_wait(asio::posix::descriptor_base::wait_read, [this](std::error_code) {
-    link_.step([&] { link_.machine.disconnected({errc::revoked, "the agent was stopped"}); });
+  asio::posix::stream_descriptor quit_watch{context_, ::fcntl(quit, F_DUPFD_CLOEXEC, 0)};
+  quit_watch.async_wait(asio::posix::descriptor_base::wait_read, [this](std::error_code) {
+    client_.step([&] { client_.machine.disconnected({errc::revoked, "the agent was stopped"}); });
   });
-  link_.flush();
+  client_.flush();
   const auto until_finished = asio::make_work_guard(context_);
   context_.run();
 }
 
-GANGWAY_INLINE void agent::report(message news) {
-  link_.step([&] { link_.machine.report(std::move(news)); });
+GANGWAY_INLINE void agent::report(message what) {
+  client_.step([&] { client_.machine.report(std::move(what)); });
 }
 
-GANGWAY_INLINE void agent::report_exit(worker_id worker, exit_status status, std::string refusal) {
-  report(worker_exited{worker, status, std::move(refusal)});
+GANGWAY_INLINE void agent::report_exit(worker_id worker, exit_status status, std::string start_error) {
+  report(worker_exited{worker, status, std::move(start_error)});
 }
 
-GANGWAY_INLINE void agent::obey() {
-  for (const auto& order : link_.machine.take_orders()) {
-    std::visit([this](const auto& each) { this->carry_out(each); }, order);
+GANGWAY_INLINE void agent::post(std::function<void()> task) { asio::post(context_, std::move(task)); }
+
+GANGWAY_INLINE void agent::execute_orders() {
+  for (const auto& order : client_.machine.take_orders()) {
+    std::visit([this](const auto& each) { this->execute(each); }, order);
   }
-  if (link_.machine.wants_output()) resume_output();
-  if (link_.machine.finished()) context_.stop();
+  if (client_.machine.wants_output()) resume_output();
+  if (client_.machine.finished()) context_.stop();
 }
 
-GANGWAY_INLINE void agent::carry_out(const start_worker& order) {
-  held_ports_.clear();
+GANGWAY_INLINE void agent::execute(const start_worker& order) {
+  reserved_ports_.clear();
   allow_descriptors_for(machine().workers());
   try {
-    const scoped_affinity pinned{order.assigned_devices ? equipment_.cpus_for(*order.assigned_devices)
+    const scoped_affinity pinned{order.assigned_devices ? devices_.cpus_for(*order.assigned_devices)
                                                         : std::vector<int>{}};
     start(order);
   } catch (const std::exception& thrown) {
@@ -53,22 +67,23 @@ GANGWAY_INLINE void agent::carry_out(const start_worker& order) {
   }
 }
 
-GANGWAY_INLINE void agent::carry_out(const find_ports& order) {
-  held_ports_.clear();
+GANGWAY_INLINE void agent::execute(const find_ports& order) {
+  reserved_ports_.clear();
   allow_descriptors_for(order.count);
-  const bool has_v6 = std::ranges::any_of(routes_, [](const route& way) { return way.own.find(':') != way.own.npos; });
+  const bool has_v6 =
+      std::ranges::any_of(routes_, [](const route& each) { return each.own.find(':') != std::string::npos; });
   const auto family = has_v6 ? asio::ip::tcp::v6() : asio::ip::tcp::v4();
   ports_found found;
   for (int left = order.count; left > 0; --left) {
-    const auto& held = held_ports_.emplace_back(context_, asio::ip::tcp::endpoint{family, 0});
-    found.ports.push_back(held.local_endpoint().port());
+    const auto& bound = reserved_ports_.emplace_back(context_, asio::ip::tcp::endpoint{family, 0});
+    found.ports.push_back(bound.local_endpoint().port());
   }
   report(std::move(found));
 }
 
 GANGWAY_INLINE std::vector<route> agent::find_routes() const {
-  if (is_loopback(driver_address::parse(ticket_.addresses.front()).host)) return {};
-  const route_search search{ticket_.addresses, ticket_.secret, patience};
+  if (is_loopback(driver_address::parse(config_.addresses.front()).host)) return {};
+  const route_search search{config_.addresses, config_.secret, connect_timeout};
   if (search.found().empty()) throw search.failure();
   return search.found();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <csignal>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -14,51 +15,52 @@
 
 namespace gangway::detail::control {
 
-/// An agent's side of the protocol, with no I/O and no clock. It starts and signals workers as the driver says,
-/// reports what becomes of them, and kills them all when it loses the driver.
+/// The agent's protocol state machine, with no I/O and no clock. It turns the driver's messages into orders to start and
+/// signal workers, reports their output and exits, and orders them all killed when the driver is lost.
 class agent_machine {
  public:
-  /// What to do on the host.
+  /// Something for `agent` to do on the host.
   using order = std::variant<start_worker, signal_worker, find_ports>;
 
-  agent_machine(clock::time_point now, agent_hello hello, duration patience) : link_{now, std::move(hello), patience} {}
+  agent_machine(clock::time_point now, agent_hello hello, duration connect_timeout) : session_{now, std::move(hello), connect_timeout} {}
 
-  // From the link.
+  // Input from the connection.
 
   void receive(clock::time_point now, const message& what);
 
   void tick(clock::time_point now);
-  clock::time_point next_tick() const { return link_.next_tick(); }
+  clock::time_point next_tick() const { return session_.next_tick(); }
 
   void disconnected(wire_error cause);
 
-  // From the host.
+  // Input from the host.
 
   /// Takes `leaving`, `ports_found` and any of the `worker_` messages.
-  void report(message news);
+  void report(message what);
 
-  // What is to be done.
+  // Output.
 
-  std::vector<message> take_messages() { return link_.take_messages(); }
+  std::vector<message> take_messages() { return session_.take_messages(); }
   std::vector<order> take_orders() { return std::exchange(orders_, {}); }
 
-  /// While this is false the workers' pipes are left to fill, so a slow reader slows them and costs no memory.
-  bool wants_output() const { return unread_bytes_ < output_window_bytes; }
+  /// Flow control. While this is false the workers' pipes are not read, so a slow consumer blocks the workers instead of
+  /// using up memory.
+  bool wants_output() const { return unacked_bytes_ < output_window_bytes; }
 
-  std::size_t workers() const { return killed_.size(); }
-  const std::optional<session_config>& terms() const { return link_.terms(); }
-  const std::optional<wire_error>& ending() const { return link_.ending(); }
-  bool finished() const { return ending() && killed_.empty(); }
+  std::size_t workers() const { return sent_kill_.size(); }
+  const std::optional<session_config>& terms() const { return session_.terms(); }
+  const std::optional<wire_error>& ending() const { return session_.ending(); }
+  bool finished() const { return ending() && sent_kill_.empty(); }
 
  private:
   static constexpr std::uint64_t output_window_bytes = 256 << 10;
 
   void kill_all();
 
-  driver_session link_;
-  std::map<worker_id, bool> killed_;  ///< Has every worker that has not exited.
+  driver_session session_;
+  std::map<worker_id, bool> sent_kill_;  ///< One entry for each worker that has not exited.
   std::vector<order> orders_;
-  std::uint64_t unread_bytes_ = 0;
+  std::uint64_t unacked_bytes_ = 0;
 };
 
 }  // namespace gangway::detail::control

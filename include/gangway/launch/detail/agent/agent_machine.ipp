@@ -6,37 +6,37 @@
 namespace gangway::detail::control {
 
 GANGWAY_INLINE void agent_machine::receive(clock::time_point now, const message& what) {
-  link_.receive(now, what);
+  session_.receive(now, what);
   if (ending()) return kill_all();
   if (const auto* start = std::get_if<start_worker>(&what)) {
-    killed_.emplace(start->worker, false);
+    sent_kill_.emplace(start->worker, false);
     orders_.emplace_back(*start);
   }
-  if (const auto* signal = std::get_if<signal_worker>(&what); signal != nullptr && killed_.contains(signal->worker)) {
+  if (const auto* signal = std::get_if<signal_worker>(&what); signal != nullptr && sent_kill_.contains(signal->worker)) {
     orders_.emplace_back(*signal);
   }
   if (const auto* wanted = std::get_if<find_ports>(&what)) orders_.emplace_back(*wanted);
-  if (const auto* taken = std::get_if<output_taken>(&what)) unread_bytes_ -= taken->bytes;
+  if (const auto* taken = std::get_if<output_taken>(&what)) unacked_bytes_ -= taken->bytes;
 }
 
 GANGWAY_INLINE void agent_machine::tick(clock::time_point now) {
-  if (link_.tick(now)) link_.send(heartbeat{});
+  if (session_.tick(now)) session_.send(heartbeat{});
   if (ending()) kill_all();
 }
 
 GANGWAY_INLINE void agent_machine::disconnected(wire_error cause) {
-  link_.end(std::move(cause));
+  session_.end(std::move(cause));
   kill_all();
 }
 
-GANGWAY_INLINE void agent_machine::report(message news) {
-  if (const auto* printed = std::get_if<worker_printed>(&news)) unread_bytes_ += printed->lines.size();
-  if (const auto* exited = std::get_if<worker_exited>(&news)) killed_.erase(exited->worker);
-  link_.send(std::move(news));
+GANGWAY_INLINE void agent_machine::report(message what) {
+  if (const auto* printed = std::get_if<worker_printed>(&what)) unacked_bytes_ += printed->lines.size();
+  if (const auto* exited = std::get_if<worker_exited>(&what)) sent_kill_.erase(exited->worker);
+  session_.send(std::move(what));
 }
 
 GANGWAY_INLINE void agent_machine::kill_all() {
-  for (auto& [worker, killed] : killed_) {
+  for (auto& [worker, killed] : sent_kill_) {
     if (!std::exchange(killed, true)) orders_.emplace_back(signal_worker{worker, SIGKILL});
   }
 }

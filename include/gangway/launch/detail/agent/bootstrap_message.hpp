@@ -2,20 +2,19 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
+#include <tuple>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
-#include <gangway/elastic/detail/protocol/codec.hpp>
 #include <gangway/elastic/detail/protocol/join_messages.hpp>
 
 namespace gangway::detail::control {
 
-/// What a launcher sends a new agent, on the descriptor that `GANGWAY_AGENT` names. That descriptor is also the leash:
-/// the agent and its workers end when the other end closes.
-struct agent_brief {
+/// What a launcher sends to a new agent, on the descriptor that `GANGWAY_AGENT` names. That descriptor then stays open
+/// as the parent pipe: when the other end closes, the agent and its workers are killed.
+struct bootstrap_message {
   std::string host, key;
   agent_id agent = 0;
   std::vector<std::string> addresses;
@@ -24,11 +23,12 @@ struct agent_brief {
 
   auto fields() { return std::tie(host, key, agent, addresses, configured, workers); }
 
-  agent_config ticket() const { return {host, agent, addresses, secret{key}, configured}; }
+  agent_config config() const { return {host, agent, addresses, secret{key}, configured}; }
 
-  static std::string write(const agent_config& ticket, const command& workers);
+  /// The serialized message, with its length in front.
+  static std::string encode(const agent_config& config, const command& workers);
 
-  static agent_brief read(const descriptor& source, deadline until);
+  static bootstrap_message read(const descriptor& parent_pipe, deadline until);
 };
 
 }  // namespace gangway::detail::control

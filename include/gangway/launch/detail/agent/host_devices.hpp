@@ -1,37 +1,35 @@
 #pragma once
 
-#include <algorithm>
-#include <exception>
 #include <optional>
-#include <string>
 #include <vector>
-
-#include <fmt/ranges.h>
 
 #include <gangway/core/command.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/placement_messages.hpp>
-#include <gangway/probe/confine.hpp>
-#include <gangway/probe/take_inventory.hpp>
+#include <gangway/probe/inventory.hpp>
+#include <gangway/probe/policy.hpp>
 
 namespace gangway::detail::control {
 
-/// What an agent's host has, and how a worker is held to its part. In a job without resources it is empty.
-class equipment {
+/// The devices of an agent's host, and the variables and CPU affinity that confine a worker to those assigned to it.
+/// Empty in a job without resources.
+class host_devices {
  public:
-  /// It probes only if there are `configured` amounts, be they none. `confines` is false for threads.
-  equipment(const any_probe& probe, const std::optional<resource_map>& configured, bool confines);
+  /// Runs the probe only if `configured` is set, even to an empty map. `sets_visibility` is false for worker threads,
+  /// which cannot have variables such as CUDA_VISIBLE_DEVICES of their own.
+  host_devices(const any_probe& probe, const std::optional<resource_map>& configured, bool sets_visibility);
 
-  const host_inventory& survey() const { return survey_; }
+  /// What the agent reports when it registers.
+  const host_inventory& for_driver() const { return for_driver_; }
 
-  void add_variables(command& program, const device_assignment& given) const;
+  void add_variables(command& program, const device_assignment& assigned) const;
 
-  /// None unless the worker is to be pinned, and its devices say where.
-  std::vector<int> cpus_for(const device_assignment& given) const;
+  /// The CPUs near the assigned devices. Empty if the worker is not to be pinned, or if they are unknown.
+  std::vector<int> cpus_for(const device_assignment& assigned) const;
 
  private:
   inventory host_;
-  host_inventory survey_;
+  host_inventory for_driver_;
 };
 
 }  // namespace gangway::detail::control

@@ -10,7 +10,8 @@
 
 namespace gangway::detail {
 
-/// Holds this thread to some CPUs for a while, so that the process or thread which it starts inherits them.
+/// Sets this thread's CPU affinity for the object's lifetime, so that a process or thread started meanwhile inherits it.
+/// An empty list changes nothing.
 class scoped_affinity {
  public:
   explicit scoped_affinity(const std::vector<int>& cpus) {
@@ -19,7 +20,7 @@ class scoped_affinity {
     before_.resize(sets);
     for (const int cpu : cpus) CPU_SET_S(cpu, bytes, wanted.data());
     if (::sched_getaffinity(0, bytes, before_.data()) != 0 || ::sched_setaffinity(0, bytes, wanted.data()) != 0) {
-      fail_system("cannot pin a worker to the CPUs {}", fmt::join(cpus, ","));
+      fail_system("cannot pin a worker to CPUs {}", fmt::join(cpus, ","));
     }
   }
   scoped_affinity(const scoped_affinity&) = delete;

@@ -1,23 +1,19 @@
+// The environment variables through which a program that does not use the library learns its rank.
 #pragma once
 
-#include <cstdlib>
-#include <limits>
 #include <string>
 
 #include <gangway/core/command.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
-#include <gangway/net/detail/interfaces.hpp>
 
 namespace gangway::detail::control {
 
-inline constexpr const char* torch_store_variable = "TORCHELASTIC_USE_AGENT_STORE";
-
-/// Whether the agent is to serve PyTorch's store. Otherwise a program that needs one has its rank 0 serve it.
+/// Whether the agent must serve PyTorch's store. Otherwise rank 0 of a program that needs one serves it.
 bool uses_torch_store(const command& program);
 
-/// Gives a program the variables that it would have under horovodrun and torchrun, and in a TensorFlow cluster.
-void add_gang_variables(command& program, const rank_env& gang, const std::string& role, const std::string& job);
+/// Sets the variables that the program would have under horovodrun and torchrun, and in a TensorFlow cluster.
+void add_rank_variables(command& program, const rank_env& ranks, const std::string& role, const std::string& job);
 
 }  // namespace gangway::detail::control
 

@@ -1,58 +1,55 @@
 #pragma once
 
-#include <csignal>
+#include <chrono>
 #include <optional>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/discovery/rendezvous.hpp>
 #include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
-#include <gangway/elastic/detail/io/route_search.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/options.hpp>
-#include <gangway/launch/detail/foreground/console_log.hpp>
-#include <gangway/launch/detail/foreground/signal_watch.hpp>
-#include <gangway/launch/detail/join/join_session.hpp>
 
 namespace gangway::detail::control {
 
-/// Lends this machine to a job that another drives, and comes back to it after being cut off.
+/// Adds this machine to a job whose driver runs elsewhere (`--join`, etcd, Kubernetes). It finds the driver, runs a
+/// `join_session` with it, and tries again after a network failure.
 class joining_host {
  public:
-  joining_host(rendezvous& meeting, rendezvous_entry here, agent_starter launch, std::optional<std::string> run_id,
-               const job_options& options);
+  joining_host(rendezvous& discovery, rendezvous_entry entry, agent_starter start_agent,
+               std::optional<std::string> run_id, const job_options& options);
 
-  /// Gives the job's failure, or this host's. SIGTERM makes it leave at the next commit, and the others at once.
+  /// Returns the job's failure or this host's, if there is one. SIGTERM makes the host leave at the next commit, and
+  /// SIGINT, SIGHUP and SIGQUIT make it leave at once.
   std::optional<error> serve();
 
  private:
-  static constexpr duration pause = std::chrono::milliseconds{100};
-  static constexpr duration time_to_answer = std::chrono::seconds{5};
+  static constexpr duration retry_interval = std::chrono::milliseconds{100};
+  static constexpr duration connect_timeout = std::chrono::seconds{5};
 
-  /// One attempt. True if this host's part is over, and throws if it has ended badly.
-  bool attend();
+  /// Returns true if the job has succeeded and false to try again. Throws if the job or this host has failed.
+  bool try_to_join();
+  bool run_session(const route& to_driver);
 
-  bool visit(const route& way);
+  /// Returns false, for another try, or throws if the time for joining is over.
+  bool retry_after(const std::string& cause);
 
-  bool endure(const std::string& cause);
+  [[noreturn]] static bool fail_driver_gone(std::string_view cause);
 
-  [[noreturn]] static bool give_up(std::string_view cause) { fail(errc::peer_lost, "the driver is gone: {}", cause); }
-
-  rendezvous& meeting_;
-  rendezvous_entry here_;
-  agent_starter launch_;
+  rendezvous& discovery_;
+  rendezvous_entry entry_;
+  agent_starter start_agent_;
   std::optional<std::string> run_id_;
   const job_options& options_;
   secret key_ = secret::from_environment();
   event_fd leave_, quit_;
   std::vector<std::string> addresses_;
-  clock::time_point lost_at_;
-  std::optional<std::string> joined_at_;  ///< Where the driver last admitted this host.
-  bool has_complained_ = false;
+  clock::time_point waiting_since_;
+  std::optional<std::string> joined_at_;  ///< The address at which the driver last admitted this host.
+  bool has_logged_wait_ = false;
 };
 
 }  // namespace gangway::detail::control

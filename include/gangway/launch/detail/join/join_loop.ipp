@@ -1,28 +1,36 @@
 #pragma once
 
+#include <csignal>
+#include <cstdio>
+#include <utility>
+
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/os/descriptor.hpp>
-#include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
+#include <gangway/discovery/host.hpp>
+#include <gangway/elastic/detail/io/route_search.hpp>
+#include <gangway/launch/detail/foreground/signal_watch.hpp>
 #include <gangway/launch/detail/join/join_loop.hpp>
+#include <gangway/launch/detail/join/join_session.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE joining_host::joining_host(rendezvous& meeting, rendezvous_entry here, agent_starter launch,
+GANGWAY_INLINE joining_host::joining_host(rendezvous& discovery, rendezvous_entry entry, agent_starter start_agent,
                                           std::optional<std::string> run_id, const job_options& options)
-    : meeting_{meeting},
-      here_{std::move(here)},
-      launch_{std::move(launch)},
+    : discovery_{discovery},
+      entry_{std::move(entry)},
+      start_agent_{std::move(start_agent)},
       run_id_{std::move(run_id)},
       options_{options} {
-  check_hosts({here_.self});
+  check_hosts({entry_.self});
 }
 
 GANGWAY_INLINE std::optional<error> joining_host::serve() {
   const signal_watch signals{{SIGTERM, SIGINT, SIGHUP, SIGQUIT},
                              [this](int number) { (number == SIGTERM ? leave_ : quit_).ring(); }};
   try {
-    for (lost_at_ = clock::now(); !attend();) {
-      if (wait_for_any({leave_.get(), quit_.get()}, pause)) return error{errc::revoked, "this host was stopped"};
+    for (waiting_since_ = clock::now(); !try_to_join();) {
+      if (wait_for_any({leave_.get(), quit_.get()}, retry_interval)) {
+        return error{errc::revoked, "this host was stopped by a signal"};
+      }
     }
     return std::nullopt;
   } catch (const error& thrown) {
@@ -30,51 +38,57 @@ GANGWAY_INLINE std::optional<error> joining_host::serve() {
   }
 }
 
-GANGWAY_INLINE bool joining_host::attend() {
-  std::string cause = "no driver has come";
+GANGWAY_INLINE bool joining_host::try_to_join() {
+  std::string cause = "no driver has registered";
   try {
-    addresses_ = meeting_.find_driver(time_to_answer);
-  } catch (const error& unknown) {  // The driver may well be where it was.
-    cause = unknown.what();
+    addresses_ = discovery_.find_driver(connect_timeout);
+  } catch (const error& failure) {  // Keeps the last known addresses, where the driver may still be.
+    cause = failure.what();
   }
-  if (addresses_.empty()) return joined_at_ ? give_up("it is no longer registered") : endure(cause);
+  if (addresses_.empty()) return joined_at_ ? fail_driver_gone("it is no longer registered") : retry_after(cause);
 
-  const route_search search{addresses_, key_, time_to_answer};
-  if (!search.found().empty()) return visit(search.found().front());
+  const route_search search{addresses_, key_, connect_timeout};
+  if (!search.found().empty()) return run_session(search.found().front());
   if (!joined_at_ && search.failure().code() == errc::unauthorized) {
     fail(errc::unauthorized, "{}: give every host the same GANGWAY_SECRET_FILE", search.failure().what());
   }
-  // At the driver's other addresses, it may be this host itself that answers.
-  if (joined_at_ && search.was_refused_at(*joined_at_)) return give_up(search.failure().what());
-  return endure(search.failure().what());
+  // Only a refusal at the address that worked before counts. The driver's other addresses may lead to this host.
+  if (joined_at_ && search.was_refused_at(*joined_at_)) return fail_driver_gone(search.failure().what());
+  return retry_after(search.failure().what());
 }
 
-GANGWAY_INLINE bool joining_host::visit(const route& way) {
-  host_visit link{way, key_, {here_.self.name, here_.self.slots}, launch_, run_id_, options_.start_timeout};
-  const join_machine& ended = link.run(leave_.get(), quit_.get());
-  if (const auto& last = ended.farewell()) {
+GANGWAY_INLINE bool joining_host::run_session(const route& to_driver) {
+  join_session session{to_driver, key_, {entry_.self.name, entry_.self.slots}, start_agent_, run_id_, options_.start_timeout};
+  const join_machine& ended = session.run(leave_.get(), quit_.get());
+  if (const auto& last = ended.final_message()) {
     if (last->failure) throw last->failure->raised();
     return true;
   }
-  if (ended.ending()->code == errc::invalid_argument) throw ended.ending()->raised();
-  if (ended.terms()) {
-    joined_at_ = way.address();
-    has_complained_ = false;
-    lost_at_ = clock::now();
+  const wire_error& cause = *ended.ending();
+  if (cause.code == errc::invalid_argument) throw cause.raised();
+  if (ended.reply()) {
+    joined_at_ = to_driver.address();
+    has_logged_wait_ = false;
+    waiting_since_ = clock::now();
   }
-  // After a cut, the driver may keep this host's name for a heartbeat longer.
-  if (!joined_at_ && ended.ending()->code == errc::mismatch) throw ended.ending()->raised();
-  return endure(ended.ending()->message);
+  // A duplicate name is final only on the first join. After a network failure, the driver may still list this host
+  // until its heartbeat timeout.
+  if (!joined_at_ && cause.code == errc::mismatch) throw cause.raised();
+  return retry_after(cause.message);
 }
 
-GANGWAY_INLINE bool joining_host::endure(const std::string& cause) {
-  const duration limit = here_.expects_driver && !joined_at_ ? options_.start_timeout : options_.elastic_timeout;
-  const duration waited = clock::now() - lost_at_;
+GANGWAY_INLINE bool joining_host::retry_after(const std::string& cause) {
+  const duration limit = entry_.expects_driver && !joined_at_ ? options_.start_timeout : options_.elastic_timeout;
+  const duration waited = clock::now() - waiting_since_;
   if (waited >= limit) fail(errc::timed_out, "gave up on joining after {:g} s: {}", in_seconds(limit), cause);
-  if (waited >= std::chrono::seconds{2} && !std::exchange(has_complained_, true)) {
-    print_now(stderr, fmt::format("gangway: waiting to join: {}\n", cause));
+  if (waited >= std::chrono::seconds{2} && !std::exchange(has_logged_wait_, true)) {
+    std::fprintf(stderr, "gangway: waiting to join: %s\n", cause.c_str());
   }
   return false;
+}
+
+GANGWAY_INLINE bool joining_host::fail_driver_gone(std::string_view cause) {
+  fail(errc::peer_lost, "the driver is gone: {}", cause);
 }
 
 }  // namespace gangway::detail::control

@@ -12,36 +12,36 @@
 
 namespace gangway::detail::control {
 
-/// The side of the protocol of a host that joins by itself, with no I/O and no clock.
+/// The protocol state machine of a host that joins a job by itself, with no I/O and no clock.
 class join_machine {
  public:
   using order = std::variant<start_agent, stop_agent>;
 
-  join_machine(clock::time_point now, join_request offer, duration patience) : link_{now, std::move(offer), patience} {}
+  join_machine(clock::time_point now, join_request request, duration connect_timeout) : session_{now, std::move(request), connect_timeout} {}
 
   void receive(clock::time_point now, const message& what);
 
   void tick(clock::time_point now);
-  clock::time_point next_tick() const { return link_.next_tick(); }
-  void disconnected(wire_error cause) { link_.end(std::move(cause)); }
+  clock::time_point next_tick() const { return session_.next_tick(); }
+  void disconnected(wire_error cause) { session_.end(std::move(cause)); }
 
   /// Takes `agent_ended` and `leaving`.
-  void report(message news) { link_.send(std::move(news)); }
+  void report(message what) { session_.send(std::move(what)); }
 
-  std::vector<message> take_messages() { return link_.take_messages(); }
+  std::vector<message> take_messages() { return session_.take_messages(); }
   std::vector<order> take_orders() { return std::exchange(orders_, {}); }
 
-  /// Set once it is admitted.
-  const std::optional<join_reply>& terms() const { return terms_; }
-  const std::optional<wire_error>& ending() const { return link_.ending(); }
+  /// Set once the driver has admitted this host.
+  const std::optional<join_reply>& reply() const { return reply_; }
+  const std::optional<wire_error>& ending() const { return session_.ending(); }
 
-  /// Set if the driver has let it go. It has no failure only if the job has succeeded.
-  const std::optional<goodbye>& farewell() const { return farewell_; }
+  /// Set if the driver has released this host. It carries a failure unless the job has succeeded.
+  const std::optional<goodbye>& final_message() const { return final_message_; }
 
  private:
-  driver_session link_;
-  std::optional<join_reply> terms_;
-  std::optional<goodbye> farewell_;
+  driver_session session_;
+  std::optional<join_reply> reply_;
+  std::optional<goodbye> final_message_;
   std::vector<order> orders_;
 };
 

@@ -6,19 +6,19 @@
 namespace gangway::detail::control {
 
 GANGWAY_INLINE void join_machine::receive(clock::time_point now, const message& what) {
-  link_.receive(now, what);
+  session_.receive(now, what);
   if (ending()) return;
-  if (const auto* given = std::get_if<join_reply>(&what)) terms_ = *given;
+  if (const auto* given = std::get_if<join_reply>(&what)) reply_ = *given;
   if (const auto* start = std::get_if<start_agent>(&what)) orders_.emplace_back(*start);
   if (const auto* stop = std::get_if<stop_agent>(&what)) orders_.emplace_back(*stop);
   if (const auto* last = std::get_if<goodbye>(&what)) {
-    farewell_ = *last;
-    link_.end({errc::revoked, "the job has no more use for this host"});
+    final_message_ = *last;
+    session_.end({errc::revoked, "the driver has released this host"});
   }
 }
 
 GANGWAY_INLINE void join_machine::tick(clock::time_point now) {
-  if (link_.tick(now)) link_.send(heartbeat{});
+  if (session_.tick(now)) session_.send(heartbeat{});
 }
 
 }  // namespace gangway::detail::control

@@ -3,11 +3,10 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <utility>
-#include <variant>
 #include <vector>
 
-#include <asio/post.hpp>
+#include <asio/io_context.hpp>
+#include <asio/posix/stream_descriptor.hpp>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
@@ -18,35 +17,35 @@
 
 namespace gangway::detail::control {
 
-/// One link of a host that joins by itself, and the agents that the driver orders over it.
-class host_visit {
+/// One connection from a joining host to the driver, and the agents that the driver starts through it: the I/O around
+/// `join_machine`.
+class join_session {
  public:
-  /// With a `run_id`, it leaves a job that has another: one user's jobs share the secret, and may share a port.
-  host_visit(route way, secret key, join_request self, agent_starter launch, std::optional<std::string> run_id,
-             duration patience);
+  /// With a `run_id`, it leaves a job that has a different one. A user's jobs share the secret and may reuse a port.
+  join_session(route to_driver, secret key, join_request request, agent_starter start_agent,
+               std::optional<std::string> run_id, duration connect_timeout);
 
-  /// Returns when the link has ended and the agents are gone. Once `leave` is readable, it asks to be let go, and once
-  /// `quit` is, it goes.
+  /// Returns when the connection has ended and the agents are gone. When `leave` becomes readable it asks the driver to
+  /// release this host, and when `quit` does it disconnects.
   const join_machine& run(int leave, int quit);
 
  private:
-  void await(int bell, std::function<void()> action);
+  void when_readable(int file, std::function<void()> action);
 
-  void report(message news);
+  void report(message what);
+  void disconnect(wire_error cause);
 
-  void obey();
-
-  void carry_out(const stop_agent& order) { agents_.stop(order); }
-
-  void carry_out(const start_agent& order);
+  void execute_orders();
+  void execute(const stop_agent& order) { agents_.stop(order); }
+  void execute(const start_agent& order);
 
   asio::io_context context_{1};
-  route way_;
+  route route_;
   secret key_;
   std::optional<std::string> run_id_;
   agent_pool agents_;
-  control_client<join_machine> link_;
-  std::vector<asio::posix::stream_descriptor> bells_;
+  control_client<join_machine> client_;
+  std::vector<asio::posix::stream_descriptor> watched_;
 };
 
 }  // namespace gangway::detail::control

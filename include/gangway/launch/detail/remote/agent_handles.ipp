@@ -1,98 +1,154 @@
 #pragma once
 
+#include <array>
+#include <climits>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
+#include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/launch/detail/remote/agent_handles.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE local_agent::local_agent(command program, const std::string& brief) {
-  auto [ours, theirs] = make_socket_pair();
-  program.environment["GANGWAY_AGENT"] = "3";
-  program.descriptors = {theirs.get()};
-  program.output = stream::discard;
-  program.orphan_signal = 0;  // It has the leash instead, and must live to clean up.
-  process_.emplace(program);
-  leash_ = std::move(ours);
-  theirs = {};
-  if (!send_all(leash_.get(), brief, patience)) fail(errc::system, "{} does not take its brief", program.program);
-}
-
-GANGWAY_INLINE local_agent::~local_agent() {
-  stop();
-  wait_for_any({leash_.get()}, patience);
-}
-
-GANGWAY_INLINE void local_agent::stop() {
-  ::shutdown(leash_.get(), SHUT_WR);
-  process_->signal(SIGCONT);
-  // A program that has yet to read its brief has started nothing, and may be busy for long before it does.
-  if (int unread = 0; ::ioctl(leash_.get(), TIOCOUTQ, &unread) == 0 && unread > 0) process_->kill();
-}
-
-GANGWAY_INLINE carried_agent::carried_agent(command carrier, std::string input)
-    : name_{carrier.program},
-      carrier_{leashed(std::move(carrier))},
-      leash_{carrier_.take_input()},
-      errors_{carrier_.take_errors()} {
-  thread_ = background_thread([this, input = std::move(input)] {
-    // The driver's deadline for the agent bounds both: it stops the agent, and that ends the sending too.
-    send_all(leash_.get(), input, clock::time_point::max());
-    relay_errors(stopped_.get(), clock::time_point::max());
-    // A carrier that is cut off never hears that the agent has gone. The agent then misses the driver's heartbeats.
-    relay_errors(abandoned_.get(), time_to_clean_up);
-    carrier_.kill();
-  });
-}
-
-GANGWAY_INLINE carried_agent::~carried_agent() {
-  stop();
-  if (thread_.joinable()) thread_.join();
-}
-
-GANGWAY_INLINE void carried_agent::stop() {
-  ::shutdown(leash_.get(), SHUT_RDWR);
-  stopped_.ring();
-}
-
-GANGWAY_INLINE void carried_agent::abandon() {
-  abandoned_.ring();
-  stop();
-}
-
-GANGWAY_INLINE std::string carried_agent::ending() {
-  stop();
-  thread_.join();
-  try {
-    const exit_status status = carrier_.status().value_or(exit_status{});
-    return fmt::format("ended: {} {}{}", name_, status.describe(), last_words_.empty() ? "" : " (" + last_words_ + ')');
-  } catch (const error&) {  // The program ignores SIGCHLD.
-    return "ended";
-  }
-}
-
-GANGWAY_INLINE command carried_agent::leashed(command carrier) {
-  carrier.input = stream::pipe;
-  carrier.output = stream::discard;
-  carrier.errors = stream::pipe;  // Given ours, ssh would make it non-blocking for this whole process.
-  return carrier;
-}
-
-GANGWAY_INLINE void carried_agent::relay_errors(int bell, deadline until) {
-  std::array<char, PIPE_BUF> block;
-  while (wait_for_any({errors_.get(), carrier_.pidfd(), bell}, until) && !until.passed()) {
-    if (!wait_for_any({errors_.get()}, duration::zero())) return;
-    const auto count = ::read(errors_.get(), block.data(), block.size());
-    if (count <= 0) {
-      errors_ = {};
-      continue;
+/// An agent that is a child of this process.
+class local_agent final : public agent_handle {
+ public:
+  local_agent(command program, const std::string& bootstrap) {
+    auto [ours, theirs] = make_socket_pair();
+    program.environment["GANGWAY_AGENT"] = "3";
+    program.descriptors = {theirs.get()};
+    program.output = stream::discard;
+    program.orphan_signal = 0;  // If we die, it sees the parent pipe close, and must stay alive to clean up.
+    process_.emplace(program);
+    parent_pipe_ = std::move(ours);
+    theirs = {};
+    if (!send_all(parent_pipe_.get(), bootstrap, timeout)) {
+      fail(errc::system, "the agent program {} did not read its bootstrap message", program.program);
     }
-    const auto lines = words_of({block.data(), static_cast<std::size_t>(count)}, "\r\n");
-    if (!lines.empty()) last_words_ = lines.back().substr(0, 200);
-    // The driver waits for this thread, so text that nobody takes is dropped.
-    if (!wait_for_any({STDERR_FILENO}, std::chrono::milliseconds{100}, POLLOUT)) continue;
-    [[maybe_unused]] const auto written = ::write(STDERR_FILENO, block.data(), count);
   }
+  local_agent(const local_agent&) = delete;
+  local_agent& operator=(const local_agent&) = delete;
+
+  /// The other end of the pipe closes only when the agent and its subreaper have both cleaned up.
+  ~local_agent() override {
+    stop();
+    wait_for_any({parent_pipe_.get()}, timeout);
+  }
+
+  int descriptor() const override { return parent_pipe_.get(); }
+
+  void stop() override {
+    ::shutdown(parent_pipe_.get(), SHUT_WR);
+    process_->signal(SIGCONT);
+    // A program that has not read its bootstrap message has started nothing, and may take long to get there.
+    if (int unread = 0; ::ioctl(parent_pipe_.get(), TIOCOUTQ, &unread) == 0 && unread > 0) process_->kill();
+  }
+
+ private:
+  static constexpr duration timeout = std::chrono::seconds{30};
+
+  std::optional<child_process> process_;
+  detail::descriptor parent_pipe_;
+};
+
+/// An agent on another machine. The standard input of the local ssh or srun process is its parent pipe.
+class remote_agent final : public agent_handle {
+ public:
+  remote_agent(command remote_shell, std::string input)
+      : shell_name_{remote_shell.program},
+        shell_{with_pipes(std::move(remote_shell))},
+        parent_pipe_{shell_.take_input()},
+        errors_{shell_.take_errors()} {
+    thread_ = background_thread([this, input = std::move(input)] {
+      // These two need no deadline of their own: the driver's start timeout leads to `stop`, which ends both.
+      send_all(parent_pipe_.get(), input, clock::time_point::max());
+      forward_errors(stopped_.get(), clock::time_point::max());
+      // After a network failure, ssh never learns that the agent has exited, so it is killed. The agent itself exits
+      // when the driver's heartbeats stop.
+      forward_errors(abandoned_.get(), cleanup_timeout);
+      shell_.kill();
+    });
+  }
+  remote_agent(const remote_agent&) = delete;
+  remote_agent& operator=(const remote_agent&) = delete;
+  ~remote_agent() override {
+    stop();
+    if (thread_.joinable()) thread_.join();
+  }
+
+  int descriptor() const override { return shell_.pidfd(); }
+
+  void stop() override {
+    ::shutdown(parent_pipe_.get(), SHUT_RDWR);
+    stopped_.ring();
+  }
+
+  void abandon() override {
+    abandoned_.ring();
+    stop();
+  }
+
+  std::string ending() override {
+    stop();
+    thread_.join();
+    try {
+      const exit_status status = shell_.status().value_or(exit_status{});
+      return fmt::format("ended: {} {}{}", shell_name_, status.describe(),
+                         last_error_line_.empty() ? "" : " (" + last_error_line_ + ')');
+    } catch (const error&) {  // The status is unknown if the user's program ignores SIGCHLD.
+      return "ended";
+    }
+  }
+
+ private:
+  static constexpr duration cleanup_timeout = std::chrono::seconds{5};
+
+  static command with_pipes(command remote_shell) {
+    remote_shell.input = stream::pipe;
+    remote_shell.output = stream::discard;
+    remote_shell.errors = stream::pipe;  // If it inherited our stderr, ssh would make that non-blocking for us too.
+    return remote_shell;
+  }
+
+  /// Copies the shell's standard error to ours until the shell exits, `interrupt` is readable or the deadline passes.
+  void forward_errors(int interrupt, deadline until) {
+    std::array<char, PIPE_BUF> block;
+    while (wait_for_any({errors_.get(), shell_.pidfd(), interrupt}, until) && !until.passed()) {
+      if (!wait_for_any({errors_.get()}, duration::zero())) return;
+      const auto count = ::read(errors_.get(), block.data(), block.size());
+      if (count <= 0) {
+        errors_ = {};
+        continue;
+      }
+      const auto lines = words_of({block.data(), static_cast<std::size_t>(count)}, "\r\n");
+      if (!lines.empty()) last_error_line_ = lines.back().substr(0, 200);
+      // The driver waits for this thread, so text is dropped if our stderr is full.
+      if (!wait_for_any({STDERR_FILENO}, std::chrono::milliseconds{100}, POLLOUT)) continue;
+      [[maybe_unused]] const auto written = ::write(STDERR_FILENO, block.data(), count);
+    }
+  }
+
+  std::string shell_name_, last_error_line_;
+  child_process shell_;
+  detail::descriptor parent_pipe_, errors_;
+  event_fd stopped_, abandoned_;
+  std::thread thread_;
+};
+
+GANGWAY_INLINE std::unique_ptr<agent_handle> start_local_agent(command program, const std::string& bootstrap) {
+  return std::make_unique<local_agent>(std::move(program), bootstrap);
+}
+
+GANGWAY_INLINE std::unique_ptr<agent_handle> start_remote_agent(command remote_shell, std::string input) {
+  return std::make_unique<remote_agent>(std::move(remote_shell), std::move(input));
 }
 
 }  // namespace gangway::detail::control

@@ -1,34 +1,45 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <string_view>
+#include <utility>
+
+#include <unistd.h>
+
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/spawn.hpp>
 #include <gangway/launch/detail/remote/remote_shell.hpp>
 
 namespace gangway::detail::control {
 
-/// A word for that one line, which arrives as it is.
-inline std::string script_word(std::string_view text) {
+inline constexpr const char* script_reader = R"(IFS= read -r gangway_script && eval "$gangway_script")";
+
+/// Quotes `text` as one shell word. The script is a single line, so a newline is spelled through a variable.
+inline std::string shell_quote(std::string_view text) {
   std::string word = "'";
-  for (const char letter : text) {
-    if (letter == '\0') fail(errc::invalid_argument, "an argument or variable holds a zero byte");
-    word += letter == '\'' ? R"('\'')" : letter == '\n' ? R"('"$gangway_newline"')" : std::string(1, letter);
+  for (const char character : text) {
+    if (character == '\0') fail(errc::invalid_argument, "cannot start a remote agent: an argument or variable contains a NUL byte");
+    word += character == '\'' ? R"('\'')" : character == '\n' ? R"('"$gangway_newline"')" : std::string(1, character);
   }
   return word + '\'';
 }
 
 GANGWAY_INLINE std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables) {
   std::string script = R"(gangway_newline=$(printf '\n.'); gangway_newline=${gangway_newline%.}; )";
-  // Through `command`, a variable that is read-only there does not end the shell.
+  // `command` keeps the shell from exiting if the variable is read-only on that host.
   const auto set = [&](const std::string& name, std::string_view value) {
-    script += fmt::format("command export {} 2>/dev/null; ", script_word(name + '=' + std::string{value}));
+    script += fmt::format("command export {} 2>/dev/null; ", shell_quote(name + '=' + std::string{value}));
   };
   for (const auto& [name, value] : variables) set(name, value);
   for (const auto& [name, value] : agent.environment) {
     if (value) set(name, *value);
   }
   script += fmt::format("cd {}; ",
-                        script_word(std::filesystem::absolute(agent.folder.empty() ? "." : agent.folder).native()));
-  script += "GANGWAY_AGENT=3; export GANGWAY_AGENT; exec " + script_word(find_program(agent));
-  for (const std::string& argument : agent.arguments) script += ' ' + script_word(argument);
+                        shell_quote(std::filesystem::absolute(agent.folder.empty() ? "." : agent.folder).native()));
+  script += "GANGWAY_AGENT=3; export GANGWAY_AGENT; exec " + shell_quote(find_program(agent));
+  for (const std::string& argument : agent.arguments) script += ' ' + shell_quote(argument);
   return script + " 3<&0 </dev/null\n";
 }
 
@@ -59,19 +70,19 @@ GANGWAY_INLINE std::map<std::string, std::string> portable_variables() {
   return kept;
 }
 
-GANGWAY_INLINE command ssh_carrier(const std::string& host, std::vector<std::string> arguments) {
+GANGWAY_INLINE command ssh_command(const std::string& host, std::vector<std::string> arguments) {
   arguments.insert(arguments.end(), {"-T", "-o", "BatchMode=yes", "-o", "RemoteCommand=none", "--", host,
                                      fmt::format("exec sh -c '{}'", script_reader)});
   return {.program = "ssh", .arguments = std::move(arguments)};
 }
 
-GANGWAY_INLINE command srun_carrier(const std::string& node, int gpus) {
+GANGWAY_INLINE command srun_command(const std::string& node, int gpus) {
   command step{
       .program = "srun",
       .arguments = {"--nodes=1", "--ntasks=1", "--nodelist=" + node, "--overlap", "--whole", "--cpu-bind=none",
                     "--mpi=none", "--export=ALL", "--job-name=gangway-agent", "--quiet", "sh", "-c", script_reader}};
   if (gpus > 0) step.arguments.insert(step.arguments.begin(), fmt::format("--gpus={}", gpus));
-  // srun would read these as requests for this step, though they are meant for the user's own tasks.
+  // These describe the user's own tasks, but srun would apply them to this step.
   for (const char* name : {"SLURM_NTASKS_PER_NODE", "SLURM_NTASKS_PER_GPU", "SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK",
                            "SLURM_GPUS", "SLURM_GPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_DISTRIBUTION",
                            "SLURM_EXACT", "SLURM_EXCLUSIVE", "SLURM_STDINMODE"}) {

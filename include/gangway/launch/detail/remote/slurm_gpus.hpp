@@ -1,40 +1,36 @@
+// How many GPUs a Slurm job has on each node, which no environment variable gives. An agent's step must ask for exactly
+// that many. Otherwise it inherits the job's request, and gets one task's GPUs, or none, or fails because the node does
+// not have the job's total.
 #pragma once
 
-#include <chrono>
-#include <cstdio>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/run_command.hpp>
-#include <gangway/core/detail/text.hpp>
-#include <gangway/discovery/detail/slurm_lists.hpp>
 
-/// How many GPUs a Slurm job has on each node, which no variable says. A step has to ask for just that many: left to
-/// itself it inherits the job's request, and so gets one task's GPUs, or none, or fails for want of the job's total.
 namespace gangway::detail {
 
-/// From a list such as `gpu:a100:2(IDX:0,3),gpu:1(IDX:1),nic:1(CNT:1)`.
+/// Counts the GPUs in a GRES list such as `gpu:a100:2(IDX:0,3),gpu:1(IDX:1),nic:1(CNT:1)`.
 int gpus_in_gres(std::string_view list);
 
-/// From what `scontrol --details show job` prints. For the last job of an array, that describes the whole array.
+/// GPUs by node, from the output of `scontrol --details show job`. Other jobs in the output are skipped: for the last
+/// job of an array, scontrol lists the whole array.
 std::map<std::string, int> gpus_in_job_details(std::string_view details, const std::string& job);
 
-/// Asks Slurm once, when it is made, so that no driver waits for a busy controller.
+/// Queries Slurm once, in the constructor, so that the running driver never waits for a busy controller.
 class allocated_gpus {
  public:
-  /// Without a job, there are none.
+  /// Without a Slurm job ID, every count is 0.
   explicit allocated_gpus(const std::optional<std::string>& job);
 
-  /// If Slurm did not tell, that is 0, and the first call warns: many steps do well without the number.
+  /// If the query failed, returns 0 and warns on the first call. Many steps work without the count.
   int on(const std::string& node);
 
  private:
   std::map<std::string, int> counts_;
-  std::string problem_;
+  std::string query_error_;
 };
 
 }  // namespace gangway::detail

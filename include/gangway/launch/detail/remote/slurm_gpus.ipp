@@ -1,5 +1,15 @@
 #pragma once
 
+#include <chrono>
+#include <cstdio>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <gangway/core/detail/os/run_command.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/core/error.hpp>
+#include <gangway/discovery/detail/slurm_lists.hpp>
 #include <gangway/launch/detail/remote/slurm_gpus.hpp>
 
 namespace gangway::detail {
@@ -19,8 +29,9 @@ GANGWAY_INLINE std::map<std::string, int> gpus_in_job_details(std::string_view d
   for (const auto line : words_of(details, "\n")) {
     const auto words = words_of(line);
     if (line.starts_with("JobId=")) is_ours = words.front() == "JobId=" + job;
-    if (!is_ours || words.empty() || !words.front().starts_with("Nodes=") || !words.back().starts_with("GRES="))
+    if (!is_ours || words.empty() || !words.front().starts_with("Nodes=") || !words.back().starts_with("GRES=")) {
       continue;
+    }
     const int count = gpus_in_gres(words.back().substr(sizeof "GRES"));
     for (const auto& node : expand_hostlist(words.front().substr(sizeof "Nodes"))) gpus[node] = count;
   }
@@ -33,16 +44,17 @@ GANGWAY_INLINE allocated_gpus::allocated_gpus(const std::optional<std::string>& 
     const command scontrol{.program = "scontrol", .arguments = {"--details", "show", "job", *job}};
     const auto answer = run_command(scontrol, std::chrono::minutes{1});
     counts_ = gpus_in_job_details(answer.output, *job);
-    if (!answer.status.success())
-      problem_ = fmt::format("scontrol {}: {:.200}", answer.status.describe(), trim(answer.errors));
+    if (!answer.status.success()) {
+      query_error_ = fmt::format("scontrol {}: {:.200}", answer.status.describe(), trim(answer.errors));
+    }
   } catch (const error& thrown) {
-    problem_ = thrown.what();
+    query_error_ = thrown.what();
   }
 }
 
 GANGWAY_INLINE int allocated_gpus::on(const std::string& node) {
-  if (const std::string problem = std::exchange(problem_, {}); !problem.empty()) {
-    fmt::print(stderr, "gangway: warning: workers may lack some of the job's GPUs, since {}\n", problem);
+  if (const std::string cause = std::exchange(query_error_, {}); !cause.empty()) {
+    fmt::print(stderr, "gangway: warning: workers may lack some of the job's GPUs, since {}\n", cause);
   }
   return counts_[node];
 }
