@@ -8,8 +8,8 @@
 #include <gangway/cluster/cluster_spec.ipp>
 #include <gangway/cluster/detail/launcher_env.ipp>
 #include <gangway/cluster/detail/listen_address.ipp>
-#include <gangway/cluster/detail/rendezvous_file.ipp>
 #include <gangway/cluster/detail/rendezvous_store.ipp>
+#include <gangway/cluster/detail/store_locator.ipp>
 #include <gangway/cluster/environment.ipp>
 #include <gangway/cluster/task_id.ipp>
 #include <gangway/cluster/tf_config.ipp>
@@ -22,6 +22,7 @@
 #include <gangway/core/detail/os/child_process.ipp>
 #include <gangway/core/detail/os/descriptor.ipp>
 #include <gangway/core/detail/os/environment.ipp>
+#include <gangway/core/detail/os/process_supervisor.ipp>
 #include <gangway/core/detail/os/read_file.ipp>
 #include <gangway/core/detail/os/run_command.ipp>
 #include <gangway/core/detail/os/shared_memory.ipp>
@@ -149,16 +150,16 @@
 #include <gangway/launch/detail/agent/host_devices.ipp>
 #include <gangway/launch/detail/agent/process_agent.ipp>
 #include <gangway/launch/detail/agent/subreaper.ipp>
+#include <gangway/launch/detail/agent/thread_agent.ipp>
 #include <gangway/launch/detail/agent/worker_environment.ipp>
+#include <gangway/launch/detail/external_launch.ipp>
 #include <gangway/launch/detail/foreground/console_log.ipp>
-#include <gangway/launch/detail/foreground/external_launch.ipp>
 #include <gangway/launch/detail/foreground/foreground.ipp>
 #include <gangway/launch/detail/foreground/signal_watch.ipp>
 #include <gangway/launch/detail/join/join_loop.ipp>
 #include <gangway/launch/detail/join/join_machine.ipp>
 #include <gangway/launch/detail/join/join_session.ipp>
 #include <gangway/launch/detail/local_ranks.ipp>
-#include <gangway/launch/detail/pulse.ipp>
 #include <gangway/launch/detail/remote/agent_handles.ipp>
 #include <gangway/launch/detail/remote/remote_shell.ipp>
 #include <gangway/launch/detail/remote/slurm_gpus.ipp>
@@ -243,15 +244,16 @@
 #include <gangway/store/memory.ipp>
 #include <gangway/store/tcp.ipp>
 #include <gangway/store/tcp_server.ipp>
-#include <gangway/testing/detail/control_channel.ipp>
-#include <gangway/testing/detail/supervised_task.ipp>
-#include <gangway/testing/detail/supervisor.ipp>
-#include <gangway/testing/detail/task_process.ipp>
-#include <gangway/testing/detail/test_link.ipp>
+#include <gangway/testing/detail/task_barriers.ipp>
+#include <gangway/testing/detail/task_protocol.ipp>
+#include <gangway/testing/detail/task_record.ipp>
+#include <gangway/testing/detail/test_cluster_runtime.ipp>
+#include <gangway/testing/detail/test_connection.ipp>
 #include <gangway/testing/detail/transport_rig.ipp>
 #include <gangway/testing/discovery_conformance.ipp>
 #include <gangway/testing/probe_conformance.ipp>
 #include <gangway/testing/task_context.ipp>
+#include <gangway/testing/task_function.ipp>
 #include <gangway/testing/transport_conformance.ipp>
 
 // etcd and Kubernetes need the headers of libcurl 7.87 or later.

@@ -1,6 +1,9 @@
 #include <future>
 #include <set>
 
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
+
 #include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/os/run_command.hpp>

@@ -86,7 +86,10 @@ class launched_process {
   launched_process(any_transport transport, const job_options& options) : transport_{transport}, options_{options} {}
 
   job_result run(const std::function<void(worker&)>& work) {
-    if (!bootstrap()) return failed_elsewhere();
+    if (!bootstrap()) {
+      if (start_failure_) std::rethrow_exception(start_failure_);
+      return failed_elsewhere();
+    }
     job_result own = run_worker(work);
     worker_.reset();
     if (!driver_) return own;
@@ -101,8 +104,8 @@ class launched_process {
             .was_driver = false};
   }
 
-  /// Starts the driver on rank 0, and registers every rank with it, through a temporary group. If the driver cannot
-  /// start, rank 0 throws the cause and the other ranks return false.
+  /// Starts the driver on rank 0, and registers every rank with it, through a temporary group. Returns false on
+  /// every rank if the driver cannot start.
   bool bootstrap() {
     process_group group = join_from_environment(transport_);
     const std::vector<role> roles = roles_of(options_);
@@ -111,26 +114,23 @@ class launched_process {
     is_fixed_size_ = roles.size() == 1 && roles[0].min_workers == group.size() && options_.listen_address.empty();
 
     std::string addresses;
-    std::exception_ptr start_failure;
     if (group.rank() == 0) {
       try {
         start_driver(options_under_launcher(options_, role_of_rank, has_one_host(group)));
         addresses = fmt::to_string(fmt::join(driver_->addresses(), " "));
       } catch (...) {
-        start_failure = std::current_exception();
+        start_failure_ = std::current_exception();
       }
     }
     std::size_t length = addresses.size();
     group.broadcast(length, 0);
-    if (length == 0) {
-      if (start_failure) std::rethrow_exception(start_failure);
-      return false;
-    }
+    if (length == 0) return false;
     addresses.resize(length);
     group.broadcast(addresses, 0);
 
     const auto own = role_of_rank.begin() + group.rank();
-    worker_.emplace(transport_, join_options{.address = agree_on_driver_address(group, addresses, key_, options_.start_timeout),
+    worker_.emplace(transport_,
+                    join_options{.address = agree_on_driver_address(group, addresses, key_, options_.start_timeout),
                                  .secret = key_,
                                  .role = roles[*own].name,
                                  .timeout = options_.start_timeout,
@@ -200,6 +200,7 @@ class launched_process {
   const job_options& options_;
   secret key_ = secret::from_environment();
   bool is_fixed_size_ = false;
+  std::exception_ptr start_failure_;
   std::optional<error> first_loss_;  ///< Written by the event callback, and read once the driver has ended.
   std::optional<driver> driver_;     ///< Only on rank 0.
   std::optional<worker> worker_;
