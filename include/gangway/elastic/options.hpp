@@ -145,6 +145,10 @@ struct job_options {
 
   /// Called once, in the driver, before any worker starts.
   std::function<void(const job_endpoints&)> on_start;
+
+  /// Sets `listen_address` and `listen_port` from `PORT`, `:PORT` or `ADDRESS:PORT`. The first two mean every
+  /// interface. Throws `errc::invalid_argument` for any other text.
+  void listen_on(std::string_view text);
 };
 
 /// The job's roles. A job that names none has one role, "worker", with the job's sizes and placement.

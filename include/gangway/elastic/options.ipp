@@ -3,6 +3,7 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/elastic/options.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail {
 
@@ -20,6 +21,18 @@ GANGWAY_INLINE duration seconds_in_environment(const char* variable, duration ot
 }  // namespace gangway::detail
 
 namespace gangway {
+
+GANGWAY_INLINE void job_options::listen_on(std::string_view text) {
+  std::string full{text};
+  if (text.find(':') == std::string_view::npos) full.insert(0, ":");
+  if (full.starts_with(':')) full.insert(0, "[::]");
+  const auto parsed = detail::parse_host_and_port(full);
+  if (!parsed || !parsed->port) {
+    detail::fail(errc::invalid_argument, "the address to listen on must be PORT or ADDRESS:PORT, not {:?}", text);
+  }
+  listen_address = parsed->host;
+  listen_port = *parsed->port;
+}
 
 GANGWAY_INLINE std::vector<role> roles_of(const job_options& options) {
   if (!options.roles.empty()) return options.roles;
