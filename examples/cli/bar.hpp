@@ -7,7 +7,7 @@
 
 namespace cli {
 
-/// `width` columns, of which `share` are filled, to an eighth of a column.
+/// A horizontal bar `width` columns wide, filled to the fraction `share` in steps of an eighth of a column.
 inline std::string bar(double share, int width) {
   static constexpr std::array eighths{" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
   const long filled = std::lround(share * width * 8);

@@ -8,7 +8,7 @@
 
 #include "job_settings.hpp"
 
-// The commands on graphs, as plain structs, so that only the file that parses flags pays for compiling CLI11.
+// The graph subcommands. They are plain structs, so that only the file that parses flags has to compile CLI11.
 namespace cli {
 
 struct import_command {

@@ -1,3 +1,4 @@
+// The flags of the graph subcommands: cut, lookup, import, partition and generate.
 #pragma once
 
 #include <algorithm>
@@ -7,8 +8,8 @@
 #include <limits>
 #include <string>
 
-#include <gangway/graph/detail/io/limits.hpp>
-#include <gangway/lookup/detail/partition_limit.hpp>
+#include <gangway/graph/limits.hpp>
+#include <gangway/lookup/partition_limit.hpp>
 
 #include "flags.hpp"
 #include "graph_commands.hpp"
@@ -22,17 +23,17 @@ inline void add_seed(CLI::App& flags, std::uint64_t& seed) {
 }
 
 inline CLI::Option* add_folder(CLI::App& flags, const std::string& name, std::string& target, const std::string& help) {
-  const auto objection = [](const std::string& text) {
+  const auto reject_dash = [](const std::string& text) {
     return text == "-" ? "this is a folder, so it cannot be -" : "";
   };
-  return add_text(flags, name, "DIR", target, help)->check(objection);
+  return add_text(flags, name, "DIR", target, help)->check(reject_dash);
 }
 
 inline constexpr const char* dataset_help = "A graph in DGL's chunked format: the folder of its metadata.json";
 inline constexpr const char* parts_help = "Its partitioning: DGL's folder, or one file as gpmetis writes it, or -";
 
 inline void add_cut(CLI::App& app, action& chosen) {
-  const auto [flags, cut] = add<cut_command>(app, chosen, "cut", "Report how good a graph's partitioning is");
+  const auto [flags, cut] = add<cut_command>(app, chosen, "cut", "Report the quality of a graph's partitioning");
   add_folder(flags, "--dataset", cut.dataset, dataset_help)->required();
   add_text(flags, "--parts", "PATH", cut.parts, parts_help)->required();
   flags.add_flag("--halos", cut.halos, "Also count halo nodes and the communication volume");
@@ -56,7 +57,7 @@ inline bool overwrites_input(const lookup_command& lookup) {
   return out != "-" && is_regular_file(out, absent) && std::ranges::any_of(inputs, is_out);
 }
 
-inline void check_source(const lookup_command& lookup) {
+inline void check_lookup_flags(const lookup_command& lookup) {
   const bool from_book = !lookup.book.empty();
   if (!from_book && lookup.dataset.empty()) throw CLI::RequiredError{"--dataset with --parts, or --book,"};
   if (lookup.ids == "-" && (lookup.parts == "-" || lookup.book == "-")) {
@@ -83,8 +84,8 @@ inline void add_lookup(CLI::App& app, action& chosen) {
   flags.add_option("--print", lookup.print, "What to print for each ID; shuffled needs --dataset, and local --book")
       ->check(CLI::IsMember({"partition", "type", "shuffled", "local"}))
       ->type_name("");
-  add_text(flags, "--out", "FILE", lookup.out, "Write to this file, whole or not at all");
-  add_job_flags(flags, lookup.job, [&command = lookup] { check_source(command); });
+  add_text(flags, "--out", "FILE", lookup.out, "Write to this file, atomically");
+  add_job_flags(flags, lookup.job, [&command = lookup] { check_lookup_flags(command); });
 }
 
 inline void add_partition(CLI::App& app, action& chosen) {
@@ -92,15 +93,14 @@ inline void add_partition(CLI::App& app, action& chosen) {
   add_folder(flags, "--dataset", partition.dataset, dataset_help)->required();
   add_text(flags, "--parts", "PATH", partition.parts, "The folder to write the partitioning to; - prints one list")
       ->required();
-  add_number<std::uint32_t>(flags, "-k,--partitions", partition.partitions, 1, gangway::detail::max_partitions,
-                            "Partitions")
+  add_number<std::uint32_t>(flags, "-k,--partitions", partition.partitions, 1, gangway::max_partitions, "Partitions")
       ->required();
   add_seed(flags, partition.seed);
 }
 
 inline void add_import(CLI::App& app, action& chosen) {
   const auto [flags, given] =
-      add<import_command>(app, chosen, "import", "Turn a METIS graph, an edge list or a .npy file into a dataset");
+      add<import_command>(app, chosen, "import", "Convert a METIS graph, an edge list or a .npy file to a dataset");
   gangway::import_options& options = given.options;
   add_text(flags, "file", "FILE", given.file, "The graph; - is the standard input")->required();
   add_folder(flags, "--dataset", given.dataset, "The folder to write the dataset to")->required();
@@ -108,24 +108,27 @@ inline void add_import(CLI::App& app, action& chosen) {
     using enum gangway::import_options::file_format;
     options.format = name == "metis" ? metis : name == "npy" ? npy : edge_list;
   };
-  flags.add_option_function<std::string>("--format", store_format, "By default, the file's name tells")
+  flags
+      .add_option_function<std::string>("--format", store_format,
+                                        "By default it is detected from the file's name and first bytes")
       ->check(CLI::IsMember({"metis", "edgelist", "npy"}))
       ->type_name("");
   flags.add_flag("--undirected", options.undirected, "Each edge stands for both directions, as in METIS");
-  auto* nodes = add_number<std::int64_t>(flags, "--nodes", options.nodes, 1, gangway::detail::largest_graph,
-                                         "Keep the IDs, which are below N");
-  flags.add_flag("--renumber", options.renumber, "Number the IDs that occur from 0; the default for an edge list")
+  auto* nodes = add_number<std::int64_t>(flags, "--nodes", options.nodes, 1, gangway::max_graph_size,
+                                         "Keep the IDs, which must be below N");
+  flags.add_flag("--renumber", options.renumber, "Renumber the nodes from 0; the default for an edge list")
       ->excludes(nodes);
 }
 
 inline void add_generate(CLI::App& app, action& chosen) {
-  constexpr std::int64_t most = gangway::detail::largest_graph;
+  constexpr std::int64_t most = gangway::max_graph_size;
   const auto [flags, generate] =
       add<generate_command>(app, chosen, "generate", "Write a random graph of several types");
   add_folder(flags, "--dataset", generate.dataset, "The folder to write the graph to")->required();
   add_number<std::int64_t>(flags, "--nodes", generate.nodes, 1, most, "Nodes of all types together")->required();
   add_number<std::int64_t>(flags, "--edges", generate.edges, 0, most, "Edges of all types together")->required();
-  add_number(flags, "--chunks", generate.chunks, 1, 1 << 16, "Files for each edge type (default 4)");
+  add_number(flags, "--chunks", generate.chunks, 1, gangway::max_generated_chunks,
+             "Files for each edge type (default 4)");
   add_seed(flags, generate.seed);
 }
 

@@ -15,10 +15,10 @@
 
 namespace cli {
 
-/// One line on the standard error that is redrawn in place, and gone at the end. Silent unless that is a terminal.
+/// A progress bar on the standard error, redrawn in place and erased at the end. It is shown only on a terminal.
 class progress_line {
  public:
-  explicit progress_line(bool wanted = true) : wanted_{wanted && ::isatty(STDERR_FILENO) == 1} {}
+  explicit progress_line(bool enabled = true) : enabled_{enabled && ::isatty(STDERR_FILENO) == 1} {}
   progress_line(const progress_line&) = delete;
   progress_line& operator=(const progress_line&) = delete;
   ~progress_line() { erase(); }
@@ -33,22 +33,22 @@ class progress_line {
   }
 
   void show(const gangway::progress& now) {
-    if (!wanted_ || (now.stage == stage_ && !next_redraw_.passed())) return;
+    if (!enabled_ || (now.stage == stage_ && !next_redraw_.passed())) return;
     stage_ = now.stage;
     next_redraw_ = std::chrono::milliseconds{100};
     std::string line = stage_ + "...";
     if (now.total > 0) {
       const double share = static_cast<double>(now.done) / static_cast<double>(now.total);
       line = fmt::format("{} ▕{}▏{:3.0f}% {:.1f} s", stage_, bar(share, 24), 100 * share,
-                         gangway::detail::in_seconds(gangway::clock::now() - start_));
+                         std::chrono::duration<double>{gangway::clock::now() - start_}.count());
     }
-    // With wrapping off for the while, since a line that wrapped in a narrow window could not be drawn over.
+    // Line wrapping is turned off meanwhile, since a line that wrapped in a narrow window could not be overwritten.
     std::fputs(fmt::format("\r\x1b[?7l{}\x1b[K\x1b[?7h", line).c_str(), stderr);
   }
 
  private:
-  bool wanted_;
-  std::string stage_;  ///< Of the line on show, if any.
+  bool enabled_;
+  std::string stage_;  ///< Empty while no line is shown.
   gangway::clock::time_point start_ = gangway::clock::now();
   gangway::deadline next_redraw_ = start_;
 };

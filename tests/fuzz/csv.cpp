@@ -1,4 +1,4 @@
-// Partition files, ID lists and csv edges.
+// Fuzzes the text parser, which reads partition files, ID lists and csv edges.
 #include <gangway/graph/detail/formats/text/integer_table.hpp>
 
 #include "table_rows.hpp"
@@ -8,8 +8,8 @@ namespace {
 using namespace gangway::detail;
 using fuzz::require;
 
-/// With a blank at the end of each line, no row takes the fast path.
-std::string off_the_fast_path(std::string_view text) {
+/// Appends whitespace to each line, which forces every row onto the slow path.
+std::string force_slow_path(std::string_view text) {
   std::string padded;
   for (const char each : text) {
     const bool line_has_text = !padded.empty() && line_ends.find(padded.back()) == std::string_view::npos;
@@ -21,11 +21,11 @@ std::string off_the_fast_path(std::string_view text) {
 
 template <class T, std::size_t Columns>
 void check_table(std::string_view text, table_format<Columns> format) {
-  const auto read = [&](input_file file, piece part, auto visit) {
-    text_table<Columns>{std::move(file), format}.template read<T>(part, visit);
+  const auto read = [&](input_file file, even_split part, auto visit) {
+    integer_table<Columns>{std::move(file), format}.template read<T>(part, visit);
   };
-  const auto expected = fuzz::read_table(off_the_fast_path(text), 1, read);
-  require(fuzz::read_table(text, 3, read) == expected, "pieces hold each row once");
+  const auto expected = fuzz::read_table(force_slow_path(text), 1, read);
+  require(fuzz::read_table(text, 3, read) == expected, "the splits hold each row once");
   for (const gangway::simd kernel : gangway::simd_kernels) {
     format.kernel = kernel;
     require(!supported(kernel) || fuzz::read_table(text, 1, read) == expected, "each kernel agrees with the slow path");

@@ -1,4 +1,4 @@
-// NumPy's .npy files: any bytes as a file, and any bytes as the numbers behind a good header.
+// Fuzzes the .npy reader, with the input both as a whole file and as the data after a valid header.
 #include <gangway/graph/detail/formats/npy_table.hpp>
 
 #include "table_rows.hpp"
@@ -8,8 +8,8 @@ namespace {
 using namespace gangway::detail;
 using fuzz::require;
 
-fuzz::outcome<fuzz::cells> read_npy(std::string_view bytes, std::uint64_t pieces) {
-  return fuzz::read_table(bytes, pieces, [](input_file file, piece part, auto visit) {
+fuzz::outcome<fuzz::cells> read_npy(std::string_view bytes, std::uint64_t splits) {
+  return fuzz::read_table(bytes, splits, [](input_file file, even_split part, auto visit) {
     const column nodes{"node", INT64_MAX};
     npy_table{std::move(file), {nodes, nodes}}.read(part, visit);
   });
@@ -32,7 +32,7 @@ struct array_layout {
                        data.substr(0, rows_in(data) * 2 * width));
   }
 
-  /// The reader's plain twin. Nothing if a number is no ID.
+  /// A reference reader. Returns nothing if a number is not a valid ID.
   std::optional<fuzz::cells> cells_of(std::string_view data) const {
     fuzz::cells all;
     for (std::size_t cell = 0; cell < 2 * rows_in(data); ++cell) {
@@ -52,7 +52,7 @@ struct array_layout {
 
 void check(std::string_view input) {
   const array_layout layout{fuzz::take_choice(input)};
-  require(read_npy(input, 3).value == read_npy(input, 1).value, "pieces hold each row once");
+  require(read_npy(input, 3).value == read_npy(input, 1).value, "the splits hold each row once");
   require(read_npy(layout.file_of(input), 2).value == layout.cells_of(input), "an array reads as it was written");
 }
 

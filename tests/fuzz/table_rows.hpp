@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include <gangway/core/detail/os/memory_file.hpp>
+#include <gangway/core/detail/os/shared_memory.hpp>
 #include <gangway/graph/detail/io/input_file.hpp>
 
 #include "target.hpp"
@@ -14,17 +14,17 @@ namespace fuzz {
 /// A table's numbers, row after row.
 using cells = std::vector<std::int64_t>;
 
-/// Has `read(file, piece, visit)` read a file of these bytes in so many pieces.
+/// Puts `bytes` in a file, and calls `read(file, split, visit)` for each of its `splits`.
 template <class Read>
-outcome<cells> read_table(std::string_view bytes, std::uint64_t pieces, Read read) {
-  const gangway::detail::memory_file file{"table", bytes};
+outcome<cells> read_table(std::string_view bytes, std::uint64_t splits, Read read) {
+  const gangway::detail::shared_memory file{"table", bytes};
   const auto found = attempt([&] {
     cells all;
     const auto keep = [&](auto first, auto... others) {
       for (std::size_t row = 0; row < first.size(); ++row) all.insert(all.end(), {first[row], others[row]...});
     };
-    for (std::uint64_t index = 0; index < pieces; ++index) {
-      read(gangway::detail::input_file{file.path(), "table"}, gangway::detail::piece{index, pieces}, keep);
+    for (std::uint64_t index = 0; index < splits; ++index) {
+      read(gangway::detail::input_file{file.path(), "table"}, gangway::detail::even_split{index, splits}, keep);
     }
     return all;
   });

@@ -1,9 +1,15 @@
 gangway_add_folder_tests()
 gangway_add_test_program(graph_scenario scenario.cpp)
-add_dependencies(graph_tests gangway_cli graph_scenario example_elastic_cut)
+
+# The command again, but a test can hold it in mid-run with a read_gate.
+gangway_add_test_program(gangway_gated gated_reads.cpp)
+target_link_libraries(gangway_gated PRIVATE gangway_cli_objects)
+target_link_options(gangway_gated PRIVATE LINKER:--wrap=pread)
+
+add_dependencies(graph_tests gangway_cli gangway_gated graph_scenario example_elastic_cut)
 add_subdirectory(parsing)
 add_subdirectory(parquet)
 
 if(GANGWAY_SANITIZE)
-  set_tests_properties(graph.descriptors graph.scarcity PROPERTIES ENVIRONMENT GANGWAY_SANITIZED=1)
+  set_tests_properties(graph.descriptors graph.resource_limits PROPERTIES ENVIRONMENT GANGWAY_SANITIZED=1)
 endif()

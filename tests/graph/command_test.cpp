@@ -1,3 +1,4 @@
+// The graph subcommands, run as a user would.
 #include <filesystem>
 #include <future>
 #include <string>
@@ -28,7 +29,7 @@ arguments lookup_of(const small_graph& graph, std::string_view ids) {
 
 }  // namespace
 
-TEST_CASE("cut copes with an empty type, an empty chunk and a partition that lacks a type") {
+TEST_CASE("cut handles an empty type, an empty chunk and a partition that lacks a type") {
   const small_graph graph;
   const arguments workers{"-n", GENERATE("1", "7"), "--transport", GENERATE(from_range(transports))};
   const auto cut = json_value::parse(output_of(on_dataset("cut", graph.path()) + workers + arguments{"--json"}), "cut");
@@ -69,7 +70,7 @@ TEST_CASE("cut adds halos and the volume when asked") {
                                     report["random_communication_volume"].integer()));
 }
 
-TEST_CASE("a partitioning is also one file, or a stream, in the order of global IDs") {
+TEST_CASE("a partitioning can also be one file, or a stream, in the order of global IDs") {
   const small_graph graph;
   const auto workers = arguments{"--dataset", graph.path()} + three_workers;
   const auto cut = arguments{"cut"} + workers + arguments{"--parts"};
@@ -88,7 +89,8 @@ TEST_CASE("a partitioning is also one file, or a stream, in the order of global 
   CHECK_CONTAINS(failure_of(cut + arguments{graph.write("pairs", "node part\n0\t1\n1\t0\n")}),
                  "pairs:2: expected one partition on the line");
   CHECK_CONTAINS(in_shell(R"(printf '0\nx\n' | "$@" -)", cut).errors, "stdin:2: partition \"x\"");
-  CHECK_CONTAINS(failure_of(cut + arguments{"-", "--checkpoint", graph / "saved"}), "needs --parts in files");
+  CHECK_CONTAINS(failure_of(cut + arguments{"-", "--checkpoint", graph / "saved"}),
+                 "a checkpoint needs the partitioning in files");
 }
 
 TEST_CASE("partition prints what it would write, and import reads the standard input") {
@@ -115,7 +117,7 @@ TEST_CASE("import renumbers an array, and marks its edges undirected, only when 
   CHECK(gangway::read_dataset(folder / "set").undirected);
 }
 
-TEST_CASE("metadata as people save it gives the same report, or its line") {
+TEST_CASE("metadata with a BOM, CRLF and non-ASCII names gives the same report, and invalid JSON names its line") {
   const small_graph graph;
   const auto cut = on_dataset("cut", graph.path());
   const auto expected = output_of(cut);
@@ -145,7 +147,7 @@ TEST_CASE("a title above the IDs is skipped with one warning") {
   const auto result = run_gangway(lookup_of(graph, "\xEF\xBB\xBFnode\r\n2\r\n\r\n 4"));
   CHECK(result.output == "2\n1\n");
   CHECK(result.errors ==
-        fmt::format("gangway: warning: {}:1: \"node\" is taken for a title\n", (graph / "ids.txt").string()));
+        fmt::format("gangway: warning: {}:1: \"node\" is skipped as a title\n", (graph / "ids.txt").string()));
 }
 
 TEST_CASE("IDs come from a pipe too") {
@@ -184,7 +186,7 @@ TEST_CASE("a book answers IDs on both sides of 2^31 and 2^32") {
   CHECK_CONTAINS(failure_of({"lookup", "--book", book, "--ids", ids, "--edges"}), "ids:1: ID 2147483647 is out");
 }
 
-TEST_CASE("a bad file is one message from the job, with the file and line") {
+TEST_CASE("a bad file gives one message from the job, with the file and line") {
   const auto [file, content, cause] = GENERATE(table<std::string, std::string, std::string>({
       {"parts/user.txt", "0\n1\n2\n1.5\n1\n", "user.txt:4: partition \"1.5\" is not a whole number"},
       {"parts/user.txt", "0\n1\n2\n0\n-1\n", "user.txt:5: partition -1 is out of range"},
@@ -198,7 +200,7 @@ TEST_CASE("a bad file is one message from the job, with the file and line") {
       {"buys2", "2 3\n", "buys2:1: destination item ID 3 is out of range"},
       {"follows.csv", "0,3\n5,2\n", "follows.csv:2: source user ID 5 is out of range"},
       {"buys1", "1 1\n", "declares 4 edges of user:buys:item, but the chunks hold 5"},
-      {"buys2", "two 2\n", "buys2:1: \"two 2\" was taken for a title"},
+      {"buys2", "two 2\n", "buys2:1: \"two 2\" was skipped as a title"},
       {"buys0", "0 0\n", "buys0 has 1 instead of 3"},
   }));
   const small_graph graph;
@@ -207,7 +209,7 @@ TEST_CASE("a bad file is one message from the job, with the file and line") {
   CHECK_CONTAINS(failure_of(on_dataset("cut", graph.path()) + workers), cause);
 }
 
-TEST_CASE("partition files as people save them give the same answers") {
+TEST_CASE("partition files with a BOM, CRLF, titles or blank lines give the same answers") {
   const small_graph graph;
   graph.write("parts/user.txt", GENERATE("\xEF\xBB\xBF"
                                          "0\r\n1\r\n2\r\n0\r\n1",
@@ -215,7 +217,7 @@ TEST_CASE("partition files as people save them give the same answers") {
   CHECK(output_of(lookup_of(graph, "0\n1\n2\n3\n4\n")) == "0\n1\n2\n0\n1\n");
 }
 
-TEST_CASE("files that are missing, moved or in Parquet are named") {
+TEST_CASE("errors name the file that is missing, moved or in Parquet") {
   const small_graph graph;
   const auto cut = on_dataset("cut", graph.path()) + three_workers;
   graph.change_metadata("\"buys1\"", "\"/moved/away/lost\"");
@@ -241,7 +243,7 @@ TEST_CASE("results that cannot be written are a failure") {
   }
 }
 
-TEST_CASE("lookup ends quietly when its reader does") {
+TEST_CASE("lookup ends quietly when its output pipe is closed") {
   const small_graph graph;
   const auto result =
       in_shell(R"("$@" --ids <(yes 2 2>&- | head -200000) | head -1)", on_dataset("lookup", graph.path()));
@@ -249,7 +251,7 @@ TEST_CASE("lookup ends quietly when its reader does") {
   CHECK(result.errors.empty());
 }
 
-TEST_CASE("the example of an elastic cut counts right") {
+TEST_CASE("examples/elastic_cut.cpp counts correctly") {
   const small_graph graph;
   const gangway::command example{GANGWAY_BIN_DIR "/example_elastic_cut", {graph.path(), graph / "parts"}};
   CHECK(gangway::detail::run_command(example, patience).output == "3 of 6 edges are cut\n");
@@ -266,7 +268,7 @@ TEST_CASE("lookup leaves no temporary file, and says so if it cannot make one") 
   CHECK(is_empty(graph / "tmp"));
 }
 
-TEST_CASE("processes that another launcher starts form one job, and one prints") {
+TEST_CASE("processes that another launcher starts form one job, and only rank 0 prints") {
   const small_graph graph;
   const auto secret = graph / "secret";
   const auto cut = on_dataset("cut", graph.path());

@@ -1,12 +1,12 @@
-// The real command when descriptors run short.
+// The command under a low limit on open files.
 #include <filesystem>
 
-#include "graph/scarcity.hpp"
+#include "graph/resource_limits.hpp"
 #include "support/catch.hpp"
 
 using namespace support;
 
-TEST_CASE("with any number of descriptors, a command succeeds or says why not and leaves nothing") {
+TEST_CASE("under any descriptor limit, a command either succeeds, or reports the limit and leaves no files") {
   SKIP_UNLESS(!under_a_sanitizer, "a sanitizer needs descriptors of its own");
   const scratch folder;
   for (const auto& given : writing_commands(folder)) {

@@ -1,11 +1,15 @@
+// The readers and writers of graph files, without a process group.
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <random>
 #include <string>
 #include <vector>
 
 #include <gangway/graph/detail/cut/edge_counter.hpp>
+#include <gangway/graph/detail/formats/npy_table.hpp>
+#include <gangway/graph/detail/formats/text/partition_list.hpp>
 #include <gangway/graph/generate.hpp>
 #include <gangway/graph/metadata.hpp>
 #include <gangway/graph/partition_files.hpp>
@@ -27,28 +31,28 @@ namespace {
 
 constexpr auto no_limit = std::numeric_limits<std::int64_t>::max();
 
-/// Takes rows, and keeps their values one after another.
+/// A visitor that appends the values of each row to `values`.
 auto appender_to(numbers& values) {
   return [&values](auto first, auto... rest) {
     for (std::size_t row = 0; row < first.size(); ++row) values.insert(values.end(), {first[row], rest[row]...});
   };
 }
 
-numbers csv(std::string_view text, std::uint64_t pieces = 1, std::int64_t limit = 100, const char* delimiter = " ") {
+numbers csv(std::string_view text, std::uint64_t splits = 1, std::int64_t limit = 100, const char* delimiter = " ") {
   const support::scratch folder;
-  const gw::detail::text_table<2> table{input_file{folder.write("e.csv", text)},
-                                        {{column{"source", limit}, column{"destination", limit}}, delimiter}};
+  const gw::detail::integer_table<2> table{input_file{folder.write("e.csv", text)},
+                                           {{column{"source", limit}, column{"destination", limit}}, delimiter}};
   numbers values;
-  for (std::uint64_t index = 0; index < pieces; ++index) table.read<std::int64_t>({index, pieces}, appender_to(values));
+  for (std::uint64_t index = 0; index < splits; ++index) table.read<std::int64_t>({index, splits}, appender_to(values));
   return values;
 }
 
-numbers npy(std::string_view bytes, std::uint64_t pieces = 1, std::int64_t limit = 100) {
+numbers npy(std::string_view bytes, std::uint64_t splits = 1, std::int64_t limit = 100) {
   const support::scratch folder;
   const gw::detail::npy_table table{input_file{folder.write("e.npy", bytes)},
                                     {column{"source", limit}, column{"destination", limit}}};
   numbers values;
-  for (std::uint64_t index = 0; index < pieces; ++index) table.read({index, pieces}, appender_to(values));
+  for (std::uint64_t index = 0; index < splits; ++index) table.read({index, splits}, appender_to(values));
   return values;
 }
 
@@ -60,7 +64,7 @@ numbers partitions_in(const std::filesystem::path& file) {
 
 }  // namespace
 
-TEST_CASE("csv as people save it reads like the clean file, wherever it is cut") {
+TEST_CASE("irregular csv reads like the clean file, wherever it is split") {
   const auto* text = GENERATE("1 20\n3 4\n", "1 20\n3 4", "1 20\r\n3 4\r\n", "1 20\r3 4\r",
                               "\xEF\xBB\xBF"
                               "1 20\n3 4\n",
@@ -68,10 +72,10 @@ TEST_CASE("csv as people save it reads like the clean file, wherever it is cut")
                               "Export 2024\n\nsrc dst\n1 20\n3 4\n", "id_1 id_2\n% note\n1 20\n3 4\n", "1,20\n3;4;\n",
                               "\"1\",\"20\"\n,\n03 4.0\n");
   CAPTURE(text);
-  for (std::uint64_t pieces = 1; pieces < 16; ++pieces) CHECK(csv(text, pieces) == numbers{1, 20, 3, 4});
+  for (std::uint64_t splits = 1; splits < 16; ++splits) CHECK(csv(text, splits) == numbers{1, 20, 3, 4});
 }
 
-TEST_CASE("any declared delimiter separates") {
+TEST_CASE("any declared delimiter works") {
   for (const auto* delimiter : {",", "\t", "|", ":", "#", "::", "\xC2\xA6"}) {
     CHECK(csv(fmt::format("1{0}2\n 3{0}4", delimiter), 1, 100, delimiter) == numbers{1, 2, 3, 4});
   }
@@ -79,12 +83,12 @@ TEST_CASE("any declared delimiter separates") {
   CHECK(csv("src dst\n", 3).empty());
 }
 
-TEST_CASE("numbers of every length survive, across blocks and pieces") {
+TEST_CASE("numbers of every length are read correctly, across blocks and splits") {
   const auto seed = GENERATE(range(0U, 6U));
   CAPTURE(seed);
   std::mt19937_64 random{seed};
   numbers written{(1LL << 31) - 1, 1LL << 31, (1LL << 32) - 1, 1LL << 32, 0, no_limit - 1};
-  // The first seed gives the densest file there can be.
+  // Seed 0 gives the densest possible file.
   while (written.size() < 70'000 / (seed + 1) / 2 * 2) {
     written.push_back(static_cast<std::int64_t>(seed == 0 ? random() % 10 : random() >> (1 + random() % 63)));
   }
@@ -96,7 +100,7 @@ TEST_CASE("numbers of every length survive, across blocks and pieces") {
   CHECK((csv(text, 1 + seed, no_limit) == written));
 }
 
-TEST_CASE("a bad row is refused with its true line, whichever piece holds it") {
+TEST_CASE("a bad row is reported with its line number, whichever split holds it") {
   const auto [row, cause] = GENERATE(table<std::string, std::string>({
       {"1 100", "destination 100 is out of range: they run from 0 to 99"},
       {"-1 2", "source -1 is out of range"},
@@ -116,45 +120,46 @@ TEST_CASE("a bad row is refused with its true line, whichever piece holds it") {
   std::string text = "a title\r\n\r\n";
   for (int line = 3; line < 20'000; ++line) text += "12 34\r\n";
   text += row + "\r\n5 6\r\n";
-  for (const int pieces : {1, 7}) CHECK_CONTAINS(error_of([&] { csv(text, pieces); }).what(), "e.csv:20000: " + cause);
+  for (const int splits : {1, 7}) CHECK_CONTAINS(error_of([&] { csv(text, splits); }).what(), "e.csv:20000: " + cause);
 }
 
-TEST_CASE("each kernel gives a partition file the rows, or the message, that the slow path gives it") {
+TEST_CASE("each kernel gives the same rows or error as the slow path for a partition file") {
   const auto partitions = GENERATE(1U, 8U, 200U, 256U);
   const auto seed = GENERATE(range(0U, 8U));
   CAPTURE(partitions, seed);
   std::mt19937_64 random{seed};
-  const std::array<std::string, 8> oddities{"",    "# note", "0.0", "0000",
-                                            "0 7", "300",    "-1",  std::to_string(partitions)};
+  const std::array<std::string, 8> irregular_lines{"",    "# note", "0.0", "0000",
+                                                   "0 7", "300",    "-1",  std::to_string(partitions)};
   std::string plain;
   std::string indented;
   for (int row = 0; row < 3000; ++row) {
-    const auto line = random() % 500 == 0 ? oddities[random() % (seed + 1)] : std::to_string(random() % partitions);
+    const auto line =
+        random() % 500 == 0 ? irregular_lines[random() % (seed + 1)] : std::to_string(random() % partitions);
     plain += line + (seed % 2 == 0 ? "\n" : "\r\n");
     indented += ' ' + line + '\n';
   }
   const support::scratch folder;
   const auto outcome = [&](std::string_view text, gw::simd kernel) -> std::string {
-    const gw::detail::text_table<1> table{input_file{folder.write("a.txt", text)},
-                                          {{column{"partition", partitions}}, " ", true, kernel}};
+    const gw::detail::integer_table<1> table{input_file{folder.write("a.txt", text)},
+                                             {{column{"partition", partitions}}, " ", true, kernel}};
     try {
       numbers values;
       for (std::uint64_t index = 0; index < 2; ++index) table.read<std::uint8_t>({index, 2}, appender_to(values));
       return fmt::to_string(fmt::join(values, " "));
-    } catch (const gw::error& refusal) {
-      return refusal.what();
+    } catch (const gw::error& rejection) {
+      return rejection.what();
     }
   };
   const auto expected = outcome(indented, gw::simd::scalar);
   for (const auto kernel : {gw::simd::scalar, gw::best_simd()}) CHECK((outcome(plain, kernel) == expected));
 }
 
-TEST_CASE("a file of words is not all title") {
+TEST_CASE("a file of words is an error, and is not skipped as titles") {
   CHECK_CONTAINS(error_of([] { csv("a b\nc d\ne f\ng h\ni j\nk l\nm n\no p\nq r\n"); }).what(),
                  "e.csv:1: source \"a\"");
 }
 
-TEST_CASE(".npy of every integer type, in either order of bytes and of axes") {
+TEST_CASE(".npy files of every integer type, byte order and axis order are read") {
   const auto width = GENERATE(1, 2, 4, 8);
   const auto* kind = GENERATE("<i", ">i", "<u", ">u");
   const bool by_columns = GENERATE(false, true);
@@ -174,19 +179,19 @@ TEST_CASE(".npy of every integer type, in either order of bytes and of axes") {
   CHECK((npy(bytes, width, limit) == written));
 }
 
-TEST_CASE(".npy that is empty works, and one that is wrong says how") {
+TEST_CASE("an empty .npy file is accepted, and an invalid one is reported with the cause") {
   CHECK(npy("").empty());
   CHECK(npy(npy_bytes("<i8", "False", "(0, 2)", "")).empty());
-  const auto refusal = [](std::string_view bytes) { return std::string{error_of([&] { npy(bytes); }).what()}; };
-  CHECK_CONTAINS(refusal("0 1\n2 3\n4 5\n6 7\n"), "e.npy: not a NumPy");
-  CHECK_CONTAINS(refusal(npy_bytes("<f8", "False", "(0, 2)", "")), "holds \"<f8\", but IDs are integers");
-  CHECK_CONTAINS(refusal(npy_bytes("|i1", "False", "(2, 3)", "abcdef")), "the shape \"(2, 3)\"");
-  CHECK_CONTAINS(refusal(npy_bytes("<i8", "False", "(1152921504606846976, 2)", "")), "but 0 bytes follow");
-  CHECK_CONTAINS(refusal(npy_bytes("|i1", "False", "(2, 2)", "\1\2\3\xFF")), "row 1 (from 0): destination -1 is out");
-  CHECK_CONTAINS(refusal(npy_bytes("|u1", "False", "(2, 2)", "\1\2\xFF\3")), "row 1 (from 0): source 255 is out");
+  const auto rejection = [](std::string_view bytes) { return std::string{error_of([&] { npy(bytes); }).what()}; };
+  CHECK_CONTAINS(rejection("0 1\n2 3\n4 5\n6 7\n"), "e.npy: not a NumPy");
+  CHECK_CONTAINS(rejection(npy_bytes("<f8", "False", "(0, 2)", "")), "holds \"<f8\", but IDs are integers");
+  CHECK_CONTAINS(rejection(npy_bytes("|i1", "False", "(2, 3)", "abcdef")), "the shape \"(2, 3)\"");
+  CHECK_CONTAINS(rejection(npy_bytes("<i8", "False", "(1152921504606846976, 2)", "")), "but 0 bytes follow");
+  CHECK_CONTAINS(rejection(npy_bytes("|i1", "False", "(2, 2)", "\1\2\3\xFF")), "row 1 (from 0): destination -1 is out");
+  CHECK_CONTAINS(rejection(npy_bytes("|u1", "False", "(2, 2)", "\1\2\xFF\3")), "row 1 (from 0): source 255 is out");
   const auto whole = npy_bytes("|i1", "False", "(2, 2)", "\1\2\3\4");
   for (std::size_t length = 1; length < whole.size(); ++length)
-    CHECK_CONTAINS(refusal(whole.substr(0, length)), "e.npy");
+    CHECK_CONTAINS(rejection(whole.substr(0, length)), "e.npy");
 }
 
 TEST_CASE("metadata gives types in their listed order, in either spelling") {
@@ -201,7 +206,7 @@ TEST_CASE("metadata gives types in their listed order, in either spelling") {
   CHECK(gw::read_dataset(folder / "metadata.json").node_types[0].count == 6);
 }
 
-TEST_CASE("wrong metadata is refused by key") {
+TEST_CASE("invalid metadata is reported with its key") {
   const auto [from, to, cause] = GENERATE(table<std::string, std::string, std::string>({
       {"[5, 0, 3]", "[5, 0]", "num_nodes_per_type has 2 entries for 3 types"},
       {"[5, 0, 3]", "[5, -1, 3]", "num_nodes_per_type[1] should be at least 0"},
@@ -225,7 +230,7 @@ TEST_CASE("wrong metadata is refused by key") {
   CHECK_CONTAINS(error_of([&] { gw::read_dataset(folder.path()); }).what(), "metadata.json: " + cause);
 }
 
-TEST_CASE("the items of a cut give one result in any order, at any size, and merge by adding") {
+TEST_CASE("the items of a cut give the same result in any order and at any size, and merge by addition") {
   const support::small_graph folder;
   const auto graph = gw::read_dataset(folder.path());
   const std::vector<std::uint32_t> partition_of{0, 1, 2, 0, 1, 1, 0, 1};
@@ -236,10 +241,10 @@ TEST_CASE("the items of a cut give one result in any order, at any size, and mer
   std::array<gw::detail::edge_counter, 2> counters{{{plan, look_up, true}, {plan, look_up, false}}};
   const std::size_t turn = GENERATE(0, 1);
   for (auto item = plan.items(); item-- > 0;) counters[(item + turn) % 2].count(item);
-  auto merged = plan.empty_tally();
+  auto merged = plan.zero_counts();
   for (auto& counter : counters) {
     counter.finish();
-    std::ranges::transform(merged, counter.tally(), merged.begin(), std::plus{});
+    std::ranges::transform(merged, counter.counts(), merged.begin(), std::plus{});
   }
   const auto report = plan.report(merged);
   CHECK(report.cut_edges == 3);
@@ -247,27 +252,27 @@ TEST_CASE("the items of a cut give one result in any order, at any size, and mer
   CHECK(report.edge_balance() == 1.5);
 }
 
-TEST_CASE("edges that are looked up in another thread count the same, and its failure reaches the reader") {
+TEST_CASE("lookups on the background thread give the same counts, and their errors reach the caller") {
   const support::scratch folder;
   const auto graph = gw::generate_dataset(folder.path(), {.nodes = 100, .edges = 400'000, .chunks = 1});
   const gw::detail::cut_plan plan{graph, 5, 1 << 20};
-  const auto tally_with = [&](gw::detail::edge_counter::lookup look_up, bool table_is_local) {
+  const auto counts_with = [&](gw::detail::edge_counter::lookup look_up, bool table_is_local) {
     gw::detail::edge_counter counter{plan, std::move(look_up), table_is_local};
     for (std::size_t item = 0; item < plan.items(); ++item) counter.count(item);
     counter.finish();
-    return counter.tally();
+    return counter.counts();
   };
   const auto by_remainder = [](auto ids, auto partitions) {
     for (std::size_t at = 0; at < ids.size(); ++at) partitions[at] = static_cast<std::uint32_t>(ids[at] % 5);
   };
-  const auto tally = tally_with(by_remainder, false);
-  CHECK(tally == tally_with(by_remainder, true));
-  CHECK(plan.report(tally).edges == 400'000);
+  const auto counts = counts_with(by_remainder, false);
+  CHECK(counts == counts_with(by_remainder, true));
+  CHECK(plan.report(counts).edges == 400'000);
   const auto lost = [](auto, auto) { throw gw::error{gw::errc::peer_lost, "gone"}; };
-  CHECK(error_of([&] { tally_with(lost, false); }).code() == gw::errc::peer_lost);
+  CHECK(error_of([&] { counts_with(lost, false); }).code() == gw::errc::peer_lost);
 }
 
-TEST_CASE("a generated graph has the size asked for, however small, and is what its metadata says") {
+TEST_CASE("a generated graph has the requested size, however small, and matches its metadata") {
   const auto [nodes, edges, chunks] =
       GENERATE(table<int, int, int>({{1, 0, 1}, {1, 7, 3}, {9, 5, 4}, {1003, 5001, 3}}));
   const support::scratch folder;
@@ -279,13 +284,14 @@ TEST_CASE("a generated graph has the size asked for, however small, and is what 
     REQUIRE(std::ssize(type.chunks) == chunks);
     for (int chunk = 0; chunk < chunks; ++chunk) {
       numbers ends;
-      gw::detail::reader_of_chunk(graph, type, chunk)->read({}, appender_to(ends));
+      gw::detail::make_chunk_reader(graph, type, chunk)->read({}, appender_to(ends));
       CHECK(std::ssize(ends) == 2 * type.chunk_counts[chunk]);
     }
   }
 }
 
-TEST_CASE("a seed fixes the generated graph, and the generator spares other graphs and full disks") {
+TEST_CASE(
+    "the seed determines the generated graph, and the generator neither replaces another graph nor fills the disk") {
   const support::scratch folder;
   const auto with_seed = [&](std::uint64_t seed) {
     return contents_of(gw::generate_dataset(folder.path(), {100, 100, 1, seed}).edge_types[3].chunks[0]);
@@ -300,7 +306,7 @@ TEST_CASE("a seed fixes the generated graph, and the generator spares other grap
   CHECK(contents_of(real / "metadata.json") == support::small_graph::metadata);
 }
 
-TEST_CASE("a random partitioning is even within each type, shuffled, and fixed by its seed") {
+TEST_CASE("a random partitioning is balanced within each type, shuffled, and determined by its seed") {
   const support::scratch folder;
   const gw::dataset graph{.node_types = {{"few", 7}, {"none", 0}, {"many", 70'001}}};
   const auto with_seed = [&](std::uint64_t seed) {

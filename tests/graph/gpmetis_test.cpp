@@ -1,4 +1,4 @@
-// The real command against the edge cut and the communication volume that the real `gpmetis` prints.
+// The command against the edge cut and the communication volume that `gpmetis` prints.
 #include <filesystem>
 #include <random>
 #include <string>

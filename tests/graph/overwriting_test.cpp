@@ -1,4 +1,4 @@
-// A command replaces what an earlier run of it wrote, and spares the user's own files.
+// A command replaces what an earlier run of it wrote, but never the user's own files.
 #include <filesystem>
 #include <string>
 
@@ -8,7 +8,7 @@
 
 using namespace support;
 
-TEST_CASE("an import replaces only the files that the one before wrote") {
+TEST_CASE("an import replaces only the files that the previous import wrote") {
   const scratch folder;
   const auto import_of = [&](const std::filesystem::path& file) {
     return arguments{"import", file, "--dataset", folder.path()};
@@ -26,7 +26,7 @@ TEST_CASE("an import replaces only the files that the one before wrote") {
   }
 }
 
-TEST_CASE("partition spares a file that is only named like a partitioning's") {
+TEST_CASE("partition does not replace an unrelated file that has the name of a partition file") {
   const small_graph graph;
   const auto names = graph.write("item.txt", "tea\nmilk\nbread\n");
   CHECK_CONTAINS(failure_of({"partition", "--dataset", graph.path(), "--parts", graph.path(), "-k", "2"}),
@@ -53,7 +53,7 @@ TEST_CASE("no output of lookup replaces one of its inputs") {
   CHECK_FALSE(is_empty(graph / "output"));
 }
 
-TEST_CASE("a descriptor's name adds to the log that it is redirected to") {
+TEST_CASE("output to a name such as /dev/stdout appends to the file that it is redirected to") {
   const small_graph graph;
   const auto lookup = on_dataset("lookup", graph.path()) + arguments{"--ids", graph.write("ids", "2\n")};
   const auto log_with = [&](const arguments& flags) {

@@ -1,3 +1,4 @@
+// Reference readers for generated datasets, which use none of the code under test.
 #pragma once
 
 #include <charconv>
@@ -12,7 +13,7 @@
 
 namespace support {
 
-/// The partitions of each type's nodes, read with none of the code under test.
+/// The partitions of each type's nodes.
 inline std::vector<std::vector<std::uint32_t>> plain_partitions(const gangway::dataset& graph,
                                                                 const std::filesystem::path& folder) {
   std::vector<std::vector<std::uint32_t>> by_type;
@@ -23,7 +24,7 @@ inline std::vector<std::vector<std::uint32_t>> plain_partitions(const gangway::d
   return by_type;
 }
 
-/// The edges whose ends lie in different partitions, likewise, from csv chunks as the generator writes them.
+/// Counts the edges whose ends lie in different partitions, in csv chunks as the generator writes them.
 inline std::int64_t plain_cut_edges(const gangway::dataset& graph, const std::filesystem::path& folder) {
   const auto by_type = plain_partitions(graph, folder);
   std::int64_t cut = 0;

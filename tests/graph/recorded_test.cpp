@@ -1,4 +1,4 @@
-// The real command against the answers recorded from DGL and METIS.
+// The command against answers recorded from DGL and METIS. worked_example_test.cpp has cases that need no recordings.
 #include <cstdlib>
 #include <filesystem>
 #include <string>
@@ -47,7 +47,7 @@ TEST_CASE("every chunked case gives DGL's answers, with 1 to 5 workers and on ea
   const int number = GENERATE_COPY(range(0, static_cast<int>(names.size())));
   const int count = GENERATE(range(1, 6));
   const std::string name = names.at(number);
-  // Every two of case, count and transport meet, in a quarter of the runs that all three would take.
+  // Pairwise coverage of case, count and transport, in a quarter of the runs of the full product.
   const auto* transport = transports.at((number + count) % transports.size());
   if (std::getenv("GANGWAY_FEWER_RUNS") != nullptr && count != 3) return;
   CAPTURE(name, transport, count);

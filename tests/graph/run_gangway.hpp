@@ -40,7 +40,7 @@ inline gangway::command_result in_shell(const std::string& script, const argumen
   return gangway::detail::run_command({"bash", arguments{"-c", script, "bash", gangway_program} + given}, patience);
 }
 
-/// The results of a run that has to succeed.
+/// The standard output of a run that must succeed.
 inline std::string output_of(const arguments& given) {
   const auto result = run_gangway(given);
   INFO(fmt::format("gangway {}\n{}", fmt::join(given, " "), result.errors));
@@ -48,7 +48,7 @@ inline std::string output_of(const arguments& given) {
   return result.output;
 }
 
-/// The message of a run that has to fail with one line, and with no results.
+/// The message of a run that must fail with one line of error and no output.
 inline std::string failure_of(const arguments& given) {
   const auto result = run_gangway(given);
   INFO(fmt::format("gangway {}\n{}", fmt::join(given, " "), result.errors));

@@ -1,4 +1,4 @@
-// DGL's own test of its lookup service: every rank asks for all IDs of all types in an order of its own, and the
+// The scenario with which DGL tests its lookup service: every rank looks up all IDs in its own random order, and the
 // ranks then gather how many nodes each partition has. Usage: graph_scenario DATASET WORLD_SIZE
 #include <algorithm>
 #include <cstdio>
@@ -24,7 +24,7 @@ void check(bool holds, const char* otherwise) {
   if (!holds) throw std::runtime_error{otherwise};
 }
 
-void play(gw::process_group& group, const std::filesystem::path& folder) {
+void run_scenario(gw::process_group& group, const std::filesystem::path& folder) {
   const auto graph = gw::read_dataset(folder);
   gw::lookup_service service{group, gw::read_assignment(graph, folder / "parts")};
   std::vector<std::uint32_t> truth;
@@ -56,5 +56,5 @@ void play(gw::process_group& group, const std::filesystem::path& folder) {
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   return gw::run_processes<gw::transport::tcp>(std::stoi(argv[2]),
-                                               [&](gw::process_group& group) { play(group, argv[1]); });
+                                               [&](gw::process_group& group) { run_scenario(group, argv[1]); });
 }

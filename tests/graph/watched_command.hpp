@@ -16,14 +16,14 @@
 
 namespace support {
 
-/// A run of the command, whose events a test follows as they happen.
+/// A running command, whose events a test reads as they happen.
 class watched_command {
  public:
   using event = gangway::detail::json_value;
 
-  explicit watched_command(const arguments& given) {
+  watched_command(const std::string& program, const arguments& given) {
     auto [reading, writing] = gangway::detail::make_pipe();
-    child_.emplace(gangway::command{.program = gangway_program,
+    child_.emplace(gangway::command{.program = program,
                                     .arguments = given + arguments{"--events", "/dev/fd/3"},
                                     .output = gangway::stream::pipe,
                                     .errors = gangway::stream::pipe,
@@ -33,21 +33,30 @@ class watched_command {
     errors_pipe_ = pipe{child_->take_errors()};
   }
 
-  /// The next event of this name since the one last awaited, or nothing if the command ends first.
-  std::optional<event> await(std::string_view name, const std::function<bool(const event&)>& is_wanted = nullptr) {
-    while (awaited_ < events_.size() || read_more()) {
-      if (awaited_ == events_.size()) continue;
-      const event& next = events_[awaited_++];
-      if (next["event"].text() == name && (!is_wanted || is_wanted(next))) return next;
+  using event_filter = std::function<bool(const event&)>;
+
+  /// The next such event after the last one that was returned. Returns nothing if `until` passes or the command ends.
+  std::optional<event> next(std::string_view name, const event_filter& is_wanted, gangway::deadline until) {
+    while (consumed_ < events_.size() || read_more(until)) {
+      if (consumed_ == events_.size()) continue;
+      const event& each = events_[consumed_++];
+      if (each["event"].text() == name && (!is_wanted || is_wanted(each))) return each;
     }
     return std::nullopt;
   }
 
-  /// Waits for the end.
+  /// The same, but the test fails if the event does not come.
+  event expect(std::string_view name, const event_filter& is_wanted = nullptr) {
+    const auto found = next(name, is_wanted, until_);
+    if (!found) FAIL("expected the event " << name << '\n' << transcript());
+    return *found;
+  }
+
+  /// Waits for the command to end.
   const gangway::command_result& result() {
-    while (read_more()) continue;
+    while (read_more(until_)) continue;
     const auto status = child_->wait(until_);
-    REQUIRE(status);
+    if (!status) FAIL("the command hangs\n" << transcript());
     result_.status = *status;
     return result_;
   }
@@ -64,12 +73,10 @@ class watched_command {
  private:
   using pipe = gangway::detail::output_pipe;
 
-  /// False once the command has closed all its streams.
-  bool read_more() {
+  /// Returns false if `until` passes, or the command has closed all its streams.
+  bool read_more(gangway::deadline until) {
     if (log_pipe_.get() < 0 && output_pipe_.get() < 0 && errors_pipe_.get() < 0) return false;
-    if (!gangway::detail::wait_for_any({log_pipe_.get(), output_pipe_.get(), errors_pipe_.get()}, until_)) {
-      FAIL("the command hangs\n" << transcript());
-    }
+    if (!gangway::detail::wait_for_any({log_pipe_.get(), output_pipe_.get(), errors_pipe_.get()}, until)) return false;
     output_pipe_.read_into(result_.output);
     errors_pipe_.read_into(result_.errors);
     log_pipe_.read_into(log_);
@@ -86,7 +93,7 @@ class watched_command {
   std::string log_;
   std::size_t parsed_ = 0;
   std::vector<event> events_;
-  std::size_t awaited_ = 0;
+  std::size_t consumed_ = 0;
 };
 
 }  // namespace support

@@ -1,2 +1,2 @@
-// All that `gangway-parquet` has and `gangway` lacks.
+// The only difference between `gangway-parquet` and `gangway`: this registers the Parquet reader.
 #include <gangway/graph/parquet.hpp>

@@ -7,12 +7,13 @@
 
 namespace gangway {
 
+/// `item_bytes`, `halos` and `halo_bytes` must be the same on all members.
 struct cut_options {
-  std::uint64_t item_bytes = 1 << 20;  ///< How much of an edge chunk a member takes at a time. The same on all.
+  std::uint64_t item_bytes = 1 << 20;  ///< The size of one work item: the part of an edge chunk read at a time.
   progress_callback on_progress;
   lookup_options lookup;
-  bool halos = false;  ///< Also count halo nodes and the communication volume. The same on all.
-  /// A member's memory for that. With too little the edges are read again, for the same answer. The same on all.
+  bool halos = false;  ///< Also count halo nodes and the communication volume.
+  /// Each member's memory budget for halos. A smaller budget gives the same answer in more passes over the edges.
   std::uint64_t halo_bytes = 256 << 20;
 };
 

@@ -1,17 +1,17 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
+#include <random>
 #include <string>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/atomic_file.hpp>
-#include <gangway/core/detail/os/read_file.hpp>
-#include <gangway/graph/detail/formats/metadata_writer.hpp>
-#include <gangway/graph/detail/import/synthesis.hpp>
+#include <gangway/graph/limits.hpp>
 #include <gangway/graph/metadata.hpp>
 #include <gangway/graph/progress.hpp>
 
@@ -25,15 +25,8 @@ struct generate_options {
   progress_callback on_progress;
 };
 
-namespace detail {
-
-inline constexpr std::string_view generated_name = "gangway_synthetic";
-inline constexpr int most_generated_chunks = 1 << 16;
-
-}  // namespace detail
-
-/// Writes a chunked graph of three node types and four edge types, with uniformly random edges. A seed always gives
-/// the same. It replaces an earlier generated graph in `folder`, but never any other.
+/// Writes a chunked graph of three node types and four edge types, with uniformly random edges. The same seed gives
+/// the same files. It replaces an earlier generated graph in `folder`, but never any other graph.
 dataset generate_dataset(const std::filesystem::path& folder, const generate_options& options);
 
 }  // namespace gangway

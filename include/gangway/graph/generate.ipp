@@ -1,12 +1,20 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/graph/detail/formats/metadata_writer.hpp>
+#include <gangway/graph/detail/import/portable_random.hpp>
+#include <gangway/graph/detail/io/output_folder.hpp>
+#include <gangway/graph/detail/io/write_number.hpp>
 #include <gangway/graph/generate.hpp>
 
 namespace gangway::detail {
 
-/// A small academic graph. Papers and citations take what the other types leave, so the totals are exact at any size.
-inline dataset plan_graph(const std::filesystem::path& folder, const generate_options& options) {
+inline constexpr std::string_view generated_name = "gangway_synthetic";
+
+/// The schema of a citation graph. Papers and citations get the remainders, so the totals are exact at any size.
+inline dataset plan_generated_graph(const std::filesystem::path& folder, const generate_options& options) {
   enum : std::uint8_t { author, institution, paper };
   dataset graph{.metadata = folder / "metadata.json", .name = std::string{generated_name}};
   graph.node_types = {{"author", options.nodes * 2 / 5}, {"institution", options.nodes / 10}};
@@ -31,13 +39,14 @@ inline dataset plan_graph(const std::filesystem::path& folder, const generate_op
   return graph;
 }
 
-inline void check_size(const generate_options& options) {
-  if (options.nodes < 1 || options.nodes > largest_graph || options.edges < 0 || options.edges > largest_graph) {
-    fail(errc::invalid_argument, "a graph has 1 to 2^56 nodes and up to 2^56 edges, not {} and {}", options.nodes,
-         options.edges);
+inline void validate_generate_options(const generate_options& options) {
+  if (options.nodes < 1 || options.nodes > max_graph_size || options.edges < 0 || options.edges > max_graph_size) {
+    fail(errc::invalid_argument, "a graph must have 1 to 2^56 nodes and at most 2^56 edges, not {} and {}",
+         options.nodes, options.edges);
   }
-  if (options.chunks < 1 || options.chunks > most_generated_chunks) {
-    fail(errc::invalid_argument, "there can be 1 to {} chunks, not {}", most_generated_chunks, options.chunks);
+  if (options.chunks < 1 || options.chunks > max_generated_chunks) {
+    fail(errc::invalid_argument, "the number of chunks must be from 1 to {}, not {}", max_generated_chunks,
+         options.chunks);
   }
 }
 
@@ -46,16 +55,16 @@ inline void check_size(const generate_options& options) {
 namespace gangway {
 
 GANGWAY_INLINE dataset generate_dataset(const std::filesystem::path& folder, const generate_options& options) {
-  detail::check_size(options);
-  dataset graph = detail::plan_graph(folder, options);
-  if (detail::is_taken(graph.metadata) &&
+  detail::validate_generate_options(options);
+  dataset graph = detail::plan_generated_graph(folder, options);
+  if (detail::path_exists(graph.metadata) &&
       detail::read_file(graph.metadata).find(detail::generated_name) == std::string::npos) {
     detail::fail(errc::invalid_argument, "{} belongs to another graph; choose a new folder", graph.metadata.string());
   }
   const std::uint64_t total = options.edges;
   const detail::output_folder chunk_folder{folder / "edges"};
-  chunk_folder.expect_room(4 * total);
-  detail::withdraw(graph.metadata);
+  chunk_folder.require_free_space(4 * total);
+  detail::remove_if_exists(graph.metadata);
 
   detail::portable_random random{options.seed};
   std::uint64_t written = 0;
@@ -65,12 +74,12 @@ GANGWAY_INLINE dataset generate_dataset(const std::filesystem::path& folder, con
       for (auto left = edges.chunk_counts[chunk]; left > 0; --left) {
         detail::write_number(file, random.below(graph.node_types[edges.source].count), edges.delimiter.front());
         detail::write_number(file, random.below(graph.node_types[edges.destination].count), '\n');
-        if (++written % (1 << 16) == 0) detail::tell_progress(options.on_progress, {"Writing edges", written, total});
+        if (++written % (1 << 16) == 0) detail::report_progress(options.on_progress, {"Writing edges", written, total});
       }
       file.commit();
     }
   }
-  detail::write_file(graph.metadata, detail::metadata_of(graph));
+  detail::write_file(graph.metadata, detail::format_metadata(graph));
   return graph;
 }
 

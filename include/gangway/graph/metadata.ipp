@@ -1,10 +1,31 @@
 #pragma once
 
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/graph/detail/formats/feature_names.hpp>
 #include <gangway/graph/metadata.hpp>
 
 namespace gangway::detail {
+
+struct declared_count {
+  std::int64_t total = 0;
+  std::vector<std::int64_t> chunks;
+};
+
+/// The position of each name in a list.
+using name_index = std::map<std::string, std::size_t, std::less<>>;
+
+/// Calls `visit` with the index and the list of files of each type that has the feature `name`.
+template <class Visit>
+void for_each_feature(const std::optional<json_value>& data, std::string_view name, const name_index& types,
+                      Visit visit) {
+  if (!data || !data->is_object()) return;
+  for (const auto& [type, features] : data->members()) {
+    if (!types.contains(type) || !features.is_object()) continue;
+    if (const auto feature = features.find(name)) visit(types.at(type), (*feature)["data"]);
+  }
+}
 
 inline std::vector<json_value> one_for_each_type(const json_value& list, std::size_t types) {
   auto items = list.items();
@@ -23,31 +44,32 @@ inline std::vector<declared_count> read_counts(const json_value& root, std::stri
   const auto chunk_lists = per_chunk ? one_for_each_type(*per_chunk, types) : std::vector<json_value>{};
 
   std::vector<declared_count> counts(types);
-  std::int64_t room = largest_graph;
+  std::int64_t remaining = max_graph_size;
   for (std::size_t type = 0; type < types; ++type) {
     auto& [total, chunks] = counts[type];
     if (per_chunk) {
-      for (const auto& chunk : chunk_lists[type].items()) total += chunks.emplace_back(chunk.integer(0, room - total));
+      for (const auto& chunk : chunk_lists[type].items())
+        total += chunks.emplace_back(chunk.integer(0, remaining - total));
     }
     if (per_type) {
-      const auto declared = totals[type].integer(0, room);
+      const auto declared = totals[type].integer(0, remaining);
       if (per_chunk && declared != total) {
         totals[type].reject(fmt::format("is {}, but num_{}_per_chunk[{}] adds up to {}", declared, what, type, total));
       }
       total = declared;
     }
-    room -= total;
+    remaining -= total;
   }
   return counts;
 }
 
 inline std::vector<json_value> read_type_names(const json_value& list) {
   auto names = list.items();
-  if (names.size() > most_types) list.reject(fmt::format("is over the limit of {} types", most_types));
+  if (names.size() > max_graph_types) list.reject(fmt::format("is over the limit of {} types", max_graph_types));
   return names;
 }
 
-GANGWAY_INLINE name_index index_names(const std::vector<json_value>& names) {
+inline name_index index_names(const std::vector<json_value>& names) {
   name_index index;
   for (const auto& name : names) {
     if (!index.emplace(name.text(), index.size()).second) name.reject(fmt::format("repeats {}", name.dump()));
@@ -57,7 +79,7 @@ GANGWAY_INLINE name_index index_names(const std::vector<json_value>& names) {
 
 inline std::string read_node_name(const json_value& entry) {
   auto name = entry.text();
-  // It becomes a file's name, and a part of edge types' names.
+  // The name is used as a file name, and within the names of edge types.
   if (name.empty() || name.find_first_of(std::string_view{"/:\0", 3}) != std::string::npos) {
     entry.reject(fmt::format("should be a name without '/' or ':', but is {}", entry.dump()));
   }
@@ -102,18 +124,18 @@ inline std::vector<std::filesystem::path> read_paths(const json_value& list, con
 inline void read_chunks(const json_value& root, const name_index& edge_types, dataset& graph) {
   if (edge_types.empty() && !root.find("edges")) return;
   const auto described = root["edges"];
-  auto lacking = edge_types;
+  auto missing = edge_types;
   std::size_t chunks = 0;
   for (const auto& [name, files] : described.members()) {
     if (!edge_types.contains(name)) files.reject("is not listed in edge_type");
-    if (lacking.erase(name) == 0) files.reject("is given twice");
+    if (missing.erase(name) == 0) files.reject("is given twice");
     auto& edges = graph.edge_types[edge_types.at(name)];
     read_edge_format(files["format"], edges);
     edges.chunks = read_paths(files["data"], graph);
     chunks += edges.chunks.size();
-    if (chunks > most_chunks) described.reject(fmt::format("is over the limit of {} chunks", most_chunks));
+    if (chunks > max_edge_chunks) described.reject(fmt::format("is over the limit of {} chunks", max_edge_chunks));
   }
-  if (!lacking.empty()) described.reject(fmt::format("lacks the key {}", excerpt(lacking.begin()->first)));
+  if (!missing.empty()) described.reject(fmt::format("lacks the key {}", excerpt(missing.begin()->first)));
 }
 
 inline void read_weights(const json_value& root, const name_index& node_types, const name_index& edge_types,
@@ -135,10 +157,10 @@ inline void read_weights(const json_value& root, const name_index& node_types, c
 namespace gangway {
 
 GANGWAY_INLINE dataset read_dataset(const std::filesystem::path& path) {
-  std::error_code left_to_the_reader;
-  dataset graph{.metadata = is_regular_file(path, left_to_the_reader) ? path : path / "metadata.json"};
-  const auto root = detail::json_value::parse(detail::read_file(graph.metadata, detail::most_metadata_bytes),
-                                              graph.metadata.string());
+  std::error_code ignored;
+  dataset graph{.metadata = is_regular_file(path, ignored) ? path : path / "metadata.json"};
+  const auto root =
+      detail::json_value::parse(detail::read_file(graph.metadata, detail::max_metadata_bytes), graph.metadata.string());
   if (!root.find("node_type") && root.find("node_map")) {
     root.reject("is a partition config, not the metadata of a chunked graph");
   }

@@ -9,8 +9,8 @@
 
 namespace gangway::detail {
 
-inline const bool reads_parquet = [] {
-  open_parquet = [](const input_file& file, std::array<column, 2> columns) -> std::unique_ptr<edge_reader> {
+inline const bool parquet_reader_registered = [] {
+  parquet_reader_factory = [](const input_file& file, std::array<column, 2> columns) -> std::unique_ptr<edge_reader> {
     return std::make_unique<parquet_table>(file, std::move(columns));
   };
   return true;

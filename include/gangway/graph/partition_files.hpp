@@ -1,27 +1,35 @@
 #pragma once
 
+#include <bit>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <filesystem>
+#include <limits>
+#include <memory>
+#include <system_error>
+#include <tuple>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/error.hpp>
 #include <gangway/graph/dataset.hpp>
-#include <gangway/graph/detail/formats/text/partition_list.hpp>
 #include <gangway/lookup/assignment.hpp>
-#include <gangway/lookup/detail/partition_limit.hpp>
+#include <gangway/lookup/simd.hpp>
 
 namespace gangway {
-namespace detail {
 
-std::filesystem::path partition_meta_in(const std::filesystem::path& folder);
-
-std::filesystem::path partition_file_in(const std::filesystem::path& folder, const dataset::node_type& type);
-
-}  // namespace detail
-
-/// The partitioning of `graph` in a folder of DGL's `<ntype>.txt` files, or in one file as `gpmetis` writes it, for a
-/// `lookup_service` to load. One file is read through here to count the partitions, unless its name ends in `.part.K`.
+/// Opens the partitioning of `graph` for a `lookup_service` to load. `path` is a folder of DGL's `<ntype>.txt` files,
+/// or one file as `gpmetis` writes it. Such a file is scanned to count the partitions, unless its name ends in
+/// `.part.K`.
 assignment read_assignment(const dataset& graph, const std::filesystem::path& path);
 
 }  // namespace gangway

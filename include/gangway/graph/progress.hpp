@@ -6,7 +6,7 @@
 
 namespace gangway {
 
-/// How far one stage of a long task has come. `total` is 0 where that cannot be told.
+/// The progress of one stage of a long task. `total` is 0 if it is unknown.
 struct progress {
   std::string_view stage;
   std::uint64_t done = 0;
@@ -18,7 +18,7 @@ using progress_callback = std::function<void(const progress&)>;
 
 namespace detail {
 
-inline void tell_progress(const progress_callback& listener, const progress& now) {
+inline void report_progress(const progress_callback& listener, const progress& now) {
   if (listener) listener(now);
 }
 

@@ -1,4 +1,4 @@
-# Apart from the other tests, so that only this program loads Arrow.
+# A separate program, so that the other tests do not load Arrow.
 if(TARGET gangway::parquet)
   gangway_add_test_program(parquet_tests parquet_test.cpp)
   target_link_libraries(parquet_tests PRIVATE gangway::parquet Catch2::Catch2WithMain)

@@ -1,4 +1,4 @@
-// Files that Arrow writes here. graph.recorded has the dataset that DGL wrote.
+// Reads Parquet files that the test writes with Arrow. recorded_test.cpp reads a dataset that DGL wrote.
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,7 +24,7 @@ using cells = std::vector<std::optional<std::int64_t>>;
 struct parquet_column {
   cells values;
   Type::type stored = Type::INT64;
-  std::shared_ptr<const LogicalType> meant = LogicalType::None();
+  std::shared_ptr<const LogicalType> logical = LogicalType::None();
   Repetition::type repetition = Repetition::OPTIONAL;
   std::string name;
 };
@@ -48,7 +48,7 @@ struct parquet_graph : support::scratch {
     parquet::schema::NodeVector fields;
     for (const auto& each : columns) {
       const auto name = each.name.empty() ? fmt::format("f{}", fields.size()) : each.name;
-      fields.push_back(parquet::schema::PrimitiveNode::Make(name, each.repetition, each.meant, each.stored));
+      fields.push_back(parquet::schema::PrimitiveNode::Make(name, each.repetition, each.logical, each.stored));
     }
     const auto schema = parquet::schema::GroupNode::Make("schema", Repetition::REQUIRED, fields);
     const auto file = parquet::ParquetFileWriter::Open(
@@ -79,7 +79,7 @@ struct parquet_graph : support::scratch {
     return columns;
   }
 
-  std::string refusal() const {
+  std::string rejection() const {
     return support::error_of([&] { read(); }).what();
   }
 };
@@ -92,7 +92,7 @@ cells scattered(std::size_t rows, std::int64_t limit) {
 
 }  // namespace
 
-TEST_CASE("Parquet integers of every kind are read, in any row groups, compression and pieces") {
+TEST_CASE("Parquet integers of every kind are read, in any row groups, compression and splits") {
   const auto [bits, is_signed] =
       GENERATE(table<int, bool>({{8, false}, {16, true}, {32, true}, {32, false}, {64, true}}));
   const auto codec = GENERATE(parquet::Compression::UNCOMPRESSED, parquet::Compression::ZSTD);
@@ -115,38 +115,38 @@ TEST_CASE("a Parquet chunk may have no rows, or no bytes") {
   CHECK(folder.read()[0].empty());
 }
 
-TEST_CASE("a bad Parquet value is refused with its row") {
+TEST_CASE("a bad Parquet value is reported with its row") {
   const auto good = scattered(7000, 100);
-  const auto refusal = [&](std::optional<std::int64_t> value, Type::type stored, bool is_signed) {
+  const auto rejection = [&](std::optional<std::int64_t> value, Type::type stored, bool is_signed) {
     auto bad = good;
     bad[5432] = value;
     return parquet_graph{{{good}, {bad, stored, LogicalType::Int(stored == Type::INT32 ? 32 : 64, is_signed)}}}
-        .refusal();
+        .rejection();
   };
   const std::string place = "e.parquet: row 5432 (from 0): ";
-  CHECK_CONTAINS(refusal(100, Type::INT64, true), place + "destination n ID 100 is out of range");
-  CHECK_CONTAINS(refusal(-1, Type::INT32, true), place + "destination n ID -1 is out of range");
-  CHECK_CONTAINS(refusal(-1, Type::INT64, false), place + "destination n ID 18446744073709551615 is out of range");
-  CHECK_CONTAINS(refusal(std::nullopt, Type::INT64, true), place + "the destination n ID is null");
+  CHECK_CONTAINS(rejection(100, Type::INT64, true), place + "destination n ID 100 is out of range");
+  CHECK_CONTAINS(rejection(-1, Type::INT32, true), place + "destination n ID -1 is out of range");
+  CHECK_CONTAINS(rejection(-1, Type::INT64, false), place + "destination n ID 18446744073709551615 is out of range");
+  CHECK_CONTAINS(rejection(std::nullopt, Type::INT64, true), place + "the destination n ID is null");
 }
 
-TEST_CASE("a Parquet table that is not of edges says how") {
+TEST_CASE("a Parquet table with the wrong columns is reported with the cause") {
   const parquet_column ids{{1, 2}};
-  const auto refusal = [](const std::vector<parquet_column>& columns) { return parquet_graph{columns}.refusal(); };
-  CHECK_CONTAINS(refusal({ids}), "e.parquet: edges need 2 columns, but the table has 1");
-  CHECK_CONTAINS(refusal({ids, ids, ids}), "e.parquet: edges need 2 columns, but the table has 3");
-  CHECK_CONTAINS(refusal({ids, {ids.values, Type::DOUBLE}}), "column \"f1\" holds DOUBLE, but IDs are integers");
-  CHECK_CONTAINS(refusal({ids, {ids.values, Type::INT32, LogicalType::Date()}}), "column \"f1\" holds Date");
-  CHECK_CONTAINS(refusal({ids, {.values = ids.values, .repetition = Repetition::REPEATED}}), "holds lists of INT64");
+  const auto rejection = [](const std::vector<parquet_column>& columns) { return parquet_graph{columns}.rejection(); };
+  CHECK_CONTAINS(rejection({ids}), "e.parquet: edges need 2 columns, but the table has 1");
+  CHECK_CONTAINS(rejection({ids, ids, ids}), "e.parquet: edges need 2 columns, but the table has 3");
+  CHECK_CONTAINS(rejection({ids, {ids.values, Type::DOUBLE}}), "column \"f1\" holds DOUBLE, but IDs are integers");
+  CHECK_CONTAINS(rejection({ids, {ids.values, Type::INT32, LogicalType::Date()}}), "column \"f1\" holds Date");
+  CHECK_CONTAINS(rejection({ids, {.values = ids.values, .repetition = Repetition::REPEATED}}), "holds lists of INT64");
 }
 
 TEST_CASE("a damaged Parquet file is an error that names it") {
   const parquet_graph folder{{{scattered(7000, 100)}, {scattered(7000, 100)}}};
   auto bytes = support::contents_of(folder / "e.parquet");
   folder.write("e.parquet", bytes.substr(0, bytes.size() / 2));
-  CHECK_CONTAINS(folder.refusal(), "e.parquet: cannot be read as Parquet");
+  CHECK_CONTAINS(folder.rejection(), "e.parquet: cannot be read as Parquet");
   folder.write("e.parquet", "0,1\n2,3\n4,5\n6,7\n");
-  CHECK_CONTAINS(folder.refusal(), "e.parquet: cannot be read as Parquet");
+  CHECK_CONTAINS(folder.rejection(), "e.parquet: cannot be read as Parquet");
   folder.write("e.parquet", bytes.replace(700, 4, "oops"));
-  CHECK_CONTAINS(folder.refusal(), "e.parquet: cannot be read as Parquet");
+  CHECK_CONTAINS(folder.rejection(), "e.parquet: cannot be read as Parquet");
 }

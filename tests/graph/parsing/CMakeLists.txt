@@ -1,11 +1,11 @@
-# The fast path through text, with each kernel.
+# The text parser's fast path, with each SIMD kernel.
 set(source ${CMAKE_CURRENT_SOURCE_DIR}/check_parsing.cpp)
 add_executable(check_parsing ${source})
 target_link_libraries(check_parsing PRIVATE gangway::headers gangway_checks)
 target_compile_options(check_parsing PRIVATE -O2)
 add_test(NAME graph.parsing COMMAND check_parsing)
 
-# A program of its own, since it replaces operator new. Clang's ThreadSanitizer does not allow that.
+# A separate program, since it replaces operator new. Clang's ThreadSanitizer does not allow that.
 if(NOT GANGWAY_SANITIZE MATCHES thread)
   gangway_add_test_program(check_reading_allocations allocations.cpp)
   add_test(NAME graph.allocations COMMAND check_reading_allocations)

@@ -1,8 +1,9 @@
-// Reading plain files allocates nothing once it is under way.
+// Checks that reading plain rows allocates nothing after warm-up.
 #include <algorithm>
 #include <cstdint>
 
 #include <gangway/graph/detail/cut/edge_counter.hpp>
+#include <gangway/graph/detail/formats/text/partition_list.hpp>
 #include <gangway/graph/generate.hpp>
 #include <gangway/graph/random_partition.hpp>
 
@@ -23,7 +24,7 @@ void check_edges(const gw::dataset& graph, bool table_is_local) {
     counter.finish();
   };
   EXPECT(support::allocations_in(count_last_items) > 0);
-  count_last_items();  // The two batches have changed places.
+  count_last_items();  // Warms up the second buffer.
   EXPECT(support::allocations_in(count_last_items) == 0);
 }
 

@@ -1,5 +1,5 @@
-// Compares each kernel of the fast path through text with a reader that takes a byte at a time, on seeded text that is
-// nearly right. It needs no library, so that it can be built for another processor. Usage: check_parsing [KERNEL]
+// Compares each kernel of the text parser's fast path with a byte-at-a-time reference, on random text that is almost
+// valid. It links no library, so that it can be cross-compiled. Usage: check_parsing [KERNEL]
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -24,7 +24,7 @@ void skip_line_ends(std::string_view& text) {
 
 /// Removes the first row of `text`, if it is plain.
 template <std::size_t Columns>
-std::optional<row<Columns>> take_plainly(std::string_view& text, const gw::detail::plain_rows<Columns>& format) {
+std::optional<row<Columns>> reference_row(std::string_view& text, const gw::detail::fast_rows<Columns>& format) {
   skip_line_ends(text);
   row<Columns> values{};
   std::size_t at = 0;
@@ -40,9 +40,9 @@ std::optional<row<Columns>> take_plainly(std::string_view& text, const gw::detai
   return values;
 }
 
-/// Rows of which a few are just out of range or too long, and in which a few bytes are then changed or dropped.
+/// Random rows. A few are just out of range or too long, and a few have a byte changed, added or dropped.
 template <std::size_t Columns>
-std::string nearly_plain_text(const gw::detail::plain_rows<Columns>& format, std::mt19937_64& random) {
+std::string nearly_plain_text(const gw::detail::fast_rows<Columns>& format, std::mt19937_64& random) {
   constexpr std::array endings{"\n", "\r\n", "\r", "\n\n\n"};
   const auto ending_kinds = 1 + random() % endings.size();
   const auto one_fault_in = std::uint64_t{4} << random() % 12;
@@ -65,27 +65,27 @@ std::string nearly_plain_text(const gw::detail::plain_rows<Columns>& format, std
   return text + '\n';
 }
 
-/// The fast path has to take exactly the rows that the plain reader takes. Both then skip the line that stopped them.
+/// The fast path must accept exactly the rows that the reference accepts. Both then skip the line that stopped them.
 template <class T, std::size_t Columns>
-bool agrees(gw::detail::plain_rows<Columns> format, const std::string& lines, std::size_t& rows_seen) {
-  // What lies beyond the text looks like more rows.
+bool agrees(gw::detail::fast_rows<Columns> format, const std::string& lines, std::size_t& rows_seen) {
+  // The padding looks like more rows, so that reading past the text would show.
   std::string padded = std::string(gw::detail::window_bytes - 1, '1') + '\n' + lines;
   for (std::size_t pairs = 0; pairs < gw::detail::window_bytes / 2; ++pairs) padded += "0\n";
   auto fast = std::string_view{padded}.substr(gw::detail::window_bytes, lines.size());
   std::array<std::vector<T>, Columns> values;
   std::array<T*, Columns> columns;
-  for (std::size_t c = 0; c < Columns; ++c) columns[c] = (values[c] = std::vector<T>(format.most_written)).data();
+  for (std::size_t c = 0; c < Columns; ++c) columns[c] = (values[c] = std::vector<T>(format.max_written)).data();
   for (auto plain = fast; !plain.empty();) {
     const std::size_t rows = format.take(fast, columns);
     for (std::size_t at = 0; at < rows; ++at, ++rows_seen) {
-      const auto expected = take_plainly(plain, format);
+      const auto expected = reference_row(plain, format);
       for (std::size_t c = 0; c < Columns; ++c) {
         if (!expected || (*expected)[c] != static_cast<std::int64_t>(values[c][at])) return false;
       }
     }
     skip_line_ends(fast);
     skip_line_ends(plain);
-    if (fast.data() != plain.data() || (rows == 0 && take_plainly(plain, format))) return false;
+    if (fast.data() != plain.data() || (rows == 0 && reference_row(plain, format))) return false;
     if (rows == 0) fast = plain = plain.substr(plain.find_first_of("\r\n") + 1);
   }
   return true;
@@ -97,7 +97,7 @@ bool check(gw::simd kernel) {
   std::size_t rows = 0;
   for (unsigned seed = 0; seed < 200; ++seed) {
     std::mt19937_64 random{seed};
-    gw::detail::plain_rows<Columns> format{.limits = {}, .delimiter = " ,\t:\xC2"[random() % 5], .kernel = kernel};
+    gw::detail::fast_rows<Columns> format{.limits = {}, .delimiter = " ,\t:\xC2"[random() % 5], .kernel = kernel};
     for (auto& limit : format.limits) {
       const auto most = std::max<std::int64_t>(1, widest >> random() % (8 * sizeof(T)));
       limit = random() % 4 == 0 ? most : static_cast<std::int64_t>(random() % most);

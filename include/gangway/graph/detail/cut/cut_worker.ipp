@@ -1,60 +1,95 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/graph/detail/cut/cut_plan.hpp>
 #include <gangway/graph/detail/cut/cut_worker.hpp>
+#include <gangway/graph/detail/cut/edge_counter.hpp>
+#include <gangway/graph/detail/cut/halo_counter.hpp>
+#include <gangway/group/run_collectively.hpp>
+#include <gangway/lookup/lookup_service.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE cut_worker::cut_worker(process_group& group, const cut_plan& plan, const lookup_service& service,
-                                      halo_counter* halos, const cut_options& options,
-                                      const std::function<void()>& commit)
-    : group_{group},
-      round_items_{static_cast<std::int64_t>(plan.items_per_merge(group.size())) * group.size()},
-      halos_{halos},
-      on_progress_{options.on_progress},
-      commit_{commit},
-      counter_{plan, [&service](auto ids, auto partitions) { service.partitions_of(ids, partitions); },
-               service.is_local(),
-               [halos](auto ids, auto partitions) {
-                 if (halos != nullptr) halos->add(ids, partitions);
-               }} {}
+/// One member's share of a cut, for the lifetime of one group.
+class cut_worker {
+ public:
+  /// All arguments must outlive it. `halos` is null unless halos are counted.
+  cut_worker(process_group& group, const cut_plan& plan, const lookup_service& service, halo_counter* halos,
+             const cut_options& options, const std::function<void()>& commit)
+      : group_{group},
+        round_items_{static_cast<std::int64_t>(plan.items_per_merge(group.size())) * group.size()},
+        halos_{halos},
+        on_progress_{options.on_progress},
+        commit_{commit},
+        counter_{plan, [&service](auto ids, auto partitions) { service.partitions_of(ids, partitions); },
+                 service.is_local(),
+                 [halos](auto ids, auto partitions) {
+                   if (halos != nullptr) halos->add(ids, partitions);
+                 }} {}
 
-GANGWAY_INLINE void cut_worker::count_edges(cut_so_far& so_far) {
-  work_items& items = so_far.place.items;
-  for (tell("Looking up edges", items); !items.done(); tell("Looking up edges", items)) {
-    count_round(items, std::identity{});
-    cut_tally& tally = counter_.tally();
-    group_.allreduce(tally, sum);
-    std::ranges::transform(so_far.tally, tally, so_far.tally.begin(), std::plus{});
-    commit_();
-  }
-}
-
-GANGWAY_INLINE void cut_worker::finish_halos() {
-  while (!halos_->done()) {
-    const auto missing = halos_->missing_items(group_);
-    for (work_items items{std::ssize(missing)}; !items.done(); tell("Counting halos", items)) {
-      count_round(items, [&](std::int64_t at) { return missing[at]; });
+  void count_edges(partial_cut& so_far) {
+    work_items& items = so_far.cursor.items;
+    for (report(edge_lookup_stage, items); !items.done(); report(edge_lookup_stage, items)) {
+      count_round(items, std::identity{});
+      cut_counts& counts = counter_.counts();
+      group_.allreduce(counts, sum);
+      std::ranges::transform(so_far.counts, counts, so_far.counts.begin(), std::plus{});
       commit_();
     }
-    halos_->close_window(group_);
-    commit_();
   }
-}
 
-GANGWAY_INLINE void cut_worker::tell(std::string_view stage, const work_items& items) const {
-  tell_progress(on_progress_, {stage, std::uint64_t(items.taken()), std::uint64_t(items.count())});
-}
+  /// `count_edges` has already filled the first window, except for the items that lost members had read.
+  void finish_halos() {
+    while (!halos_->done()) {
+      const auto missing = halos_->missing_items(group_);
+      for (work_items items{std::ssize(missing)}; !items.done(); report("Counting halos", items)) {
+        count_round(items, [&](std::int64_t at) { return missing[at]; });
+        commit_();
+      }
+      halos_->close_window(group_);
+      commit_();
+    }
+  }
+
+ private:
+  template <class ItemAt>
+  void count_round(work_items& items, ItemAt item_at) {
+    std::ranges::fill(counter_.counts(), 0);
+    // Items are assigned in rank order, so the reported error is the first in the files at any group size.
+    const auto mine = items.take(group_, round_items_);
+    run_collectively(group_, [&] {
+      for (const auto at : mine) counter_.count(item_at(at));
+      counter_.finish();
+      if (halos_ == nullptr) return;
+      for (const auto at : mine) halos_->mark_item_added(item_at(at));
+    });
+  }
+
+  void report(std::string_view stage, const work_items& items) const {
+    report_progress(on_progress_, {stage, std::uint64_t(items.taken()), std::uint64_t(items.count())});
+  }
+
+  process_group& group_;
+  std::int64_t round_items_;
+  halo_counter* halos_;
+  const progress_callback& on_progress_;
+  const std::function<void()>& commit_;
+  edge_counter counter_;
+};
 
 GANGWAY_INLINE cut_report continue_cut(process_group& group, const dataset& graph, const assignment& parts,
-                                       const cut_options& options, cut_so_far& so_far,
+                                       const cut_options& options, partial_cut& so_far,
                                        const std::function<void()>& commit) {
   std::optional<cut_plan> plan;
   run_collectively(group, [&] { plan.emplace(graph, parts.partitions, options.item_bytes); });
-  so_far.place.open(group, plan->bytes(), plan->items(), "edge chunks");
-  if (so_far.place.at_start()) so_far.tally = plan->empty_tally();
-  if (so_far.tally.size() != plan->tally_size()) fail(errc::mismatch, "the partitioning changed while the job ran");
-  tell_progress(options.on_progress, {"Loading partitions"});
+  so_far.cursor.begin_generation(group, plan->bytes(), plan->items(), "edge chunks");
+  if (so_far.cursor.at_start()) so_far.counts = plan->zero_counts();
+  if (so_far.counts.size() != plan->counts_size()) fail(errc::mismatch, "the partitioning changed while the job ran");
+  report_progress(options.on_progress, {"Loading partitions"});
   const lookup_service service{group, parts, options.lookup};
   std::optional<halo_counter> halos;
   if (options.halos) {
@@ -63,13 +98,13 @@ GANGWAY_INLINE cut_report continue_cut(process_group& group, const dataset& grap
     });
   }
 
-  cut_worker member{group, *plan, service, halos ? &*halos : nullptr, options, commit};
-  member.count_edges(so_far);
+  cut_worker runner{group, *plan, service, halos ? &*halos : nullptr, options, commit};
+  runner.count_edges(so_far);
   cut_report report;
-  run_collectively(group, [&] { report = plan->report(so_far.tally); });
+  run_collectively(group, [&] { report = plan->report(so_far.counts); });
   if (halos) {
-    member.finish_halos();
-    halos->fill_in(report);
+    runner.finish_halos();
+    halos->add_to_report(report);
   }
   report.nodes = graph.nodes();
   report.nodes_per_part.assign(service.nodes_per_partition().begin(), service.nodes_per_partition().end());

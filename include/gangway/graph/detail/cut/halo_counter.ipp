@@ -4,30 +4,30 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE halo_counter::halo_counter(halos_so_far& so_far, const dataset& graph, std::uint32_t partitions,
-                                          std::size_t items, std::uint64_t most_bytes, int members)
+GANGWAY_INLINE halo_counter::halo_counter(partial_halos& so_far, const dataset& graph, std::uint32_t partitions,
+                                          std::size_t items, std::uint64_t max_bytes, int members)
     : so_far_{so_far},
       graph_{graph},
       keys_{static_cast<std::uint64_t>(graph.nodes()), partitions},
       items_{items},
-      most_bytes_{most_bytes} {
+      max_bytes_{max_bytes} {
   if (so_far.sums.size() != partitions + 2 || so_far.undirected != graph.undirected) {
-    // Setting a bit is far cheaper than sorting a key, unless the bits take many passes or are nearly all unused.
+    // A bitmap is far cheaper than sorting keys, unless it needs many passes or is nearly empty.
     const std::uint64_t bytes = keys_.end() / 8;
-    const bool dense = bytes / 4 <= most_bytes && bytes / 64 <= static_cast<std::uint64_t>(graph.edges() / members);
+    const bool dense = bytes / 4 <= max_bytes && bytes / 64 <= static_cast<std::uint64_t>(graph.edges() / members);
     so_far = {.dense = dense, .undirected = graph.undirected, .sums = std::vector<std::int64_t>(partitions + 2)};
   }
-  const auto& kept = so_far.window;
-  if (!kept || kept->begin() != so_far.next_key || kept->dense() != so_far.dense) open_window();
+  const auto& window = so_far.window;
+  if (!window || window->begin() != so_far.next_key || window->dense() != so_far.dense) open_window();
 }
 
 GANGWAY_INLINE void halo_counter::add(std::span<const std::int64_t> ends, std::span<const std::uint32_t> partitions) {
   key_window& window = *so_far_.window;
-  for (std::size_t first = 0; first < ends.size(); first += room_.size()) {
-    const std::size_t count = std::min(room_.size(), ends.size() - first);
+  for (std::size_t first = 0; first < ends.size(); first += key_buffer_.size()) {
+    const std::size_t count = std::min(key_buffer_.size(), ends.size() - first);
     for (std::size_t side = 0; side < (graph_.undirected ? 2 : 1); ++side) {
       window.add(keys_.of_edges(ends.subspan(first, count), partitions.subspan(first, count), side, window.begin(),
-                                window.end(), room_.data()));
+                                window.end(), key_buffer_.data()));
     }
   }
 }
@@ -48,7 +48,7 @@ GANGWAY_INLINE void halo_counter::close_window(process_group& group) {
   std::int64_t& volume = found.end()[-2];
   std::int64_t& sample_volume = found.back();
   so_far_.next_key = so_far_.window->merge(group, [&, keys = keys_](std::uint64_t key) {
-    if (keys.is_of_sample(key)) {
+    if (keys.is_sample_key(key)) {
       sample_volume += sizes.of(keys.sampled_node_of(key));
     } else {
       ++found[keys.partition_of(key)];
@@ -60,7 +60,7 @@ GANGWAY_INLINE void halo_counter::close_window(process_group& group) {
   run_collectively(group, [&] { open_window(); });
 }
 
-GANGWAY_INLINE void halo_counter::fill_in(cut_report& report) const {
+GANGWAY_INLINE void halo_counter::add_to_report(cut_report& report) const {
   report.halo_nodes_per_part.assign(so_far_.sums.begin(), so_far_.sums.end() - 2);
   report.communication_volume = so_far_.sums.end()[-2];
   report.random_communication_volume = so_far_.sums.back() * keys_.nodes_per_sample();
@@ -69,7 +69,7 @@ GANGWAY_INLINE void halo_counter::fill_in(cut_report& report) const {
 GANGWAY_INLINE void halo_counter::open_window() {
   so_far_.window.reset();
   so_far_.items_in_window.assign(items_ / 64 + 1, 0);
-  if (!done()) so_far_.window.emplace(so_far_.next_key, keys_.end(), so_far_.dense, most_bytes_);
+  if (!done()) so_far_.window = std::make_shared<key_window>(so_far_.next_key, keys_.end(), so_far_.dense, max_bytes_);
 }
 
 }  // namespace gangway::detail

@@ -1,3 +1,4 @@
+// Opens the edge chunks of a dataset, in any format.
 #pragma once
 
 #include <cstdint>
@@ -9,28 +10,16 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/graph/dataset.hpp>
 #include <gangway/graph/detail/formats/edge_reader.hpp>
-#include <gangway/graph/detail/formats/npy_table.hpp>
-#include <gangway/graph/detail/formats/text/integer_table.hpp>
 
 namespace gangway::detail {
 
 input_file open_edge_chunk(const dataset& graph, const dataset::edge_type& edges, std::size_t chunk);
 
-/// `name:line: "text"` of what a csv chunk has above its rows, which may be a row that was mistyped.
+/// `name:line: "text"` of the title line of a csv chunk, if it has one. It may really be a mistyped row.
 std::optional<std::string> title_of_chunk(const dataset::edge_type& edges, std::size_t chunk);
 
-template <class Table>
-class table_reader final : public edge_reader {
- public:
-  explicit table_reader(Table table) : table_{std::move(table)} {}
-
-  void read(piece part, const edge_visitor& visit) override { table_.read(part, visit); }
-
- private:
-  Table table_;
-};
-
-std::unique_ptr<edge_reader> reader_of_chunk(const dataset& graph, const dataset::edge_type& edges, std::size_t chunk);
+std::unique_ptr<edge_reader> make_chunk_reader(const dataset& graph, const dataset::edge_type& edges,
+                                               std::size_t chunk);
 
 }  // namespace gangway::detail
 

@@ -2,8 +2,22 @@
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/graph/detail/formats/edge_chunks.hpp>
+#include <gangway/graph/detail/formats/npy_table.hpp>
+#include <gangway/graph/detail/formats/text/integer_table.hpp>
 
 namespace gangway::detail {
+
+/// Adapts a table to the `edge_reader` interface.
+template <class Table>
+class table_reader final : public edge_reader {
+ public:
+  explicit table_reader(Table table) : table_{std::move(table)} {}
+
+  void read(even_split part, const edge_visitor& visit) override { table_.read(part, visit); }
+
+ private:
+  Table table_;
+};
 
 /// DGL's chunker writes absolute paths, which go stale when the folder moves.
 inline void refuse_stale_path(const dataset& graph, const std::filesystem::path& path) {
@@ -22,7 +36,7 @@ inline void refuse_stale_path(const dataset& graph, const std::filesystem::path&
 }
 
 GANGWAY_INLINE input_file open_edge_chunk(const dataset& graph, const dataset::edge_type& edges, std::size_t chunk) {
-  if (edges.format == dataset::edge_format::parquet && open_parquet == nullptr) {
+  if (edges.format == dataset::edge_format::parquet && parquet_reader_factory == nullptr) {
     fail(errc::unsupported,
          "{}: the edges of {} are in Parquet, and this program was built without Arrow. Build Gangway with "
          "-DParquet_ROOT=<Arrow's prefix>; in a program of your own, also include <gangway/graph/parquet.hpp> and link "
@@ -35,21 +49,22 @@ GANGWAY_INLINE input_file open_edge_chunk(const dataset& graph, const dataset::e
 
 GANGWAY_INLINE std::optional<std::string> title_of_chunk(const dataset::edge_type& edges, std::size_t chunk) {
   if (edges.format != dataset::edge_format::csv) return std::nullopt;
-  return text_table<2>{input_file{edges.chunks[chunk]}, {.delimiter = edges.delimiter}}.title();
+  return integer_table<2>{input_file{edges.chunks[chunk]}, {.delimiter = edges.delimiter}}.title();
 }
 
-GANGWAY_INLINE std::unique_ptr<edge_reader> reader_of_chunk(const dataset& graph, const dataset::edge_type& edges,
-                                                            std::size_t chunk) {
+GANGWAY_INLINE std::unique_ptr<edge_reader> make_chunk_reader(const dataset& graph, const dataset::edge_type& edges,
+                                                              std::size_t chunk) {
   const auto end = [&](std::string_view side, std::size_t type) {
     return column{fmt::format("{} {} ID", side, graph.node_types[type].name), graph.node_types[type].count};
   };
   const std::array columns{end("source", edges.source), end("destination", edges.destination)};
   auto file = open_edge_chunk(graph, edges, chunk);
-  if (edges.format == dataset::edge_format::parquet) return open_parquet(file, columns);
+  if (edges.format == dataset::edge_format::parquet) return parquet_reader_factory(file, columns);
   if (edges.format == dataset::edge_format::numpy) {
     return std::make_unique<table_reader<npy_table>>(npy_table{std::move(file), columns});
   }
-  return std::make_unique<table_reader<text_table<2>>>(text_table<2>{std::move(file), {columns, edges.delimiter}});
+  return std::make_unique<table_reader<integer_table<2>>>(
+      integer_table<2>{std::move(file), {columns, edges.delimiter}});
 }
 
 }  // namespace gangway::detail

@@ -1,3 +1,4 @@
+// Formats the metadata.json of a generated or imported dataset.
 #pragma once
 
 #include <cstdint>
@@ -10,16 +11,16 @@
 #include <fmt/format.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/json/writer.hpp>
 #include <gangway/graph/dataset.hpp>
-#include <gangway/graph/detail/io/input_file.hpp>
+#include <gangway/graph/detail/io/even_split.hpp>
 
 namespace gangway::detail {
 
+/// Splits `count` evenly over `chunks`.
 std::vector<std::int64_t> chunk_sizes(std::int64_t count, std::size_t chunks);
 
 /// A feature of the first node type or the first edge type, in `.npy` files.
-struct feature {
+struct feature_files {
   std::string_view name;
   std::vector<std::filesystem::path> files;
 };
@@ -27,13 +28,14 @@ struct feature {
 /// What `metadata.json` holds beyond a `dataset`.
 struct metadata_extras {
   std::string_view imported_from;
-  std::string_view old_ids;  ///< A file's name.
-  std::vector<feature> node_data;
-  std::vector<feature> edge_data;
+  std::string_view old_ids;  ///< The name of the file of original IDs, if there is one.
+  std::vector<feature_files> node_data;
+  std::vector<feature_files> edge_data;
 };
 
-/// For a graph with csv chunks. Gives the counts in both spellings, since each version of DGL reads just one.
-std::string metadata_of(const dataset& graph, const metadata_extras& extras = {});
+/// For a graph with csv chunks. It writes the counts both per type and per chunk, since each DGL version reads only
+/// one.
+std::string format_metadata(const dataset& graph, const metadata_extras& extras = {});
 
 }  // namespace gangway::detail
 

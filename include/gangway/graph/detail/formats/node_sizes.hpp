@@ -10,16 +10,20 @@
 
 namespace gangway::detail {
 
-/// What it costs to send each node: its size if it has one, and else 1. Quick for IDs that mostly ascend.
+/// Looks up the cost of sending a node: its size if the dataset has sizes, else 1. It caches one block of sizes, so it
+/// is fast for mostly ascending IDs.
 class node_sizes {
  public:
   /// `graph` must outlive it.
   explicit node_sizes(const dataset& graph) : graph_{graph} {}
 
-  std::int64_t of(std::uint64_t node);
+  std::int64_t of(std::uint64_t node) {
+    if (node - first_ >= count_) load_block(node);
+    return block_.empty() ? 1 : block_[node - first_];
+  }
 
  private:
-  void move_to(std::uint64_t node);
+  void load_block(std::uint64_t node);
 
   const dataset& graph_;
   std::uint64_t first_ = 0;

@@ -20,7 +20,7 @@ namespace gangway::detail {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
-/// What precedes the values in a `.npy` file of 32-bit integers.
+/// The header of a `.npy` file of 32-bit integers.
 std::string npy_header_for(const std::vector<std::int64_t>& shape);
 
 /// A NumPy `.npy` file of integers, of any width and byte order. An empty file has the shape (0,).
@@ -33,13 +33,13 @@ class npy_array {
   bool in_fortran_order() const { return in_fortran_order_; }
   std::uint64_t size() const { return (file_.size() - data_) / width_; }
 
-  /// Values in the order of the file, from the `first` on. Those past 2^63 come out negative.
+  /// Reads values in storage order, starting at index `first`. Unsigned values of 2^63 or more become negative.
   void read(std::uint64_t first, std::span<std::int64_t> values) const;
 
-  /// A value that `read` gave, as the file means it.
-  std::string spelled(std::int64_t value) const;
+  /// Formats a value from `read` with the signedness that it has in the file.
+  std::string format_value(std::int64_t value) const;
 
-  /// `need` is such as "edges need (rows, 2)".
+  /// `need` completes the message, for example "edges need (rows, 2)".
   [[noreturn]] void reject_shape(std::string_view need) const;
 
  private:
@@ -47,7 +47,7 @@ class npy_array {
 
   std::string read_header();
 
-  /// What follows a key in the header, which is a Python dictionary.
+  /// The text after `key` in the header, which is a Python dictionary.
   std::string_view value_of(std::string_view header, std::string_view key) const;
 
   void read_type(std::string_view value);

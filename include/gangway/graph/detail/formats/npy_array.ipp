@@ -6,8 +6,9 @@ namespace gangway::detail {
 
 GANGWAY_INLINE std::string npy_header_for(const std::vector<std::int64_t>& shape) {
   constexpr char length = 118;  // The values then start at a multiple of 64.
-  const auto facts = fmt::format("{{'descr': '<i4', 'fortran_order': False, 'shape': ({},)}}", fmt::join(shape, ", "));
-  return fmt::format("{0}\x01{1}{2}{1}{3:{4}}\n", npy_magic, '\0', length, facts, length - 1);
+  const auto dictionary =
+      fmt::format("{{'descr': '<i4', 'fortran_order': False, 'shape': ({},)}}", fmt::join(shape, ", "));
+  return fmt::format("{0}\x01{1}{2}{1}{3:{4}}\n", npy_magic, '\0', length, dictionary, length - 1);
 }
 
 GANGWAY_INLINE npy_array::npy_array(input_file file) : file_{std::move(file)} {
@@ -25,7 +26,7 @@ GANGWAY_INLINE void npy_array::read(std::uint64_t first, std::span<std::int64_t>
   if (width_ == 8) read_as<std::uint64_t>(first, values);
 }
 
-GANGWAY_INLINE std::string npy_array::spelled(std::int64_t value) const {
+GANGWAY_INLINE std::string npy_array::format_value(std::int64_t value) const {
   return signed_ ? fmt::to_string(value) : fmt::to_string(static_cast<std::uint64_t>(value));
 }
 
@@ -36,15 +37,15 @@ GANGWAY_INLINE void npy_array::reject_shape(std::string_view need) const {
 
 GANGWAY_INLINE std::string npy_array::read_header() {
   std::array<char, 12> buffer{};
-  const auto lead = file_.read(0, buffer);
-  if (lead.size() < buffer.size() || !lead.starts_with(npy_magic)) reject("not a NumPy .npy file");
-  const int version = static_cast<unsigned char>(lead[6]);
-  if (version < 1 || version > 3) reject(fmt::format(".npy version {} is unknown", version));
+  const auto prefix = file_.read(0, buffer);
+  if (prefix.size() < buffer.size() || !prefix.starts_with(npy_magic)) reject("not a NumPy .npy file");
+  const int version = static_cast<unsigned char>(prefix[6]);
+  if (version < 1 || version > 3) reject(fmt::format(".npy version {} is not supported", version));
   const std::size_t length_bytes = version == 1 ? 2 : 4;
   std::uint32_t length = 0;
-  std::memcpy(&length, &lead[8], length_bytes);
+  std::memcpy(&length, &prefix[8], length_bytes);
   data_ = 8 + length_bytes + length;
-  if (length > 65535 || data_ > file_.size()) reject("the .npy header is cut short or too long");
+  if (length > 65535 || data_ > file_.size()) reject("the .npy header is truncated or too long");
   std::string header(length, ' ');
   file_.read(data_ - length, header);
   return header;
@@ -74,7 +75,7 @@ GANGWAY_INLINE void npy_array::read_shape(std::string_view value) {
   std::uint64_t bytes = width_;
   for (const auto word : words_of(text, "(), L")) {  // Python 2 wrote 3L.
     const auto size = parse_integer<std::uint64_t>(word);
-    if (!size) reject(fmt::format("the .npy header has {} for a shape", excerpt(text)));
+    if (!size) reject(fmt::format("the .npy header has an invalid shape: {}", excerpt(text)));
     if (__builtin_mul_overflow(bytes, shape_.emplace_back(*size), &bytes)) bytes = UINT64_MAX;
   }
   if (bytes == file_.size() - data_) return;

@@ -6,8 +6,8 @@
 #include <span>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/graph/detail/formats/column.hpp>
 #include <gangway/graph/detail/formats/npy_array.hpp>
-#include <gangway/graph/detail/formats/text/column.hpp>
 
 namespace gangway::detail {
 
@@ -19,18 +19,18 @@ class npy_table {
 
   npy_table(input_file file, std::array<column, 2> columns, edges_in layout = edges_in::rows);
 
-  /// Calls `visit` with a `span<const int64_t>` of sources and one of destinations, as often as it takes to pass the
-  /// edges of one piece.
+  /// Passes the edges of one split to `visit` in batches, as a `span<const int64_t>` of sources and one of
+  /// destinations.
   template <class Visit>
-  void read(piece part, Visit&& visit) const {
+  void read(even_split part, Visit&& visit) const {
     std::array<std::array<std::int64_t, block_edges>, 2> values;
     for (auto first = part.begin_in(edges()), end = part.end_in(edges()); first < end; first += block_edges) {
       const auto count = std::min(block_edges, end - first);
       const std::span sources{values[0].data(), count};
       const std::span destinations{values[1].data(), count};
       read_block(first, sources, destinations);
-      check(columns_[0], first, sources);
-      check(columns_[1], first, destinations);
+      check_range(columns_[0], first, sources);
+      check_range(columns_[1], first, destinations);
       visit(sources, destinations);
     }
   }
@@ -42,7 +42,7 @@ class npy_table {
 
   void read_block(std::uint64_t first, std::span<std::int64_t> sources, std::span<std::int64_t> destinations) const;
 
-  void check(const column& wanted, std::uint64_t first, std::span<const std::int64_t> ids) const;
+  void check_range(const column& wanted, std::uint64_t first, std::span<const std::int64_t> ids) const;
 
   npy_array array_;
   std::array<column, 2> columns_;

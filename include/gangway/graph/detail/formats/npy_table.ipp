@@ -29,13 +29,13 @@ GANGWAY_INLINE void npy_table::read_block(std::uint64_t first, std::span<std::in
   }
 }
 
-GANGWAY_INLINE void npy_table::check(const column& wanted, std::uint64_t first,
-                                     std::span<const std::int64_t> ids) const {
+GANGWAY_INLINE void npy_table::check_range(const column& wanted, std::uint64_t first,
+                                           std::span<const std::int64_t> ids) const {
   const auto wrong = std::ranges::find_if(ids, [&](std::int64_t id) { return id < 0 || id >= wanted.limit; });
   if (wrong == ids.end()) return;
   wanted.reject(
       fmt::format("{}: {} {} (from 0)", array_.name(), transposed_ ? "column" : "row", first + (wrong - ids.begin())),
-      array_.spelled(*wrong));
+      array_.format_value(*wrong));
 }
 
 }  // namespace gangway::detail

@@ -5,9 +5,9 @@
 #include <span>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/graph/detail/formats/column.hpp>
 #include <gangway/graph/detail/formats/npy_array.hpp>
-#include <gangway/graph/detail/formats/text/column.hpp>
-#include <gangway/graph/detail/io/limits.hpp>
+#include <gangway/graph/limits.hpp>
 
 namespace gangway::detail {
 
@@ -18,7 +18,7 @@ class weight_file {
 
   void read(std::uint64_t first, std::span<std::int64_t> weights) const;
 
-  void expect_size(std::uint64_t count) const;
+  void require_size(std::uint64_t count) const;
 
  private:
   npy_array array_;

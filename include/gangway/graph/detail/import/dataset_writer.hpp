@@ -15,18 +15,23 @@
 #include <gangway/graph/detail/formats/feature_names.hpp>
 #include <gangway/graph/detail/formats/metadata_writer.hpp>
 #include <gangway/graph/detail/formats/npy_array.hpp>
-#include <gangway/graph/detail/import/synthesis.hpp>
+#include <gangway/graph/detail/io/output_folder.hpp>
+#include <gangway/graph/detail/io/write_number.hpp>
+#include <gangway/graph/import_options.hpp>
 #include <gangway/graph/progress.hpp>
 
 namespace gangway::detail {
 
-void write_weight(atomic_file& file, std::int64_t weight);
+/// Appends one 32-bit value to a `.npy` file.
+inline void write_weight(atomic_file& file, std::int64_t weight) {
+  const auto narrow = static_cast<std::int32_t>(weight);
+  file.write({reinterpret_cast<const char*>(&narrow), sizeof narrow});
+}
 
-/// An imported graph, of one node type and one edge type. Its files have no names before `commit`, and until then an
-/// earlier import in the folder stays as it is. Only files that its metadata names count as that import's.
+/// Writes an imported graph with one node type and one edge type. Its files are unnamed until `commit`, so an earlier
+/// import in the folder stays intact until then. A file belongs to an earlier import only if its metadata names it.
 class dataset_writer {
  public:
-  static constexpr std::string_view ids_file = "node_ids.txt";
   static constexpr std::string_view sizes_file = "node_sizes.npy";
   static constexpr std::string_view weights_file = "node_weights.npy";
 
@@ -35,13 +40,13 @@ class dataset_writer {
   const std::filesystem::path& folder() const { return folder_.path(); }
   dataset& graph() { return graph_; }
 
-  /// The caller goes on to write the ID that each node had.
-  atomic_file& add_old_ids() { return add_file(extras_.old_ids = ids_file); }
+  /// The caller then writes the original ID of each node to the file.
+  atomic_file& add_original_ids() { return add_file(extras_.old_ids = original_ids_file); }
 
-  /// The caller goes on to `write_weight` for each value, a row for each node.
+  /// The caller then calls `write_weight` for each value, with one row for each node.
   atomic_file& add_node_feature(std::string_view name, std::string_view file, const std::vector<std::int64_t>& shape);
 
-  /// Once, before the edges.
+  /// Call it once, before the first edge.
   void expect_edges(std::int64_t count, bool weighted = false);
 
   void add_edge(std::int64_t source, std::int64_t destination, std::int64_t weight = 1);
@@ -49,9 +54,9 @@ class dataset_writer {
   dataset commit(std::string_view format);
 
  private:
-  /// All chunks stay open until the end, so there are few.
-  static constexpr std::uint64_t most_files = 32;
-  static constexpr std::uint64_t least_chunk_edges = 1 << 20;
+  /// Small, because all chunks stay open until `commit`.
+  static constexpr std::uint64_t max_chunks = 32;
+  static constexpr std::uint64_t min_chunk_edges = 1 << 20;
 
   static std::string chunk_name(std::size_t chunk) { return fmt::format("edges-{}.csv", chunk); }
   static std::string weights_name(std::size_t chunk) { return fmt::format("edge_weights-{}.npy", chunk); }
@@ -59,10 +64,10 @@ class dataset_writer {
 
   dataset::edge_type& edges() { return graph_.edge_types.front(); }
 
-  /// The metadata comes first, since without it the others mean nothing.
+  /// Every file that an import can write. The metadata comes first, so that removing it invalidates the rest.
   std::vector<std::filesystem::path> possible_files() const;
 
-  void remove_files() const { std::ranges::for_each(possible_files(), withdraw); }
+  void remove_files() const { std::ranges::for_each(possible_files(), remove_if_exists); }
 
   atomic_file& add_file(std::string_view name) { return files_.emplace_back(folder() / name); }
 

@@ -6,17 +6,12 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE void write_weight(atomic_file& file, std::int64_t weight) {
-  const auto narrow = static_cast<std::int32_t>(weight);
-  file.write({reinterpret_cast<const char*>(&narrow), sizeof narrow});
-}
-
 GANGWAY_INLINE dataset_writer::dataset_writer(const std::filesystem::path& folder, progress_callback on_progress)
     : folder_{folder}, on_progress_{std::move(on_progress)} {
-  const std::string earlier = is_taken(graph_.metadata) ? read_file(graph_.metadata) : "";
+  const std::string earlier = path_exists(graph_.metadata) ? read_file(graph_.metadata) : "";
   const auto mentions = [&](const std::string& name) { return earlier.find(json_string(name)) != std::string::npos; };
   for (const auto& file : possible_files()) {
-    if (!is_taken(file) || mentions(file == graph_.metadata ? "imported_from" : file.filename())) continue;
+    if (!path_exists(file) || mentions(file == graph_.metadata ? "imported_from" : file.filename())) continue;
     fail(errc::invalid_argument, "{} is not from an import; move it, or choose a new folder", file.string());
   }
 }
@@ -28,9 +23,9 @@ GANGWAY_INLINE atomic_file& dataset_writer::add_node_feature(std::string_view na
 }
 
 GANGWAY_INLINE void dataset_writer::expect_edges(std::int64_t count, bool weighted) {
-  folder_.expect_room(4 * static_cast<std::uint64_t>(count));
+  folder_.require_free_space(4 * static_cast<std::uint64_t>(count));
   edges().count = count;
-  edges().chunk_counts = chunk_sizes(count, std::min(most_files, pieces_in(count, least_chunk_edges)));
+  edges().chunk_counts = chunk_sizes(count, std::min(max_chunks, count_splits(count, min_chunk_edges)));
   weighted_ = weighted;
   start_chunk();
 }
@@ -43,7 +38,7 @@ GANGWAY_INLINE void dataset_writer::add_edge(std::int64_t source, std::int64_t d
   write_number(*chunk_, destination, '\n');
   if (weighted_) write_weight(*weights_, weight);
   if (++written_ % (1 << 16) == 0) {
-    tell_progress(on_progress_, {"Writing edges", std::uint64_t(written_), std::uint64_t(edges().count)});
+    report_progress(on_progress_, {"Writing edges", std::uint64_t(written_), std::uint64_t(edges().count)});
   }
 }
 
@@ -51,7 +46,7 @@ GANGWAY_INLINE dataset dataset_writer::commit(std::string_view format) {
   if (written_ != edges().count) fail_changed();
   extras_.imported_from = format;
   if (weighted_) extras_.edge_data.push_back({edge_weight_feature, edges().weights});
-  add_file(graph_.metadata.filename().native()).write(metadata_of(graph_, extras_));
+  add_file(graph_.metadata.filename().native()).write(format_metadata(graph_, extras_));
   for (auto& file : files_) file.flush();
   remove_files();
   try {
@@ -64,8 +59,8 @@ GANGWAY_INLINE dataset dataset_writer::commit(std::string_view format) {
 }
 
 GANGWAY_INLINE std::vector<std::filesystem::path> dataset_writer::possible_files() const {
-  std::vector files{graph_.metadata, folder() / ids_file, folder() / sizes_file, folder() / weights_file};
-  for (std::size_t chunk = 0; chunk < most_files; ++chunk) {
+  std::vector files{graph_.metadata, folder() / original_ids_file, folder() / sizes_file, folder() / weights_file};
+  for (std::size_t chunk = 0; chunk < max_chunks; ++chunk) {
     files.insert(files.end(), {folder() / chunk_name(chunk), folder() / weights_name(chunk)});
   }
   return files;

@@ -17,8 +17,8 @@ namespace gangway::detail {
 /// Passes all edges to a visitor, in the same order each time.
 using edge_source = std::function<void(const edge_visitor&)>;
 
-/// Numbers the IDs that occur in some edges from 0, in ascending order, within a fixed amount of memory.
-/// Small IDs get a bit each. If any is large, all ends are sorted on disk by ID, numbered, and sorted back.
+/// Renumbers the IDs that occur in a set of edges from 0, in ascending order, in a fixed amount of memory. Small IDs
+/// use a bitmap. If any ID is too large for that, all edge ends are sorted on disk by ID, numbered, and sorted back.
 class renumbering {
  public:
   using id_sink = std::function<void(std::int64_t)>;
@@ -26,21 +26,21 @@ class renumbering {
 
   explicit renumbering(std::filesystem::path scratch, std::size_t memory_bytes = 64 << 20);
 
-  /// To be given every ID before `run`.
-  void note(std::span<const std::int64_t> ids);
+  /// Every ID must be added before `run`.
+  void add_ids(std::span<const std::int64_t> ids);
 
-  /// Gives `on_id` the old ID of each node in turn, and then `on_edge` each edge in new IDs.
+  /// Calls `on_id` with the original ID of each node in order, and then `on_edge` with each edge in new IDs.
   void run(const edge_source& edges, const id_sink& on_id, const edge_sink& on_edge) const;
 
  private:
   bool grow_to(std::uint64_t words);
 
-  void run_by_bits(const edge_source& edges, const id_sink& on_id, const edge_sink& on_edge) const;
+  void run_with_bitmap(const edge_source& edges, const id_sink& on_id, const edge_sink& on_edge) const;
 
   void run_by_sorting(const edge_source& edges, const id_sink& on_id, const edge_sink& on_edge) const;
 
   std::filesystem::path scratch_;
-  std::size_t half_bytes_;  ///< Either way has two things of this size.
+  std::size_t half_bytes_;  ///< Each method keeps two buffers of this size.
   std::vector<std::uint64_t> seen_;
   bool any_is_large_ = false;
 };

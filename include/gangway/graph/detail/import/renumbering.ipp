@@ -8,7 +8,7 @@ namespace gangway::detail {
 GANGWAY_INLINE renumbering::renumbering(std::filesystem::path scratch, std::size_t memory_bytes)
     : scratch_{std::move(scratch)}, half_bytes_{memory_bytes / 2} {}
 
-GANGWAY_INLINE void renumbering::note(std::span<const std::int64_t> ids) {
+GANGWAY_INLINE void renumbering::add_ids(std::span<const std::int64_t> ids) {
   for (const std::uint64_t id : ids) {
     if (id / 64 >= seen_.size() && !grow_to(id / 64 + 1)) return;
     seen_[id / 64] |= std::uint64_t{1} << id % 64;
@@ -16,7 +16,7 @@ GANGWAY_INLINE void renumbering::note(std::span<const std::int64_t> ids) {
 }
 
 GANGWAY_INLINE void renumbering::run(const edge_source& edges, const id_sink& on_id, const edge_sink& on_edge) const {
-  any_is_large_ ? run_by_sorting(edges, on_id, on_edge) : run_by_bits(edges, on_id, on_edge);
+  any_is_large_ ? run_by_sorting(edges, on_id, on_edge) : run_with_bitmap(edges, on_id, on_edge);
 }
 
 GANGWAY_INLINE bool renumbering::grow_to(std::uint64_t words) {
@@ -30,8 +30,8 @@ GANGWAY_INLINE bool renumbering::grow_to(std::uint64_t words) {
   return !any_is_large_;
 }
 
-GANGWAY_INLINE void renumbering::run_by_bits(const edge_source& edges, const id_sink& on_id,
-                                             const edge_sink& on_edge) const {
+GANGWAY_INLINE void renumbering::run_with_bitmap(const edge_source& edges, const id_sink& on_id,
+                                                 const edge_sink& on_edge) const {
   std::vector<std::int64_t> seen_before(seen_.size());
   std::int64_t nodes = 0;
   for (std::int64_t word = 0; word < std::ssize(seen_); ++word) {
@@ -47,7 +47,7 @@ GANGWAY_INLINE void renumbering::run_by_bits(const edge_source& edges, const id_
   };
   std::vector<std::pair<std::int64_t, std::int64_t>> batch;
   edges([&](auto from, auto to) {
-    // In a loop of their own, the reads that miss the cache overlap.
+    // A separate loop, so that the cache misses overlap.
     batch.resize(from.size());
     for (std::size_t edge = 0; edge < from.size(); ++edge) batch[edge] = {renumbered(from[edge]), renumbered(to[edge])};
     for (const auto& [source, destination] : batch) on_edge(source, destination);
@@ -65,7 +65,7 @@ GANGWAY_INLINE void renumbering::run_by_sorting(const edge_source& edges, const 
     }
   });
 
-  external_sort by_place{scratch_, half_bytes_};
+  external_sort by_position{scratch_, half_bytes_};
   std::int64_t node = -1;
   std::int64_t last_id = -1;
   std::move(by_id).drain([&](external_sort::record end) {
@@ -73,11 +73,11 @@ GANGWAY_INLINE void renumbering::run_by_sorting(const edge_source& edges, const 
       on_id(end.key);
       ++node;
     }
-    by_place.add({end.value, node});
+    by_position.add({end.value, node});
   });
 
   std::int64_t source = 0;
-  std::move(by_place).drain([&](external_sort::record end) {
+  std::move(by_position).drain([&](external_sort::record end) {
     if (end.key % 2 == 1) on_edge(source, end.value);
     source = end.value;
   });

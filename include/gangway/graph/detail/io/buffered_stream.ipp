@@ -1,54 +1,51 @@
 #pragma once
 
+#include <vector>
+
+#include <unistd.h>
+
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/core/secret.hpp>
 #include <gangway/graph/detail/io/buffered_stream.hpp>
+#include <gangway/graph/detail/io/input_file.hpp>
+#include <gangway/graph/detail/io/input_stream.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE std::optional<std::string> stream_copy::label::path_from_here() const {
-  const std::string path = fmt::format("/proc/{}/fd/{}", process, file);
-  std::error_code not_here;
-  const bool is_it = std::filesystem::read_symlink(path, not_here).string().starts_with("/memfd:" + name());
-  return is_it ? std::optional{path} : std::nullopt;
+GANGWAY_INLINE std::string stream_handle::memfd_name() const { return fmt::format("gangway-stream-{}", to_hex(tag)); }
+
+GANGWAY_INLINE std::optional<std::string> stream_handle::local_path() const {
+  const std::string path = fmt::format("/proc/{}/fd/{}", pid, fd);
+  std::error_code ignored;
+  const bool matches = std::filesystem::read_symlink(path, ignored).string().starts_with("/memfd:" + memfd_name());
+  return matches ? std::optional{path} : std::nullopt;
 }
 
-GANGWAY_INLINE stream_copy::stream_copy(const std::filesystem::path& stream) {
+GANGWAY_INLINE buffered_stream::buffered_stream(const std::filesystem::path& stream) {
   const std::string name = input_name(stream);
   for_each_block(open_stream(stream), name, [&](std::string_view block) {
-    if (bytes_ + block.size() > limit_bytes) {
-      fail(errc::bad_input, "{} is over a stream's limit of 1 GiB; pass it as a file", name);
+    if (bytes_ + block.size() > max_bytes) {
+      fail(errc::bad_input, "{} is over the limit of 1 GiB for a stream; pass it as a file", name);
     }
     append(block);
   });
 }
 
-GANGWAY_INLINE void stream_copy::append(std::string_view bytes) {
-  if (!write_all(copy_.get().get(), bytes)) fail_system("cannot keep a copy of a stream");
+GANGWAY_INLINE void buffered_stream::append(std::string_view bytes) {
+  if (!write_all(file_.file().get(), bytes)) fail_system("cannot buffer a stream in memory");
   bytes_ += bytes.size();
 }
 
-GANGWAY_INLINE std::string stream_copy::piece(std::uint64_t number) const {
-  std::vector<char> room(piece_bytes);
-  return std::string{input_file{path()}.read(number * piece_bytes, room)};
+GANGWAY_INLINE stream_handle buffered_stream::handle() const {
+  return {identity_.tag, ::getpid(), file_.file().get(), count_splits(bytes_, block_bytes)};
 }
 
-GANGWAY_INLINE std::optional<std::string> share_from_rank_0(process_group& group, std::optional<stream_copy>& copy) {
-  std::array original{copy ? copy->describe() : stream_copy::label{}};
-  group.broadcast(original, 0);
-  if (original[0].pieces == 0) return std::nullopt;
-  auto path = original[0].path_from_here();
-  std::array any_lacks_it{path ? 0 : 1};
-  group.allreduce(any_lacks_it, max);
-  if (any_lacks_it[0] == 0) return path;
-
-  for (std::uint64_t number = 0; number < original[0].pieces; ++number) {
-    std::string piece = group.rank() == 0 ? copy->piece(number) : "";
-    broadcast_string(group, piece, 0);
-    run_collectively(group, [&] {
-      if (!path) (copy ? *copy : copy.emplace()).append(piece);
-    });
-  }
-  return path ? *path : copy->path();
+GANGWAY_INLINE std::string buffered_stream::read_block(std::uint64_t number) const {
+  std::vector<char> buffer(block_bytes);
+  return std::string{input_file{path()}.read(number * block_bytes, buffer)};
 }
 
 }  // namespace gangway::detail

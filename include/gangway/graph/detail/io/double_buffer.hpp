@@ -10,15 +10,15 @@
 
 namespace gangway::detail {
 
-/// Works on one batch in a thread of its own while the caller fills the next. The two batches change places, so their
-/// memory is used again. A wait here lasts as long as `work` does, which has to keep its own deadline.
+/// Processes one batch on a background thread while the caller fills the next. The two batches are swapped, so their
+/// memory is reused. The waits here are bounded only by `work`, which must have its own deadline.
 template <class Batch>
-class relay {
+class double_buffer {
  public:
-  explicit relay(std::function<void(Batch&)> work) : work_{std::move(work)} {}
+  explicit double_buffer(std::function<void(Batch&)> work) : work_{std::move(work)} {}
 
-  /// Exchanges `batch` for the one before, once that is finished.
-  void pass(Batch& batch) {
+  /// Waits for the previous batch, and swaps `batch` with it.
+  void submit(Batch& batch) {
     finish();
     const std::lock_guard lock{mutex_};
     std::swap(batch, batch_);
@@ -26,7 +26,7 @@ class relay {
     changed_.notify_all();
   }
 
-  /// Waits for the last batch, and throws what the work on it threw.
+  /// Waits for the last batch, and rethrows any exception from processing it.
   void finish() {
     std::unique_lock lock{mutex_};
     changed_.wait(lock, [&] { return !busy_; });
@@ -34,7 +34,7 @@ class relay {
   }
 
  private:
-  void serve(const std::stop_token& stop) {
+  void run(const std::stop_token& stop) {
     std::unique_lock lock{mutex_};
     while (changed_.wait(lock, stop, [&] { return busy_; })) {
       lock.unlock();
@@ -52,10 +52,10 @@ class relay {
   std::function<void(Batch&)> work_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  bool busy_ = false;  ///< While it is set, the next two belong to the thread.
+  bool busy_ = false;  ///< While set, the background thread owns `batch_` and `failure_`.
   Batch batch_;
   std::exception_ptr failure_;
-  std::jthread thread_{[this](const std::stop_token& stop) { serve(stop); }};
+  std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
 };
 
 }  // namespace gangway::detail

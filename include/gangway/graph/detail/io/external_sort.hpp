@@ -14,7 +14,7 @@
 
 namespace gangway::detail {
 
-/// Sorts any number of records by their key within a fixed amount of memory, through a temporary file.
+/// An external merge sort: sorts any number of records by key in a fixed amount of memory, through a temporary file.
 class external_sort {
  public:
   struct record {
@@ -24,11 +24,14 @@ class external_sort {
 
   external_sort(const std::filesystem::path& folder, std::size_t memory_bytes);
 
-  void add(record next);
+  void add(record next) {
+    pending_.push_back(next);
+    if (pending_.size() == max_records_) write_run();
+  }
 
-  /// Calls `take` with each record, in order.
-  template <class Take>
-  void drain(Take take) && {
+  /// Calls `visit` with each record, in order.
+  template <class Visit>
+  void drain(Visit visit) && {
     write_run();
     pending_ = std::vector<record>{};
     std::size_t first = 0;
@@ -41,30 +44,30 @@ class external_sort {
       write_pending();
       runs_.push_back({begin, file_.size()});
     }
-    merge(std::span{runs_}.subspan(first), take);
+    merge(std::span{runs_}.subspan(first), visit);
   }
 
  private:
-  /// The bytes of the file that hold some sorted records.
+  /// A byte range of the file that holds sorted records.
   struct run {
     std::uint64_t begin;
     std::uint64_t end;
   };
 
-  std::size_t fan_in() const { return std::min<std::size_t>(256, most_records_ / 2); }
-  std::size_t block_records() const { return most_records_ / fan_in(); }
+  std::size_t fan_in() const { return std::min<std::size_t>(256, max_records_ / 2); }
+  std::size_t block_records() const { return max_records_ / fan_in(); }
 
   void write_pending();
 
   void write_run();
 
-  template <class Take>
-  void merge(std::span<run> runs, Take take) const {
+  template <class Visit>
+  void merge(std::span<run> runs, Visit visit) const {
     const input_file input = file_.open();
-    std::vector<std::vector<record>> blocks(runs.size());  // Each with its next record last.
+    std::vector<std::vector<record>> blocks(runs.size());  // Reversed, so that the next record is at the back.
     using head = std::pair<std::int64_t, std::size_t>;
     std::priority_queue<head, std::vector<head>, std::greater<>> heads;
-    const auto offer_next_of = [&](std::size_t number) {
+    const auto push_head_of = [&](std::size_t number) {
       auto& [begin, end] = runs[number];
       auto& block = blocks[number];
       if (block.empty()) {
@@ -74,18 +77,18 @@ class external_sort {
       }
       if (!block.empty()) heads.emplace(block.back().key, number);
     };
-    for (std::size_t number = 0; number < runs.size(); ++number) offer_next_of(number);
+    for (std::size_t number = 0; number < runs.size(); ++number) push_head_of(number);
     while (!heads.empty()) {
       const std::size_t number = heads.top().second;
       heads.pop();
-      take(blocks[number].back());
+      visit(blocks[number].back());
       blocks[number].pop_back();
-      offer_next_of(number);
+      push_head_of(number);
     }
   }
 
   temp_file file_;
-  std::size_t most_records_;
+  std::size_t max_records_;
   std::vector<record> pending_;
   std::vector<run> runs_;
 };

@@ -5,13 +5,8 @@
 namespace gangway::detail {
 
 GANGWAY_INLINE external_sort::external_sort(const std::filesystem::path& folder, std::size_t memory_bytes)
-    : file_{folder}, most_records_{std::max<std::size_t>(4, memory_bytes / sizeof(record))} {
-  pending_.reserve(most_records_);
-}
-
-GANGWAY_INLINE void external_sort::add(record next) {
-  pending_.push_back(next);
-  if (pending_.size() == most_records_) write_run();
+    : file_{folder}, max_records_{std::max<std::size_t>(4, memory_bytes / sizeof(record))} {
+  pending_.reserve(max_records_);
 }
 
 GANGWAY_INLINE void external_sort::write_pending() {

@@ -5,19 +5,14 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE std::uint64_t pieces_in(std::uint64_t total, std::uint64_t limit) {
-  if (limit == 0) fail(errc::invalid_argument, "a piece of work cannot be 0 bytes long");
-  return total == 0 ? 1 : (total - 1) / limit + 1;
-}
-
 GANGWAY_INLINE input_file::input_file(const std::filesystem::path& path, std::string name)
     : name_{std::move(name)},
       // Without O_NONBLOCK, opening a pipe would wait for a writer.
       file_{::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)} {
-  struct stat facts{};
-  if (!file_ || ::fstat(file_.get(), &facts) != 0) fail_to_read(name_);
-  if (!S_ISREG(facts.st_mode)) fail(errc::bad_input, "cannot read {}: it is not a regular file", name_);
-  size_ = facts.st_size;
+  struct stat status{};
+  if (!file_ || ::fstat(file_.get(), &status) != 0) fail_to_read(name_);
+  if (!S_ISREG(status.st_mode)) fail(errc::bad_input, "cannot read {}: it is not a regular file", name_);
+  size_ = status.st_size;
 }
 
 GANGWAY_INLINE std::string_view input_file::read(std::uint64_t offset, std::span<char> buffer) const {
@@ -31,7 +26,7 @@ GANGWAY_INLINE std::string_view input_file::read(std::uint64_t offset, std::span
   return {buffer.data(), wanted};
 }
 
-GANGWAY_INLINE std::string input_file::place_of(std::uint64_t offset) const {
+GANGWAY_INLINE std::string input_file::location_of(std::uint64_t offset) const {
   std::vector<char> buffer(std::size_t{1} << 16);
   std::uint64_t line = 1;
   char previous = 0;

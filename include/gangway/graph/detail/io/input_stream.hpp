@@ -9,13 +9,13 @@
 #include <gangway/core/detail/os/descriptor_name.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
 
-// Input that can be read just once, and by one process.
+// Streamed input, which only one process can read, and only once.
 namespace gangway::detail {
 
 /// Whether `path` is `-`, a pipe, or a name such as `/dev/stdin` that means something else in each process.
 inline bool is_stream(const std::filesystem::path& path) {
-  std::error_code left_to_the_reader;
-  return path == "-" || descriptor_named(path) || is_other(path, left_to_the_reader);
+  std::error_code ignored;
+  return path == "-" || descriptor_named(path) || is_other(path, ignored);
 }
 
 inline descriptor open_stream(const std::filesystem::path& path) {

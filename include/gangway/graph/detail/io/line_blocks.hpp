@@ -12,32 +12,36 @@
 
 namespace gangway::detail {
 
-/// CRLF counts as a line end and a blank line, which is skipped like any other. So a file may be cut between the two.
+/// CRLF is read as a line end followed by a blank line, which is skipped. So a file may be split between CR and LF.
 inline constexpr std::string_view line_ends = "\r\n";
 
 /// Removes the first line from `block`, and returns it.
-std::string_view take_line(std::string_view& block);
+inline std::string_view take_line(std::string_view& block) {
+  const auto line = block.substr(0, block.find_first_of(line_ends));
+  block.remove_prefix(line.size() + 1);
+  return line;
+}
 
-/// Streams the lines that start within some bytes of a file, in blocks that fit the cache. Readers of adjoining
-/// ranges get each line exactly once between them, and need not talk to each other.
+/// Reads the lines that start within a byte range of a file, in blocks that fit the cache. Readers of adjacent
+/// ranges see each line exactly once between them, without communicating.
 class line_blocks {
  public:
-  /// Also the longest line.
+  /// Also the maximum length of a line.
   static constexpr std::size_t block_bytes = std::size_t{1} << 16;
-  /// So many bytes before and after a block may be read, which spares a parser the tests for both ends.
+  /// This many bytes before and after a block are readable, so a parser needs no bounds checks at either end.
   static constexpr std::size_t margin_bytes = 64;
 
-  /// A line starts at `origin`, and the lines wanted are those of one piece of what follows.
-  line_blocks(const input_file& file, std::uint64_t origin, piece part = {});
+  /// Reads the split `part` of the bytes from `origin` to the end of the file. A line must start at `origin`.
+  line_blocks(const input_file& file, std::uint64_t origin, even_split part = {});
 
-  /// Whole lines, the last with a line end too; nothing when all are read. Valid until the next call.
+  /// The next block of whole lines, each with a line end, or an empty view at the end. Valid until the next call.
   std::string_view next();
 
-  /// Where in the file a part of the current block begins.
+  /// The file offset of `text`, which is a part of the current block.
   std::uint64_t offset_of(std::string_view text) const;
 
  private:
-  std::span<char> room() { return std::span{buffer_}.subspan(margin_bytes, block_bytes); }
+  std::span<char> block_buffer() { return std::span{buffer_}.subspan(margin_bytes, block_bytes); }
 
   std::uint64_t line_start_from(std::uint64_t origin, std::uint64_t distance);
 
@@ -45,7 +49,7 @@ class line_blocks {
 
   alignas(64) std::array<char, margin_bytes + block_bytes + 1 + margin_bytes> buffer_;
   const input_file& file_;
-  std::uint64_t offset_ = 0;  ///< Of the current block.
+  std::uint64_t offset_ = 0;  ///< The file offset of the current block.
   std::uint64_t next_ = 0;
   std::uint64_t end_ = 0;
 };

@@ -17,7 +17,7 @@
 
 namespace gangway::detail {
 
-/// A temporary file with no name, which nothing can leave behind.
+/// An unlinked temporary file, so that even a killed process leaves nothing behind.
 class temp_file {
  public:
   temp_file() : temp_file{temporary_folder(), " (TMPDIR chooses the folder)"} {}
@@ -29,7 +29,7 @@ class temp_file {
 
   void append(std::string_view bytes);
 
-  /// What has been appended so far. It outlives the spool.
+  /// Opens the bytes appended so far. The result stays valid after this object is destroyed.
   input_file open() const { return open(name_); }
   input_file open(std::string name) const { return {fmt::format("/proc/self/fd/{}", file_.get()), std::move(name)}; }
 

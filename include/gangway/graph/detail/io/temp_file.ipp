@@ -9,7 +9,7 @@ GANGWAY_INLINE temp_file::temp_file(const std::filesystem::path& folder, std::st
     : name_{fmt::format("a temporary file in {}{}", folder.string(), advice)} {
   std::string path = folder / "gangway-XXXXXX";
   file_ = descriptor{::mkostemp(path.data(), O_CLOEXEC)};
-  if (!file_) fail_system("cannot make {}", name_);
+  if (!file_) fail_system("cannot create {}", name_);
   ::unlink(path.c_str());
 }
 

@@ -5,30 +5,30 @@
 #include <cstdint>
 #include <cstring>
 
-// Decimal text, eight bytes at a time in an ordinary register, and so the same on every processor.
+// The portable kernel for parsing decimal text. It works on eight bytes at a time in an ordinary register (SWAR).
 namespace gangway::detail {
 
 inline constexpr std::size_t window_bytes = 64;
 
-/// A bit for each byte of a window of text, the lowest for the first.
-struct byte_kinds {
+/// Bit masks over a 64-byte window of text. The lowest bit stands for the first byte.
+struct byte_masks {
   std::uint64_t digits = 0;
   std::uint64_t line_ends = 0;
   std::uint64_t delimiters = 0;
 };
 
-/// The numbers of one column, known by where in `text` each stops.
-struct number_run {
+/// The numbers of one column, given by their stops: the offset in `text` of the byte after each number.
+struct column_numbers {
   const char* text;
-  const std::uint16_t* stops;  ///< Those of all columns in turn, and then a few rows of zeros.
+  const std::uint16_t* stops;  ///< The stops of all columns, interleaved, and then a few rows of zeros.
   std::size_t count;
   std::int64_t limit;
 };
 
-/// The plain twin of the vector kernels, whose contract it states.
+/// The scalar kernel. Its comments are also the contract of the SIMD kernels.
 struct scalar_digits {
-  static byte_kinds classify(const char* window, char delimiter) {
-    byte_kinds found;
+  static byte_masks classify(const char* window, char delimiter) {
+    byte_masks found;
     for (std::size_t at = 0; at < window_bytes; at += 8) {
       const auto word = word_at(window + at);
       const auto equal_to = [&](char byte) { return at_most(0, word ^ each_byte * static_cast<unsigned char>(byte)); };
@@ -41,10 +41,10 @@ struct scalar_digits {
     return found;
   }
 
-  /// Stores the values from row `first` on, and gives the row at which it stopped: the end, a value at or past the
-  /// limit, or one whose digits fill `Words` words, since it may have more. May write 3 values too many.
+  /// Converts the numbers from row `first` on, and returns the row at which it stopped: the end, a value at or above
+  /// the limit, or a number that fills `Words` words and so may have more digits. It may write 3 values past that row.
   template <int Words, std::size_t Columns, class T>
-  static std::size_t convert(number_run run, std::size_t first, T* values) {
+  static std::size_t convert(column_numbers run, std::size_t first, T* values) {
     for (std::size_t row = first; row < run.count; ++row) {
       const char* stop = run.text + run.stops[row * Columns];
       auto [value, full] = number_before(stop);
@@ -75,9 +75,9 @@ struct scalar_digits {
     return word;
   }
 
-  /// The top bit of each byte that is at most `most`.
-  static std::uint64_t at_most(std::uint64_t most, std::uint64_t word) {
-    return ~(((word & ~top_bits) + each_byte * (0x7F - most)) | word) & top_bits;
+  /// The top bit of each byte that is at most `limit`.
+  static std::uint64_t at_most(std::uint64_t limit, std::uint64_t word) {
+    return ~(((word & ~top_bits) + each_byte * (0x7F - limit)) | word) & top_bits;
   }
 
   static std::uint64_t digits_in(std::uint64_t word) { return at_most(9, word ^ each_byte * '0'); }
@@ -87,7 +87,7 @@ struct scalar_digits {
     const int digit_bits = std::countl_zero(digits_in(word) ^ top_bits);
     if (digit_bits == 0) return {0, false};
     auto sums = word & (each_byte * 0x0F << (64 - digit_bits));
-    // Each step joins neighbours: digits to pairs, pairs to fours, fours to the whole.
+    // Each step combines neighbours: digits into pairs, pairs into groups of four, and those into the value.
     sums = (sums * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FF;
     sums = (sums * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
     return {static_cast<std::int64_t>(sums * (1 + (std::uint64_t{10'000} << 32)) >> 32), digit_bits == 64};

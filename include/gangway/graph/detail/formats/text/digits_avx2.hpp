@@ -13,13 +13,13 @@
 
 #include <gangway/graph/detail/formats/text/digits.hpp>
 
-// Every processor with AVX2 has the other two.
+// Every processor with AVX2 also has BMI and POPCNT.
 #define GANGWAY_DETAIL_AVX2_TEXT gnu::target("avx2,bmi,popcnt")
 
 namespace gangway::detail {
 
-/// For each choice among eight bytes, the shuffle that moves the chosen to the front.
-inline constexpr auto chosen_bytes_first = [] {
+/// For each 8-bit mask, the shuffle that packs the selected bytes to the front.
+inline constexpr auto compress_shuffles = [] {
   std::array<std::uint64_t, 256> shuffles{};
   for (unsigned chosen = 0; chosen < shuffles.size(); ++chosen) {
     for (int byte = 7; byte >= 0; --byte) {
@@ -29,9 +29,9 @@ inline constexpr auto chosen_bytes_first = [] {
   return shuffles;
 }();
 
-/// See `scalar_digits`.
+/// The AVX2 kernel for parsing decimal text. `scalar_digits` documents the contract.
 struct avx2_digits {
-  [[GANGWAY_DETAIL_AVX2_TEXT]] static byte_kinds classify(const char* window, char delimiter) {
+  [[GANGWAY_DETAIL_AVX2_TEXT]] static byte_masks classify(const char* window, char delimiter) {
     const __m256i low = load(window);
     const __m256i high = load(window + 32);
     return {bits(are_digits(low)) | bits(are_digits(high)) << 32,
@@ -40,7 +40,7 @@ struct avx2_digits {
   }
 
   template <int Words, std::size_t Columns, class T>
-  [[GANGWAY_DETAIL_AVX2_TEXT]] static std::size_t convert(number_run run, std::size_t first, T* values) {
+  [[GANGWAY_DETAIL_AVX2_TEXT]] static std::size_t convert(column_numbers run, std::size_t first, T* values) {
     const __m256i largest = _mm256_set1_epi64x(run.limit - 1);
     for (std::size_t row = first; row < run.count; row += 4) {
       last_digits found = numbers_before<Columns>(run.text, run.stops + row * Columns);
@@ -50,16 +50,16 @@ struct avx2_digits {
         found.full &= high.full;
       }
       store(found.values, values + row);
-      if (const auto refused = bits(found.full | _mm256_cmpgt_epi64(found.values, largest)); refused != 0) {
-        return std::min(run.count, row + std::countr_zero(refused) / 8);
+      if (const auto rejected = bits(found.full | _mm256_cmpgt_epi64(found.values, largest)); rejected != 0) {
+        return std::min(run.count, row + std::countr_zero(rejected) / 8);
       }
     }
     return run.count;
   }
 
-  /// For lines of one number that fits a byte, which are too short to be taken one by one. Works out at every byte the
-  /// number that would stop there, and keeps those that do. Removes the lines that it takes from `text`, which follows
-  /// a line end, and gives their number. May write 8 values too many.
+  /// For lines of one number below 256, which are too short to convert one by one. At every byte it computes the number
+  /// that would end there, and keeps the ones at line ends. `text` must follow a line end. Removes the parsed lines
+  /// from it, and returns their count. It may write 8 values past that count.
   [[GANGWAY_DETAIL_AVX2_TEXT]] static std::size_t take_bytes(std::string_view& text, std::uint8_t largest,
                                                              std::uint8_t* values) {
     const __m256i times_10 = _mm256_broadcastsi128_si256(_mm_set_epi64x(0x5A50, 0x463C32281E140A00));
@@ -79,15 +79,15 @@ struct avx2_digits {
       const __m256i low = _mm256_add_epi8(ones, _mm256_shuffle_epi8(times_10, tens));
       const __m256i high = _mm256_shuffle_epi8(times_100, hundreds);
       const __m256i numbers = _mm256_add_epi8(low, high);
-      // A sum that wrapped round is below its part.
+      // A sum that has overflowed is smaller than its operand.
       const __m256i in_range = equal(_mm256_subs_epu8(numbers, most) | _mm256_subs_epu8(high, numbers), 0);
       const __m256i fits = _mm256_cmpgt_epi8(_mm256_set1_epi8(3), hundreds) & no_thousands & (in_range | ones);
       const __m256i bytes = load(at);
       const __m256i line_ends = are_line_ends(bytes);
       if (bits(fits & (line_ends | are_digits(bytes))) != UINT32_MAX) break;
       const auto stops = bits(_mm256_andnot_si256(ones, line_ends));
-      next = keep(_mm256_castsi256_si128(numbers), stops, next);
-      next = keep(_mm256_extracti128_si256(numbers, 1), stops >> 16, next);
+      next = compress_store(_mm256_castsi256_si128(numbers), stops, next);
+      next = compress_store(_mm256_extracti128_si256(numbers, 1), stops >> 16, next);
     }
     while (at != begin && at[-1] >= '0') --at;
     text.remove_prefix(at - begin);
@@ -119,7 +119,7 @@ struct avx2_digits {
     return equal(bytes, '\n') | equal(bytes, '\r');
   }
 
-  /// The word before `stop` in every lane. Such a load needs no shuffle, unlike one into a single lane.
+  /// Broadcasts the 8 bytes before `stop` to every lane. Unlike a load into one lane, that needs no shuffle.
   [[GANGWAY_DETAIL_AVX2_TEXT]] static __m256i word_before(const char* stop) {
     return _mm256_broadcastq_epi64(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(stop - 8)));
   }
@@ -151,11 +151,12 @@ struct avx2_digits {
     std::memcpy(values, &numbers, 4 * sizeof(T));
   }
 
-  /// Stores those of 16 bytes that the low bits of `chosen` name, and gives the place of the next.
-  [[GANGWAY_DETAIL_AVX2_TEXT]] static std::uint8_t* keep(__m128i bytes, std::uint64_t chosen, std::uint8_t* to) {
+  /// Stores those of the 16 bytes that the low bits of `chosen` select, and returns the end of the output.
+  [[GANGWAY_DETAIL_AVX2_TEXT]] static std::uint8_t* compress_store(__m128i bytes, std::uint64_t chosen,
+                                                                   std::uint8_t* to) {
 #pragma GCC unroll 2
     for (int half = 0; half < 2; ++half, chosen >>= 8, bytes = _mm_srli_si128(bytes, 8)) {
-      const __m128i shuffle = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(&chosen_bytes_first[chosen & 0xFF]));
+      const __m128i shuffle = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(&compress_shuffles[chosen & 0xFF]));
       _mm_storel_epi64(reinterpret_cast<__m128i*>(to), _mm_shuffle_epi8(bytes, shuffle));
       to += std::popcount(chosen & 0xFF);
     }

@@ -9,10 +9,11 @@
 
 namespace gangway::detail {
 
-/// Converts as its base does: with 32 registers and a quick multiplier, finding the numbers is the larger part here.
+/// The NEON kernel for parsing decimal text. It inherits the scalar conversion: with 32 registers and a fast
+/// multiplier, AArch64 spends more time on finding the numbers than on converting them.
 struct neon_digits : scalar_digits {
-  static byte_kinds classify(const char* window, char delimiter) {
-    // This load deals the bytes out to four vectors, so four inserts and a narrowing put their bits back in order.
+  static byte_masks classify(const char* window, char delimiter) {
+    // This load de-interleaves the bytes into four vectors. Four inserts and a narrowing shift restore the bits' order.
     const uint8x16x4_t bytes = vld4q_u8(reinterpret_cast<const std::uint8_t*>(window));
     const auto bits_where = [&](auto test) {
       const uint8x16_t low = vsriq_n_u8(test(bytes.val[1]), test(bytes.val[0]), 1);

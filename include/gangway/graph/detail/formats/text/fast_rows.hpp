@@ -15,25 +15,26 @@
 
 namespace gangway::detail {
 
-/// The fast path through text: rows as programs write them. Those are numbers of up to 15 digits that are in range,
-/// with one delimiter between them and any line ends after them. It first finds where the numbers of a batch stop, from
-/// masks of bits alone, and then converts each column, so no step waits for the number before.
+/// The fast path of the text parser. It handles plain rows: numbers of up to 15 digits that are in range, separated by
+/// one delimiter and followed by line ends. It first finds the end of every number in a batch from bit masks, and then
+/// converts each column, so that no step depends on the previous number.
 template <std::size_t Columns>
-struct plain_rows {
+struct fast_rows {
   static_assert(Columns == 1 || Columns == 2);
 
   static constexpr std::size_t batch_bytes = 4096;
-  /// The most values that `take` writes to a column, spare ones included.
-  static constexpr std::size_t most_written = batch_bytes / 2 / Columns + 8;
+  /// The most values that `take` writes to a column, including those past the returned count.
+  static constexpr std::size_t max_written = batch_bytes / 2 / Columns + 8;
 
   std::array<std::int64_t, Columns> limits;
   char delimiter;
   simd kernel;
-  /// Shrinks where plain rows are few in a row, so that little is scanned in vain.
+  /// Shrinks when runs of plain rows are short, so that little scanning is wasted.
   std::size_t next_batch_bytes = batch_bytes;
 
-  /// Removes a batch of such rows from the front of `lines`, and gives their number, which is 0 only if the first row
-  /// is another kind or far off. A line end or a zero precedes `lines`, and a window's bytes can be read on each side.
+  /// Parses a batch of plain rows, removes them from the front of `lines`, and returns their count. That is 0 only if
+  /// the first row is not plain, or lies beyond the batch. A line end or a zero must precede `lines`, and
+  /// `window_bytes` must be readable on each side of it.
   template <class T>
   std::size_t take(std::string_view& lines, std::array<T*, Columns> columns) {
     auto batch = lines.substr(0, next_batch_bytes);
@@ -76,27 +77,27 @@ struct plain_rows {
     std::fill_n(stops.data() + rows * Columns, 4 * Columns, 0);
     for (std::size_t c = 0; c < Columns; ++c) {
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the stops bound it
-      const number_run run{text.data(), stops.data() + c, rows, limits[c]};
-      const std::size_t short_ones = Kernel::template convert<1, Columns>(run, 0, columns[c]);
-      rows = Kernel::template convert<2, Columns>(run, short_ones, columns[c]);
+      const column_numbers run{text.data(), stops.data() + c, rows, limits[c]};
+      const std::size_t short_rows = Kernel::template convert<1, Columns>(run, 0, columns[c]);
+      rows = Kernel::template convert<2, Columns>(run, short_rows, columns[c]);
     }
     if (rows > 0) text.remove_prefix(stops[rows * Columns - 1] + 1);
     return rows;
   }
 
-  /// Notes the byte after each number, up to the first byte that has no place in a plain row, and gives their count.
+  /// Records the offset after each number, up to the first byte that cannot be in a plain row. Returns their count.
   template <class Kernel>
   [[gnu::always_inline]] std::size_t find_stops(std::string_view text, std::uint16_t* stops) const {
     std::size_t count = 0;
-    byte_kinds before;
+    byte_masks before;
     std::uint64_t second_before = 0;
     for (std::size_t at = 0; at < text.size(); at += window_bytes) {
-      const byte_kinds now = Kernel::classify(text.data() + at, delimiter);
+      const byte_masks now = Kernel::classify(text.data() + at, delimiter);
       const auto found = ~now.digits & following(now.digits, before.digits);
       auto wrong = ~(now.digits | now.line_ends);
       if constexpr (Columns == 2) {
-        // While delimiters and line ends take turns, their difference has the bits from each delimiter up to the end
-        // of its line, and so changes exactly where a number stops.
+        // As long as delimiters and line ends alternate, subtracting the masks sets the bits from each delimiter to the
+        // end of its line. That mask then changes exactly where a number ends.
         const auto second = (found & now.line_ends) - now.delimiters - (second_before >> 63);
         wrong &= ~now.delimiters;
         wrong |= (second ^ following(second, second_before) ^ found) | ((second & found) ^ now.delimiters);
@@ -104,19 +105,19 @@ struct plain_rows {
         second_before = second;
       }
       if (text.size() - at < window_bytes) wrong |= ~std::uint64_t{0} << (text.size() - at);
-      if (wrong != 0) return count + note(found & (wrong - 1) & ~wrong, at, stops + count);
-      count += note(found, at, stops + count);
+      if (wrong != 0) return count + store_stops(found & (wrong - 1) & ~wrong, at, stops + count);
+      count += store_stops(found, at, stops + count);
       before = now;
     }
     return count;
   }
 
-  /// The bytes that follow those of `bits`, given the same for the window before.
+  /// Shifts a mask by one byte position, carrying in from the mask of the previous window.
   static std::uint64_t following(std::uint64_t bits, std::uint64_t before) { return bits << 1 | before >> 63; }
 
-  /// Writes in groups, spare ones too, since a branch for each would be mispredicted in most windows.
-  [[gnu::always_inline]] static std::size_t note(std::uint64_t bits, std::size_t at, std::uint16_t* stops) {
-    constexpr auto never_zero = std::uint64_t{1} << 63;  // Or g++ would test for that, with a branch.
+  /// Writes offsets ten at a time, even past the last one, since a branch for each would usually be mispredicted.
+  [[gnu::always_inline]] static std::size_t store_stops(std::uint64_t bits, std::size_t at, std::uint16_t* stops) {
+    constexpr auto never_zero = std::uint64_t{1} << 63;  // Keeps g++ from adding a branch for zero.
     const std::size_t count = std::popcount(bits);
     do {
 #pragma GCC unroll 10

@@ -12,13 +12,13 @@
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
-#include <gangway/graph/detail/formats/text/column.hpp>
+#include <gangway/graph/detail/formats/column.hpp>
 #include <gangway/graph/detail/formats/text/fast_rows.hpp>
 #include <gangway/graph/detail/io/line_blocks.hpp>
 
 namespace gangway::detail {
 
-/// What programs and spreadsheets write in place of a number. Taken for a title or a comment, it would shift the rows.
+/// Whether `word` is a marker for a missing number. Skipping one as a title or a comment would shift the later rows.
 inline bool is_missing_value(std::string_view word) {
   static constexpr std::array marks{"nan",  "-nan", "inf",     "-inf",  "infinity", "na",     "n/a",   "<na>",  "null",
                                     "none", "#n/a", "#value!", "#ref!", "#div/0!",  "#name?", "#num!", "#null!"};
@@ -37,50 +37,50 @@ template <std::size_t Columns>
 struct table_format {
   std::array<column, Columns> columns;
   std::string delimiter = " ";
-  bool ignore_after_space = false;  ///< Whatever follows a space or tab is no part of the row.
+  bool ignore_after_space = false;  ///< Ignore everything after the first space or tab on a line.
   simd kernel = best_simd();
-  /// Nothing declares the layout, so the first row sets the delimiter and the number of fields. Spare ones are ignored.
-  bool follow_first_row = false;
+  /// Infer the delimiter and the number of fields from the first row. Fields after the first `Columns` are ignored.
+  bool infer_layout = false;
 };
 
 /// A text file with a row of whole numbers on each line: a partition file, an ID list or a csv edge chunk.
 ///
-/// Rows as programs write them take the fast path, `plain_rows`. It leaves any other line to `read_any_row`,
-/// which alone decides what else is accepted and words the errors.
+/// Plain rows take the fast path, `fast_rows`. Any other line goes to the slow path, `parse_any_row`,
+/// which alone decides what else is accepted, and reports all errors.
 template <std::size_t Columns>
-class text_table {
+class integer_table {
  public:
-  text_table(input_file file, table_format<Columns> format)
+  integer_table(input_file file, table_format<Columns> format)
       : file_{std::move(file)}, format_{std::move(format)}, separators_{format_.delimiter + " \t,;|\""} {
     skip_titles();
   }
 
-  /// Calls `visit` with a `span<const T>` for each column, as often as it takes to pass the rows of one piece.
-  /// Plain rows need no memory but the stack.
+  /// Passes the rows of one split to `visit` in batches, as a `span<const T>` for each column.
+  /// Plain rows cause no heap allocation.
   template <class T = std::int64_t, class Visit>
-  void read(piece part, Visit&& visit) const {
+  void read(even_split part, Visit&& visit) const {
     constexpr std::size_t rows_to_visit = 32 * 1024 / Columns / sizeof(T);
-    std::array<std::array<T, rows_to_visit + plain_rows<Columns>::most_written>, Columns> values;
+    std::array<std::array<T, rows_to_visit + fast_rows<Columns>::max_written>, Columns> values;
     std::size_t rows = 0;
-    const auto pass_on = [&] {
+    const auto flush = [&] {
       std::apply([&](const auto&... each) { visit(std::span<const T>{each.data(), rows}...); }, values);
       rows = 0;
     };
-    plain_rows<Columns> plain{.delimiter = format_.delimiter.front(), .kernel = format_.kernel};
+    fast_rows<Columns> plain{.delimiter = format_.delimiter.front(), .kernel = format_.kernel};
     for (std::size_t c = 0; c < Columns; ++c) plain.limits[c] = format_.columns[c].limit;
     line_blocks blocks{file_, first_row_, part};
     for (auto block = blocks.next(); !block.empty(); block = blocks.next()) {
       while (!block.empty()) {
-        const auto room = std::apply([&](auto&... each) { return std::array{&each[rows]...}; }, values);
-        rows += take_rows(plain, blocks, block, room);
-        if (rows >= rows_to_visit) pass_on();
+        const auto outputs = std::apply([&](auto&... each) { return std::array{&each[rows]...}; }, values);
+        rows += parse_rows(plain, blocks, block, outputs);
+        if (rows >= rows_to_visit) flush();
       }
     }
-    if (rows > 0) pass_on();
+    if (rows > 0) flush();
   }
 
   /// `name:line` of a row, counted from 0, or of the last row if there are fewer. For errors only.
-  std::string place_of_row(std::int64_t row) const {
+  std::string location_of_row(std::int64_t row) const {
     std::uint64_t offset = 0;
     line_blocks blocks{file_, first_row_};
     for (auto block = blocks.next(); !block.empty() && row >= 0; block = blocks.next()) {
@@ -91,60 +91,60 @@ class text_table {
         --row;
       }
     }
-    return file_.place_of(offset);
+    return file_.location_of(offset);
   }
 
   const input_file& file() const { return file_; }
   std::size_t fields() const { return fields_; }
   bool has_rows() const { return first_row_ < file_.size(); }
 
-  /// `name:line: "text"` of the last line that was taken for a title, which is the likeliest to be a damaged row.
+  /// `name:line: "text"` of the last line that was skipped as a title, which is the most likely to be a damaged row.
   const std::optional<std::string>& title() const { return title_; }
 
  private:
-  /// Removes a batch of plain rows from `block`, or else one other line, and gives the number of rows stored.
+  /// Consumes a batch of plain rows from `block`, or else one other line. Returns the number of rows stored.
   template <class T>
-  std::size_t take_rows(plain_rows<Columns>& plain, const line_blocks& blocks, std::string_view& block,
-                        std::array<T*, Columns> columns) const {
+  std::size_t parse_rows(fast_rows<Columns>& plain, const line_blocks& blocks, std::string_view& block,
+                         std::array<T*, Columns> columns) const {
     if (const std::size_t rows = fields_ == Columns ? plain.take(block, columns) : 0; rows > 0) return rows;
 
     block.remove_prefix(std::min(block.find_first_not_of(line_ends), block.size()));
     if (block.empty()) return 0;
     const auto line = take_line(block);
-    const auto found = read_any_row(line, blocks.offset_of(line));
+    const auto found = parse_any_row(line, blocks.offset_of(line));
     if (!found) return 0;
     for (std::size_t c = 0; c < Columns; ++c) *columns[c] = static_cast<T>((*found)[c]);
     return 1;
   }
 
-  /// Nothing for a line that holds no row.
-  std::optional<std::array<std::int64_t, Columns>> read_any_row(std::string_view line, std::uint64_t offset) const {
+  /// Returns nothing for a blank line or a comment.
+  std::optional<std::array<std::int64_t, Columns>> parse_any_row(std::string_view line, std::uint64_t offset) const {
     const auto fields = fields_of(line);
     if (fields.empty()) return std::nullopt;
-    refuse_empty_cells(line, fields, offset);
-    const bool differs_in_spare_cells = fields.size() >= Columns && delimiters_in(line) == delimiters_;
-    if (fields.size() != fields_ && !differs_in_spare_cells) {
-      fail(errc::bad_input, "{}: expected {} on the line, but found {}", file_.place_of(offset), expected_row(),
+    reject_empty_cells(line, fields, offset);
+    const bool differs_in_extra_cells = fields.size() >= Columns && delimiters_in(line) == delimiters_;
+    if (fields.size() != fields_ && !differs_in_extra_cells) {
+      fail(errc::bad_input, "{}: expected {} on the line, but found {}", file_.location_of(offset), expected_row(),
            excerpt(trim(line)));
     }
     std::array<std::int64_t, Columns> row;
     for (std::size_t c = 0; c < Columns; ++c) {
       const column& wanted = format_.columns[c];
-      // pandas writes 3.0 for 3 once a column has held a gap. More decimals could be a group of thousands.
+      // pandas writes 3.0 for 3 in a column that had a missing value. More decimals could be a thousands group.
       const auto number = fields[c].substr(0, fields[c].size() - (fields[c].ends_with(".0") ? 2 : 0));
       const auto value = parse_integer<std::int64_t>(number);
       if (!value) {
-        fail(errc::bad_input, "{}: {} {} is not a whole number of 64 bits in plain digits", file_.place_of(offset),
-             wanted.meaning, excerpt(fields[c]));
+        fail(errc::bad_input, "{}: {} {} is not a whole number in decimal digits that fits 64 bits",
+             file_.location_of(offset), wanted.meaning, excerpt(fields[c]));
       }
-      if (*value < 0 || *value >= wanted.limit) wanted.reject(file_.place_of(offset), number);
+      if (*value < 0 || *value >= wanted.limit) wanted.reject(file_.location_of(offset), number);
       row[c] = *value;
     }
     return row;
   }
 
-  /// Separators run together, so in `3,,9` the third cell would pass for the second.
-  void refuse_empty_cells(std::string_view line, std::span<const std::string_view> fields, std::uint64_t offset) const {
+  /// Splitting merges adjacent separators, so without this check the 9 in `3,,9` would be read as the second cell.
+  void reject_empty_cells(std::string_view line, std::span<const std::string_view> fields, std::uint64_t offset) const {
     const std::string cell_ends = format_.delimiter + ",;|";
     auto after = line.begin();
     for (std::size_t c = 0; c < std::min(Columns, fields.size()); ++c) {
@@ -155,7 +155,7 @@ class text_table {
       };
       if (fields[c].empty() || std::ranges::any_of(cell_ends, is_surplus) ||
           gap.find(R"("")") != std::string_view::npos) {
-        fail(errc::bad_input, "{}: the cell for the {} is empty in {}", file_.place_of(offset),
+        fail(errc::bad_input, "{}: the cell for the {} is empty in {}", file_.location_of(offset),
              format_.columns[c].meaning, excerpt(trim(line)));
       }
       after = fields[c].end();
@@ -180,17 +180,18 @@ class text_table {
     }
     if (format_.delimiter.find('#') == std::string::npos) line = content_of(line);
     if (format_.ignore_after_space) line = line.substr(0, line.find_first_of(blanks));
-    if (format_.follow_first_row) line = line.substr(0, line.find('{', 1));  // NetworkX ends a row with a dictionary.
+    if (format_.infer_layout) line = line.substr(0, line.find('{', 1));  // NetworkX ends a row with a dictionary.
     auto fields = words_of(line, separators_);
     if (fields_ > Columns) std::ranges::transform(fields, fields.begin(), trim);
     return fields;
   }
 
-  void follow(std::string_view line, std::string_view title) {
+  /// Sets the delimiter and the number of fields from `line`, the first row.
+  void infer_layout_from(std::string_view line, std::string_view title) {
     const auto fields = fields_of(line);
     if (fields.size() < Columns) return;
     const std::string_view row{fields.front().begin(), fields.back().end()};
-    // The rarest first: with tabs between the fields, a comma is within a number.
+    // Rarest first: if tabs separate the fields, a comma is part of a number.
     constexpr std::string_view usual = "\t;|, ";
     const auto found = std::ranges::find_first_of(usual, row);
     if (found != usual.end()) format_.delimiter = *found;
@@ -204,9 +205,9 @@ class text_table {
     if (fields_ > Columns && format_.delimiter != " ") delimiters_ = delimiters_in(line);
   }
 
-  /// More than a few titles mean that the file is something else, so they are then left in place, to be refused.
+  /// A file with more than a few title lines is probably not a table. They are then not skipped, and fail as rows.
   void skip_titles() {
-    constexpr int most_titles = 8;
+    constexpr int max_titles = 8;
     std::array<char, 3> head{};
     const auto start = file_.read(0, head);
     const auto origin = start.size() - without_byte_order_mark(start, file_.name()).size();
@@ -220,16 +221,16 @@ class text_table {
         if (fields.empty()) continue;
         if (!is_title(fields)) {
           first_row_ = blocks.offset_of(line);
-          if (format_.follow_first_row) follow(line, last_title);
+          if (format_.infer_layout) infer_layout_from(line, last_title);
           return;
         }
-        if (++titles > most_titles) {
+        if (++titles > max_titles) {
           first_row_ = origin;
           title_.reset();
           return;
         }
         last_title = line;
-        title_ = fmt::format("{}: {}", file_.place_of(blocks.offset_of(line)), excerpt(trim(line)));
+        title_ = fmt::format("{}: {}", file_.location_of(blocks.offset_of(line)), excerpt(trim(line)));
       }
     }
     first_row_ = file_.size();
@@ -237,9 +238,9 @@ class text_table {
 
   input_file file_;
   table_format<Columns> format_;
-  std::string separators_;  ///< Between whole numbers, none of the usual ones can mean anything else.
+  std::string separators_;  ///< All common separators are accepted, since between integers they are unambiguous.
   std::size_t fields_ = Columns;
-  std::optional<std::ptrdiff_t> delimiters_;  ///< In the first row, if it has spare cells.
+  std::optional<std::ptrdiff_t> delimiters_;  ///< How many the first row has, if it has extra cells.
   std::uint64_t first_row_ = 0;
   std::optional<std::string> title_;
 };

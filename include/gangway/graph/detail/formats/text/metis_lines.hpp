@@ -12,19 +12,20 @@
 
 namespace gangway::detail {
 
-/// The lines of a METIS graph, a number at a time. A blank line is a vertex there, and a line may be of any length.
+/// A tokenizer for METIS graphs. Unlike in other text files, a blank line is significant and a line has no length
+/// limit.
 class metis_lines {
  public:
   /// `file` must outlive it.
   explicit metis_lines(const input_file& file);
 
-  /// Moves to the next line that is not a comment. What follows the last line end is one more, even if that is nothing.
+  /// Moves to the next line that is not a comment. The text after the last line end counts as a line, even if empty.
   bool next_line();
 
   bool has_number();
 
-  /// `meaning` is such as "the edge's weight".
-  std::int64_t take(std::string_view meaning, std::int64_t least, std::int64_t most);
+  /// Reads the next number of the line. `meaning` names it in messages, for example "the edge's weight".
+  std::int64_t take(std::string_view meaning, std::int64_t min_value, std::int64_t max_value);
 
   std::uint64_t line() const { return line_; }
 
@@ -40,17 +41,23 @@ class metis_lines {
 
   int peek() const { return block_.empty() ? end_of_file : static_cast<unsigned char>(block_.front()); }
 
-  int advance();
+  int advance() {
+    block_.remove_prefix(1);
+    if (block_.empty()) refill();
+    return peek();
+  }
 
   void refill();
 
-  void skip_blanks();
+  void skip_blanks() {
+    while (is_blank(peek())) advance();
+  }
 
-  bool pass_line_end();
+  bool skip_line();
 
   const input_file& file_;
   std::vector<char> buffer_ = std::vector<char>(1 << 16);
-  std::string_view block_;  ///< What is left of the buffer.
+  std::string_view block_;  ///< The unread part of the buffer.
   std::uint64_t offset_ = 0;
   std::uint64_t line_ = 0;
 };

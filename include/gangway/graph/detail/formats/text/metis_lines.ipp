@@ -12,7 +12,7 @@ GANGWAY_INLINE metis_lines::metis_lines(const input_file& file) : file_{file} {
 
 GANGWAY_INLINE bool metis_lines::next_line() {
   do {
-    if (line_ > 0 && !pass_line_end()) return false;
+    if (line_ > 0 && !skip_line()) return false;
     ++line_;
     skip_blanks();
   } while (is_comment(peek()));
@@ -24,27 +24,23 @@ GANGWAY_INLINE bool metis_lines::has_number() {
   return !is_line_end(peek()) && !is_comment(peek());
 }
 
-GANGWAY_INLINE std::int64_t metis_lines::take(std::string_view meaning, std::int64_t least, std::int64_t most) {
+GANGWAY_INLINE std::int64_t metis_lines::take(std::string_view meaning, std::int64_t min_value,
+                                              std::int64_t max_value) {
   if (!has_number()) reject(fmt::format("the line ends before {}", meaning));
-  std::array<char, 64> room;
+  std::array<char, 64> buffer;
   std::size_t length = 0;
-  for (int next = peek(); !is_blank(next) && !is_line_end(next) && length < room.size(); next = advance()) {
-    room[length++] = static_cast<char>(next);
+  for (int next = peek(); !is_blank(next) && !is_line_end(next) && length < buffer.size(); next = advance()) {
+    buffer[length++] = static_cast<char>(next);
   }
-  const std::string_view word{room.data(), length};
+  const std::string_view word{buffer.data(), length};
   const auto value = parse_integer<std::int64_t>(word);
-  if (value && *value >= least && *value <= most && length < room.size()) return *value;
-  reject(fmt::format("{} should be a whole number from {} to {}, but is {}", meaning, least, most, excerpt(word)));
+  if (value && *value >= min_value && *value <= max_value && length < buffer.size()) return *value;
+  reject(fmt::format("{} should be a whole number from {} to {}, but is {}", meaning, min_value, max_value,
+                     excerpt(word)));
 }
 
 GANGWAY_INLINE void metis_lines::reject(std::string_view reason, std::uint64_t line) const {
   fail(errc::bad_input, "{}:{}: {}", file_.name(), line, reason);
-}
-
-GANGWAY_INLINE int metis_lines::advance() {
-  block_.remove_prefix(1);
-  if (block_.empty()) refill();
-  return peek();
 }
 
 GANGWAY_INLINE void metis_lines::refill() {
@@ -52,11 +48,7 @@ GANGWAY_INLINE void metis_lines::refill() {
   offset_ += block_.size();
 }
 
-GANGWAY_INLINE void metis_lines::skip_blanks() {
-  while (is_blank(peek())) advance();
-}
-
-GANGWAY_INLINE bool metis_lines::pass_line_end() {
+GANGWAY_INLINE bool metis_lines::skip_line() {
   while (!is_line_end(peek())) advance();
   const int end = peek();
   if (end == end_of_file) return false;

@@ -6,38 +6,47 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE text_table<1> partition_list::open() const {
+GANGWAY_INLINE integer_table<1> partition_list::open() const {
   return {input_file{path, name},
           {.columns = {column{"partition", partitions}}, .ignore_after_space = ignore_after_space}};
 }
 
 GANGWAY_INLINE assignment::node_type partition_list::describe(const dataset::node_type& type,
                                                               std::int64_t first_row) const {
-  // Before a table is made for so many.
-  std::error_code left_to_the_reader;
-  if (const auto bytes = file_size(path, left_to_the_reader); bytes < static_cast<std::uint64_t>(type.count)) {
+  // Checked first, so that a wrong node count cannot allocate a huge table.
+  std::error_code ignored;
+  if (const auto bytes = file_size(path, ignored); bytes < static_cast<std::uint64_t>(type.count)) {
     fail(errc::bad_input, "{} has {} bytes, too few for the {} nodes of type '{}'", name, bytes, type.count, type.name);
   }
   const auto locate = [list = *this, first_row](std::int64_t node) {
     const auto table = list.open();
-    return table.place_of_row(first_row + node) +
+    return table.location_of_row(first_row + node) +
            (table.title() ? fmt::format(" (below the title at {})", *table.title()) : "");
   };
   return {.name = type.name, .count = type.count, .source = name, .locate = locate};
 }
 
-GANGWAY_INLINE piece piece_of(const assignment::share& mine) {
+GANGWAY_INLINE std::filesystem::path partition_meta_in(const std::filesystem::path& folder) {
+  return folder / "partition_meta.json";
+}
+
+GANGWAY_INLINE std::filesystem::path partition_file_in(const std::filesystem::path& folder,
+                                                       const dataset::node_type& type) {
+  return folder / (type.name + ".txt");
+}
+
+GANGWAY_INLINE even_split split_of(const assignment::share& mine) {
   return {static_cast<std::uint64_t>(mine.index), static_cast<std::uint64_t>(mine.of)};
 }
 
 GANGWAY_INLINE void check_types_times_partitions(const dataset& graph, std::uint32_t partitions) {
   const std::size_t types = graph.node_types.size() + graph.edge_types.size();
-  if (types * partitions <= most_types_times_partitions) return;
+  if (types * partitions <= max_types_times_partitions) return;
   fail(errc::bad_input, "{}: {} types times {} partitions is over the limit of {}", graph.metadata.string(), types,
-       partitions, most_types_times_partitions);
+       partitions, max_types_times_partitions);
 }
 
-/// `gpmetis` ends the name with the count, as in `4elt.graph.part.8`. Otherwise the rows have to tell.
+/// `gpmetis` ends the name with the count, as in `4elt.graph.part.8`. Otherwise the rows are scanned.
 inline std::uint32_t count_partitions_in(const partition_list& list) {
   const std::filesystem::path name = list.name;
   if (name.stem().extension() == ".part") {
@@ -49,7 +58,7 @@ inline std::uint32_t count_partitions_in(const partition_list& list) {
   return largest + 1;
 }
 
-/// Appends the rows from `begin` to before `end`. No row can be found but by counting those above it.
+/// Appends the rows in [`begin`, `end`). It reads the whole file, since a row can be found only by counting lines.
 inline void append_rows(const partition_list& list, std::uint64_t begin, std::uint64_t end, assignment_sink& sink) {
   std::uint64_t passed = 0;
   list.read({}, [&](auto rows) {
@@ -59,7 +68,7 @@ inline void append_rows(const partition_list& list, std::uint64_t begin, std::ui
   });
 }
 
-GANGWAY_INLINE assignment read_one_list(const dataset& graph, partition_list list) {
+GANGWAY_INLINE assignment read_partition_list(const dataset& graph, partition_list list) {
   list.partitions = count_partitions_in(list);
   check_types_times_partitions(graph, list.partitions);
   assignment found{.partitions = list.partitions};
@@ -70,11 +79,12 @@ GANGWAY_INLINE assignment read_one_list(const dataset& graph, partition_list lis
   }
   found.load = [list, first_rows](const assignment::share& mine, assignment_sink& sink) {
     const std::size_t types = first_rows.size() - 1;
-    const piece part = piece_of(mine);
+    const even_split part = split_of(mine);
     if (types == 1) return list.read(part, [&](auto rows) { sink.append(rows); });
     const std::uint64_t first = first_rows[mine.type];
     const std::uint64_t count = first_rows[mine.type + 1] - first;
-    const bool takes_surplus = mine.type + 1 == types && mine.index + 1 == mine.of;  // So that it is refused.
+    // The last share also takes any surplus rows, so that the loader reports them.
+    const bool takes_surplus = mine.type + 1 == types && mine.index + 1 == mine.of;
     append_rows(list, first + part.begin_in(count), takes_surplus ? UINT64_MAX : first + part.end_in(count), sink);
   };
   return found;

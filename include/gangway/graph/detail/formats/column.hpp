@@ -8,13 +8,13 @@
 
 namespace gangway::detail {
 
-/// What the numbers in one column of a file stand for. They run from 0 to below `limit`.
+/// Describes one integer column of a file: its name in messages, and its valid range [0, `limit`).
 struct column {
   std::string meaning;  ///< Such as "partition".
   std::int64_t limit = 0;
 
-  [[noreturn]] void reject(std::string_view place, std::string_view value) const {
-    fail(errc::out_of_range, "{}: {} {} is out of range: {}", place, meaning, value,
+  [[noreturn]] void reject(std::string_view location, std::string_view value) const {
+    fail(errc::out_of_range, "{}: {} {} is out of range: {}", location, meaning, value,
          limit == 0 ? "there are none" : fmt::format("they run from 0 to {}", limit - 1));
   }
 };

@@ -17,7 +17,7 @@ inline gangway::command_result under_ulimit(std::string_view limit, const argume
   return in_shell(fmt::format(R"(exec 3>&-; ulimit {} && exec "$@")", limit), given);
 }
 
-/// Each command that writes files, none of which stays below 1 KiB. All that they write is in `new`.
+/// One call of each subcommand that writes files. Each writes more than 1 KiB, and only below `new`.
 inline std::vector<arguments> writing_commands(const scratch& folder) {
   std::string edges;
   for (int node = 0; node < 1000; ++node) edges += fmt::format("{} {}\n", node * 1'000'000'007LL, node);

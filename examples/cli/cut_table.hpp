@@ -1,3 +1,4 @@
+// The table that `gangway cut` prints without --json.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 
 #include <fmt/ranges.h>
 
-#include <gangway/core/detail/json/writer.hpp>
 #include <gangway/graph/cut_report.hpp>
 #include <gangway/graph/dataset.hpp>
 
@@ -17,28 +17,11 @@ namespace cli {
 
 inline std::string with_commas(std::int64_t number) { return fmt::to_string(fmt::group_digits(number)); }
 
-inline std::string counted(std::int64_t number, std::string_view noun) {
+inline std::string count_with_noun(std::int64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
 }
 
-inline std::string cut_as_json(const gangway::dataset& graph, const gangway::cut_report& cut) {
-  gangway::detail::json_object all;
-  all.add("graph", graph.name).add("partitions", cut.nodes_per_part.size());
-  all.add("nodes", cut.nodes).add("edges", cut.edges);
-  all.add("cut_edges", cut.cut_edges).add("cut_fraction", cut.cut_fraction());
-  all.add("cut_weight", cut.cut_weight);
-  if (!cut.halo_nodes_per_part.empty()) {
-    all.add("halo_nodes_per_part", cut.halo_nodes_per_part).add("communication_volume", cut.communication_volume);
-    all.add("random_communication_volume", cut.random_communication_volume);
-  }
-  all.add("node_balance", cut.node_balance()).add("edge_balance", cut.edge_balance());
-  all.add("nodes_per_part", cut.nodes_per_part).add("edges_per_part", cut.edges_per_part);
-  all.add("edge_types", gangway::detail::json_array(graph.edge_types, &gangway::dataset::edge_type::name));
-  all.add("edges_per_type_and_part", cut.edges_per_type_and_part).add("kernel", name_of(cut.kernel));
-  return all.json + '\n';
-}
-
-/// A column of counts, each with a bar that is full for the largest.
+/// A column of counts, each with a bar that is scaled to the largest count.
 class bar_column {
  public:
   bar_column(std::string_view title, const std::vector<std::int64_t>& counts)
@@ -63,11 +46,11 @@ class bar_column {
 };
 
 inline std::string cut_as_table(const gangway::dataset& graph, const gangway::cut_report& cut) {
-  constexpr std::int64_t most_rows = 256;
+  constexpr std::int64_t max_rows = 256;
   const std::int64_t partitions = std::ssize(cut.nodes_per_part);
-  std::string text =
-      fmt::format("{}{}{} and {} in {}\n\n", graph.name, graph.name.empty() ? "" : ": ", counted(cut.nodes, "node"),
-                  counted(cut.edges, "edge"), counted(partitions, "partition"));
+  std::string text = fmt::format("{}{}{} and {} in {}\n\n", graph.name, graph.name.empty() ? "" : ": ",
+                                 count_with_noun(cut.nodes, "node"), count_with_noun(cut.edges, "edge"),
+                                 count_with_noun(partitions, "partition"));
   std::vector<bar_column> columns{{"Nodes", cut.nodes_per_part}, {"Edges", cut.edges_per_part}};
   if (!cut.halo_nodes_per_part.empty()) columns.emplace_back("Halo", cut.halo_nodes_per_part);
   const auto add_row = [&](const auto& label, const auto& cell_of) {
@@ -76,11 +59,12 @@ inline std::string cut_as_table(const gangway::dataset& graph, const gangway::cu
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   };
   add_row("Partition", [](const bar_column& column) { return column.heading(); });
-  for (std::int64_t row = 0; row < std::min(partitions, most_rows); ++row) {
+  for (std::int64_t row = 0; row < std::min(partitions, max_rows); ++row) {
     add_row(row, [row](const bar_column& column) { return column.cell(row); });
   }
-  if (partitions > most_rows)
-    text += fmt::format("{:>9}  and {} more; --json lists all\n", "...", partitions - most_rows);
+  if (partitions > max_rows) {
+    text += fmt::format("{:>9}  and {} more; --json lists all\n", "...", partitions - max_rows);
+  }
 
   text +=
       fmt::format("\nCut edges    {} ({:.2f}%; a random partitioning cuts about {:.1f}%)\n", with_commas(cut.cut_edges),

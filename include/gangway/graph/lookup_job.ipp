@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/elastic/state.hpp>
+#include <gangway/graph/detail/io/temp_file.hpp>
+#include <gangway/graph/detail/job/job_harness.hpp>
+#include <gangway/graph/detail/job/job_input.hpp>
+#include <gangway/graph/detail/job/store_thread.hpp>
+#include <gangway/graph/detail/lookup_job/lookup_worker.hpp>
+#include <gangway/graph/detail/lookup_job/result_collector.hpp>
+#include <gangway/graph/lookup_job.hpp>
+
+namespace gangway {
+
+struct lookup_job::impl {
+  impl(std::filesystem::path dataset_folder, std::filesystem::path parts_path, lookup_file_options given)
+      : dataset_path{std::move(dataset_folder)},
+        options{std::move(given)},
+        ids{"ids", options.ids},
+        parts{"parts", std::move(parts_path)} {}
+
+  std::filesystem::path dataset_path;
+  lookup_file_options options;
+  detail::job_input ids;
+  detail::job_input parts;
+
+  // These exist in the driver only.
+  std::optional<detail::atomic_file> output;
+  std::optional<detail::temp_file> answers;
+  std::optional<detail::store_thread> collector;  ///< Declared last, so that it is joined before `answers` is closed.
+};
+
+GANGWAY_INLINE lookup_job::lookup_job(std::filesystem::path dataset_path, std::filesystem::path parts,
+                                      lookup_file_options options)
+    : impl_{std::make_unique<impl>(std::move(dataset_path), std::move(parts), std::move(options))} {}
+
+GANGWAY_INLINE lookup_job::~lookup_job() = default;
+
+GANGWAY_INLINE void lookup_job::start(const job_endpoints& driver) {
+  impl_->output.emplace(impl_->options.output);  // Opened now, so that a bad path fails before any work is done.
+  detail::temp_file& answers = impl_->answers.emplace();
+  impl_->ids.serve(driver);
+  impl_->parts.serve(driver);
+  impl_->collector.emplace(detail::connect_to_job_store(driver),
+                           [&answers](store::tcp& store) { detail::collect_answers(store, answers); });
+}
+
+GANGWAY_INLINE void lookup_job::work(worker& self) {
+  state<detail::job_cursor> cursor;
+  const auto run_generation = [&](process_group& group, const progress_callback& on_progress) {
+    lookup_file_options options = impl_->options;
+    options.on_progress = on_progress;
+    const std::string ids = impl_->ids.buffered_path(self).value_or(options.ids.string());
+    const assignment parts = detail::read_partitioned_graph(self, group, impl_->dataset_path, impl_->parts).parts;
+    detail::continue_lookup(group, parts, ids, options, *cursor, [&](auto item, std::string_view lines) {
+      detail::send_answers(self, group, item, lines);
+      cursor.commit();
+    });
+    return std::string{};
+  };
+  detail::run_graph_worker(self, cursor, impl_->options.on_progress, run_generation);
+}
+
+GANGWAY_INLINE void lookup_job::finish(const job_result& result) {
+  detail::graph_job_output(result);
+  if (!result.was_driver) return;
+  if (!impl_->collector) {
+    detail::fail(errc::invalid_argument, "lookup_job::start was not called; call it from job_options::on_start");
+  }
+  impl_->answers->copy_to(*impl_->output);
+  impl_->output->commit();
+}
+
+}  // namespace gangway
