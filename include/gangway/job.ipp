@@ -1,11 +1,13 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/job.hpp>
+#include <gangway/launch/console_log.hpp>
 #include <gangway/launch/detail/external_launch.hpp>
-#include <gangway/launch/detail/foreground/foreground.hpp>
 #include <gangway/launch/detail/foreground/signal_watch.hpp>
 #include <gangway/launch/detail/run_worker_function.hpp>
+#include <gangway/launch/foreground.hpp>
 
 namespace gangway::detail {
 
@@ -40,8 +42,16 @@ GANGWAY_INLINE int any_job::run(int argc, char** argv, const worker_function& wo
   command program = this_program();
   program.arguments.assign(argv + std::min(argc, 1), argv + argc);
   job_options options = options_;
-  detail::add_console_log(options);
-  return detail::report([&] { return launch(std::move(options), program, work); });
+  add_console_log(options);
+  try {
+    const job_result result = launch(std::move(options), program, work);
+    if (result.failure) throw error{*result.failure};
+    detail::print_now(stdout, result.output);
+    return 0;
+  } catch (const std::exception& thrown) {
+    std::fprintf(stderr, "gangway: %s\n", thrown.what());
+    return 1;
+  }
 }
 
 GANGWAY_INLINE job_result any_job::execute(const worker_function& work) const {
@@ -51,15 +61,15 @@ GANGWAY_INLINE job_result any_job::execute(const worker_function& work) const {
 GANGWAY_INLINE job_result any_job::launch(job_options options, const command& program,
                                           const worker_function& work) const {
   if (kind_ == workers_as::threads) {
-    return detail::run_in_foreground(std::move(options), {discovery_, thread_launcher(transport_, work, probe_)});
+    return run_in_foreground(std::move(options), {discovery_, thread_launcher(transport_, work, probe_)});
   }
   run_as_child_if_asked(work);
   if (const auto other = detect_launcher(); other && other->size > 1 && discovery_.as_rendezvous() == nullptr) {
     return detail::control::run_under_launcher(transport_, options, work);
   }
   const launcher agents = process_launcher(program, program, options.remote);
-  return detail::run_in_foreground(std::move(options),
-                                   {.discovery = discovery_, .launch = agents, .program_for_joining_hosts = program});
+  return run_in_foreground(std::move(options),
+                           {.discovery = discovery_, .launch = agents, .program_for_joining_hosts = program});
 }
 
 GANGWAY_INLINE void any_job::run_as_child_if_asked(const worker_function& work) const {

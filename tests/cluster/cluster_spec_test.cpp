@@ -7,7 +7,7 @@ using gw::cluster_spec;
 using gw::task_id;
 using support::error_of;
 
-TEST_CASE("a cluster spec answers for dense and sparse jobs") {
+TEST_CASE("a cluster spec describes dense and sparse jobs") {
   const auto spec =
       cluster_spec::from_json(R"({"worker": {"10": "c:1", "2": "b:1"}, "ps": {"0": "a\":1"}, "idle": []})");
   CHECK(spec.jobs() == std::vector<std::string>{"idle", "ps", "worker"});
@@ -27,7 +27,7 @@ TEST_CASE("a cluster spec answers for dense and sparse jobs") {
   CHECK(cluster_spec{}.empty());
 }
 
-TEST_CASE("a malformed cluster spec is an error that says where") {
+TEST_CASE("a malformed cluster spec is an error that names the field") {
   const std::map<std::string, std::string> causes{{R"({"ps": "a:1"})", "ps should be a list"},
                                                   {R"({"ps": [7]})", "ps[0] should be a string"},
                                                   {R"({"ps": {"-1": "a"}})", "ps.-1 needs an index"},
@@ -41,7 +41,7 @@ TEST_CASE("a malformed cluster spec is an error that says where") {
   }
 }
 
-TEST_CASE("names are read in any order and printed in one") {
+TEST_CASE("device names parse in any order and print in canonical order") {
   const std::map<std::string, std::string> printed{
       {"/job:worker/replica:0/task:1/device:GPU:2", "/job:worker/replica:0/task:1/device:GPU:2"},
       {"/gpu:1/task:3/job:a_B2", "/job:a_B2/task:3/device:GPU:1"},

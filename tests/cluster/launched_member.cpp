@@ -1,4 +1,4 @@
-// A program for other launchers to start: it joins their processes, and rank 0 prints who is where.
+// A program for other launchers to start: it forms a group of their processes, and rank 0 prints each rank's host.
 #include <cstdio>
 #include <cstdlib>
 #include <string>

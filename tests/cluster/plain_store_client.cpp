@@ -1,4 +1,4 @@
-// Holds the PyTorch store at the given port to the contract of a store, and passes on a key that Python has set.
+// Runs the store conformance suite against the PyTorch store at the given port, and echoes a key that Python has set.
 #include <cstdio>
 #include <string>
 

@@ -1,4 +1,4 @@
-"""The harness itself: a fault that it fails to inject, or a process that it overlooks, would let other tests pass."""
+"""Tests of the harness. If it failed to inject a fault or overlooked a process, other tests would pass wrongly."""
 
 from harness import PATIENCE, EngineTest, Hosts, Sshd, main, until
 
@@ -10,7 +10,7 @@ class Harness(EngineTest):
         port = (server.folder / "port").read_text()
         return self.launch("python3", "-c", REACH, server.host.address, port, seconds, on=host).wait() == 0
 
-    def test_a_cut_parts_two_hosts_and_no_others(self):
+    def test_a_network_cut_separates_two_hosts_and_no_others(self):
         for shape in ("interfaces", "ipv6"):
             hosts = self.start(Hosts(2, shape, "nameless"))
             sshd = self.start(Sshd(hosts))
@@ -30,7 +30,7 @@ class Harness(EngineTest):
         self.assertEqual([each.pid for each in self.leftovers()], [local.pid])
         local.signal()
 
-    def test_the_gate_holds_a_cut(self):
+    def test_the_gate_pauses_a_cut(self):
         gate = self.gate_at(30)
         run = self.gangway(*self.graph.cut, "-n", 2)
         for percent in (30, 60):

@@ -1,4 +1,4 @@
-"""Hosts that add themselves to a running job, with no engine at all."""
+"""Hosts that add themselves to a running job, with no ssh or scheduler."""
 
 import shutil
 import signal
@@ -41,7 +41,7 @@ class Join(EngineTest):
         self.assertEqual([each.finish() for each in joined], ["", ""])
         self.assertEqual(run.events("worker_lost"), [])
 
-    def test_a_host_that_cannot_reach_another_is_cleared_and_tried_again_later(self):
+    def test_a_host_that_cannot_reach_another_is_drained_and_retried_later(self):
         timeout = 2
         run = self.drive(
             "run", "--min-np", 1, "--heartbeat-timeout", timeout, BIN_DIR / "elastic_subject", ".", "soaks"
@@ -51,14 +51,14 @@ class Join(EngineTest):
         run.expect("generation_ready", size=6)
         cut_at = time.time()
         self.hosts.cut("n1", "n2")
-        cleared = run.expect("worker_left")["host"]
+        drained = run.expect("worker_left")["host"]
         self.hosts.heal()
-        self.assertGreater(run.expect("agent_started", host=cleared)["time"] - cut_at, 4 * timeout)
+        self.assertGreater(run.expect("agent_started", host=drained)["time"] - cut_at, 4 * timeout)
         run.expect("generation_ready", size=6)
         (self.folder / "stop").touch()
         run.finish()
 
-    def test_the_recipe_with_the_driver_last(self):
+    def test_the_recipe_works_when_the_driver_starts_last(self):
         self.assertEqual(self.graph.folder, self.folder / "graph")
         drive, join = recipes("join.md")
         joined = [self.launch("sh", "-c", join, on=node) for node in self.hosts.nodes]
@@ -105,7 +105,7 @@ class Join(EngineTest):
         joined.finish(1)
         self.assertIn("gave up", joined.errors)
 
-    def test_a_host_may_bring_its_own_program_and_shares_the_jobs_failure(self):
+    def test_a_host_may_bring_its_own_program_and_fails_with_the_job(self):
         run = self.drive("run", "-n", 4, "--reset-limit", 0, "sleep", 1000)
         joined = self.join("n1", "--", "sh", "-c", "hostname; exit 3")
         self.assertIn("n1\n", run.finish(1))
@@ -127,14 +127,14 @@ class Join(EngineTest):
 
     def test_a_host_with_another_secret_or_a_taken_name_is_refused(self):
         run = self.drive("run", "-n", 6, "--no-prefix", "hostname")
-        stranger = self.join("n1", env={"GANGWAY_SECRET_FILE": self.folder / "other"})
-        stranger.finish(1)
-        self.assertIn("GANGWAY_SECRET_FILE", stranger.errors)
+        wrong_secret = self.join("n1", env={"GANGWAY_SECRET_FILE": self.folder / "other"})
+        wrong_secret.finish(1)
+        self.assertIn("GANGWAY_SECRET_FILE", wrong_secret.errors)
         self.join("n1")
         run.expect("host_joined", host="n1")
-        twin = self.join("n2", "--host-name", "n1")
-        twin.finish(1)
-        self.assertIn("n1 already", twin.errors)
+        same_name = self.join("n2", "--host-name", "n1")
+        same_name.finish(1)
+        self.assertIn("n1 already", same_name.errors)
         self.join("n2")
         self.assertEqual(sorted(run.finish().split()), ["head", "head", "n1", "n1", "n2", "n2"])
 

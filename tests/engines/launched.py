@@ -1,4 +1,4 @@
-"""What the tests of other launchers share."""
+"""Helpers for the tests that run under another launcher."""
 
 import json
 import re
@@ -18,7 +18,7 @@ class LaunchedTest(EngineTest):
         self.assertEqual([json.loads(line) for line in run.finish().splitlines()], [expected] * rounds)
 
     def assert_cut_among(self, hosts, counts, launch):
-        """As `assert_cut_on`, for processes of another launcher, which write no events."""
+        """Like `assert_cut_on`, for processes of another launcher, which write no events."""
         gate = self.gate_at(50)
         run = launch()
         gate.wait(run)
@@ -28,7 +28,7 @@ class LaunchedTest(EngineTest):
         self.assert_right_cut(run)
 
     def assert_same_model(self, printed, sizes):
-        """TRAINER has worked in groups of these sizes, and one process has printed what it gives when it runs alone."""
+        """TRAINER ran in groups of these sizes, and one process printed the same model as a run with one worker."""
         alone = self.launch(TRAINER, "localhost:1").finish().splitlines()[-1]
         self.assertEqual(re.findall("trained: .*[^\r\n]", printed), [alone])
         places = sorted((int(size), int(rank)) for rank, size in re.findall(r"is rank (\d+) of (\d+)", printed))

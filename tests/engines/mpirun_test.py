@@ -1,4 +1,4 @@
-"""Programs that Open MPI or MPICH starts, and those that find their place in TF_CONFIG or RANK."""
+"""Programs that Open MPI or MPICH starts, and those that get their rank from TF_CONFIG or RANK."""
 
 import json
 import os
@@ -38,7 +38,7 @@ class Mpirun(LaunchedTest):
         host = self.start(Hosts(1))["n1"]
         late = f'while [ "$PMI_RANK" = 1 ] && [ ! -e go ]; do sleep 0.1; done; exec {MEMBER}'
         run = self.launch(*MPICH, "-n", 2, "sh", "-c", late, on=host)
-        until(lambda: list(self.folder.glob(".gangway-meeting-*")), "rank 0 to say where it is")
+        until(lambda: list(self.folder.glob(".gangway-meeting-*")), "rank 0 to publish its address")
         # The ranks inherit a socket of mpirun's own.
         sockets = [line.split()[3] for line in host.output_of("ss", "-Hltnp").splitlines() if "mpirun" not in line]
         self.assertEqual({address.rpartition(":")[0] for address in sockets}, {"127.0.0.1"})
@@ -71,7 +71,7 @@ class Mpirun(LaunchedTest):
         self.assert_right_cut(again)
         self.assert_resumed(again, 45)
 
-    def test_a_job_takes_the_ranks_for_its_workers(self):
+    def test_a_job_uses_the_ranks_as_its_workers(self):
         self.assert_same_model(self.spread(OPEN_MPI, self.hosts("self-named"), TRAINER).finish(), [4])
 
     def test_ipv6_alone_and_no_names(self):
@@ -93,7 +93,7 @@ class Variables(LaunchedTest):
     """The hosts are new, so any port is free on them."""
 
     def start_all(self, hosts, names, variables, *command):
-        """Gives the run of rank 0, once the others have succeeded."""
+        """Returns the run of rank 0, once the others have succeeded."""
         first, *others = [self.launch(*command, on=hosts[name], env=variables(rank)) for rank, name in enumerate(names)]
         for run in others:
             self.assertEqual(run.finish(), "")
@@ -111,7 +111,19 @@ class Variables(LaunchedTest):
             self.assert_right_cut(self.start_all(hosts, SPREAD, variables, GANGWAY, *self.graph.cut))
             self.assert_group(self.start_all(hosts, SPREAD, variables, MEMBER), SPREAD)
 
-    def test_what_is_wrong_is_named(self):
+    def test_a_lost_rank_fails_a_cut_in_every_other_rank(self):
+        host = self.start(Hosts(1))["n1"]
+        place = {"WORLD_SIZE": 3, "MASTER_ADDR": "localhost", "MASTER_PORT": 2222}
+        gate = self.gate_at(30)
+        runs = [self.launch(GANGWAY, *self.graph.cut, on=host, env={**place, "RANK": rank}) for rank in range(3)]
+        gate.wait(runs[0])
+        runs[2].signal()
+        runs[2].wait()
+        gate.open()
+        self.assertEqual([run.finish(1) for run in runs[:2]], ["", ""])
+        self.assertIn("the job needs all 3 processes of its launcher", runs[0].errors)
+
+    def test_each_misconfiguration_is_named_in_the_error(self):
         host = self.start(Hosts(1))["n1"]
         place = {"RANK": 0, "WORLD_SIZE": 3, "MASTER_ADDR": "localhost", "MASTER_PORT": 2222, "JOIN_TIMEOUT": 5}
         mistakes = {

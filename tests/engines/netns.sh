@@ -1,15 +1,15 @@
 #!/bin/bash
 # Several "hosts" on one machine, each with its own network, host name and /etc/hosts; files and pids are shared.
-# Hosts n1..nN are 10.77.0.1..N, joined by veth pairs to a bridge in host "head" (10.77.0.254). No way leads outside.
+# Hosts n1..nN are 10.77.0.1..N, joined by veth pairs to a bridge in host "head" (10.77.0.254). There is no route out.
 # Needs root, iproute2, nftables.
 #   netns.sh start DIR [N=2] [SHAPE...]   DIR/addresses then has lines of "HOST ADDRESS", each host's main one first
 #     ipv6         fd77::1..N and fd77::254, and no IPv4 address at all, not even on loopback
 #     nameless     no host's name resolves
 #     self-named   a host's own name resolves to 127.0.1.1, as Debian sets it up
-#     interfaces   interface names differ; each host has a docker0 that leads nowhere; head and n1 also share "mgmt"
+#     interfaces   interface names differ; each host has an unconnected docker0; head and n1 also share "mgmt"
 #   netns.sh exec DIR HOST COMMAND...
 #   netns.sh cut DIR A [B]                silently drop all traffic between A and B, or between A and every other host
-#   netns.sh kill DIR HOST                as a power cut: its processes end, and no packet tells of it
+#   netns.sh kill DIR HOST                a power failure: its processes die, and peers get no FIN or RST
 #   netns.sh heal DIR [A [B]]             undo that cut, or every cut, and let killed hosts be reached again
 #   netns.sh stop DIR                     also kills whatever still runs inside these hosts
 set -euo pipefail
@@ -69,13 +69,13 @@ connect() {
   bring_up "$1" "$link" "$(addresses "$1")"
 }
 
-set_hearing() { # cut|heal HOST PEER...
+set_filter() { # cut|heal HOST PEER...
   local verb=$1 host=$2 name address set orders=""; shift 2
   while read -r name address; do
     [[ " $* " == *" $name "* ]] || continue
     if [[ $address == *:* ]]; then set=v6; else set=v4; fi
     orders+="add element inet cut $set { $address };"
-    [ "$verb" = cut ] || orders+="delete element inet cut $set { $address };"  # Alone, it fails where there is no cut.
+    [ "$verb" = cut ] || orders+="delete element inet cut $set { $address };"  # Added first, since deleting a missing element fails.
   done <"$dir/addresses"
   on "$host" nft "$orders"
 }
@@ -83,11 +83,11 @@ set_hearing() { # cut|heal HOST PEER...
 set_links() { # cut|heal HOST [PEER]
   local peer peers=()
   for peer in ${3:-$(hosts)}; do [ "$peer" = "$2" ] || peers+=("$peer"); done
-  set_hearing "$1" "$2" "${peers[@]}"
-  for peer in "${peers[@]}"; do set_hearing "$1" "$peer" "$2"; done
+  set_filter "$1" "$2" "${peers[@]}"
+  for peer in "${peers[@]}"; do set_filter "$1" "$peer" "$2"; done
 }
 
-# All but the holder, which is what identifies the namespace.
+# Spares the holder, which identifies the namespace.
 kill_processes() {
   local pid left process
   pid=$(holder "$1")

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A real Slurm cluster on the hosts of netns.sh: controller on "head", nodes n1..nN with 4 CPUs and 2 pretend GPUs each.
+# A real Slurm cluster on the hosts of netns.sh: controller on "head", nodes n1..nN with 4 CPUs and 2 fake GPUs each.
 # Needs root and: slurmctld slurmd slurm-client munge iproute2 nftables. Keep DIR short (it holds Unix sockets).
 #   slurm.sh start DIR [N=4]          slurm.sh exec DIR srun -N2 hostname          slurm.sh stop DIR
 # DIR is also a netns.sh directory: `netns.sh cut DIR n1 n2` works on it.

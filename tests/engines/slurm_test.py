@@ -7,7 +7,7 @@ from harness import BIN_DIR, EVENTS, EngineTest, Slurm, Sshd, essential, main, r
 
 ALL_NODES = {"n1": 2, "n2": 2, "n3": 2}
 
-# `sbatch --wait` would do, but looks at the queue only every half minute.
+# `sbatch --wait` would work, but polls the queue only every half minute.
 SUBMIT = """job=$(sbatch --parsable -o %j.out -e %j.err "$@") || exit
 while [ -n "$(squeue --noheader --jobs="$job")" ]; do sleep 0.2; done
 cat "$job.out"; cat "$job.err" >&2
@@ -15,7 +15,7 @@ scontrol show job "$job" | grep -q JobState=COMPLETED"""
 
 
 class InSlurm(EngineTest):
-    def slurm_says(self, *command):
+    def slurm_output(self, *command):
         return self.slurm.head.output_of(*command).strip()
 
     def sbatch(self, options, *command):
@@ -73,7 +73,7 @@ class Allocations(InSlurm):
                 self.assertEqual(run.wait(), 0, run.errors)
                 self.assertEqual(sorted(run.output.splitlines()), [f"n1 {gpus}"] * workers + [f"n2 {gpus}"] * workers)
 
-    def test_a_job_goes_on_with_a_warning_where_scontrol_fails(self):
+    def test_a_job_continues_with_a_warning_if_scontrol_fails(self):
         (self.folder / "scontrol").symlink_to("/bin/false")
         run = self.salloc("-N2", "sh", "-c", "PATH=$PWD:$PATH gangway run --no-prefix hostname")
         self.assertEqual(sorted(run.finish().split()), ["n1", "n2"])
@@ -87,12 +87,12 @@ class Allocations(InSlurm):
     def test_scancel_leaves_nothing(self):
         run = self.sbatch("-N3 -J doomed", "gangway", "run", "--events", EVENTS, "sleep", 1000)
         run.expect("generation_ready", size=3)
-        self.slurm_says("scancel", "--name=doomed")
+        self.slurm_output("scancel", "--name=doomed")
         self.assertNotEqual(run.wait(), 0)
 
 
 class WithSsh(InSlurm):
-    def test_the_nodes_are_logged_in_to_only_when_that_is_asked_for(self):
+    def test_ssh_is_used_only_when_requested(self):
         self.slurm = self.start(Slurm(2))
         sshd = self.start(Sshd(self.slurm))
         for launcher, logins in [("auto", 0), ("srun", 0), ("ssh", 1)]:
@@ -116,7 +116,7 @@ class Faults(InSlurm):
 
     def test_a_node_is_set_down(self):
         run = self.submit_recipe()
-        self.slurm_says("scontrol", "update", "NodeName=n3", "State=DOWN", "Reason=test")
+        self.slurm_output("scontrol", "update", "NodeName=n3", "State=DOWN", "Reason=test")
         self.assertGreater(self.gate.creep_until(run, "generation_ready", size=4)["commit"], 0)
         until(lambda: run.events("hosts_changed", hosts=2), "the node to be dropped")
         self.gate.open()
@@ -125,12 +125,12 @@ class Faults(InSlurm):
 
     def test_a_requeued_job_resumes(self):
         run = self.submit_recipe()
-        job = self.slurm_says("squeue", "--noheader", "--format=%A")
-        self.slurm_says("scontrol", "requeue", job)
-        until(lambda: self.slurm_says("squeue", "--noheader", "--format=%T") == "PENDING", "the job to be queued")
+        job = self.slurm_output("squeue", "--noheader", "--format=%A")
+        self.slurm_output("scontrol", "requeue", job)
+        until(lambda: self.slurm_output("squeue", "--noheader", "--format=%T") == "PENDING", "the job to be queued")
         self.gate.open()
-        # Slurm would otherwise hold it back for two minutes.
-        self.slurm_says("scontrol", "update", f"JobId={job}", "StartTime=now")
+        # Slurm would otherwise delay it for two minutes.
+        self.slurm_output("scontrol", "update", f"JobId={job}", "StartTime=now")
         self.assert_right_cut(run)
         self.assert_resumed(run, 20)
         self.assertIn("resuming", run.errors)

@@ -1,14 +1,12 @@
 """Programs that are the tasks of a Slurm step."""
 
-import contextlib
 import fcntl
 import json
 import os
-import re
 import signal
 
-from harness import BIN_DIR, GANGWAY, Slurm, essential, main, need, until
-from launched import MEMBER, TRAINER, LaunchedTest
+from harness import BIN_DIR, EVENTS, GANGWAY, Slurm, essential, main, need, until
+from launched import MEMBER, LaunchedTest
 
 
 class SrunTasks(LaunchedTest):
@@ -28,15 +26,14 @@ class SrunTasks(LaunchedTest):
         self.assert_cut_among(self.slurm, {"n1": 2, "n2": 2, "n3": 2}, lambda: self.on_head(*step))
 
     def test_the_tasks_of_a_job_regroup_when_one_is_killed(self):
-        for _ in range(10):  # The training does not wait for the test, so a kill may come after its end.
-            run = self.on_head("srun", "-N3", "-n3", "--unbuffered", "--label", TRAINER)
-            until(lambda run=run: "step 100" in run.output and "2: process" in run.output, "the training to start")
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(int(re.search(r"2: process (\d+)", run.output)[1]), signal.SIGKILL)
-            run.wait()
-            if "is rank 0 of 2" in run.output or "trained: " not in run.output:
-                break
-        self.assert_same_model(run.finish(128 + signal.SIGKILL), [3, 2])
+        gate = self.gate_at(30)
+        run = self.on_head("srun", "-N3", "-n3", GANGWAY, *self.graph.cut, "--min-np", 2, "--events", EVENTS)
+        gate.wait(run)
+        os.kill(run.expect("generation_ready", size=3)["pids"][2], signal.SIGKILL)
+        run.expect("worker_lost")
+        gate.open()
+        self.assertGreater(run.expect("generation_ready", size=2)["commit"], 0)
+        self.assert_right_cut(run, status=128 + signal.SIGKILL)
 
     def test_any_distribution(self):
         self.assert_group(
@@ -50,12 +47,12 @@ class SrunTasks(LaunchedTest):
         self.assert_group(self.on_head("salloc", "-N3", "-n6", *step), ["n1", "n1", "n2", "n3"])
 
     def test_steps_and_jobs_at_once(self):
-        # Launches that coincide can crash slurmd 22.05. So the steps start in turn, and their programs all together.
+        # Simultaneous launches can crash slurmd 22.05. So the steps start one by one, and then their programs together.
         task = f"echo >started; flock --shared gate true; exec {MEMBER}"
         step = f"srun --overlap sh -c '{task}' & head --bytes=3 <&3 >/dev/null"
         steps = f"exec 3<>started; for step in 1 2 3; do {step}; done; echo launched >&2; wait"
         os.mkfifo(self.folder / "started")
-        # As PyTorch's recipes export them, which must not make the steps collide.
+        # PyTorch's recipes export these, and they must not make the steps collide.
         exported = {"MASTER_ADDR": "n1", "MASTER_PORT": 29500, "WORLD_SIZE": 3}
         jobs = []
         with open(self.folder / "gate", "w") as gate:
@@ -66,7 +63,7 @@ class SrunTasks(LaunchedTest):
         for job in jobs:
             self.assert_group(job, ["n1", "n2", "n3"], rounds=3)
 
-    def test_a_node_that_takes_its_own_name_for_loopback(self):
+    def test_a_node_whose_own_name_resolves_to_loopback(self):
         names = self.slurm.folder / "n1.names"
         self.addCleanup(names.write_text, names.read_text())
         names.write_text(names.read_text().replace("10.77.0.1 n1", "127.0.1.1 n1"))
@@ -77,8 +74,8 @@ class SrunTasks(LaunchedTest):
         hosts = ["n3", "n2", "n1", "n1"]
         self.assert_group(self.arbitrary(hosts, *self.own_folder_script(), BIN_DIR / MEMBER), hosts)
 
-    def test_nodes_with_secrets_of_their_own_are_told(self):
-        # When srun kills a step, it drops the output that is still on its way.
+    def test_nodes_with_different_secrets_report_it(self):
+        # When srun kills a step, it drops the output that is still in transit.
         task = f'GANGWAY_SECRET_FILE="$(hostname)/key" exec {MEMBER} 2>>errors'
         self.assertNotEqual(self.on_head("srun", "-N2", "-K", "sh", "-c", task).wait(), 0)
         self.assertIn("holds another secret", (self.folder / "errors").read_text())
@@ -88,18 +85,18 @@ class SrunTasks(LaunchedTest):
         self.assert_group(run, ["n1", "n1"])
         self.assertEqual(sorted(run.errors.splitlines()), ["rank 0 sees GPUs 0", "rank 1 sees GPUs 1"])
 
-    def test_mpirun_in_an_allocation_goes_by_its_own_ranks(self):
+    def test_mpirun_in_an_allocation_uses_its_own_ranks(self):
         need("mpirun.openmpi")
         mpirun = ["mpirun.openmpi", "--allow-run-as-root", "--bind-to", "none", MEMBER]
         self.assert_group(self.on_head("salloc", "-N2", "--ntasks-per-node=2", *mpirun), ["n1", "n1", "n2", "n2"])
 
-    def test_torchruns_recipe_of_a_command_on_each_node(self):
+    def test_torchruns_recipe_with_one_command_per_node(self):
         flags = ["--nnodes=3", "--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=n1", "--no-prefix"]
         run = self.on_head("srun", "-N3", "--ntasks-per-node=1", GANGWAY, "run", *flags, MEMBER)
         hosts = [host for host, _ in json.loads(run.finish())["places"]]
         self.assertEqual(sorted(hosts), ["n1", "n1", "n2", "n2", "n3", "n3"])
 
-    def test_a_batch_script_or_a_shell_is_no_task(self):
+    def test_a_batch_script_or_a_shell_is_not_a_task(self):
         def submit(name):
             return f"sbatch -Q -N2 -n2 -o {name} --wrap '{MEMBER}; echo status $?'"
 
@@ -114,7 +111,7 @@ class SrunTasks(LaunchedTest):
             run.finish(1)
             self.assertIn("start it through srun", run.errors)
 
-    def test_what_is_typed_in_a_shell_of_several_tasks_is_no_task(self):
+    def test_a_command_in_an_interactive_srun_shell_is_not_a_task(self):
         typed = f"echo '{MEMBER}; exit $?' | srun -N1 -n2 --input=0 sh"
         run = self.on_head("sh", "-c", typed)
         run.finish(1)

@@ -62,7 +62,7 @@ class SshFaults(EngineTest):
         self.assert_right_cut(again)
         self.assert_resumed(again, 20)
 
-    def test_a_gang_goes_on_without_a_host_and_grows_when_it_returns(self):
+    def test_a_plain_program_restarts_without_a_host_and_grows_when_it_returns(self):
         flags = ["-H", "n1:1,n2:1", "-n", 2, "--min-np", 1, *IMPATIENT]
         run = self.gangway("run", *flags, "sleep", 1000, on=self.hosts.head)
         run.expect("generation_ready", size=2)
@@ -73,7 +73,7 @@ class SshFaults(EngineTest):
         run.expect("generation_ready", size=2)
         run.signal()
 
-    def test_what_workers_start_ends_when_the_driver_is_killed(self):
+    def test_the_workers_descendants_end_when_the_driver_is_killed(self):
         script = "setsid sleep 1000 & trap '' TERM HUP; echo ready; wait"
         run = self.gangway(
             "run", "-H", "n1:1,n2:1", "--heartbeat-timeout", 1000, "sh", "-c", script, on=self.hosts.head

@@ -63,12 +63,12 @@ class Ssh(EngineTest):
             self.assertNotIn("OpenSSH", run.errors)
 
     def test_the_users_configuration_is_respected(self):
-        # The last lines suit a login at a terminal, and would each spoil an agent's.
+        # These settings suit an interactive login, and either would break an agent.
         for_terminals = "RequestTTY force\nRemoteCommand exec sh\n"
         (self.folder / "my config").write_text(f"Host alias\n{self.sshd.settings('n2')}{for_terminals}")
         self.assertEqual(self.where("--ssh-config", "my config", "-H", "alias:2"), ["n2", "n2"])
 
-    def test_flags_stand_in_for_a_configuration(self):
+    def test_flags_replace_a_configuration(self):
         server = self.sshd["n3"].folder
         flags = ["--ssh-config", "/dev/null", "-p", (server / "port").read_text().strip(), "-i", server / "user_key"]
         flags += ["--ssh-option", "HostKeyAlias=test-sshd", "--ssh-option", f"UserKnownHostsFile={server}/known_hosts"]
@@ -88,7 +88,7 @@ class Ssh(EngineTest):
     def test_the_secret_is_on_no_command_line_and_in_no_log(self):
         script = 'cat "$GANGWAY_SECRET_FILE"; echo; exec sleep 1000'
         run = self.on_head("run", "-H", "n1:1", "--verbose", "--no-prefix", "sh", "-c", script, env={"TOKEN": "hush-1"})
-        secret = until(lambda: run.output.strip(), "the worker to tell the secret")
+        secret = until(lambda: run.output.strip(), "the worker to print the secret")
         self.assertRegex(secret, "^[0-9a-f]{64}$")
         lines = [" ".join(each.arguments) for host in self.hosts for each in host.processes()]
         self.assertTrue(any(line.startswith("ssh ") for line in lines))

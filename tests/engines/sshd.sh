@@ -1,6 +1,6 @@
 #!/bin/bash
 # An sshd with throwaway keys that admits only the current user. Needs: openssh-server iproute2 procps.
-#   sshd.sh start DIR [ADDRESS=127.0.0.1]   then: ssh -F DIR/ssh_config ANY-NAME COMMAND (every name leads to this server)
+#   sshd.sh start DIR [ADDRESS=127.0.0.1]   then: ssh -F DIR/ssh_config ANY-NAME COMMAND (every name connects to this server)
 #   sshd.sh stop DIR                        ends the listener and every process still below it
 set -euo pipefail
 [ $# -ge 2 ] || { sed -n '2,4s/^# \?//p' "$0" >&2; exit 2; }

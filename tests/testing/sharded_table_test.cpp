@@ -36,7 +36,7 @@ const gangway::testing::task_function resharding{"reshard and count", reshard_an
 
 }  // namespace
 
-TEST_CASE("the sharded table outlives the loss of one member at a time, but not of two neighbours") {
+TEST_CASE("the sharded table survives the loss of one member at a time, but not of two neighbours") {
   gangway::testing::test_cluster cluster{{{"worker", 4}}};
   const auto entries_left = [&] { return cluster.run(resharding).at({"worker", 0}).value; };
   cluster.run(filling);

@@ -55,14 +55,14 @@ const task_function add_ranks{"add ranks", [](task_context& task) {
                                 return 100 * group.rank() + total[0];
                               }};
 
-const task_function march{"march", [](task_context& task) {
-                            for (int round = 1; round <= 5; ++round) {
-                              task.store().add("steps", 1);
-                              task.barrier();
-                              CHECK(task.store().add("steps", 0) == 4 * round);
-                              task.barrier();
-                            }
-                          }};
+const task_function step_together{"step together", [](task_context& task) {
+                                    for (int round = 1; round <= 5; ++round) {
+                                      task.store().add("steps", 1);
+                                      task.barrier();
+                                      CHECK(task.store().add("steps", 0) == 4 * round);
+                                      task.barrier();
+                                    }
+                                  }};
 
 const task_function notice_a_loss{"notice a loss", [](task_context& task) {
                                     auto group = task.form_group<gw::transport::tcp>();
@@ -85,14 +85,14 @@ const task_function start_a_sleeper{
       return sleeper.pid();
     }};
 
-/// Worker 1 goes wrong in the way that the argument names.
+/// Worker 1 fails in the way that the argument names.
 const task_function misbehave{"misbehave", [](task_context& task) {
                                 const std::string& how = task.argument();
                                 if (task.id() != worker_1) return;
-                                std::puts("last words");
+                                std::puts("last output");
                                 CHECK((how.starts_with("check") ? 2 + 2 : 5) == 5);
                                 REQUIRE(how != "require");
-                                if (how == "throw") throw std::runtime_error{"out of cheese"};
+                                if (how == "throw") throw std::runtime_error{"out of memory"};
                                 if (how == "signal") std::raise(SIGUSR1);
                                 if (how == "exit") std::_Exit(0);
                                 if (how == "section") {
@@ -118,7 +118,7 @@ const task_function hang{"hang", [](task_context& task) {
                            ::pause();
                          }};
 
-/// Runs one of this program's hidden test cases as a test run of its own.
+/// Runs one of this program's hidden test cases in a separate process.
 gw::command_result run_test_case(const std::string& name, const std::string& how = {}) {
   auto again = gw::this_program();
   again.arguments = {name};
@@ -153,7 +153,7 @@ TEST_CASE("tasks are alive until killed, and again as soon as they are started")
   CHECK(cluster.check_alive(worker_1));
 }
 
-TEST_CASE("a cluster that cannot be is refused") {
+TEST_CASE("an invalid cluster is refused") {
   CHECK_THROWS_AS(test_cluster({{"chief", 2}}), gw::error);
   CHECK_THROWS_AS(test_cluster({{"my-role", 1}}), gw::error);
   CHECK_CONTAINS(error_of([] { test_cluster{{{"worker", 1, "unregistered"}}}; }).what(), "unregistered");
@@ -197,7 +197,7 @@ TEST_CASE("a killed server refuses connections, and comes back at the same addre
   CHECK(accepts());
 }
 
-TEST_CASE("a function runs in every task, and gives back each one's result and output") {
+TEST_CASE("a function runs in every task, and returns each one's result and output") {
   test_cluster cluster{usual_roles};
   for (const std::string& argument : {std::string{"!"}, std::string(1 << 20, 'x')}) {
     const auto results = cluster.run("introduce", argument);
@@ -210,9 +210,9 @@ TEST_CASE("a function runs in every task, and gives back each one's result and o
   CHECK(cluster.run(introduce, "", "worker").size() == 2);
 }
 
-TEST_CASE("tasks meet at a barrier and form groups") {
+TEST_CASE("tasks synchronize at a barrier and form groups") {
   test_cluster cluster{usual_roles};
-  CHECK(cluster.run(march).size() == 4);
+  CHECK(cluster.run(step_together).size() == 4);
   CHECK(cluster.run(add_ranks).at({"ps", 0}).value == "306");
   CHECK(cluster.run(add_ranks, "chief worker").at(worker_1).value == "203");
 
@@ -249,13 +249,13 @@ TEST_CASE("a task is restarted automatically, up to a limit") {
   CHECK_FALSE(cluster.check_alive(worker_1));
 }
 
-TEST_CASE("a barrier and a join that time out name who is missing") {
+TEST_CASE("a barrier and a join that time out name the missing task") {
   test_cluster cluster{{{"ps", 1, serve}, {"worker", 1}}};
   cluster.launch(wait_for_the_ps);
   CHECK_CONTAINS(error_of([&] { cluster.join("ps", 10ms); }).what(), "/job:ps/replica:0/task:0 did not finish");
-  const std::string refusal = cluster.join("worker").at(worker_0).value;
-  CHECK_CONTAINS(refusal, "/job:ps/replica:0/task:0 did not reach");
-  CHECK(refusal.find(worker_0.name() + " did not") == std::string::npos);
+  const std::string message = cluster.join("worker").at(worker_0).value;
+  CHECK_CONTAINS(message, "/job:ps/replica:0/task:0 did not reach");
+  CHECK(message.find(worker_0.name() + " did not") == std::string::npos);
 }
 
 TEST_CASE("stopping kills a function that will not return, and does not restart it") {
@@ -265,10 +265,10 @@ TEST_CASE("stopping kills a function that will not return, and does not restart 
   CHECK(cluster.join().at(worker_0).killed);
 }
 
-TEST_CASE("tolerated failures come back as results, and do not leave others waiting") {
+TEST_CASE("tolerated failures are returned as results, and do not leave other tasks waiting") {
   test_cluster cluster{{{"worker", 2}}, {.tolerate_failures = true}};
   auto results = cluster.run(misbehave, "throw");
-  CHECK(results.at(worker_1).failure == "threw: out of cheese");
+  CHECK(results.at(worker_1).failure == "threw: out of memory");
   CHECK_FALSE(results.at(worker_0).failure);
   cluster.start_task(worker_1);
   results = cluster.run(miss_the_barrier);
@@ -293,14 +293,14 @@ TEST_CASE("a test with a misbehaving task", "[.]") {
   std::raise(SIGKILL);
 }
 
-TEST_CASE("whatever goes wrong in a task fails the test") {
+TEST_CASE("an assertion, exception, signal or exit in a task fails the test") {
   const auto passing = run_test_case("a test with a misbehaving task");
   CHECK(passing.status.success());
-  CHECK(passing.errors == "[worker-1]: last words\n");
+  CHECK(passing.errors == "[worker-1]: last output\n");
   const std::map<std::string, std::string> reports{{"check", "4 == 5"},
                                                    {"check and hang", "4 == 5"},
                                                    {"require", "REQUIRE( how != \"require\" )"},
-                                                   {"throw", "out of cheese"},
+                                                   {"throw", "out of memory"},
                                                    {"signal", "killed by signal 10"},
                                                    {"exit", "exited with status 0"},
                                                    {"section", "SECTION and GENERATE do not work"},
@@ -310,7 +310,7 @@ TEST_CASE("whatever goes wrong in a task fails the test") {
     CHECK(failing.status.code != 0);
     CHECK_CONTAINS(failing.output, "/job:worker/replica:0/task:1");
     CHECK_CONTAINS(failing.output, report);
-    CHECK_CONTAINS(failing.output, "last words");
+    CHECK_CONTAINS(failing.output, "last output");
   }
 }
 

@@ -1,4 +1,4 @@
-"""Where things are, what a test needs, and how it waits."""
+"""Paths, checks for prerequisites, and polling with a deadline."""
 
 import os
 import re
@@ -13,7 +13,7 @@ BIN_DIR = Path(os.environ.get("GANGWAY_BIN_DIR", SOURCE_DIR / "build/bin")).reso
 GANGWAY = BIN_DIR / "gangway"
 FEWER_RUNS = bool(os.environ.get("GANGWAY_FEWER_RUNS"))
 SANITIZED = bool(os.environ.get("GANGWAY_SANITIZED"))
-PATIENCE = float(os.environ.get("GANGWAY_PATIENCE", "120"))  # Seconds. Only a test that fails waits so long.
+PATIENCE = float(os.environ.get("GANGWAY_PATIENCE", "120"))  # Seconds. Only a failing test waits this long.
 
 os.environ["PATH"] += ":/usr/sbin"
 
@@ -48,7 +48,7 @@ def need_torch():
 
 
 def shared_data(name):
-    """A file of recorded answers. These are no part of the repository, so CI may lack them too."""
+    """A file of recorded answers. These are not in the repository, so CI may lack them too."""
     path = Path(os.environ.get("GANGWAY_SHARED_DATA", SOURCE_DIR / "../shared/data")) / name
     if not path.exists():
         raise unittest.SkipTest(f"needs {path}")
@@ -61,7 +61,7 @@ def recipes(page):
 
 
 def poll(condition, seconds):
-    """The first true value of `condition()`, or its last."""
+    """Returns the first true value of `condition()`, or its last value at the timeout."""
     deadline = time.monotonic() + seconds
     while not (value := condition()) and time.monotonic() < deadline:
         time.sleep(0.03)
@@ -69,7 +69,7 @@ def poll(condition, seconds):
 
 
 def until(condition, what, seconds=PATIENCE):
-    """The first true value of `condition()`. Fails if none comes."""
+    """Returns the first true value of `condition()`. Fails at the timeout."""
     if value := poll(condition, seconds):
         return value
     raise AssertionError(f"waited {seconds:g} s for {what}")

@@ -1,4 +1,4 @@
-"""The base of every test, and the `main` of every file of tests."""
+"""The base class of every engine test, and the `main` of every test file."""
 
 import contextlib
 import functools
@@ -62,7 +62,7 @@ class EngineTest(unittest.TestCase):
         return Graph(self.folder / "graph")
 
     def gate_at(self, percent):
-        """Call it before starting a `cut` of `self.graph`, which will then wait after so much of its work."""
+        """Makes a `cut` of `self.graph` pause at this percentage of its work. Call it before starting the cut."""
         return self.start(Gate(self.graph, percent))
 
     def launch(self, *command, on=None, env=None, stdin=None):
@@ -83,9 +83,9 @@ class EngineTest(unittest.TestCase):
         """Launches `gangway` with `--events`."""
         return self.launch(GANGWAY, subcommand, "--events", EVENTS, *arguments, **options)
 
-    def assert_right_cut(self, run, output=None):
-        """The run succeeds, and prints `self.graph`'s answer once."""
-        printed = run.finish()
+    def assert_right_cut(self, run, output=None, status=0):
+        """The run exits with `status`, and prints `self.graph`'s answer once."""
+        printed = run.finish(status)
         answer = json.loads(printed if output is None else output.read_text())
         self.assertEqual({key: answer[key] for key in self.graph.answer}, self.graph.answer)
 
@@ -93,7 +93,7 @@ class EngineTest(unittest.TestCase):
         self.assertRegex(run.finish(), f"\nCut edges +{self.graph.answer['cut_edges']:,} ")
 
     def assert_cut_on(self, hosts, counts, launch):
-        """`launch()` starts a cut, which has `counts[name]` workers on each host, loses none, and is right."""
+        """`launch()` starts a cut, which has `counts[name]` workers on each host, loses none, and gets the right answer."""
         gate = self.gate_at(50)
         run = launch()
         gate.wait(run)
@@ -105,13 +105,13 @@ class EngineTest(unittest.TestCase):
         return run
 
     def assert_resumed(self, run, percent):
-        """The run went on from a checkpoint near `percent` of the work, and did nothing before that again."""
+        """The run resumed from a checkpoint near `percent` of the work, and repeated nothing before it."""
         self.assertGreater(run.events("generation_ready")[0]["commit"], 0)
         first = run.events("progress", total=self.graph.CHUNKS)[0]
         self.assertAlmostEqual(100 * first["done"] / first["total"], percent, delta=10)
 
     def leftovers(self):
-        """What this test launched, and whatever runs on its hosts, except for the engines."""
+        """The live processes that this test launched or that run on its hosts, except for the engines' own."""
         networks = {host.network for hosts in self._engines if isinstance(hosts, Hosts) for host in hosts}
         return [
             each
@@ -126,7 +126,7 @@ class EngineTest(unittest.TestCase):
         self.assertEqual(self.leftovers(), [], "these processes are left")
 
     def _watch(self, test):
-        """Runs the test and the last check, and shows what the commands said if either fails."""
+        """Runs the test and the check for leftovers, and prints the commands' output if either fails."""
 
         @functools.wraps(test)
         def watched():

@@ -1,4 +1,4 @@
-"""The engines that the scripts beside this folder start."""
+"""The engines (hosts, sshd, Slurm, etcd, Kubernetes), which the shell scripts in tests/engines start."""
 
 import json
 import os
@@ -63,7 +63,7 @@ class Engine:
 
     @property
     def environment(self):
-        """The variables by which a client finds it."""
+        """The environment variables with which a client finds the engine."""
         return dict(line.split("=", 1) for line in (self.folder / "env").read_text().splitlines())
 
 
@@ -80,7 +80,7 @@ class Host:
         return output_of(*self.prefix, *command, **options)
 
     def forget_connections(self):
-        """As a restart would. Otherwise its kernel tells the other ends of its dead processes once it is healed."""
+        """Drops TCP state, as a reboot would. Otherwise the kernel closes the dead processes' connections after a heal."""
         self.output_of("ss", "--kill", "--tcp", "state", "connected")
 
     def processes(self):
@@ -122,7 +122,7 @@ class Hosts(Engine):
         output_of(SCRIPTS / self.script_for_hosts, "cut", self.folder, name, *peer)
 
     def kill(self, name):
-        """As a power cut: its processes end, and no packet tells of it."""
+        """Simulates a power failure: the processes die, and the peers get no FIN or RST."""
         output_of(SCRIPTS / self.script_for_hosts, "kill", self.folder, name)
 
     def heal(self, *names):
@@ -131,7 +131,7 @@ class Hosts(Engine):
 
 
 class Slurm(Hosts):
-    """Hosts whose nodes have 4 CPUs and 2 pretend GPUs each. Slurm's commands work on any of them."""
+    """Hosts whose nodes have 4 CPUs and 2 fake GPUs each. Slurm's commands work on any of them."""
 
     script = "slurm.sh"
     programs = (*Hosts.programs, "slurmctld", "slurmd", "srun", "munged")
@@ -149,7 +149,7 @@ class OneSshd(Engine):
         super().__init__(host.address, on=host)
 
     def logins(self):
-        """Apart from the one with which the script saw that it was ready."""
+        """The number of logins, not counting the script's own readiness check."""
         return (self.folder / "sshd.log").read_text().count("Accepted publickey") - 1
 
 
@@ -176,7 +176,7 @@ class Sshd:
         return self._servers[name]
 
     def settings(self, name):
-        """The lines of an ssh configuration that lead to a node."""
+        """The lines of an ssh configuration that connect to a node."""
         return (self[name].folder / "ssh_config").read_text()
 
 

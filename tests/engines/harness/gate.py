@@ -1,4 +1,4 @@
-"""Holds a `cut` in mid-run for as long as a test likes, as a slow file system would."""
+"""Pauses a `cut` at a chosen point, as a slow file system would, so that a test can inject a fault there."""
 
 import ctypes
 import os
@@ -15,18 +15,18 @@ EVENT = struct.Struct("IBBHQii")
 
 
 class Gate:
-    """The kernel asks this before it lets anybody open one of the graph's files.
+    """Blocks opens of the graph's files, through fanotify's permission events.
 
-    In each generation a worker reads the metadata and looks at every chunk in turn; those opens pass. Then it opens the
-    chunks that it counts, and waits at any past the gate. Its heartbeats go on. It cannot regroup while it waits, so
-    move or open the gate after a fault.
+    In each generation a worker reads the metadata and checks every chunk in turn; those opens are allowed. Then it
+    opens the chunks that it counts, and blocks on any beyond the gate. Its heartbeats continue. It cannot regroup while
+    it is blocked, so move or open the gate after a fault.
     """
 
     def __init__(self, graph, percent):
         self._graph = graph
         self._limit = graph.CHUNKS * percent // 100
         self._counting = set()
-        self._waiting = {}  # The chunk's number, by the descriptor that stands for the request.
+        self._waiting = {}  # The chunk's number, by the descriptor of the pending request.
         self._lock = threading.Lock()
 
     def __enter__(self):
@@ -51,7 +51,7 @@ class Gate:
         """Returns once a worker waits at the gate. All the rounds before that one are then committed."""
         until(lambda: self._waiting or not run.running, "the job to reach the gate")
         if not self._waiting:
-            run.fail("it ended before the gate")
+            run.fail("the command ended before the gate")
 
     def move_to(self, percent):
         self._move(self._graph.CHUNKS * percent // 100)
@@ -60,8 +60,8 @@ class Gate:
         self.move_to(100)
 
     def creep_until(self, run, name, **fields):
-        """Lets the job commit now and then until an event comes, for what happens only at a commit, such as growing."""
-        pause = 0.5  # It grows, so that the work lasts however slow the machine is.
+        """Advances the gate in small steps until an event arrives. For changes that need a commit, such as growing."""
+        pause = 0.5  # Increases, so that a slow machine does not run out of chunks.
         while self._limit < self._graph.CHUNKS:
             self._move(self._limit + 2)
             if event := run.next_event(name, pause, **fields):

@@ -1,4 +1,4 @@
-"""What runs on this machine, as /proc tells it."""
+"""This machine's processes, from /proc."""
 
 import os
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Process:
 
 
 def processes():
-    """The living ones: a zombie has no namespace, and so is left out."""
+    """The live processes. A zombie has no network namespace, so it is left out."""
     found = []
     for folder in Path("/proc").glob("[0-9]*"):
         try:

@@ -8,11 +8,11 @@ import subprocess
 
 from .basics import PATIENCE, poll
 
-EVENTS = "<events>"  # In a command, stands for the file that its Run follows.
+EVENTS = "<events>"  # In a command, a placeholder for the events file that its Run reads.
 
 
 def matches(event, name, fields):
-    """Each field is a value to equal, or a function that must hold of the value."""
+    """Each field is an expected value, or a predicate on the value."""
     return event["event"] == name and all(
         key in event and (wanted(event[key]) if callable(wanted) else event[key] == wanted)
         for key, wanted in fields.items()
@@ -53,12 +53,12 @@ class Run:
         return self._process.poll() is None
 
     def events(self, name=None, **fields):
-        """Those so far: all, or the ones that match."""
+        """The events so far: all, or those that match."""
         lines = self.events_file.read_text().split("\n")[:-1] if self.events_file.exists() else []
         return [event for event in map(json.loads, lines) if name is None or matches(event, name, fields)]
 
     def next_event(self, name, seconds, **fields):
-        """The first match after the last one that this gave, or None if the time or the command ends first."""
+        """The first match after the one last returned, or None if the time runs out or the command ends."""
         found = None
 
         def look():
@@ -74,17 +74,17 @@ class Run:
         return found
 
     def expect(self, name, **fields):
-        """As `next_event`, but it must come: `run.expect("generation_ready", size=4)`."""
+        """Like `next_event`, but fails if none arrives: `run.expect("generation_ready", size=4)`."""
         return self.next_event(name, PATIENCE, **fields) or self.fail(f"no event {name} {fields}")
 
     def wait(self):
-        """Gives the exit status, which is -N after signal N."""
+        """Returns the exit status, which is -N after signal N."""
         if not poll(lambda: not self.running, PATIENCE):
-            self.fail("it hangs")
+            self.fail("the command hangs")
         return self._process.returncode
 
     def finish(self, status=0):
-        """Waits for this exit status, and gives the output."""
+        """Waits for this exit status, and returns the output."""
         if self.wait() != status:
             self.fail(f"the status is {self._process.returncode}, not {status}")
         return self.output

@@ -1,4 +1,4 @@
-"""Where the workers of a job that waits at a gate really are, and how they talk. The kernel is asked, not the job."""
+"""Checks a paused job's placement and transports, by asking the kernel rather than the job."""
 
 import itertools
 import re
@@ -31,7 +31,7 @@ def shared_memory(pid):
 
 
 def assert_spread(test, run, hosts, counts):
-    """So many workers run on each host. They use shared memory within a host, and its main address between hosts."""
+    """Each host has `counts[name]` workers. They use shared memory within a host, and its main address between hosts."""
     assert_links(test, workers_by_host(run, hosts), hosts, counts)
 
 
@@ -42,6 +42,9 @@ def assert_links(test, workers, hosts, counts):
     for one, other in itertools.combinations(host_of, 2):
         test.assertEqual(bool(shared_memory(one) & shared_memory(other)), host_of[one] == host_of[other])
     links = [(one, other, address) for one, other, address in tcp_pairs(hosts) if {one, other} <= host_of.keys()]
+    # Under another launcher, rank 0 also runs the driver, to which every worker connects, including itself.
+    drivers = {one for one, other, _ in links if one == other}
+    links = [link for link in links if host_of[link[0]] != host_of[link[1]] or not drivers & set(link[:2])]
     test.assertEqual([link for link in links if host_of[link[0]] == host_of[link[1]]], [])
     used = {(host_of[one], address) for one, _, address in links}
     test.assertEqual(used, {(name, hosts[name].address) for name in counts})
