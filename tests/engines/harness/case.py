@@ -93,7 +93,7 @@ class EngineTest(unittest.TestCase):
         self.assertRegex(run.finish(), f"\nCut edges +{self.graph.answer['cut_edges']:,} ")
 
     def assert_cut_on(self, hosts, counts, launch):
-        """`launch()` starts a cut, which has `counts[name]` workers on each host, loses none, and gets the right answer."""
+        """`launch()` starts a cut, which has `counts[name]` workers on each host, loses none, and is correct."""
         gate = self.gate_at(50)
         run = launch()
         gate.wait(run)

@@ -80,7 +80,7 @@ class Host:
         return output_of(*self.prefix, *command, **options)
 
     def forget_connections(self):
-        """Drops TCP state, as a reboot would. Otherwise the kernel closes the dead processes' connections after a heal."""
+        """Drops TCP state, as a reboot would. Otherwise peers learn of dead processes when the host is healed."""
         self.output_of("ss", "--kill", "--tcp", "state", "connected")
 
     def processes(self):

@@ -31,7 +31,7 @@ def shared_memory(pid):
 
 
 def assert_spread(test, run, hosts, counts):
-    """Each host has `counts[name]` workers. They use shared memory within a host, and its main address between hosts."""
+    """Each host has `counts[name]` workers, which use shared memory locally and its main address between hosts."""
     assert_links(test, workers_by_host(run, hosts), hosts, counts)
 
 
