@@ -13,7 +13,7 @@
 #include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/graph/cut.hpp>
-#include <gangway/graph/detail/import/synthesis.hpp>
+#include <gangway/graph/detail/import/portable_random.hpp>
 #include <gangway/graph/generate.hpp>
 #include <gangway/graph/random_partition.hpp>
 #include <gangway/launch/processes.hpp>

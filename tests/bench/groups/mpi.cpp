@@ -38,14 +38,13 @@ struct mpi_group {
   int ranks = 0;
 };
 
-using gangway::detail::host_memory;
+using gangway::detail::shared_memory;
 
-host_memory share(std::size_t size, int rank) {
-  host_memory memory = rank == 0 ? host_memory::make(size) : host_memory{};
-  host_memory::ticket ticket = memory.offer();
+shared_memory share(std::size_t size, int rank) {
+  shared_memory memory = rank == 0 ? shared_memory{"bare-copy", size} : shared_memory{};
+  auto ticket = rank == 0 ? memory.ticket() : gangway::detail::shared_memory_ticket{};
   MPI_Bcast(&ticket, sizeof ticket, MPI_BYTE, 0, MPI_COMM_WORLD);
-  if (rank != 0) memory = host_memory::find(ticket, size);
-  if (memory.get() == nullptr) throw std::runtime_error{"the ranks cannot share memory"};
+  if (rank != 0) memory = shared_memory{ticket};
   return memory;
 }
 
@@ -58,9 +57,9 @@ void compare(std::string_view transport) {
 
   using desk = support::bare_copy::desk;
   const auto ranks = static_cast<std::size_t>(world.ranks);
-  const host_memory shared = share(sizeof(desk) * ranks, world.rank());
+  const shared_memory shared = share(sizeof(desk) * ranks, world.rank());
   support::bare_copy bare{
-      {reinterpret_cast<desk*>(shared.get()), ranks}, static_cast<std::size_t>(world.rank()), !has_own_core};
+      {reinterpret_cast<desk*>(shared.data()), ranks}, static_cast<std::size_t>(world.rank()), !has_own_core};
   if (transport == "shm" && ranks <= support::bare_copy::most_ranks) all.push_back({"bare", bare, true});
   support::group_timer{world.rank(), world.ranks, all}.run();
 }
