@@ -18,7 +18,7 @@ namespace gangway::detail {
 
 /// The counters of a cut: the cut edges, their weight, the edges of each chunk, and then the edges of each type in each
 /// partition. The counts of different items are merged by element-wise addition.
-using cut_counts = std::vector<std::int64_t>;
+using cut_counters = std::vector<std::int64_t>;
 
 /// Splits the edge chunks into numbered work items. The items depend on the files alone, so any member may
 /// take any of them, in any order, in a group of any size. No communication happens here.
@@ -36,7 +36,7 @@ class cut_plan {
   std::size_t items() const { return items_; }
   std::uint64_t bytes() const { return bytes_; }
 
-  cut_counts zero_counts() const { return cut_counts(counts_size()); }
+  cut_counters zero_counts() const { return cut_counters(counts_size()); }
   std::size_t counts_size() const { return row_of(graph_.edge_types.size()); }
 
   /// How many items a member counts between allreduces: enough to make the allreduce a small part of the work.
@@ -68,7 +68,7 @@ class cut_plan {
 
   /// Counts a batch of an item's edges, given the partitions of the IDs from `read`. All batches of an item must go
   /// into the same `counts`, in order and once.
-  void count(std::size_t item, std::span<const std::uint32_t> partitions, cut_counts& counts) const;
+  void count(std::size_t item, std::span<const std::uint32_t> partitions, cut_counters& counts) const;
 
   /// The edge fields of the report, from the counts of all items. Throws if the metadata declares another edge count.
   cut_report report(std::span<const std::int64_t> counts) const;

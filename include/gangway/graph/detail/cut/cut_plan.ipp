@@ -33,7 +33,7 @@ GANGWAY_INLINE std::uint64_t cut_plan::items_per_merge(int members) const {
 }
 
 GANGWAY_INLINE void cut_plan::count(std::size_t item, std::span<const std::uint32_t> partitions,
-                                    cut_counts& counts) const {
+                                    cut_counters& counts) const {
   const std::size_t number = chunk_of(item);
   const auto row = std::span{counts}.subspan(row_of(chunks_[number].type));
   std::int64_t cut = 0;

@@ -35,7 +35,7 @@ class cut_worker {
     work_items& items = so_far.cursor.items;
     for (report(edge_lookup_stage, items); !items.done(); report(edge_lookup_stage, items)) {
       count_round(items, std::identity{});
-      cut_counts& counts = counter_.counts();
+      cut_counters& counts = counter_.counts();
       group_.allreduce(counts, sum);
       std::ranges::transform(so_far.counts, counts, so_far.counts.begin(), std::plus{});
       commit_();

@@ -44,7 +44,7 @@ class edge_counter {
     if (background_) background_->finish();
   }
 
-  cut_counts& counts() { return counts_; }
+  cut_counters& counts() { return counts_; }
 
  private:
   static constexpr std::size_t remote_batch_ids = 1 << 18;
@@ -66,7 +66,7 @@ class edge_counter {
   const cut_plan& plan_;
   lookup look_up_;
   observer observe_;
-  cut_counts counts_;
+  cut_counters counts_;
   cut_plan::open_chunk open_;
   batch filling_;
   std::vector<std::uint32_t> partitions_;

@@ -30,7 +30,7 @@ struct partial_halos {
 
 struct partial_cut {
   job_cursor cursor;
-  std::vector<std::int64_t> counts;  ///< See `cut_counts`.
+  std::vector<std::int64_t> counts;  ///< See `cut_counters`.
   partial_halos halos;
 
   void save(state_writer& out) const;
