@@ -13,7 +13,7 @@ import plots
 from results import OURS, Results
 
 # To be slower than one of these is a loss, which the page marks. Other columns are baselines that do less work.
-PEERS = ("Open MPI", "Gloo", "numpy", "torch", "Branchless", "upper_bound")
+PEERS = ("Open MPI", "Gloo", "numpy", "torch", "Branchless", "upper_bound", "Release")
 
 
 def number(value, digits=3):
