@@ -34,14 +34,15 @@
 #include <gangway/core/event_json.ipp>
 #include <gangway/core/event_log.ipp>
 #include <gangway/core/secret.ipp>
+#include <gangway/discovery/detail/host_parser.ipp>
 #include <gangway/discovery/detail/host_poller.ipp>
-#include <gangway/discovery/detail/host_text.ipp>
 #include <gangway/discovery/detail/slurm_lists.ipp>
 #include <gangway/discovery/fixed.ipp>
 #include <gangway/discovery/host.ipp>
 #include <gangway/discovery/host_manager.ipp>
 #include <gangway/discovery/host_snapshot.ipp>
 #include <gangway/discovery/hostfile.ipp>
+#include <gangway/discovery/join.ipp>
 #include <gangway/discovery/script.ipp>
 #include <gangway/discovery/slots.ipp>
 #include <gangway/discovery/slots_json.ipp>
@@ -245,8 +246,8 @@
 #include <gangway/store/detail/connection.ipp>
 #include <gangway/store/detail/request_reader.ipp>
 #include <gangway/store/detail/server.ipp>
+#include <gangway/store/detail/server_connection.ipp>
 #include <gangway/store/detail/service.ipp>
-#include <gangway/store/detail/session.ipp>
 #include <gangway/store/detail/table.ipp>
 #include <gangway/store/memory.ipp>
 #include <gangway/store/tcp.ipp>
@@ -269,7 +270,7 @@
 #endif
 #if defined(LIBCURL_VERSION_NUM) && LIBCURL_VERSION_NUM >= 0x075700
 #include <gangway/discovery/detail/etcd_registration.ipp>
-#include <gangway/discovery/detail/kubernetes_mirror.ipp>
+#include <gangway/discovery/detail/kubernetes_informer.ipp>
 #include <gangway/discovery/detail/kubernetes_pods.ipp>
 #include <gangway/discovery/etcd.ipp>
 #include <gangway/discovery/kubernetes.ipp>

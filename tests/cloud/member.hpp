@@ -2,5 +2,5 @@
 
 #include <gangway/store/etcd.hpp>
 
-/// Joins a group through the store, and gives the sum of its members' ranks.
+/// Joins a group through the store, and returns the sum of its members' ranks.
 int sum_of_ranks(gangway::store::etcd& store, int rank, int size);

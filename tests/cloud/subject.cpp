@@ -1,4 +1,5 @@
-// Takes settings as NAME=VALUE arguments, and then one order a line. It answers each with `ok ...` or `KIND ...`.
+// Takes settings as NAME=VALUE arguments, and then one command per line. It replies to each with `ok ...` or `KIND
+// ...`.
 #include <array>
 #include <future>
 #include <iostream>
@@ -9,6 +10,7 @@
 
 #include <fmt/ranges.h>
 
+#include <gangway/core/detail/text.hpp>
 #include <gangway/discovery/etcd.hpp>
 #include <gangway/discovery/fixed.hpp>
 #include <gangway/discovery/kubernetes.hpp>
@@ -37,9 +39,9 @@ std::string_view name_of(gw::errc code) {
   return names.at(static_cast<int>(code) - 1);
 }
 
-/// Has the test do something to the server.
-void ask_test(const std::string& favour) {
-  std::cout << "please " << favour << '\n';
+/// Asks the Python test to act on the server, and waits until it has.
+void ask_test(const std::string& action) {
+  std::cout << "please " << action << '\n';
   std::string done;
   std::getline(std::cin, done);
 }
@@ -51,17 +53,17 @@ class subject {
       settings_[each.substr(0, each.find('='))] = each.substr(each.find('=') + 1);
   }
 
-  /// An order is a verb, the milliseconds that it may take, and the rest.
-  std::string obey(const words& order) {
-    const std::string& verb = order.at(0);
-    const milliseconds allowed{std::stoi(order.at(1))};
-    const words rest{order.begin() + 2, order.end()};
+  /// A command is a verb, a timeout in milliseconds, and the arguments.
+  std::string execute(const words& command) {
+    const std::string& verb = command.at(0);
+    const milliseconds allowed{std::stoi(command.at(1))};
+    const words rest{command.begin() + 2, command.end()};
     if (verb == "discover") return as_text(policy().discover(allowed));
     if (verb == "discover-and-cancel") return discover_and_cancel(allowed);
     if (verb == "find") return fmt::to_string(fmt::join(policy().as_rendezvous()->find_driver(allowed), " "));
     if (verb == "enter") {
-      const gw::rendezvous_entry place = policy().as_rendezvous()->enter(allowed);
-      return fmt::format("{} {} {}", as_text({place.self}), place.drives ? "drives" : "joins", place.port);
+      const gw::rendezvous_entry entry = policy().as_rendezvous()->enter(allowed);
+      return fmt::format("{} {} {}", as_text({entry.self}), entry.drives ? "drives" : "joins", entry.port);
     }
     if (verb == "get") return store().get(rest.at(0), allowed).value_or("nothing");
     if (verb == "add") return std::to_string(store().add(rest.at(0), std::stoi(rest.at(1))));
@@ -77,7 +79,7 @@ class subject {
     } else if (verb == "check-discovery") {
       check_discovery(gw::discovery::fixed{rest.at(0)}.discover(allowed), rest.at(1) == "stall", allowed);
     } else {
-      throw std::invalid_argument{"no such order: " + verb};
+      throw std::invalid_argument{"no such command: " + verb};
     }
     return "";
   }
@@ -141,11 +143,11 @@ class subject {
 
 int main(int argc, char** argv) {
   cloud::subject subject{{argv + 1, argv + argc}};
-  // Reading flushes the answer before.
+  // Reading from std::cin flushes the previous reply.
   for (std::string line; std::getline(std::cin, line);) {
-    const auto order = gangway::detail::words_of(line);
+    const auto command = gangway::detail::words_of(line);
     try {
-      const std::string answer = subject.obey({order.begin(), order.end()});
+      const std::string answer = subject.execute({command.begin(), command.end()});
       std::cout << "ok " << answer << '\n';
     } catch (const gangway::error& failure) {
       std::cout << cloud::name_of(failure.code()) << ' ' << failure.what() << '\n';

@@ -36,7 +36,7 @@ gw::command parent_of_a_sleeper() {
 
 }  // namespace
 
-TEST_CASE("a command gets its arguments, variables and folder, and gives its status and both outputs") {
+TEST_CASE("a command gets its arguments, variables and folder, and returns its status and both outputs") {
   const support::scratch folder;
   auto what = shell(R"(echo "$1|$GIVEN|${HOME-none}"; pwd >&2; exit 3)");
   what.arguments.insert(what.arguments.end(), {"sh", "$(a b);'"});
@@ -62,7 +62,7 @@ TEST_CASE("a program that cannot be executed is an error that says why") {
   CHECK(why({.program = "true", .arguments = {std::string(1, '\0')}}).code() == gw::errc::invalid_argument);
 }
 
-TEST_CASE("a command is cut short by its deadline and by its output limit, but not held up by what it leaves") {
+TEST_CASE("a command is killed at its deadline or output limit, and its leftover children do not delay it") {
   CHECK(error_of([] { gw::detail::run_command(shell("sleep 600"), 20ms); }).code() == gw::errc::timed_out);
   CHECK(error_of([] { gw::detail::run_command({.program = "yes"}, 60s, 1000); }).code() == gw::errc::bad_input);
   CHECK(gw::detail::run_command(shell("head -c 1000000 /dev/zero"), 60s).output.size() == 1'000'000);
@@ -83,7 +83,7 @@ TEST_CASE("a child gets the descriptors passed to it and no others") {
   CHECK(text == "hello\n");
 }
 
-TEST_CASE("a child outlives the thread that started it, and takes its group along when destroyed") {
+TEST_CASE("a child outlives the thread that started it, and its process group is killed when it is destroyed") {
   std::optional<gw::detail::child_process> child;
   std::thread{[&] { child.emplace(parent_of_a_sleeper()); }}.join();
   const pid_t grandchild = printed_pid(*child);

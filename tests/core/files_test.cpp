@@ -29,7 +29,7 @@ auto files_in(const support::scratch& folder) {
   return std::distance(std::filesystem::directory_iterator{folder.path()}, {});
 }
 
-/// Runs `action` in a child process, and gives its wait status.
+/// Runs `action` in a child process, and returns its wait status.
 template <class Action>
 int status_of_child(Action action) {
   const pid_t child = ::fork();
@@ -41,7 +41,7 @@ int status_of_child(Action action) {
 
 }  // namespace
 
-TEST_CASE("lines keep an editor's numbers, whatever ends them") {
+TEST_CASE("lines are numbered as in an editor, with any line ending") {
   std::vector<std::string> found;
   for (const auto& [number, text] : lines_of("\xEF\xBB\xBFone\r\n\r\n  # note\n two # 2\rthree ", "list")) {
     found.push_back(fmt::format("{} {}", number, text));
@@ -50,7 +50,7 @@ TEST_CASE("lines keep an editor's numbers, whatever ends them") {
   CHECK_CONTAINS(error_of([] { lines_of("\xFF\xFEx", "list"); }).what(), "list:1: the text is UTF-16");
 }
 
-TEST_CASE("words and whole numbers") {
+TEST_CASE("text is split into words and parsed as numbers") {
   CHECK(words_of(" a\tbc  d ") == std::vector<std::string_view>{"a", "bc", "d"});
   CHECK(trim(" \t").empty());
   CHECK(parse_integer<int>("-12") == -12);
@@ -77,7 +77,7 @@ TEST_CASE("a named pipe that nobody writes is read only until the deadline") {
   writer.get();
 }
 
-TEST_CASE("a pipe that was left non-blocking carries everything") {
+TEST_CASE("a pipe that was left non-blocking is written and read in full") {
   auto ends = make_pipe(O_NONBLOCK);
   const std::string sent(1 << 20, 'x');
   auto writer = std::async(std::launch::async, [&] {
@@ -112,7 +112,7 @@ TEST_CASE("JSON errors name the source and the key") {
   CHECK_CONTAINS(error_of([&] { root["a"]["c"]; }).what(), "in.json: a lacks the key \"c\"");
 }
 
-TEST_CASE("what is no JSON is refused, with its line where that is known") {
+TEST_CASE("invalid JSON is refused, with its line where that is known") {
   const auto refusal = [](const std::string& text) {
     return std::string{error_of([&] { json_value::parse(text, "in.json"); }).what()};
   };
@@ -143,9 +143,24 @@ TEST_CASE("any text survives as a JSON string") {
   const std::string text = "a\"b\\c\n\x01 \xC3\xA9";
   CHECK(json_value::parse(json_string(text), "text").text() == text);
   CHECK(json_string("\xC3\xA9\xFF-\xC3") == "\"\xC3\xA9\xEF\xBF\xBD-\xEF\xBF\xBD\"");
+  CHECK(json_string("\b\f\r\t\x1F/") == R"("\b\f\r\t\u001f/")");
 }
 
-TEST_CASE("an output file replaces the old one only at commit, and through a link") {
+TEST_CASE("a JSON string keeps valid UTF-8 and replaces each byte of an invalid sequence") {
+  for (const std::string valid :
+       {"\x7F", "\xC2\x80", "\xE0\xA0\x80", "\xED\x9F\xBF", "\xF0\x90\x80\x80", "\xF4\x8F\xBF\xBF"}) {
+    CHECK(json_string(valid) == '"' + valid + '"');
+  }
+  // A stray continuation byte, overlong forms, a surrogate, a code point past U+10FFFF, and a truncated sequence.
+  for (const std::string invalid :
+       {"\x80", "\xC1\xBF", "\xE0\x9F\xBF", "\xF0\x8F\xBF\xBF", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82"}) {
+    std::string replaced;
+    for (std::size_t byte = 0; byte < invalid.size(); ++byte) replaced += "\xEF\xBF\xBD";
+    CHECK(json_string(invalid) == '"' + replaced + '"');
+  }
+}
+
+TEST_CASE("an atomic file replaces the old one only at commit, and follows a symbolic link") {
   const support::scratch folder;
   const auto path = folder.write("out", "old");
   std::filesystem::create_symlink(path, folder / "link");
@@ -161,7 +176,7 @@ TEST_CASE("an output file replaces the old one only at commit, and through a lin
   CHECK(files_in(folder) == 2);
 }
 
-TEST_CASE("a writer that is killed, or runs out of room, leaves nothing") {
+TEST_CASE("a writer that is killed, or runs out of space, leaves no file") {
   const support::scratch folder;
   const std::string large(1 << 20, 'x');
   CHECK(WTERMSIG(status_of_child([&] {

@@ -36,7 +36,7 @@ TEST_CASE("a secret file may be saved with any line ending, but not empty") {
   CHECK_CONTAINS(support::error_of([&] { gw::secret::from_file("/dev/zero"); }).what(), "over the limit of 4096 bytes");
 }
 
-TEST_CASE("a proof holds only for the same secret, scope, challenge and claim") {
+TEST_CASE("a handshake succeeds only with the same secret, scope, challenge and claim") {
   const gw::secret key = gw::secret::random();
   const proof::prover ours{key, "job"};
   const auto challenge = proof::make_challenge();
@@ -52,5 +52,5 @@ TEST_CASE("a proof holds only for the same secret, scope, challenge and claim") 
 
   CHECK(ours.accepts(challenge, response, ours.admit(challenge, response, 1)));
   CHECK_FALSE(ours.accepts(challenge, response, proof::verdict{}));
-  CHECK_FALSE(ours.accepts(challenge, response, proof::verdict{.mark = response.mark}));
+  CHECK_FALSE(ours.accepts(challenge, response, proof::verdict{.mac = response.mac}));
 }

@@ -1,12 +1,16 @@
+#include <map>
 #include <set>
 
 #include <sys/stat.h>
 
+#include <gangway/core/detail/os/spawn.hpp>
+#include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/discovery/callable.hpp>
 #include <gangway/discovery/detail/host_poller.hpp>
 #include <gangway/discovery/fixed.hpp>
 #include <gangway/discovery/host_manager.hpp>
 #include <gangway/discovery/hostfile.hpp>
+#include <gangway/discovery/join.hpp>
 #include <gangway/discovery/script.hpp>
 #include <gangway/discovery/slots.hpp>
 #include <gangway/testing/discovery_conformance.hpp>
@@ -100,6 +104,15 @@ TEST_CASE("a script is a path or a command line, and its failures name it") {
   CHECK(error_of([&] { erased.discover(60s, stop.get_token()); }).code() == gw::errc::revoked);
 }
 
+TEST_CASE("join needs the driver's port, and names this host after the machine by default") {
+  using gw::discovery::join;
+  CHECK(join{"head:7", {"", 2}}.discover(60s) == host_list{{gw::detail::own_host_name(), 2}});
+  CHECK(join{"[::1]:7", {"a", 1}}.find_driver(60s) == std::vector<std::string>{"[::1]:7"});
+  for (const char* bad : {"", "head", "::1", "me@head:7"}) {
+    CHECK_CONTAINS(error_of([&] { join{bad, {"a", 1}}; }).what(), "HOST:PORT");
+  }
+}
+
 TEST_CASE("every discovery policy conforms") {
   const support::scratch folder;
   const host_list hosts{{"b", 2}, {"a", 1}};
@@ -124,18 +137,18 @@ TEST_CASE("every discovery policy conforms") {
 
 TEST_CASE("the conformance suite catches policies that break the contract") {
   const host_list hosts{{"a", 1}, {"b", 1}};
-  host_list world;
-  const auto breach = [&](auto function) {
-    world = hosts;
-    const gw::testing::discovery_controls controls{.set_hosts = [&](const host_list& next) { world = next; },
-                                                   .break_source = [&] { world.clear(); },
+  host_list source;
+  const auto violation = [&](auto function) {
+    source = hosts;
+    const gw::testing::discovery_controls controls{.set_hosts = [&](const host_list& next) { source = next; },
+                                                   .break_source = [&] { source.clear(); },
                                                    .timeout = 1s};
     return error_of([&] { gw::testing::check_discovery(gw::discovery::callable{function}, hosts, controls); });
   };
-  CHECK_CONTAINS(breach([&] { return world; }).what(), "a broken source is an exception");
-  CHECK_CONTAINS(breach([&] { return host_list{hosts}; }).what(), "it follows changes");
-  CHECK_CONTAINS(breach([] { return host_list{{"a", 1}, {"a", 1}}; }).what(), "each host comes once");
-  CHECK_CONTAINS(breach([&] { return std::ranges::reverse(world), world; }).what(), "the same order");
+  CHECK_CONTAINS(violation([&] { return source; }).what(), "a broken source is an exception");
+  CHECK_CONTAINS(violation([&] { return host_list{hosts}; }).what(), "it follows changes");
+  CHECK_CONTAINS(violation([] { return host_list{{"a", 1}, {"a", 1}}; }).what(), "each host comes once");
+  CHECK_CONTAINS(violation([&] { return std::ranges::reverse(source), source; }).what(), "the same order");
 }
 
 TEST_CASE("a failed poll keeps the last list, unless there is none") {
@@ -170,7 +183,7 @@ TEST_CASE("updates say what changed, and leave earlier snapshots alone") {
   CHECK(earlier.slots_of("b") == 2);
 }
 
-TEST_CASE("a cooldown doubles up to its cap, with jitter that the seed decides") {
+TEST_CASE("a cooldown doubles up to its cap, with jitter determined by the seed") {
   const auto cooldowns = [](std::uint64_t seed) {
     gw::host_manager manager{gw::cooldown_range{10s, 60s}, seed};
     manager.update(listed("a:4,b:1"), start);

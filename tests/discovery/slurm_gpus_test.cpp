@@ -5,7 +5,7 @@
 
 #include "support/catch.hpp"
 
-TEST_CASE("a node's GPUs are counted over their types, and no other resource is") {
+TEST_CASE("a node's GPUs are summed over their types, and other resources are ignored") {
   using gangway::detail::gpus_in_gres;
   CHECK(gpus_in_gres("") == 0);
   CHECK(gpus_in_gres("gpu:2(IDX:0-1)") == 2);

@@ -1,3 +1,4 @@
+#include <gangway/discovery/detail/slurm_lists.hpp>
 #include <gangway/discovery/slurm.hpp>
 #include <gangway/testing/discovery_conformance.hpp>
 
@@ -33,7 +34,7 @@ TEST_CASE("malformed task counts are refused") {
   }
 }
 
-TEST_CASE("an allocation starts from its variables when squeue cannot be run, and then says that it cannot tell") {
+TEST_CASE("without squeue, the first poll of an allocation uses its variables, and later polls fail") {
   const support::scratch no_programs;
   const support::scoped_variables allocation{{{"PATH", no_programs.path()},
                                               {"SLURM_JOB_ID", "7"},
@@ -44,10 +45,14 @@ TEST_CASE("an allocation starts from its variables when squeue cannot be run, an
   CHECK(nodes.discover(60s) == host_list{{"n1", 4}, {"n2", 1}, {"n3", 1}});
   CHECK_CONTAINS(error_of([&] { nodes.discover(60s); }).what(), "squeue");
   CHECK(gw::total_slots(gw::discovery::slurm{{.slots = 5}}.discover(60s)) == 15);
+  CHECK(gw::total_slots(gw::discovery::slurm{{.min_total_slots = 6}}.discover(60s)) == 6);
+  CHECK(gw::discovery::slurm{{.min_total_slots = 7}}.discover(60s) == host_list{{"n1", 3}, {"n2", 3}, {"n3", 3}});
+  CHECK(gw::total_slots(gw::discovery::slurm{{.slots = 1, .min_total_slots = 7}}.discover(60s)) == 3);
+  CHECK(gw::discovery::slurm::in_allocation());
 
   const support::scoped_variables one_task{{{"SLURM_TASKS_PER_NODE", "1"}}};
   CHECK(gw::total_slots(gw::discovery::slurm{}.discover(60s)) == 24);
   const support::scoped_variables outside{{{"SLURM_JOB_NODELIST", ""}}};
-  CHECK(gw::detail::slurm_nodes().empty());
+  CHECK_FALSE(gw::discovery::slurm::in_allocation());
   CHECK_CONTAINS(error_of([] { gw::discovery::slurm{}; }).what(), "sbatch or salloc");
 }

@@ -1,4 +1,4 @@
-"""What the tests of etcd and Kubernetes share."""
+"""Helpers shared by the etcd and Kubernetes tests."""
 
 import contextlib
 import http.client
@@ -15,12 +15,12 @@ from harness.basics import lacking
 
 
 def host_names(run):
-    """Those that a run of `gangway hosts --json` prints."""
+    """The host names that a run of `gangway hosts --json` prints."""
     return [host["name"] for host in json.loads(run.finish())["hosts"]]
 
 
 class Subject:
-    """tests/cloud/subject.cpp, which calls the library as it is told."""
+    """A process of tests/cloud/subject.cpp, which turns commands into library calls."""
 
     def __init__(self, settings, on, env):
         command = [*(on.prefix if on else ()), BIN_DIR / "cloud_subject", *(f"{k}={v}" for k, v in settings.items())]
@@ -42,11 +42,11 @@ class Subject:
         self.tell(verb, *rest, **options)
         return self.answer()
 
-    def comes_to_list(self, hosts):
+    def wait_for_hosts(self, hosts):
         until(lambda: self.ask("discover") == f"ok {hosts}".strip(), f"the hosts {hosts}")
 
     def check_discovery(self, set_hosts, break_source, stall_source):
-        """Runs the conformance suite, whose controls are the test's. Gives its verdict."""
+        """Runs the conformance suite, with these functions as its controls, and returns its result."""
         set_hosts({"a": "1", "b": "2"})
         self.tell("check-discovery", "a:1,b:2", "stall" if stall_source else "no-stall")
         while (words := self.answer().split())[0] == "please":
@@ -87,7 +87,7 @@ class CloudTest(EngineTest):
         return made
 
     def freeze(self, pid_file):
-        """Stops one of the test's servers, and gives the function that wakes it."""
+        """Sends SIGSTOP to one of the test's servers, and returns a function that resumes it."""
         pid = int(pid_file.read_text())
 
         def thaw():
@@ -104,15 +104,15 @@ class CloudTest(EngineTest):
         self.assertEqual([run.finish() for run in others], [""] * len(others))
 
 
-class Relay(http.server.ThreadingHTTPServer):
-    """Stands before a real server, so that a test can see each request, and act at that moment or lose the answer."""
+class Proxy(http.server.ThreadingHTTPServer):
+    """A proxy for a real server, with which a test can see each request, act just before it, or drop the reply."""
 
     def __init__(self, connect, tls=None):
         super().__init__(("127.0.0.1", 0), Forwarding)
         self.connect = connect
         self.before = lambda path: None
-        self.loses_answer = lambda path: False
-        self.seen = []  # The path and the status of each.
+        self.drops_reply = lambda path: False
+        self.seen = []  # The path and the status of each request.
         self.streamed = b""
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
@@ -137,7 +137,7 @@ class Forwarding(http.server.BaseHTTPRequestHandler):
             real.request(self.command, self.path, body or None, dict(self.headers))
             reply = real.getresponse()
             self.server.seen.append((self.path, reply.status))
-            if self.server.loses_answer(self.path):
+            if self.server.drops_reply(self.path):
                 return
             self.send_response_only(reply.status)
             self.send_header("Transfer-Encoding", "chunked")

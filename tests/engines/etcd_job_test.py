@@ -12,14 +12,14 @@ class Jobs(CloudTest):
     def setUp(self):
         self.hosts = self.start(Hosts(4, "nameless"))
         self.etcd = self.start(Etcd(on=self.hosts.head))
-        self.meeting = ["--etcd", self.etcd.url, "--etcd-job", "nightly cut"]
+        self.etcd_flags = ["--etcd", self.etcd.url, "--etcd-job", "nightly cut"]
 
     def run_on(self, name, *flags):
         sizes = ["--slots-per-host", 2, "-n", 6, "--min-np", 2]
-        return self.gangway(*self.graph.cut, *self.meeting, "--etcd-lease", 8, *sizes, *flags, on=self.hosts[name])
+        return self.gangway(*self.graph.cut, *self.etcd_flags, "--etcd-lease", 8, *sizes, *flags, on=self.hosts[name])
 
     def start_job(self, *flags):
-        """Gives the driver's host and run, and the others' runs by host, once all six workers work."""
+        """Returns the driver's host and run, and the others' runs by host, once all six workers are running."""
         runs = {name: self.run_on(name, *flags) for name in ("n1", "n2", "n3")}
         [name] = until(lambda: [name for name in runs if runs[name].events("driver_started")], "a driver")
         driver = runs.pop(name)
@@ -27,7 +27,7 @@ class Jobs(CloudTest):
         return name, driver, runs
 
     def listed(self):
-        printed = self.launch(GANGWAY, "hosts", *self.meeting, "--json", on=self.hosts.head).finish()
+        printed = self.launch(GANGWAY, "hosts", *self.etcd_flags, "--json", on=self.hosts.head).finish()
         return {host["name"]: host["slots"] for host in json.loads(printed)["hosts"]}
 
     @essential
@@ -41,7 +41,7 @@ class Jobs(CloudTest):
         self.assert_all_succeed(driver, others.values())
         self.assertEqual(self.listed(), {})
 
-    def test_the_job_works_on_while_etcd_restarts_and_then_grows(self):
+    def test_the_job_continues_while_etcd_restarts_and_then_grows(self):
         gate = self.gate_at(10)
         _, driver, others = self.start_job()
         gate.wait(driver)
@@ -89,22 +89,22 @@ class Jobs(CloudTest):
     def test_any_program_runs_on_hosts_of_different_sizes(self):
         program = ["--", "sh", "-c", 'echo "$(hostname) $WORLD_SIZE"']
         runs = [
-            self.gangway("run", *self.meeting, "--slots-per-host", slots, "-n", 3, *program, on=self.hosts[name])
+            self.gangway("run", *self.etcd_flags, "--slots-per-host", slots, "-n", 3, *program, on=self.hosts[name])
             for name, slots in [("n1", 1), ("n2", 2)]
         ]
         self.assertCountEqual(re.findall(r"n\d \d", "".join(run.finish() for run in runs)), ["n1 3", "n2 3", "n2 3"])
 
-    def test_mistakes_are_named(self):
-        for flags, status, complaint in [
-            (self.meeting[:2], 2, "--etcd-job"),
-            ([*self.meeting, "-H", "n1"], 2, "no other flag names the hosts"),
-            ([*self.meeting, "--kubernetes-service", "cut"], 2, "excludes"),
-            ([*self.meeting, "--etcd-cacert", "ca.crt"], 2, "write https"),
+    def test_bad_settings_are_reported(self):
+        for flags, status, message in [
+            (self.etcd_flags[:2], 2, "--etcd-job"),
+            ([*self.etcd_flags, "-H", "n1"], 2, "no other flag may name the hosts"),
+            ([*self.etcd_flags, "--kubernetes-service", "cut"], 2, "excludes"),
+            ([*self.etcd_flags, "--etcd-cacert", "ca.crt"], 2, "write https"),
             (["--etcd", f"{self.hosts['n1'].address}:1", "--etcd-job", "j"], 1, "cannot reach etcd at http://"),
         ]:
             run = self.launch(GANGWAY, "hosts", *flags, on=self.hosts.head)
             run.finish(status)
-            self.assertIn(complaint, run.errors)
+            self.assertIn(message, run.errors)
 
 
 if __name__ == "__main__":

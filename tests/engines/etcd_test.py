@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from cloud_parts import CloudTest, Relay, host_names
+from cloud_parts import CloudTest, Proxy, host_names
 from harness import GANGWAY, PATIENCE, Etcd, Hosts, essential, main, need, until
 from harness.basics import output_of
 
@@ -34,7 +34,7 @@ def call(etcd, method, **fields):
 
 @contextmanager
 def reserved_port():
-    """The kernel gives it to nobody else, but a server that also sets SO_REUSEADDR, as etcd does, can listen on it."""
+    """A port that the kernel assigns to nobody else. But a server that also sets SO_REUSEADDR, as etcd does, can listen on it."""
     with socket.socket() as holder:
         holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         holder.bind(("127.0.0.1", 0))
@@ -50,9 +50,9 @@ class OneMember(CloudTest):
     def client(self, **settings):
         return self.subject(**{"etcd": self.etcd.url, "job": self.folder.name, **settings})
 
-    def relay(self):
-        relay = self.start(Relay(lambda: connect(self.etcd)))
-        return relay, f"127.0.0.1:{relay.server_port}"
+    def proxy(self):
+        proxy = self.start(Proxy(lambda: connect(self.etcd)))
+        return proxy, f"127.0.0.1:{proxy.server_port}"
 
     @essential
     def test_members_form_a_group_and_leave_no_key(self):
@@ -62,23 +62,23 @@ class OneMember(CloudTest):
         self.assertEqual([member.answer() for member in members], ["ok 15"] * 6)
         self.assertNotIn("kvs", call(self.etcd, "kv/range", **folder(f"gangway/v1/stores/{self.folder.name}/keys")))
 
-    def test_a_change_whose_answer_is_lost_counts_once(self):
-        relay, address = self.relay()
-        relay.loses_answer = lambda path: path == "/v3/kv/txn"
+    def test_an_update_whose_reply_is_lost_is_applied_once(self):
+        proxy, address = self.proxy()
+        proxy.drops_reply = lambda path: path == "/v3/kv/txn"
         for order, answer in [(("add", "n", 5), "ok 5"), (("add", "n", 5), "ok 10"), (("erase", "n"), "ok existed")]:
-            relay.seen.clear()
+            proxy.seen.clear()
             self.assertEqual(self.client(etcd=f"{address},{self.etcd.url}").ask(*order), answer)
-            self.assertIn(("/v3/kv/txn", 200), relay.seen)
+            self.assertIn(("/v3/kv/txn", 200), proxy.seen)
 
-    def test_a_wait_outlives_a_compaction(self):
-        relay, address = self.relay()
+    def test_a_wait_survives_a_compaction(self):
+        proxy, address = self.proxy()
 
         def write_and_compact(path):
             if path == "/v3/watch":
                 self.client().ask("fill", "awaited", 3)
                 call(self.etcd, "kv/compaction", revision=call(self.etcd, "kv/put", key="AA==")["header"]["revision"])
 
-        relay.before = write_and_compact
+        proxy.before = write_and_compact
         self.assertEqual(self.client(etcd=address, request_ms=600_000).ask("get", "awaited"), "ok xxx")
 
     def test_the_limit_on_values(self):
@@ -86,7 +86,7 @@ class OneMember(CloudTest):
         self.assertEqual(client.ask("fill", "k" * 8192, 1_500_000), "ok")
         self.assertRegex(client.ask("fill", "k", 1_500_001), "invalid_argument .* up to 1500000 bytes")
 
-    def test_an_endless_answer_is_cut_off(self):
+    def test_an_endless_response_is_cut_off(self):
         with socket.create_server(("127.0.0.1", 0)) as server:
             server.settimeout(PATIENCE)
             client = self.client(etcd=f"127.0.0.1:{server.getsockname()[1]}", request_ms=600_000)
@@ -98,12 +98,12 @@ class OneMember(CloudTest):
         self.assertRegex(client.answer(), "protocol .* over the limit")
 
     def test_no_proxy_is_used(self):
-        relay, address = self.relay()
+        proxy, address = self.proxy()
         proxies = {"http_proxy": address, "all_proxy": address, "no_proxy": "", "NO_PROXY": ""}
         self.assertEqual(self.client(env=proxies).ask("discover"), "ok")
-        self.assertEqual(relay.seen, [])
+        self.assertEqual(proxy.seen, [])
 
-    def test_a_silent_server_holds_no_call_up(self):
+    def test_calls_to_a_hung_server_time_out_or_are_cancelled(self):
         thaw = self.freeze(self.etcd.folder / "etcd.pid")
         self.assertRegex(self.client(request_ms=600_000).ask("discover-and-cancel", seconds=0.2), "^revoked")
         self.assertRegex(self.client(patience_ms=300).ask("add", "n", 1), "timed_out etcd at .* did not answer")
@@ -111,11 +111,13 @@ class OneMember(CloudTest):
         thaw()
 
     def test_settings_that_cannot_work(self):
-        for settings, complaint in [
+        for settings, message in [
             ({"etcd": " , "}, "no etcd endpoint"),
             ({"etcd": "ftp://127.0.0.1"}, "should be like"),
             ({"etcd": f"{self.etcd.url}/v3"}, "should be like"),
             ({"etcd": "127.0.0.1:99999"}, "should be like"),
+            ({"etcd": "127.0.0.1?x"}, "should be like"),
+            ({"etcd": "127.0.0.%31"}, "should be like"),
             ({"etcd": self.etcd.url.replace("//", "//me:word@")}, "takes no user or password$"),
             ({"authority": "ca.crt"}, "would not use the TLS files"),
             ({"key": "client.key"}, "needs its certificate"),
@@ -123,7 +125,7 @@ class OneMember(CloudTest):
             ({"name": "-x"}, "not a host name"),
             ({"lease": 1}, "from 2 to 3600"),
         ]:
-            self.assertRegex(self.client(**settings).ask("discover"), complaint)
+            self.assertRegex(self.client(**settings).ask("discover"), message)
 
     @essential
     def test_one_of_many_drives_and_the_others_find_it(self):
@@ -145,7 +147,7 @@ class OneMember(CloudTest):
             host.leave()
         self.assertEqual([late.ask("find"), late.ask("discover")], ["ok", "ok late:1"])
 
-    def test_nobody_defers_to_a_dead_driver(self):
+    def test_a_new_driver_is_elected_after_a_dead_drivers_lease_expires(self):
         dead = self.client(name="a", slots=9, lease=3)
         self.assertEqual(dead.ask("enter"), "ok a:9 drives 0")
         dead.kill()
@@ -162,7 +164,7 @@ class OneMember(CloudTest):
         thaw = self.freeze(self.folder / "pid")
         self.assertEqual(new.ask("enter"), "ok new:1 drives 0")
         thaw()
-        new.comes_to_list("new:1,old:1")
+        new.wait_for_hosts("new:1,old:1")
         self.assertEqual(old.ask("discover"), "ok")
 
 
@@ -218,7 +220,7 @@ class OwnServers(CloudTest):
         hosts = [GANGWAY, "hosts", "--etcd", etcd.url, "--etcd-job", "j", "--etcd-user", "me", "--json"]
         self.assertEqual(host_names(self.launch(*hosts, env={"ETCDCTL_PASSWORD": password})), ["a", "b", "c"])
 
-    def test_leases_that_ran_out_in_a_partition_come_back_and_no_host_is_withdrawn(self):
+    def test_leases_that_expire_in_a_partition_are_renewed_and_no_host_is_removed(self):
         hosts = self.start(Hosts(2, "ipv6", "nameless"))
         etcd = self.start(Etcd(on=hosts.head))
         driver, other, observer = (
@@ -228,14 +230,14 @@ class OwnServers(CloudTest):
         self.assertEqual([driver.ask("announce", "n1:7"), driver.ask("discover")], ["ok", "ok n1:1,n2:1"])
 
         hosts.cut("head")
-        observer.comes_to_list("")
+        observer.wait_for_hosts("")
         hosts.heal()
         self.assertEqual(driver.ask("discover"), "ok n1:1,n2:1")
-        observer.comes_to_list("n1:1,n2:1")
+        observer.wait_for_hosts("n1:1,n2:1")
         until(lambda: other.ask("find") == "ok n1:7", "the driver's address")
 
         other.kill()
-        driver.comes_to_list("n1:1")
+        driver.wait_for_hosts("n1:1")
         driver.leave()
         observer.leave()
 
@@ -269,7 +271,7 @@ class ThreeMembersWithTls(CloudTest):
         self.assertEqual(self.client().ask("check-store"), "ok")
 
     def test_certificates_are_checked_both_ways(self):
-        for files, complaint in [
+        for files, message in [
             ({"authority": "stranger.crt"}, "unauthorized .* is not trusted"),
             ({"authority": None}, "unauthorized .* is not trusted"),
             ({"certificate": None, "key": None}, "unauthorized .* certificate may be missing"),
@@ -277,16 +279,16 @@ class ThreeMembersWithTls(CloudTest):
             ({"authority": "absent.crt"}, "bad_input .*absent.crt"),
             ({"key": "stranger.key"}, "bad_input cannot use the TLS files"),
         ]:
-            self.assertRegex(self.client(**files).ask("add", "n", 1), complaint)
+            self.assertRegex(self.client(**files).ask("add", "n", 1), message)
 
     def test_the_command_takes_the_certificates(self):
         self.assertRegex(self.client(name="a").ask("enter"), "drives")
-        meeting = ["--etcd", ",".join(self.endpoints), "--etcd-job", self.folder.name]
+        etcd_flags = ["--etcd", ",".join(self.endpoints), "--etcd-job", self.folder.name]
         own = ["--etcd-cert", self.keys / "client.crt", "--etcd-key", self.keys / "client.key"]
-        run = self.launch(GANGWAY, "hosts", *meeting, "--etcd-cacert", self.keys / "ca.crt", *own, "--json")
+        run = self.launch(GANGWAY, "hosts", *etcd_flags, "--etcd-cacert", self.keys / "ca.crt", *own, "--json")
         self.assertEqual(host_names(run), ["a"])
 
-    def test_others_take_over_from_a_member_that_is_silent_or_dead(self):
+    def test_clients_fail_over_from_a_hung_or_dead_member(self):
         waiter, writer, driver = (self.client(request_ms=1000, lease=10) for _ in range(3))
         self.assertRegex(driver.ask("enter"), "drives")
         self.assertEqual(writer.ask("add", "n", 1), "ok 1")
@@ -305,7 +307,7 @@ class ThreeMembersWithTls(CloudTest):
 
 
 class Member(Etcd):
-    """Serves TLS at `endpoint`. The script sees that it is ready through a second, plain port."""
+    """Serves TLS at `endpoint`. etcd.sh checks its health through a second, plain port."""
 
     def __init__(self, keys, peers, number, endpoint, plain_port):
         self._ports = f"{plain_port} {peers[number].rpartition(':')[2]}\n"

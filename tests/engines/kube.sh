@@ -33,7 +33,7 @@ start)
   umask 077; mkdir -p "$dir/serviceaccount"; cd "$dir"
   self=$(dirname "$etcd")/kube.sh
   trap 'tail -n 5 "$dir"/*.log >&2 || true; "$self" stop "$dir"' EXIT
-  # Debian's etcd cannot be asked for watch progress; unless it reports unasked, some API watches fail with 504.
+  # Debian's etcd cannot be asked for watch progress; without periodic reports, some API watches fail with 504.
   LISTEN_ADDRESS=$loopback "$etcd" start "$dir/etcd" --experimental-watch-progress-notify-interval=500ms
   if [ ! -s port ]; then
     new=(openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 30)

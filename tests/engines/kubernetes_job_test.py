@@ -22,7 +22,7 @@ class Cluster(CloudTest):
         cls.server = cls.start_shared(Kubernetes(on=cls.hosts.head))
 
     def start_job(self, *flags):
-        """Gives the pods and their driver's run, once all six workers work."""
+        """Returns the pods and their driver's run, once all six workers are running."""
         self.job = ExampleJob(self, self.server)
         pods = [self.job.schedule(index, self.hosts.nodes[index]) for index in range(3)]
         for pod in reversed(pods):
@@ -55,13 +55,13 @@ class Ipv6(Cluster):
         [rule] = api.must("GET", "roles/gangway")["rules"]
         for verb in rule["verbs"]:
             api.must("PATCH", "roles/gangway", {"rules": [{**rule, "verbs": list(set(rule["verbs"]) - {verb})}]})
-            until(lambda verb=verb: f"cannot {verb} resource" in self.complaint(pods[1], hosts), f"{verb} to be missed")
+            until(lambda verb=verb: f"cannot {verb} resource" in self.errors_of(pods[1], hosts), f"{verb} to be denied")
 
         api.must("PATCH", f"pods/{pods[0].name}/status", {"status": {"phase": "Succeeded"}})
         until(lambda: "SuccessCriteriaMet" in str(api.must("GET", "jobs/cut")["status"]), "the job's success")
 
     @staticmethod
-    def complaint(pod, command):
+    def errors_of(pod, command):
         run = pod.execute(*command)
         run.wait()
         return run.errors
@@ -73,7 +73,7 @@ class Faults(Cluster):
         pods, driver = self.start_job()
         gate.wait(driver)
 
-        # Nothing signals the pod, so it is Kubernetes' word alone that takes it out of the job.
+        # Nothing signals the pod, so only its deletion in the API removes it from the job.
         self.job.api.must("DELETE", f"pods/{pods[1].name}")
         gate.creep_until(driver, "generation_ready", size=4)
 

@@ -114,7 +114,7 @@ class Pod:
         return self._test.launch(*enter, *command, on=self.host, env=environment)
 
     def start(self, *more_flags):
-        """Runs the manifest's command, with the test's folder for every volume. Its status follows."""
+        """Runs the manifest's command, with the test's folder for every volume. Then marks the pod as running."""
         [container] = self._spec["containers"]
 
         def mounted(text):
@@ -129,7 +129,7 @@ class Pod:
         return self.run
 
     def outer_pid(self, inner):
-        """What this machine calls a process of the running container."""
+        """The PID, outside the container, of the process that has PID `inner` inside it."""
         for each in self.host.processes():
             if re.search(rf"NSpid:.*\t{each.pid}\t{inner}\n", Path(f"/proc/{each.pid}/status").read_text()):
                 return each.pid

@@ -5,7 +5,7 @@ import shutil
 import ssl
 import urllib.request
 
-from cloud_parts import CloudTest, Relay, host_names
+from cloud_parts import CloudTest, Proxy, host_names
 from harness import GANGWAY, Kubernetes, essential, main, until
 from kubernetes_parts import Api
 
@@ -33,11 +33,11 @@ class Discovery(CloudTest):
         env = {**self.server.environment, **(env or {})}
         return self.subject(env=env, **{"account": self.account, **source, **settings})
 
-    def relay(self):
+    def proxy(self):
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(self.server.folder / "server.crt", self.server.folder / "server.key")
-        relay = self.start(Relay(self.api.connect, tls))
-        return relay, {"KUBERNETES_SERVICE_PORT": str(relay.server_port)}
+        proxy = self.start(Proxy(self.api.connect, tls))
+        return proxy, {"KUBERNETES_SERVICE_PORT": str(proxy.server_port)}
 
     def add_pod(self, name, *addresses, labels=None, **spec):
         spec["containers"] = [{"name": "c", "image": "none"}]
@@ -70,13 +70,13 @@ class Discovery(CloudTest):
             self.clear()
             add_hosts(hosts)
 
-        def spoil_token():
+        def invalidate_token():
             (self.account / "token").write_text("expired")
 
         def stall():
             repairs.append(self.freeze(self.server.folder / "kube-apiserver.pid"))
 
-        self.assertEqual(client.check_discovery(set_hosts, spoil_token, stall if may_stall else None), "ok")
+        self.assertEqual(client.check_discovery(set_hosts, invalidate_token, stall if may_stall else None), "ok")
 
     def test_it_conforms_on_pods(self):
         def add_hosts(hosts):
@@ -96,7 +96,7 @@ class Discovery(CloudTest):
 
     @essential
     def test_one_watch_follows_pods_through_their_lives(self):
-        relay, env = self.relay()
+        proxy, env = self.proxy()
         client = self.client(env, slots=2)
         self.add_pod("w-10-a", "10.77.0.10", hostname="w-10")
         self.add_pod("w-2-a", "10.77.0.2", hostname="w-2", labels={"gangway/slots": "4"})
@@ -107,14 +107,14 @@ class Discovery(CloudTest):
         self.assertEqual(client.ask("find"), "ok 10.77.0.1:29450")
 
         self.assertIn("deletionTimestamp", self.api.must("DELETE", "pods/w-0-old")["metadata"])
-        client.comes_to_list("w-2-a:4,w-10-a:2")
+        client.wait_for_hosts("w-2-a:4,w-10-a:2")
         self.assertEqual(client.ask("find"), "ok")
         self.add_pod("w-0-new", "fd77::3", "10.77.0.3", hostname="w-0")
         self.api.must("PATCH", "pods/w-2-a/status", {"status": {"phase": "Failed"}})
         self.api.must("DELETE", "pods/w-10-a")
-        client.comes_to_list("w-0-new:2")
+        client.wait_for_hosts("w-0-new:2")
         self.assertEqual(client.ask("find"), "ok [fd77::3]:29450 10.77.0.3:29450")
-        self.assertEqual(["watch=" in path for path, _ in relay.seen], [False, True])
+        self.assertEqual(["watch=" in path for path, _ in proxy.seen], [False, True])
 
     def test_the_command_takes_a_selector_and_an_account(self):
         self.add_pod("w-0", "10.77.0.1")
@@ -139,26 +139,26 @@ class Discovery(CloudTest):
         self.assertCountEqual(client.ask("find").split(), ["ok", "10.77.0.1:29450", "[fd77::1]:29450"])
 
     def test_an_expired_page_or_watch_leads_to_a_new_list(self):
-        relay, env = self.relay()
+        proxy, env = self.proxy()
         for name in "abcde":
             self.add_pod(name, "10.77.0.1")
 
         def change_before(request, pod):
             def act(path):
                 if request in path:
-                    relay.before = lambda path: None
+                    proxy.before = lambda path: None
                     self.api.must("DELETE", f"pods/{pod}")
                     self.expire_versions()
 
-            relay.before = act
+            proxy.before = act
 
         change_before("continue=ey", "a")
         self.assertEqual(self.client(env, page=2).ask("discover"), "ok b:1,c:1,d:1,e:1")
-        self.assertEqual([status for _, status in relay.seen], [200, 410, 200, 200, 200])
+        self.assertEqual([status for _, status in proxy.seen], [200, 410, 200, 200, 200])
 
         change_before("watch=", "b")
-        self.client(env).comes_to_list("c:1,d:1,e:1")
-        self.assertRegex(relay.streamed, b'"type":"ERROR".*"code":410')
+        self.client(env).wait_for_hosts("c:1,d:1,e:1")
+        self.assertRegex(proxy.streamed, b'"type":"ERROR".*"code":410')
 
     def test_a_pod_enters_once_it_is_listed(self):
         self.add_pod("w-0-a", hostname="w-0")
@@ -167,7 +167,7 @@ class Discovery(CloudTest):
         self.assertEqual(self.client(name="w-1-a").ask("enter"), "ok w-1-a:1 joins 29450")
         extra, by_address = self.client(name="extra"), self.client()
         for client in (extra, by_address):  # Each has the list before its short wait.
-            client.comes_to_list("w-1-a:1,extra:1")
+            client.wait_for_hosts("w-1-a:1,extra:1")
         self.assertRegex(extra.ask("enter", seconds=2), "timed_out no pod .* has index 0")
         self.assertRegex(
             by_address.ask("enter", seconds=2), "timed_out none of the 2 live pods .* address of this host"
@@ -181,8 +181,8 @@ class Discovery(CloudTest):
         self.add_pod("w-2-a", "127.0.0.1", hostname="w-2")
         self.assertRegex(self.client().ask("enter"), "bad_input several pods have this host's address")
 
-    def test_mistakes_are_named(self):
-        for settings, complaint in [
+    def test_bad_settings_are_reported(self):
+        for settings, message in [
             ({"selector": "a=b&limit=1"}, "invalid_argument the Kubernetes API at .* answered 400"),
             ({"selector": " "}, "either a service or a selector"),
             ({"service": "s,x=y"}, "lower-case letters"),
@@ -190,25 +190,25 @@ class Discovery(CloudTest):
             ({"env": {"KUBERNETES_SERVICE_HOST": ""}}, "not a Kubernetes pod"),
             ({"env": {"KUBERNETES_SERVICE_HOST": "localhost"}}, "unauthorized .* is not trusted"),
         ]:
-            self.assertRegex(self.client(**settings).ask("enter"), complaint)
+            self.assertRegex(self.client(**settings).ask("enter"), message)
 
-        for file, text, complaint in [
+        for file, text, message in [
             ("namespace", "kube-system", "unauthorized .* 403: pods is forbidden"),
             ("token", "expired", "unauthorized .* 401"),
             ("token", "a\r\nX-Header: b", "bad_input .* one line"),
             ("token", "\n", "bad_input .*/token is empty"),
         ]:
             (self.account / file).write_text(text)
-            self.assertRegex(self.client().ask("enter"), complaint)
+            self.assertRegex(self.client().ask("enter"), message)
 
-    def test_a_bad_label_is_an_error_until_it_is_mended(self):
+    def test_a_bad_label_is_an_error_until_it_is_fixed(self):
         client = self.client()
         self.add_pod("a", "10.77.0.1")
         self.assertEqual(client.ask("discover"), "ok a:1")
         self.api.must("PATCH", "pods/a", {"metadata": {"labels": {"gangway/slots": "two"}}})
-        until(lambda: "gangway/slots of a should be a number" in client.ask("discover"), "the complaint")
+        until(lambda: "gangway/slots of a should be a number" in client.ask("discover"), "the error")
         self.api.must("PATCH", "pods/a", {"metadata": {"labels": {"gangway/slots": "2"}}})
-        client.comes_to_list("a:2")
+        client.wait_for_hosts("a:2")
 
 
 if __name__ == "__main__":

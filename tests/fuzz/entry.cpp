@@ -1,5 +1,5 @@
-// libFuzzer's way into the target that GANGWAY_FUZZ_TARGET names. Its seeds go to the folder GANGWAY_FUZZ_SEEDS, if
-// set.
+// libFuzzer's entry points, for the target that GANGWAY_FUZZ_TARGET names. If GANGWAY_FUZZ_SEEDS is set, the target's
+// seed inputs are written to that folder.
 #include <cstdint>
 #include <fstream>
 

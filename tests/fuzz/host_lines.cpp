@@ -1,5 +1,7 @@
 // Hostfiles and the output of discovery scripts, and addresses with a port.
-#include <gangway/discovery/detail/host_text.hpp>
+#include <fmt/format.h>
+
+#include <gangway/discovery/detail/host_parser.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
 
 #include "target.hpp"

@@ -13,7 +13,7 @@ template <class Expand>
 void check_list(std::string_view text, Expand expand) {
   const auto items = fuzz::attempt([&] { return expand(text); }).value;
   if (!items) return;
-  fuzz::require(items->size() <= most_listed_hosts, "a list stays within the limit");
+  fuzz::require(items->size() <= max_hosts, "a list stays within the limit");
   if (items->size() > 1000) return;
   fuzz::require(expand(fmt::format("{}", fmt::join(*items, ","))) == *items, "a list survives a round trip");
 }

@@ -1,4 +1,4 @@
-// What the store's server reads from a client, while another waits at a barrier.
+// The store server's parsing of one client's requests, while another client waits at a barrier.
 #include <array>
 
 #include <gangway/store/detail/service.hpp>
@@ -17,35 +17,35 @@ std::string request(const Fields&... fields) {
   return out.bytes();
 }
 
-struct conversation {
+struct transcript {
   std::array<std::string, 2> replies;
   fuzz::outcome<std::string> unserved;
 
-  bool operator==(const conversation&) const = default;
+  bool operator==(const transcript&) const = default;
 };
 
-conversation serve_in_steps(std::string_view stream, std::size_t step) {
-  conversation heard;
+transcript serve_in_steps(std::string_view stream, std::size_t step) {
+  transcript result;
   store_service service;
-  store_service::client talker{.reply = [&](std::string_view bytes) { heard.replies[0] += bytes; }};
-  store_service::client waiter{.reply = [&](std::string_view bytes) { heard.replies[1] += bytes; }};
+  store_service::client sender{.reply = [&](std::string_view bytes) { result.replies[0] += bytes; }};
+  store_service::client waiter{.reply = [&](std::string_view bytes) { result.replies[1] += bytes; }};
   service.serve(waiter, request(op::validate, store_protocol::magic, op::barrier, "b", std::int64_t{2}));
-  heard.unserved = fuzz::attempt([&] {
+  result.unserved = fuzz::attempt([&] {
     std::string input;
     for (std::size_t at = 0; at < stream.size(); at += step) {
       input += stream.substr(at, step);
-      input.erase(0, service.serve(talker, input));
+      input.erase(0, service.serve(sender, input));
     }
     return input;
   });
-  service.part_with(talker);
-  fuzz::require(heard.replies[1].size() <= 1, "a wait is answered at most once");
+  service.disconnect(sender);
+  fuzz::require(result.replies[1].size() <= 1, "a wait is answered at most once");
 
-  const std::string last_words = heard.replies[0];
+  const std::string before_disconnect = result.replies[0];
   service.serve(waiter, request(op::set, "a", "9", op::set, "b", "9", op::get, "a"));
-  fuzz::require(heard.replies[1].ends_with(request("9")), "the store still serves the others");
-  fuzz::require(heard.replies[0] == last_words, "a client that has gone is told nothing");
-  return heard;
+  fuzz::require(result.replies[1].ends_with(request("9")), "the store still serves the others");
+  fuzz::require(result.replies[0] == before_disconnect, "a disconnected client gets no more replies");
+  return result;
 }
 
 void check(std::string_view input) {

@@ -15,7 +15,7 @@ namespace fuzz {
 
 using texts = std::vector<std::string>;
 
-/// Each source file defines one, under the file's own name.
+/// A fuzz target. Each source file defines one, named after the file.
 struct target {
   target(const char* name, void (*check)(std::string_view), texts (*seeds)()) : check{check}, seeds{seeds} {
     all()[name] = this;
@@ -36,7 +36,7 @@ inline void require(bool holds, const char* property) {
   std::abort();
 }
 
-/// A parser's answer, or else its refusal.
+/// A parser's result, or else its error message.
 template <class Value>
 struct outcome {
   std::optional<Value> value;
@@ -45,7 +45,7 @@ struct outcome {
   bool operator==(const outcome&) const = default;
 };
 
-/// Any exception but Gangway's own escapes, and so is a finding.
+/// Catches only `gangway::error`. Any other exception escapes, and the fuzzer reports it.
 template <class Parse>
 auto attempt(Parse parse) -> outcome<decltype(parse())> {
   try {
@@ -61,7 +61,7 @@ inline std::size_t take_choice(std::string_view& input) {
   return input.empty() ? 0 : static_cast<unsigned char>(std::exchange(input, input.substr(1)).front());
 }
 
-/// Each of the texts behind each first byte below `choices`.
+/// Every text, prefixed with every first byte below `choices`.
 inline texts with_choices(int choices, const texts& bodies) {
   texts all;
   for (int choice = 0; choice < choices; ++choice) {

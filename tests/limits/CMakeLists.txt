@@ -1,3 +1,3 @@
 gangway_add_folder_tests()
-# That check opens a pipe, and takes a lack of descriptors for a bad object.
+# UBSan's vptr check opens a pipe, and reports a false error when a test has used up the file descriptors.
 set_target_properties(limits_tests PROPERTIES GANGWAY_NO_SANITIZE vptr)

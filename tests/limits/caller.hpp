@@ -14,10 +14,10 @@
 
 namespace limits {
 
-/// A bare connection to one of the test's own servers, which says only what the test has it say.
+/// A raw TCP connection to one of the test's own servers, which sends exactly the bytes that the test gives it.
 class caller {
  public:
-  /// Takes its descriptor now, and calls later.
+  /// Opens the socket without connecting it.
   caller() = default;
   explicit caller(std::uint16_t port) { call(port); }
 
@@ -26,18 +26,18 @@ class caller {
     REQUIRE(::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&server), sizeof server) == 0);
   }
 
-  /// False if the server has hung up.
+  /// Returns false if the server has closed the connection.
   template <class... Fields>
   bool say(const Fields&... fields) const {
     gangway::detail::wire_writer out;
     (out.put(fields), ...);
-    return gangway::detail::send_all(socket_.get(), out.bytes(), patience);
+    return gangway::detail::send_all(socket_.get(), out.bytes(), timeout);
   }
 
   template <class T>
   T hear() const {
     T value{};
-    REQUIRE(gangway::detail::wait_for_any({socket_.get()}, patience));
+    REQUIRE(gangway::detail::wait_for_any({socket_.get()}, timeout));
     REQUIRE(::recv(socket_.get(), &value, sizeof value, MSG_WAITALL) == sizeof value);
     return value;
   }
@@ -48,8 +48,8 @@ class caller {
     hear<proof::verdict>();
   }
 
-  /// Reads to the end of what the server has to say, if that comes.
-  bool is_hung_up_on(gangway::deadline until = patience) const {
+  /// Discards input, and returns whether the server closes the connection by the deadline.
+  bool is_hung_up_on(gangway::deadline until = timeout) const {
     std::array<char, 65536> ignored;
     while (gangway::detail::wait_for_any({socket_.get()}, until)) {
       if (::read(socket_.get(), ignored.data(), ignored.size()) <= 0) return true;
@@ -58,13 +58,13 @@ class caller {
   }
 
   /// From now on the kernel drops every packet for it, as if its host had lost power.
-  void go_dark() const {
-    const int more_than_any_has = 255;  // A socket filter would need root.
-    REQUIRE(::setsockopt(socket_.get(), IPPROTO_IP, IP_MINTTL, &more_than_any_has, sizeof(int)) == 0);
+  void drop_incoming_packets() const {
+    const int unreachable_ttl = 255;  // A socket filter would need root.
+    REQUIRE(::setsockopt(socket_.get(), IPPROTO_IP, IP_MINTTL, &unreachable_ttl, sizeof(int)) == 0);
   }
 
  private:
-  static constexpr std::chrono::seconds patience{60};
+  static constexpr std::chrono::seconds timeout{60};
 
   gangway::detail::descriptor socket_{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
 };

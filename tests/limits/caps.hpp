@@ -14,7 +14,7 @@ namespace limits {
 
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
-/// Lowers one of this process's soft limits while it lives.
+/// Lowers one of this process's soft limits for the lifetime of the object.
 class lowered_limit {
  public:
   using resource = decltype(RLIMIT_DATA);
@@ -33,12 +33,12 @@ class lowered_limit {
   rlimit usual_{};
 };
 
-/// While it lives, allocating much more than `more_memory` fails, and SIGALRM ends a test that takes two minutes.
+/// Caps memory and time: allocating much more than `more_memory` fails, and SIGALRM ends the test after two minutes.
 class capped {
  public:
   explicit capped(std::size_t more_memory = 128 * mebibyte) {
     ::alarm(120);
-    // A sanitizer holds a terabyte from the start, maps far more than it uses, and cannot go on when refused.
+    // Not under a sanitizer, which reserves a terabyte at start, maps far more than it uses, and aborts if refused.
     const std::size_t held = data_bytes();
     if (held < std::size_t{1} << 38) memory_.emplace(RLIMIT_DATA, held + more_memory);
   }

@@ -14,7 +14,7 @@ using support::error_of;
 
 namespace {
 
-/// Text in a file whose path has spaces and accents, read in each way that hosts and JSON are.
+/// Text in a file whose path has spaces and accents, to be read as a hostfile, a script's output or JSON.
 struct saved_text {
   explicit saved_text(std::string_view text) : file{folder.write("mes données/my list", text)} {}
 
@@ -28,7 +28,7 @@ struct saved_text {
 
 }  // namespace
 
-TEST_CASE("hosts as people save or print them give the clean list") {
+TEST_CASE("host lists may have any line ending, a BOM, whitespace and comments") {
   for (const char* text : {"a:2\r\nb:1\r\n", "\uFEFFa:2\nb:1\n", "\n\na:2\n \t\nb:1\n\n", "  a : 2 \n\tb\t\n",
                            "a:2\nb:1", "# hôtes\na:2 # größer\n#c:9\nb:1\n", "# hostname\na:2\nb\n", "a:2\rb:1\r"}) {
     CAPTURE(text);
@@ -39,7 +39,7 @@ TEST_CASE("hosts as people save or print them give the clean list") {
   CHECK(saved_text{"node:1\nhost\n"}.as_hostfile() == gw::host_list{{"node", 1}, {"host", 1}});
 }
 
-TEST_CASE("hosts that cannot be read for certain are refused with the line and the cause") {
+TEST_CASE("ambiguous host lists are refused with the line and the cause") {
   const std::map<std::string, std::string> causes{{"\r\nHOSTNAMES\r\na\r\n", ":2: \"HOSTNAMES\" looks like a heading"},
                                                   {"\xEF\xBB\xBFhost\na\n", ":1: \"host\" looks like a heading"},
                                                   {"host slots\na 2\n", ":1: unexpected \"slots\""},
@@ -59,14 +59,14 @@ TEST_CASE("hosts that cannot be read for certain are refused with the line and t
   }
 }
 
-TEST_CASE("JSON as people save it gives the clean value") {
+TEST_CASE("JSON may have a BOM, CRLF and extra whitespace") {
   for (const char* text :
        {R"({"é":[1]})", "\xEF\xBB\xBF{\r\n\"é\": [1]\r\n}\r\n", "\n\n {\t\"\\u00e9\" : [ 1 ] } \n\n"}) {
     CHECK(saved_text{text}.as_json().dump() == R"({"é":[1]})");
   }
 }
 
-TEST_CASE("what people take for JSON is refused with the file and the line") {
+TEST_CASE("common JSON mistakes are refused with the file and the line") {
   for (const char* text : {"{\n\"a\": 1,\n// two\n\"b\": 2\n}", "\n\n# a title\n{\"a\": 1}", "\n\ntitle\n{\"a\": 1}",
                            "{\n\"a\": 1}\n// the end\n", "{\n\"a\": 1}\n{\"a\": 2}\n",
                            "{\n\"a\": 1,\n\"b\": \"caf\xE9\"\n}", "{\r\n\"a\": 1,\r\n\"b\": \"open,\r\n\"c\": 2\r\n}",

@@ -7,10 +7,10 @@ namespace gangway {
 
 using clock = std::chrono::steady_clock;
 
-/// How long a wait may take. Options hold these.
+/// The type of every timeout and interval in the options.
 using duration = clock::duration;
 
-/// When a wait gives up. Functions that wait take one, and a length of time converts to it: `store.get("key", 5s)`.
+/// The time at which a wait gives up. A duration converts to one, counted from now: `store.get("key", 5s)`.
 class deadline {
  public:
   deadline(clock::time_point when) : when_{when} {}
@@ -25,7 +25,7 @@ class deadline {
   friend auto operator<=>(const deadline&, const deadline&) = default;
 
  private:
-  /// Keeps `hours::max()` and its like from overflowing into the past.
+  /// Clamps the length, so that a value such as `hours::max()` does not overflow into the past.
   static duration bounded(std::chrono::duration<double> length) {
     constexpr std::chrono::duration<double> longest = std::chrono::years{100};
     return std::chrono::round<duration>(std::clamp(length, -longest, longest));
@@ -36,7 +36,7 @@ class deadline {
 
 namespace detail {
 
-/// For messages.
+/// For printing a duration in a message.
 inline double in_seconds(duration length) { return std::chrono::duration<double>{length}.count(); }
 
 }  // namespace detail

@@ -7,23 +7,23 @@
 
 namespace gangway {
 
-/// What kind of thing went wrong. The numbers travel between processes, so new kinds go at the end.
+/// The category of an error. The values are sent between processes, so add new ones at the end.
 enum class errc : std::uint8_t {
   invalid_argument = 1,  ///< The caller passed something that can never work.
   out_of_range,          ///< An ID, index or name that does not exist.
   bad_input,             ///< A file or variable is missing or malformed. The message says where.
   unsupported,           ///< Well-formed, but this build or host cannot do it.
-  system,                ///< The operating system refused.
-  timed_out,             ///< A deadline passed, though nobody is known to be lost.
-  peer_lost,             ///< A member or server died, froze, left or was cut off.
+  system,                ///< A system call failed.
+  timed_out,             ///< A deadline passed, but no peer is known to have failed.
+  peer_lost,             ///< A member or server died, hung, left or became unreachable.
   mismatch,              ///< Members disagree on a call, a type or a size.
-  revoked,               ///< Somebody revoked or cancelled the work on purpose.
-  unauthorized,          ///< The other side holds another secret, or belongs to another job.
-  protocol,              ///< The other side sent something that makes no sense.
-  job_failed,            ///< A worker failed, or the job cannot go on.
+  revoked,               ///< The operation was deliberately revoked or cancelled.
+  unauthorized,          ///< The peer has a different secret, or belongs to another job.
+  protocol,              ///< The peer sent a malformed or unexpected message.
+  job_failed,            ///< A worker failed, or the job cannot continue.
 };
 
-/// The one exception that Gangway throws.
+/// The only exception type that Gangway throws.
 class error : public std::runtime_error {
  public:
   error(errc code, const std::string& message, std::optional<int> rank = std::nullopt)
@@ -31,7 +31,7 @@ class error : public std::runtime_error {
 
   errc code() const noexcept { return code_; }
 
-  /// The member that is to blame, where there is one.
+  /// The rank of the member that caused the error, if there is one.
   std::optional<int> rank() const noexcept { return rank_; }
 
  private:

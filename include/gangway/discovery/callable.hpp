@@ -7,7 +7,7 @@
 
 namespace gangway::discovery {
 
-/// The hosts that a function returns. One that may block should take the `deadline`, and keep to it.
+/// The hosts that a function returns. A function that may block should take the `deadline`, and return by it.
 template <class Function>
   requires std::is_invocable_r_v<host_list, Function&> || std::is_invocable_r_v<host_list, Function&, deadline>
 class callable {

@@ -1,35 +1,51 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
+#include <filesystem>
 #include <map>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/this_process.hpp>
-#include <gangway/discovery/detail/etcd_registration.hpp>
+#include <gangway/core/secret.hpp>
 #include <gangway/discovery/policy.hpp>
+#include <gangway/store/etcd_cluster.hpp>
+
+namespace gangway::detail {
+class etcd_client;
+class etcd_registration;
+}  // namespace gangway::detail
 
 namespace gangway::discovery {
 
 struct etcd_options {
   int slots = 1;
-  std::string host;  ///< The machine's own name by default. It need not resolve.
-  /// How long a host that has died stays listed, and a dead driver keeps its place. It is rounded up to seconds.
+  std::string host;  ///< This host's name in the job; the machine's host name by default. It need not resolve.
+  /// How long a dead host stays listed, and a dead driver stays elected. It is rounded up to seconds.
   duration lease = std::chrono::seconds{10};
 };
 
-/// The hosts that have registered in etcd under one job's name. The first to come drives. It needs the target
-/// `gangway::curl`.
+/// The hosts that have registered in etcd under one job name. The first to register is elected driver. It needs the
+/// target `gangway::curl`.
 class etcd : public rendezvous {
  public:
   etcd(const etcd_cluster& cluster, std::string_view job, const etcd_options& options = {});
+  etcd(etcd&& other) noexcept;
+  etcd& operator=(etcd&& other) noexcept;
+  ~etcd() override;
 
-  /// In the order of their names.
+  /// Sorted by name.
   host_list discover(deadline until, const std::stop_token& cancel = {});
 
   rendezvous_entry enter(deadline until) override;
@@ -39,14 +55,12 @@ class etcd : public rendezvous {
   std::vector<std::string> find_driver(deadline until) override;
 
  private:
-  host host_in(const detail::etcd_entry& entry) const;
-
   etcd_cluster cluster_;
-  detail::etcd_client client_;
-  detail::etcd_job_keys keys_;
+  std::unique_ptr<detail::etcd_client> client_;
+  std::string prefix_;  ///< Of the job's keys.
   host self_;
   std::chrono::seconds lease_;
-  std::map<std::string, host> known_;
+  std::map<std::string, host> known_;  ///< By lower-case name.
   std::unique_ptr<detail::etcd_registration> registration_;
 };
 

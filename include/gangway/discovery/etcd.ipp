@@ -1,31 +1,55 @@
 #pragma once
 
+#include <gangway/core/detail/os/this_process.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/discovery/detail/etcd_registration.hpp>
 #include <gangway/discovery/etcd.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
+
+namespace gangway::detail {
+
+inline host parse_etcd_host(const etcd_entry& entry, const etcd_job_keys& keys) {
+  const std::string_view identity = std::string_view{entry.key}.substr(keys.hosts.size());
+  const std::string_view name = identity.substr(0, identity.find('/'));
+  const auto slots = parse_integer<int>(trim(entry.value));
+  if (!is_host_name(name) || !slots || *slots < 0) {
+    fail(errc::bad_input, "the etcd key {:?} should name a host and hold its number of slots, but holds {}", entry.key,
+         excerpt(entry.value));
+  }
+  return {std::string{name}, *slots};
+}
+
+}  // namespace gangway::detail
 
 namespace gangway::discovery {
 
 GANGWAY_INLINE etcd::etcd(const etcd_cluster& cluster, std::string_view job, const etcd_options& options)
     : cluster_{cluster},
-      client_{cluster},
-      keys_{detail::etcd_folder_for("job", job)},
+      client_{std::make_unique<detail::etcd_client>(cluster)},
+      prefix_{detail::etcd_prefix_for("job", job)},
       self_{options.host.empty() ? detail::own_host_name() : options.host, options.slots},
       lease_{std::chrono::ceil<std::chrono::seconds>(options.lease)} {
   detail::check_hosts({self_});
   if (lease_ < std::chrono::seconds{2} || lease_ > std::chrono::hours{1}) {
-    detail::fail(errc::invalid_argument, "a lease in etcd should be from 2 to 3600 s, but is {}", lease_.count());
+    detail::fail(errc::invalid_argument, "the etcd lease should be from 2 to 3600 s, but is {}", lease_.count());
   }
 }
 
+GANGWAY_INLINE etcd::etcd(etcd&& other) noexcept = default;
+GANGWAY_INLINE etcd& etcd::operator=(etcd&& other) noexcept = default;
+GANGWAY_INLINE etcd::~etcd() = default;
+
 GANGWAY_INLINE host_list etcd::discover(deadline until, const std::stop_token& cancel) {
-  auto entries = detail::etcd_entries(client_.call("kv/range", detail::etcd_folder(keys_.folder), until, cancel));
-  if (registration_ && registration_->was_deposed()) return {};
-  if (!registration_ || !registration_->was_cut_off(entries)) known_.clear();
-  // A host that died and came back is there twice for a while, and its later word counts.
-  std::ranges::sort(entries, {}, &detail::etcd_entry::written);
+  const detail::etcd_job_keys keys{prefix_};
+  auto entries = detail::etcd_entries(client_->call("kv/range", detail::etcd_prefix_range(prefix_), until, cancel));
+  if (registration_ && registration_->lost_leadership()) return {};
+  if (!registration_ || !registration_->is_recovering(entries)) known_.clear();
+  // A host that restarted has two keys until its old lease expires. The newer key wins.
+  std::ranges::sort(entries, {}, &detail::etcd_entry::mod_revision);
   for (const auto& entry : entries) {
-    if (entry.key == keys_.seat && registration_ && registration_->is_deposed_by(entry)) return {};
-    if (!entry.key.starts_with(keys_.hosts)) continue;
-    const host found = host_in(entry);
+    if (entry.key == keys.driver && registration_ && registration_->is_replaced_by(entry)) return {};
+    if (!entry.key.starts_with(keys.hosts)) continue;
+    const host found = detail::parse_etcd_host(entry, keys);
     known_[detail::lower_case(found.name)] = found;
   }
   host_list hosts;
@@ -35,30 +59,20 @@ GANGWAY_INLINE host_list etcd::discover(deadline until, const std::stop_token& c
 }
 
 GANGWAY_INLINE rendezvous_entry etcd::enter(deadline until) {
-  registration_ = std::make_unique<detail::etcd_registration>(cluster_, keys_, self_, lease_);
+  registration_ = std::make_unique<detail::etcd_registration>(cluster_, detail::etcd_job_keys{prefix_}, self_, lease_);
   return {.self = self_, .drives = registration_->enter(until), .expects_driver = true};
 }
 
 GANGWAY_INLINE void etcd::announce(const std::vector<std::string>& addresses, deadline until) {
-  if (!registration_) detail::fail(errc::invalid_argument, "a host must enter before it announces");
+  if (!registration_) detail::fail(errc::invalid_argument, "etcd discovery: call enter() before announce()");
   registration_->announce(addresses, until);
 }
 
 GANGWAY_INLINE std::vector<std::string> etcd::find_driver(deadline until) {
-  const auto seat = detail::only_etcd_entry(client_.call("kv/range", detail::etcd_key(keys_.seat), until, {}));
-  const auto words = detail::words_of(seat.value);
+  const detail::etcd_job_keys keys{prefix_};
+  const auto driver = detail::only_etcd_entry(client_->call("kv/range", detail::etcd_key(keys.driver), until, {}));
+  const auto words = detail::words_of(driver.value);
   return {words.begin() + (words.empty() ? 0 : 1), words.end()};
-}
-
-GANGWAY_INLINE host etcd::host_in(const detail::etcd_entry& entry) const {
-  const std::string_view identity = std::string_view{entry.key}.substr(keys_.hosts.size());
-  const std::string_view name = identity.substr(0, identity.find('/'));
-  const auto slots = detail::parse_integer<int>(detail::trim(entry.value));
-  if (!detail::is_host_name(name) || !slots || *slots < 0) {
-    detail::fail(errc::bad_input, "etcd's key {:?} should name a host and hold its number of slots, but holds {}",
-                 entry.key, detail::excerpt(entry.value));
-  }
-  return {std::string{name}, *slots};
 }
 
 }  // namespace gangway::discovery

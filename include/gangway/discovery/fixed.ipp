@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gangway/core/detail/text.hpp>
-#include <gangway/discovery/detail/host_text.hpp>
+#include <gangway/discovery/detail/host_parser.hpp>
 #include <gangway/discovery/fixed.hpp>
 
 namespace gangway::discovery {

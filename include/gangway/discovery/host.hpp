@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/core/error.hpp>
 
 namespace gangway {
 
@@ -28,13 +32,10 @@ std::int64_t total_slots(const host_list& hosts);
 
 namespace detail {
 
-inline constexpr std::size_t most_listed_hosts = 1 << 16;
+inline constexpr std::size_t max_hosts = 1 << 16;
 inline constexpr int max_slots = 1 << 20;
 
-/// Names reach the command lines of ssh and srun, so one that could pass for an option is no name.
-bool is_host_name(std::string_view name);
-
-/// Holds a discovery policy's answer to its contract.
+/// Throws `errc::bad_input` unless the names are valid and distinct, and the slots are within the limits.
 void check_hosts(const host_list& hosts);
 
 }  // namespace detail

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/discovery/host.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway {
 
@@ -13,11 +16,6 @@ GANGWAY_INLINE std::int64_t total_slots(const host_list& hosts) {
 }  // namespace gangway
 
 namespace gangway::detail {
-
-GANGWAY_INLINE bool is_host_name(std::string_view name) {
-  return !name.empty() && name.size() <= 255 && name.front() != '-' &&
-         lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-:%") == std::string::npos;
-}
 
 GANGWAY_INLINE void check_hosts(const host_list& hosts) {
   std::unordered_set<std::string> seen;

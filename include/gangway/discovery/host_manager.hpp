@@ -15,7 +15,7 @@
 
 namespace gangway {
 
-/// How one answer from discovery differs from the one before. The numbers are flags, and are Horovod's.
+/// How a discovered host list differs from the previous one. The values are Horovod's bit flags.
 enum class host_update : std::uint8_t {
   none = 0,
   removed = 1,  ///< A host is gone, or has fewer slots.
@@ -29,24 +29,24 @@ struct cooldown_range {
   duration longest;   ///< At most an hour.
 };
 
-/// Turns discovery's answers into the hosts that a job may use, oldest first. It is a plain value with no clock and
-/// no I/O: the same calls with the same seed give the same results.
+/// Turns discovered host lists into the hosts that a job may use, oldest first, applying a blacklist with cooldowns. It
+/// reads no clock and does no I/O, so the same calls with the same seed give the same results.
 class host_manager {
  public:
-  /// Without a cooldown, a blacklisting is for ever.
+  /// Without a cooldown, a host stays blacklisted permanently.
   explicit host_manager(std::optional<cooldown_range> cooldown = std::nullopt, std::uint64_t seed = 0);
 
-  /// Takes discovery's latest answer. The result describes that answer, barred hosts included; the snapshot tells what
-  /// is usable. A list that breaks discovery's contract is an error, and changes nothing.
+  /// Applies the latest discovered list. The result describes that list, including blacklisted hosts; `snapshot()` has
+  /// the usable ones. A list that breaks the contract of `discovery_policy` is an error, and changes nothing.
   host_update update(const host_list& found, clock::time_point now);
 
-  /// The last answer again, which lets cooldowns end while discovery is slow or failing.
+  /// Applies the last list again, which lets cooldowns end while discovery is slow or failing.
   host_update update(clock::time_point now);
 
-  /// Hides a host from the next snapshot on, whether or not it is listed yet. During its cooldown this does nothing.
+  /// Excludes a host from all later snapshots, even if it is not listed yet. During its cooldown this does nothing.
   void blacklist(const std::string& name, clock::time_point now);
 
-  /// True until the first update after the cooldown that lists the host.
+  /// Stays true after the cooldown, until an update lists the host.
   bool is_blacklisted(const std::string& name) const;
 
   /// The earliest time at which `update(now)` would bring a host back.
@@ -55,26 +55,26 @@ class host_manager {
   host_snapshot snapshot() const { return usable_; }
 
  private:
-  static constexpr clock::time_point for_ever = clock::time_point::max();
+  static constexpr clock::time_point never = clock::time_point::max();
 
-  struct offender {
-    int offences = 0;
-    std::optional<clock::time_point> barred_until;
+  struct blacklist_entry {
+    int times_blacklisted = 0;
+    std::optional<clock::time_point> blacklisted_until;
   };
 
   /// Whether `these` have a host or a slot that `those` lack.
   static bool exceeds(const host_snapshot& these, const host_snapshot& those);
 
-  /// Hosts in use keep their order, so that rank 0 stays where the state is. The others follow as listed.
+  /// Hosts in use keep their order, so rank 0 stays on a host that has the state. New ones follow in discovery order.
   void reorder();
 
-  duration cooldown_after(int offences);
+  duration cooldown_after(int times_blacklisted);
 
   std::optional<cooldown_range> cooldown_;
   std::minstd_rand jitter_;
-  host_snapshot listed_;  ///< Discovery's last answer, as given.
+  host_snapshot listed_;  ///< The last discovered list, unfiltered.
   host_snapshot usable_;
-  std::map<std::string, offender> records_;
+  std::map<std::string, blacklist_entry> blacklist_;
 };
 
 }  // namespace gangway

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gangway/core/detail/os/read_file.hpp>
-#include <gangway/discovery/detail/host_text.hpp>
+#include <gangway/discovery/detail/host_parser.hpp>
 #include <gangway/discovery/hostfile.hpp>
 
 namespace gangway::discovery {
@@ -15,7 +15,7 @@ GANGWAY_INLINE hostfile::hostfile(std::filesystem::path file, std::optional<int>
 GANGWAY_INLINE host_list hostfile::discover(deadline until) const { return from_pipe_ ? *from_pipe_ : read(until); }
 
 GANGWAY_INLINE host_list hostfile::read(deadline until) const {
-  return detail::parse_host_lines(detail::read_file(file_, detail::most_host_text_bytes, until),
+  return detail::parse_host_lines(detail::read_file(file_, detail::max_host_text_bytes, until),
                                   detail::input_name(file_), default_slots_, detail::repeated_host::adds_a_slot);
 }
 

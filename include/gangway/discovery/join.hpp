@@ -4,23 +4,22 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/discovery/rendezvous.hpp>
 
 namespace gangway::discovery {
 
-/// Adds this machine to the job whose driver listens at an address. It never drives.
+/// Adds this machine to the job whose driver listens at a known address. This machine never becomes the driver.
 class join final : public rendezvous {
  public:
-  /// `driver` is `host:port`, and `self` is how the job is to list this machine.
-  join(std::string driver, host self) : driver_{std::move(driver)}, self_{std::move(self)} {
-    detail::check_hosts({self_});
-  }
+  /// `driver` is `HOST:PORT`. `self` is how the job lists this machine; an empty name means the machine's host name.
+  join(std::string driver, host self);
 
-  host_list discover(deadline /*until*/) const { return {self_}; }
+  host_list discover(deadline until) const;
 
-  rendezvous_entry enter(deadline /*until*/) override { return {.self = self_, .expects_driver = true}; }
+  rendezvous_entry enter(deadline until) override;
   void announce(const std::vector<std::string>& /*addresses*/, deadline /*until*/) override {}
-  std::vector<std::string> find_driver(deadline /*until*/) override { return {driver_}; }
+  std::vector<std::string> find_driver(deadline until) override;
 
  private:
   std::string driver_;
@@ -28,3 +27,7 @@ class join final : public rendezvous {
 };
 
 }  // namespace gangway::discovery
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/discovery/join.ipp>
+#endif

@@ -1,47 +1,58 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <stop_token>
 #include <string>
+#include <thread>
 #include <vector>
 
-#include <gangway/core/detail/backoff.hpp>
+#include <fmt/format.h>
+
 #include <gangway/core/detail/config.hpp>
-#include <gangway/discovery/detail/kubernetes_mirror.hpp>
+#include <gangway/core/tls_files.hpp>
 #include <gangway/discovery/kubernetes_options.hpp>
 #include <gangway/discovery/policy.hpp>
-#include <gangway/net/detail/host_and_port.hpp>
-#include <gangway/net/detail/interfaces.hpp>
+
+namespace gangway::detail {
+class kubernetes_informer;
+struct pod;
+}  // namespace gangway::detail
 
 namespace gangway::discovery {
 
-/// The pods of a Kubernetes Job or StatefulSet, of which the one of index 0 drives. A host has its pod's name, and is
-/// listed from when that has an address until it starts to terminate. It needs the target `gangway::curl`.
+/// The pods of a Kubernetes Job or StatefulSet, whose pod with index 0 runs the driver. A host is named after its pod,
+/// and is listed from when the pod has an IP address until it starts to terminate. It needs the target `gangway::curl`.
 class kubernetes : public rendezvous {
  public:
   explicit kubernetes(const kubernetes_options& options);
+  kubernetes(kubernetes&& other) noexcept;
+  kubernetes& operator=(kubernetes&& other) noexcept;
+  ~kubernetes() override;
 
-  /// In the order of their indices.
+  /// Sorted by pod index.
   host_list discover(deadline until, const std::stop_token& cancel = {});
 
   rendezvous_entry enter(deadline until) override;
 
-  /// The others learn the driver's address from Kubernetes.
+  /// Does nothing, since the other pods get the driver's address from the API server.
   void announce(const std::vector<std::string>& /*addresses*/, deadline /*until*/) override {}
 
   std::vector<std::string> find_driver(deadline until) override;
 
  private:
-  host as_host(const detail::pod& pod) const { return {pod.name, pod.slots.value_or(options_.slots)}; }
+  host as_host(const detail::pod& pod) const;
 
   std::optional<detail::pod> find_self(const std::vector<detail::pod>& pods) const;
 
-  [[noreturn]] void explain_wait(const std::optional<detail::pod>& self, std::size_t listed) const;
+  [[noreturn]] void fail_enter_timeout(const std::optional<detail::pod>& self, std::size_t listed) const;
 
   kubernetes_options options_;
-  detail::kubernetes_mirror mirror_;
+  std::unique_ptr<detail::kubernetes_informer> informer_;
 };
 
 }  // namespace gangway::discovery

@@ -1,46 +1,61 @@
 #pragma once
 
+#include <gangway/core/detail/backoff.hpp>
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/discovery/detail/kubernetes_informer.hpp>
 #include <gangway/discovery/kubernetes.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
+#include <gangway/net/detail/interfaces.hpp>
 
 namespace gangway::discovery {
 
-GANGWAY_INLINE kubernetes::kubernetes(const kubernetes_options& options) : options_{options}, mirror_{options} {
+GANGWAY_INLINE kubernetes::kubernetes(const kubernetes_options& options)
+    : options_{options}, informer_{std::make_unique<detail::kubernetes_informer>(options)} {
   const auto require = [](bool holds, std::string_view need) {
     if (!holds) detail::fail(errc::invalid_argument, "Kubernetes discovery needs {}", need);
   };
   require(options.service.empty() != detail::trim(options.selector).empty(), "either a service or a selector");
   require(options.service.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos,
-          "a service's name of lower-case letters, digits and dashes, unlike " + detail::excerpt(options.service));
+          "a service name of lower-case letters, digits and dashes, not " + detail::excerpt(options.service));
   require(options.slots >= 0 && options.slots <= detail::max_slots, "a number of slots from 0 to 1048576");
-  require(options.port != 0, "a port that all pods know, which 0 is not");
+  require(options.port != 0, "a port other than 0, since all pods must know it in advance");
   require(options.page_size > 0 && options.watch_timeout.count() > 0, "a page size and a watch timeout above 0");
 }
 
+GANGWAY_INLINE kubernetes::kubernetes(kubernetes&& other) noexcept = default;
+GANGWAY_INLINE kubernetes& kubernetes::operator=(kubernetes&& other) noexcept = default;
+GANGWAY_INLINE kubernetes::~kubernetes() = default;
+
 GANGWAY_INLINE host_list kubernetes::discover(deadline until, const std::stop_token& cancel) {
   host_list hosts;
-  for (const detail::pod& each : mirror_.pods(until, cancel)) hosts.push_back(as_host(each));
+  for (const detail::pod& each : informer_->pods(until, cancel)) hosts.push_back(as_host(each));
   return hosts;
 }
 
 GANGWAY_INLINE rendezvous_entry kubernetes::enter(deadline until) {
   until = std::min<deadline>(until, options_.enter_timeout);
-  // A container starts before the API server has heard of its address.
+  // A container can start before the API server knows its pod's address, so wait until it is listed.
   while (true) {
-    const auto pods = detail::retry(until, [&] { return mirror_.pods(until, {}); });
+    const auto pods = detail::retry(until, [&] { return informer_->pods(until, {}); });
     const auto self = find_self(pods);
     if (self && (self->index || pods.front().index == 0)) return {as_host(*self), self->index == 0, options_.port};
-    mirror_.await_news(until);
-    if (until.passed()) explain_wait(self, pods.size());
+    informer_->wait_for_event(until);
+    if (until.passed()) fail_enter_timeout(self, pods.size());
   }
 }
 
 GANGWAY_INLINE std::vector<std::string> kubernetes::find_driver(deadline until) {
   std::vector<std::string> addresses;
-  for (const detail::pod& each : mirror_.pods(until, {})) {
+  for (const detail::pod& each : informer_->pods(until, {})) {
     if (each.index != 0) break;
     for (const auto& address : each.addresses) addresses.push_back(detail::join_address(address, options_.port));
   }
   return addresses;
+}
+
+GANGWAY_INLINE host kubernetes::as_host(const detail::pod& pod) const {
+  return {pod.name, pod.slots.value_or(options_.slots)};
 }
 
 GANGWAY_INLINE std::optional<detail::pod> kubernetes::find_self(const std::vector<detail::pod>& pods) const {
@@ -51,13 +66,14 @@ GANGWAY_INLINE std::optional<detail::pod> kubernetes::find_self(const std::vecto
     return options_.pod_name.empty() ? std::ranges::any_of(each.addresses, is_own) : each.name == options_.pod_name;
   };
   if (std::ranges::count_if(pods, is_self) > 1) {
-    detail::fail(errc::bad_input, "several pods have this host's address, so give each its own name as its host name");
+    detail::fail(errc::bad_input,
+                 "several pods have this host's address; pass each pod's metadata.name as --host-name or pod_name");
   }
   const auto found = std::ranges::find_if(pods, is_self);
   return found == pods.end() ? std::nullopt : std::optional{*found};
 }
 
-GANGWAY_INLINE void kubernetes::explain_wait(const std::optional<detail::pod>& self, std::size_t listed) const {
+GANGWAY_INLINE void kubernetes::fail_enter_timeout(const std::optional<detail::pod>& self, std::size_t listed) const {
   const std::string source = options_.service.empty() ? "the selector " + detail::excerpt(options_.selector)
                                                       : "the service " + options_.service;
   if (self) {

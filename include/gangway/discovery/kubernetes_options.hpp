@@ -9,19 +9,19 @@
 
 namespace gangway::discovery {
 
-/// Give either `service` or `selector`.
+/// Set either `service` or `selector`.
 struct kubernetes_options {
   std::string service;         ///< The hosts are this service's pods, as its EndpointSlices list them.
   std::string selector;        ///< The hosts are the pods with these labels, as in `job-name=train`.
   int slots = 1;               ///< Unless the service, or the selected pod, has the label `gangway/slots`.
-  std::uint16_t port = 29450;  ///< Where the pod of index 0 listens.
+  std::uint16_t port = 29450;  ///< The driver's port, on the pod with index 0.
   std::string pod_name;        ///< Which pod this is; by default, the one that has an address of this host.
 
   /// Holds the files `token`, `ca.crt` and `namespace`.
   std::filesystem::path account = "/var/run/secrets/kubernetes.io/serviceaccount";
-  /// How long a pod that enters waits for the API server to answer, and to list it.
+  /// How long a starting pod waits for the API server to respond and to list it.
   duration enter_timeout = std::chrono::seconds{60};
-  /// How often the watch is renewed, rounded up to seconds. A server that has fallen silent is noticed 5 s after that.
+  /// How often the watch is renewed, rounded up to seconds. An unresponsive server is detected 5 s after that.
   duration watch_timeout = std::chrono::seconds{30};
   int page_size = 500;
 };

@@ -12,22 +12,20 @@
 
 namespace gangway {
 
-/// Answers "which hosts, with how many slots?". `testing/discovery_conformance.hpp` checks this contract:
+/// Reports which hosts are available, and with how many slots. `testing::check_discovery` tests this contract:
 ///
-/// - `discover(deadline)` gives every host there is now, each once, with a valid name and 0 or more slots. Hosts that
+/// - `discover(deadline)` returns every current host, each once, with a valid name and 0 or more slots. Hosts that
 ///   first appear together are ranked in the order given, so the same hosts should come in the same order.
-/// - An empty list means that there are no hosts, and withdraws them all. A policy that cannot tell throws a
-///   `std::exception` instead, which leaves the job as it is. It is asked again later, and must be able to recover.
+/// - An empty list means that there are no hosts, and removes them all from the job. A policy that cannot find out
+///   throws a `std::exception` instead, which leaves the job unchanged. It is called again later, and must recover.
 /// - It returns or throws by the deadline. Calls come from one thread at a time, not always the same one.
 /// - It may also offer `discover(deadline, std::stop_token)`, which is then preferred, to let a job end sooner.
 template <class Policy>
-concept discovery_policy =
-    requires(Policy& policy, deadline until) {
-      { policy.discover(until) } -> std::convertible_to<host_list>;
-    } &&
-    std::move_constructible<Policy>;  // Last, or asking it of a class that is made from an any_discovery would recurse.
+concept discovery_policy = requires(Policy& policy, deadline until) {
+  { policy.discover(until) } -> std::convertible_to<host_list>;
+} && std::move_constructible<Policy>;  // Checked last, or it would recurse on a class constructible from any_discovery.
 
-/// Any discovery policy, chosen at run time. Copies share the policy.
+/// A type-erased discovery policy, for choosing one at run time. Copies share the policy.
 class any_discovery {
  public:
   template <class Policy>
@@ -46,7 +44,7 @@ class any_discovery {
 
   host_list discover(deadline until, const std::stop_token& cancel = {}) const { return discover_(until, cancel); }
 
-  /// The policy, if it is a rendezvous.
+  /// The policy if it derives from `rendezvous`, or else null.
   rendezvous* as_rendezvous() const { return rendezvous_; }
 
  private:

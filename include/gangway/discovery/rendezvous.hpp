@@ -12,26 +12,26 @@ namespace gangway {
 /// What a host learns on entering a rendezvous.
 struct rendezvous_entry {
   host self;                    ///< As discovery lists it.
-  bool drives = false;          ///< True on one host of the job.
-  std::uint16_t port = 0;       ///< Where the driver is to listen; any free one by default.
-  bool expects_driver = false;  ///< The driver should be listening already, so there is no long wait for it.
+  bool drives = false;          ///< True on the one host that runs the driver.
+  std::uint16_t port = 0;       ///< The driver's port; 0 for any free one.
+  bool expects_driver = false;  ///< The driver should be listening already, so do not wait long for it.
 };
 
-/// A discovery policy derives from this if the hosts all run the same command, and nobody starts anything on another.
-/// One of them drives, and the others join it. A host is used while discovery lists it and it has joined.
+/// The base of a discovery policy for hosts that all run the same command, with no remote launching. One host runs the
+/// driver, and the others join it. A host is used while it is both listed by discovery and joined.
 ///
-/// Each call returns or throws by its deadline. They come from one thread at a time, `discover` included.
+/// Each call returns or throws by its deadline. Calls, including `discover`, come from one thread at a time.
 class rendezvous {
  public:
   virtual ~rendezvous() = default;
 
-  /// Comes first, and once. This host is then listed until the policy is destroyed.
+  /// Called once, before the others. This host is then listed until the policy is destroyed.
   virtual rendezvous_entry enter(deadline until) = 0;
 
-  /// On the host that drives: tells the others where it listens, each address as `host:port`.
+  /// On the driver's host: publishes the driver's addresses, each as `host:port`.
   virtual void announce(const std::vector<std::string>& addresses, deadline until) = 0;
 
-  /// On the others: where the driver listens, or nothing if there is none now. Throws if it cannot tell.
+  /// On the other hosts: the driver's addresses, or none if there is no driver now. Throws if it cannot find out.
   virtual std::vector<std::string> find_driver(deadline until) = 0;
 };
 

@@ -5,11 +5,12 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <thread>
+#include <unordered_map>
 #include <utility>
 
+#include <gangway/core/command.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/run_command.hpp>
-#include <gangway/discovery/detail/host_text.hpp>
 #include <gangway/discovery/policy.hpp>
 
 namespace gangway::discovery {
@@ -19,12 +20,12 @@ struct script_options {
   duration timeout = std::chrono::seconds{30};  ///< For one run. The script and its children are then killed.
 };
 
-/// The hosts that a program prints, one a line.
+/// The hosts that a program prints, one per line.
 class script {
  public:
-  /// `text` is the path of a program, whatever characters it holds, or else a command line for `/bin/sh`.
+  /// `text` is the path of a program if such a file exists, and otherwise a command line for `/bin/sh`.
   explicit script(const std::string& text, const script_options& options = {});
-  explicit script(const command& what, const script_options& options = {}) : script{what, options, what.program} {}
+  explicit script(const command& what, const script_options& options = {});
 
   host_list discover(deadline until, const std::stop_token& cancel = {}) const;
 

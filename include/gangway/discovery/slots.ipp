@@ -5,6 +5,7 @@
 #include <range/v3/view/repeat_n.hpp>
 #include <range/v3/view/take.hpp>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/discovery/slots.hpp>
 
 namespace gangway::detail {
@@ -50,7 +51,8 @@ GANGWAY_INLINE std::vector<slot> assign_slots(const host_list& hosts, int min_wo
   detail::check_hosts(hosts);
   const int most = max_workers.value_or(detail::max_slots);
   if (min_workers < 0 || most < min_workers) {
-    detail::fail(errc::invalid_argument, "no number of workers is at least {} and at most {}", min_workers, most);
+    detail::fail(errc::invalid_argument, "assign_slots needs 0 <= min_workers <= max_workers, but they are {} and {}",
+                 min_workers, most);
   }
   detail::require_slots(hosts, min_workers);
   const auto name_for_each_slot = [](const host& each) { return views::repeat_n(each.name, each.slots); };

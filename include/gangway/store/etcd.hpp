@@ -2,25 +2,41 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/store/detail/etcd_client.hpp>
-#include <gangway/store/detail/table.hpp>
+#include <gangway/core/secret.hpp>
+#include <gangway/store/etcd_cluster.hpp>
 #include <gangway/store/store.hpp>
+
+namespace gangway::detail {
+class etcd_client;
+class json_value;
+}  // namespace gangway::detail
 
 namespace gangway::store {
 
 /// A store in an etcd cluster. It needs the target `gangway::curl`.
 class etcd {
  public:
-  /// Under etcd's default limit on a request, of 1.5 MiB.
+  /// In bytes. This stays under etcd's default request limit of 1.5 MiB.
   static constexpr std::size_t longest_value = 1'500'000;
 
-  /// Handles that give the same `name` share one store, whose keys stay in etcd until they are erased.
+  /// Handles with the same `name` share one store, whose keys stay in etcd until they are erased.
   etcd(const etcd_cluster& cluster, std::string_view name);
+  etcd(etcd&& other) noexcept;
+  etcd& operator=(etcd&& other) noexcept;
+  ~etcd();
 
   void set(std::string_view key, std::string_view value);
 
@@ -35,45 +51,23 @@ class etcd {
  private:
   using contents = std::optional<std::string>;
 
-  static contents value_of(detail::etcd_entry entry);
-
+  /// Checks the size limits, and returns the key's full name in etcd.
   std::string path_of(std::string_view key, std::string_view value = {}) const;
 
+  /// Retries with backoff for up to `outage_timeout`.
   detail::json_value call(std::string_view method, std::string_view fields);
 
-  /// Replaces a key's contents by `change` of them, exactly once, and gives what they were. A member may apply the
-  /// transaction and die before it answers, so the transaction leaves a receipt, which its repetition finds.
-  template <class Change>
-  contents update(const std::string& path, Change change) {
-    using detail::etcd_key, detail::etcd_put, detail::etcd_step, detail::only_etcd_entry;
-    const deadline until{outage_timeout_};
-    const std::string serial = std::to_string(++updates_);
-    const std::string look = etcd_step("range", etcd_key(path)) + ',' + etcd_step("range", etcd_key(receipt_));
-    for (detail::etcd_entry seen = only_etcd_entry(call("kv/range", etcd_key(path)));;) {
-      contents before = value_of(seen);
-      const contents after = change(before);
-      if (after == before) return before;
-      const std::string write =
-          (after ? etcd_step("put", etcd_put(path, *after)) : etcd_step("delete_range", etcd_key(path))) + ',' +
-          etcd_step("put", etcd_put(receipt_, serial, receipt_lease()));
-      const auto reply = call("kv/txn", detail::etcd_if_unchanged(path, seen.written, write, look));
-      if (detail::etcd_flag(reply, "succeeded")) return before;
-      const auto answers = reply["responses"].items();
-      if (only_etcd_entry(answers.at(1)["response_range"]).value == serial) return before;
-      if (until.passed()) detail::fail(errc::timed_out, "others keep changing {} in etcd", detail::excerpt(path));
-      seen = only_etcd_entry(answers.at(0)["response_range"]);
-    }
-  }
+  /// An exactly-once read-modify-write, which returns the previous contents. An etcd member may apply the transaction
+  /// and die before it replies, so the transaction also writes a serial number to a receipt key, which a retry checks.
+  contents update(const std::string& path, const std::function<contents(const contents&)>& change);
 
-  /// A lease that will outlast a call, and then take the receipt away.
+  /// The lease of the receipt key: long enough to outlast one call's retries, after which etcd deletes the key.
   std::int64_t receipt_lease();
 
-  static constexpr std::chrono::hours longest_receipt{24};
-
-  detail::etcd_client client_;
+  std::unique_ptr<detail::etcd_client> client_;
   duration outage_timeout_;
-  std::string folder_;
-  std::string receipt_ = folder_ + "receipts/" + detail::random_name();
+  std::string prefix_;
+  std::string receipt_key_;
   std::uint64_t updates_ = 0;
   std::int64_t lease_ = 0;
   deadline lease_good_until_ = clock::now();

@@ -1,11 +1,31 @@
 #pragma once
 
+#include <gangway/core/detail/backoff.hpp>
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/store/detail/etcd_client.hpp>
+#include <gangway/store/detail/table.hpp>
 #include <gangway/store/etcd.hpp>
+
+namespace gangway::detail {
+
+inline std::optional<std::string> etcd_value(etcd_entry entry) {
+  return entry.mod_revision == 0 ? std::nullopt : std::optional{std::move(entry.value)};
+}
+
+}  // namespace gangway::detail
 
 namespace gangway::store {
 
 GANGWAY_INLINE etcd::etcd(const etcd_cluster& cluster, std::string_view name)
-    : client_{cluster}, outage_timeout_{cluster.outage_timeout}, folder_{detail::etcd_folder_for("store", name)} {}
+    : client_{std::make_unique<detail::etcd_client>(cluster)},
+      outage_timeout_{cluster.outage_timeout},
+      prefix_{detail::etcd_prefix_for("store", name)},
+      receipt_key_{prefix_ + "receipts/" + detail::etcd_unique_id()} {}
+
+GANGWAY_INLINE etcd::etcd(etcd&& other) noexcept = default;
+GANGWAY_INLINE etcd& etcd::operator=(etcd&& other) noexcept = default;
+GANGWAY_INLINE etcd::~etcd() = default;
 
 GANGWAY_INLINE void etcd::set(std::string_view key, std::string_view value) {
   call("kv/put", detail::etcd_put(path_of(key, value), value));
@@ -15,13 +35,13 @@ GANGWAY_INLINE std::optional<std::string> etcd::get(std::string_view key, deadli
   const std::string wanted = detail::etcd_key(path_of(key));
   while (true) {
     const auto reply = call("kv/range", wanted);
-    if (auto found = value_of(detail::only_etcd_entry(reply))) {
-      client_.stop_watching();
+    if (auto found = detail::etcd_value(detail::only_etcd_entry(reply))) {
+      client_->stop_watching();
       return found;
     }
     if (until.passed()) return std::nullopt;
-    const deadline look_again = std::min<deadline>(until, std::chrono::seconds{1});
-    const bool changed = client_.await_change(wanted, detail::etcd_revision(reply), look_again, {});
+    const deadline next_poll = std::min<deadline>(until, std::chrono::seconds{1});
+    const bool changed = client_->await_change(wanted, detail::etcd_revision(reply), next_poll, {});
     if (!changed && until.passed()) return std::nullopt;
   }
 }
@@ -29,7 +49,7 @@ GANGWAY_INLINE std::optional<std::string> etcd::get(std::string_view key, deadli
 GANGWAY_INLINE std::int64_t etcd::add(std::string_view key, std::int64_t amount) {
   std::int64_t total = 0;
   update(path_of(key), [&](const contents& before) -> contents {
-    detail::store_table scratch;  // knows what a count is
+    detail::store_table scratch;  // Parses the number and checks for overflow, as in the other stores.
     if (before) scratch.set(key, *before);
     total = scratch.add(key, amount);
     return std::to_string(total);
@@ -46,29 +66,50 @@ GANGWAY_INLINE bool etcd::erase(std::string_view key) {
   return update(path_of(key), [](const contents& /*before*/) { return std::nullopt; }).has_value();
 }
 
-GANGWAY_INLINE etcd::contents etcd::value_of(detail::etcd_entry entry) {
-  return entry.written == 0 ? contents{} : contents{std::move(entry.value)};
-}
-
 GANGWAY_INLINE std::string etcd::path_of(std::string_view key, std::string_view value) const {
   detail::check_store_entry(key);
   if (value.size() > longest_value) {
     detail::fail(errc::invalid_argument, "etcd takes values of up to {} bytes, not {}", longest_value, value.size());
   }
-  return fmt::format("{}keys/{}", folder_, key);
+  return fmt::format("{}keys/{}", prefix_, key);
 }
 
 GANGWAY_INLINE detail::json_value etcd::call(std::string_view method, std::string_view fields) {
   const deadline until{outage_timeout_};
-  return detail::retry(until, [&] { return client_.call(method, fields, until, {}); });
+  return detail::retry(until, [&] { return client_->call(method, fields, until, {}); });
+}
+
+GANGWAY_INLINE etcd::contents etcd::update(const std::string& path,
+                                           const std::function<contents(const contents&)>& change) {
+  using detail::etcd_key, detail::etcd_put, detail::etcd_op, detail::only_etcd_entry;
+  const deadline until{outage_timeout_};
+  const std::string serial = std::to_string(++updates_);
+  const std::string read_back = etcd_op("range", etcd_key(path)) + ',' + etcd_op("range", etcd_key(receipt_key_));
+  for (detail::etcd_entry seen = only_etcd_entry(call("kv/range", etcd_key(path)));;) {
+    contents before = detail::etcd_value(seen);
+    const contents after = change(before);
+    if (after == before) return before;
+    const std::string write =
+        (after ? etcd_op("put", etcd_put(path, *after)) : etcd_op("delete_range", etcd_key(path))) + ',' +
+        etcd_op("put", etcd_put(receipt_key_, serial, receipt_lease()));
+    const auto reply = call("kv/txn", detail::etcd_if_unchanged(path, seen.mod_revision, write, read_back));
+    if (detail::etcd_flag(reply, "succeeded")) return before;
+    const auto responses = reply["responses"].items();
+    if (only_etcd_entry(responses.at(1)["response_range"]).value == serial) return before;
+    if (until.passed())
+      detail::fail(errc::timed_out, "timed out updating the etcd key {}: other clients keep changing it",
+                   detail::excerpt(path));
+    seen = only_etcd_entry(responses.at(0)["response_range"]);
+  }
 }
 
 GANGWAY_INLINE std::int64_t etcd::receipt_lease() {
+  constexpr std::chrono::hours max_outage{24};
   if (lease_ == 0 || lease_good_until_.passed()) {
     const deadline until{outage_timeout_};
-    const auto life = std::chrono::ceil<std::chrono::seconds>(3 * std::min<duration>(outage_timeout_, longest_receipt));
-    lease_ = detail::retry(until, [&] { return client_.grant_lease(life, until, {}); });
-    lease_good_until_ = life / 3;
+    const auto ttl = std::chrono::ceil<std::chrono::seconds>(3 * std::min<duration>(outage_timeout_, max_outage));
+    lease_ = detail::retry(until, [&] { return client_->grant_lease(ttl, until, {}); });
+    lease_good_until_ = ttl / 3;
   }
   return lease_;
 }

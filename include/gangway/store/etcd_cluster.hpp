@@ -16,9 +16,9 @@ struct etcd_cluster {
   tls_files tls;
   /// For a cluster that has authentication enabled.
   std::string user, password;
-  /// How long one member may take before the next is asked.
+  /// How long one member may take to reply before the next is tried.
   duration request_timeout = std::chrono::seconds{3};
-  /// How long the whole cluster may be out of reach before a call on a store, or entering a job, fails.
+  /// How long the whole cluster may be unreachable before a call on a store, or entering a job, fails.
   duration outage_timeout = std::chrono::seconds{30};
 };
 

@@ -6,7 +6,7 @@ struct no_secret_t {
   explicit no_secret_t() = default;
 };
 
-/// In place of a secret: PyTorch's protocol as it is, in which whoever reaches the port may read and write every key.
+/// Pass this instead of a secret for PyTorch's plain protocol: anybody who reaches the port can read and write any key.
 inline constexpr no_secret_t no_secret;
 
 }  // namespace gangway::store

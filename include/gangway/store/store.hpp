@@ -10,13 +10,14 @@
 
 namespace gangway {
 
-/// A map that a job's members share, and through which they find each other. Keys and values are arbitrary bytes.
+/// A key-value store that a job's members share, and through which they find each other.
+/// Keys and values are arbitrary bytes.
 ///
 /// - `set(key, value)` creates or overwrites. Once it returns, every handle on the store sees the value.
-/// - `get(key, deadline)` waits for the key to exist, and gives nothing if it does not by then.
-/// - `add(key, amount)` adds to a decimal number, atomically, and gives the total. A missing key counts as 0.
-/// - `claim(key, value)` sets the key only if it is missing or empty, atomically, and gives the value that it then has.
-/// - `erase(key)` says whether the key existed.
+/// - `get(key, deadline)` waits for the key to exist, and returns nothing if it does not by then.
+/// - `add(key, amount)` adds to a decimal number, atomically, and returns the total. A missing key counts as 0.
+/// - `claim(key, value)` sets the key only if it is missing or empty, atomically, and returns the resulting value.
+/// - `erase(key)` returns whether the key existed.
 ///
 /// A store that cannot be reached throws `error` after a bounded time. One thread uses a handle at a time.
 /// `testing::check_store` tests all of this.

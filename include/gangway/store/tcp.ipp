@@ -33,7 +33,7 @@ GANGWAY_INLINE tcp::tcp(no_secret_t /*plain*/, const std::string& host, std::uin
   using detail::store_protocol::op;
   send(op::validate, detail::store_protocol::magic, op::ping, detail::store_protocol::magic);
   if (server_->read<std::uint32_t>(until) != detail::store_protocol::magic) {
-    detail::fail(errc::protocol, "{} does not answer as PyTorch's does: it may need a secret", server_->name());
+    detail::fail(errc::protocol, "{} does not speak PyTorch's protocol; it may need a secret", server_->name());
   }
 }
 
@@ -46,7 +46,7 @@ GANGWAY_INLINE const std::string& tcp::server_address() const { return server_->
 
 GANGWAY_INLINE void tcp::set(std::string_view key, std::string_view value) {
   using detail::store_protocol::op;
-  // A set has no reply, so a ping behind it tells when it has taken effect.
+  // A set has no reply, so follow it with a ping to learn when it has taken effect.
   send(op::set, server_key(key, value), value, op::ping, std::uint32_t{});
   receive<std::uint32_t>();
 }
@@ -55,7 +55,7 @@ GANGWAY_INLINE std::optional<std::string> tcp::get(std::string_view key, deadlin
   using detail::store_protocol::op;
   const std::string name = server_key(key);
   while (wait(name, until)) {
-    // A missing key reads as empty, so ask too whether it was erased since the wait.
+    // A missing key reads as empty, so also check whether it was erased since the wait.
     send(op::get, name, op::check, /*key count*/ std::uint64_t{1}, name);
     std::string value = receive_text();
     if (receive<std::uint8_t>() == detail::store_protocol::keys_present || !value.empty()) return value;
@@ -101,11 +101,11 @@ GANGWAY_INLINE void tcp::authenticate(secret key, deadline until) {
   if (challenge.hello != proof::greeting) {
     detail::fail(errc::protocol, "{} is not served by this version of Gangway", server_->name());
   }
-  const proof::prover prover{std::move(key), std::string{detail::store_protocol::proof_scope}};
+  const proof::prover prover{std::move(key), std::string{detail::store_protocol::auth_scope}};
   const auto response = prover.respond(challenge);
   send(response);
   if (!prover.accepts(challenge, response, server_->read<proof::verdict>(until))) {
-    detail::fail(errc::unauthorized, "{} holds another secret: all members need the same (see GANGWAY_SECRET_FILE)",
+    detail::fail(errc::unauthorized, "authentication failed with {}: secret mismatch (check GANGWAY_SECRET_FILE)",
                  server_->name());
   }
 }
@@ -116,13 +116,15 @@ GANGWAY_INLINE bool tcp::wait(std::string_view key, deadline until) {
   if (server_->readable_by(until)) return receive<std::uint8_t>() == detail::store_protocol::keys_present;
   send(op::cancel_wait);
   if (receive<std::uint8_t>() == detail::store_protocol::wait_cancelled) return false;
-  receive<std::uint8_t>();  // the key came just in time, and this answers the cancellation
+  receive<std::uint8_t>();  // The key arrived just in time. This is the reply to the cancellation.
   return true;
 }
 
 GANGWAY_INLINE std::string tcp::receive_text() {
   const auto size = receive<std::uint64_t>();
-  if (size > detail::longest_store_value) detail::fail(errc::protocol, "{} sent too long a value", server_->name());
+  if (size > detail::max_store_value_bytes)
+    detail::fail(errc::protocol, "protocol error: {} sent a value of {} bytes, over the limit of {}", server_->name(),
+                 size, detail::max_store_value_bytes);
   return server_->read(size, request_timeout_);
 }
 

@@ -15,18 +15,19 @@
 
 namespace gangway::testing {
 
-/// How the suite changes what a policy sees. Leave out what cannot be done to yours, and those checks are skipped.
+/// Hooks through which the suite changes what a policy sees. Checks that need an unset hook are skipped.
 struct discovery_controls {
-  std::function<void(const host_list&)> set_hosts;  ///< Makes these the hosts, and undoes the two below.
-  std::function<void()> break_source;               ///< Makes the hosts impossible to learn.
-  std::function<void()> stall_source;               ///< Makes the source stop answering.
-  duration timeout = std::chrono::seconds{10};      ///< How late a change may show, or a call return.
+  std::function<void(const host_list&)> set_hosts;  ///< Sets the hosts, and undoes the two faults below.
+  std::function<void()> break_source;               ///< Makes the source of hosts fail.
+  std::function<void()> stall_source;               ///< Makes the source hang.
+  duration timeout = std::chrono::seconds{10};      ///< How late a change may appear, or a call return.
 };
 
 }  // namespace gangway::testing
 
 namespace gangway::detail {
 
+/// The checks of `testing::check_discovery`.
 class discovery_suite {
  public:
   discovery_suite(any_discovery policy, testing::discovery_controls controls);
@@ -34,35 +35,36 @@ class discovery_suite {
   void run(const host_list& expected);
 
  private:
-  [[noreturn]] static void breach(std::string_view rule, std::string_view evidence);
+  [[noreturn]] static void fail_rule(std::string_view rule, std::string_view evidence);
 
   static std::string describe(const host_list& hosts);
 
-  /// The policy's answer, or nothing if it threw.
-  std::optional<host_list> ask(duration allowed);
+  /// The policy's hosts, or nothing if it threw.
+  std::optional<host_list> try_discover(duration allowed);
 
-  host_list answer(std::string_view rule);
+  host_list discover(std::string_view rule);
 
-  /// Asks until the answer is right, since a policy that watches a server learns of changes a little later.
+  /// Polls until the hosts match, since a policy that watches a server learns of changes a little later.
   void expect(const host_list& expected, std::string_view rule);
 
   void change_to(const host_list& hosts, std::string_view rule);
 
   void follow_changes();
 
-  void check_failure(const std::function<void()>& spoil, const host_list& expected, std::string_view rule);
+  void check_failure(const std::function<void()>& inject_fault, const host_list& expected, std::string_view rule);
 
   any_discovery policy_;
   testing::discovery_controls controls_;
-  std::string complaint_;
+  std::string last_error_;
 };
 
 }  // namespace gangway::detail
 
 namespace gangway::testing {
 
-/// Holds a policy that now sees `expected` to the contract of `discovery_policy`. A breach is an `errc::mismatch`
-/// that names the rule. The hosts that the suite sets are loopback addresses, and nothing is sent to them.
+/// Checks a policy that now sees `expected` against the contract of `discovery_policy`. A violation throws an
+/// `errc::mismatch` that names the rule. The hosts that the suite sets are loopback addresses, and nothing is sent to
+/// them.
 template <discovery_policy Policy>
 void check_discovery(Policy policy, const host_list& expected, discovery_controls controls = {}) {
   detail::discovery_suite{std::move(policy), std::move(controls)}.run(expected);

@@ -10,18 +10,21 @@
 
 namespace gangway::detail {
 
-/// Whether the same request may well succeed later.
-inline bool may_pass(const error& failure) {
+/// Whether a retry of the same request may succeed.
+inline bool is_transient(const error& failure) {
   return failure.code() == errc::peer_lost || failure.code() == errc::timed_out;
 }
 
-inline void rest(deadline until, const std::stop_token& cancel = {}) {
+/// Returns early if `cancel` is requested.
+inline void sleep_until(deadline until, const std::stop_token& cancel = {}) {
   std::mutex mutex;
   std::unique_lock lock{mutex};
   std::condition_variable_any{}.wait_until(lock, cancel, until.when(), [] { return false; });
 }
 
-/// The pauses between attempts, each half as long again as the one before.
+inline void rest(deadline until, const std::stop_token& cancel = {}) { sleep_until(until, cancel); }
+
+/// Exponential backoff: each pause is 1.5 times the previous one, up to a limit.
 class backoff {
  public:
   backoff(duration first, duration longest) : next_{first}, longest_{longest} {}
@@ -29,7 +32,7 @@ class backoff {
   duration next() const { return next_; }
 
   void pause(deadline until) {
-    rest(std::min<deadline>(until, next_));
+    sleep_until(std::min<deadline>(until, next_));
     next_ = std::min(next_ + next_ / 2, longest_);
   }
 
@@ -37,7 +40,7 @@ class backoff {
   duration next_, longest_;
 };
 
-/// Calls `attempt` until it returns, fails for a lasting reason, or is out of time.
+/// Calls `attempt` with backoff until it returns, throws an error that is not transient, or runs out of time.
 template <class Attempt>
 auto retry(deadline until, Attempt attempt) {
   using namespace std::chrono_literals;
@@ -45,8 +48,8 @@ auto retry(deadline until, Attempt attempt) {
     try {
       return attempt();
     } catch (const error& failure) {
-      // A last attempt with no time to work in would only hide this cause behind a timeout.
-      if (!may_pass(failure) || until.remaining() < 2 * pauses.next()) throw;
+      // A last attempt with almost no time left would only replace this error with a timeout.
+      if (!is_transient(failure) || until.remaining() < 2 * pauses.next()) throw;
     }
   }
 }

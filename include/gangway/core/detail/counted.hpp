@@ -8,7 +8,7 @@
 
 namespace gangway::detail {
 
-/// "1 worker", "2 workers".
+/// A count with its noun in the singular or plural: "1 worker", "2 workers".
 inline std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

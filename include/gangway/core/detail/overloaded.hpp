@@ -2,7 +2,7 @@
 
 namespace gangway::detail {
 
-/// Several callables as one, for `std::visit`.
+/// An overload set of several callables, for `std::visit`.
 template <class... Cases>
 struct overloaded : Cases... {
   using Cases::operator()...;

@@ -4,14 +4,15 @@
 
 namespace gangway::detail {
 
-/// The library's own way into the public classes that befriend it, so that no public signature names a `detail` type.
+/// Gives the library access to the private members of public classes, so that no public signature names a `detail`
+/// type.
 struct private_access {
   template <class Class, class... Arguments>
   static Class make(Arguments&&... arguments) {
     return Class{std::forward<Arguments>(arguments)...};
   }
 
-  /// What the private `inner()` of a class gives.
+  /// Calls the private `inner()` of a class, which returns its implementation.
   template <class Class>
   static decltype(auto) inner(Class& object) {
     return object.inner();

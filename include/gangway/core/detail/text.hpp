@@ -12,7 +12,7 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 
-// Text as people save it: with a byte-order mark, any kind of line end, blank lines, stray spaces and comments.
+// Helpers for parsing hand-written text, which may have a byte-order mark, any line ending, blank lines and comments.
 namespace gangway::detail {
 
 inline constexpr std::string_view blanks = " \t\r\n\v\f";
@@ -21,10 +21,10 @@ std::string_view trim(std::string_view text);
 
 std::string lower_case(std::string_view text);
 
-/// The runs of text between any of the `separators`.
+/// Splits at any of the `separators`, and drops empty parts.
 std::vector<std::string_view> words_of(std::string_view text, std::string_view separators = blanks);
 
-/// Nothing, unless the whole text is a decimal number that fits.
+/// Returns nothing unless the whole text is a decimal integer that fits in `T`.
 template <std::integral T>
 std::optional<T> parse_integer(std::string_view text) {
   T value{};
@@ -36,13 +36,13 @@ std::optional<T> parse_integer(std::string_view text) {
 /// The same for a finite number that may have a fraction or an exponent.
 std::optional<double> parse_number(std::string_view text);
 
-/// Somebody's text for a message: in quotes, cut short, and with what a terminal would hide or obey spelled out.
+/// Untrusted text for an error message: quoted, truncated, and with control and invisible characters escaped.
 std::string excerpt(std::string_view text);
 
 /// Drops UTF-8's byte-order mark, and refuses UTF-16's. `source` names the text in the error.
 std::string_view without_byte_order_mark(std::string_view text, std::string_view source);
 
-/// What a line says: the part before any `#`, trimmed.
+/// A line without its `#` comment and surrounding whitespace.
 inline std::string_view content_of(std::string_view line) { return trim(line.substr(0, line.find('#'))); }
 
 struct text_line {
@@ -50,7 +50,7 @@ struct text_line {
   std::string_view text;  ///< Its `content_of`, never empty.
 };
 
-/// Passes each `text_line` that says something to `take`. They point into `text`.
+/// Calls `take` with each line that is not blank or a comment. The lines point into `text`.
 template <class Take>
 void for_each_text_line(std::string_view text, std::string_view source, Take take) {
   text = without_byte_order_mark(text, source);

@@ -33,8 +33,8 @@ GANGWAY_INLINE std::optional<double> parse_number(std::string_view text) {
 }
 
 GANGWAY_INLINE std::string excerpt(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "..." : "");
+  constexpr std::size_t max_bytes = 60;
+  return fmt::format("{:?}{}", text.substr(0, max_bytes), text.size() > max_bytes ? "..." : "");
 }
 
 GANGWAY_INLINE std::string_view without_byte_order_mark(std::string_view text, std::string_view source) {

@@ -19,80 +19,81 @@
 
 namespace gangway::detail {
 
-/// A job's keys in etcd. Each lives by the lease of the host that wrote it.
+/// A job's keys in etcd. Each is attached to the lease of the host that wrote it.
 struct etcd_job_keys {
-  std::string folder;
-  std::string hosts = folder + "hosts/";  ///< Then `NAME/RANDOM`, whose value is the number of slots.
-  std::string seat = folder + "driver";   ///< The driver's `NAME/RANDOM` and then its addresses, with spaces between.
+  std::string prefix;
+  std::string hosts = prefix + "hosts/";   ///< Followed by `NAME/RANDOM`. The value is the number of slots.
+  std::string driver = prefix + "driver";  ///< Holds the driver's `NAME/RANDOM` and addresses, separated by spaces.
 };
 
-/// Keeps one host listed, and in the driver's seat if it won that.
+/// Registers one host in etcd, keeps its lease alive, and takes part in the election of the driver.
 ///
-/// A dead driver's seat stays taken until its lease runs out, and hosts that deferred to it would wait for ever. So a
-/// driver writes its seat again whenever a host registers, and a host defers only to a seat written after it came.
+/// A dead driver's key remains until its lease expires, and hosts that accepted it would wait forever. So the driver
+/// rewrites its key whenever a host registers, and a host accepts only a driver key that is newer than its own key.
 class etcd_registration {
  public:
   etcd_registration(const etcd_cluster& cluster, etcd_job_keys keys, const host& self, std::chrono::seconds lease);
 
   ~etcd_registration();
 
-  /// Whether this host is to drive.
+  /// Registers this host, and returns whether it was elected driver.
   bool enter(deadline until);
 
   void announce(const std::vector<std::string>& addresses, deadline until);
 
-  /// Whether this host drives, but lost its lease for so long that another took the seat.
-  bool is_deposed_by(const etcd_entry& seat) const { return drives_ && !is_ours(seat); }
+  /// Whether this host was elected, but its lease expired and another host now holds the driver key.
+  bool is_replaced_by(const etcd_entry& driver) const { return is_driver_ && !is_ours(driver); }
 
-  /// The same for good, even if the other's run has ended since.
-  bool was_deposed() const { return deposed_; }
+  /// Whether that has ever happened, even if the other driver has exited since.
+  bool lost_leadership() const { return lost_leadership_; }
 
-  /// Whether etcd was lately out of reach, as it may have been for the others, who then need time to register again.
-  bool was_cut_off(const std::vector<etcd_entry>& entries) const;
+  /// Whether etcd was recently unreachable. Other hosts' leases may have expired too, and they need time to register
+  /// again.
+  bool is_recovering(const std::vector<etcd_entry>& entries) const;
 
  private:
   std::string own_key() const { return keys_.hosts + identity_; }
   std::string lease_field() const { return fmt::format(R"("ID":"{}")", lease_); }
-  bool is_ours(const etcd_entry& seat) const { return seat.value.starts_with(identity_); }
-  duration renewal_period() const { return duration{life_} / 3; }
+  bool is_ours(const etcd_entry& driver) const { return driver.value.starts_with(identity_); }
+  duration renewal_period() const { return duration{ttl_} / 3; }
 
   template <class Attempt>
-  bool persist(deadline until, Attempt attempt) {
+  bool with_retries(deadline until, Attempt attempt) {
     const deadline limit = std::min<deadline>(until, outage_timeout_);
     return retry(limit, [&] { return attempt(limit); });
   }
 
-  /// False if that is not yet known.
-  bool settle_who_drives(deadline until);
+  /// Returns false if it is not yet known who the driver is.
+  bool try_election(deadline until);
 
   void renew(deadline until, const std::stop_token& cancel);
 
-  /// Writes the seat unless it is another's.
-  bool take_seat(deadline until, const std::stop_token& cancel);
+  /// Returns false, without writing, if another host holds the key.
+  bool write_driver_key(deadline until, const std::stop_token& cancel);
 
-  void keep(const std::stop_token& stop);
+  void keep_alive(const std::stop_token& stop);
 
-  void start_keeping();
+  void start_keep_alive();
 
-  void stop_keeping();
+  void stop_keep_alive();
 
   etcd_client client_;
   const duration outage_timeout_;
   const etcd_job_keys keys_;
   const std::string identity_;
   const int slots_;
-  const std::chrono::seconds life_;
-  bool drives_ = false;
+  const std::chrono::seconds ttl_;
+  bool is_driver_ = false;
   std::string addresses_;
 
-  // The keeper has these, and the client, to itself while it runs.
+  // While the keep-alive thread runs, only it may use these and `client_`.
   std::int64_t lease_ = 0;
-  std::int64_t registered_ = 0, looked_ = 0, seat_written_ = 0;  ///< Revisions.
+  std::int64_t own_key_revision_ = 0, last_read_revision_ = 0, driver_key_revision_ = 0;
 
-  std::atomic<clock::time_point> doubtful_until_{clock::time_point::min()};
-  std::atomic<bool> deposed_ = false;
+  std::atomic<clock::time_point> recovering_until_{clock::time_point::min()};
+  std::atomic<bool> lost_leadership_ = false;
   std::stop_source stop_;
-  std::thread keeper_;
+  std::thread keep_alive_thread_;
 };
 
 }  // namespace gangway::detail

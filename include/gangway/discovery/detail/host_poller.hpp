@@ -10,12 +10,12 @@
 
 namespace gangway::detail {
 
-/// Asks a discovery policy again and again, so that a passing failure does not take a job's hosts away.
+/// Polls a discovery policy, and keeps the last good list so that a transient failure does not remove a job's hosts.
 class host_poller {
  public:
   explicit host_poller(any_discovery policy) : policy_{std::move(policy)} {}
 
-  /// The policy's answer or, if it throws or breaks its contract, its last good one. Throws if there never was one.
+  /// The current list or, if the policy throws or breaks its contract, the last good one. Throws if there is none.
   const host_list& poll(deadline until, const std::stop_token& cancel = {});
 
   /// Why the latest poll failed, if it did.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <gangway/discovery/detail/host_poller.hpp>
 
 namespace gangway::detail {

@@ -9,17 +9,18 @@
 #include <gangway/core/detail/json/reader.hpp>
 #include <gangway/discovery/host.hpp>
 
-// What Pods and EndpointSlices say about pods. Readiness is left out: it lags, it drops when a node merely loses the
+// Parses Pod and EndpointSlice objects. Readiness is ignored: it lags, it turns false when a node only loses the
 // control plane, and a host is not used before it has joined anyway.
 namespace gangway::detail {
 
 struct pod {
-  std::string name;  ///< Unlike its index and its host name, this is not shared with its replacement.
+  std::string name;  ///< Unlike its index and its host name, this differs from that of its replacement.
   std::optional<int> index, slots;
   std::vector<std::string> addresses;
-  bool ending = false;
+  bool terminating = false;
 };
 
+/// These return an empty value if the path is missing or null.
 std::string text_at(const json_value& object, std::initializer_list<std::string_view> path);
 
 std::vector<json_value> items_at(const json_value& object, std::initializer_list<std::string_view> path);

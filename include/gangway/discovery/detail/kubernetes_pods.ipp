@@ -1,10 +1,12 @@
 #pragma once
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/discovery/detail/kubernetes_pods.hpp>
 
 namespace gangway::detail {
 
-/// The API leaves an empty field out, or makes it null.
+/// The API omits an empty field, or sets it to null.
 inline std::optional<json_value> field_at(json_value object, std::initializer_list<std::string_view> path) {
   for (const std::string_view key : path) {
     const auto inner = object.find(key);
@@ -45,10 +47,11 @@ inline std::optional<int> slots_label_of(const json_value& object) {
 
 GANGWAY_INLINE std::vector<pod> pods_in_pod(const json_value& object) {
   const std::string phase = text_at(object, {"status", "phase"});
-  pod found{.name = object["metadata"]["name"].text(),
-            .index = pod_index_in(text_at(object, {"spec", "hostname"})),
-            .slots = slots_label_of(object),
-            .ending = field_at(object, {"metadata", "deletionTimestamp"}) || phase == "Succeeded" || phase == "Failed"};
+  pod found{
+      .name = object["metadata"]["name"].text(),
+      .index = pod_index_in(text_at(object, {"spec", "hostname"})),
+      .slots = slots_label_of(object),
+      .terminating = field_at(object, {"metadata", "deletionTimestamp"}) || phase == "Succeeded" || phase == "Failed"};
   for (const json_value& each : items_at(object, {"status", "podIPs"})) found.addresses.push_back(each["ip"].text());
   return {found};
 }
@@ -60,14 +63,14 @@ GANGWAY_INLINE std::vector<pod> pods_in_slice(const json_value& slice) {
   for (const json_value& endpoint : items_at(slice, {"endpoints"})) {
     const auto addresses = items_at(endpoint, {"addresses"});
     if (addresses.empty()) continue;
-    const std::string address = addresses.front().text();  // the API gives no meaning to any others
+    const std::string address = addresses.front().text();  // The API gives no meaning to the others.
     const std::string name = text_at(endpoint, {"targetRef", "name"});
-    const auto terminating = field_at(endpoint, {"conditions", "terminating"});
+    const auto condition = field_at(endpoint, {"conditions", "terminating"});
     pods.push_back({.name = name.empty() ? address : name,
                     .index = pod_index_in(text_at(endpoint, {"hostname"})),
                     .slots = slots,
                     .addresses = {address},
-                    .ending = terminating && terminating->boolean()});
+                    .terminating = condition && condition->boolean()});
   }
   return pods;
 }

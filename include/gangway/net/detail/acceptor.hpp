@@ -16,58 +16,61 @@
 
 namespace gangway::detail {
 
-/// A connection that has yet to prove the secret. It holds this until it has, or has ended.
+/// A token that a connection holds until it authenticates or closes. The acceptor counts the live tokens.
 struct unauthenticated_connection {
-  std::function<void()> turn_away;
-  clock::time_point came = clock::now();
+  std::function<void()> turn_away;  ///< Closes the connection.
+  clock::time_point accepted_at = clock::now();
 };
 
-/// Accepts connections at any number of listeners, and bounds how many strangers there are among them. When it is full
-/// it leaves callers in the kernel's queue, and turns away only a stranger that has had its time: a large job connects
-/// all at once. Use it only on its context.
+/// Accepts connections on any number of listening sockets, and limits how many are unauthenticated. At the limit it
+/// leaves new ones in the kernel's backlog, and evicts the oldest only after a grace period, since a large job connects
+/// all at once. Use it only on its `io_context`.
 class acceptor {
  public:
-  /// Takes a new connection, and sets how it is turned away.
+  /// Receives each new connection, and must set the callback in its token.
   std::function<void(asio::ip::tcp::socket, std::shared_ptr<unauthenticated_connection>)> on_caller;
-  /// Is told, once each time, that callers are kept waiting for a lack that no stranger is the cause of.
+  /// Called once per stall, when accepting keeps failing and there is no unauthenticated connection to evict.
   std::function<void(std::error_code)> on_stalled;
 
-  /// Strangers leave most of the process's descriptors to others.
-  static std::size_t most_strangers();
+  /// A quarter of the process's file descriptors, and at most 1,024.
+  static std::size_t max_unauthenticated();
 
-  void open(asio::ip::tcp::acceptor listener) { accept(doors_.emplace_back(std::move(listener))); }
+  void open(asio::ip::tcp::acceptor listener) { accept(listeners_.emplace_back(std::move(listener))); }
 
-  void shut();
+  void close();
+  void shut() { close(); }
 
  private:
-  static constexpr duration time_to_prove = std::chrono::seconds{2};
-  static constexpr duration tolerable_stall = std::chrono::seconds{1};
+  static constexpr duration handshake_grace = std::chrono::seconds{2};
+  static constexpr duration stall_report_delay = std::chrono::seconds{1};
 
-  struct door {
-    explicit door(asio::ip::tcp::acceptor listener) : acceptor{std::move(listener)} {}
+  struct listening_socket {
+    explicit listening_socket(asio::ip::tcp::acceptor socket) : acceptor{std::move(socket)} {}
 
     asio::ip::tcp::acceptor acceptor;
-    asio::steady_timer pause{acceptor.get_executor()};
-    std::optional<deadline> complain_at;
+    asio::steady_timer retry_timer{acceptor.get_executor()};
+    std::optional<deadline> report_stall_at;
   };
 
-  void accept(door& at);
+  void accept(listening_socket& listener);
 
-  void accept_later(door& at);
+  void accept_later(listening_socket& listener);
 
-  /// Out of descriptors, most likely, which the kernel says whether or not anybody is calling.
-  void endure(door& at, std::error_code problem);
+  /// The usual error is EMFILE, which the kernel reports even if no connection is pending.
+  void on_accept_error(listening_socket& listener, std::error_code problem);
 
-  static bool has_caller(door& at) { return wait_for_any({at.acceptor.native_handle()}, duration::zero()); }
+  static bool has_pending(listening_socket& listener) {
+    return wait_for_any({listener.acceptor.native_handle()}, duration::zero());
+  }
 
   bool is_full();
 
-  void forget_the_known();
+  void remove_expired();
 
-  bool make_room();
+  bool evict_oldest();
 
-  std::deque<door> doors_;
-  std::deque<std::weak_ptr<unauthenticated_connection>> strangers_;  ///< Oldest first.
+  std::deque<listening_socket> listeners_;
+  std::deque<std::weak_ptr<unauthenticated_connection>> unauthenticated_;  ///< Oldest first.
 };
 
 }  // namespace gangway::detail

@@ -4,7 +4,7 @@
 
 namespace gangway::detail {
 
-/// A socket that takes both families shows an IPv4 address as `::ffff:a.b.c.d`, which no other host should be given.
+/// A dual-stack socket shows an IPv4 address as `::ffff:a.b.c.d`, which no other host should be given.
 inline asio::ip::address unmapped(const asio::ip::address& address) {
   if (!address.is_v6() || !address.to_v6().is_v4_mapped()) return address;
   return asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6());
@@ -21,7 +21,7 @@ GANGWAY_INLINE std::vector<asio::ip::tcp::endpoint> resolve(const std::string& h
                                                             deadline until) {
   if (const auto literal = parse_ip_address(host)) return {{*literal, port}};
   // Asio's async_resolve would not do: its context waits for the name server when it is destroyed.
-  const auto answer = answer_by(until, [host, port] {
+  const auto result = call_with_deadline(until, [host, port] {
     asio::io_context context;
     std::error_code problem;
     std::vector<asio::ip::tcp::endpoint> found;
@@ -31,8 +31,8 @@ GANGWAY_INLINE std::vector<asio::ip::tcp::endpoint> resolve(const std::string& h
     }
     return std::pair{found, problem};
   });
-  if (!answer) fail(errc::timed_out, "cannot resolve the host name {:?} in time", host);
-  const auto& [found, problem] = *answer;
+  if (!result) fail(errc::timed_out, "cannot resolve the host name {:?}: timed out", host);
+  const auto& [found, problem] = *result;
   if (found.empty()) fail(errc::bad_input, "cannot resolve the host name {:?}: {}", host, problem.message());
   return found;
 }
@@ -45,14 +45,14 @@ GANGWAY_INLINE asio::ip::tcp::acceptor listen_on(asio::io_context& context, cons
   std::error_code problem;
   for (const auto& endpoint : endpoints) {
     asio::ip::tcp::acceptor acceptor{context};
-    if (acceptor.open(endpoint.protocol(), problem); problem) continue;  // as in a kernel without IPv6
+    if (acceptor.open(endpoint.protocol(), problem); problem) continue;  // For example, the kernel has no IPv6.
     close_on_exec(acceptor.native_handle());
     acceptor.set_option(asio::socket_base::reuse_address{true});
     if (endpoint.address().is_v6()) acceptor.set_option(asio::ip::v6_only{false});
     acceptor.bind(endpoint, problem);
     if (!problem) acceptor.listen(asio::socket_base::max_listen_connections, problem);
     if (!problem) return acceptor;
-    if (everywhere) break;  // IPv4 alone would shut some peers out, with no word of why
+    if (everywhere) break;  // Falling back to IPv4 would silently exclude IPv6 peers.
   }
   fail(errc::system, "cannot listen on {} port {}: {}", address, port, explained(problem));
 }

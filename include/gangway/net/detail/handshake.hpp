@@ -11,18 +11,18 @@
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/core/secret.hpp>
 
-/// How both ends of a new connection prove that they know the secret, with no I/O. Three messages of fixed size:
+/// Mutual challenge-response authentication with the job's secret, without I/O. There are three fixed-size messages:
 ///
-///     listener -> challenge   a fresh nonce
-///     caller   -> response    its own nonce and a claim (who it is), signed
-///     listener -> verdict     an answer to the claim, signed
+///     server -> challenge   a fresh nonce
+///     client -> response    its own nonce and a claim (its identity), with an HMAC
+///     server -> verdict     an answer to the claim, with an HMAC
 ///
-/// Signatures cover both nonces, so none can be replayed, and a `scope` that both ends know without sending it (which
-/// service, job and generation), so a member of another job fails as a stranger does.
+/// Each HMAC covers both nonces, which prevents replay, and a `scope` that both ends know without sending it (the
+/// service, job and generation), so a member of another job is rejected even if it has the same secret.
 namespace gangway::detail::proof {
 
 using nonce = std::array<unsigned char, 16>;
-using signature = std::array<unsigned char, 32>;
+using hmac = std::array<unsigned char, 32>;
 
 /// The last byte is the version of everything that Gangway sends over a connection.
 inline constexpr std::array<char, 8> greeting{'g', 'a', 'n', 'g', 'w', 'a', 'y', 1};
@@ -35,31 +35,33 @@ struct challenge {
 struct response {
   nonce random{};
   std::uint32_t claim = 0;
-  signature mark{};
+  hmac mac{};
 };
 
-/// One with no signature tells the caller that it was refused.
+/// A verdict whose HMAC is zero tells the client that it was rejected.
 struct verdict {
   std::uint32_t answer = 0;
-  signature mark{};
+  hmac mac{};
 };
 
 inline challenge make_challenge() { return {.random = random_bytes<16>()}; }
 
+/// Signs and verifies the messages, for either end.
 class prover {
  public:
   prover(secret key, std::string scope) : key_{std::move(key)}, scope_{std::move(scope)} {}
 
-  response respond(const challenge& asked, std::uint32_t claim = 0) const;
+  response respond(const challenge& from_server, std::uint32_t claim = 0) const;
 
-  bool accepts(const challenge& asked, const response& given) const;
+  bool accepts(const challenge& from_server, const response& from_client) const;
 
-  verdict admit(const challenge& asked, const response& given, std::uint32_t answer = 0) const;
+  verdict admit(const challenge& from_server, const response& from_client, std::uint32_t answer = 0) const;
 
-  bool accepts(const challenge& asked, const response& given, const verdict& heard) const;
+  bool accepts(const challenge& from_server, const response& from_client, const verdict& reply) const;
 
  private:
-  signature sign(std::string_view step, const challenge& asked, const response& given, std::uint32_t answer) const;
+  hmac sign(std::string_view step, const challenge& from_server, const response& from_client,
+            std::uint32_t answer) const;
 
   secret key_;
   std::string scope_;

@@ -9,40 +9,40 @@
 
 namespace gangway::detail::proof {
 
-inline bool equal_in_constant_time(const signature& a, const signature& b) {
-  return ::CRYPTO_memcmp(&a, &b, sizeof a) == 0;
-}
+inline bool equal_in_constant_time(const hmac& a, const hmac& b) { return ::CRYPTO_memcmp(&a, &b, sizeof a) == 0; }
 
-GANGWAY_INLINE response prover::respond(const challenge& asked, std::uint32_t claim) const {
+GANGWAY_INLINE response prover::respond(const challenge& from_server, std::uint32_t claim) const {
   response made{.random = random_bytes<16>(), .claim = claim};
-  made.mark = sign("response", asked, made, 0);
+  made.mac = sign("response", from_server, made, 0);
   return made;
 }
 
-GANGWAY_INLINE bool prover::accepts(const challenge& asked, const response& given) const {
-  return equal_in_constant_time(given.mark, sign("response", asked, given, 0));
+GANGWAY_INLINE bool prover::accepts(const challenge& from_server, const response& from_client) const {
+  return equal_in_constant_time(from_client.mac, sign("response", from_server, from_client, 0));
 }
 
-GANGWAY_INLINE verdict prover::admit(const challenge& asked, const response& given, std::uint32_t answer) const {
-  return {answer, sign("verdict", asked, given, answer)};
+GANGWAY_INLINE verdict prover::admit(const challenge& from_server, const response& from_client,
+                                     std::uint32_t answer) const {
+  return {answer, sign("verdict", from_server, from_client, answer)};
 }
 
-GANGWAY_INLINE bool prover::accepts(const challenge& asked, const response& given, const verdict& heard) const {
-  return equal_in_constant_time(heard.mark, sign("verdict", asked, given, heard.answer));
+GANGWAY_INLINE bool prover::accepts(const challenge& from_server, const response& from_client,
+                                    const verdict& reply) const {
+  return equal_in_constant_time(reply.mac, sign("verdict", from_server, from_client, reply.answer));
 }
 
-GANGWAY_INLINE signature prover::sign(std::string_view step, const challenge& asked, const response& given,
-                                      std::uint32_t answer) const {
+GANGWAY_INLINE hmac prover::sign(std::string_view step, const challenge& from_server, const response& from_client,
+                                 std::uint32_t answer) const {
   wire_writer text;
-  text.put(step).put(scope_).put(asked).put(given.random).put(given.claim).put(answer);
+  text.put(step).put(scope_).put(from_server).put(from_client.random).put(from_client.claim).put(answer);
   const std::string& key = key_.reveal();
-  signature mark{};
+  hmac mac{};
   if (::HMAC(::EVP_sha256(), key.data(), static_cast<int>(key.size()),
-             reinterpret_cast<const unsigned char*>(text.bytes().data()), text.bytes().size(), mark.data(),
+             reinterpret_cast<const unsigned char*>(text.bytes().data()), text.bytes().size(), mac.data(),
              nullptr) == nullptr) {
     fail(errc::system, "OpenSSL cannot compute an HMAC");
   }
-  return mark;
+  return mac;
 }
 
 }  // namespace gangway::detail::proof

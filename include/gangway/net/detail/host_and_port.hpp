@@ -11,12 +11,16 @@
 
 namespace gangway::detail {
 
+/// Whether `name` can be a host name or an IP address without brackets: 1 to 255 ASCII letters, digits and `_ . - : %`.
+/// It cannot start with `-`, since ssh and srun would take it for an option. This is the one rule for all host names.
+bool is_host_name(std::string_view name);
+
 struct host_and_port {
   std::string host;  ///< Without brackets.
   std::optional<std::uint16_t> port;
 };
 
-/// Reads `name`, `name:80`, `::1`, `[::1]` or `[::1]:80`. Nothing if it is none of these.
+/// Parses `name`, `name:80`, `::1`, `[::1]` or `[::1]:80`. Returns nothing for anything else.
 std::optional<host_and_port> parse_host_and_port(std::string_view text);
 
 /// `host:port`, with an IPv6 host in brackets.

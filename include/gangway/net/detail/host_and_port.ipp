@@ -4,6 +4,11 @@
 
 namespace gangway::detail {
 
+GANGWAY_INLINE bool is_host_name(std::string_view name) {
+  return !name.empty() && name.size() <= 255 && name.front() != '-' &&
+         lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-:%") == std::string::npos;
+}
+
 GANGWAY_INLINE std::optional<host_and_port> parse_host_and_port(std::string_view text) {
   text = trim(text);
   std::string_view host = text;
@@ -16,8 +21,7 @@ GANGWAY_INLINE std::optional<host_and_port> parse_host_and_port(std::string_view
     rest = text.substr(host.size());
   }
   const auto port = rest.starts_with(':') ? parse_integer<std::uint16_t>(rest.substr(1)) : std::nullopt;
-  const auto is_foreign = [](unsigned char each) { return each <= ' ' || each == '[' || each == ']' || each == '/'; };
-  if (host.empty() || std::ranges::any_of(host, is_foreign) || (!rest.empty() && !port)) return std::nullopt;
+  if (!is_host_name(host) || (!rest.empty() && !port)) return std::nullopt;
   return host_and_port{std::string{host}, port};
 }
 

@@ -18,7 +18,7 @@
 #include <gangway/core/detail/text.hpp>
 #include <gangway/net/detail/address.hpp>
 
-// This host's addresses, as the kernel knows them: its name may resolve to nothing, or to a loopback address.
+// This host's IP addresses, read from its interfaces, since its name may not resolve, or may resolve to loopback.
 namespace gangway::detail {
 
 struct own_address {
@@ -26,10 +26,10 @@ struct own_address {
   asio::ip::address address;
 };
 
-/// Those of the interfaces that are up, IPv4 first. Link-local IPv6 addresses mean nothing elsewhere, and are left out.
+/// The addresses of the interfaces that are up, IPv4 first. Link-local IPv6 is omitted, as other hosts cannot use it.
 std::vector<own_address> own_addresses();
 
-/// The same in the order in which to give them out: those that only this machine's containers reach come last.
+/// The same, in the order to advertise them: container and virtual machine bridges come last.
 std::vector<own_address> addresses_to_offer();
 
 bool is_own_address(const asio::ip::address& address);
@@ -37,14 +37,14 @@ bool is_own_address(const asio::ip::address& address);
 /// 127.0.0.1, or ::1 on a host that has no IPv4 at all.
 std::string loopback_address();
 
-/// Whether the text alone says that it means loopback.
+/// Whether `host` is `localhost` or a loopback address. Nothing is resolved.
 bool is_loopback(std::string_view host);
 
 /// Whether this is the host's name, with or without its domain. Nothing is resolved.
 bool is_own_name(std::string_view name);
 
-/// Whether a host is known to be this machine without asking a name server. Any loopback address is, so that one
-/// machine can play several hosts.
+/// Whether a host is known to be this machine without a DNS lookup. Every loopback address counts, so that one
+/// machine can act as several hosts.
 bool is_this_machine(const std::string& host);
 
 /// This host's address on the route to `peer`, if there is a route. No packet is sent.

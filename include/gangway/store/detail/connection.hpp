@@ -11,10 +11,10 @@
 namespace gangway::detail {
 
 /// The client's end of a connection to the store: blocking reads and writes, each under a deadline.
-/// After a failure it is closed, since a late reply would be taken for the answer to the next request.
+/// After a failure it is closed, since a late reply would be taken for the reply to the next request.
 class store_connection {
  public:
-  /// Keeps trying until the deadline, since the server may start later than its clients.
+  /// Retries until the deadline, since the server may start later than its clients.
   store_connection(const std::string& host, std::uint16_t port, deadline until);
 
   /// Tries once.
@@ -36,12 +36,13 @@ class store_connection {
   }
 
  private:
-  static constexpr std::chrono::milliseconds longest_pause{200};
-  static constexpr std::chrono::seconds longest_attempt{5};
+  static constexpr std::chrono::milliseconds max_backoff{200};
+  static constexpr std::chrono::seconds connect_timeout{5};
 
   std::error_code connect(const asio::ip::tcp::endpoint& server, deadline until);
 
-  void await(std::error_code problem, short events, deadline until);
+  /// Handles the result of a read or write: waits if it would block, and closes and throws on an error or timeout.
+  void wait_or_fail(std::error_code problem, short events, deadline until);
 
   std::string name_, local_address_, server_address_;
   asio::io_context context_{1};

@@ -8,9 +8,9 @@ GANGWAY_INLINE store_connection::store_connection(const std::string& host, std::
     : name_{fmt::format("the store at {} port {}", host, port)} {
   const auto endpoints = resolve(host, port, until);
   std::error_code cause;
-  for (backoff pauses{std::chrono::milliseconds{1}, longest_pause};; pauses.pause(until)) {
+  for (backoff pauses{std::chrono::milliseconds{1}, max_backoff};; pauses.pause(until)) {
     for (const auto& endpoint : endpoints) {
-      cause = connect(endpoint, std::min<deadline>(until, longest_attempt));
+      cause = connect(endpoint, std::min<deadline>(until, connect_timeout));
       if (!cause) return;
     }
     if (until.passed()) fail(errc::timed_out, "cannot reach {}: {}", name_, cause.message());
@@ -26,7 +26,7 @@ GANGWAY_INLINE void store_connection::write(std::string_view bytes, deadline unt
   while (!bytes.empty()) {
     std::error_code problem;
     bytes.remove_prefix(socket_.write_some(asio::buffer(bytes), problem));
-    await(problem, POLLOUT, until);
+    wait_or_fail(problem, POLLOUT, until);
   }
 }
 
@@ -35,19 +35,19 @@ GANGWAY_INLINE std::string store_connection::read(std::size_t size, deadline unt
   for (std::size_t filled = 0; filled < size;) {
     std::error_code problem;
     filled += socket_.read_some(asio::buffer(bytes) + filled, problem);
-    await(problem, POLLIN, until);
+    wait_or_fail(problem, POLLIN, until);
   }
   return bytes;
 }
 
 GANGWAY_INLINE std::error_code store_connection::connect(const asio::ip::tcp::endpoint& server, deadline until) {
-  std::error_code outcome;
-  socket_.close(outcome);
-  socket_.open(server.protocol(), outcome);
-  if (outcome == asio::error::no_descriptors) fail(errc::system, "cannot reach {}: {}", name_, explained(outcome));
-  if (outcome) return outcome;
+  std::error_code problem;
+  socket_.close(problem);
+  socket_.open(server.protocol(), problem);
+  if (problem == asio::error::no_descriptors) fail(errc::system, "cannot reach {}: {}", name_, explained(problem));
+  if (problem) return problem;
   close_on_exec(socket_.native_handle());
-  socket_.async_connect(server, [&](std::error_code result) { outcome = result; });
+  socket_.async_connect(server, [&](std::error_code result) { problem = result; });
   context_.restart();
   context_.run_until(until.when());
   if (!context_.stopped()) {
@@ -55,8 +55,8 @@ GANGWAY_INLINE std::error_code store_connection::connect(const asio::ip::tcp::en
     context_.run();
     return std::make_error_code(std::errc::timed_out);
   }
-  if (outcome) return outcome;
-  // With nobody listening on a local port, the system may pick that very port for us and join us to ourselves.
+  if (problem) return problem;
+  // TCP self-connection: if nothing listens on a local port, the kernel may pick that same port as our source.
   if (socket_.local_endpoint() == server) {
     socket_.set_option(asio::socket_base::linger{true, 0});
     socket_.close();
@@ -65,11 +65,11 @@ GANGWAY_INLINE std::error_code store_connection::connect(const asio::ip::tcp::en
   local_address_ = socket_.local_endpoint().address().to_string();
   server_address_ = server.address().to_string();
   socket_.non_blocking(true);
-  socket_.set_option(asio::ip::tcp::no_delay{true}, outcome);
-  return outcome;
+  socket_.set_option(asio::ip::tcp::no_delay{true}, problem);
+  return problem;
 }
 
-GANGWAY_INLINE void store_connection::await(std::error_code problem, short events, deadline until) {
+GANGWAY_INLINE void store_connection::wait_or_fail(std::error_code problem, short events, deadline until) {
   const bool blocked = problem == asio::error::would_block;
   if (!problem || (blocked && wait_for_any({socket_.native_handle()}, until, events))) return;
   std::error_code ignored;

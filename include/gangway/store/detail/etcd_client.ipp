@@ -1,19 +1,23 @@
 #pragma once
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/json/writer.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 #include <gangway/store/detail/etcd_client.hpp>
 
 namespace gangway::detail {
 
-/// An endpoint as `scheme://host:port`.
+/// Normalizes an endpoint to `scheme://host:port`.
 inline std::string etcd_url(std::string_view endpoint, bool has_tls_files) {
   const std::string text = lower_case(endpoint.substr(0, endpoint.find_last_not_of('/') + 1));
   if (text.find('@') != std::string::npos) fail(errc::invalid_argument, "an etcd endpoint takes no user or password");
-  const auto divide = text.find("://");
-  const bool has_scheme = divide != std::string::npos;
-  const std::string scheme = has_scheme ? text.substr(0, divide) : has_tls_files ? "https" : "http";
-  const auto server = parse_host_and_port(std::string_view{text}.substr(has_scheme ? divide + 3 : 0));
-  if ((scheme != "http" && scheme != "https") || !server ||
-      server->host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-:") != std::string::npos) {
+  const auto scheme_end = text.find("://");
+  const bool has_scheme = scheme_end != std::string::npos;
+  const std::string scheme = has_scheme ? text.substr(0, scheme_end) : has_tls_files ? "https" : "http";
+  const auto server = parse_host_and_port(std::string_view{text}.substr(has_scheme ? scheme_end + 3 : 0));
+  const bool has_url_escape = text.find('%') != std::string::npos;  // libcurl would decode it.
+  if ((scheme != "http" && scheme != "https") || !server || has_url_escape) {
     fail(errc::invalid_argument, "the etcd endpoint {} should be like https://host:2379", excerpt(endpoint));
   }
   if (has_tls_files && scheme != "https") {
@@ -24,7 +28,7 @@ inline std::string etcd_url(std::string_view endpoint, bool has_tls_files) {
 
 GANGWAY_INLINE etcd_client::etcd_client(const etcd_cluster& cluster) : cluster_{cluster}, http_{"etcd", cluster.tls} {
   const auto& [authority, certificate, key] = cluster.tls;
-  if (certificate.empty() && !key.empty()) fail(errc::invalid_argument, "the key for etcd needs its certificate");
+  if (certificate.empty() && !key.empty()) fail(errc::invalid_argument, "the TLS key for etcd needs its certificate");
   for (const auto endpoint : words_of(cluster.endpoints, ", \t\r\n")) {
     members_.push_back(etcd_url(endpoint, !authority.empty() || !certificate.empty()));
   }
@@ -37,13 +41,13 @@ GANGWAY_INLINE json_value etcd_client::call(std::string_view method, std::string
   std::optional<errc> kind;
   for (auto left = std::ssize(members_); left > 0; --left) {
     try {
-      return ask_as_user(method, fields, std::min(cluster_.request_timeout, until.remaining() / left), cancel);
+      return post_authenticated(method, fields, std::min(cluster_.request_timeout, until.remaining() / left), cancel);
     } catch (const error& failure) {
       if (failure.code() == errc::revoked) throw;
       causes += fmt::format("{}{}", kind ? "; " : "", failure.what());
-      // A member that refuses a certificate often resets the connection before it is heard, so one refusal decides.
-      const bool is_refusal = failure.code() == errc::unauthorized;
-      if (!kind || is_refusal || (may_pass(failure) && kind != errc::unauthorized)) kind = failure.code();
+      // A member that rejects a certificate often resets the connection first, so one `unauthorized` outranks the rest.
+      const bool is_unauthorized = failure.code() == errc::unauthorized;
+      if (!kind || is_unauthorized || (is_transient(failure) && kind != errc::unauthorized)) kind = failure.code();
     }
     stop_watching();
     current_ = (current_ + 1) % members_.size();
@@ -51,9 +55,9 @@ GANGWAY_INLINE json_value etcd_client::call(std::string_view method, std::string
   throw error{*kind, causes};
 }
 
-GANGWAY_INLINE std::int64_t etcd_client::grant_lease(std::chrono::seconds life, deadline until,
+GANGWAY_INLINE std::int64_t etcd_client::grant_lease(std::chrono::seconds ttl, deadline until,
                                                      const std::stop_token& cancel) {
-  return etcd_number(call("lease/grant", fmt::format(R"("TTL":"{}")", life.count()), until, cancel), "ID");
+  return etcd_number(call("lease/grant", fmt::format(R"("TTL":"{}")", ttl.count()), until, cancel), "ID");
 }
 
 GANGWAY_INLINE bool etcd_client::await_change(const std::string& keys, std::int64_t revision, deadline until,
@@ -68,8 +72,8 @@ GANGWAY_INLINE bool etcd_client::await_change(const std::string& keys, std::int6
   } catch (const error& failure) {
     stop_watching();
     if (failure.code() == errc::revoked) throw;
-    // The caller's next look finds another member, or the cause. The pause keeps that from becoming a spin.
-    rest(std::min<deadline>(until, std::chrono::milliseconds{100}), cancel);
+    // The caller's next `call` fails over or reports the cause. The sleep prevents a busy loop.
+    sleep_until(std::min<deadline>(until, std::chrono::milliseconds{100}), cancel);
     return true;
   }
 }
@@ -78,28 +82,28 @@ GANGWAY_INLINE http_request etcd_client::request(std::string_view method, std::s
   return {members_[current_], fmt::format("/v3/{}", method), fmt::format("{{{}}}", fields), token_};
 }
 
-GANGWAY_INLINE json_value etcd_client::ask(std::string_view method, std::string_view fields, deadline until,
-                                           const std::stop_token& cancel) {
+GANGWAY_INLINE json_value etcd_client::post(std::string_view method, std::string_view fields, deadline until,
+                                            const std::stop_token& cancel) {
   json_value reply = http_.fetch(request(method, fields), until, cancel);
-  // Calls that are streams within etcd report their failures under status 200.
+  // etcd's streaming calls report failures in the body, with status 200.
   if (const auto failure = reply.find("error")) {
     fail(errc::peer_lost, "etcd at {} answered {:.200}", members_[current_], failure->dump());
   }
   return reply;
 }
 
-GANGWAY_INLINE json_value etcd_client::ask_as_user(std::string_view method, std::string_view fields, deadline until,
-                                                   const std::stop_token& cancel) {
+GANGWAY_INLINE json_value etcd_client::post_authenticated(std::string_view method, std::string_view fields,
+                                                          deadline until, const std::stop_token& cancel) {
   try {
-    if (cluster_.user.empty() || !token_.empty()) return ask(method, fields, until, cancel);
+    if (cluster_.user.empty() || !token_.empty()) return post(method, fields, until, cancel);
   } catch (const error& failure) {
-    if (token_.empty() || may_pass(failure) || failure.code() == errc::revoked) throw;
-    token_.clear();  // Time, a restart or a change of roles may have ended it.
+    if (token_.empty() || is_transient(failure) || failure.code() == errc::revoked) throw;
+    token_.clear();  // It may have expired, or been invalidated by a restart or a role change.
   }
   const auto login =
       fmt::format(R"("name":{},"password":{})", json_string(cluster_.user), json_string(cluster_.password));
-  token_ = ask("auth/authenticate", login, until, cancel)["token"].text();
-  return ask(method, fields, until, cancel);
+  token_ = post("auth/authenticate", login, until, cancel)["token"].text();
+  return post(method, fields, until, cancel);
 }
 
 GANGWAY_INLINE bool etcd_client::read_events(deadline until, const std::stop_token& cancel) {

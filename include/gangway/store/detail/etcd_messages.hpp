@@ -5,14 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include <openssl/evp.h>
-
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/random.hpp>
-#include <gangway/core/secret.hpp>
 
-// The JSON of etcd's gateway, where bytes are base64, numbers are strings, and what is zero or empty is left out.
+// Builds and parses the JSON of etcd's gateway: bytes are base64, numbers are strings, and default values are omitted.
 namespace gangway::detail {
 
 std::string to_base64(std::string_view bytes);
@@ -25,35 +22,35 @@ inline std::int64_t etcd_revision(const json_value& reply) { return etcd_number(
 
 struct etcd_entry {
   std::string key, value;
-  std::int64_t written = 0;  ///< The revision of the latest write; to etcd, that of a missing key is 0.
+  std::int64_t mod_revision = 0;  ///< The revision of the latest write, or 0 if the key is missing.
 };
 
 std::vector<etcd_entry> etcd_entries(const json_value& range_reply);
 
-/// The entry that a request for one key found, which is blank if there was none.
+/// The result of a range request for one key; a default entry if the key is missing.
 etcd_entry only_etcd_entry(const json_value& range_reply);
 
-// These three give the fields of a request, without the braces.
+// These three return the fields of a request, without the braces.
 
 inline std::string etcd_key(std::string_view key) { return fmt::format(R"("key":"{}")", to_base64(key)); }
 
-/// The keys that start with `folder`, which ends in a slash.
-std::string etcd_folder(std::string folder);
+/// The keys that start with `prefix`, which ends in a slash.
+std::string etcd_prefix_range(std::string prefix);
 
 std::string etcd_put(std::string_view key, std::string_view value, std::int64_t lease = 0);
 
-/// One step of a transaction: a `put`, `range` or `delete_range`.
-std::string etcd_step(std::string_view kind, std::string_view fields);
+/// One operation of a transaction: a `put`, `range` or `delete_range`.
+std::string etcd_op(std::string_view kind, std::string_view fields);
 
-/// The fields of a transaction that takes the steps `then` if `key` was last `written` at that revision.
-std::string etcd_if_unchanged(std::string_view key, std::int64_t written, std::string_view then,
+/// The fields of a transaction that runs `then` if `key` still has that `mod_revision`, and else `otherwise`.
+std::string etcd_if_unchanged(std::string_view key, std::int64_t mod_revision, std::string_view then,
                               std::string_view otherwise = {});
 
-/// For a key that no other client has.
-inline std::string random_name() { return random_hex<8>(); }
+/// A random suffix that makes a key unique to this client.
+inline std::string etcd_unique_id() { return random_hex<8>(); }
 
-/// Where the keys of one of our `kind` of things are. A slash would put one's keys among another's.
-std::string etcd_folder_for(std::string_view kind, std::string_view name);
+/// The key prefix of a job or store, as `kind` says. A slash in `name` is refused, since it would nest one in another.
+std::string etcd_prefix_for(std::string_view kind, std::string_view name);
 
 }  // namespace gangway::detail
 

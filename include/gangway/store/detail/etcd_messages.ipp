@@ -1,5 +1,9 @@
 #pragma once
 
+#include <openssl/evp.h>
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/store/detail/etcd_messages.hpp>
 
 namespace gangway::detail {
@@ -53,30 +57,31 @@ GANGWAY_INLINE etcd_entry only_etcd_entry(const json_value& range_reply) {
   return entries.empty() ? etcd_entry{} : std::move(entries.front());
 }
 
-GANGWAY_INLINE std::string etcd_folder(std::string folder) {
-  const std::string first = etcd_key(folder);
-  ++folder.back();
-  return fmt::format(R"({},"range_end":"{}")", first, to_base64(folder));
+GANGWAY_INLINE std::string etcd_prefix_range(std::string prefix) {
+  const std::string first = etcd_key(prefix);
+  ++prefix.back();
+  return fmt::format(R"({},"range_end":"{}")", first, to_base64(prefix));
 }
 
 GANGWAY_INLINE std::string etcd_put(std::string_view key, std::string_view value, std::int64_t lease) {
   return fmt::format(R"({},"value":"{}","lease":"{}")", etcd_key(key), to_base64(value), lease);
 }
 
-GANGWAY_INLINE std::string etcd_step(std::string_view kind, std::string_view fields) {
+GANGWAY_INLINE std::string etcd_op(std::string_view kind, std::string_view fields) {
   return fmt::format(R"({{"request_{}":{{{}}}}})", kind, fields);
 }
 
-GANGWAY_INLINE std::string etcd_if_unchanged(std::string_view key, std::int64_t written, std::string_view then,
+GANGWAY_INLINE std::string etcd_if_unchanged(std::string_view key, std::int64_t mod_revision, std::string_view then,
                                              std::string_view otherwise) {
   return fmt::format(
       R"("compare":[{{{},"target":"MOD","result":"EQUAL","mod_revision":"{}"}}],"success":[{}],"failure":[{}])",
-      etcd_key(key), written, then, otherwise);
+      etcd_key(key), mod_revision, then, otherwise);
 }
 
-GANGWAY_INLINE std::string etcd_folder_for(std::string_view kind, std::string_view name) {
+GANGWAY_INLINE std::string etcd_prefix_for(std::string_view kind, std::string_view name) {
   if (name.empty() || name.size() > 255 || name.find('/') != std::string_view::npos) {
-    fail(errc::invalid_argument, "a {}'s name in etcd has 1 to 255 bytes and no slash, unlike {}", kind, excerpt(name));
+    fail(errc::invalid_argument, "an etcd {} name should have 1 to 255 bytes and no slash, but is {}", kind,
+         excerpt(name));
   }
   return fmt::format("gangway/v1/{}s/{}/", kind, name);
 }

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
-/// PyTorch's TCPStore protocol, which a store with a secret speaks once that is proved. A request is one of these
-/// bytes and its fields, laid out as `wire_writer` does. There are no error replies: a bad request ends the connection.
+/// PyTorch's TCPStore protocol, which follows the handshake if the store has a secret. A request is an `op` byte and
+/// its fields, serialized by `wire_writer`. There are no error replies: a bad request closes the connection.
 namespace gangway::detail::store_protocol {
 
 enum class op : std::uint8_t {
@@ -34,9 +34,9 @@ inline constexpr std::uint32_t magic = 0x3C85F7CE;
 inline constexpr std::uint8_t keys_present = 0;
 inline constexpr std::uint8_t keys_missing = 1;
 inline constexpr std::uint8_t wait_cancelled = 1;
-inline constexpr std::uint64_t most_keys = 131072;
-inline constexpr std::size_t longest_request = 64 << 20;
-inline constexpr std::size_t most_unsent_bytes = 64 << 20;  ///< Of replies that a client has asked for and not read.
-inline constexpr std::string_view proof_scope = "store";
+inline constexpr std::uint64_t max_keys = 131072;
+inline constexpr std::size_t max_request_bytes = 64 << 20;
+inline constexpr std::size_t max_unsent_bytes = 64 << 20;  ///< Of replies queued for a client that is not reading.
+inline constexpr std::string_view auth_scope = "store";
 
 }  // namespace gangway::detail::store_protocol

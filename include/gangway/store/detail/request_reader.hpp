@@ -11,7 +11,8 @@
 
 namespace gangway::detail {
 
-/// Reads a request that may not have arrived whole. Past its end, fields are empty and `whole()` is false.
+/// Parses a store request that may be incomplete. Past the end of the input, fields are empty and `complete()` is
+/// false.
 class request_reader {
  public:
   explicit request_reader(std::string_view bytes) : rest_{bytes} {}
@@ -19,14 +20,14 @@ class request_reader {
   template <class T>
   T number() {
     const auto bytes = take(sizeof(T));
-    return whole_ ? wire_reader{bytes}.take<T>() : T{};
+    return complete_ ? wire_reader{bytes}.take<T>() : T{};
   }
-  std::string_view key() { return take(length(longest_store_key)); }
-  std::string_view value() { return take(length(longest_store_value)); }
+  std::string_view key() { return take(length(max_store_key_bytes)); }
+  std::string_view value() { return take(length(max_store_value_bytes)); }
   std::vector<std::string_view> keys();
   std::vector<std::pair<std::string_view, std::string_view>> entries();
 
-  bool whole() const { return whole_; }
+  bool complete() const { return complete_; }
   std::string_view rest() const { return rest_; }
 
  private:
@@ -36,7 +37,7 @@ class request_reader {
 
   std::string_view rest_;
   std::size_t declared_ = 0;
-  bool whole_ = true;
+  bool complete_ = true;
 };
 
 }  // namespace gangway::detail

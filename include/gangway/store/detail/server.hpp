@@ -16,39 +16,39 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/secret.hpp>
-#include <gangway/store/detail/session.hpp>
+#include <gangway/store/detail/server_connection.hpp>
 
 namespace gangway::detail {
 
 struct store_server_options {
-  /// A connection is closed once its client's host has not answered for about this long.
+  /// A connection is closed once its client's host has been unreachable for about this long.
   duration host_timeout = std::chrono::minutes{15};
-  /// Keys that start so go with the connection that wrote them. Empty for none.
+  /// Keys with this prefix are deleted when the connection that created them closes. Empty for none.
   std::string transient_prefix;
-  std::function<void(std::error_code)> on_stalled;  ///< As for a `acceptor`, on the server's thread.
+  std::function<void(std::error_code)> on_stalled;  ///< See `acceptor`. It runs on the server's thread.
 };
 
-/// Serves a store on a thread of its own. Any thread may call it.
+/// Serves a store on a background thread. Any thread may call it.
 class store_server {
  public:
-  /// With no `key`, clients have nothing to prove.
+  /// With no `key`, clients are not authenticated.
   explicit store_server(std::optional<secret> key, store_server_options options = {});
   store_server(const store_server&) = delete;
   store_server& operator=(const store_server&) = delete;
   ~store_server();
 
-  /// Gives the port.
+  /// Returns the port, which the system picks if `port` is 0.
   std::uint16_t listen(const std::string& address, std::uint16_t port);
 
  private:
-  /// A host that loses power closes nothing, and clients send no heartbeats here. So the kernel asks.
-  static void keep_alive(int socket, duration limit);
+  /// Detects a host that lost power, which never closes its connections. Store clients send no heartbeats.
+  static void enable_tcp_keepalive(int socket, duration limit);
 
-  // Sessions refer to these two, and end with the context.
+  // Connections refer to these two, and are destroyed with `context_`.
   store_service service_;
   std::optional<proof::prover> prover_;
   asio::io_context context_{1};
-  acceptor doors_;
+  acceptor acceptor_;
   std::thread thread_;
 };
 

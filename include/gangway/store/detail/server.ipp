@@ -6,11 +6,11 @@ namespace gangway::detail {
 
 GANGWAY_INLINE store_server::store_server(std::optional<secret> key, store_server_options options)
     : service_{std::move(options.transient_prefix)} {
-  if (key) prover_.emplace(*std::move(key), std::string{store_protocol::proof_scope});
-  doors_.on_stalled = std::move(options.on_stalled);
-  doors_.on_caller = [this, limit = options.host_timeout](asio::ip::tcp::socket socket, auto newcomer) {
-    keep_alive(socket.native_handle(), limit);
-    std::make_shared<store_session>(std::move(socket), service_, prover_)->start(std::move(newcomer));
+  if (key) prover_.emplace(*std::move(key), std::string{store_protocol::auth_scope});
+  acceptor_.on_stalled = std::move(options.on_stalled);
+  acceptor_.on_caller = [this, limit = options.host_timeout](asio::ip::tcp::socket socket, auto token) {
+    enable_tcp_keepalive(socket.native_handle(), limit);
+    std::make_shared<store_server_connection>(std::move(socket), service_, prover_)->start(std::move(token));
   };
   thread_ = background_thread([this, until_stopped = asio::make_work_guard(context_)] { context_.run(); });
 }
@@ -23,11 +23,11 @@ GANGWAY_INLINE store_server::~store_server() {
 GANGWAY_INLINE std::uint16_t store_server::listen(const std::string& address, std::uint16_t port) {
   auto listener = listen_on(context_, address, port);
   port = listener.local_endpoint().port();
-  asio::post(context_, [this, listener = std::move(listener)]() mutable { doors_.open(std::move(listener)); });
+  asio::post(context_, [this, listener = std::move(listener)]() mutable { acceptor_.open(std::move(listener)); });
   return port;
 }
 
-GANGWAY_INLINE void store_server::keep_alive(int socket, duration limit) {
+GANGWAY_INLINE void store_server::enable_tcp_keepalive(int socket, duration limit) {
   const auto set = [&](int level, int name, int value) { ::setsockopt(socket, level, name, &value, sizeof value); };
   const double seconds = std::clamp(in_seconds(limit), 4.0, 86400.0);
   set(IPPROTO_TCP, TCP_KEEPIDLE, static_cast<int>(seconds / 4));

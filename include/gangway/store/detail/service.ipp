@@ -10,27 +10,28 @@ GANGWAY_INLINE std::size_t store_service::serve(client& from, std::string_view i
   while (!rest.empty()) {
     request_reader request{rest};
     serve_one(from, request);
-    if (!request.whole()) break;
+    if (!request.complete()) break;
     rest = request.rest();
   }
   return input.size() - rest.size();
 }
 
-GANGWAY_INLINE void store_service::part_with(client& gone) {
-  end_wait(gone);
-  std::erase_if(makers_, [&](const auto& made) {
-    if (made.second == &gone) table_.erase(made.first);
-    return made.second == &gone;
+GANGWAY_INLINE void store_service::disconnect(client& closed) {
+  end_wait(closed);
+  std::erase_if(transient_owners_, [&](const auto& entry) {
+    if (entry.second == &closed) table_.erase(entry.first);
+    return entry.second == &closed;
   });
 }
 
 GANGWAY_INLINE void store_service::serve_one(client& from, request_reader& request) {
   const auto code = request.number<op>();
-  if (from.validated == (code == op::validate)) fail(errc::protocol, "a store connection validates first, and once");
+  if (from.validated == (code == op::validate))
+    fail(errc::protocol, "a store client must send validate first, and only once");
   switch (code) {
     case op::validate:
     case op::ping:
-      return greet(from, code, request);
+      return validate_or_ping(from, code, request);
     case op::set:
     case op::compare_set:
     case op::append:
@@ -40,7 +41,7 @@ GANGWAY_INLINE void store_service::serve_one(client& from, request_reader& reque
       return write_many(from, request);
     case op::add:
     case op::barrier:
-      return count(from, code, request);
+      return add_or_barrier(from, code, request);
     case op::get:
     case op::erase:
     case op::queue_pop:
@@ -50,22 +51,22 @@ GANGWAY_INLINE void store_service::serve_one(client& from, request_reader& reque
       return read_many(from, request);
     case op::check:
     case op::wait:
-      return look_for(from, code, request);
+      return check_or_wait(from, code, request);
     case op::count_keys:
     case op::list_keys:
       return list(from, code);
     case op::cancel_wait:
       end_wait(from);
-      return answer(from, store_protocol::wait_cancelled);
+      return send_reply(from, store_protocol::wait_cancelled);
   }
   fail(errc::protocol, "unknown store request {}", static_cast<int>(code));
 }
 
-GANGWAY_INLINE void store_service::greet(client& from, op code, request_reader& request) {
+GANGWAY_INLINE void store_service::validate_or_ping(client& from, op code, request_reader& request) {
   const auto number = request.number<std::uint32_t>();
-  if (!request.whole()) return;
-  if (code == op::ping) return answer(from, number);
-  if (number != store_protocol::magic) fail(errc::protocol, "not a store client");
+  if (!request.complete()) return;
+  if (code == op::ping) return send_reply(from, number);
+  if (number != store_protocol::magic) fail(errc::protocol, "a store client sent the wrong magic number {:#x}", number);
   from.validated = true;
 }
 
@@ -73,75 +74,75 @@ GANGWAY_INLINE void store_service::write(client& from, op code, request_reader& 
   const auto key = request.key();
   const auto expected = code == op::compare_set ? request.value() : "";
   const auto value = request.value();
-  if (!request.whole()) return;
+  if (!request.complete()) return;
   if (code == op::set) table_.set(key, value);
-  if (code == op::compare_set) answer(from, table_.compare_set(key, expected, value));
+  if (code == op::compare_set) send_reply(from, table_.compare_set(key, expected, value));
   if (code == op::append) table_.append(key, value);
   if (code == op::queue_push) queues_[std::string{key}].emplace_back(value);
-  note_written(from, key);
+  on_key_written(from, key);
 }
 
 GANGWAY_INLINE void store_service::write_many(client& from, request_reader& request) {
   const auto entries = request.entries();
-  if (!request.whole()) return;
+  if (!request.complete()) return;
   for (const auto& [key, value] : entries) {
     table_.set(key, value);
-    note_written(from, key);
+    on_key_written(from, key);
   }
 }
 
-GANGWAY_INLINE void store_service::count(client& from, op code, request_reader& request) {
+GANGWAY_INLINE void store_service::add_or_barrier(client& from, op code, request_reader& request) {
   const auto key = request.key();
   const auto number = request.number<std::int64_t>();
-  if (!request.whole()) return;
+  if (!request.complete()) return;
   const auto total = table_.add(key, code == op::add ? number : 1);
   if (code == op::add) {
-    answer(from, total);
+    send_reply(from, total);
   } else {
-    await(from, {key});
+    begin_wait(from, {key});
     from.barrier_size = number;
   }
-  note_written(from, key);
+  on_key_written(from, key);
 }
 
 GANGWAY_INLINE void store_service::serve_key(client& from, op code, request_reader& request) {
   const auto key = request.key();
-  if (!request.whole()) return;
-  if (code == op::get) return answer(from, table_.find(key).value_or(""));
+  if (!request.complete()) return;
+  if (code == op::get) return send_reply(from, table_.find(key).value_or(""));
   if (code == op::erase) {
-    makers_.erase(std::string{key});
-    return answer(from, std::int64_t{table_.erase(key)});
+    transient_owners_.erase(std::string{key});
+    return send_reply(from, std::int64_t{table_.erase(key)});
   }
   const auto queue = queues_.find(key);
-  answer(from, std::uint64_t{queue == queues_.end() ? 0 : queue->second.size()});
+  send_reply(from, std::uint64_t{queue == queues_.end() ? 0 : queue->second.size()});
   if (code == op::queue_length || queue == queues_.end()) return;
-  answer(from, queue->second.front());
+  send_reply(from, queue->second.front());
   queue->second.pop_front();
   if (queue->second.empty()) queues_.erase(queue);
 }
 
 GANGWAY_INLINE void store_service::read_many(client& from, request_reader& request) const {
   const auto keys = request.keys();
-  if (!request.whole()) return;
-  for (const auto key : keys) answer(from, table_.find(key).value_or(""));
+  if (!request.complete()) return;
+  for (const auto key : keys) send_reply(from, table_.find(key).value_or(""));
 }
 
-GANGWAY_INLINE void store_service::look_for(client& from, op code, request_reader& request) {
+GANGWAY_INLINE void store_service::check_or_wait(client& from, op code, request_reader& request) {
   auto missing = request.keys();
-  if (!request.whole()) return;
+  if (!request.complete()) return;
   std::erase_if(missing, [&](std::string_view key) { return exists(key); });
-  if (missing.empty()) return answer(from, store_protocol::keys_present);
-  if (code == op::check) return answer(from, store_protocol::keys_missing);
-  await(from, missing);
+  if (missing.empty()) return send_reply(from, store_protocol::keys_present);
+  if (code == op::check) return send_reply(from, store_protocol::keys_missing);
+  begin_wait(from, missing);
 }
 
 GANGWAY_INLINE void store_service::list(client& from, op code) const {
-  answer(from, std::uint64_t{table_.entries().size()});
+  send_reply(from, std::uint64_t{table_.entries().size()});
   if (code == op::count_keys) return;
-  for (const auto& entry : table_.entries()) answer(from, entry.first);
+  for (const auto& entry : table_.entries()) send_reply(from, entry.first);
 }
 
-GANGWAY_INLINE void store_service::await(client& waiter, const std::vector<std::string_view>& keys) {
+GANGWAY_INLINE void store_service::begin_wait(client& waiter, const std::vector<std::string_view>& keys) {
   end_wait(waiter);
   for (const auto key : keys) {
     waiter.awaited.emplace(key);
@@ -154,9 +155,9 @@ GANGWAY_INLINE void store_service::end_wait(client& waiter) {
   waiter.barrier_size.reset();
 }
 
-GANGWAY_INLINE void store_service::note_written(const client& by, std::string_view key) {
+GANGWAY_INLINE void store_service::on_key_written(const client& by, std::string_view key) {
   if (!exists(key)) return;
-  if (!transient_prefix_.empty() && key.starts_with(transient_prefix_)) makers_.emplace(key, &by);
+  if (!transient_prefix_.empty() && key.starts_with(transient_prefix_)) transient_owners_.emplace(key, &by);
   wake_waiters(std::string{key});
 }
 

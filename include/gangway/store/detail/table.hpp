@@ -7,15 +7,14 @@
 #include <string_view>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/text.hpp>
 
 namespace gangway::detail {
 
-/// PyTorch's limits, which hold for all our stores so that they are interchangeable.
-inline constexpr std::size_t longest_store_key = 8192;
-inline constexpr std::size_t longest_store_value = 8 << 20;
+/// PyTorch's limits, which apply to every store so that they are interchangeable.
+inline constexpr std::size_t max_store_key_bytes = 8192;
+inline constexpr std::size_t max_store_value_bytes = 8 << 20;
 
+/// Throws `errc::invalid_argument` if either is over its limit.
 void check_store_entry(std::string_view key, std::string_view value = {});
 
 /// The contents of a store, with no waiting and no locking.
@@ -27,12 +26,13 @@ class store_table {
 
   std::optional<std::string> find(std::string_view key) const;
 
-  /// A missing key counts as 0. Nothing if the value is no number.
+  /// A missing key counts as 0. Returns nothing if the value is not an integer.
   std::optional<std::int64_t> number(std::string_view key) const;
 
   std::int64_t add(std::string_view key, std::int64_t amount);
 
-  /// A missing key counts as empty. If it is missing and something else was expected, PyTorch answers `expected`.
+  /// A missing key counts as empty. If it is missing and something else was expected, this returns `expected`, like
+  /// PyTorch.
   std::string compare_set(std::string_view key, std::string_view expected, std::string_view desired);
 
   void append(std::string_view key, std::string_view value);

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/store/detail/table.hpp>
 
 namespace gangway::detail {
 
 GANGWAY_INLINE void check_store_entry(std::string_view key, std::string_view value) {
-  if (key.size() > longest_store_key || value.size() > longest_store_value) {
+  if (key.size() > max_store_key_bytes || value.size() > max_store_value_bytes) {
     fail(errc::invalid_argument, "a store takes keys of up to {} bytes and values of up to {}, not {} and {}",
-         longest_store_key, longest_store_value, key.size(), value.size());
+         max_store_key_bytes, max_store_value_bytes, key.size(), value.size());
   }
 }
 
@@ -44,11 +46,11 @@ GANGWAY_INLINE std::string store_table::compare_set(std::string_view key, std::s
 }
 
 GANGWAY_INLINE void store_table::append(std::string_view key, std::string_view value) {
-  std::string& held = entries_[std::string{key}];
-  if (held.size() + value.size() > longest_store_value) {
-    fail(errc::invalid_argument, "a store takes values of up to {} bytes", longest_store_value);
+  std::string& current = entries_[std::string{key}];
+  if (current.size() + value.size() > max_store_value_bytes) {
+    fail(errc::invalid_argument, "a store takes values of up to {} bytes", max_store_value_bytes);
   }
-  held += value;
+  current += value;
 }
 
 }  // namespace gangway::detail

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <fstream>
+
 #include <gangway/core/detail/os/append_file.hpp>
+#include <gangway/core/detail/os/descriptor_name.hpp>
 
 namespace gangway::detail {
 
@@ -14,8 +17,8 @@ GANGWAY_INLINE append_file::append_file(const std::filesystem::path& path, openi
 
 GANGWAY_INLINE append_file append_file::replacing(const std::filesystem::path& path, std::string_view kind,
                                                   std::string_view first_bytes) {
-  std::error_code left_to_open;
-  if (!output_descriptor_named(path) && is_regular_file(path, left_to_open)) {
+  std::error_code reported_by_open;
+  if (!output_descriptor_named(path) && is_regular_file(path, reported_by_open)) {
     std::string found(first_bytes.size(), '\0');
     found.resize(std::ifstream{path}.read(found.data(), std::ssize(found)).gcount());
     if (!first_bytes.starts_with(found)) {

@@ -11,16 +11,14 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
-#include <gangway/core/detail/os/descriptor_name.hpp>
-#include <gangway/core/detail/random.hpp>
 
 namespace gangway::detail {
 
-/// A file that appears whole at `commit`, or not at all; until then an older file of that name stays as it is.
+/// A file that appears complete at `commit`, or not at all. Until then an older file of that name is untouched.
 ///
-/// The draft has no name, so even SIGKILL leaves nothing behind. Where the file system has no unnamed files (NFS) it
-/// is a hidden `.gangway-*.part` beside the target. Pipes, devices, `-` and `/dev/stdout` cannot be replaced, and
-/// get the bytes as they come.
+/// The data goes to an unnamed file (`O_TMPFILE`), so even SIGKILL leaves nothing behind. A file system without those,
+/// such as NFS, gets a hidden `.gangway-*.part` beside the target. Pipes, devices, `-` and `/dev/stdout` cannot be
+/// replaced, so they are written directly.
 class atomic_file {
  public:
   /// `mode` is for a new file. One that is replaced keeps its permissions.
@@ -29,20 +27,20 @@ class atomic_file {
   atomic_file& operator=(const atomic_file&) = delete;
   ~atomic_file();
 
-  /// Small writes are gathered, so a line at a time is fine.
+  /// Writes are buffered, so a line at a time is fine.
   void write(std::string_view bytes);
 
   void flush();
 
-  /// Puts the bytes on disk, and then gives them their name. Call it once.
+  /// Syncs the data to disk, and then links or renames it into place. Call it once.
   void commit();
 
  private:
   static constexpr std::size_t buffer_bytes = std::size_t{256} << 10;
 
-  void open_draft(const std::filesystem::path& path, mode_t mode);
+  void open_temporary(const std::filesystem::path& path, mode_t mode);
 
-  std::filesystem::path hidden_name() const;
+  std::filesystem::path temporary_name() const;
 
   bool link_as(const std::filesystem::path& name) const;
 
@@ -51,18 +49,19 @@ class atomic_file {
   void check(bool succeeded) const;
 
   std::string name_;
-  std::filesystem::path target_;  ///< Empty for a stream.
-  std::filesystem::path draft_;   ///< The draft's name, while it has one.
+  std::filesystem::path target_;     ///< Empty for a stream.
+  std::filesystem::path temporary_;  ///< The temporary file's name, while it has one.
   descriptor file_;
   std::string pending_;
 };
 
+/// Writes a whole file through an `atomic_file`.
 void write_file(const std::filesystem::path& path, std::string_view content);
 
-/// For `stdout` or `stderr` as a stream that somebody follows. A result goes through `write_file("-", ...)`.
+/// Writes to `stdout` or `stderr` at once, for progress and logs. For a result, use `write_file("-", ...)`.
 void print_now(std::FILE* stream, std::string_view text);
 
-/// With the folders above it. It may exist already.
+/// Like `mkdir -p`.
 void make_folder(const std::filesystem::path& folder);
 
 }  // namespace gangway::detail

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/os/descriptor_name.hpp>
+#include <gangway/core/detail/random.hpp>
 
 namespace gangway::detail {
 
@@ -13,14 +15,14 @@ GANGWAY_INLINE atomic_file::atomic_file(const std::filesystem::path& path, mode_
   } else if (exists && !S_ISREG(old.st_mode)) {
     file_ = descriptor{::open(path.c_str(), O_WRONLY | O_CLOEXEC)};
   } else {
-    open_draft(path, exists ? old.st_mode & 0777 : mode);
-    if (exists && file_) ::fchmod(file_.get(), old.st_mode & 0777);  // The umask has narrowed them.
+    open_temporary(path, exists ? old.st_mode & 0777 : mode);
+    if (exists && file_) ::fchmod(file_.get(), old.st_mode & 0777);  // Undo the umask.
   }
   check(static_cast<bool>(file_));
 }
 
 GANGWAY_INLINE atomic_file::~atomic_file() {
-  if (!draft_.empty()) ::unlink(draft_.c_str());
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
 }
 
 GANGWAY_INLINE void atomic_file::write(std::string_view bytes) {
@@ -38,27 +40,27 @@ GANGWAY_INLINE void atomic_file::commit() {
   flush();
   if (target_.empty()) return;
   check(::fdatasync(file_.get()) == 0);
-  if (draft_.empty()) {
+  if (temporary_.empty()) {
     if (link_as(target_)) return;
     // A link never replaces a file; only a rename does.
-    check(errno == EEXIST && link_as(draft_ = hidden_name()));
+    check(errno == EEXIST && link_as(temporary_ = temporary_name()));
   }
-  check(::rename(draft_.c_str(), target_.c_str()) == 0);
-  draft_.clear();
+  check(::rename(temporary_.c_str(), target_.c_str()) == 0);
+  temporary_.clear();
 }
 
-GANGWAY_INLINE void atomic_file::open_draft(const std::filesystem::path& path, mode_t mode) {
+GANGWAY_INLINE void atomic_file::open_temporary(const std::filesystem::path& path, mode_t mode) {
   std::error_code problem;
-  // Through any symbolic link, which a rename would otherwise replace.
+  // Resolve symbolic links, or the rename would replace the link itself.
   target_ = std::filesystem::weakly_canonical(std::filesystem::path{"."} / path, problem);
   if (problem) fail(errc::system, "cannot write {}: {}", name_, problem.message());
   file_ = descriptor{::open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)};
   if (file_ || errno != EOPNOTSUPP) return;
-  draft_ = hidden_name();
-  file_ = descriptor{::open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)};
+  temporary_ = temporary_name();
+  file_ = descriptor{::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)};
 }
 
-GANGWAY_INLINE std::filesystem::path atomic_file::hidden_name() const {
+GANGWAY_INLINE std::filesystem::path atomic_file::temporary_name() const {
   return target_.parent_path() / fmt::format(".gangway-{}-{}.part", ::getpid(), random_hex<4>());
 }
 

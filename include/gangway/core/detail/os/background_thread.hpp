@@ -13,7 +13,7 @@
 
 namespace gangway::detail {
 
-/// Keeps every signal from this thread while it lives.
+/// Blocks all signals in this thread for the lifetime of the object.
 class signals_blocked {
  public:
   signals_blocked() {
@@ -29,25 +29,26 @@ class signals_blocked {
   sigset_t before_{};
 };
 
-/// Starts a thread that no signal is delivered to, so that the program's own way of handling them is undisturbed.
+/// Starts a thread with all signals blocked, so that it does not interfere with the application's signal handling.
 template <class Work>
 std::thread background_thread(Work&& work) {
   const signals_blocked inherited;
   return std::thread{std::forward<Work>(work)};
 }
 
-/// Gives a deadline to a call that takes none. If it is late it is left to run on, so it must own all that it uses.
+/// Runs a blocking call on a new thread, and returns nothing if it misses the deadline. The thread is then detached, so
+/// the call must own everything that it uses.
 template <class Call>
-std::optional<std::invoke_result_t<Call>> answer_by(deadline until, Call call) {
+std::optional<std::invoke_result_t<Call>> call_with_deadline(deadline until, Call call) {
   std::packaged_task<std::invoke_result_t<Call>()> task{std::move(call)};
-  auto answer = task.get_future();
-  std::thread caller = background_thread(std::move(task));
-  if (answer.wait_until(until.when()) != std::future_status::ready) {
-    caller.detach();
+  auto result = task.get_future();
+  std::thread thread = background_thread(std::move(task));
+  if (result.wait_until(until.when()) != std::future_status::ready) {
+    thread.detach();
     return std::nullopt;
   }
-  caller.join();
-  return answer.get();
+  thread.join();
+  return result.get();
 }
 
 }  // namespace gangway::detail

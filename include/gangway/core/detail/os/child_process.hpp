@@ -22,8 +22,8 @@ namespace gangway::detail {
 /// Two connected local stream sockets.
 std::array<descriptor, 2> make_socket_pair();
 
-/// A running program, which outlives neither this object nor this process. Any thread may start one and then end;
-/// each object is for one thread at a time.
+/// A child process, which is killed when this object is destroyed or this process dies. It survives the thread that
+/// started it. Each object is for one thread at a time.
 class child_process {
  public:
   /// Throws, with the cause, if the program cannot be executed.
@@ -35,21 +35,22 @@ class child_process {
 
   pid_t pid() const { return pid_; }
 
-  /// Becomes readable when the child ends. It stays this object's: give an event loop a `dup` of it.
+  /// Becomes readable when the child exits. This object owns it, so give an event loop a `dup` of it.
   int pidfd() const { return pidfd_.get(); }
 
-  /// Our ends of the streams that are `stream::pipe`. The input is a socket, so that `MSG_NOSIGNAL` can be used.
-  descriptor take_input() { return std::move(near_ends_[STDIN_FILENO]); }
-  descriptor take_output() { return std::move(near_ends_[STDOUT_FILENO]); }
-  descriptor take_errors() { return std::move(near_ends_[STDERR_FILENO]); }
+  /// The parent's ends of the streams that are `stream::pipe`. The input is a socket, so that `MSG_NOSIGNAL` can be
+  /// used.
+  descriptor take_input() { return std::move(parent_ends_[STDIN_FILENO]); }
+  descriptor take_output() { return std::move(parent_ends_[STDOUT_FILENO]); }
+  descriptor take_errors() { return std::move(parent_ends_[STDERR_FILENO]); }
 
-  /// How the child ended, or nothing if it still runs at the deadline. What is left of its own group is then killed.
+  /// The exit status, or nothing at the deadline. Once the child has exited, the rest of its own group is killed.
   std::optional<exit_status> wait(deadline until);
 
   /// The same without waiting.
   std::optional<exit_status> status() { return wait(duration::zero()); }
 
-  /// These do nothing once `wait` has seen the end. Without a group of its own, only the child is signalled.
+  /// These do nothing once `wait` has seen the exit. Without a group of its own, only the child is signalled.
   void signal(int number) const;
   void signal_group(int number) const;
   void kill() const;
@@ -57,12 +58,12 @@ class child_process {
  private:
   bool running() const { return pid_ > 0 && !status_; }
 
-  /// Gives the descriptor that the child is to have as `number`.
-  int connect(int number, stream kind, descriptor& far_end);
+  /// Returns the descriptor that becomes the child's descriptor `number`.
+  int connect(int number, stream kind, descriptor& child_end);
 
   bool reap(siginfo_t& info) const;
 
-  /// A process stuck in the kernel may not die even of SIGKILL. It is then left as a zombie, so that we do not hang.
+  /// Kills and reaps the child. One stuck in the kernel may survive SIGKILL, and is left unreaped rather than hang.
   void destroy() noexcept;
 
   void swap(child_process& other) noexcept;
@@ -71,8 +72,8 @@ class child_process {
   bool own_group_ = false;
   std::optional<exit_status> status_;
   descriptor pidfd_;
-  pipe_ends lifeline_;
-  std::array<descriptor, 3> near_ends_;
+  pipe_ends parent_death_pipe_;
+  std::array<descriptor, 3> parent_ends_;
 };
 
 }  // namespace gangway::detail

@@ -26,7 +26,7 @@ class descriptor {
   descriptor& operator=(descriptor other) noexcept;
   ~descriptor();
 
-  /// Takes the result of a system call that makes a descriptor.
+  /// Takes the result of a system call that returns a descriptor, and throws with `action` if it is negative.
   static descriptor checked(int result, std::string_view action);
 
   int get() const { return number_; }
@@ -37,7 +37,7 @@ class descriptor {
   int number_ = -1;
 };
 
-/// Sleeps until one of them shows its events, hangs up or fails. False if the deadline came first.
+/// `poll` with a deadline: waits until a descriptor is ready, hangs up or fails. Returns false on timeout.
 bool wait_for_any(std::span<pollfd> watched, deadline until);
 
 template <std::size_t Count>
@@ -47,34 +47,20 @@ bool wait_for_any(const int (&descriptors)[Count], deadline until, short events 
   return wait_for_any(watched, until);
 }
 
-/// Repeats `put`, a system call that takes some bytes, until all are taken.
-template <class Put>
-bool put_all(int output, std::string_view bytes, deadline until, Put put) {
-  while (!bytes.empty()) {
-    if (const auto count = put(bytes); count >= 0) {
-      bytes.remove_prefix(count);
-    } else if (errno != EAGAIN && errno != EINTR) {
-      return false;
-    } else if (!wait_for_any({output}, until, POLLOUT)) {
-      errno = ETIMEDOUT;
-      return false;
-    }
-  }
-  return true;
-}
-
-/// Blocks, even if ssh or the like has left the descriptor non-blocking. False, with `errno` set, if it is refused.
+/// Blocks, even if ssh or the like has left the descriptor non-blocking. Returns false, with `errno` set, on failure.
 bool write_all(int file, std::string_view bytes);
 
-/// False if the other end has gone or, with `ETIMEDOUT`, has not taken it all by the deadline.
+/// Returns false if the peer has closed or, with `errno` set to `ETIMEDOUT`, if the deadline passes.
 bool send_all(int socket, std::string_view bytes, deadline until);
 
-/// A descriptor that any thread can make readable, to end another's sleep.
+/// An eventfd, with which any thread can wake another from `poll`. It stays readable from `notify` until `clear`.
 class event_fd {
  public:
   int get() const { return event_.get(); }
-  void ring() const { ::eventfd_write(get(), 1); }
-  void silence() const;
+  void notify() const { ::eventfd_write(get(), 1); }
+  void clear() const;
+  void ring() const { notify(); }
+  void silence() const { clear(); }
 
  private:
   descriptor event_ = descriptor::checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an eventfd");

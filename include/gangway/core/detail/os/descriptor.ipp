@@ -4,6 +4,22 @@
 
 namespace gangway::detail {
 
+/// Repeats `put`, a `write` or `send` that may be partial, until all the bytes are written.
+template <class Put>
+bool put_all(int output, std::string_view bytes, deadline until, Put put) {
+  while (!bytes.empty()) {
+    if (const auto count = put(bytes); count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno != EAGAIN && errno != EINTR) {
+      return false;
+    } else if (!wait_for_any({output}, until, POLLOUT)) {
+      errno = ETIMEDOUT;
+      return false;
+    }
+  }
+  return true;
+}
+
 GANGWAY_INLINE descriptor& descriptor::operator=(descriptor other) noexcept {
   std::swap(number_, other.number_);
   return *this;
@@ -39,9 +55,9 @@ GANGWAY_INLINE bool send_all(int socket, std::string_view bytes, deadline until)
   });
 }
 
-GANGWAY_INLINE void event_fd::silence() const {
-  eventfd_t rings = 0;
-  ::eventfd_read(get(), &rings);
+GANGWAY_INLINE void event_fd::clear() const {
+  eventfd_t count = 0;
+  ::eventfd_read(get(), &count);
 }
 
 }  // namespace gangway::detail

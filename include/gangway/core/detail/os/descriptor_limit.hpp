@@ -10,8 +10,8 @@
 
 namespace gangway::detail {
 
-/// The usual soft limit of 1,024 descriptors is too low for a large job. It is raised no further than need be, since
-/// workers inherit it. Past the hard limit, whatever then fails to open says so.
+/// Raises the soft `RLIMIT_NOFILE`, whose usual 1,024 is too low for a large job, but only as far as needed, since
+/// workers inherit it. If the hard limit is too low, the call that later runs out of descriptors reports it.
 inline void allow_descriptors_for(std::size_t workers) {
   const rlim_t needed = 256 + 16 * workers;
   rlimit limit{};
@@ -20,7 +20,7 @@ inline void allow_descriptors_for(std::size_t workers) {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/// Throws unless this process can open that many more.
+/// Throws unless this process can open `count` more descriptors.
 inline void require_spare_descriptors(std::size_t count) {
   std::vector<descriptor> spare(count);
   for (descriptor& each : spare) each = descriptor::checked(::eventfd(0, EFD_CLOEXEC), "cannot open a descriptor");

@@ -18,7 +18,8 @@ inline std::optional<int> descriptor_named(const std::filesystem::path& path) {
   return parse_integer<int>(path.filename().native());
 }
 
-/// Likewise, with `-`. Write to a copy of it: to open the name afresh would replace the log that it is redirected to.
+/// The same, plus `-` for the standard output. Write to a `dup` of it: reopening the path would truncate or replace
+/// the file that it is redirected to.
 inline std::optional<int> output_descriptor_named(const std::filesystem::path& path) {
   return path == "-" ? STDOUT_FILENO : descriptor_named(path);
 }

@@ -9,11 +9,13 @@
 
 namespace gangway::detail {
 
-/// A variable of the environment, trimmed. One that is blank counts as unset.
+/// An environment variable, trimmed. A blank one counts as unset.
 std::optional<std::string> variable(const char* name);
 
+/// Throws `errc::bad_input` if it is unset.
 std::string required_variable(const char* name);
 
+/// Throws `errc::bad_input` unless it is an integer from `lowest` to `highest`.
 int number_variable(const char* name, int lowest, int highest);
 
 }  // namespace gangway::detail

@@ -14,16 +14,16 @@
 
 namespace gangway::detail {
 
-/// For messages. `-` is the standard input.
+/// The file's name in messages. `-` is the standard input.
 inline std::string input_name(const std::filesystem::path& file) { return file == "-" ? "stdin" : file.string(); }
 
-/// Reports the system call that has just failed on an input file.
+/// Throws for the system call that just failed on an input file, with the description of `errno`.
 [[noreturn]] void fail_to_read(const std::filesystem::path& file);
 
-/// Non-blocking, since opening a named pipe would otherwise wait for a writer with no deadline.
+/// Opens in non-blocking mode, since opening a named pipe would otherwise wait for a writer with no deadline.
 descriptor open_to_read(const std::filesystem::path& file);
 
-/// Passes all that a file or pipe holds to `take`, a `string_view` at a time.
+/// Reads a file or pipe to its end, and calls `take` with each block as a `string_view`.
 template <class Take>
 void for_each_block(const descriptor& input, const std::filesystem::path& name, Take take,
                     deadline until = clock::time_point::max()) {
@@ -34,10 +34,10 @@ void for_each_block(const descriptor& input, const std::filesystem::path& name, 
     if (count > 0) take(std::string_view{block.data(), static_cast<std::size_t>(count)});
     if (count < 0 && errno != EINTR && errno != EAGAIN) fail_to_read(name);
   }
-  fail(errc::timed_out, "cannot read {}: nobody has finished writing it in time", input_name(name));
+  fail(errc::timed_out, "cannot read {}: timed out waiting for its writer to finish", input_name(name));
 }
 
-/// All of a small file or a pipe.
+/// Reads a whole file or pipe. More than `limit_bytes` is an error.
 std::string read_file(const std::filesystem::path& file, std::size_t limit_bytes = std::size_t{256} << 20,
                       deadline until = std::chrono::minutes{1});
 

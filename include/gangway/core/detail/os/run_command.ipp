@@ -6,9 +6,9 @@ namespace gangway::detail {
 
 GANGWAY_INLINE bool output_pipe::read_into(std::string& text) {
   if (!end_) return false;
-  std::array<char, 16384> piece;
-  const auto count = ::read(end_.get(), piece.data(), piece.size());
-  if (count > 0) text.append(piece.data(), count);
+  std::array<char, 16384> block;
+  const auto count = ::read(end_.get(), block.data(), block.size());
+  if (count > 0) text.append(block.data(), count);
   if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) end_ = {};
   return count > 0;
 }
@@ -23,10 +23,10 @@ GANGWAY_INLINE command_result run_command(command what, deadline until, std::siz
   output_pipe output{child.take_output()};
   output_pipe errors{child.take_errors()};
   const event_fd cancelled;
-  const std::stop_callback wake{cancel, [&] { cancelled.ring(); }};
+  const std::stop_callback wake{cancel, [&] { cancelled.notify(); }};
   command_result result;
   for (;;) {
-    const auto status = child.status();  // Asked first: what it printed before ending is then already in the pipes.
+    const auto status = child.status();  // Checked first: if it has exited, all its output is already in the pipes.
     const bool more_output = output.read_into(result.output);
     const bool more_errors = errors.read_into(result.errors);
     if (result.output.size() + result.errors.size() > output_limit) {

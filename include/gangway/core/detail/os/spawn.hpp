@@ -4,7 +4,6 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -27,17 +26,17 @@ struct pipe_ends {
 
 pipe_ends make_pipe(int flags = 0);
 
-/// The absolute path of the command's program, so that a change of folder does not alter its meaning.
+/// The absolute path of the command's program, which stays valid when the child changes directory.
 std::string find_program(const command& what);
 
-/// Starts one program. The constructor does all that allocates, because the child of a process with threads may only
-/// make system calls until it executes.
+/// Starts one program with `vfork` and `exec`. The constructor does all the allocation, because the child of a
+/// multithreaded process may only make system calls before `exec`.
 class spawner {
  public:
-  /// `sources[n]` becomes the child's descriptor n; -1 leaves it closed. `death_watch` is empty or a new pipe.
-  spawner(const command& what, std::vector<int> sources, const pipe_ends& death_watch);
+  /// `sources[n]` becomes the child's descriptor n; -1 leaves it closed. `parent_death_pipe` is empty or a new pipe.
+  spawner(const command& what, std::vector<int> sources, const pipe_ends& parent_death_pipe);
 
-  /// Returns once the program has replaced the child.
+  /// Returns once `exec` has succeeded.
   pid_t start();
 
  private:
@@ -50,25 +49,26 @@ class spawner {
   char* c_string(const std::string& text) const;
 
   /// `vfork` costs the same whatever the parent's size. Signals stay blocked so that no handler runs in shared memory.
-  pid_t split(int report);
+  pid_t vfork_and_exec(int error_pipe);
 
-  void become_program(int report) noexcept;
+  void exec_in_child(int error_pipe) noexcept;
 
-  /// The parent alone keeps both ends of a pipe. When it dies the kernel closes one, which signals the other's owner.
-  /// Unlike `PR_SET_PDEATHSIG`, this reaches the whole group, and does not fire when only the starting thread ends.
-  bool arm_lifeline() const noexcept;
+  /// Only the parent holds the ends of the pipe, and the child is their `F_SETOWN` owner. When the parent dies, closing
+  /// one end sends the signal through the other. Unlike `PR_SET_PDEATHSIG`, this reaches the whole process group, and
+  /// does not fire when only the thread that started the child exits.
+  bool arm_parent_death_signal() const noexcept;
 
   bool arrange_descriptors() noexcept;
 
-  /// The child starts afresh, except that `nohup` still covers it.
+  /// Restores the default handlers and mask, but leaves SIGHUP ignored under `nohup`.
   static void reset_signals() noexcept;
 
-  [[noreturn]] void explain(failure cause) const;
+  [[noreturn]] void fail_to_start(failure cause) const;
 
   const command& what_;
   std::string path_;
   std::vector<int> sources_;
-  const pipe_ends& lifeline_;
+  const pipe_ends& parent_death_pipe_;
   std::vector<std::string> variables_;
   std::vector<char*> argv_;
   std::vector<char*> envp_;

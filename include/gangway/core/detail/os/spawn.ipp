@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <string_view>
+
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/spawn.hpp>
 
 namespace gangway::detail {
@@ -16,8 +20,9 @@ GANGWAY_INLINE std::string find_program(const command& what) {
   if (const auto changed = what.environment.find("PATH"); changed != what.environment.end()) {
     search = changed->second ? changed->second->c_str() : nullptr;
   }
-  std::istringstream folders{search != nullptr ? search : "/usr/local/bin:/usr/bin:/bin"};
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  for (std::string_view rest = search != nullptr ? search : "/usr/local/bin:/usr/bin:/bin"; !rest.empty();) {
+    const auto folder = rest.substr(0, rest.find(':'));
+    rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
     const auto candidate = std::filesystem::path{folder} / what.program;
     std::error_code unreadable;
     if (is_regular_file(candidate, unreadable) && ::access(candidate.c_str(), X_OK) == 0) return absolute(candidate);
@@ -25,8 +30,8 @@ GANGWAY_INLINE std::string find_program(const command& what) {
   fail(errc::system, "cannot run '{}': no such program on PATH", what.program);
 }
 
-GANGWAY_INLINE spawner::spawner(const command& what, std::vector<int> sources, const pipe_ends& death_watch)
-    : what_{what}, path_{find_program(what)}, sources_{std::move(sources)}, lifeline_{death_watch} {
+GANGWAY_INLINE spawner::spawner(const command& what, std::vector<int> sources, const pipe_ends& parent_death_pipe)
+    : what_{what}, path_{find_program(what)}, sources_{std::move(sources)}, parent_death_pipe_{parent_death_pipe} {
   for (char** entry = ::environ; *entry != nullptr; ++entry) {
     if (!what.environment.contains({*entry, std::strcspn(*entry, "=")})) variables_.emplace_back(*entry);
   }
@@ -41,39 +46,39 @@ GANGWAY_INLINE spawner::spawner(const command& what, std::vector<int> sources, c
 }
 
 GANGWAY_INLINE pid_t spawner::start() {
-  pipe_ends report = make_pipe(O_NONBLOCK);
-  const pid_t child = split(report.writing.get());
+  pipe_ends error_pipe = make_pipe(O_NONBLOCK);
+  const pid_t child = vfork_and_exec(error_pipe.writing.get());
   if (child < 0) fail_system("cannot start a process for '{}'", what_.program);
-  report.writing = {};
-  wait_for_any({report.reading.get()}, std::chrono::seconds{10});
+  error_pipe.writing = {};
+  wait_for_any({error_pipe.reading.get()}, std::chrono::seconds{10});
   failure cause{};
-  if (::read(report.reading.get(), &cause, sizeof cause) != sizeof cause) return child;
+  if (::read(error_pipe.reading.get(), &cause, sizeof cause) != sizeof cause) return child;
   ::waitpid(child, nullptr, 0);
-  explain(cause);
+  fail_to_start(cause);
 }
 
 GANGWAY_INLINE char* spawner::c_string(const std::string& text) const {
   if (text.find('\0') != std::string::npos) {
-    fail(errc::invalid_argument, "cannot run '{}': an argument or variable holds a zero byte", what_.program);
+    fail(errc::invalid_argument, "cannot run '{}': an argument or variable contains a NUL byte", what_.program);
   }
   return const_cast<char*>(text.c_str());
 }
 
-[[gnu::noinline]] GANGWAY_INLINE pid_t spawner::split(int report) {
-  const signals_blocked meanwhile;
-  const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions): posix_spawn cannot arm the lifeline
+[[gnu::noinline]] GANGWAY_INLINE pid_t spawner::vfork_and_exec(int error_pipe) {
+  const signals_blocked blocked;
+  const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions): posix_spawn cannot call F_SETOWN
   if (child == 0) {
-    become_program(report);
+    exec_in_child(error_pipe);
     ::_exit(127);
   }
   return child;
 }
 
-[[gnu::noinline]] GANGWAY_INLINE void spawner::become_program(int report) noexcept {
-  const int out_of_the_way = ::fcntl(report, F_DUPFD_CLOEXEC, sources_.size());
-  if (out_of_the_way >= 0) report = out_of_the_way;
+[[gnu::noinline]] GANGWAY_INLINE void spawner::exec_in_child(int error_pipe) noexcept {
+  const int moved = ::fcntl(error_pipe, F_DUPFD_CLOEXEC, sources_.size());
+  if (moved >= 0) error_pipe = moved;
   step at = step::prepare;
-  if (out_of_the_way >= 0 && (!what_.own_group || ::setpgid(0, 0) == 0) && arm_lifeline() && arrange_descriptors()) {
+  if (moved >= 0 && (!what_.own_group || ::setpgid(0, 0) == 0) && arm_parent_death_signal() && arrange_descriptors()) {
     at = step::enter_folder;
     if (what_.folder.empty() || ::chdir(what_.folder.c_str()) == 0) {
       at = step::execute;
@@ -82,20 +87,21 @@ GANGWAY_INLINE char* spawner::c_string(const std::string& text) const {
     }
   }
   const failure cause{at, errno};
-  [[maybe_unused]] const auto written = ::write(report, &cause, sizeof cause);
+  [[maybe_unused]] const auto written = ::write(error_pipe, &cause, sizeof cause);
 }
 
-GANGWAY_INLINE bool spawner::arm_lifeline() const noexcept {
+GANGWAY_INLINE bool spawner::arm_parent_death_signal() const noexcept {
   const auto arm = [&](int end) {
     return ::fcntl(end, F_SETOWN, what_.own_group ? -::getpid() : ::getpid()) == 0 &&
            ::fcntl(end, F_SETSIG, what_.orphan_signal) == 0 && ::fcntl(end, F_SETFL, O_ASYNC) == 0;
   };
-  return !lifeline_.reading || (arm(lifeline_.reading.get()) && arm(lifeline_.writing.get()));
+  return !parent_death_pipe_.reading ||
+         (arm(parent_death_pipe_.reading.get()) && arm(parent_death_pipe_.writing.get()));
 }
 
 GANGWAY_INLINE bool spawner::arrange_descriptors() noexcept {
   const int count = static_cast<int>(sources_.size());
-  // Out of the way first, since one source's number may be another's destination.
+  // Move the sources above the targets first, since one source's number may be another's destination.
   for (int& source : sources_) {
     if (source < 0) continue;
     source = ::fcntl(source, F_DUPFD_CLOEXEC, count);
@@ -120,7 +126,7 @@ GANGWAY_INLINE void spawner::reset_signals() noexcept {
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-GANGWAY_INLINE void spawner::explain(failure cause) const {
+GANGWAY_INLINE void spawner::fail_to_start(failure cause) const {
   if (cause.at == step::execute && cause.number == ENOENT && ::access(path_.c_str(), F_OK) == 0) {
     fail(errc::system, "cannot run '{}': its #! line names a missing interpreter, or ends in CRLF", what_.program);
   }

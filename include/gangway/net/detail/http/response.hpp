@@ -16,13 +16,13 @@
 
 namespace gangway::detail {
 
-/// An answer that is still arriving. It advances only inside a call, and destroying it abandons it.
+/// An HTTP response in progress. It makes progress only inside a call, and destroying it abandons the transfer.
 ///
-/// A server that is gone is an `errc::peer_lost`, a slow one `errc::timed_out`, a cancelled wait `errc::revoked`, and a
-/// certificate that either side refuses `errc::unauthorized`.
+/// An unreachable server is an `errc::peer_lost`, a slow one `errc::timed_out`, a cancelled wait `errc::revoked`, and a
+/// certificate that either side rejects `errc::unauthorized`.
 class http_response {
  public:
-  static constexpr std::size_t most_unread_bytes = std::size_t{128} << 20;
+  static constexpr std::size_t max_buffered_bytes = std::size_t{128} << 20;
 
   /// `server` names the other side in errors.
   http_response(std::shared_ptr<CURLM> pool, std::string server);
@@ -39,15 +39,15 @@ class http_response {
 
   void add_header(const std::string& line);
 
-  /// Sends the request, and gives the answer's status.
+  /// Sends the request, and returns the HTTP status.
   long start(deadline until, const std::stop_token& cancel);
 
   std::string whole_body(deadline until, const std::stop_token& cancel);
 
-  /// Nothing if there is no whole line by the deadline, or never will be. With no time left it takes what has arrived.
+  /// Returns nothing if the deadline passes or the body ends first. Even past the deadline, it reads what has arrived.
   std::optional<std::string> next_line(deadline until, const std::stop_token& cancel);
 
-  bool ended() const { return outcome_.has_value(); }
+  bool ended() const { return result_.has_value(); }
 
  private:
   static std::size_t receive(char* bytes, std::size_t one, std::size_t size, void* self) noexcept;
@@ -56,27 +56,27 @@ class http_response {
   bool wait_for(Ready ready, deadline until, const std::stop_token& cancel) {
     const std::stop_callback wake{cancel, [this] { libcurl().multi_wakeup(pool_.get()); }};
     for (int busy_sockets = 1; !ready();) {
-      if (outcome_ && outcome_ != CURLE_OK) fail_transfer();
+      if (result_ && result_ != CURLE_OK) fail_transfer();
       if (cancel.stop_requested()) fail(errc::revoked, "the request to {} was cancelled", server_);
-      if (outcome_ || (busy_sockets == 0 && until.passed())) return false;
+      if (result_ || (busy_sockets == 0 && until.passed())) return false;
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(until.remaining()).count();
       advance(static_cast<int>(std::min<std::int64_t>(left, 60'000)), busy_sockets);
     }
     return true;
   }
 
-  /// Moves all the pool's transfers on, since libcurl cannot move just one.
+  /// Drives all the pool's transfers, since libcurl cannot drive just one.
   void advance(int milliseconds, int& busy_sockets);
 
-  [[noreturn]] void fail_late() const { fail(errc::timed_out, "{} did not answer in time", server_); }
+  [[noreturn]] void fail_timed_out() const { fail(errc::timed_out, "{} did not answer in time", server_); }
 
   [[noreturn]] void fail_transfer() const;
 
   std::shared_ptr<CURLM> pool_;
   std::string server_;
-  std::string unread_;
-  std::optional<CURLcode> outcome_;
-  std::array<char, CURL_ERROR_SIZE> complaint_{};
+  std::string buffer_;
+  std::optional<CURLcode> result_;
+  std::array<char, CURL_ERROR_SIZE> error_buffer_{};
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, libcurl().slist_free_all};
   std::unique_ptr<CURL, void (*)(CURL*)> handle_{libcurl().easy_init(), libcurl().easy_cleanup};
 };

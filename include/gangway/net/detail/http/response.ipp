@@ -9,7 +9,7 @@ GANGWAY_INLINE http_response::http_response(std::shared_ptr<CURLM> pool, std::st
   set(CURLOPT_PRIVATE, this);
   set(CURLOPT_WRITEDATA, this);
   set(CURLOPT_WRITEFUNCTION, &receive);
-  set(CURLOPT_ERRORBUFFER, complaint_.data());
+  set(CURLOPT_ERRORBUFFER, error_buffer_.data());
 }
 
 GANGWAY_INLINE void http_response::add_header(const std::string& line) {
@@ -24,32 +24,32 @@ GANGWAY_INLINE long http_response::start(deadline until, const std::stop_token& 
     libcurl().easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &status);
     return status != 0;
   };
-  if (!wait_for(has_status, until, cancel)) fail_late();
+  if (!wait_for(has_status, until, cancel)) fail_timed_out();
   return status;
 }
 
 GANGWAY_INLINE std::string http_response::whole_body(deadline until, const std::stop_token& cancel) {
-  if (!wait_for([&] { return outcome_ == CURLE_OK; }, until, cancel)) fail_late();
-  return std::exchange(unread_, {});
+  if (!wait_for([&] { return result_ == CURLE_OK; }, until, cancel)) fail_timed_out();
+  return std::exchange(buffer_, {});
 }
 
 GANGWAY_INLINE std::optional<std::string> http_response::next_line(deadline until, const std::stop_token& cancel) {
   std::size_t length = 0;
   const auto has_line = [&] {
-    length = std::min(unread_.find('\n', length), unread_.size());
-    return length < unread_.size();
+    length = std::min(buffer_.find('\n', length), buffer_.size());
+    return length < buffer_.size();
   };
   if (!wait_for(has_line, until, cancel)) return std::nullopt;
-  std::string line = unread_.substr(0, length);
-  unread_.erase(0, line.size() + 1);
+  std::string line = buffer_.substr(0, length);
+  buffer_.erase(0, line.size() + 1);
   return line;
 }
 
 GANGWAY_INLINE std::size_t http_response::receive(char* bytes, std::size_t /*one*/, std::size_t size,
                                                   void* self) noexcept {
-  std::string& unread = static_cast<http_response*>(self)->unread_;
-  if (size > most_unread_bytes - unread.size()) return 0;
-  unread.append(bytes, size);
+  std::string& buffer = static_cast<http_response*>(self)->buffer_;
+  if (size > max_buffered_bytes - buffer.size()) return 0;
+  buffer.append(bytes, size);
   return size;
 }
 
@@ -61,15 +61,15 @@ GANGWAY_INLINE void http_response::advance(int milliseconds, int& busy_sockets) 
   while (const CURLMsg* done = libcurl().multi_info_read(pool_.get(), &count)) {
     void* owner = nullptr;
     libcurl().easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &owner);
-    static_cast<http_response*>(owner)->outcome_ = done->data.result;
+    static_cast<http_response*>(owner)->result_ = done->data.result;
   }
 }
 
 GANGWAY_INLINE void http_response::fail_transfer() const {
-  const std::string_view cause = complaint_[0] != '\0' ? complaint_.data() : libcurl().easy_strerror(*outcome_);
-  switch (*outcome_) {
+  const std::string_view cause = error_buffer_[0] != '\0' ? error_buffer_.data() : libcurl().easy_strerror(*result_);
+  switch (*result_) {
     case CURLE_WRITE_ERROR:
-      fail(errc::protocol, "{} sent an answer that is over the limit of {} bytes", server_, most_unread_bytes);
+      fail(errc::protocol, "{} sent a response that is over the limit of {} bytes", server_, max_buffered_bytes);
     case CURLE_SSL_CACERT_BADFILE:
     case CURLE_SSL_CERTPROBLEM:
     case CURLE_BAD_FUNCTION_ARGUMENT:
@@ -77,7 +77,7 @@ GANGWAY_INLINE void http_response::fail_transfer() const {
     case CURLE_PEER_FAILED_VERIFICATION:
       fail(errc::unauthorized, "{} is not trusted: {}", server_, cause);
     default:
-      // Under TLS 1.3 a refusal comes after the handshake, so only its text tells it from a broken connection.
+      // TLS 1.3 rejects a client after the handshake, so only the text distinguishes that from a broken connection.
       if (cause.find(" alert ") != std::string_view::npos) {
         fail(errc::unauthorized, "{} refuses this client, whose certificate may be missing: {}", server_, cause);
       }

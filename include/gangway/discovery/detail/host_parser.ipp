@@ -1,30 +1,34 @@
 #pragma once
 
-#include <gangway/discovery/detail/host_text.hpp>
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/discovery/detail/host_parser.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE host_entry::host_entry(std::string_view text, std::string place) : place_{std::move(place)} {
+GANGWAY_INLINE host_entry::host_entry(std::string_view text, std::string location) : location_{std::move(location)} {
   std::string_view rest = take_name(text);
   if (rest.starts_with(':')) {
     rest = trim(rest.substr(1));
     slots = take_count(rest);
   }
-  std::optional<int> most;
+  std::optional<int> max_setting;
   while (!rest.empty()) {
     const auto equals = rest.find('=');
     const auto key = equals == std::string_view::npos ? "" : lower_case(trim(rest.substr(0, equals)));
-    const bool is_most = key == "max_slots" || key == "max-slots";
-    if (!is_most && key != "slots" && key != "cpu" && key != "count") {
+    const bool is_max = key == "max_slots" || key == "max-slots";
+    if (!is_max && key != "slots" && key != "cpu" && key != "count") {
       reject(fmt::format("unexpected {}; write one host as NAME, NAME:N or NAME slots=N", excerpt(rest)));
     }
-    auto& setting = is_most ? most : slots;
+    auto& setting = is_max ? max_setting : slots;
     if (setting) reject("the number of slots is given twice");
     rest = trim(rest.substr(equals + 1));
     setting = take_count(rest);
   }
-  if (slots && most && *slots > *most) reject(fmt::format("slots={} is over max_slots={}", *slots, *most));
-  if (!slots) slots = most;
+  if (slots && max_setting && *slots > *max_setting)
+    reject(fmt::format("slots={} is over max_slots={}", *slots, *max_setting));
+  if (!slots) slots = max_setting;
 }
 
 GANGWAY_INLINE std::string_view host_entry::take_name(std::string_view text) {
@@ -34,11 +38,11 @@ GANGWAY_INLINE std::string_view host_entry::take_name(std::string_view text) {
     name = word.substr(1, close - 1);
     length = close + 1;
     if (std::ranges::count(name, ':') < 2) {
-      reject(
-          fmt::format("{} is no IPv6 address; if it is a heading, put # before it", excerpt(word.substr(0, length))));
+      reject(fmt::format("{} is not an IPv6 address; if it is a heading, put # before it",
+                         excerpt(word.substr(0, length))));
     }
   } else if (std::ranges::count(word, ':') > 1) {
-    // Whether `::1:4` ends in a number of slots is only clear if they follow.
+    // `::1:4` could be an address, or an address and slots, so a bare IPv6 address must be followed by `slots=N`.
     if (word == text) reject(fmt::format("{} has two colons; write an IPv6 address as [ADDRESS]:N", excerpt(word)));
     name = word;
     length = word.size();
@@ -47,7 +51,7 @@ GANGWAY_INLINE std::string_view host_entry::take_name(std::string_view text) {
   }
   if (name.find('@') != std::string::npos) reject("a user name belongs in the ssh configuration, not in a host name");
   if (std::ranges::any_of(name, [](unsigned char letter) { return letter > 127; })) {
-    reject(fmt::format("{} has a character outside ASCII, which no host name has", excerpt(name)));
+    reject(fmt::format("{} has a character outside ASCII, which is not allowed in a host name", excerpt(name)));
   }
   if (!is_host_name(name)) reject(fmt::format("{} does not start with a host name", excerpt(text)));
   return trim(text.substr(length));
@@ -67,10 +71,9 @@ GANGWAY_INLINE void host_list_builder::add(const host_entry& entry) {
   const int slots = entry.slots.value_or(default_.value_or(1));
   const auto [found, is_new] = seen_.try_emplace(lower_case(entry.name), mention{hosts_.size(), !entry.slots});
   if (is_new) {
-    if (hosts_.size() == most_listed_hosts)
-      entry.reject(fmt::format("the list is over the limit of {} hosts", most_listed_hosts));
+    if (hosts_.size() == max_hosts) entry.reject(fmt::format("the list is over the limit of {} hosts", max_hosts));
     hosts_.push_back({entry.name, slots});
-    return count(entry, slots);
+    return add_to_total(entry, slots);
   }
   int& known = hosts_[found->second.position].slots;
   if (rule_ == repeated_host::is_dropped) {
@@ -79,11 +82,11 @@ GANGWAY_INLINE void host_list_builder::add(const host_entry& entry) {
     entry.reject(fmt::format("{} is listed again; give all its slots in one place", entry.name));
   } else if (!default_) {
     ++known;
-    count(entry, 1);
+    add_to_total(entry, 1);
   }
 }
 
-GANGWAY_INLINE void host_list_builder::count(const host_entry& entry, int slots) {
+GANGWAY_INLINE void host_list_builder::add_to_total(const host_entry& entry, int slots) {
   total_ += slots;
   if (total_ > max_slots) entry.reject(fmt::format("the list is over the limit of {} slots", max_slots));
 }
@@ -93,7 +96,7 @@ GANGWAY_INLINE std::optional<int> checked_default_slots(std::optional<int> slots
   return slots;
 }
 
-/// What a spreadsheet, `sinfo` or `kubectl` puts above a column of hosts. It would pass for one of them.
+/// The column heading that a spreadsheet, `sinfo` or `kubectl` prints, which would otherwise be taken for a host.
 inline bool is_column_heading(std::string_view line) {
   constexpr std::array<std::string_view, 10> headings{"host", "hosts", "hostname", "hostnames", "name",
                                                       "node", "nodes", "nodelist", "ip",        "address"};

@@ -1,55 +1,55 @@
 #pragma once
 
 #include <gangway/core/detail/serialize/wire.hpp>
-#include <gangway/store/detail/session.hpp>
+#include <gangway/store/detail/server_connection.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE store_session::store_session(asio::ip::tcp::socket socket, store_service& service,
-                                            const std::optional<proof::prover>& prover)
+GANGWAY_INLINE store_server_connection::store_server_connection(asio::ip::tcp::socket socket, store_service& service,
+                                                                const std::optional<proof::prover>& prover)
     : socket_{std::move(socket)}, service_{service}, prover_{prover} {}
 
-GANGWAY_INLINE void store_session::start(std::shared_ptr<unauthenticated_connection> newcomer) {
-  stranger_ = std::move(newcomer);
-  stranger_->turn_away = [this] { close(); };
+GANGWAY_INLINE void store_server_connection::start(std::shared_ptr<unauthenticated_connection> token) {
+  unauthenticated_ = std::move(token);
+  unauthenticated_->turn_away = [this] { close(); };
   std::error_code ignored;
   socket_.set_option(asio::ip::tcp::no_delay{true}, ignored);
   client_.reply = [this](std::string_view bytes) { send(bytes); };
-  greeting_timer_.async_wait([weak = weak_from_this()](std::error_code) {
+  handshake_timer_.async_wait([weak = weak_from_this()](std::error_code) {
     if (const auto self = weak.lock(); self && !self->client_.validated) self->close();
   });
   if (prover_) send(wire_writer{}.put(challenge_).bytes());
   read();
 }
 
-GANGWAY_INLINE void store_session::read() {
+GANGWAY_INLINE void store_server_connection::read() {
   socket_.async_read_some(asio::buffer(block_), [self = shared_from_this()](std::error_code ended, std::size_t size) {
     if (ended) return self->close();
     self->input_.append(self->block_.data(), size);
-    if (self->digest()) self->read();
+    if (self->process_input()) self->read();
   });
 }
 
-GANGWAY_INLINE bool store_session::digest() {
-  if (!proved_) {
+GANGWAY_INLINE bool store_server_connection::process_input() {
+  if (!authenticated_) {
     if (input_.size() < sizeof(proof::response)) return true;
     const auto response = wire_reader{input_}.take<proof::response>();
     input_.erase(0, sizeof response);
-    proved_ = prover_->accepts(challenge_, response);
-    send(wire_writer{}.put(proved_ ? prover_->admit(challenge_, response) : proof::verdict{}).bytes());
-    if (!proved_) return false;
+    authenticated_ = prover_->accepts(challenge_, response);
+    send(wire_writer{}.put(authenticated_ ? prover_->admit(challenge_, response) : proof::verdict{}).bytes());
+    if (!authenticated_) return false;
   }
   try {
     input_.erase(0, service_.serve(client_, input_));
-    if (client_.validated) stranger_.reset();
+    if (client_.validated) unauthenticated_.reset();
     return true;
   } catch (const error&) {
-    if (client_.unsent > store_protocol::most_unsent_bytes) close();  // The write under way may never end.
+    if (client_.unsent > store_protocol::max_unsent_bytes) close();  // The pending write may never complete.
     return false;
   }
 }
 
-GANGWAY_INLINE void store_session::send(std::string_view bytes) {
+GANGWAY_INLINE void store_server_connection::send(std::string_view bytes) {
   queued_ += bytes;
   client_.unsent = queued_.size();
   if (!writing_.empty() || queued_.empty()) return;
@@ -61,7 +61,7 @@ GANGWAY_INLINE void store_session::send(std::string_view bytes) {
   });
 }
 
-GANGWAY_INLINE void store_session::close() {
+GANGWAY_INLINE void store_server_connection::close() {
   std::error_code ignored;
   socket_.close(ignored);
 }

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/environment.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/discovery/detail/kubernetes_informer.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE kubernetes_informer::kubernetes_informer(const discovery::kubernetes_options& options)
+    : options_{options}, http_{"the Kubernetes API", {.authority = options.account / "ca.crt"}} {}
+
+GANGWAY_INLINE std::vector<pod> kubernetes_informer::pods(deadline until, const std::stop_token& cancel) {
+  apply_events(clock::now(), until, cancel);
+  if (resource_version_.empty()) list(until, cancel);
+  if (!watch_) start_watch(until, cancel);
+  return merged();
+}
+
+GANGWAY_INLINE std::string kubernetes_informer::server() {
+  const auto host = variable("KUBERNETES_SERVICE_HOST");
+  if (!host) fail(errc::bad_input, "KUBERNETES_SERVICE_HOST is not set, so this is not a Kubernetes pod");
+  if (!is_host_name(*host))
+    fail(errc::bad_input, "KUBERNETES_SERVICE_HOST is {}, which is not a host name", excerpt(*host));
+  const auto port = static_cast<std::uint16_t>(number_variable("KUBERNETES_SERVICE_PORT", 1, 65535));
+  return "https://" + join_address(*host, port);
+}
+
+GANGWAY_INLINE std::string kubernetes_informer::account_file(const char* name) const {
+  const auto file = options_.account / name;
+  std::string text{trim(without_byte_order_mark(read_file(file, 1 << 16), file.string()))};
+  if (text.empty()) fail(errc::bad_input, "{} is empty", file.string());
+  return text;
+}
+
+GANGWAY_INLINE http_request kubernetes_informer::request(const std::string& query) const {
+  http_request made{.server = server(), .authorization = "Bearer " + account_file("token")};
+  const std::string own_namespace = url_escaped(account_file("namespace"));
+  made.target = reads_slices() ? fmt::format("/apis/discovery.k8s.io/v1/namespaces/{}/endpointslices", own_namespace)
+                               : fmt::format("/api/v1/namespaces/{}/pods", own_namespace);
+  const auto selector = reads_slices() ? "kubernetes.io/service-name=" + options_.service : options_.selector;
+  made.target += fmt::format("?labelSelector={}&{}", url_escaped(selector), query);
+  return made;
+}
+
+GANGWAY_INLINE void kubernetes_informer::update_object(const json_value& object) {
+  objects_[object["metadata"]["name"].text()] = reads_slices() ? pods_in_slice(object) : pods_in_pod(object);
+}
+
+GANGWAY_INLINE void kubernetes_informer::list(deadline until, const std::stop_token& cancel) {
+  for (std::string next; resource_version_.empty();) {
+    if (next.empty()) objects_.clear();
+    try {
+      const auto query = fmt::format("limit={}&continue={}", options_.page_size, url_escaped(next));
+      const json_value page = http_.fetch(request(query), until, cancel);
+      for (const json_value& object : items_at(page, {"items"})) update_object(object);
+      next = text_at(page, {"metadata", "continue"});
+      if (next.empty()) resource_version_ = page["metadata"]["resourceVersion"].text();
+    } catch (const error& failure) {
+      if (failure.code() != errc::out_of_range || next.empty()) throw;
+      next.clear();  // The continue token has expired, so start again from the first page.
+    }
+  }
+}
+
+GANGWAY_INLINE void kubernetes_informer::start_watch(deadline until, const std::stop_token& cancel) {
+  std::string from = std::exchange(resource_version_, {});  // If this fails, the next call lists again.
+  const auto query = fmt::format("watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}",
+                                 url_escaped(from), watch_seconds().count());
+  watch_ = http_.open(request(query), until, cancel);
+  watch_deadline_ = watch_seconds() + std::chrono::seconds{5};
+  resource_version_ = std::move(from);
+}
+
+GANGWAY_INLINE void kubernetes_informer::apply_events(deadline first_by, deadline until,
+                                                      const std::stop_token& cancel) {
+  if (!watch_) return;
+  try {
+    if (watch_deadline_.passed()) return invalidate();
+    while (const auto line = watch_->next_line(std::exchange(first_by, clock::now()), cancel)) {
+      if (!apply(json_value::parse(*line, "an event from Kubernetes"))) return invalidate();
+      if (until.passed()) return;
+    }
+    if (watch_->ended()) watch_.reset();
+  } catch (const error&) {
+    invalidate();  // The next list either recovers or reports the cause.
+  }
+}
+
+GANGWAY_INLINE bool kubernetes_informer::apply(const json_value& event) {
+  const std::string type = event["type"].text();
+  const json_value object = event["object"];
+  if (type == "ERROR") return false;
+  if (type == "ADDED" || type == "MODIFIED") update_object(object);
+  if (type == "DELETED") objects_.erase(object["metadata"]["name"].text());
+  resource_version_ = object["metadata"]["resourceVersion"].text();
+  return true;
+}
+
+GANGWAY_INLINE void kubernetes_informer::invalidate() {
+  watch_.reset();
+  resource_version_.clear();
+}
+
+GANGWAY_INLINE std::vector<pod> kubernetes_informer::merged() const {
+  std::map<std::string, pod> by_name;
+  for (const auto& [name, copies] : objects_) {
+    for (const pod& copy : copies) {
+      pod& known = by_name.try_emplace(copy.name, copy).first->second;
+      known.terminating = known.terminating || copy.terminating;
+      for (const std::string& address : copy.addresses) {
+        if (!std::ranges::count(known.addresses, address)) known.addresses.push_back(address);
+      }
+    }
+  }
+  std::vector<pod> live;
+  for (auto& [name, each] : by_name) {
+    if (!each.terminating && !each.addresses.empty()) live.push_back(std::move(each));
+  }
+  const auto sort_key = [](const pod& each) {
+    return std::tuple{!each.index, each.index, std::string_view{each.name}};
+  };
+  std::ranges::sort(live, {}, sort_key);
+  return live;
+}
+
+}  // namespace gangway::detail
