@@ -77,7 +77,7 @@ GANGWAY_INLINE void worker::run(state_base* state, const body& work) {
       session_.tell([&](machine& self) { self.ask(*request); });
       const auto roster = *session_.await([](const machine& self) { return self.roster(); });
       // Only now has every member come back, so that none can take the closing of the old group for a loss.
-      auto broken = group_ && group_->failure() ? detail::communicator_of(*group_).stay() : nullptr;
+      auto broken = group_ && group_->failure() ? detail::hold_connections(*group_) : nullptr;
       drop_group(state);
       broken_connections_ = std::move(broken);
       request = take_part(roster, state, work);
@@ -159,7 +159,7 @@ GANGWAY_INLINE process_group worker::form(std::string name, const detail::contro
   self.options.call_timeout = terms_.call_timeout.value_or(self.options.call_timeout);
   try {
     process_group formed = gangway::form_group(transport_, self, meeting);
-    if (session_.traced()) detail::communicator_of(formed).record_in(session_.traced());
+    if (session_.traced()) detail::trace_calls(formed, session_.traced());
     return formed;
   } catch (const error& thrown) {
     if (thrown.code() != errc::revoked) own_store_.reset();  // The connection may be what failed.
