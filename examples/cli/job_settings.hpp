@@ -6,10 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <gangway/core/command.hpp>
 #include <gangway/core/deadline.hpp>
-
-#include "engine_settings.hpp"
 
 namespace gangway {
 class any_discovery;
@@ -17,12 +14,26 @@ class any_transport;
 class worker;
 struct job_options;
 struct job_result;
-struct worker_output;
 }  // namespace gangway
 
+// The values of the job flags, and their translation into the library's options.
 namespace cli {
 
-/// The job flags as they were given. What is left out keeps the library's default.
+/// The etcd and Kubernetes flags.
+struct rendezvous_settings {
+  std::string etcd, etcd_job, etcd_ca, etcd_certificate, etcd_key, etcd_user;
+  std::optional<int> etcd_lease_seconds;
+
+  std::string kubernetes_service, kubernetes_pods, kubernetes_account;
+  std::optional<int> kubernetes_port;
+
+  bool operator==(const rendezvous_settings&) const = default;
+
+  /// Whether the hosts find each other through etcd or Kubernetes.
+  bool given() const { return !etcd.empty() || !kubernetes_service.empty() || !kubernetes_pods.empty(); }
+};
+
+/// A flag that was not given keeps the library's default.
 struct job_settings {
   std::optional<int> workers, min_workers, max_workers, size_multiple, spares;
   std::string transport = "auto";
@@ -30,11 +41,11 @@ struct job_settings {
   std::optional<std::string> hosts, nodelist;
   std::string hostfile, discovery_script;
   std::optional<int> slots_per_host;
-  engine_settings engine;
+  rendezvous_settings rendezvous;
 
   std::string launcher = "auto";
-  std::vector<std::string> ssh_arguments;
-  std::optional<std::string> interfaces, listen, join, host_name;
+  std::vector<std::string> ssh_arguments, interfaces;
+  std::optional<std::string> listen, join, host_name;
 
   std::optional<int> reset_limit, failure_limit;
   bool no_replace = false, drop_hosts_whole = false, growth_counts_as_reset = true;
@@ -43,7 +54,7 @@ struct job_settings {
       grace_period;
 
   std::map<std::string, double> resources_per_worker, host_resources;
-  std::optional<std::string> strategy;
+  std::string strategy = "pack";
   bool own_devices_only = false, pin_cpus = false;
 
   std::string events, trace;
@@ -51,32 +62,38 @@ struct job_settings {
 
   bool operator==(const job_settings&) const = default;
 
-  /// Whether any flag was given that only a driver can honour: all but `-n` and `--transport`.
+  /// Whether any job flag other than `-n` and `--transport` was given.
   bool asks_for_a_job() const { return *this != job_settings{.workers = workers, .transport = transport}; }
 
-  /// Throws if the flags contradict each other. It reads no file and runs nothing.
+  /// Whether more hosts can appear later, so that waiting for them makes sense.
+  bool has_dynamic_hosts() const {
+    return (!hostfile.empty() && hostfile != "-") || !discovery_script.empty() || listen || join || rendezvous.given();
+  }
+
+  /// If so, nothing else may be printed on standard output.
+  bool logs_to_stdout() const { return events == "-" || trace == "-"; }
+
+  /// Throws if the flags contradict each other. It reads no file, runs no program and contacts no server.
   void check() const;
 
   gangway::any_discovery discovery() const;
 
-  /// Otherwise there is no use in waiting for more.
-  bool hosts_may_come() const {
-    return (!hostfile.empty() && hostfile != "-") || !discovery_script.empty() || listen || join || engine.given();
-  }
-
-  /// The standard output then holds nothing else.
-  bool logs_to_stdout() const { return events == "-" || trace == "-"; }
-
-  /// Without the sinks.
+  /// The options without any sinks.
   gangway::job_options options() const;
 
-  /// Drives a job to its end. Workers that are processes run this same command line, and so come here too, never to
-  /// return. `adjust` is called in the driver alone, on options that have the sink for `--events`.
+  /// The options with the sink for `--events` and `--verbose`. Throws if a fixed list of hosts has too few slots.
+  gangway::job_options driver_options(const gangway::any_discovery& hosts_source) const;
+
+  /// Runs `work` as a job, and returns its result. Agents and worker processes rerun this command line, so they get here
+  /// too, and never return. `adjust` can change the driver's options, and is not called in those processes.
   gangway::job_result execute(gangway::any_transport chosen, const std::function<void(gangway::worker&)>& work,
                               const std::function<void(gangway::job_options&)>& adjust) const;
-
-  /// Drives a job of any program, prints its summary and its result or failure, and gives the exit status.
-  int run(const gangway::command& program, std::function<void(const gangway::worker_output&)> on_output) const;
 };
+
+/// Throws `errc::invalid_argument` with `message` unless the flags are `valid`.
+void require_flags(bool valid, const std::string& message);
+
+/// Prints the job's summary on standard error, if this process was its driver.
+void print_summary(const gangway::job_result& result);
 
 }  // namespace cli

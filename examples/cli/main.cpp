@@ -1,4 +1,4 @@
-// The `gangway` command. Each subcommand is a struct whose `run` gives the exit status.
+// The `gangway` command. Each subcommand is a struct that its flags fill in, and whose `run` returns the exit status.
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
@@ -9,20 +9,20 @@
 
 #include <fmt/format.h>
 
-#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/launch/console_log.hpp>
 
 #include "flags.hpp"
 #include "graph_flags.hpp"
-#include "job_command_flags.hpp"
-#include "probe_flags.hpp"
+#include "inspect_flags.hpp"
+#include "run_flags.hpp"
 
 namespace cli {
 namespace {
 
-constexpr int failed = 1;
-constexpr int wrong_usage = 2;
+constexpr int exit_failure = 1;
+constexpr int exit_usage = 2;
 
-/// As CLI11 takes them: last first, and with no long name behind one dash, which is how mpirun and horovodrun spell -n.
+/// Reverses the arguments, as CLI11 expects, and replaces the `-np` of mpirun and horovodrun, which it cannot parse.
 std::vector<std::string> for_parser(std::vector<std::string> arguments) {
   std::replace(arguments.begin(), std::ranges::find(arguments, "--"), std::string{"-np"}, std::string{"-n"});
   std::ranges::reverse(arguments);
@@ -32,7 +32,7 @@ std::vector<std::string> for_parser(std::vector<std::string> arguments) {
 int run(int argc, char** argv) {
   CLI::App app{"Gangway: elastic multi-process jobs, and partition lookup on graphs.", "gangway"};
   app.set_version_flag("--version", "gangway " GANGWAY_VERSION);
-  app.footer("Exit status: 0 done, 1 failed, 2 wrong usage.");
+  app.footer("Exit status: 0 success, 1 failure, 2 usage error.");
   app.require_subcommand(0, 1);
   std::vector<std::string> arguments{argv + 1, argv + argc};
   action chosen;
@@ -52,30 +52,30 @@ int run(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
-    gangway::detail::write_file("-", text.str());
+    gangway::write_console(stdout, text.str());
     return 0;
-  } catch (const CLI::ParseError& mistake) {
-    const auto given = app.get_subcommands();
-    fmt::print(stderr, "gangway: {}\nTry 'gangway {}--help'.\n", mistake.what(),
-               given.empty() ? "" : given.front()->get_name() + " ");
-    return wrong_usage;
+  } catch (const CLI::ParseError& failure) {
+    const auto selected = app.get_subcommands();
+    fmt::print(stderr, "gangway: {}\nTry 'gangway {}--help'.\n", failure.what(),
+               selected.empty() ? "" : selected.front()->get_name() + " ");
+    return exit_usage;
   }
   if (chosen) return chosen();
   fmt::print(stderr, "{}", app.help());
-  return wrong_usage;
+  return exit_usage;
 }
 
 }  // namespace
 }  // namespace cli
 
 int main(int argc, char** argv) {
-  // A closed pipe, or a limit on the size of files, is then an error like any other, and the job ends in good order.
+  // Turn a closed pipe or an exceeded file size limit into an ordinary write error, so that the job shuts down cleanly.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     return cli::run(argc, argv);
   } catch (const std::exception& failure) {
     std::fprintf(stderr, "gangway: %s\n", failure.what());
-    return cli::failed;
+    return cli::exit_failure;
   }
 }

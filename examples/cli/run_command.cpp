@@ -1,71 +1,67 @@
 #include <algorithm>
+#include <chrono>
+#include <cstdint>
 #include <cstdio>
-#include <ctime>
+#include <cstdlib>
 #include <filesystem>
-#include <set>
+#include <limits>
 #include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
-#include <fmt/chrono.h>
 #include <unistd.h>
 
-#include <gangway/core/detail/os/append_file.hpp>
-#include <gangway/core/detail/os/atomic_file.hpp>
-#include <gangway/core/detail/os/environment.hpp>
-#include <gangway/elastic/options.hpp>
+#include <gangway/core/error.hpp>
+#include <gangway/discovery/slurm.hpp>
+#include <gangway/launch/console_log.hpp>
+#include <gangway/launch/foreground.hpp>
+#include <gangway/launch/output_log.hpp>
+#include <gangway/launch/process_launcher.hpp>
+#include <gangway/launch/torchrun.hpp>
+#include <gangway/probe/automatic.hpp>
+#include <gangway/probe/take_inventory.hpp>
 
-#include "job_commands.hpp"
+#include "run_command.hpp"
 
 namespace cli {
 namespace {
 
 namespace fs = std::filesystem;
 namespace gw = gangway;
-using gw::detail::append_file;
 
-const char* stream_name(const gw::worker_output& output) { return output.is_error ? "stderr" : "stdout"; }
+constexpr int default_static_port = 29500;
+constexpr int default_c10d_port = 29400;
+constexpr std::chrono::minutes default_join_timeout{10};
+/// Keeps nodes times workers per node from overflowing.
+constexpr int max_job_size = 1 << 20;
 
-/// In horovodrun's form, which people's scripts already parse.
-std::string with_prefix(const gw::worker_output& output, bool timestamps) {
-  std::string prefix = fmt::format("[{}]<{}>:", output.rank, stream_name(output));
-  if (timestamps) {
-    const std::time_t now = std::time(nullptr);
-    std::tm local{};
-    prefix.insert(0, fmt::format("{:%a %b %e %T %Y}", *::localtime_r(&now, &local)));
-  }
-  std::string text;
-  for (std::string_view rest = output.lines; !rest.empty();) {
-    const auto line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
-    text.append(prefix).append(line);
-    rest.remove_prefix(line.size());
-  }
-  return text;
+bool has_host_flags(const job_settings& job) { return job.hosts || job.nodelist || job.has_dynamic_hosts(); }
+
+bool is_static(const torchrun_settings& flags) { return flags.backend.value_or("static") == "static"; }
+
+bool uses_endpoint(const torchrun_settings& flags) {
+  return flags.max_nodes > 1 && (flags.endpoint || flags.master_address || flags.master_port || flags.node_rank);
 }
 
-/// Keeps each rank's output, through all its restarts. No file stays open, since ranks may outnumber descriptors.
-class rank_files {
- public:
-  explicit rank_files(fs::path folder) : folder_{std::move(folder)} {
-    if (!folder_.empty()) gw::detail::make_folder(folder_);
+gw::torchrun_endpoint endpoint_of(const torchrun_settings& flags) {
+  const int port = is_static(flags) ? flags.master_port.value_or(default_static_port) : default_c10d_port;
+  return {flags.endpoint.value_or(flags.master_address.value_or("localhost")), static_cast<std::uint16_t>(port)};
+}
+
+void listen_or_join(const torchrun_settings& flags, job_settings& job) {
+  const gw::torchrun_endpoint endpoint = endpoint_of(flags);
+  const gw::torchrun_node node =
+      endpoint.choose_driver(is_static(flags) && flags.node_rank ? std::optional{flags.node_rank == 0} : flags.is_host);
+  if (node.drives) {
+    job.listen = std::to_string(endpoint.port());
+    return;
   }
+  job.join = node.driver_address;
+  if (!job.start_timeout) job.start_timeout = job.elastic_timeout.value_or(default_join_timeout);
+  if (!node.host_name.empty()) job.host_name = node.host_name;
+}
 
-  void keep(const gw::worker_output& output) {
-    if (folder_.empty()) return;
-    const fs::path own = folder_ / fmt::format("rank.{}", output.rank);
-    if (begun_.insert(output.rank).second) {
-      gw::detail::make_folder(own);
-      for (const char* name : {"stdout", "stderr"}) append_file{own / name, append_file::opening::afresh}.append("");
-    }
-    append_file{own / stream_name(output), append_file::opening::continued}.append(output.lines);
-  }
-
- private:
-  fs::path folder_;
-  std::set<int> begun_;
-};
-
-/// torchrun takes every program for a script. Here one that could run by itself is left to do so.
+/// torchrun treats every program as a Python script. Here, a program that can run by itself is started directly.
 bool needs_python(const run_command& run) {
   if (run.no_python || run.is_module) return run.is_module;
   const std::string& file = run.program.front();
@@ -74,12 +70,17 @@ bool needs_python(const run_command& run) {
   return run.torchrun.given() && !is_executable && fs::is_regular_file(file);
 }
 
-gw::command workers_of(const run_command& run) {
+std::string python_interpreter() {
+  const char* configured = std::getenv("PYTHON_EXEC");
+  return configured != nullptr && *configured != '\0' ? configured : "python3";
+}
+
+gw::command worker_command(const run_command& run) {
   if (run.program.empty()) return {};
   std::vector<std::string> words = run.program;
   const bool is_script = needs_python(run);
   if (run.is_module) words.insert(words.begin(), "-m");
-  if (is_script) words.insert(words.begin(), {gw::detail::variable("PYTHON_EXEC").value_or("python3"), "-u"});
+  if (is_script) words.insert(words.begin(), {python_interpreter(), "-u"});
   gw::command workers{.program = words.front(),
                       .arguments = {words.begin() + 1, words.end()},
                       .environment = {{"GANGWAY_TRANSPORT", run.job.transport}}};
@@ -93,17 +94,76 @@ gw::command workers_of(const run_command& run) {
   return workers;
 }
 
+/// A job that never regrouped needs no summary: its result or error says everything.
+bool has_regrouped(const gw::job_result& result) {
+  return result.resets > 0 || (!result.failure && result.time_lost > gw::duration{});
+}
+
 }  // namespace
 
+void torchrun_settings::check(const job_settings& job) const {
+  require_flags(is_static(*this) || backend == "c10d", "--rdzv-backend must be static or c10d; for etcd, use --etcd");
+  require_flags(!standalone || max_nodes.value_or(1) == 1, "--standalone is for one node, but --nnodes allows more");
+  require_flags(!is_static(*this) || node_rank.value_or(0) < max_nodes.value_or(1),
+                "--node-rank must be less than --nnodes");
+  if (uses_endpoint(*this)) {
+    require_flags(!has_host_flags(job), "the hosts join at torchrun's endpoint, so no other flag may name them");
+    endpoint_of(*this);
+  } else if (max_nodes > 1) {
+    require_flags(has_host_flags(job) || gw::discovery::slurm::in_allocation(),
+                  "several nodes need --rdzv-endpoint, --master-addr or a flag that names the hosts");
+  }
+}
+
+job_settings torchrun_settings::applied_to(job_settings job) const {
+  if (!given()) return job;
+  if (!job.reset_limit) job.reset_limit = max_restarts.value_or(0);
+  job.growth_counts_as_reset = false;
+  job.failure_limit = std::min(*job.reset_limit, std::numeric_limits<int>::max() - 1) + 1;
+  if (per_node) job.slots_per_host = per_node;
+  if (per_node_kind) {
+    job.slots_per_host = gw::torchrun_workers_per_node(gw::take_inventory(gw::probe::automatic{}), *per_node_kind);
+  }
+  if (max_nodes) {
+    job.slots_per_host = job.slots_per_host.value_or(1);
+    const auto workers_on = [&](std::int64_t nodes) {
+      return static_cast<int>(std::min<std::int64_t>(nodes * *job.slots_per_host, max_job_size));
+    };
+    job.min_workers = workers_on(*min_nodes);
+    job.max_workers = workers_on(*max_nodes);
+  }
+  const bool sets_size = per_node || per_node_kind || max_nodes || standalone;
+  if (uses_endpoint(*this)) {
+    listen_or_join(*this, job);
+  } else if (sets_size && max_nodes.value_or(1) == 1 && !has_host_flags(job)) {
+    // One node means this machine, even in a Slurm allocation.
+    job.hosts = "localhost";
+    job.slots_per_host = job.slots_per_host.value_or(job.workers.value_or(1));
+  }
+  return job;
+}
+
 int run_command::run() const {
-  // An agent has the driver's flags, but has no part in deciding who drives.
-  const job_settings settled = gw::detail::variable("GANGWAY_AGENT") ? job : torchrun.applied_to(job);
-  return settled.run(workers_of(*this),
-                     [this, files = rank_files{output_folder}](const gw::worker_output& output) mutable {
-                       files.keep(output);
-                       gw::detail::print_now(output.is_error || job.logs_to_stdout() ? stderr : stdout,
-                                             no_prefix ? output.lines : with_prefix(output, timestamps));
-                     });
+  // Agents rerun this command line, and must not take part in choosing the driver.
+  gw::become_agent_if_asked(gw::probe::automatic{});
+  const job_settings settings = torchrun.applied_to(job);
+  const gw::command workers = worker_command(*this);
+  auto on_output = gw::open_output_log(
+      {.prefix = !no_prefix, .timestamps = timestamps, .stderr_only = job.logs_to_stdout(), .folder = output_folder});
+  gw::any_discovery discovery = settings.discovery();
+  gw::job_options options = settings.driver_options(discovery);
+  options.on_output = std::move(on_output);
+  gw::add_console_log(options);
+  gw::launcher launch = gw::process_launcher(workers, gw::this_program(), options.remote);
+
+  const gw::job_result result = gw::run_in_foreground(std::move(options), {.discovery = std::move(discovery),
+                                                                           .launch = std::move(launch),
+                                                                           .any_program = true,
+                                                                           .program_for_joining_hosts = workers});
+  if (job.verbose || has_regrouped(result)) print_summary(result);
+  if (result.failure) throw gw::error{*result.failure};
+  gw::write_console(job.logs_to_stdout() ? stderr : stdout, result.output);
+  return 0;
 }
 
 }  // namespace cli

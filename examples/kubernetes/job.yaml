@@ -43,16 +43,16 @@ spec:
   completionMode: Indexed
   completions: 3
   parallelism: 3
-  # Losing the driver costs one failure for each pod.
+  # If the driver is lost, every pod fails once.
   backoffLimit: 30
-  # The driver's success is the job's, so a pod that comes too late to join is not waited for.
+  # The job succeeds when the driver's pod does, without waiting for pods that started too late to join.
   successPolicy:
     rules:
       - succeededIndexes: "0"
   template:
     spec:
       serviceAccountName: gangway
-      # The service's name: only then do the slices show each pod's index.
+      # Must be the service's name, or the EndpointSlices do not show each pod's index.
       subdomain: cut
       restartPolicy: OnFailure
       containers:

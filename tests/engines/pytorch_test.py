@@ -11,7 +11,7 @@ PROGRAMS = Path(__file__).resolve().parent / "torch_programs"
 
 
 def trained_weight(ranks):
-    """What train.py must end with."""
+    """The weight that train.py must compute with this many ranks."""
     weight = 0
     for _ in range(10):
         weight -= 0.01 * sum(2 * sample**2 * (weight - 3) for sample in range(1, ranks + 1)) / ranks
@@ -22,9 +22,9 @@ def openmp_segments():
     return set(Path("/dev/shm").glob(f"__KMP_REGISTERED_LIB_*_{os.getuid()}"))
 
 
-def remove_orphaned_segments(spared):
-    """PyTorch's OpenMP leaves one behind for each process that is killed."""
-    for segment in openmp_segments() - spared:
+def remove_orphaned_segments(existing):
+    """PyTorch's OpenMP runtime leaks a shared memory segment for each killed process."""
+    for segment in openmp_segments() - existing:
         if not Path("/proc", segment.name.split("_")[-2]).exists():
             segment.unlink(missing_ok=True)
 
@@ -51,7 +51,7 @@ class UnderGangway(TorchTest):
         until(lambda: server.output or not server.running, "PyTorch to load")
         return server
 
-    def test_each_client_gets_on_with_the_others_server(self):
+    def test_each_store_client_works_with_the_other_server(self):
         self.assertRegex(
             self.run_job(PROGRAMS / "use_store.py", "plain_store_client").finish(), "^1[78] alike\nhello\n$"
         )
@@ -63,17 +63,17 @@ class UnderGangway(TorchTest):
         self.assert_trained(driver, ranks=2, first_step=0, restarts=0)
         joiner.finish()
 
-    def test_a_command_of_another_run_does_not_join(self):
+    def test_a_command_with_another_rdzv_id_cannot_join(self):
         hosts = self.start(Hosts(2))
         flags = ["run", "--nnodes=2", "--rdzv-backend=c10d", "--rdzv-endpoint=n1", "--no-python"]
         driver = self.gangway(*flags, "--rdzv-id=7", "true", on=hosts["n1"])
-        stranger = self.gangway(*flags, "--rdzv-id=8", "false", on=hosts["n2"])
-        stranger.finish(1)
-        self.assertIn('is not run "8"', stranger.errors)
+        other_run = self.gangway(*flags, "--rdzv-id=8", "false", on=hosts["n2"])
+        other_run.finish(1)
+        self.assertIn('is not run "8"', other_run.errors)
         self.gangway(*flags, "--rdzv-id=7", "true", on=hosts["n2"]).finish()
         driver.finish()
 
-    def test_restarts_are_not_cut_short_by_the_limit_on_a_hosts_failures(self):
+    def test_max_restarts_overrides_the_host_failure_limit(self):
         flags = ["run", "--standalone", "--max-restarts=5", "--no-python", "--no-prefix"]
         run = self.gangway(*flags, "sh", "-c", "echo $TORCHELASTIC_RESTART_COUNT; test $TORCHELASTIC_RESTART_COUNT = 5")
         self.assertEqual(run.finish().split(), list("012345"))
@@ -91,7 +91,7 @@ class UnderGangway(TorchTest):
 
 
 class TorchrunsFlags(LaunchedTest):
-    def test_hosts_that_join_use_up_no_restarts(self):
+    def test_a_joining_host_does_not_count_as_a_restart(self):
         hosts = self.start(Hosts(3, "ipv6", "nameless"))
         flags = ["--nnodes=1:3", "--nproc-per-node=2", "--rdzv-endpoint=[fd77::1]:2222", "--no-prefix"]
         script = f'[ "$WORLD_SIZE" = 6 ] && exec {MEMBER}; exec sleep 600'
@@ -109,7 +109,7 @@ class TorchrunsFlags(LaunchedTest):
 
 class UnderTorchrun(TorchTest):
     def torchrun(self, *arguments, on=None):
-        variables = {**self.variables, "TMPDIR": self.folder}  # It leaves a folder of logs there.
+        variables = {**self.variables, "TMPDIR": self.folder}  # torchrun leaves a log folder there.
         return self.launch(self.torch / "torchrun", "--no-python", *arguments, on=on, env=variables)
 
     def test_cut_on_three_hosts(self):
@@ -122,11 +122,11 @@ class UnderTorchrun(TorchTest):
         self.assert_right_cut(first)
         self.assertEqual([run.finish() for run in others], ["", ""])
 
-    def test_a_job_takes_the_ranks_for_its_workers(self):
+    def test_a_job_uses_torchruns_processes_as_workers(self):
         self.assert_same_model(self.torchrun("--standalone", "--nproc-per-node=2", TRAINER).finish(), [2])
 
-    def test_a_restart_is_not_misled_by_what_the_store_still_holds(self):
-        # At the first start rank 0 dies while it waits for the others. At the second it comes last.
+    def test_a_restart_ignores_stale_keys_in_the_store(self):
+        # Rank 0 is killed while it waits for the others. After the restart it arrives last.
         script = f"""
             case $TORCHELASTIC_RESTART_COUNT$RANK in
             00) exec timeout --signal=KILL 2 {MEMBER} ;;

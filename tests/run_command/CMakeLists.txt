@@ -1,2 +1,2 @@
 gangway_add_folder_tests()
-add_dependencies(run_command_tests gangway_cli elastic_subject example_elastic_training)
+add_dependencies(run_command_tests gangway_cli elastic_subject)

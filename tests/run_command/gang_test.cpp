@@ -1,4 +1,4 @@
-// Programs that do not use the library: restarts, signals, and what is left afterwards.
+// Programs that do not use the library: restarts, signals and cleanup.
 #include <csignal>
 #include <filesystem>
 
@@ -10,7 +10,7 @@ using namespace support;
 
 namespace {
 
-/// The pids of one start of `lingering` workers, by rank.
+/// Waits for a gang of `idle_worker` with this size and restart count. Returns the pids by rank.
 std::vector<pid_t> await_gang(running_program& job, int size, int start) {
   std::vector<pid_t> pids(size);
   for (int rank = 0; rank < size; ++rank) {
@@ -19,14 +19,14 @@ std::vector<pid_t> await_gang(running_program& job, int size, int start) {
   return pids;
 }
 
-/// Waits in a way that lets the shell run its traps.
-words trapping(const std::string& traps) { return shell(traps + "; echo ready; while :; do sleep 600 & wait; done"); }
+/// An idle shell. It blocks in `wait`, because a shell defers traps while a foreground command runs.
+words shell_with_traps(const std::string& traps) { return shell(traps + "; echo ready; while :; do sleep 600 & wait; done"); }
 
 }  // namespace
 
 TEST_CASE("a lost worker restarts the whole gang") {
   const int signal = GENERATE(SIGKILL, SIGSTOP);
-  running_program job{job_of({"-n", "3", "--heartbeat-timeout", signal == SIGSTOP ? "8" : "60"}, lingering)};
+  running_program job{job_command({"-n", "3", "--heartbeat-timeout", signal == SIGSTOP ? "8" : "60"}, idle_worker)};
   const auto first = await_gang(job, 3, 0);
   ::kill(first[1], signal);
   await_gang(job, 3, 1);
@@ -37,11 +37,11 @@ TEST_CASE("a lost worker restarts the whole gang") {
   CHECK_CONTAINS(job.await_error("gangway: "), "rank 1");
 }
 
-TEST_CASE("with --no-replace the gang comes back smaller, and with --drop-hosts-whole by a host") {
+TEST_CASE("--no-replace restarts the gang without the lost worker, and --drop-hosts-whole without its host") {
   words flags{"-H", "127.0.0.2:2,127.0.0.3:2", "--no-replace"};
   const bool whole = GENERATE(false, true);
   if (whole) flags.emplace_back("--drop-hosts-whole");
-  running_program job{job_of(flags, lingering)};
+  running_program job{job_command(flags, idle_worker)};
   ::kill(await_gang(job, 4, 0)[0], SIGKILL);
   CHECK_CONTAINS(job.await_output("start=1"), whole ? "size=2" : "size=3");
 }
@@ -49,7 +49,7 @@ TEST_CASE("with --no-replace the gang comes back smaller, and with --drop-hosts-
 TEST_CASE("editing the hostfile resizes the gang") {
   const scratch folder;
   const auto hosts = folder.write("hosts", "127.0.0.2 slots=1\n");
-  running_program job{job_of({"--hostfile", hosts}, lingering)};
+  running_program job{job_command({"--hostfile", hosts}, idle_worker)};
   await_gang(job, 1, 0);
   rename(folder.write("next", "127.0.0.2 slots=1\r\n127.0.0.3 slots=2\r\n"), hosts);
   const auto grown = await_gang(job, 3, 1);
@@ -58,21 +58,21 @@ TEST_CASE("editing the hostfile resizes the gang") {
   for (const pid_t pid : grown) CHECK(ends(pid));
 }
 
-TEST_CASE("a program that always fails ends the job, with its own failure first") {
+TEST_CASE("a program that always fails ends the job, and the error names its failure first") {
   const bool limited = GENERATE(true, false);
-  running_program job{job_of(limited ? words{"-n", "2", "--reset-limit", "1"} : words{"-n", "2"},
+  running_program job{job_command(limited ? words{"-n", "2", "--reset-limit", "1"} : words{"-n", "2"},
                              shell("[ $RANK = 0 ] && exec sleep 600; echo no such dataset >&2; exit 3"))};
   require_exit(job, 1);
   CHECK(job.errors.starts_with("[1]<stderr>:no such dataset\n"));
   CHECK(running_program::lines_with(job.errors, "no such dataset").size() == (limited ? 2 : 5));
-  const std::string verdict = running_program::lines_with(job.errors, "gangway: ").back();
-  CHECK_CONTAINS(verdict.substr(0, verdict.find(';')), "exited with status 3");
-  CHECK_CONTAINS(verdict, limited ? "reset limit of 1" : "the program failed 5 times in a row");
+  const std::string last_line = running_program::lines_with(job.errors, "gangway: ").back();
+  CHECK_CONTAINS(last_line.substr(0, last_line.find(';')), "exited with status 3");
+  CHECK_CONTAINS(last_line, limited ? "reset limit of 1" : "the program failed 5 times in a row");
 }
 
-TEST_CASE("a worker that finishes early is left alone") {
+TEST_CASE("a worker that exits with 0 early causes no restart") {
   running_program job{
-      job_of({"-n", "2"}, shell("[ $RANK = 0 ] && exit; trap 'exit 0' USR1; echo ready; sleep 600 & wait"))};
+      job_command({"-n", "2"}, shell("[ $RANK = 0 ] && exit; trap 'exit 0' USR1; echo ready; sleep 600 & wait"))};
   job.await_output("ready");
   job.await_event("worker_exited");
   job.signal(SIGUSR1);
@@ -83,7 +83,7 @@ TEST_CASE("a worker that finishes early is left alone") {
 TEST_CASE("a signal that ends the job reaches every worker") {
   const auto [number, name] = GENERATE(std::pair{SIGTERM, "TERM"}, std::pair{SIGINT, "INT"}, std::pair{SIGHUP, "HUP"},
                                        std::pair{SIGQUIT, "QUIT"});
-  running_program job{job_of({"-H", "127.0.0.2,127.0.0.3"}, trapping(fmt::format("trap 'echo saved; exit' {}", name)))};
+  running_program job{job_command({"-H", "127.0.0.2,127.0.0.3"}, shell_with_traps(fmt::format("trap 'echo saved; exit' {}", name)))};
   job.await_output("ready", 2);
   job.signal(number);
   require_exit(job, 1);
@@ -91,8 +91,8 @@ TEST_CASE("a signal that ends the job reaches every worker") {
   CHECK(job.events_named("worker_started").size() == 2);
 }
 
-TEST_CASE("SIGUSR1 and SIGUSR2 are only passed on") {
-  running_program job{job_of({"-n", "2"}, trapping("trap 'echo first' USR1; trap 'exit 0' USR2"))};
+TEST_CASE("SIGUSR1 and SIGUSR2 are forwarded without ending the job") {
+  running_program job{job_command({"-n", "2"}, shell_with_traps("trap 'echo first' USR1; trap 'exit 0' USR2"))};
   job.await_output("ready", 2);
   job.signal(SIGUSR1);
   job.await_output("first", 2);
@@ -100,9 +100,9 @@ TEST_CASE("SIGUSR1 and SIGUSR2 are only passed on") {
   require_exit(job, 0);
 }
 
-TEST_CASE("a worker that will not go is killed after the grace period, or at SIGINT") {
+TEST_CASE("a worker that ignores SIGTERM is killed after the grace period, or at SIGINT") {
   const bool twice = GENERATE(false, true);
-  running_program job{job_of({"--grace-period", twice ? "600" : "0.2"}, trapping("trap 'echo no' TERM"))};
+  running_program job{job_command({"--grace-period", twice ? "600" : "0.2"}, shell_with_traps("trap 'echo no' TERM"))};
   job.await_output("ready");
   job.signal(SIGTERM);
   if (twice) {
@@ -113,8 +113,8 @@ TEST_CASE("a worker that will not go is killed after the grace period, or at SIG
   CHECK(number_after(job.await_event("worker_exited"), R"("status":)") == 128 + SIGKILL);
 }
 
-TEST_CASE("SIGKILL to the command leaves nothing, not even a grandchild with a session of its own") {
-  running_program job{job_of({"-H", "127.0.0.2,127.0.0.3"},
+TEST_CASE("SIGKILL to the command kills all descendants, even a grandchild in its own session") {
+  running_program job{job_command({"-H", "127.0.0.2,127.0.0.3"},
                              shell("setsid sh -c 'echo pid=$$; exec sleep 600' & echo pid=$$; exec sleep 600"))};
   std::vector<pid_t> pids;
   for (int n = 1; n <= 4; ++n) pids.push_back(pid_after(job.await_output("pid=", n), "pid="));

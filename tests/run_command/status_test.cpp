@@ -1,3 +1,4 @@
+// `gangway status` for one job.
 #include <csignal>
 
 #include <gangway/core/detail/json/reader.hpp>
@@ -9,13 +10,13 @@
 using namespace support;
 using gangway::detail::json_value;
 
-TEST_CASE("status shows a job's roster and events") {
-  running_program job{job_of({"-H", "127.0.0.2,127.0.0.3"}, lingering)};
+TEST_CASE("status shows a job's workers and events") {
+  running_program job{job_command({"-H", "127.0.0.2,127.0.0.3"}, idle_worker)};
   const std::array pids{pid_after(job.await_output("rank=0"), "pid="), pid_after(job.await_output("rank=1"), "pid=")};
   job.await_event("generation_ready");
   const std::string driver = std::to_string(job.pid());
 
-  const auto report = json_value::parse(outcome_of({"status", "--pid", driver, "--json"}).output, "status");
+  const auto report = json_value::parse(run_gangway({"status", "--pid", driver, "--json"}).output, "status");
   REQUIRE(report["jobs"].items().size() == 1);
   const json_value found = report["jobs"].items().front();
   CHECK(found["pid"].integer() == job.pid());
@@ -31,20 +32,20 @@ TEST_CASE("status shows a job's roster and events") {
     CHECK(workers[rank]["state"].text() == "running");
   }
 
-  const std::string text = outcome_of({"status", "--pid", driver}).output;
+  const std::string text = run_gangway({"status", "--pid", driver}).output;
   CHECK(text.starts_with("Job " + driver));
   CHECK_CONTAINS(text, fmt::format("worker  1     127.0.0.3  {}", pids[1]));
   CHECK_CONTAINS(text, " generation_ready generation=1 size=2");
 }
 
-TEST_CASE("status by address takes the job's secret") {
+TEST_CASE("status by address needs the job's secret") {
   const scratch folder;
-  auto command = job_of({}, shell(R"(cp "$GANGWAY_SECRET_FILE" right; echo "$GANGWAY_DRIVER"; exec sleep 600)"));
+  auto command = job_command({}, shell(R"(cp "$GANGWAY_SECRET_FILE" right; echo "$GANGWAY_DRIVER"; exec sleep 600)"));
   command.folder = folder.path();
   running_program job{command};
   const std::string line = job.await_output("<stdout>:");
   const auto status_with = [&](const std::filesystem::path& secret) {
-    auto query = gangway_with({"status", "--address", line.substr(line.find(':') + 1)});
+    auto query = gangway_command({"status", "--address", line.substr(line.find(':') + 1)});
     query.environment["GANGWAY_SECRET_FILE"] = secret;
     return gangway::detail::run_command(query, std::chrono::minutes{1});
   };
@@ -55,8 +56,8 @@ TEST_CASE("status by address takes the job's secret") {
   CHECK_CONTAINS(refused.errors, "secret");
 }
 
-TEST_CASE("status of a process that drives no job is a failure") {
-  const auto result = outcome_of({"status", "--pid", std::to_string(::getpid())});
+TEST_CASE("status fails for a process that is not a driver") {
+  const auto result = run_gangway({"status", "--pid", std::to_string(::getpid())});
   CHECK(result.status.shell_code() == 1);
-  CHECK_CONTAINS(result.errors, "drives no job");
+  CHECK_CONTAINS(result.errors, "is not the driver of any of your jobs");
 }

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include <gangway/core/detail/os/run_command.hpp>
+#include <gangway/launch/torchrun.hpp>
 
 #include "gangway_command.hpp"
 #include "support/reserved_port.hpp"
@@ -11,10 +12,10 @@ using namespace support;
 
 namespace {
 
-/// The sorted lines that a job prints, in which `echo` stands in for Python.
+/// Runs a job with `echo` in place of Python, and returns its output lines, sorted.
 words printed_by(words arguments, const std::map<std::string, std::optional<std::string>>& variables = {}) {
   arguments.insert(arguments.begin(), {"run", "--no-prefix"});
-  gangway::command job = gangway_with(std::move(arguments));
+  gangway::command job = gangway_command(std::move(arguments));
   job.environment = variables;
   job.environment.try_emplace("PYTHON_EXEC", "echo");
   const auto result = gangway::detail::run_command(job, std::chrono::minutes{2});
@@ -38,7 +39,21 @@ TEST_CASE("torchrun's flags size the job, in either spelling or from variables")
         4);
 }
 
-TEST_CASE("Python comes before a script or a module") {
+TEST_CASE("the words of --nproc-per-node count GPUs, other accelerators or CPUs") {
+  using gangway::torchrun_workers_per_node;
+  gangway::inventory host{.amounts = {{"CPU", 6.5}}};
+  CHECK(torchrun_workers_per_node(host, "auto") == 6);
+  host.pools.push_back({.kind = "TPU", .devices = std::vector<gangway::device>(4)});
+  CHECK(torchrun_workers_per_node(host, "auto") == 4);
+  CHECK_THROWS_AS(torchrun_workers_per_node(host, "gpu"), gangway::error);
+  host.pools.push_back({.kind = "GPU", .devices = std::vector<gangway::device>(2)});
+  for (const char* kind : {"auto", "gpu", "xpu"}) CHECK(torchrun_workers_per_node(host, kind) == 2);
+  CHECK(torchrun_workers_per_node(host, "cpu") == 6);
+  CHECK_THROWS_AS(torchrun_workers_per_node(host, "all"), gangway::error);
+  CHECK(!printed_by({"--nproc-per-node=cpu", "--rdzv-conf", "is_host = TRUE; timeout=5", "echo", "x"}).empty());
+}
+
+TEST_CASE("a script or a module is run by Python") {
   const scratch folder;
   const std::string script = folder.write("train.py", "");
   const std::string runnable = folder.write("run.py", "#!/bin/sh\necho by itself\n");
@@ -70,7 +85,7 @@ TEST_CASE("commands that name one endpoint form one job") {
     words flags = by_rank ? words{"--master-port", number, "--node-rank", std::to_string(rank)}
                           : words{"--rdzv-backend=c10d", "--rdzv-endpoint=localhost:" + number};
     flags.insert(flags.end(), {"--nnodes=3", "--nproc-per-node=2", "--no-prefix"});
-    gangway::command made = job_of(flags, shell("echo $RANK/$WORLD_SIZE $GROUP_RANK/$GROUP_WORLD_SIZE"));
+    gangway::command made = job_command(flags, shell("echo $RANK/$WORLD_SIZE $GROUP_RANK/$GROUP_WORLD_SIZE"));
     made.environment["GANGWAY_SECRET_FILE"] = folder / "secret";
     return made;
   };
@@ -80,32 +95,33 @@ TEST_CASE("commands that name one endpoint form one job") {
         words{"0/6 0/3", "1/6 0/3", "2/6 1/3", "3/6 1/3", "4/6 2/3", "5/6 2/3"});
 }
 
-TEST_CASE("with torchrun's flags a failure is final, as under torchrun") {
-  running_program job{job_of({"--standalone"}, shell("echo started; exit 3"))};
+TEST_CASE("with torchrun's flags a failed job is not restarted by default") {
+  running_program job{job_command({"--standalone"}, shell("echo started; exit 3"))};
   require_exit(job, 1);
   CHECK(sorted_lines(job.output).size() == 1);
 }
 
-TEST_CASE("a mistake in torchrun's flags is wrong usage") {
-  const std::vector<std::pair<words, const char*>> mistakes{
+TEST_CASE("an invalid torchrun flag is a usage error") {
+  const std::vector<std::pair<words, const char*>> cases{
       {{"--nnodes=0"}, "MIN:MAX"},
       {{"--nnodes=3:2"}, "MIN:MAX"},
       {{"--nnodes=1:2:3"}, "MIN:MAX"},
       {{"--nproc-per-node=all"}, "auto, cpu, gpu"},
       {{"--nnodes=2"}, "need --rdzv-endpoint"},
       {{"--nnodes=2", "--standalone"}, "one node"},
-      {{"--nnodes=2", "--node-rank=2"}, "under --nnodes"},
+      {{"--nnodes=2", "--node-rank=2"}, "less than --nnodes"},
       {{"--nnodes=2", "--rdzv-endpoint=localhost:0"}, "HOST:PORT"},
       {{"--nnodes=2", "--master-addr=-x"}, "HOST:PORT"},
       {{"--nnodes=2", "--master-addr=localhost", "-H", "localhost"}, "no other flag"},
       {{"--rdzv-backend=etcd"}, "--etcd"},
       {{"--rdzv-conf=is_host=maybe"}, "true or false"},
+      {{"--rdzv-conf=timeout"}, "KEY=VALUE"},
       {{"--nnodes=1", "-n", "2"}, "excludes"},
       {{"-m", "--no-python"}, "excludes"}};
-  for (auto [arguments, cause] : mistakes) {
+  for (auto [arguments, cause] : cases) {
     arguments.insert(arguments.begin(), "run");
     arguments.emplace_back("true");
-    const auto result = outcome_of(arguments);
+    const auto result = run_gangway(arguments);
     CHECK_CONTAINS(result.errors, cause);
     CHECK(result.status.shell_code() == 2);
   }

@@ -1,7 +1,7 @@
-"""Runs train.py without the seconds that importing PyTorch takes.
+"""A fork server for train.py, which saves the seconds that each import of PyTorch takes.
 
-`preloaded.py serve` imports it once. `preloaded.py ARGUMENTS` then has that server fork a trainer, to which it lends
-its variables and streams. Each of the two dies with the other.
+`preloaded.py serve` imports PyTorch once. `preloaded.py ARGUMENTS` is a client: the server forks a trainer with the
+client's environment and output streams. If the client or its trainer dies, so does the other.
 """
 
 import json
@@ -15,7 +15,7 @@ import traceback
 ADDRESS = "preloaded.socket"
 
 
-def stand_in():
+def client():
     link = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     link.connect(ADDRESS)
     socket.send_fds(link, [json.dumps([sys.argv[1:], dict(os.environ)]).encode()], [1, 2])
@@ -58,4 +58,4 @@ def serve():
 
 
 if __name__ == "__main__":
-    serve() if sys.argv[1:] == ["serve"] else stand_in()
+    serve() if sys.argv[1:] == ["serve"] else client()

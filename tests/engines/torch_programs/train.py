@@ -1,6 +1,6 @@
 """An ordinary DistributedDataParallel script, which knows nothing of Gangway: train.py CHECKPOINT [VICTIM].
 
-At its first start, rank VICTIM is killed in mid-run. At the next, the other ranks find it 2 s late.
+Rank VICTIM kills itself halfway through the first run. After the restart it starts 2 s later than the others.
 """
 
 import os

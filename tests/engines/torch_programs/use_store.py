@@ -1,6 +1,6 @@
-"""Uses every call of PyTorch's TCPStore on the launcher's server and on PyTorch's own, which must answer alike.
+"""Checks that Gangway's store server and PyTorch's give the same results for every TCPStore call.
 
-Then it runs its arguments, with the port of its own server added.
+Then it runs its arguments as a command, with the port of PyTorch's server appended.
 """
 
 import os
@@ -11,7 +11,7 @@ from datetime import timedelta
 
 import torch.distributed as dist
 
-BRIEF = timedelta(milliseconds=50)
+SHORT_TIMEOUT = timedelta(milliseconds=50)
 
 
 def outcome(call, *arguments):
@@ -22,7 +22,7 @@ def outcome(call, *arguments):
 
 
 def woken(store, wait, write):
-    """What `wait` gives when the write comes from another connection, most likely while it waits."""
+    """Returns the result of `wait` when another connection calls `write`, most likely while `wait` is blocked."""
     writer = threading.Timer(0.05, write, [store.clone()])
     writer.start()
     result = wait()
@@ -40,7 +40,7 @@ def answers(store):
     yield store.append("k", "w"), store.append("new", "w"), store.multi_get(["k", "new", "k"])
     yield store.multi_set(["x", "y"], ["1", ""]), store.multi_get(["y", "x"])
     yield store.delete_key("x"), store.delete_key("x")
-    yield outcome(store.wait, ["k", "absent"], BRIEF), store.get("k")
+    yield outcome(store.wait, ["k", "absent"], SHORT_TIMEOUT), store.get("k")
     yield store.queue_push("q", "1"), store.queue_push("q", "2"), store.queue_len("q"), store.check(["q"])
     yield store.num_keys(), sorted(store.list_keys())
     yield store.queue_pop("q"), store.queue_pop("q"), store.queue_len("q"), store.check(["q"])

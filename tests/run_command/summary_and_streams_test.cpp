@@ -1,4 +1,4 @@
-// The summary, the trace, and the standard streams in place of files.
+// The summary, the trace, and `-` as a file name.
 #include <csignal>
 
 #include <gangway/core/detail/os/run_command.hpp>
@@ -12,17 +12,17 @@ using namespace support;
 
 namespace {
 
-/// In `script`, `$0` is the command.
-gangway::command_result outcome_of_script(const std::string& script) {
+/// Runs a shell script in which `$0` is the gangway command.
+gangway::command_result run_script(const std::string& script) {
   return gangway::detail::run_command({.program = "sh", .arguments = {"-c", script, gangway_path}},
                                       std::chrono::minutes{2});
 }
 
 }  // namespace
 
-TEST_CASE("a job that has regrouped is summed up, and a quiet one only if asked") {
+TEST_CASE("the summary is printed after a regrouping, and otherwise only with --verbose") {
   const scratch folder;
-  running_program job{job_of({"--trace", folder / "trace.json"},
+  running_program job{job_command({"--trace", folder / "trace.json"},
                              shell("[ $TORCHELASTIC_RESTART_COUNT = 1 ] && exit; echo pid=$$; exec sleep 600"))};
   job.await_event("generation_ready");
   const pid_t victim = pid_after(job.await_output("pid="), "pid=");
@@ -33,25 +33,25 @@ TEST_CASE("a job that has regrouped is summed up, and a quiet one only if asked"
   CHECK_CONTAINS(job.errors, fmt::format("\n  lost: rank 0 (pid {} on localhost) was killed by signal 9", victim));
   CHECK(trace{contents_of(folder / "trace.json")}.find("driver", "time lost").at(0).has("killed by signal 9"));
 
-  CHECK(outcome_of({"run", "true"}).errors.empty());
-  CHECK_CONTAINS(outcome_of({"run", "--verbose", "true"}).errors, ": 1 generation, 0 workers lost or failed, ");
+  CHECK(run_gangway({"run", "true"}).errors.empty());
+  CHECK_CONTAINS(run_gangway({"run", "--verbose", "true"}).errors, ": 1 generation, 0 workers lost or failed, ");
 }
 
-TEST_CASE("the trace or the events have the standard output to themselves") {
-  const auto traced = outcome_of({"run", "--trace", "-", "echo", "hello"});
+TEST_CASE("with --trace - or --events -, worker output goes to standard error") {
+  const auto traced = run_gangway({"run", "--trace", "-", "echo", "hello"});
   CHECK(trace{traced.output}.find("driver", "job_finished").size() == 1);
   CHECK(traced.errors == "[0]<stdout>:hello\n");
-  const auto logged = outcome_of({"run", "--events", "-", "echo", "hello"});
+  const auto logged = run_gangway({"run", "--events", "-", "echo", "hello"});
   CHECK(logged.output.starts_with(R"({"time":)"));
   CHECK(logged.errors == "[0]<stdout>:hello\n");
-  CHECK_CONTAINS(outcome_of({"run", "--events", "-", "--trace", "-", "true"}).errors, "cannot share a file");
+  CHECK_CONTAINS(run_gangway({"run", "--events", "-", "--trace", "-", "true"}).errors, "cannot share a file");
 }
 
-TEST_CASE("a hostfile may be the standard input, which brings no more hosts later") {
-  CHECK(outcome_of_script(R"(echo a:2 | "$0" hosts --hostfile -)").output == "HOST  SLOTS  RANKS\na     2      0-1\n");
-  CHECK(outcome_of_script(R"(echo localhost:2 | "$0" run --no-prefix --hostfile - printenv WORLD_SIZE)").output ==
+TEST_CASE("--hostfile - reads a fixed host list from standard input") {
+  CHECK(run_script(R"(echo a:2 | "$0" hosts --hostfile -)").output == "HOST  SLOTS  RANKS\na     2      0-1\n");
+  CHECK(run_script(R"(echo localhost:2 | "$0" run --no-prefix --hostfile - printenv WORLD_SIZE)").output ==
         "2\n2\n");
-  CHECK_CONTAINS(outcome_of_script(R"(echo localhost:1 | "$0" run -n 2 --hostfile - true)").errors,
+  CHECK_CONTAINS(run_script(R"(echo localhost:1 | "$0" run -n 2 --hostfile - true)").errors,
                  "2 slots are needed, but the hosts have 1");
 }
 
@@ -66,11 +66,11 @@ TEST_CASE("a closed pipe on the standard output is an error") {
   CHECK_CONTAINS(result.errors, "gangway: cannot write the standard output: Broken pipe\n");
 }
 
-TEST_CASE("hosts lists only the flags that bear on it, and accepts all of a job's") {
-  const std::string help = outcome_of({"hosts", "--help"}).output;
+TEST_CASE("hosts --help lists only the relevant flags, but hosts accepts all job flags") {
+  const std::string help = run_gangway({"hosts", "--help"}).output;
   CHECK_CONTAINS(help, "--hostfile");
   for (const char* flag : {"--trace", "--ssh-port", "--reset-limit", "--transport"}) {
     CHECK(help.find(flag) == std::string::npos);
   }
-  CHECK(outcome_of({"hosts", "--reset-limit", "3", "--transport", "tcp"}).status.success());
+  CHECK(run_gangway({"hosts", "--reset-limit", "3", "--transport", "tcp"}).status.success());
 }

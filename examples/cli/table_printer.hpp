@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -8,11 +9,11 @@
 
 namespace cli {
 
-/// Rows in columns that line up, under a row of headings.
-class text_table {
+/// Formats rows as left-aligned columns under a row of headings.
+class table_printer {
  public:
   template <class... Headings>
-  explicit text_table(const Headings&... headings) : widths_(sizeof...(headings)) {
+  explicit table_printer(const Headings&... headings) : widths_(sizeof...(headings)) {
     add(headings...);
   }
 

@@ -1,4 +1,4 @@
-// What a program is given, and what becomes of its output.
+// A worker's arguments and variables, and how its output is printed and saved.
 #include <ctime>
 #include <filesystem>
 
@@ -9,9 +9,9 @@
 
 using namespace support;
 
-TEST_CASE("each worker has Horovod's and torchrun's variables for its place") {
+TEST_CASE("each worker has Horovod's and torchrun's rank variables") {
   running_program job{
-      job_of({"-np", "3", "-H", "127.0.0.2:2,127.0.0.3:4", "--reset-limit", "7"},
+      job_command({"-np", "3", "-H", "127.0.0.2:2,127.0.0.3:4", "--reset-limit", "7"},
              shell("echo $HOROVOD_HOSTNAME $HOROVOD_RANK/$HOROVOD_SIZE $HOROVOD_LOCAL_RANK/$HOROVOD_LOCAL_SIZE "
                    "$HOROVOD_CROSS_RANK/$HOROVOD_CROSS_SIZE; echo $RANK/$WORLD_SIZE $LOCAL_RANK/$LOCAL_WORLD_SIZE "
                    "$GROUP_RANK/$GROUP_WORLD_SIZE $TORCHELASTIC_RESTART_COUNT/$TORCHELASTIC_MAX_RESTARTS >&2"))};
@@ -25,9 +25,9 @@ TEST_CASE("each worker has Horovod's and torchrun's variables for its place") {
   CHECK(number_after(job.await_event("generation_ready"), R"("size":)") == 3);
 }
 
-TEST_CASE("the flags settle the size as horovodrun's do") {
+TEST_CASE("the flags determine the size as horovodrun's do") {
   const auto size_under = [](const words& flags) {
-    running_program job{job_of(flags, shell("echo size=$WORLD_SIZE"))};
+    running_program job{job_command(flags, shell("echo size=$WORLD_SIZE"))};
     require_exit(job, 0);
     return number_after(job.output, "size=");
   };
@@ -50,15 +50,15 @@ TEST_CASE("the program's arguments arrive as typed, with or without --") {
   arguments.insert(arguments.end(), {"printf", "<%s>\\n"});
   std::string expected;
   for (const auto& each : awkward) expected += '<' + arguments.emplace_back(each) + ">\n";
-  const auto result = outcome_of(arguments);
+  const auto result = run_gangway(arguments);
   CHECK(result.errors.empty());
   CHECK(result.output == expected);
 }
 
 TEST_CASE("lines stay whole and in order, however they are written") {
-  // Each line is written in three pieces, and the last has no line end.
+  // Each line is written in three pieces, and the last has no newline.
   const auto script = "i=0; while [ $i -lt 500 ]; do printf $RANK; printf ' '; echo $i; i=$((i+1)); done; printf end";
-  running_program job{job_of({"-n", "4"}, shell(script))};
+  running_program job{job_command({"-n", "4"}, shell(script))};
   require_exit(job, 0);
   for (int rank = 0; rank < 4; ++rank) {
     words expected;
@@ -70,12 +70,12 @@ TEST_CASE("lines stay whole and in order, however they are written") {
 }
 
 TEST_CASE("empty and long lines are prefixed once each") {
-  const auto result = outcome_of({"run", "sh", "-c", "echo; head -c 300000 /dev/zero | tr '\\0' x; echo; echo"});
+  const auto result = run_gangway({"run", "sh", "-c", "echo; head -c 300000 /dev/zero | tr '\\0' x; echo; echo"});
   CHECK(result.output == "[0]<stdout>:\n[0]<stdout>:" + std::string(300000, 'x') + "\n[0]<stdout>:\n");
 }
 
-TEST_CASE("lines can carry the time") {
-  const auto result = outcome_of({"run", "--prefix-output-with-timestamp", "echo", "hello"});
+TEST_CASE("lines can be prefixed with a timestamp") {
+  const auto result = run_gangway({"run", "--prefix-output-with-timestamp", "echo", "hello"});
   INFO(result.output);
   const std::string time = result.output.substr(0, result.output.find('['));
   std::tm parsed{.tm_isdst = -1};
@@ -84,28 +84,28 @@ TEST_CASE("lines can carry the time") {
   CHECK(result.output == time + "[0]<stdout>:hello\n");
 }
 
-TEST_CASE("each rank's files hold all of this job's starts, and nothing of an earlier job") {
+TEST_CASE("a rank's output files span its restarts, and replace those of an earlier job") {
   const scratch folder;
   folder.write("logs/rank.0/stdout", "stale\n");
   folder.write("logs/rank.0/stderr", "stale\n");
-  running_program job{job_of({"--output-filename", folder / "logs"},
+  running_program job{job_command({"--output-filename", folder / "logs"},
                              shell("echo start $TORCHELASTIC_RESTART_COUNT; [ $TORCHELASTIC_RESTART_COUNT = 1 ]"))};
   require_exit(job, 0);
   CHECK(contents_of(folder / "logs/rank.0/stdout") == "start 0\nstart 1\n");
   CHECK(contents_of(folder / "logs/rank.0/stderr").empty());
   CHECK(job.output == "[0]<stdout>:start 0\n[0]<stdout>:start 1\n");
 
-  running_program pair{job_of({"-n", "2", "--output-filename", folder / "new/logs"}, shell("echo $RANK >&2"))};
+  running_program pair{job_command({"-n", "2", "--output-filename", folder / "new/logs"}, shell("echo $RANK >&2"))};
   require_exit(pair, 0);
   CHECK(contents_of(folder / "new/logs/rank.1/stderr") == "1\n");
 }
 
-TEST_CASE("a worker ignores no signal") {
+TEST_CASE("a worker does not inherit ignored signals") {
   // The command itself ignores SIGPIPE, which a child would inherit.
-  CHECK(outcome_of({"run", "--no-prefix", "sh", "-c", "yes | head -n 1"}).errors.empty());
+  CHECK(run_gangway({"run", "--no-prefix", "sh", "-c", "yes | head -n 1"}).errors.empty());
 }
 
-TEST_CASE("a reader that goes away ends the job") {
+TEST_CASE("the job ends when the reader of its output exits") {
   const auto result = gangway::detail::run_command(
       {.program = "sh", .arguments = {"-c", R"("$0" run -n 2 --no-prefix yes | head -n 1)", gangway_path}},
       std::chrono::minutes{2});
@@ -113,10 +113,10 @@ TEST_CASE("a reader that goes away ends the job") {
   CHECK_CONTAINS(result.errors, "cannot write the standard output");
 }
 
-TEST_CASE("--verbose tells the events, and --events replaces its file") {
+TEST_CASE("--verbose prints the events, and --events replaces its file") {
   const scratch folder;
   const auto file = folder.write("events", R"({"time":0,"event":"stale"})");
-  const auto result = outcome_of({"run", "--verbose", "--events", file, "true"});
+  const auto result = run_gangway({"run", "--verbose", "--events", file, "true"});
   CHECK_CONTAINS(result.errors, " worker_started rank=0 pid=");
   CHECK(contents_of(file).starts_with(R"({"time":)"));
   CHECK(contents_of(file).find("stale") == std::string::npos);
