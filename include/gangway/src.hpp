@@ -161,8 +161,6 @@
 #include <gangway/launch/detail/agent/thread_agent.ipp>
 #include <gangway/launch/detail/agent/worker_environment.ipp>
 #include <gangway/launch/detail/external_launch.ipp>
-#include <gangway/launch/detail/foreground/console_log.ipp>
-#include <gangway/launch/detail/foreground/foreground.ipp>
 #include <gangway/launch/detail/foreground/signal_watch.ipp>
 #include <gangway/launch/detail/join/join_loop.ipp>
 #include <gangway/launch/detail/join/join_machine.ipp>
