@@ -1,5 +1,4 @@
-// Takes settings as NAME=VALUE arguments, and then one command per line. It replies to each with `ok ...` or `KIND
-// ...`.
+// Takes settings as NAME=VALUE arguments, then one command per line. Each reply is `ok ...` or `KIND ...`.
 #include <array>
 #include <future>
 #include <iostream>

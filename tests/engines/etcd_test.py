@@ -34,7 +34,7 @@ def call(etcd, method, **fields):
 
 @contextmanager
 def reserved_port():
-    """A port that the kernel assigns to nobody else. But a server that also sets SO_REUSEADDR, as etcd does, can listen on it."""
+    """The kernel assigns this port to nobody else, but etcd, which also sets SO_REUSEADDR, can listen on it."""
     with socket.socket() as holder:
         holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         holder.bind(("127.0.0.1", 0))

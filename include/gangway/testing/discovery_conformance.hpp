@@ -63,8 +63,7 @@ class discovery_suite {
 namespace gangway::testing {
 
 /// Checks a policy that now sees `expected` against the contract of `discovery_policy`. A violation throws an
-/// `errc::mismatch` that names the rule. The hosts that the suite sets are loopback addresses, and nothing is sent to
-/// them.
+/// `errc::mismatch` that names the rule. The suite sets loopback addresses as hosts, and sends nothing to them.
 template <discovery_policy Policy>
 void check_discovery(Policy policy, const host_list& expected, discovery_controls controls = {}) {
   detail::discovery_suite{std::move(policy), std::move(controls)}.run(expected);

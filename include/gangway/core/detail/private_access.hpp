@@ -4,8 +4,7 @@
 
 namespace gangway::detail {
 
-/// Gives the library access to the private members of public classes, so that no public signature names a `detail`
-/// type.
+/// Lets the library use private members of public classes, so that no public signature names a `detail` type.
 struct private_access {
   template <class Class, class... Arguments>
   static Class make(Arguments&&... arguments) {

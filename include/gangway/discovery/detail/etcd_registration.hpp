@@ -47,8 +47,7 @@ class etcd_registration {
   /// Whether that has ever happened, even if the other driver has exited since.
   bool lost_leadership() const { return lost_leadership_; }
 
-  /// Whether etcd was recently unreachable. Other hosts' leases may have expired too, and they need time to register
-  /// again.
+  /// Whether etcd was recently unreachable. Other hosts may then need time to replace their expired leases.
   bool is_recovering(const std::vector<etcd_entry>& entries) const;
 
  private:

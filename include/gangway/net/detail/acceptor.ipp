@@ -55,8 +55,9 @@ GANGWAY_INLINE void acceptor::on_accept_error(listening_socket& listener, std::e
 
 GANGWAY_INLINE bool acceptor::is_full() {
   const std::size_t limit = max_unauthenticated();
-  if (unauthenticated_.size() >= limit || (!unauthenticated_.empty() && unauthenticated_.front().expired()))
+  if (unauthenticated_.size() >= limit || (!unauthenticated_.empty() && unauthenticated_.front().expired())) {
     remove_expired();
+  }
   return unauthenticated_.size() >= limit;
 }
 

@@ -15,6 +15,7 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail {
 
@@ -27,9 +28,6 @@ std::vector<asio::ip::tcp::endpoint> resolve(const std::string& host, std::uint1
 
 /// Asio leaves sockets open across exec, so a child would keep them alive after this process has died.
 inline void close_on_exec(int socket) { ::fcntl(socket, F_SETFD, FD_CLOEXEC); }
-
-/// As an address to listen on: every interface, by IPv4 and IPv6.
-inline constexpr const char* every_interface = "::";
 
 /// Listens on an IP address, a name of this host, or `every_interface`. With port 0 the system picks a free one.
 /// On `every_interface`, IPv4 peers appear as `::ffff:a.b.c.d`; `parse_ip_address` converts those.

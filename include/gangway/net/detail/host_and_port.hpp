@@ -11,6 +11,9 @@
 
 namespace gangway::detail {
 
+/// As an address to listen on: every interface, by IPv4 and IPv6.
+inline constexpr const char* every_interface = "::";
+
 /// Whether `name` can be a host name or an IP address without brackets: 1 to 255 ASCII letters, digits and `_ . - : %`.
 /// It cannot start with `-`, since ssh and srun would take it for an option. This is the one rule for all host names.
 bool is_host_name(std::string_view name);

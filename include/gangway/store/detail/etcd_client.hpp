@@ -29,8 +29,7 @@ class etcd_client {
   std::int64_t grant_lease(std::chrono::seconds ttl, deadline until, const std::stop_token& cancel);
 
   /// Waits for the `keys` to change after `revision`, and returns whether they may have. The watch stays open for the
-  /// next wait on the same keys. A hung member looks like one with no events, so keep waits short and `call` between
-  /// them.
+  /// next wait on the same keys. A hung member looks like one with no events, so alternate short waits and `call`.
   bool await_change(const std::string& keys, std::int64_t revision, deadline until, const std::stop_token& cancel);
 
   void stop_watching() { watch_.reset(); }

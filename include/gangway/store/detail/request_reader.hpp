@@ -11,8 +11,7 @@
 
 namespace gangway::detail {
 
-/// Parses a store request that may be incomplete. Past the end of the input, fields are empty and `complete()` is
-/// false.
+/// Parses a store request that may be incomplete. Past the end, fields are empty and `complete()` is false.
 class request_reader {
  public:
   explicit request_reader(std::string_view bytes) : rest_{bytes} {}

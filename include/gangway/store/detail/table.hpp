@@ -31,8 +31,7 @@ class store_table {
 
   std::int64_t add(std::string_view key, std::int64_t amount);
 
-  /// A missing key counts as empty. If it is missing and something else was expected, this returns `expected`, like
-  /// PyTorch.
+  /// A missing key counts as empty. If something else was expected for it, this returns `expected`, like PyTorch.
   std::string compare_set(std::string_view key, std::string_view expected, std::string_view desired);
 
   void append(std::string_view key, std::string_view value);

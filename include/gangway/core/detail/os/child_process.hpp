@@ -38,8 +38,7 @@ class child_process {
   /// Becomes readable when the child exits. This object owns it, so give an event loop a `dup` of it.
   int pidfd() const { return pidfd_.get(); }
 
-  /// The parent's ends of the streams that are `stream::pipe`. The input is a socket, so that `MSG_NOSIGNAL` can be
-  /// used.
+  /// The parent's ends of the `stream::pipe` streams. The input is a socket, which allows `MSG_NOSIGNAL`.
   descriptor take_input() { return std::move(parent_ends_[STDIN_FILENO]); }
   descriptor take_output() { return std::move(parent_ends_[STDOUT_FILENO]); }
   descriptor take_errors() { return std::move(parent_ends_[STDERR_FILENO]); }
