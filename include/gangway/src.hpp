@@ -177,10 +177,9 @@
 #include <gangway/launch/thread_launcher.ipp>
 #include <gangway/launch/threads.ipp>
 #include <gangway/launch/torchrun.ipp>
-#include <gangway/lookup/detail/helper_threads.ipp>
+#include <gangway/lookup/detail/batch_thread_pool.ipp>
 #include <gangway/lookup/detail/rpc/remote_lookup.ipp>
 #include <gangway/lookup/detail/rpc/request_batch.ipp>
-#include <gangway/lookup/detail/rpc/reusable_call.ipp>
 #include <gangway/lookup/detail/rpc/slice_server.ipp>
 #include <gangway/lookup/detail/table/slice_sharing.ipp>
 #include <gangway/lookup/detail/table/slice_writer.ipp>

@@ -43,7 +43,7 @@ gw::partition_book book_from(const std::string& json) {
 
 }  // namespace
 
-TEST_CASE("range_index describes itself and refuses what cannot work") {
+TEST_CASE("range_index reports its size and kernel, and rejects invalid arguments") {
   const id_list ends{10, 10, 25};
   const gw::range_index<std::int64_t> index{ends};
   CHECK(index.size() == 3);
@@ -124,7 +124,7 @@ TEST_CASE("id_map names an ID that does not exist") {
   check_out_of_range(name, [&] { map.to_typed(ids, types, ids); });
 }
 
-TEST_CASE("id_map refuses a typed ID outside its type, and ranges that make no sense") {
+TEST_CASE("id_map rejects a typed ID outside its type, and invalid ranges") {
   const gw::id_map map{two_by_two};
   id_list out(2);
   check_out_of_range("ID -1 is out of range [0, 200) of type 1", [&] { map.to_global(1, -1); });
@@ -136,7 +136,7 @@ TEST_CASE("id_map refuses a typed ID outside its type, and ranges that make no s
   check_error(gw::errc::invalid_argument, "[-1, 3)", [] { gw::id_map{range_lists{{{-1, 3}}}}; });
 }
 
-TEST_CASE("a partition map answers each of DGL's questions") {
+TEST_CASE("a partition map supports each lookup of DGL's partition book") {
   const gw::partition_map map{{"a", "b"}, two_by_two};
   const std::uint32_t b = map.type_named("b");
   CHECK(map.partitions() == 2);
@@ -190,7 +190,7 @@ TEST_CASE("old configs list only the ends") {
   CHECK(book.edges.ids().to_typed(7) == gw::typed_id{1, 2});
 }
 
-TEST_CASE("a faulty config is an error that names the file and the fault") {
+TEST_CASE("an invalid config is an error that names the file and the problem") {
   const auto [nodes, fault] = GENERATE(table<std::string, std::string>({
       {R"("node_map": [[0, 5], [4, 9]])", "[4, 9) in partition 1"},
       {R"("node_map": [[0, 5], [6, 9]])", "[6, 9) in partition 1"},

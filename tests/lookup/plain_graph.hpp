@@ -16,7 +16,7 @@ namespace support {
 using id_list = std::vector<std::int64_t>;
 using partition_list = std::vector<std::uint32_t>;
 
-/// A random assignment held whole, and the answers worked out the plain way.
+/// The reference for the lookup service: a random assignment held in memory, with results computed by sorting.
 struct plain_graph {
   id_list counts;
   std::uint32_t partitions;
@@ -45,7 +45,7 @@ struct plain_graph {
     return ids;
   }
 
-  /// Its shares grow with the rank, and come in pieces of an odd size.
+  /// Higher ranks get larger shares, which are appended in chunks of an odd size.
   gangway::assignment assignment() const {
     gangway::assignment parts{.partitions = partitions};
     for (const std::int64_t count : counts) {

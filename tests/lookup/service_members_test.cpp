@@ -1,4 +1,4 @@
-// What a lookup service does about threads, hosts, and members that finish, freeze or die.
+// The lookup service with several threads and hosts, and with members that finish, freeze or die.
 
 #include <algorithm>
 #include <array>
@@ -21,7 +21,6 @@
 
 #include <gangway/core/detail/os/child_process.hpp>
 #include <gangway/launch/threads.hpp>
-#include <gangway/lookup/detail/table/shared_pages.hpp>
 #include <gangway/lookup/lookup_service.hpp>
 #include <gangway/store/tcp.hpp>
 #include <gangway/store/tcp_server.hpp>
@@ -36,7 +35,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-/// A member for each letter of `hosts`, on the host of that name.
+/// Runs one member for each letter of `hosts`. Members with the same letter are on the same simulated host.
 void on_hosts(const std::string& hosts, const std::function<void(gw::process_group&)>& work,
               const gw::group_options& options = {}) {
   auto members = gw::detail::local_members(static_cast<int>(hosts.size()), options);
@@ -58,25 +57,25 @@ std::set<std::string> mapped_tables(std::string_view access = "") {
   return tables;
 }
 
-/// Asks until the news of a broken group has come.
-void ask_until_refused(const gw::lookup_service& service, const support::plain_graph& graph) {
+/// Repeats lookups until the group's revocation makes one throw.
+void look_up_until_revoked(const gw::lookup_service& service, const support::plain_graph& graph) {
   for (const gw::deadline until{60s}; !until.passed();) EXPECT(graph.answered_by(service, graph.all_ids()));
 }
 
-constexpr const char* lookup_orders = "GANGWAY_TEST_LOOKUP_MEMBER";
+constexpr const char* member_variable = "GANGWAY_TEST_LOOKUP_MEMBER";
 const support::plain_graph& graph_of_two_processes() {
   static const support::plain_graph graph{{4000, 300}, 9};
   return graph;
 }
 
-/// This process is rank 0, and this program again is rank 1, which loads its share and then only waits.
+/// This process is rank 0. Rank 1 is a child process running this program, which loads its share and then waits.
 struct two_processes {
   two_processes(bool shared, const gw::group_options& options) {
     gw::command again = gw::this_program();
     again.arguments = {"the second process of a lookup service"};
-    again.environment[lookup_orders] = fmt::format("{} {}", meeting_place.port(), secret.reveal());
+    again.environment[member_variable] = fmt::format("{} {}", store_server.port(), secret.reveal());
     other.emplace(again);
-    group = join({.rank = 0, .size = 2, .secret = secret, .options = options}, meeting_place.port());
+    group = join({.rank = 0, .size = 2, .secret = secret, .options = options}, store_server.port());
     service.emplace(*group, graph_of_two_processes().assignment(), gw::lookup_options{.share_on_host = shared});
     group->barrier();
   }
@@ -86,14 +85,14 @@ struct two_processes {
     return gw::form_group<gw::transport::tcp>(self, store);
   }
 
-  /// Returns once every thread of the other has stopped.
+  /// Returns once every thread of rank 1 has stopped.
   void freeze_other() const {
     siginfo_t stopped{};
     EXPECT(::kill(other->pid(), SIGSTOP) == 0 && ::waitid(P_PID, other->pid(), &stopped, WSTOPPED) == 0);
   }
 
   gw::secret secret = gw::secret::random();
-  gw::store::tcp_server meeting_place{secret};
+  gw::store::tcp_server store_server{secret};
   std::optional<gw::process_group> group;
   std::optional<gw::lookup_service> service;
   std::optional<gw::detail::child_process> other;
@@ -102,11 +101,11 @@ struct two_processes {
 }  // namespace
 
 TEST_CASE("the second process of a lookup service", "[.]") {
-  const char* const orders = std::getenv(lookup_orders);
-  if (orders == nullptr) return;
+  const char* const settings = std::getenv(member_variable);
+  if (settings == nullptr) return;
   std::uint16_t port = 0;
   std::string secret;
-  std::istringstream{orders} >> port >> secret;
+  std::istringstream{settings} >> port >> secret;
   auto group = two_processes::join({.rank = 1, .size = 2, .secret = gw::secret{secret}}, port);
   const gw::lookup_service service{group, graph_of_two_processes().assignment()};
   group.barrier();
@@ -114,7 +113,7 @@ TEST_CASE("the second process of a lookup service", "[.]") {
   CHECK_THROWS(group.receive(0, never_sent));
 }
 
-TEST_CASE("a neighbour's table is read without its help") {
+TEST_CASE("a table on the same host can be read while its owner is stopped") {
   two_processes pair{true, {.heartbeat_timeout = 10min}};
   pair.freeze_other();
   CHECK(pair.service->is_local());
@@ -122,29 +121,18 @@ TEST_CASE("a neighbour's table is read without its help") {
   CHECK(mapped_tables("r--s").size() == 2);
 }
 
-TEST_CASE("a ticket opens only the pages that it was made for, and only while they are offered") {
-  gw::detail::shared_pages pages;
-  const gw::detail::shared_pages others;
-  const gw::detail::page_ticket ticket = pages.ticket();
-  CHECK(static_cast<bool>(ticket.redeem()));
-  gw::detail::page_ticket from_another_namespace = ticket;
-  from_another_namespace.file = others.ticket().file;
-  CHECK_FALSE(static_cast<bool>(from_another_namespace.redeem()));
-  pages.stop_offering();
-  CHECK_FALSE(static_cast<bool>(ticket.redeem()));
-}
-
-TEST_CASE("a member that is killed is an error that names it, and its table goes with the last reader") {
+TEST_CASE("a killed member causes an error that names it, and its table is freed with the last reader") {
   two_processes pair{GENERATE(true, false), {}};
   REQUIRE(::kill(pair.other->pid(), SIGKILL) == 0);
-  const auto loss = EXPECT_ERROR(ask_until_refused(*pair.service, graph_of_two_processes()), gw::errc::peer_lost, "");
+  const auto loss =
+      EXPECT_ERROR(look_up_until_revoked(*pair.service, graph_of_two_processes()), gw::errc::peer_lost, "");
   CHECK(loss.rank() == 1);
   pair.service.reset();
   pair.group.reset();
   CHECK(mapped_tables().empty());
 }
 
-TEST_CASE("a member that does not answer is an error within the timeout") {
+TEST_CASE("a lookup times out if a member does not answer") {
   two_processes pair{false, {.heartbeat_timeout = 10min}};
   pair.freeze_other();
   pair.group->set_call_timeout(50ms);
@@ -182,7 +170,7 @@ TEST_CASE("a host that cannot load its replica fails every member") {
   });
 }
 
-TEST_CASE("a member asks while the others compute, and after they have finished") {
+TEST_CASE("lookups work while the other members compute, and after they have finished") {
   const std::string hosts = GENERATE("aaa", "aba", "abc");
   const support::plain_graph graph{{3000}, 5};
   std::latch asked{1}, destroyed{2};
@@ -213,15 +201,15 @@ TEST_CASE("a table is freed once all have destroyed their services, though the g
   });
 }
 
-TEST_CASE("a member that has finished waits for the others only so long") {
+TEST_CASE("a member that has finished waits for the others only until the timeout") {
   const support::plain_graph graph{{3000}, 5};
   const bool by_exception = GENERATE(false, true);
   on_hosts("ab", [&](gw::process_group& group) {
     gw::process_group part = group.split(0);
     if (group.rank() == 0) {
       const gw::lookup_service service{part, graph.assignment()};
-      EXPECT_ERROR((part.barrier(), ask_until_refused(service, graph)), gw::errc::timed_out,
-                   "rank 1 is leaving, after");
+      EXPECT_ERROR((part.barrier(), look_up_until_revoked(service, graph)), gw::errc::timed_out,
+                   "rank 1 left after waiting");
       return;
     }
     try {
@@ -236,7 +224,7 @@ TEST_CASE("a member that has finished waits for the others only so long") {
   });
 }
 
-TEST_CASE("threads ask at once, beside the group's own collectives") {
+TEST_CASE("several threads do lookups concurrently with the group's collectives") {
   const std::string hosts = GENERATE("aa", "aba");
   const support::plain_graph graph{{140'000, 9}, 300};
   on_hosts(hosts, [&](gw::process_group& group) {
@@ -260,7 +248,7 @@ TEST_CASE("threads ask at once, beside the group's own collectives") {
   });
 }
 
-TEST_CASE("threads share a large batch, and its first bad ID is the one named") {
+TEST_CASE("a large batch is split between threads, and an error names its first invalid ID") {
   const std::string hosts = GENERATE("a", "ab");
   const support::plain_graph graph{{200'001}, 6};
   on_hosts(hosts, [&](gw::process_group& group) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gangway/launch/threads.hpp>
+#include <gangway/lookup/detail/table/count_partitions.hpp>
 #include <gangway/lookup/lookup_service.hpp>
 #include <gangway/transport/inproc.hpp>
 #include <gangway/transport/tcp.hpp>
@@ -25,12 +26,12 @@ using support::plain_graph;
 
 const gw::lookup_options by_messages{.share_on_host = false};
 
-/// Catch2's assertions belong to the main thread, so members throw.
+/// Catch2's assertions work only on the main thread, so members throw instead.
 void expect(bool holds, const std::string& what) {
   if (!holds) throw std::logic_error{"expected that " + what};
 }
 
-/// Nothing unless `action` throws.
+/// The error that `action` throws, if any.
 std::optional<gw::error> error_from(const std::function<void()>& action) {
   try {
     action();
@@ -44,14 +45,14 @@ void on_members(int members, const std::function<void(gw::process_group&)>& work
   REQUIRE_NOTHROW(gw::run_threads<gw::transport::inproc>(members, work));
 }
 
-/// Checks that all three members fail to construct a service with one error, and that the group outlives it.
+/// Checks that all three members fail to construct a service with the same error, and that the group stays usable.
 void check_load_error(gw::errc code, const std::string& message,
-                      const std::function<void(gw::assignment&, int rank)>& spoil) {
+                      const std::function<void(gw::assignment&, int rank)>& corrupt) {
   const plain_graph graph{{30, 20}, 4};
   std::vector<std::optional<gw::error>> errors(3);
   on_members(3, [&](gw::process_group& group) {
     gw::assignment parts = graph.assignment();
-    spoil(parts, group.rank());
+    corrupt(parts, group.rank());
     errors[group.rank()] = error_from([&] { const gw::lookup_service service{group, parts}; });
     gw::lookup_service service{group, graph.assignment()};
     expect(graph.answered_by(service, graph.all_ids()), "the group is still usable");
@@ -63,7 +64,7 @@ void check_load_error(gw::errc code, const std::string& message,
   }
 }
 
-/// Has the loader do `more` after the last type's share.
+/// Makes the loader call `more` after loading the last type's share.
 template <class More>
 void after_share(gw::assignment& parts, More more) {
   parts.load = [load = parts.load, more](const gw::assignment::share& mine, gw::assignment_sink& sink) {
@@ -82,7 +83,8 @@ TEMPLATE_TEST_CASE("the answers do not depend on the number of members", "", gw:
   REQUIRE_NOTHROW(gw::run_threads<TestType>(members, [&](gw::process_group& group) {
     gw::lookup_service service{
         group, graph.assignment(), {.ids_per_round = 300U + 50U * group.rank(), .share_on_host = shared}};
-    expect(service.is_local() == (shared || members == 1), "neighbours read each other's tables if they may");
+    expect(service.is_local() == (shared || members == 1),
+           "members on one host share their tables unless that is turned off");
     expect(std::ranges::equal(service.nodes_per_partition(), graph.nodes_per_partition), "the counts are right");
     expect(service.partitions() == 7 && service.ids().size(4) == 700, "the shape is right");
 
@@ -90,13 +92,13 @@ TEMPLATE_TEST_CASE("the answers do not depend on the number of members", "", gw:
     ids.insert(ids.end(), 400 * group.rank(), 1502);
     std::ranges::shuffle(ids, std::mt19937{static_cast<unsigned>(group.rank())});
     expect(graph.answered_by(service, ids), "all IDs are answered, in lists of different lengths");
-    expect(graph.answered_by(service, {}), "nobody need ask");
+    expect(graph.answered_by(service, {}), "an empty batch is allowed");
     expect(graph.answered_by(service, group.rank() == 0 ? id_list{2203} : id_list{}), "one ID can be asked alone");
     expect(graph.answered_by(service, id_list(1000, 0)), "all IDs can belong to one member");
   }));
 }
 
-TEST_CASE("the table takes the narrowest integer, and shuffled IDs run on across its blocks") {
+TEST_CASE("the table takes the narrowest integer, and shuffled IDs continue across its blocks") {
   const auto [partitions, width] =
       GENERATE(table<std::uint32_t, std::size_t>({{1, 1}, {256, 1}, {257, 2}, {65536, 2}, {65537, 4}}));
   CAPTURE(partitions);
@@ -160,11 +162,11 @@ TEST_CASE("a misused call is an error, and the next one works") {
     expect(service.kernel() == gw::simd::scalar, "the kernel can be chosen");
     const id_list ids{1, 2};
     partition_list room(2 - group.rank());
-    const auto cramped = error_from([&] { service.partitions_of(ids, room); });
-    expect(cramped.has_value() == (group.rank() == 1), "too little room fails that member alone");
+    const auto too_short = error_from([&] { service.partitions_of(ids, room); });
+    expect(too_short.has_value() == (group.rank() == 1), "a short output fails only that member");
     const auto disagreement = error_from(
         [&] { const gw::lookup_service another{group, graph.assignment(), {.replicate = group.rank() == 0}}; });
-    expect(disagreement.value().code() == gw::errc::mismatch, "all replicate or none");
+    expect(disagreement.value().code() == gw::errc::mismatch, "members must agree on replicate");
     expect(graph.answered_by(service, ids), "the next call works");
   });
 }
@@ -206,7 +208,7 @@ TEST_CASE("a failure to load is the same error on every member") {
   });
 }
 
-TEST_CASE("IDs on both sides of 2^31 and 2^32 are told apart") {
+TEST_CASE("IDs on both sides of 2^31 and 2^32 are distinguished") {
   // Nearly all nodes are in partition 0, whose pages are never written and so take no memory.
   constexpr std::int64_t nodes = (1LL << 32) + 100'000;
   const id_list marked{3, (1LL << 31) - 1, 1LL << 31, (1LL << 32) - 1, 1LL << 32, (1LL << 32) + 5, nodes - 1};
@@ -249,7 +251,7 @@ TEST_CASE("a service is resharded by constructing it on another group") {
   });
 }
 
-TEST_CASE("partitions come in any width that holds them all") {
+TEST_CASE("partitions can be returned in any integer width that fits them") {
   const auto partitions = GENERATE(as<std::uint32_t>{}, 256, 257, 65536, 65537);
   const bool shared = GENERATE(true, false);
   const plain_graph graph{{3000}, partitions};
@@ -259,14 +261,14 @@ TEST_CASE("partitions come in any width that holds them all") {
       const auto refusal = error_from([&] { service.partitions_of(graph.all_ids(), found); });
       expect(fits ? !refusal && std::ranges::equal(found, graph.owners)
                   : refusal.value().code() == gw::errc::invalid_argument,
-             "the partitions are whole, or refused");
+             "the partitions are exact, or the call is rejected");
     };
     check(std::vector<std::uint8_t>(3000), partitions <= 256);
     check(std::vector<std::uint16_t>(3000), partitions <= 65536);
   });
 }
 
-TEST_CASE("the quick ways to count partitions agree with the plain one") {
+TEST_CASE("the optimized partition histograms agree with the scalar one") {
   const auto partitions = GENERATE(as<std::size_t>{}, 1, 2, 16, 17, 255, 256, 1000);
   const auto length = GENERATE(as<std::size_t>{}, 0, 2047, 2048, 3840, 3843, 12001);
   CAPTURE(partitions, length);
@@ -275,18 +277,18 @@ TEST_CASE("the quick ways to count partitions agree with the plain one") {
   for (std::uint8_t& each : owners) each = static_cast<std::uint8_t>(random() % partitions);
   id_list quick(partitions, 5), plain(partitions, 5);
   REQUIRE(gw::detail::count_partitions<std::uint8_t>(owners, quick));
-  REQUIRE(gw::detail::count_plainly<std::uint8_t>(owners, plain));
+  REQUIRE(gw::detail::count_scalar<std::uint8_t>(owners, plain));
   CHECK(quick == plain);
 
   if (partitions > 255 || length == 0) return;
   for (const std::size_t place : {std::size_t{0}, length / 2, length - 1}) {
-    auto spoilt = owners;
-    spoilt[place] = static_cast<std::uint8_t>(partitions);
-    CHECK_FALSE(gw::detail::count_partitions<std::uint8_t>(spoilt, quick));
+    auto corrupted = owners;
+    corrupted[place] = static_cast<std::uint8_t>(partitions);
+    CHECK_FALSE(gw::detail::count_partitions<std::uint8_t>(corrupted, quick));
   }
 }
 
-TEST_CASE("a table outgrows the room that an even share needs") {
+TEST_CASE("a member's table can grow beyond an even share") {
   constexpr std::int64_t nodes = 5'000'000;
   std::vector<std::uint8_t> owners(nodes);
   for (std::int64_t id = 0; id < nodes; id += 1009) owners[id] = static_cast<std::uint8_t>(id % 7);

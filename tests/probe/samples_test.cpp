@@ -1,9 +1,10 @@
-// Output of vendors' tools and copies of sysfs, with the answers that come with them.
+// The probes on published output of vendors' tools and copies of sysfs. formats_test.cpp covers the same formats
+// without these files.
 #include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/text.hpp>
 
-#include "fake_host.hpp"
+#include "expect_only.hpp"
 
 using namespace support;
 
@@ -11,19 +12,9 @@ namespace {
 
 std::string sample(const std::string& name) { return gw::detail::read_file(shared_data("accelerators") / name); }
 
-void plant(const fake_host& host, const std::string& tree) {
+void write_tree(const fake_host& host, const std::string& tree) {
   const auto files = gw::detail::json_value::parse(sample(tree + ".tree.json"), tree);
   for (const auto& [file, content] : files.members()) host.write(file, content.text());
-}
-
-/// All vendors' probes look, so that one which claims another's devices is caught. NVIDIA's would see the real host.
-gw::inventory expect_only(const fake_host& host, const std::string& kind, double count, const std::string& model) {
-  using namespace gw::probe;
-  const all<amd, intel_gpu, neuron, tpu, gaudi, ascend> vendors;
-  gw::testing::check_probe(vendors, host.context(), count == 0 ? amounts{} : amounts{{kind, count}});
-  auto found = host.take_inventory(vendors);
-  for (int index = 0; index < count; ++index) CHECK(device_of(found, kind, index).model == model);
-  return found;
 }
 
 }  // namespace
@@ -48,7 +39,7 @@ TEST_CASE("samples of sysfs and /dev") {
   const std::string name = tree;
   CAPTURE(name);
   const fake_host host;
-  plant(host, name);
+  write_tree(host, name);
   const auto found = expect_only(host, kind, count, model);
   texts from_zero;
   while (std::ssize(from_zero) < count) from_zero.push_back(std::to_string(from_zero.size()));

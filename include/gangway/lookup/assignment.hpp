@@ -9,34 +9,34 @@
 
 namespace gangway {
 
-/// Takes the partitions of consecutive nodes from a loader. A partition past the count is an error. Quickest are a few
-/// thousand at a time, in the narrowest type that holds every partition.
+/// Receives the partition numbers of consecutive nodes from a loader. A number that is out of range is an error. It is
+/// fastest to append a few thousand at a time, in the narrowest type that fits every partition.
 class assignment_sink {
  public:
   virtual void append(std::span<const std::uint8_t> partitions) = 0;
   virtual void append(std::span<const std::uint16_t> partitions) = 0;
   virtual void append(std::span<const std::uint32_t> partitions) = 0;
 
-  /// The next `count` nodes are all in one partition.
+  /// Assigns the next `count` nodes to `partition`.
   virtual void append_run(std::uint32_t partition, std::int64_t count) = 0;
 
  protected:
   ~assignment_sink() = default;
 };
 
-/// Says which partition each node of a graph is in, without holding the answer.
+/// A graph's node-to-partition assignment, as a loader that streams it. It does not hold the data itself.
 struct assignment {
   struct node_type {
     std::string name;
     std::int64_t count = 0;
-    std::string source;  ///< Where its partitions are read from, such as a path. For messages; may be empty.
+    std::string source;  ///< Optional, for error messages: where its partitions are read from, such as a path.
 
-    /// Optional: a closer place than `source` for one node, such as "path:line". It is asked about the first node that
-    /// is missing or surplus when a loader finds the wrong number.
+    /// Optional, for error messages: the exact location of one node, such as "path:line". If the loader yields the
+    /// wrong number of nodes, this is called for the first missing or extra one.
     std::function<std::string(std::int64_t node)> locate;
   };
 
-  /// One of the `of` consecutive runs into which a loader cuts the nodes of a type.
+  /// Part number `index` of the `of` consecutive parts into which the loader splits one type's nodes.
   struct share {
     std::size_t type = 0;
     int index = 0;
@@ -46,9 +46,9 @@ struct assignment {
   std::uint32_t partitions = 0;
   std::vector<node_type> types;
 
-  /// Appends the partitions of one share, in order. The loader cuts wherever it likes, and a share may be empty, so
-  /// long as shares 0 to `of - 1` make up the type. So a text file can be cut by bytes, and nobody reads all of it.
-  /// It must not use the group. What it throws becomes the error of every member.
+  /// Appends the partitions of one share, in order. The loader chooses the split points, and a share may be empty, as
+  /// long as shares 0 to `of - 1` cover the type. A text file can thus be split by bytes, and no member reads all of
+  /// it. The loader must not use the process group. An exception that it throws is rethrown on every member.
   std::function<void(const share&, assignment_sink&)> load;
 };
 

@@ -19,9 +19,9 @@
 
 namespace gangway {
 
-/// Where the nodes, or the edges, of a partitioned graph are. Their IDs are *shuffled*: ordered by partition and then
-/// by type. An ID, type or partition that does not exist is an `errc::out_of_range` that names it. Threads may share
-/// it.
+/// Maps the nodes, or the edges, of a partitioned graph to their partitions. Their IDs are *shuffled*: ordered by
+/// partition and then by type. An ID, type or partition that does not exist throws an `errc::out_of_range` that names
+/// it. Threads may share a map.
 class partition_map {
  public:
   /// `ranges[t][p]` holds the IDs of type `t` in partition `p`, and may be empty. Read partition by partition, the
@@ -34,7 +34,7 @@ class partition_map {
 
   std::uint32_t type_named(std::string_view name) const;
 
-  /// Between shuffled IDs and typed ones.
+  /// Translates between shuffled IDs and typed IDs.
   const id_map& ids() const { return ids_; }
 
   std::uint32_t partition_of(std::int64_t id) const { return index_.ranges().find(id); }
@@ -60,7 +60,7 @@ class partition_map {
   void local_ids(std::span<const std::int64_t> ids, std::uint32_t partition, std::span<std::int64_t> local) const;
 
  private:
-  /// How many IDs to take through two searches at a time, so that the second finds them in the nearest cache.
+  /// Typed lookups run two searches on blocks of this many IDs, so that the second finds them in the L1 cache.
   static constexpr std::size_t cached_ids = 512;
 
   static detail::offset_index local_index(const std::vector<std::int64_t>& ends);
@@ -73,7 +73,7 @@ class partition_map {
   void check_type(std::uint32_t type) const;
 
   std::vector<std::string> type_names_;
-  std::vector<std::int64_t> ends_;  ///< Of each partition.
+  std::vector<std::int64_t> ends_;  ///< The end of each partition's ID range.
   detail::offset_index index_;      ///< From a shuffled ID to its local one.
   id_map ids_;
   std::vector<std::vector<std::int64_t>> typed_ends_;  ///< By type, then partition.

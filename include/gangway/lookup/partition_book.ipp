@@ -35,7 +35,7 @@ GANGWAY_INLINE std::uint32_t partition_map::partition_of(std::uint32_t type, std
 
 GANGWAY_INLINE void partition_map::partitions_of(std::uint32_t type, std::span<const std::int64_t> typed_ids,
                                                  std::span<std::uint32_t> partitions) const {
-  detail::check_room(typed_ids.size(), partitions.size());
+  detail::check_output_size(typed_ids.size(), partitions.size());
   check_type(type);
   std::int64_t ids[cached_ids];
   for (std::size_t first = 0; first < typed_ids.size(); first += cached_ids) {
@@ -63,7 +63,7 @@ GANGWAY_INLINE std::int64_t partition_map::local_id(std::int64_t id, std::uint32
 
 GANGWAY_INLINE void partition_map::local_ids(std::span<const std::int64_t> ids, std::uint32_t partition,
                                              std::span<std::int64_t> local) const {
-  detail::check_room(ids.size(), local.size());
+  detail::check_output_size(ids.size(), local.size());
   std::ranges::transform(ids, local.begin(), [&](std::int64_t id) { return local_id(id, partition); });
 }
 
@@ -75,12 +75,15 @@ GANGWAY_INLINE detail::offset_index partition_map::local_index(const std::vector
 
 GANGWAY_INLINE std::vector<std::int64_t> partition_map::partition_ends(
     const std::vector<std::string>& names, const std::vector<std::vector<id_range>>& ranges) {
-  const auto refuse = [](const std::string& reason) { throw error{errc::invalid_argument, reason}; };
-  if (names.size() != ranges.size()) refuse("each type needs one name and one list of ranges");
+  const auto reject = [](const std::string& reason) { throw error{errc::invalid_argument, reason}; };
+  if (names.size() != ranges.size()) {
+    reject("each type needs a name and a list of ranges, but there are " + std::to_string(names.size()) +
+           " names and " + std::to_string(ranges.size()) + " lists");
+  }
   std::vector<std::int64_t> ends(ranges.empty() ? 0 : ranges[0].size());
   for (std::size_t type = 0; type < ranges.size(); ++type) {
     if (ranges[type].size() == ends.size()) continue;
-    refuse("'" + names[type] + "' has " + std::to_string(ranges[type].size()) + " ranges, but '" + names[0] + "' has " +
+    reject("'" + names[type] + "' has " + std::to_string(ranges[type].size()) + " ranges, but '" + names[0] + "' has " +
            std::to_string(ends.size()));
   }
   std::int64_t next = 0;
@@ -88,7 +91,7 @@ GANGWAY_INLINE std::vector<std::int64_t> partition_map::partition_ends(
     for (std::size_t type = 0; type < ranges.size(); ++type) {
       const id_range& range = ranges[type][partition];
       if (range.begin != next || range.end < next) {
-        refuse("'" + names[type] + "' has " + detail::text_of(range) + " in partition " + std::to_string(partition) +
+        reject("'" + names[type] + "' has " + detail::text_of(range) + " in partition " + std::to_string(partition) +
                ", where a range that starts at " + std::to_string(next) + " should follow");
       }
       next = range.end;

@@ -1,11 +1,23 @@
 #pragma once
 
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/lookup/partition_config.hpp>
 
 namespace gangway::detail {
 
-/// The types of the map in the order of their IDs, which the order of the keys says nothing about.
+/// The JSON keys that describe either the nodes or the edges.
+struct config_keys {
+  std::string_view map, types, dtype, total;
+  std::string_view only_type;  ///< DGL's name for the type of a graph that has one.
+};
+
+struct listed_type {
+  std::string name;
+  std::vector<json_value> ranges;
+};
+
+/// The map's types, ordered by their declared IDs. The order of the JSON keys is irrelevant.
 inline std::vector<listed_type> listed_types(const json_value& config, const config_keys& keys) {
   const json_value map = config[keys.map];
   if (map.is_text()) map.reject("names a file with a row for each ID, and only a partitioning into ranges can be read");

@@ -21,8 +21,8 @@ namespace gangway {
 
 namespace detail {
 
-/// From this many IDs on, the first answers would leave the cache before the last are found.
-inline constexpr std::size_t least_to_stream = 1 << 21;
+/// Batches of this size use non-temporal stores: their first results would leave the cache before the last are found.
+inline constexpr std::size_t min_streaming_batch = 1 << 21;
 
 class offset_index;
 
@@ -32,10 +32,10 @@ concept id_type = std::same_as<Id, std::int32_t> || std::same_as<Id, std::uint32
 
 }  // namespace detail
 
-/// Finds which of a row of consecutive ranges holds an ID: `std::upper_bound` over their ends, vectorised. IDs are
+/// Finds which of several consecutive ranges holds an ID: a vectorized `std::upper_bound` over their ends. IDs are
 /// integers of 32 or 64 bits.
 ///
-/// Needs no library and no compiler flag. It never changes once built, so any number of threads may search it.
+/// Needs no library and no compiler flag. It is immutable, so any number of threads may search it.
 template <detail::id_type Id>
 class range_index {
  public:
@@ -55,8 +55,8 @@ class range_index {
 
   /// The same for each ID, several times as fast. The error names the first ID that is out of range.
   void find(std::span<const Id> ids, std::span<std::uint32_t> ranges) const {
-    detail::check_room(ids.size(), ranges.size());
-    answer(ids, detail::range_answers{ranges.data()}, [&](std::size_t i) { ranges[i] = find(ids[i]); });
+    detail::check_output_size(ids.size(), ranges.size());
+    search(ids, detail::range_output{ranges.data()}, [&](std::size_t i) { ranges[i] = find(ids[i]); });
   }
 
   bool contains(Id id) const { return static_cast<word>(id) < table_.limit; }
@@ -87,21 +87,21 @@ class range_index {
     return {ends.begin(), ends.end()};
   }
 
-  /// The kernel writes most of the answers. `answer_one(i)` takes the IDs that it leaves at either end, and throws for
-  /// one that has no answer.
-  template <class Answers, class AnswerOne>
-  void answer(std::span<const Id> ids, const Answers& answers, AnswerOne answer_one) const {
-    detail::search_batch<word, Answers> batch{reinterpret_cast<const word*>(ids.data()), 0, ids.size(), answers, false};
-    if (ids.size() >= detail::least_to_stream) {
-      // Alignment comes round every four answers.
-      while (batch.first < 3 && !answers.can_stream(batch.ids, batch.first)) answer_one(batch.first++);
-      batch.streaming = answers.can_stream(batch.ids, batch.first);
+  /// The kernel writes most of the results. `find_one(i)` handles the IDs that it leaves at either end, and throws for
+  /// an invalid one.
+  template <class Output, class FindOne>
+  void search(std::span<const Id> ids, const Output& output, FindOne find_one) const {
+    detail::search_batch<word, Output> batch{reinterpret_cast<const word*>(ids.data()), 0, ids.size(), output, false};
+    if (ids.size() >= detail::min_streaming_batch) {
+      // Advance to a 16-byte boundary, which takes at most three results.
+      while (batch.first < 3 && !output.can_stream(batch.ids, batch.first)) find_one(batch.first++);
+      batch.streaming = output.can_stream(batch.ids, batch.first);
     }
-    for (std::size_t i = run_kernel(batch); i < ids.size(); ++i) answer_one(i);
+    for (std::size_t i = run_kernel(batch); i < ids.size(); ++i) find_one(i);
   }
 
-  template <class Answers>
-  std::size_t run_kernel(const detail::search_batch<word, Answers>& batch) const {
+  template <class Output>
+  std::size_t run_kernel(const detail::search_batch<word, Output>& batch) const {
 #if defined(__x86_64__)
     if (kernel_ == simd::avx512) return detail::search_avx512(table_, batch);
     if (kernel_ == simd::avx2) return detail::search_avx2(table_, batch);

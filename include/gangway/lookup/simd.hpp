@@ -9,7 +9,7 @@ namespace gangway {
 /// An instruction set that the search has a kernel for.
 enum class simd : std::uint8_t { scalar, neon, avx2, avx512 };
 
-/// All of them, from the least preferred to the most.
+/// All kernels, from least to most preferred.
 inline constexpr std::array simd_kernels{simd::scalar, simd::neon, simd::avx2, simd::avx512};
 
 constexpr std::string_view name_of(simd kernel) {
@@ -29,7 +29,7 @@ constexpr std::string_view name_of(simd kernel) {
 /// Whether this processor and its operating system can run the kernel.
 inline bool supported(simd kernel) {
 #if defined(__x86_64__)
-  __builtin_cpu_init();  // A static initialiser may get here before the runtime has looked at the processor.
+  __builtin_cpu_init();  // A static initializer may run before the runtime has detected the CPU features.
   const bool has_avx2 = __builtin_cpu_supports("avx2") != 0 && __builtin_cpu_supports("bmi2") != 0;
 #ifdef GANGWAY_DETAIL_EMULATED_AVX512
   const bool has_avx512 = true;

@@ -18,7 +18,7 @@ add_kernel_check(check_kernels_emulated gangway_checks)
 target_compile_definitions(check_kernels_emulated PRIVATE GANGWAY_DETAIL_EMULATED_AVX512)
 target_compile_options(check_kernels_emulated PRIVATE -O0 -Wno-psabi)
 add_test(NAME lookup.kernels_avx512_emulated COMMAND check_kernels_emulated avx512)
-set_tests_properties(lookup.kernels_avx512_emulated PROPERTIES SKIP_REGULAR_EXPRESSION "chose scalar") # It needs AVX2.
+set_tests_properties(lookup.kernels_avx512_emulated PROPERTIES SKIP_RETURN_CODE 77) # If CPUID reports no AVX2.
 
 # Nehalem has no AVX, so this fails if an instruction has leaked out of a kernel.
 find_program(GANGWAY_QEMU_X86_64 qemu-x86_64)

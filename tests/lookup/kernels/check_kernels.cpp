@@ -1,6 +1,7 @@
 // Compares every kernel that this processor can run with std::upper_bound. It uses no test framework, so that it can be
 // built for another processor, and so that it shows range_index to need no library.
-// Usage: check_kernels [KERNEL]. With a name, that must be the kernel chosen by default.
+// Usage: check_kernels [KERNEL]. Dispatch must choose the best kernel that the processor offers, which must be KERNEL
+// if that is given.
 
 #include <algorithm>
 #include <cstdint>
@@ -12,6 +13,10 @@
 #include <type_traits>
 #include <vector>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 #include <gangway/lookup/range_index.hpp>
 
 #include "../range_tables.hpp"
@@ -22,10 +27,48 @@ namespace gw = gangway;
 namespace {
 
 #ifdef GANGWAY_DETAIL_EMULATED_AVX512
-constexpr const char* how = "on pairs of AVX2 registers";
+constexpr bool emulates_avx512 = true;
 #else
-constexpr const char* how = "with its own instructions";
+constexpr bool emulates_avx512 = false;
 #endif
+
+constexpr int exit_skipped = 77;
+
+/// Asks the processor itself, so that a mistake in the library's `supported` cannot hide a kernel from this test.
+bool processor_offers(gw::simd kernel) {
+#if defined(__x86_64__)
+  if (kernel != gw::simd::avx2 && kernel != gw::simd::avx512) return kernel == gw::simd::scalar;
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  if (__get_cpuid(1, &eax, &ebx, &ecx, &edx) == 0 || (ecx & bit_OSXSAVE) == 0) return false;
+  unsigned saved_registers = 0;  // XCR0: the registers that the operating system saves on a context switch.
+  asm volatile("xgetbv" : "=a"(saved_registers), "=d"(edx) : "c"(0));
+  constexpr unsigned ymm_state = 0x06, zmm_state = 0xe0;
+  if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) == 0) return false;
+  if ((ebx & bit_AVX2) == 0 || (ebx & bit_BMI2) == 0 || (saved_registers & ymm_state) != ymm_state) return false;
+  if (kernel == gw::simd::avx2 || emulates_avx512) return true;
+  return (ebx & bit_AVX512F) != 0 && (saved_registers & zmm_state) == zmm_state;
+#elif defined(__aarch64__)
+  return kernel == gw::simd::scalar || kernel == gw::simd::neon;
+#else
+  return kernel == gw::simd::scalar;
+#endif
+}
+
+/// Returns the name of the kernel that dispatch chose.
+std::string check_dispatch() {
+  gw::simd best = gw::simd::scalar;
+  for (const gw::simd kernel : {gw::simd::scalar, gw::simd::neon, gw::simd::avx2, gw::simd::avx512}) {
+    if (gw::supported(kernel) != processor_offers(kernel)) {
+      throw std::runtime_error{"supported() disagrees with the processor about " + std::string{gw::name_of(kernel)}};
+    }
+    if (processor_offers(kernel)) best = kernel;
+  }
+  std::string chosen{gw::name_of(gw::range_index<std::int64_t>{}.kernel())};
+  if (chosen != gw::name_of(best)) {
+    throw std::runtime_error{"chose " + chosen + ", but the processor offers " + std::string{gw::name_of(best)}};
+  }
+  return chosen;
+}
 
 /// Two of the widest kernel's blocks and a tail.
 constexpr std::size_t long_batch = 2 * 128 + 3;
@@ -49,7 +92,8 @@ class table_check {
 
   void answers() const {
     check_batch(0, ids_.size());
-    for (const Id id : ids_) require(index_.find(id) == support::range_by_upper_bound(ends_, id), "wrong alone", id);
+    for (const Id id : ids_)
+      require(index_.find(id) == support::range_by_upper_bound(ends_, id), "wrong as a single ID", id);
   }
 
   void lengths_and_alignments() const {
@@ -57,11 +101,11 @@ class table_check {
     for (std::size_t offset = 0; offset < 16; ++offset) check_batch(offset, long_batch);
   }
 
-  /// Long enough to be written past the cache, from a place that is not aligned for that.
+  /// Long enough for non-temporal stores, and starting at an address that is not aligned for them.
   void streamed_batch() const {
     const std::size_t period = ids_.size();
     std::vector<Id> ids;
-    while (ids.size() < gw::detail::least_to_stream) ids.insert(ids.end(), ids_.begin(), ids_.end());
+    while (ids.size() < gw::detail::min_streaming_batch) ids.insert(ids.end(), ids_.begin(), ids_.end());
     std::vector<std::uint32_t> room(ids.size() + 1);
     const auto found = std::span{room}.subspan(1);
     index_.find(ids, found);
@@ -71,20 +115,20 @@ class table_check {
     require(std::equal(found.data() + period, found.data() + found.size(), found.data()), "wrong later in the batch",
             0);
     ids[0] = index_.limit();
-    require_refusal(ids[0], [&] { index_.find(ids, found); });
+    require_error(ids[0], [&] { index_.find(ids, found); });
   }
 
   /// Puts each bad ID at every `stride`th place of a batch.
-  void refusals(std::size_t stride) const {
+  void invalid_ids(std::size_t stride) const {
     using limits = std::numeric_limits<Id>;
     for (const Id bad : {index_.limit(), limits::max(), static_cast<Id>(-1), limits::min()}) {
       if (bad == 0 && index_.limit() > 0) continue;
-      require_refusal(bad, [&] { index_.find(bad); });
+      require_error(bad, [&] { index_.find(bad); });
       for (std::size_t place = 0; place < long_batch; place += stride) {
         std::vector<Id> ids(long_batch, index_.limit() > 0 ? 0 : bad);
         std::vector<std::uint32_t> found(long_batch);
         ids[place] = bad;
-        require_refusal(bad, [&] { index_.find(ids, found); });
+        require_error(bad, [&] { index_.find(ids, found); });
       }
     }
   }
@@ -106,14 +150,14 @@ class table_check {
   }
 
   template <class Action>
-  void require_refusal(Id bad, Action action) const {
+  void require_error(Id bad, Action action) const {
     std::string message;
     try {
       action();
     } catch (const gw::error& failure) {
       if (failure.code() == gw::errc::out_of_range) message = failure.what();
     }
-    require(message.starts_with("ID " + std::to_string(bad) + " "), "not refused by name", bad);
+    require(message.starts_with("ID " + std::to_string(bad) + " "), "no error that names the ID", bad);
   }
 
   void require(bool holds, const char* fault, Id id) const {
@@ -130,7 +174,7 @@ class table_check {
 
 /// Ends of any magnitude, some of them repeated to make empty ranges.
 template <class Id>
-std::vector<Id> wild_ends(std::size_t ranges, std::mt19937_64& random) {
+std::vector<Id> random_ends(std::size_t ranges, std::mt19937_64& random) {
   const auto largest =
       static_cast<std::uint64_t>(std::numeric_limits<Id>::max()) >> (random() % 4 == 0 ? random() % 30 : 0);
   const bool clustered = random() % 2 == 0;
@@ -151,7 +195,7 @@ std::vector<std::vector<Id>> tables(std::mt19937_64& random) {
   for (const std::size_t ranges : {2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 128, 129, 255, 256, 257, 1024, 5000}) {
     all.push_back(support::even_ends<Id>(ranges, random));
     all.push_back(support::skewed_ends<Id>(ranges, random));
-    for (int i = 0; i < 3; ++i) all.push_back(wild_ends<Id>(ranges, random));
+    for (int i = 0; i < 3; ++i) all.push_back(random_ends<Id>(ranges, random));
     const auto add = [&](auto end_of) {
       auto& ends = all.emplace_back();
       for (std::size_t i = 0; i < ranges; ++i) ends.push_back(end_of(static_cast<Id>(i), static_cast<Id>(ranges)));
@@ -173,14 +217,14 @@ void check_kernel(gw::simd kernel) {
   for (const auto& ends : tables<Id>(random)) {
     const table_check<Id> check{ends, kernel, random};
     check.answers();
-    check.refusals(long_batch / 2);
+    check.invalid_ids(long_batch / 2);
   }
   // One table for each way of searching: by counting, direct, and by scanning.
   for (const auto& ends : {support::even_ends<Id>(2, random), support::even_ends<Id>(300, random),
                            support::skewed_ends<Id>(300, random)}) {
     const table_check<Id> check{ends, kernel, random};
     check.lengths_and_alignments();
-    check.refusals(1);
+    check.invalid_ids(1);
   }
   // The sign of the IDs makes no difference to how answers are written.
   if (std::is_signed_v<Id>) table_check<Id>{support::even_ends<Id>(300, random), kernel, random}.streamed_batch();
@@ -202,41 +246,44 @@ void check_id_map(gw::simd kernel) {
     }
   }
   const support::id_map_check check{support::even_ends<std::int64_t>(300, random), kernel, random};
-  check.to_typed(gw::detail::least_to_stream, 1, 1);
-  check.to_typed(gw::detail::least_to_stream, 0, 1);
-  check.to_global(gw::detail::least_to_stream);
+  check.to_typed(gw::detail::min_streaming_batch, 1, 1);
+  check.to_typed(gw::detail::min_streaming_batch, 0, 1);
+  check.to_global(gw::detail::min_streaming_batch);
 }
 
-void check_refused(gw::simd kernel) {
+void check_rejected(gw::simd kernel) {
   try {
     const gw::range_index<std::int64_t> index{{}, kernel};
   } catch (const gw::error& failure) {
     if (failure.code() == gw::errc::unsupported) return;
   }
-  throw std::runtime_error{"a kernel that cannot run here was not refused"};
+  throw std::runtime_error{"an unsupported kernel was not rejected"};
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::string chosen{gw::name_of(gw::range_index<std::int64_t>{}.kernel())};
+  const std::string chosen = check_dispatch();
+  if (emulates_avx512 && !processor_offers(gw::simd::avx2)) {
+    std::printf("SKIPPED: emulating AVX-512 needs a processor with AVX2 and BMI2\n");
+    return exit_skipped;
+  }
   if (argc > 1 && chosen != argv[1]) throw std::runtime_error{"chose " + chosen + ", not " + argv[1]};
   for (const gw::simd kernel : gw::simd_kernels) {
     const std::string name{gw::name_of(kernel)};
     if (!gw::supported(kernel)) {
-      check_refused(kernel);
+      check_rejected(kernel);
       std::printf("%s: not on this processor\n", name.c_str());
       continue;
     }
-#ifdef GANGWAY_DETAIL_EMULATED_AVX512
-    if (kernel != gw::simd::avx512) continue;
-#endif
+    if (emulates_avx512 && kernel != gw::simd::avx512) continue;
     check_kernel<std::int32_t>(kernel);
     check_kernel<std::uint32_t>(kernel);
     check_kernel<std::int64_t>(kernel);
     check_kernel<std::uint64_t>(kernel);
     check_id_map(kernel);
-    std::printf("%s: agrees with std::upper_bound, run %s\n", name.c_str(), how);
+    std::printf("%s: agrees with std::upper_bound, run %s\n", name.c_str(),
+                emulates_avx512 ? "on pairs of AVX2 registers" : "with its own instructions");
   }
   return 0;
 } catch (const std::exception& failure) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Compares id_map's batches, which a kernel answers, with what the map was built from.
+// Compares id_map's batch calls, which run in a SIMD kernel, with the ranges that the map was built from.
 
 #include <algorithm>
 #include <cstddef>
@@ -17,7 +17,7 @@ namespace support {
 
 class id_map_check {
  public:
-  /// Deals the ranges out to three types at random, except that the second range is a gap.
+  /// Assigns the ranges to three types at random, except that the second range is a gap.
   id_map_check(const std::vector<std::int64_t>& ends, gangway::simd kernel, std::mt19937_64& random)
       : in_gap_{ends[0]}, name_{std::string{name_of(kernel)} + ", " + std::to_string(ends.size()) + " ranges"} {
     std::vector<std::vector<gangway::id_range>> ranges(3);
@@ -34,7 +34,8 @@ class id_map_check {
     map_ = gangway::id_map{ranges, kernel};
   }
 
-  /// The two outputs start that many places into their arrays, which decides whether they can be streamed.
+  /// The two outputs start at the given offsets in their arrays, so their alignment allows or prevents streaming
+  /// stores.
   void to_typed(std::size_t count, std::size_t types_skip, std::size_t ids_skip) const {
     std::vector<std::int64_t> ids = global_ids(count);
     std::vector<std::uint32_t> types(types_skip + count);
@@ -56,7 +57,8 @@ class id_map_check {
     for (std::size_t i = 0; i < count; ++i) require(ids[1 + i] == of_type[i % of_type.size()].id, "wrong global ID");
   }
 
-  /// In place, where a kernel that wrote before it checked would leave another ID to be named.
+  /// Runs in place: a kernel that stored before checking would overwrite the invalid ID, and the error would name
+  /// another.
   void gap_at_each_place(std::size_t count) const {
     std::vector<std::uint32_t> types(count);
     for (std::size_t place = 0; place < count; ++place) {
@@ -68,7 +70,8 @@ class id_map_check {
       } catch (const gangway::error& failure) {
         message = failure.what();
       }
-      require(message.starts_with("ID " + std::to_string(in_gap_) + " lies in a gap"), "gap not refused by name");
+      require(message.starts_with("ID " + std::to_string(in_gap_) + " lies in a gap"),
+              "no error that names the ID in the gap");
     }
   }
 

@@ -1,3 +1,4 @@
+// Argument checks for the lookup headers that have no dependencies, and so cannot use fmt.
 #pragma once
 
 #include <cstddef>
@@ -5,8 +6,6 @@
 #include <string_view>
 
 #include <gangway/core/error.hpp>
-
-// The headers that promise no dependency cannot use fmt, so they share these.
 
 namespace gangway::detail {
 
@@ -17,10 +16,10 @@ template <class Number, class Limit>
               std::string{what} + " " + std::to_string(number) + " is out of range [0, " + std::to_string(limit) + ")"};
 }
 
-inline void check_room(std::size_t ids, std::size_t answers) {
-  if (ids == answers) return;
+inline void check_output_size(std::size_t ids, std::size_t outputs) {
+  if (ids == outputs) return;
   throw error{errc::invalid_argument,
-              std::to_string(ids) + " IDs were given with room for " + std::to_string(answers) + " answers"};
+              std::to_string(ids) + " IDs were given, but the output has length " + std::to_string(outputs)};
 }
 
 }  // namespace gangway::detail

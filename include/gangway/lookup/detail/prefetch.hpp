@@ -6,8 +6,8 @@
 
 namespace gangway::detail {
 
-/// Does `read(i, locate(i))` for each `i` below `count`, with `locate` running well ahead. It is to prefetch what
-/// `read` will need: most such reads miss the cache, and this overlaps more of them than the processor does by itself.
+/// Software prefetching: calls `read(i, locate(i))` for each `i` below `count`, with `locate` running 64 items ahead.
+/// `locate` should prefetch what `read` will need. This overlaps more cache misses than the processor does by itself.
 template <class Locate, class Read>
 [[gnu::always_inline]] inline void read_ahead(std::size_t count, Locate locate, Read read) {
   constexpr std::size_t distance = 64;

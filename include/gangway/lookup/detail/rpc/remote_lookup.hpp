@@ -17,7 +17,8 @@
 
 namespace gangway::detail {
 
-/// A member's dealings with those whose slices it cannot read: it asks them, from any thread, and answers them.
+/// Lookups by message, for slices that this member cannot read from shared memory. Any thread may send requests. It
+/// also runs the `slice_server` that answers the other members.
 class remote_lookup {
  public:
   /// Collective.
@@ -26,50 +27,51 @@ class remote_lookup {
   remote_lookup& operator=(const remote_lookup&) = delete;
   ~remote_lookup() { server_->retire(); }
 
-  /// Each round is sent before the answers to the last are awaited, so that both ends have work.
+  /// Pipelined: each batch is sent before the replies to the previous one are awaited, so both ends stay busy.
   template <class Result>
-  void ask(question asked, std::span<const std::int64_t> ids, std::span<Result> results) {
-    const loan mine{*this};
-    const std::size_t step = round_size(asked);
-    std::span<Result> awaited;
+  void look_up(request_kind kind, std::span<const std::int64_t> ids, std::span<Result> results) {
+    const client_guard guard{*this};
+    const std::size_t step = batch_size(kind);
+    std::span<Result> pending;
     std::size_t turn = 0;
     for (std::size_t first = 0; first < ids.size(); first += step, turn ^= 1U) {
       const std::size_t count = std::min(step, ids.size() - first);
-      mine.lent.rounds[turn].ask(asked, ids.subspan(first, count));
-      mine.lent.rounds[turn ^ 1U].collect(std::exchange(awaited, results.subspan(first, count)));
+      guard.acquired.batches[turn].start(kind, ids.subspan(first, count));
+      guard.acquired.batches[turn ^ 1U].collect(std::exchange(pending, results.subspan(first, count)));
     }
-    mine.lent.rounds[turn ^ 1U].collect(awaited);
+    guard.acquired.batches[turn ^ 1U].collect(pending);
   }
 
  private:
-  /// What one thread needs to ask.
-  struct asker {
-    asker(const router& routes, slice_server& server, int tag);
+  /// The buffers and tags of one calling thread.
+  struct client {
+    client(const router& routes, slice_server& server, int tag);
 
-    std::array<question_round, 2> rounds;
-    bool taken = false;
+    std::array<request_batch, 2> batches;
+    bool in_use = false;
   };
 
-  struct loan {
-    explicit loan(remote_lookup& from) : lender{from}, lent{from.take_asker()} {}
-    loan(const loan&) = delete;
-    loan& operator=(const loan&) = delete;
-    ~loan();
+  /// Reserves a `client` for one call.
+  struct client_guard {
+    explicit client_guard(remote_lookup& from) : owner{from}, acquired{from.acquire_client()} {}
+    client_guard(const client_guard&) = delete;
+    client_guard& operator=(const client_guard&) = delete;
+    ~client_guard();
 
-    remote_lookup& lender;
-    asker& lent;
+    remote_lookup& owner;
+    client& acquired;
   };
 
-  asker& take_asker();
+  client& acquire_client();
 
-  /// As many IDs as, spread evenly, make messages that can still be sent without first being offered.
-  std::size_t round_size(question asked) const;
+  /// The most IDs that, spread evenly over the members, keep each message within the eager limit.
+  std::size_t batch_size(request_kind kind) const;
 
   const router& routes_;
   std::shared_ptr<slice_server> server_;
-  std::size_t most_in_round_;
+  std::size_t max_batch_size_;
   std::mutex mutex_;
-  std::deque<asker> askers_;
+  std::deque<client> clients_;
 };
 
 }  // namespace gangway::detail

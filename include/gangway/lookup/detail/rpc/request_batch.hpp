@@ -16,69 +16,69 @@
 
 namespace gangway::detail {
 
-/// Some IDs on their way: sorted by the member that holds them, sent, and put back in the order asked. Each has a
-/// *slot*, at which its offset lies among the offsets and its answer among the answers. The memory is kept for the
-/// next.
-class question_round {
+/// One batch of remote lookups: buckets the IDs by the rank that holds them, sends one request per rank, and restores
+/// the caller's order in the results. An ID's *slot* is its index in both the offset buffer and the reply buffer. The
+/// buffers are reused for the next batch.
+class request_batch {
  public:
-  /// No other round of this member has the same `answer_tag`.
-  question_round(const router& routes, slice_server& server, int answer_tag);
+  /// `reply_tag` must be unique among this member's batches.
+  request_batch(const router& routes, slice_server& server, int reply_tag);
 
-  /// Sends the questions, and meanwhile answers those about the slices on this host. Throws if an ID does not exist.
-  void ask(question asked, std::span<const std::int64_t> ids);
+  /// Sends the requests, then looks up the IDs whose slices are on this host. Throws if an ID does not exist.
+  void start(request_kind kind, std::span<const std::int64_t> ids);
 
-  /// Returns once nothing is under way, which the timeout bounds. Gives the group's failure if a call met it.
-  std::optional<error> settle();
+  /// Waits for all replies, up to the group's timeout. Returns the group's error if a call failed.
+  std::optional<error> wait_for_replies();
 
-  /// `results` has the size of the IDs that were asked.
+  /// Waits for the replies and writes them to `results`, which has one entry for each ID given to `start`.
   template <class Result>
   void collect(std::span<Result> results) {
-    if (const auto failure = settle()) throw error{*failure};
-    const packed_numbers sorted = answers();
+    if (const auto failure = wait_for_replies()) throw error{*failure};
+    const packed_numbers sorted = replies();
     const std::uint32_t* const slots = slots_.data();
     for (std::size_t i = 0; i < results.size(); ++i) results[i] = static_cast<Result>(sorted[slots[i]]);
   }
 
  private:
-  /// Unused slots before each member's: for the header of its question, and the slack of the run before.
-  static constexpr std::uint32_t gap = sizeof(question_header) + packed_numbers::slack;
+  /// Unused slots before each bucket, for its request header and the slack of the previous bucket.
+  static constexpr std::uint32_t gap = sizeof(request_header) + packed_numbers::slack;
 
-  /// The slots of one member's IDs.
-  struct run {
+  /// The slots of the IDs that one rank holds.
+  struct bucket {
     std::uint32_t begin = 0, size = 0;
   };
 
-  struct exchange {
-    explicit exchange(const process_group& channel) : question{channel}, answer{channel} {}
-    reusable_call question, answer;
+  struct rank_call {
+    explicit rank_call(const process_group& channel) : outgoing{channel}, reply{channel} {}
+    reusable_request outgoing, reply;
     int rank = 0;
   };
 
   packed_numbers offsets() { return {offsets_.data(), server_.format().offset_width}; }
-  packed_numbers answers() { return {answers_.data(), answer_width_}; }
+  packed_numbers replies() { return {replies_.data(), reply_width_}; }
 
   template <class T>
-  static void make_room(std::vector<T>& buffer, std::size_t size) {
+  static void grow(std::vector<T>& buffer, std::size_t size) {
     if (buffer.size() < size) buffer.resize(size);
   }
 
-  void sort(std::span<const std::int64_t> ids);
+  void bucket_by_rank(std::span<const std::int64_t> ids);
 
-  void send(question asked, int rank);
+  void send(request_kind kind, int rank);
 
-  /// Revokes the group, which ends every call.
-  void blame(int rank);
+  /// Revokes the group, which fails every pending call.
+  void revoke_for_timeout(int rank);
 
   const router& routes_;
   slice_server& server_;
-  int answer_tag_;
-  std::size_t answer_width_ = 1;
+  int reply_tag_;
+  std::size_t reply_width_ = 1;
 
   std::vector<std::uint32_t> ranges_, slots_;  ///< For each ID.
-  std::vector<run> runs_;                      ///< By rank.
-  std::vector<std::byte> offsets_, answers_;
-  std::deque<exchange> exchanges_;
-  std::size_t under_way_ = 0;  ///< How many of those.
+  std::vector<bucket> buckets_;                ///< By rank.
+  std::vector<std::byte> offsets_, replies_;
+  std::deque<rank_call> calls_;
+  std::size_t in_flight_ = 0;  ///< How many of `calls_` are in use.
 };
 
 }  // namespace gangway::detail

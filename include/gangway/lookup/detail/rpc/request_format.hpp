@@ -9,24 +9,24 @@
 
 namespace gangway::detail {
 
-/// A question is this header, and then offsets into the slice of the member that is asked. The answer is a number for
-/// each.
-struct question_header {
-  std::int32_t answer_tag;
-  question asked;
+/// A request is this header, followed by packed offsets into the receiver's slice. The reply has one number for each.
+struct request_header {
+  std::int32_t reply_tag;
+  request_kind kind;
 };
 
-/// How the members of one service write their questions and answers.
-struct question_format {
+/// The wire format of one lookup service: how many bytes an offset, a partition and an ID take.
+struct request_format {
   static constexpr int tag = 0;
-  static constexpr std::size_t most_ids = 1 << 17;
 
-  question_format(std::uint64_t largest_offset, std::uint32_t partitions, std::int64_t nodes)
+  request_format(std::uint64_t largest_offset, std::uint32_t partitions, std::int64_t nodes)
       : offset_width{packed_numbers::width_for(largest_offset)},
         partition_width{packed_numbers::width_for(partitions - 1)},
         id_width{packed_numbers::width_for(std::max<std::int64_t>(nodes - 1, 0))} {}
 
-  std::size_t answer_width(question asked) const { return asked == question::partition ? partition_width : id_width; }
+  std::size_t reply_width(request_kind kind) const {
+    return kind == request_kind::partition ? partition_width : id_width;
+  }
 
   std::size_t offset_width;
   std::size_t partition_width;

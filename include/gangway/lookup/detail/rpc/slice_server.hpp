@@ -13,83 +13,84 @@
 #include <utility>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/group/detail/api/background_service.hpp>
+#include <gangway/group/detail/api/group_access.hpp>
+#include <gangway/group/detail/api/reusable_request.hpp>
 #include <gangway/group/process_group.hpp>
 #include <gangway/lookup/detail/rpc/request_format.hpp>
-#include <gangway/lookup/detail/rpc/reusable_call.hpp>
 
 namespace gangway::detail {
 
-/// Answers other members' questions about this member's slice, on the group's background thread, until every member has
-/// retired its own server. So it may outlast its service: the group then keeps it.
+/// Serves other members' lookups in this member's slice, on the group's progress thread, until every member has called
+/// `retire`. It may therefore outlive its `lookup_service`; the group keeps it alive.
 class slice_server final : public background_service {
  public:
-  /// `channel` is a subgroup of all members, for this service alone.
-  slice_server(process_group channel, std::shared_ptr<const table_slice> slice, const question_format& format);
+  /// `channel` is a subgroup of all members, used only by this service.
+  slice_server(process_group channel, std::shared_ptr<const table_slice> slice, const request_format& format);
 
-  /// Waits for the others to retire. During an exception it does so only briefly, since they may be waiting for us.
+  /// Waits for the other members to retire. During an exception it waits only briefly, as they may be waiting for us.
   ~slice_server() override;
 
-  /// This member will ask no more. It does not wait.
+  /// Announces that this member will send no more requests. Does not block.
   void retire();
 
-  /// Says whether `call` is done by the deadline. Meanwhile this thread answers questions, which is quicker than waking
-  /// another. Only until `retire`.
-  bool serve_until_done(reusable_call& call, deadline until);
+  /// Returns whether `call` is done by the deadline. While it waits, this thread serves requests, which is faster than
+  /// waking the progress thread. Must not be called after `retire`.
+  bool serve_until_done(reusable_request& call, deadline until);
 
-  /// For a thread that has used the channel. Without this, the background thread would stand back for a while.
-  void hand_over() { communicator_of(channel_).driver().hand_over(); }
+  /// Call after using the channel. Otherwise the progress thread resumes serving only after a delay.
+  void wake_progress_thread() { detail::wake_progress_thread(channel_); }
 
   bool finished() const override { return closed_; }
   void set_timeout(duration timeout) override { timeout_ = timeout; }
 
   process_group& channel() { return channel_; }
-  const question_format& format() const { return format_; }
+  const request_format& format() const { return format_; }
   duration timeout() const { return timeout_; }
 
-  /// Revokes the group. `what` follows this member's rank.
-  void give_up(errc code, const std::string& what);
-
  private:
-  /// More than one, so that a question seldom has to be set aside, and a slow asker holds up nobody else.
-  static constexpr int desk_count = 4;
-  static constexpr duration time_to_unwind = std::chrono::seconds{1};
+  /// Several receives are posted, so that few requests arrive unexpected, and a slow client does not block others.
+  static constexpr int handler_count = 4;
+  static constexpr duration unwind_timeout = std::chrono::seconds{1};
 
-  /// Takes a question, sends the answer, and starts again. Only what is used of its buffers takes memory.
-  struct desk {
-    desk(const process_group& channel, const question_format& format);
+  /// Receives a request, sends the reply, and repeats. The buffers are uninitialized, so untouched pages cost nothing.
+  struct handler {
+    handler(const process_group& channel, const request_format& format);
 
-    reusable_call call;
-    std::size_t room;
-    std::unique_ptr<std::byte[]> question, answer;
-    bool listening = false;
+    reusable_request call;
+    std::size_t capacity;
+    std::unique_ptr<std::byte[]> request_bytes, reply_bytes;
+    bool is_receiving = false;
   };
 
-  /// The callback for a desk's call. A desk has one at a time, so whichever thread runs it has the desk to itself.
-  struct errand {
+  /// The completion callback of a handler's call. A handler has only one at a time, so it needs no lock.
+  struct completion {
     slice_server* server;
-    desk* at;
+    handler* current;
 
     void operator()() const;
   };
 
-  void attend(desk& at);
+  void advance(handler& current);
 
-  static void listen(desk& at);
+  static void post_receive(handler& current);
 
-  void answer(desk& at);
+  void reply(handler& current);
 
-  /// The thread that answers may be the one that sends heartbeats.
-  void show_life();
+  int world_rank() const { return channel_.roster()[channel_.rank()].world_rank; }
 
-  /// Nobody will ask again, or the group has broken.
+  /// Revokes the group, and blames this member.
+  void revoke(errc code, const std::string& message);
+
+  /// Frees the buffers and the slice, once all members have retired or the group is revoked.
   void close();
 
   process_group channel_;
-  std::atomic<duration> timeout_ = communicator_of(channel_).timeout();
+  std::atomic<duration> timeout_ = call_timeout_of(channel_);
   std::shared_ptr<const table_slice> slice_;
-  const question_format format_;
-  std::deque<desk> desks_;
-  reusable_call parting_{channel_};
+  const request_format format_;
+  std::deque<handler> handlers_;
+  reusable_request retire_barrier_{channel_};
   bool retired_ = false;
   std::atomic<bool> closed_ = false;
 };

@@ -6,11 +6,11 @@
 #include <gangway/lookup/detail/search/search_methods.hpp>
 #include <gangway/lookup/detail/search/search_table.hpp>
 
-// The search for many IDs at once, written once for every instruction set. Each set supplies `Lanes`: one register of
+// The batched range search, written once for all instruction sets. Each set supplies `Lanes`: one register of
 // `Lanes::size` unsigned words, with these operations on each lane.
 //
 //   load(words)  fill(word)  add(other)  shift_right(bits)  keep(mask)
-//   store(out, streaming)                    narrows to fit; if streaming, is aligned to 16 and may bypass the cache
+//   store(out, streaming)                    narrows to fit; a streaming store is 16-byte aligned and non-temporal
 //   gather(table, index)                     lane = table[index]
 //   decrement_if_below(id, end)              lane -= id < end
 //   all_zero()
@@ -21,21 +21,21 @@
 // it. `scanned` is a power of two. The last of those ends is always above the ID, and none has its top bit set.
 //
 // The functions here are forced inline into a kernel, which is compiled for its instruction set. They pass registers
-// only by reference, since code compiled for different sets disagrees on how to pass one by value.
+// only by reference, because the ABI for passing a vector by value differs between instruction sets.
 
 namespace gangway::detail {
 
-/// The IDs from `first` up to `last`, and where their answers go: one of those in search_answers.hpp.
-template <class Word, class Answers>
+/// The IDs from `first` up to `last`, and where the results go: one of the types in search_outputs.hpp.
+template <class Word, class Output>
 struct search_batch {
   const Word* ids;
   std::size_t first;
   std::size_t last;
-  Answers answers;
+  Output output;
   bool streaming;
 };
 
-/// Asks for memory that the search will soon reach. Past the end of an array that is harmless.
+/// Prefetches input that the search will soon reach. Prefetching past the end of an array is harmless.
 template <std::size_t Count, class T>
 [[gnu::always_inline]] inline void prefetch_ahead_of(const T* values) {
   constexpr std::size_t cache_line = 64;
@@ -46,8 +46,8 @@ template <std::size_t Count, class T>
   }
 }
 
-template <class Answers>
-concept adds_offsets = requires(Answers answers) { answers.offsets; };
+template <class Output>
+concept adds_offsets = requires(Output output) { output.offsets; };
 
 template <class Lanes, std::size_t Registers, class Word>
 [[gnu::always_inline]] inline bool all_below(const Lanes (&block)[Registers], Word limit) {
@@ -60,7 +60,7 @@ template <class Lanes, std::size_t Registers, class Word>
   return outside.all_zero();
 }
 
-/// Each ID plus the offset of its range. `ids` holds the block of `words`.
+/// Computes each ID plus the offset of its range. `ids` holds the same block as `words`, in registers.
 template <class Method, class Word, class Lanes, std::size_t Registers>
 [[gnu::always_inline]] inline void find_sums(const Method& method, const Word* offsets, const Word* words,
                                              const Lanes (&ids)[Registers], Lanes (&sums)[Registers]) {
@@ -75,16 +75,15 @@ template <class Method, class Word, class Lanes, std::size_t Registers>
   for (std::size_t r = 0; r < Registers; ++r) sums[r].add(ids[r]);
 }
 
-template <bool Streaming, class Answers, class Lanes, std::size_t Registers>
-[[gnu::always_inline]] inline void write_block(const Answers& answers, std::size_t at,
-                                               const Lanes (&found)[Registers]) {
+template <bool Streaming, class Output, class Lanes, std::size_t Registers>
+[[gnu::always_inline]] inline void write_block(const Output& output, std::size_t at, const Lanes (&found)[Registers]) {
 #pragma GCC unroll 16
-  for (std::size_t r = 0; r < Registers; ++r) answers.write(at + r * Lanes::size, found[r], Streaming);
+  for (std::size_t r = 0; r < Registers; ++r) output.write(at + r * Lanes::size, found[r], Streaming);
 }
 
-template <class Method, class Lanes, class Word, class Answers>
+template <class Method, class Lanes, class Word, class Output>
 [[gnu::always_inline]] inline std::size_t search_blocks(const search_table<Word>& table,
-                                                        const search_batch<Word, Answers> batch) {
+                                                        const search_batch<Word, Output> batch) {
   constexpr std::size_t block_size = Method::registers * Lanes::size;
   const Method method{table};
   const Word limit = table.limit;
@@ -97,26 +96,26 @@ template <class Method, class Lanes, class Word, class Answers>
     if (!all_below(ids, limit)) break;
 
     Lanes found[Method::registers];
-    if constexpr (adds_offsets<Answers>) {
-      find_sums(method, batch.answers.offsets, batch.ids + at, ids, found);
+    if constexpr (adds_offsets<Output>) {
+      find_sums(method, batch.output.offsets, batch.ids + at, ids, found);
     } else {
       method.find(batch.ids + at, ids, found);
     }
-    if constexpr (requires { batch.answers.limit; }) {
-      if (!all_below(found, batch.answers.limit)) break;
+    if constexpr (requires { batch.output.limit; }) {
+      if (!all_below(found, batch.output.limit)) break;
     }
-    batch.streaming ? write_block<true>(batch.answers, at, found) : write_block<false>(batch.answers, at, found);
+    batch.streaming ? write_block<true>(batch.output, at, found) : write_block<false>(batch.output, at, found);
   }
   return at;
 }
 
-/// Answers the IDs block by block, up to the first block that is incomplete or holds an ID with no answer. Returns
-/// where it stopped.
-template <class Lanes, class Word, class Answers>
+/// Searches block by block, and stops at the first block that is incomplete or holds an invalid ID. Returns the index
+/// at which it stopped.
+template <class Lanes, class Word, class Output>
 [[gnu::always_inline]] inline std::size_t batch_search(const search_table<Word>& table,
-                                                       const search_batch<Word, Answers>& batch) {
+                                                       const search_batch<Word, Output>& batch) {
   // A gather costs about as much as two comparisons for each of its lanes, and a scan as six.
-  constexpr std::size_t few_if_direct = adds_offsets<Answers> && picks_lanes<Lanes> ? 0 : 2;
+  constexpr std::size_t few_if_direct = adds_offsets<Output> && picks_lanes<Lanes> ? 0 : 2;
   if (table.ranges <= (table.direct() ? few_if_direct : 6) * Lanes::size)
     return search_blocks<by_counting<Word>, Lanes>(table, batch);
   if (table.direct()) return search_blocks<by_adding<Word>, Lanes>(table, batch);

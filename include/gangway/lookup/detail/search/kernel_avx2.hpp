@@ -1,3 +1,4 @@
+// The AVX2 search kernel. batch_search.hpp describes the operations of a lanes type.
 #pragma once
 
 #include <cstddef>
@@ -61,10 +62,10 @@ struct alignas(32) avx2_lanes {
     words = vector(x86::blend<0xf0>(low, high));
   }
 
-  /// AVX2 compares only signed numbers, and flipping the top bits makes that the same thing.
+  /// AVX2 has only signed comparisons. Flipping the top bits gives the unsigned order.
   GANGWAY_DETAIL_AVX2 void decrement_if_below(const avx2_lanes& id, const avx2_lanes& end) {
     Word top_bit = Word{1} << (8 * sizeof(Word) - 1);
-#ifdef __clang__  // If it sees through this, it compares narrow lanes as unsigned after all, in three instructions.
+#ifdef __clang__  // Hide the constant, or clang turns this into an unsigned comparison of three instructions.
     if constexpr (!wide) asm("" : "+r"(top_bit));
 #endif
     words += vector(signed_below(id.words ^ top_bit, end.words ^ top_bit));
@@ -82,7 +83,7 @@ struct alignas(32) avx2_lanes {
  private:
   GANGWAY_DETAIL_AVX2 x86::i64x4 bits() const { return x86::i64x4(words); }
 
-  /// The low halves of four wide lanes. As floats, it takes one instruction to choose from two registers.
+  /// The low halves of four wide lanes. The float shuffle selects from two registers in one instruction.
   GANGWAY_DETAIL_AVX2 x86::i64x2 narrowed() const {
     using floats = x86::vector<float, 16>;
     return x86::i64x2(
@@ -106,9 +107,9 @@ struct alignas(32) avx2_lanes {
   }
 };
 
-template <class Word, class Answers>
+template <class Word, class Output>
 GANGWAY_DETAIL_AVX2 [[gnu::flatten]] std::size_t search_avx2(const search_table<Word>& table,
-                                                             const search_batch<Word, Answers>& batch) {
+                                                             const search_batch<Word, Output>& batch) {
   const std::size_t stop = batch_search<avx2_lanes<Word>>(table, batch);
   if (batch.streaming) x86::finish_streaming();
   return stop;

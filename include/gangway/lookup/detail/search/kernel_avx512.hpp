@@ -1,3 +1,4 @@
+// The AVX-512 search kernel. batch_search.hpp describes the operations of a lanes type.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +10,7 @@
 #include <gangway/lookup/detail/search/x86.hpp>
 
 #ifdef __x86_64__
-#ifdef GANGWAY_DETAIL_EMULATED_AVX512  // For a test. The compiler splits each register in two.
+#ifdef GANGWAY_DETAIL_EMULATED_AVX512  // For tests: the compiler splits each register into two AVX2 registers.
 #define GANGWAY_AVX512 GANGWAY_DETAIL_AVX2
 #else
 #define GANGWAY_AVX512 [[gnu::target("avx512f,bmi2")]]
@@ -17,8 +18,8 @@
 
 namespace gangway::detail {
 
-/// Uses the foundation instructions only, which every processor with AVX-512 has. Whatever the vector types have no
-/// operator for is done on each half by AVX2.
+/// Uses only AVX-512F, which every processor with AVX-512 has. Operations that the compiler's vector types lack are
+/// done on each half with AVX2.
 template <class Word>
 struct alignas(64) avx512_lanes {
   using vector = x86::vector<Word, 64>;
@@ -76,9 +77,9 @@ struct alignas(64) avx512_lanes {
   }
 };
 
-template <class Word, class Answers>
+template <class Word, class Output>
 GANGWAY_AVX512 [[gnu::flatten]] std::size_t search_avx512(const search_table<Word>& table,
-                                                          const search_batch<Word, Answers>& batch) {
+                                                          const search_batch<Word, Output>& batch) {
   const std::size_t stop = batch_search<avx512_lanes<Word>>(table, batch);
   if (batch.streaming) x86::finish_streaming();
   return stop;

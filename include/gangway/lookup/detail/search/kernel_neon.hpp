@@ -1,3 +1,4 @@
+// The NEON search kernel. batch_search.hpp describes the operations of a lanes type.
 #pragma once
 
 #include <cstddef>
@@ -64,8 +65,8 @@ struct neon_lanes<std::uint32_t> {
   bool all_zero() const { return vmaxvq_u32(words) == 0; }
 };
 
-template <class Word, class Answers>
-[[gnu::flatten]] std::size_t search_neon(const search_table<Word>& table, const search_batch<Word, Answers>& batch) {
+template <class Word, class Output>
+[[gnu::flatten]] std::size_t search_neon(const search_table<Word>& table, const search_batch<Word, Output>& batch) {
   return batch_search<neon_lanes<Word>>(table, batch);
 }
 

@@ -7,7 +7,7 @@
 
 namespace gangway::detail {
 
-/// A single lane, with no branch on an ID. It also defines what the operations of the other kernels mean.
+/// The portable, branchless search kernel, with a single lane. It is also the reference for the vector kernels.
 template <class Word>
 struct scalar_lanes {
   static constexpr std::size_t size = 1;
@@ -29,8 +29,8 @@ struct scalar_lanes {
   bool all_zero() const { return word == 0; }
 };
 
-template <class Word, class Answers>
-[[gnu::flatten]] std::size_t search_scalar(const search_table<Word>& table, const search_batch<Word, Answers>& batch) {
+template <class Word, class Output>
+[[gnu::flatten]] std::size_t search_scalar(const search_table<Word>& table, const search_batch<Word, Output>& batch) {
   return batch_search<scalar_lanes<Word>>(table, batch);
 }
 

@@ -12,8 +12,7 @@
 
 namespace gangway::detail {
 
-/// Renumbers IDs by adding to each the offset of its range. Sums wrap around, so an offset may stand for a negative
-/// one.
+/// Renumbers IDs by adding to each the offset of its range. Sums wrap modulo 2^64, which allows negative offsets.
 class offset_index {
  public:
   offset_index() = default;
@@ -31,19 +30,19 @@ class offset_index {
 
   /// `out` may be `ids` itself.
   void renumber(std::span<const std::int64_t> ids, std::span<std::int64_t> out) const {
-    check_room(ids.size(), out.size());
-    ranges_.answer(ids, sums_into(out), [&](std::size_t i) { out[i] = renumber(ids[i]); });
+    check_output_size(ids.size(), out.size());
+    ranges_.search(ids, sums_into(out), [&](std::size_t i) { out[i] = renumber(ids[i]); });
   }
 
-  /// For offsets that hold a type above their low `id_bits`: see `typed_answers`, and `range_index::answer`.
-  template <class AnswerOne>
+  /// For offsets that encode a type above their low `id_bits`. See `typed_output` and `range_index::search`.
+  template <class FindOne>
   void split(std::span<const std::int64_t> ids, int id_bits, std::uint64_t limit, std::span<std::uint32_t> types,
-             std::span<std::int64_t> typed_ids, AnswerOne answer_one) const {
-    ranges_.answer(ids, typed_answers{sums_into(typed_ids), types.data(), limit, id_bits}, answer_one);
+             std::span<std::int64_t> typed_ids, FindOne find_one) const {
+    ranges_.search(ids, typed_output{sums_into(typed_ids), types.data(), limit, id_bits}, find_one);
   }
 
  private:
-  sum_answers sums_into(std::span<std::int64_t> out) const {
+  sum_output sums_into(std::span<std::int64_t> out) const {
     return {offsets_.data(), reinterpret_cast<std::uint64_t*>(out.data())};
   }
 

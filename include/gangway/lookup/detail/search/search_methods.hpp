@@ -7,8 +7,8 @@
 #include <gangway/lookup/detail/search/search_table.hpp>
 
 // The three ways to find the ranges of a block of IDs, given both as `words` in memory and as `ids` in registers;
-// batch_search.hpp describes `Lanes`. Each copies what it needs from the table, or the compiler would read that again
-// after every answer that it writes.
+// batch_search.hpp describes `Lanes`. Each copies what it needs from the table, or the compiler would reload it after
+// every store.
 
 namespace gangway::detail {
 
@@ -40,7 +40,7 @@ struct by_counting {
     }
   }
 
-  /// Goes straight to the offset of each range, by the same comparisons.
+  /// Selects each ID's offset directly with the same comparisons, which avoids a gather.
   template <chooses_lanes Lanes>
   [[gnu::always_inline]] void find_offsets(const Word* /*words*/, const Lanes (&ids)[registers], const Word* offsets,
                                            Lanes (&found)[registers]) const {
@@ -78,7 +78,8 @@ struct by_adding {
     }
   }
 
-  /// Goes on to the offset of each range. Where lanes are loaded one by one anyway, the ranges need never enter one.
+  /// Also loads each range's offset. These kernels load lanes one by one, so the range numbers stay in scalar
+  /// registers.
   template <picks_lanes Lanes>
   [[gnu::always_inline]] void find_offsets(const Word* words, const Lanes (& /*ids*/)[registers], const Word* offsets,
                                            Lanes (&found)[registers]) const {
@@ -95,11 +96,11 @@ struct by_adding {
   }
 };
 
-/// For any other: halves the window of the ID's bucket until a few registers hold it, and then compares the ID with all
-/// those ends at once. They lie side by side, so this needs no gather.
+/// For other tables: halves the window of the ID's bucket until a few registers hold it, and then compares the ID with
+/// all those ends at once. The ends are contiguous, so this needs no gather.
 template <class Word>
 struct by_scanning {
-  /// Each step waits for the loads of the last, so it takes more IDs side by side to keep the processor busy.
+  /// Each step depends on the loads of the previous one, so more IDs are interleaved to hide the latency.
   static constexpr std::size_t registers = 8;
   const Word* entries;
   const Word* ends;

@@ -3,19 +3,19 @@
 #include <cstddef>
 #include <cstdint>
 
-// What a batch makes of what it finds, while that is still in registers; batch_search.hpp describes `Lanes`. Each kind
-// of answer has:
+// The outputs of a batched search, which turn its results into final values while they are still in registers.
+// batch_search.hpp describes `Lanes`. Each output has:
 //
-//   write(at, found, streaming)   answers one register of IDs
-//   can_stream(ids, at)           whether the answers from there on may be written past the cache
+//   write(at, found, streaming)   stores the results for one register of IDs
+//   can_stream(ids, at)           whether non-temporal stores may be used from index `at` on
 //   offsets                       optional: `found` is then each ID plus the offset of its range, and not the range
-//   limit                         optional: an ID for which `found` is not below this has no answer
+//   limit                         optional: an ID is invalid unless `found` is below this
 
 namespace gangway::detail {
 
 inline bool aligned_to_stream(const void* address) { return reinterpret_cast<std::uintptr_t>(address) % 16 == 0; }
 
-struct range_answers {
+struct range_output {
   std::uint32_t* out;
 
   bool can_stream(const void* /*ids*/, std::size_t at) const { return aligned_to_stream(out + at); }
@@ -26,11 +26,11 @@ struct range_answers {
   }
 };
 
-struct sum_answers {
+struct sum_output {
   const std::uint64_t* offsets;
   std::uint64_t* out;
 
-  /// Not over the IDs, which are in the cache already.
+  /// False when writing in place, because the IDs are already in the cache.
   bool can_stream(const void* ids, std::size_t at) const { return out != ids && aligned_to_stream(out + at); }
 
   template <class Lanes>
@@ -40,14 +40,14 @@ struct sum_answers {
 };
 
 /// The low bits of each sum are a typed ID and the rest its type, so that one load finds both.
-struct typed_answers : sum_answers {
+struct typed_output : sum_output {
   std::uint32_t* types;
   std::uint64_t limit;
   int id_bits;
   std::uint64_t id_mask = (std::uint64_t{1} << id_bits) - 1;
 
   bool can_stream(const void* ids, std::size_t at) const {
-    return sum_answers::can_stream(ids, at) && aligned_to_stream(types + at);
+    return sum_output::can_stream(ids, at) && aligned_to_stream(types + at);
   }
 
   template <class Lanes>

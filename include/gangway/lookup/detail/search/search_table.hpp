@@ -13,20 +13,21 @@ namespace gangway::detail {
 /// The most ends that a kernel reads at once, however small the window.
 inline constexpr std::size_t most_scanned = 16;
 
-/// One step of a binary search: where the half starts that holds `id`, of the `2 * half` ranges from `first` on.
+/// One branchless step of binary search over the `2 * half` ranges from `first`. Returns the start of the half with
+/// `id`.
 template <class Word>
 [[gnu::always_inline]] inline std::size_t halve(const Word* ends, std::size_t first, std::size_t half, Word id) {
   const std::size_t middle = first + half;
   std::size_t in_first_half = -std::size_t{id < ends[middle - 1]};
-  asm(""
-      : "+r"(in_first_half));  // If clang sees through the mask it makes a branch, which guesses wrong half the time.
+  // Hide the mask, or clang turns it into a branch that is mispredicted half the time.
+  asm("" : "+r"(in_first_half));
   return middle - (half & in_first_half);
 }
 
 /// The ends of some ranges, prepared for searching. `Word` is unsigned.
 ///
-/// The IDs are cut into equal *buckets* by their top bits, and each bucket has an entry that starts the search close to
-/// the answer. What the entry holds depends on how many ends crowd into the fullest bucket:
+/// The IDs are divided into equal *buckets* by their top bits, and each bucket has an entry that starts the search
+/// close to the answer. What the entry holds depends on how many ends fall in the fullest bucket:
 ///
 /// - At most one: the table is *direct*, and the range is `(entry + id) >> shift`. The entry is the bucket's first
 ///   range in the top bits, plus just enough in the low bits to carry into them when the ID reaches that one end,
@@ -43,7 +44,7 @@ struct search_table {
 
   search_table() = default;
 
-  /// `sorted_ends` never decrease.
+  /// `sorted_ends` must not decrease.
   explicit search_table(std::vector<Word> sorted_ends)
       : ends{std::move(sorted_ends)}, ranges{ends.size()}, limit{ends.empty() ? Word{0} : ends.back()} {
     if (limit == 0) return;
@@ -53,7 +54,7 @@ struct search_table {
 
   bool direct() const { return window == 0; }
 
-  /// `id` is below `limit`.
+  /// `id` must be below `limit`.
   std::uint32_t find(Word id) const {
     const Word entry = entries[id >> shift];
     if (direct()) return static_cast<std::uint32_t>((entry + id) >> shift);
@@ -65,7 +66,7 @@ struct search_table {
  private:
   static constexpr int word_bits = std::numeric_limits<Word>::digits;
 
-  /// Takes the largest buckets that need no more steps than the smallest we can afford, to spare the cache.
+  /// To keep the table small, takes the largest buckets that need no more search steps than the smallest allowed.
   void choose_buckets() {
     const std::size_t most_buckets = std::clamp<std::size_t>(8 * ranges, 1 << 11, 1 << 24);
     while (((limit - 1) >> shift) >= most_buckets) ++shift;
@@ -77,17 +78,17 @@ struct search_table {
     if (!direct()) ends.insert(ends.end(), std::max<std::size_t>(window, most_scanned), limit);
   }
 
-  /// Room for the most ranges that any bucket of `1 << bits` IDs spans, empty ones included.
+  /// The window size: enough for the most ranges that any bucket of `1 << bits` IDs spans, empty ones included.
   Word window_for(int bits) const {
     std::size_t most = 1;
-    std::size_t crowd = 0;
+    std::size_t ends_in_bucket = 0;
     Word bucket = 0;
     for (const Word end : ends) {
       const bool splits_a_bucket = end < limit && (end >> bits << bits) != end;
       if (!splits_a_bucket) continue;
-      crowd = (end >> bits) == bucket ? crowd + 1 : 1;
+      ends_in_bucket = (end >> bits) == bucket ? ends_in_bucket + 1 : 1;
       bucket = end >> bits;
-      most = std::max(most, crowd);
+      most = std::max(most, ends_in_bucket);
     }
     return static_cast<Word>(std::bit_ceil(most + 1));
   }

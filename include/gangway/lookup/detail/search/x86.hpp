@@ -1,6 +1,6 @@
 #pragma once
 
-// What the x86 kernels need beyond the operators of the compiler's vector types. <immintrin.h> has it too, but takes
+// The x86 intrinsics that the kernels need, as compiler builtins. <immintrin.h> has them too, but takes
 // as long to parse as all the standard headers that range_index includes.
 
 #ifdef __x86_64__
@@ -46,7 +46,7 @@ GANGWAY_DETAIL_AVX2 inline i64x4 gather(const std::uint64_t* table, i64x4 indexe
 #endif
 }
 
-/// Writes past the cache, to an address that is aligned to 16.
+/// A non-temporal store, which bypasses the cache. The address must be 16-byte aligned.
 inline void stream(void* to, i64x2 value) {
 #ifdef __clang__
   __builtin_nontemporal_store(value, static_cast<i64x2*>(to));

@@ -8,8 +8,8 @@
 
 namespace gangway::detail {
 
-/// A view of numbers that lie end to end in as few bytes as they need, from 1 to 8, as they travel between members.
-/// Each is moved as a whole word, so `slack` bytes must follow the last, and `set` clears the numbers just after it.
+/// A view of integers packed at a fixed width of 1 to 8 bytes, as lookup messages carry them. Each is accessed as a
+/// 64-bit word, so `slack` bytes must follow the last one, and `set` overwrites the numbers just after its own.
 class packed_numbers {
  public:
   static constexpr std::size_t slack = sizeof(std::uint64_t);

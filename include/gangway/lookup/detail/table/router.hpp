@@ -15,17 +15,17 @@
 
 namespace gangway::detail {
 
-/// Consecutive global IDs that one member holds, from `offset` on in its slice.
-struct holding {
+/// A range of global IDs that one member holds, starting at `offset` in its slice.
+struct id_segment {
   id_range ids;
   int rank = 0;
   std::uint64_t offset = 0;
 };
 
-/// Every member's slice, by rank. Null for those that this member cannot read, and has to ask about.
+/// Every member's slice, by rank. Null for a slice that this member can reach only by message.
 using slice_list = std::vector<std::shared_ptr<table_slice>>;
 
-/// Knows which slice holds each ID, and where in it. It never changes once built.
+/// Maps each global ID to the slice that holds it and its offset there, and does local lookups. It is immutable.
 class router {
  public:
   struct route {
@@ -35,10 +35,10 @@ class router {
 
   router() = default;
 
-  /// `holdings` follow each other from ID 0.
-  router(std::span<const holding> holdings, slice_list slices, simd kernel) : slices_{std::move(slices)} {
+  /// `segments` must be contiguous from ID 0.
+  router(std::span<const id_segment> segments, slice_list slices, simd kernel) : slices_{std::move(slices)} {
     std::vector<std::int64_t> ends;
-    for (const auto& [ids, rank, offset] : holdings) {
+    for (const auto& [ids, rank, offset] : segments) {
       if (ids.empty()) continue;
       ends.push_back(ids.end);
       const std::uint64_t to_offset = offset - static_cast<std::uint64_t>(ids.begin);
@@ -53,12 +53,12 @@ class router {
   }
 
   const range_index<std::int64_t>& index() const { return index_; }
-  /// For each range of the index.
+  /// One route for each range of the index.
   std::span<const route> routes() const { return routes_; }
   const slice_list& slices() const { return slices_; }
   std::uint64_t largest_offset() const { return largest_offset_; }
 
-  // These two need every slice. They throw if an ID does not exist.
+  // The next two functions need every slice to be mapped. They throw if an ID does not exist.
 
   template <class Result>
   void read_partitions(std::span<const std::int64_t> ids, std::span<Result> partitions) const {
@@ -80,11 +80,11 @@ class router {
       const table_slice* slice;
       std::size_t offset;
     };
-    const table_slice::pause none;
+    const table_slice::block_callback none;
     in_blocks(ids, shuffled, [&](auto block, const std::uint32_t* ranges, std::int64_t* results) {
       const auto locate = [&](std::size_t i) {
-        const route& way = routes_[ranges[i]];
-        const node found{slices_[way.rank].get(), block[i] + way.to_offset};
+        const route& to = routes_[ranges[i]];
+        const node found{slices_[to.rank].get(), block[i] + to.to_offset};
         found.slice->prefetch_shuffled_id(found.offset);
         return found;
       };
@@ -94,7 +94,7 @@ class router {
   }
 
  private:
-  /// Small enough that a block's IDs are still in the nearest cache when `read` gets them, with their ranges.
+  /// Finds the ranges of one block of IDs at a time, so that both are still in the L1 cache when `read` gets them.
   template <class Result, class Read>
   void in_blocks(std::span<const std::int64_t> ids, std::span<Result> results, Read read) const {
     std::array<std::uint32_t, 1024> ranges;

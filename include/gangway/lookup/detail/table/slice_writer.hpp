@@ -8,21 +8,21 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/os/shared_memory.hpp>
 #include <gangway/lookup/detail/table/count_partitions.hpp>
-#include <gangway/lookup/detail/table/shared_pages.hpp>
 #include <gangway/lookup/detail/table/table_slice.hpp>
 
 namespace gangway::detail {
 
-/// Fills a slice, type by type.
+/// Builds one member's slice of the table, one node type after another.
 class slice_writer {
  public:
   slice_writer(std::uint32_t partitions, std::size_t types, std::size_t expected_nodes);
 
-  /// Gives the offset of the first node that is appended from now on.
+  /// Returns the offset that the next appended node will have.
   std::size_t start_type(std::size_t type);
 
-  /// False if a partition is past the count, after which the slice is of no use.
+  /// Returns false if a partition is out of range. The writer is then unusable.
   template <class Partition>
   [[nodiscard]] bool append(std::span<const Partition> partitions) {
     while (!partitions.empty()) {
@@ -35,18 +35,18 @@ class slice_writer {
     return true;
   }
 
-  /// `partition` exists.
+  /// `partition` must be in range.
   void append_run(std::uint32_t partition, std::size_t count);
 
-  /// The nodes that this slice holds, by type and then partition.
+  /// The number of nodes in this slice, by type and then partition.
   const std::vector<std::int64_t>& counts() const { return counts_; }
 
-  /// `firsts` is laid out like `counts()`, and gives the shuffled ID of the first of those nodes.
-  table_slice finish(std::span<const std::int64_t> firsts) &&;
+  /// `bases` is laid out like `counts()`, and holds the shuffled ID of the first node of each count.
+  table_slice finish(std::span<const std::int64_t> bases) &&;
 
  private:
   struct block {
-    std::vector<std::int64_t> earlier;  ///< For each partition, this type's nodes in the blocks before.
+    std::vector<std::int64_t> earlier;  ///< For each partition, the number of this type's nodes in earlier blocks.
     std::size_t type = 0;
     std::size_t nodes = 0;
   };
@@ -55,7 +55,7 @@ class slice_writer {
 
   void reserve(std::size_t nodes);
 
-  /// How many of the `wanted` nodes fit in the current block, which it starts if need be.
+  /// How many of the `wanted` nodes fit in the current block, starting a new block if needed.
   std::size_t make_room(std::size_t wanted);
 
   /// Calls `fill` with a pointer to the owners of the next `nodes`.
@@ -68,11 +68,11 @@ class slice_writer {
 
   void advance(std::size_t nodes);
 
-  shared_pages pages_;
+  shared_memory pages_{"gangway-table"};
   table_layout layout_;  ///< Its end is the offset of the next node.
   std::vector<block> blocks_;
   std::vector<std::int64_t> counts_;
-  std::size_t type_ = 0;  ///< The one being loaded.
+  std::size_t type_ = 0;  ///< The type being loaded.
 };
 
 }  // namespace gangway::detail

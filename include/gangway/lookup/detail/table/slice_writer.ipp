@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/lookup/detail/table/shared_pages.hpp>
+#include <gangway/core/detail/os/shared_memory.hpp>
 #include <gangway/lookup/detail/table/slice_writer.hpp>
 
 namespace gangway::detail {
@@ -20,7 +20,7 @@ GANGWAY_INLINE void slice_writer::append_run(std::uint32_t partition, std::size_
   reserve(layout_.end + count);
   while (count > 0) {
     const std::size_t part = make_room(count);
-    // The table starts as zeros, and a page that is left alone takes no memory.
+    // The table starts as zeros, and an untouched page takes no memory.
     if (partition != 0) write(part, [&]<class T>(T* owners) { std::fill_n(owners, part, static_cast<T>(partition)); });
     counts_of(type_)[partition] += static_cast<std::int64_t>(part);
     advance(part);
@@ -28,13 +28,13 @@ GANGWAY_INLINE void slice_writer::append_run(std::uint32_t partition, std::size_
   }
 }
 
-GANGWAY_INLINE table_slice slice_writer::finish(std::span<const std::int64_t> firsts) && {
+GANGWAY_INLINE table_slice slice_writer::finish(std::span<const std::int64_t> bases) && {
   pages_.grow_to(layout_.bytes());
-  auto* block_firsts = reinterpret_cast<std::int64_t*>(pages_.data() + layout_.firsts_at());
+  auto* block_bases = reinterpret_cast<std::int64_t*>(pages_.data() + layout_.bases_at());
   auto* block_nodes = reinterpret_cast<std::uint32_t*>(pages_.data() + layout_.block_nodes_at());
   for (const block& each : std::exchange(blocks_, {})) {
     for (std::size_t p = 0; p < layout_.partitions; ++p) {
-      *block_firsts++ = firsts[each.type * layout_.partitions + p] + each.earlier[p];
+      *block_bases++ = bases[each.type * layout_.partitions + p] + each.earlier[p];
     }
     *block_nodes++ = static_cast<std::uint32_t>(each.nodes);
   }
@@ -48,7 +48,7 @@ GANGWAY_INLINE std::span<std::int64_t> slice_writer::counts_of(std::size_t type)
 GANGWAY_INLINE void slice_writer::reserve(std::size_t nodes) {
   if (nodes <= pages_.size() / layout_.owner_width) return;
   if (nodes > SIZE_MAX / 32) fail(errc::system, "cannot reserve a table of {} entries", nodes);
-  pages_.grow_to(shared_pages::rounded_up(std::max(nodes * layout_.owner_width, 2 * pages_.size())));
+  pages_.grow_to(shared_memory::rounded_up(std::max(nodes * layout_.owner_width, 2 * pages_.size())));
 }
 
 GANGWAY_INLINE std::size_t slice_writer::make_room(std::size_t wanted) {

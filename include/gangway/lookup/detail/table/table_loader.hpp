@@ -1,3 +1,6 @@
+// Builds a lookup service's table collectively. Each member keeps what its own loader produced, so no entries are sent.
+// The *holders* are the members among which one copy of the table is divided: the whole group, or those on one host.
+// The *sharers* are the members that map each other's slices.
 #pragma once
 
 #include <algorithm>
@@ -12,51 +15,12 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/fail.hpp>
 #include <gangway/group/process_group.hpp>
-#include <gangway/group/run_collectively.hpp>
 #include <gangway/lookup/assignment.hpp>
 #include <gangway/lookup/detail/table/router.hpp>
-#include <gangway/lookup/detail/table/slice_sharing.hpp>
-#include <gangway/lookup/detail/table/slice_writer.hpp>
 #include <gangway/lookup/id_map.hpp>
-#include <gangway/lookup/partition_limit.hpp>
-
-// How the members of a group build a lookup service's table. Each keeps what its loader gave it, so no entry travels.
-// The *holders* are those among whom one copy of the table is divided: the whole group, or those on one host.
 
 namespace gangway::detail {
-
-/// Checks one share on its way into the slice.
-class share_sink final : public assignment_sink {
- public:
-  share_sink(slice_writer& slice, const assignment::node_type& type, std::uint32_t partitions);
-
-  void append(std::span<const std::uint8_t> partitions) override { take(partitions); }
-  void append(std::span<const std::uint16_t> partitions) override { take(partitions); }
-  void append(std::span<const std::uint32_t> partitions) override { take(partitions); }
-
-  void append_run(std::uint32_t partition, std::int64_t count) override;
-
-  std::int64_t nodes() const { return nodes_; }
-
- private:
-  template <class Partition>
-  void take(std::span<const Partition> partitions) {
-    if (!admit(std::ssize(partitions)) || slice_.append(partitions)) return;
-    refuse(*std::ranges::find_if(partitions, [&](std::uint32_t each) { return each >= partitions_; }));
-  }
-
-  /// A surplus is counted, for the error that follows, but not stored.
-  bool admit(std::int64_t count);
-
-  [[noreturn]] void refuse(std::uint32_t partition) const;
-
-  slice_writer& slice_;
-  const assignment::node_type& type_;
-  std::uint32_t partitions_;
-  std::int64_t nodes_ = 0;
-};
 
 struct loaded_table {
   id_map ids;
@@ -65,7 +29,7 @@ struct loaded_table {
   std::vector<std::int64_t> nodes_per_partition;
 };
 
-/// Collective over `group`. `holders` is either that or `sharers`.
+/// Collective over `group`. `holders` is either `group` or `sharers`.
 loaded_table load_table(process_group& group, process_group& holders, process_group& sharers, const assignment& parts,
                         simd kernel);
 

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/group/run_collectively.hpp>
+#include <gangway/lookup/detail/table/slice_sharing.hpp>
+#include <gangway/lookup/detail/table/slice_writer.hpp>
 #include <gangway/lookup/detail/table/table_loader.hpp>
+#include <gangway/lookup/partition_limit.hpp>
 
 namespace gangway::detail {
 
@@ -8,22 +13,45 @@ inline std::string origin_of(const assignment::node_type& type) {
   return type.source.empty() ? fmt::format("node type '{}'", type.name) : type.source;
 }
 
-GANGWAY_INLINE share_sink::share_sink(slice_writer& slice, const assignment::node_type& type, std::uint32_t partitions)
-    : slice_{slice}, type_{type}, partitions_{partitions} {}
+/// Validates what the loader appends, and writes it to the slice.
+class share_sink final : public assignment_sink {
+ public:
+  share_sink(slice_writer& slice, const assignment::node_type& type, std::uint32_t partitions)
+      : slice_{slice}, type_{type}, partitions_{partitions} {}
 
-GANGWAY_INLINE void share_sink::append_run(std::uint32_t partition, std::int64_t count) {
-  if (partition >= partitions_) refuse(partition);
-  if (admit(count)) slice_.append_run(partition, static_cast<std::size_t>(count));
-}
+  void append(std::span<const std::uint8_t> partitions) override { take(partitions); }
+  void append(std::span<const std::uint16_t> partitions) override { take(partitions); }
+  void append(std::span<const std::uint32_t> partitions) override { take(partitions); }
 
-GANGWAY_INLINE bool share_sink::admit(std::int64_t count) {
-  nodes_ = add_count(nodes_, count);
-  return nodes_ <= type_.count;
-}
+  void append_run(std::uint32_t partition, std::int64_t count) override {
+    if (partition >= partitions_) fail_bad_partition(partition);
+    if (count_nodes(count)) slice_.append_run(partition, static_cast<std::size_t>(count));
+  }
 
-GANGWAY_INLINE void share_sink::refuse(std::uint32_t partition) const {
-  fail(errc::bad_input, "{}: partition {} is out of range [0, {})", origin_of(type_), partition, partitions_);
-}
+  std::int64_t nodes() const { return nodes_; }
+
+ private:
+  template <class Partition>
+  void take(std::span<const Partition> partitions) {
+    if (!count_nodes(std::ssize(partitions)) || slice_.append(partitions)) return;
+    fail_bad_partition(*std::ranges::find_if(partitions, [&](std::uint32_t each) { return each >= partitions_; }));
+  }
+
+  /// False once there are more nodes than the type has. Extra nodes are counted for the error message, but not stored.
+  bool count_nodes(std::int64_t count) {
+    nodes_ = add_count(nodes_, count);
+    return nodes_ <= type_.count;
+  }
+
+  [[noreturn]] void fail_bad_partition(std::uint32_t partition) const {
+    fail(errc::bad_input, "{}: partition {} is out of range [0, {})", origin_of(type_), partition, partitions_);
+  }
+
+  slice_writer& slice_;
+  const assignment::node_type& type_;
+  std::uint32_t partitions_;
+  std::int64_t nodes_ = 0;
+};
 
 inline void require_same_shape(process_group& group, const assignment& parts) {
   std::vector<std::int64_t> shape{parts.partitions};
@@ -53,9 +81,9 @@ inline id_map checked_ids(const assignment& parts) {
        type.locate ? type.locate(std::min(found, type.count)) : origin_of(type), found, type.count, type.name);
 }
 
-/// Loads this member's share of one type, and adds what each member got to `holdings`.
+/// Loads this member's share of one type, and appends every member's ID range to `segments`.
 inline void load_type(process_group& group, process_group& holders, const assignment& parts, std::size_t type,
-                      slice_writer& slice, std::vector<holding>& holdings) {
+                      slice_writer& slice, std::vector<id_segment>& segments) {
   struct loaded_share {
     std::uint64_t offset;
     std::int64_t nodes;
@@ -69,34 +97,34 @@ inline void load_type(process_group& group, process_group& holders, const assign
   holders.allgather(mine, shares);
   std::int64_t found = 0;
   for (const loaded_share& each : shares) found = add_count(found, each.nodes);
-  // Finding the line may mean reading the whole file, which one member does for all.
+  // Finding the line may mean reading the whole file, so only one member does it.
   run_collectively(group, [&] {
     if (found != parts.types[type].count && holders.rank() == 0) fail_wrong_count(parts.types[type], found);
   });
   for (int rank = 0; rank < holders.size(); ++rank) {
-    const std::int64_t begin = holdings.empty() ? 0 : holdings.back().ids.end;
-    holdings.push_back({{begin, begin + shares[rank].nodes}, rank, shares[rank].offset});
+    const std::int64_t begin = segments.empty() ? 0 : segments.back().ids.end;
+    segments.push_back({{begin, begin + shares[rank].nodes}, rank, shares[rank].offset});
   }
 }
 
-/// Shuffled IDs go by partition, then type, then rank. Given this member's nodes by type and partition, returns where
-/// each of those runs starts, and adds everybody's to `nodes_per_partition`.
-inline std::vector<std::int64_t> number_nodes(process_group& holders, const std::vector<std::int64_t>& mine,
-                                              std::span<std::int64_t> nodes_per_partition) {
+/// Shuffled IDs are ordered by partition, then type, then rank. Given this member's node counts by type and partition,
+/// returns the first shuffled ID of each, and adds the counts of all members to `nodes_per_partition`.
+inline std::vector<std::int64_t> find_bases(process_group& holders, const std::vector<std::int64_t>& mine,
+                                            std::span<std::int64_t> nodes_per_partition) {
   std::vector<std::int64_t> totals = mine;
   holders.allreduce(totals, sum);
-  std::vector<std::int64_t> firsts = mine;
-  holders.scan(firsts, sum);
+  std::vector<std::int64_t> bases = mine;
+  holders.scan(bases, sum);
 
   std::int64_t next = 0;
   for (std::size_t partition = 0; partition < nodes_per_partition.size(); ++partition) {
     for (std::size_t i = partition; i < totals.size(); i += nodes_per_partition.size()) {
-      firsts[i] += next - mine[i];
+      bases[i] += next - mine[i];
       next += totals[i];
       nodes_per_partition[partition] += totals[i];
     }
   }
-  return firsts;
+  return bases;
 }
 
 GANGWAY_INLINE loaded_table load_table(process_group& group, process_group& holders, process_group& sharers,
@@ -111,15 +139,15 @@ GANGWAY_INLINE loaded_table load_table(process_group& group, process_group& hold
     const auto even_share = std::min<std::size_t>(table->ids.size() / holders.size(), std::size_t{1} << 32);
     slice.emplace(parts.partitions, parts.types.size(), even_share + even_share / 8);
   });
-  std::vector<holding> holdings;
+  std::vector<id_segment> segments;
   for (std::size_t type = 0; type < parts.types.size(); ++type)
-    load_type(group, holders, parts, type, *slice, holdings);
+    load_type(group, holders, parts, type, *slice, segments);
 
-  const auto firsts = number_nodes(holders, slice->counts(), table->nodes_per_partition);
+  const auto bases = find_bases(holders, slice->counts(), table->nodes_per_partition);
   std::shared_ptr<table_slice> own;
-  run_collectively(group, [&] { table->own = own = std::make_shared<table_slice>(std::move(*slice).finish(firsts)); });
+  run_collectively(group, [&] { table->own = own = std::make_shared<table_slice>(std::move(*slice).finish(bases)); });
   slice_list slices = share_slices(group, holders, sharers, own);
-  run_collectively(group, [&] { table->routes = router{holdings, std::move(slices), kernel}; });
+  run_collectively(group, [&] { table->routes = router{segments, std::move(slices), kernel}; });
   return *std::move(table);
 }
 

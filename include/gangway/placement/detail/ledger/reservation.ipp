@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gangway/placement/detail/ledger/reservation.hpp>
+#include <gangway/placement/detail/solver/problem.hpp>
 #include <gangway/placement/detail/tpu/slice_finder.hpp>
 
 namespace gangway::detail::placing {
