@@ -78,7 +78,7 @@ class SrunTasks(LaunchedTest):
         # When srun kills a step, it drops the output that is still in transit.
         task = f'GANGWAY_SECRET_FILE="$(hostname)/key" exec {MEMBER} 2>>errors'
         self.assertNotEqual(self.on_head("srun", "-N2", "-K", "sh", "-c", task).wait(), 0)
-        self.assertIn("holds another secret", (self.folder / "errors").read_text())
+        self.assertIn("secret mismatch", (self.folder / "errors").read_text())
 
     def test_tasks_keep_their_gpus(self):
         run = self.on_head("srun", "-N1", "-n2", "--gpus-per-task=1", MEMBER)

@@ -18,8 +18,8 @@
 #include <fmt/ranges.h>
 
 #include <gangway/cluster/task_id.hpp>
-#include <gangway/core/detail/config.hpp>
 #include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/error.hpp>
 
 namespace gangway {

@@ -19,9 +19,9 @@ namespace gangway {
 
 /// The jobs that have a meaning in TensorFlow's conventions. A cluster may have others.
 namespace roles {
-inline constexpr const char* chief = "chief";          ///< At most one: a worker that also does the work needed only once.
-inline constexpr const char* worker = "worker";        ///< Without a chief, worker 0 acts as the chief.
-inline constexpr const char* ps = "ps";                ///< A parameter server, which has no rank.
+inline constexpr const char* chief = "chief";    ///< At most one: a worker that also does the work needed only once.
+inline constexpr const char* worker = "worker";  ///< Without a chief, worker 0 acts as the chief.
+inline constexpr const char* ps = "ps";          ///< A parameter server, which has no rank.
 inline constexpr const char* evaluator = "evaluator";  ///< At most one. It is rank 0 of a group of one.
 }  // namespace roles
 

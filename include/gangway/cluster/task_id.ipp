@@ -65,7 +65,9 @@ GANGWAY_INLINE bool device_name::set(std::optional<int>& field, std::string_view
   return field && !value.starts_with('-');
 }
 
-GANGWAY_INLINE std::string task_id::name() const { return device_name{.job = job, .replica = 0, .task = index}.to_string(); }
+GANGWAY_INLINE std::string task_id::name() const {
+  return device_name{.job = job, .replica = 0, .task = index}.to_string();
+}
 
 GANGWAY_INLINE task_id task_id::parse(std::string_view text) {
   const auto name = device_name::parse(text);

@@ -14,9 +14,9 @@ namespace gangway {
 /// Runs `work` in `size` processes on this host that form a group. Returns the exit status for `main`: 0 if all
 /// succeeded, or else 1, with the cause on standard error.
 ///
-/// Each process is this program executed again with the same arguments, so the code before this call runs in each. There,
-/// earlier calls to `run_processes` only return the status that they returned in the parent. The processes exit inside
-/// this call, and none outlives the caller. Call it from one thread only.
+/// Each process is this program executed again with the same arguments, so the code before this call runs in each.
+/// There, earlier calls to `run_processes` only return the status that they returned in the parent. The processes exit
+/// inside this call, and none outlives the caller. Call it from one thread only.
 [[nodiscard]] int run_processes(any_transport transport, int size, const std::function<void(process_group&)>& work,
                                 const group_options& options = {});
 

@@ -39,7 +39,8 @@ GANGWAY_INLINE process_group task_context::form_group(any_transport transport, c
                         .job = fmt::format("test-cluster-{}", settings_.store_port),
                         .generation = place.generation,
                         .secret = settings_.key,
-                        .options = options.value_or(group_options{.call_timeout = timeout, .heartbeat_timeout = timeout, .join_timeout = timeout}),
+                        .options = options.value_or(group_options{
+                            .call_timeout = timeout, .heartbeat_timeout = timeout, .join_timeout = timeout}),
                         .cancel = stop_token()};
   return gangway::form_group(transport, self, store());
 }

@@ -25,8 +25,8 @@ const task_body& find_task_function(const std::string& name);
 
 namespace gangway::testing {
 
-/// Registers a function that tasks can run. Define it at namespace scope: each task is a new process of this program, and
-/// finds the function by its name. The function returns nothing, or any value that fmt can format.
+/// Registers a function that tasks can run. Define it at namespace scope: each task is a new process of this program,
+/// and finds the function by its name. The function returns nothing, or any value that fmt can format.
 ///
 ///     const gangway::testing::task_function greet{"greet", [](auto& task) { return task.id().name(); }};
 class task_function {

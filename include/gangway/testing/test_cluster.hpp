@@ -18,8 +18,8 @@ namespace gangway::testing {
 
 /// A cluster of real processes for a Catch2 test, one for each task.
 ///
-/// A failed assertion, an exception, a signal or an exit in a task fails the test at the next `run`, `join` or `stop`, or
-/// else on destruction. No process outlives this object or the test's process. Use each object from one thread at a
+/// A failed assertion, an exception, a signal or an exit in a task fails the test at the next `run`, `join` or `stop`,
+/// or else on destruction. No process outlives this object or the test's process. Use each object from one thread at a
 /// time. Misuse throws `errc::invalid_argument`.
 class test_cluster {
  public:

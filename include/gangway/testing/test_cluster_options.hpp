@@ -20,7 +20,7 @@ struct test_role {
 struct test_cluster_options {
   duration timeout = std::chrono::seconds{60};      ///< Limits each wait: a start, a join, a barrier, a ping.
   duration grace_period = std::chrono::seconds{2};  ///< How long `stop` waits for functions before killing them.
-  int max_restarts = 0;  ///< Automatic restarts of each task after it dies, is killed or throws.
+  int max_restarts = 0;            ///< Automatic restarts of each task after it dies, is killed or throws.
   bool tolerate_failures = false;  ///< Failures in tasks are only listed, and do not fail the test.
   bool echo_output = false;        ///< Copies the tasks' lines to standard error, prefixed `[worker-0]: `.
   std::map<std::string, std::optional<std::string>> environment = {};  ///< Applied to the test's own.

@@ -33,8 +33,6 @@ struct launcher_env {
 /// A launcher that runs inside another passes on the outer one's variables, so the usual innermost is tried first.
 std::optional<launcher_env> read_launcher_env();
 
-inline std::optional<launcher_env> detect_launcher() { return read_launcher_env(); }
-
 }  // namespace gangway::detail
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

@@ -37,7 +37,8 @@ inline std::vector<std::vector<std::string>> ancestor_command_lines() {
 }
 
 /// Reads the variables with these names, and `MASTER_ADDR` and `MASTER_PORT`. `local_size` may be null.
-inline launcher_env read_rank_variables(std::string launcher, const char* rank, const char* size, const char* local_size) {
+inline launcher_env read_rank_variables(std::string launcher, const char* rank, const char* size,
+                                        const char* local_size) {
   launcher_env env{.launcher = std::move(launcher), .size = number_variable(size, 1, largest_group)};
   env.rank = number_variable(rank, 0, env.size - 1);
   env.serves_store = env.rank == 0;
@@ -88,7 +89,8 @@ inline std::optional<launcher_env> read_tf_config_env() {
 
 inline std::optional<launcher_env> read_open_mpi_env() {
   if (!variable("OMPI_COMM_WORLD_RANK")) return std::nullopt;
-  auto env = read_rank_variables("mpirun", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE");
+  auto env =
+      read_rank_variables("mpirun", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE");
   if (variable("PMIX_NAMESPACE")) {
     env.method = rendezvous_method::file;
     // Open MPI 4's namespaces differ in only 16 bits, so its random key for each launch is added.
@@ -136,7 +138,8 @@ inline std::optional<launcher_env> read_srun_env() {
   // Higher step IDs are Slurm's own, such as the step that runs the shell of salloc.
   constexpr std::uint32_t last_step = 0xfffffff0;
   const auto step = parse_integer<std::uint32_t>(variable("SLURM_STEP_ID").value_or(""));
-  if (!variable("SLURM_STEP_NUM_TASKS") || !variable("SLURM_PROCID") || step > last_step || has_inherited_task_variables()) {
+  if (!variable("SLURM_STEP_NUM_TASKS") || !variable("SLURM_PROCID") || step > last_step ||
+      has_inherited_task_variables()) {
     return std::nullopt;
   }
   auto env = read_rank_variables("srun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", nullptr);

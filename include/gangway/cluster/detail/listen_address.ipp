@@ -67,7 +67,8 @@ inline std::string choose_shared_network(store::tcp& store, int size, const std:
 inline std::string own_address_towards(const store::tcp& store, const std::string& chosen) {
   if (is_loopback(store.server_address())) return chosen;
   const auto parsed = parse_ip_address(chosen);
-  if (!parsed) fail(errc::protocol, "the rendezvous store names the network {}, which is not an IP address", excerpt(chosen));
+  if (!parsed)
+    fail(errc::protocol, "the rendezvous store names the network {}, which is not an IP address", excerpt(chosen));
   const auto routed = address_towards(*parsed);
   return routed && !routed->is_loopback() ? routed->to_string() : store.local_address();
 }

@@ -15,8 +15,8 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE rendezvous_store::rendezvous_store(const launcher_env& env, const membership& self, std::vector<std::string> addresses,
-                                deadline until)
+GANGWAY_INLINE rendezvous_store::rendezvous_store(const launcher_env& env, const membership& self,
+                                                  std::vector<std::string> addresses, deadline until)
     : env_{env}, self_{self}, addresses_{std::move(addresses)}, until_{until}, machine_{short_digest(locality(self))} {
   if (env.method != rendezvous_method::address) locator_.emplace(env, expected_host(), until);
   if (env.serves_store) start_server();
@@ -82,7 +82,8 @@ GANGWAY_INLINE rendezvous_store::endpoint_list rendezvous_store::endpoints_to_tr
   const auto location = locator_ ? locator_->look_up() : std::nullopt;
   endpoint_list endpoints = location ? endpoints_of(*location) : endpoint_list{};
   const std::string host = expected_host();
-  const bool tries_expected_host = env_.method == rendezvous_method::file && !host.empty() && try_expected_host_at_.passed();
+  const bool tries_expected_host =
+      env_.method == rendezvous_method::file && !host.empty() && try_expected_host_at_.passed();
   if (env_.method != rendezvous_method::address && !tries_expected_host) return endpoints;
   try {
     for (const auto& endpoint : resolve(host, expected_port(), until_)) endpoints.push_back(endpoint);
@@ -98,7 +99,8 @@ GANGWAY_INLINE std::optional<store::tcp> rendezvous_store::try_store_at(const as
                                                   self_.secret, within(reply_timeout));
     if (server_) store.set(launch_key, self_.job);
     if (store.get(launch_key, within(reply_timeout)) == self_.job) return store;
-    last_error_ = fmt::format("the store at {} port {} belongs to another job", store.server_address(), endpoint.port());
+    last_error_ =
+        fmt::format("the store at {} port {} belongs to another job", store.server_address(), endpoint.port());
   } catch (const error& failure) {
     if (failure.code() == errc::unauthorized) throw;
     record_error(failure);
@@ -120,7 +122,8 @@ GANGWAY_INLINE std::string rendezvous_store::remedy() const {
 
 GANGWAY_INLINE void rendezvous_store::fail_timed_out() const {
   fail(errc::timed_out, "rank {} has not found the others within {:.3g} s: {}. {}", env_.rank,
-       in_seconds(self_.options.join_timeout), last_error_.value_or("the address of the rendezvous store has not been published"), remedy());
+       in_seconds(self_.options.join_timeout),
+       last_error_.value_or("the address of the rendezvous store has not been published"), remedy());
 }
 
 }  // namespace gangway::detail

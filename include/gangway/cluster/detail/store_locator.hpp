@@ -26,8 +26,8 @@ struct store_location {
   static std::optional<store_location> parse(std::string_view text);
 };
 
-/// Publishes and looks up a launch's `store_location`, in torchrun's store or in a file beside the secret. The destructor
-/// removes what this object has published.
+/// Publishes and looks up a launch's `store_location`, in torchrun's store or in a file beside the secret. The
+/// destructor removes what this object has published.
 class store_locator {
  public:
   /// `host` is that of torchrun's store, if there is one.

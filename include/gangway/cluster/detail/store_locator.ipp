@@ -20,7 +20,9 @@ namespace gangway::detail {
 
 GANGWAY_INLINE std::string short_digest(std::string_view text) { return to_hex(sha256({text})).substr(0, 16); }
 
-GANGWAY_INLINE std::string store_location::to_string() const { return fmt::format("{} {} {}\n", machine, port, fmt::join(addresses, " ")); }
+GANGWAY_INLINE std::string store_location::to_string() const {
+  return fmt::format("{} {} {}\n", machine, port, fmt::join(addresses, " "));
+}
 
 GANGWAY_INLINE std::optional<store_location> store_location::parse(std::string_view text) {
   const auto words = words_of(text);

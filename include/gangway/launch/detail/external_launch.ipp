@@ -84,6 +84,16 @@ inline std::string agree_on_driver_address(process_group& group, const std::stri
 class launched_process {
  public:
   launched_process(any_transport transport, const job_options& options) : transport_{transport}, options_{options} {}
+  launched_process(const launched_process&) = delete;
+  launched_process& operator=(const launched_process&) = delete;
+
+  /// After an exception the driver may still run, and its event callback must finish before `driver_` is destroyed.
+  ~launched_process() {
+    worker_.reset();
+    if (!driver_) return;
+    driver_->cancel();
+    static_cast<void>(driver_->wait(clock::time_point::max()));
+  }
 
   job_result run(const std::function<void(worker&)>& work) {
     if (!bootstrap()) {
@@ -135,11 +145,12 @@ class launched_process {
                                  .role = roles[*own].name,
                                  .timeout = options_.start_timeout,
                                  .rank = static_cast<int>(own - std::ranges::find(role_of_rank, *own))});
-    if (awaits_driver()) worker_->store();
+    if (awaits_driver()) worker_->store();  // Connects now, while the store is sure to be there.
     group.barrier();  // Otherwise the job could fail, and its driver close, before a slow rank has connected.
     return true;
   }
 
+  /// Whether this rank, if it fails, waits for the end of the driver on rank 0.
   bool awaits_driver() const { return is_fixed_size_ && !driver_; }
 
   static bool has_one_host(const process_group& group) {

@@ -1,5 +1,5 @@
-// How `run_processes` decides that it has failed, and which rank's error it prints. Each rank reports to the parent on a
-// socket.
+// How `run_processes` decides that it has failed, and which rank's error it prints. Each rank reports to the parent on
+// a socket.
 #pragma once
 
 #include <string_view>

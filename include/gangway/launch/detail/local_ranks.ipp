@@ -98,8 +98,9 @@ class local_ranks {
     const bool is_stalled = has_started ? supervisor_.is_stopped(rank) : start_deadline_.passed();
     state.stalled_checks = is_stalled ? state.stalled_checks + 1 : 0;
     if (state.stalled_checks < checks_per_timeout) return;
-    print_cause(has_started ? fmt::format("rank {} is frozen: it has been stopped for the heartbeat timeout", rank)
-                            : fmt::format("rank {} is frozen: it did not reach run_processes within the join timeout", rank));
+    print_cause(has_started
+                    ? fmt::format("rank {} is frozen: it has been stopped for the heartbeat timeout", rank)
+                    : fmt::format("rank {} is frozen: it did not reach run_processes within the join timeout", rank));
     state.killed = true;
     supervisor_.kill(rank);
   }

@@ -26,7 +26,8 @@ GANGWAY_INLINE void task_barriers::check(task_record& waiter) {
   }
   if (missing.empty()) return release(participants);
   if (waiter.barrier->until.passed()) {
-    reply_with_error(waiter, errc::timed_out, fmt::format("{} did not reach the barrier in time", fmt::join(missing, ", ")));
+    reply_with_error(waiter, errc::timed_out,
+                     fmt::format("{} did not reach the barrier in time", fmt::join(missing, ", ")));
   }
 }
 
@@ -34,7 +35,8 @@ GANGWAY_INLINE std::vector<task_record*> task_barriers::participants_of(const ta
   const auto roles = words_of(waiter.barrier->roles);
   std::vector<task_record*> participants;
   for (task_record& task : tasks_) {
-    const auto matches = roles.empty() ? std::ranges::count(waiter.call->tasks, task.id) : std::ranges::count(roles, task.id.job);
+    const auto matches =
+        roles.empty() ? std::ranges::count(waiter.call->tasks, task.id) : std::ranges::count(roles, task.id.job);
     if (matches > 0) participants.push_back(&task);
   }
   return participants;
@@ -53,7 +55,7 @@ GANGWAY_INLINE void task_barriers::reply_with_error(task_record& waiter, errc co
 GANGWAY_INLINE void task_barriers::release(const std::vector<task_record*>& participants) {
   ++generation_;
   const auto size = static_cast<int>(participants.size());
-  for (int rank = 0; task_record* each : participants) {
+  for (int rank = 0; task_record * each : participants) {
     each->barrier.reset();
     each->send(make_task_message(task_message_kind::barrier_release, "", rank++, size, generation_));
   }

@@ -24,7 +24,8 @@
 
 namespace gangway::detail {
 
-/// Runs the function that a `call` message names, and sends the outcome. Returns false if it threw, which ends the task.
+/// Runs the function that a `call` message names, and sends the outcome. Returns false if it threw, which ends the
+/// task.
 inline bool call_task_function(test_connection& test, const task_settings& settings, wire_reader call) {
   const std::string name{call.take_text()};
   task_message_kind outcome = task_message_kind::threw;

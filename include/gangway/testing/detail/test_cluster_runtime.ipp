@@ -44,7 +44,7 @@ GANGWAY_INLINE test_cluster_runtime::~test_cluster_runtime() {
     const lock held{mutex_};
     is_closing_ = true;
   }
-  wake_monitor_.ring();
+  wake_monitor_.notify();
   monitor_.join();
 }
 
@@ -122,7 +122,9 @@ GANGWAY_INLINE void test_cluster_runtime::freeze(const task_id& id) {
   auto& task = find_alive(id);
   if (std::exchange(task.process->frozen, true)) fail(errc::invalid_argument, "{} is already frozen", id.name());
   state_.supervisor.signal(task.key, SIGSTOP);
-  const auto has_stopped = [&] { return !task.process || !task.process->frozen || state_.supervisor.is_stopped(task.key); };
+  const auto has_stopped = [&] {
+    return !task.process || !task.process->frozen || state_.supervisor.is_stopped(task.key);
+  };
   // No descriptor signals a stop, so this polls.
   for (const deadline until{timeout()}; !wait(held, std::chrono::milliseconds{1}, has_stopped);) {
     if (until.passed()) fail_timed_out(task, "freeze");
@@ -141,7 +143,7 @@ GANGWAY_INLINE std::vector<task_id> test_cluster_runtime::launch(const std::stri
   find_task_function(function);
   const lock held{mutex_};
   handle_events();  // Output that is already waiting belongs to the previous function.
-  wake_monitor_.ring();
+  wake_monitor_.notify();
   auto idle = tasks_of(role);
   std::erase_if(idle, [&](const task_id& id) { return !find(id).process || find(id).busy(); });
   if (idle.empty()) fail(errc::invalid_argument, "no task is free to run {}", excerpt(function));
@@ -185,7 +187,8 @@ GANGWAY_INLINE cluster_spec test_cluster_runtime::reserve_addresses(const std::v
     }
     if (!role.function.empty()) find_task_function(role.function);
     for (int n = 0; n < role.count; ++n) {
-      reserved_ports_.push_back(descriptor::checked(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot create a socket"));
+      reserved_ports_.push_back(
+          descriptor::checked(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot create a socket"));
       jobs[role.name].push_back(fmt::format("127.0.0.1:{}", reserve_loopback_port(reserved_ports_.back())));
     }
   }
@@ -225,7 +228,7 @@ GANGWAY_INLINE void test_cluster_runtime::monitor() {
     }
     held.unlock();
     wait_for_any({wake_monitor_.get(), state_.supervisor.get()}, until);
-    wake_monitor_.silence();
+    wake_monitor_.clear();
     held.lock();
     handle_events();
     for (auto& task : tasks_) {
@@ -256,11 +259,12 @@ GANGWAY_INLINE void test_cluster_runtime::ask_to_quit(task_record& task) {
 }
 
 GANGWAY_INLINE bool test_cluster_runtime::wait(lock& held, deadline until, const std::function<bool()>& condition) {
-  wake_monitor_.ring();
+  wake_monitor_.notify();
   return changed_.wait_until(held, until.when(), condition);
 }
 
-GANGWAY_INLINE bool test_cluster_runtime::wait_for_all(lock& held, deadline until, bool (*condition)(const task_record&)) {
+GANGWAY_INLINE bool test_cluster_runtime::wait_for_all(lock& held, deadline until,
+                                                       bool (*condition)(const task_record&)) {
   return wait(held, until, [&] { return std::ranges::all_of(tasks_, condition); });
 }
 

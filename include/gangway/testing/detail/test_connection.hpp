@@ -38,7 +38,8 @@ class test_connection {
 
   void send(const task_message& message);
 
-  /// Waits for the next message of this kind, and returns its fields. Nothing if the deadline passes or the cluster stops.
+  /// Waits for the next message of this kind, and returns its fields. Nothing if the deadline passes or the cluster
+  /// stops.
   std::optional<std::string> await(task_message_kind kind, deadline until);
 
   /// Stop is requested when the test sends `quit` or closes the connection.

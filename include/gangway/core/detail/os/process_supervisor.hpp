@@ -39,8 +39,8 @@ struct extra_streams {
 /// cluster all supervise through this class.
 ///
 /// It has no thread, event loop or signal handler, only one descriptor to wait on, because the last two run inside the
-/// user's process and must not take over its SIGCHLD or reap its other children. When to restart a process, and how long
-/// to wait between `signal` and `kill`, is the caller's policy.
+/// user's process and must not take over its SIGCHLD or reap its other children. When to restart a process, and how
+/// long to wait between `signal` and `kill`, is the caller's policy.
 ///
 /// Nothing is left behind. A child's process group is killed when the child exits, when this object is destroyed and,
 /// by the kernel, when this process dies, even of SIGKILL. Only a descendant that has left the group escapes; the

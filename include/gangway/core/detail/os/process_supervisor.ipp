@@ -53,7 +53,8 @@ GANGWAY_INLINE std::vector<process_event> process_supervisor::take_events(proces
   std::vector<process_event> events;
   const auto status = found->second.child.status();
   if (status) events.push_back({key, process_event::exited, {}, *status});
-  for (const auto kind : {process_event::channel, process_event::report, process_event::errors, process_event::output}) {
+  for (const auto kind :
+       {process_event::channel, process_event::report, process_event::errors, process_event::output}) {
     std::string bytes = read_available(found->second.streams[kind]);
     if (!bytes.empty()) events.push_back({key, kind, std::move(bytes), {}});
   }

@@ -23,8 +23,8 @@ GANGWAY_INLINE agent::agent(agent_config config, host_devices devices)
       devices_{std::move(devices)},
       routes_{find_routes()},
       reachable_driver_{routes_.empty() ? config_.addresses.front() : routes_.front().address()},
-      client_{context_,       reachable_driver_,
-              config_.secret, agent_hello{config_.agent, ::getpid(), routes_, devices_.for_driver()},
+      client_{context_,        reachable_driver_,
+              config_.secret,  agent_hello{config_.agent, ::getpid(), routes_, devices_.for_driver()},
               connect_timeout, [this] { post([this] { execute_orders(); }); }} {}
 
 GANGWAY_INLINE void agent::run(int quit) {

@@ -15,14 +15,15 @@
 
 namespace gangway::detail::control {
 
-/// The agent's protocol state machine, with no I/O and no clock. It turns the driver's messages into orders to start and
-/// signal workers, reports their output and exits, and orders them all killed when the driver is lost.
+/// The agent's protocol state machine, with no I/O and no clock. It turns the driver's messages into orders to start
+/// and signal workers, reports their output and exits, and orders them all killed when the driver is lost.
 class agent_machine {
  public:
   /// Something for `agent` to do on the host.
   using order = std::variant<start_worker, signal_worker, find_ports>;
 
-  agent_machine(clock::time_point now, agent_hello hello, duration connect_timeout) : session_{now, std::move(hello), connect_timeout} {}
+  agent_machine(clock::time_point now, agent_hello hello, duration connect_timeout)
+      : session_{now, std::move(hello), connect_timeout} {}
 
   // Input from the connection.
 
@@ -43,8 +44,8 @@ class agent_machine {
   std::vector<message> take_messages() { return session_.take_messages(); }
   std::vector<order> take_orders() { return std::exchange(orders_, {}); }
 
-  /// Flow control. While this is false the workers' pipes are not read, so a slow consumer blocks the workers instead of
-  /// using up memory.
+  /// Flow control. While this is false the workers' pipes are not read, so a slow consumer blocks the workers instead
+  /// of using up memory.
   bool wants_output() const { return unacked_bytes_ < output_window_bytes; }
 
   std::size_t workers() const { return sent_kill_.size(); }

@@ -12,7 +12,8 @@ GANGWAY_INLINE void agent_machine::receive(clock::time_point now, const message&
     sent_kill_.emplace(start->worker, false);
     orders_.emplace_back(*start);
   }
-  if (const auto* signal = std::get_if<signal_worker>(&what); signal != nullptr && sent_kill_.contains(signal->worker)) {
+  if (const auto* signal = std::get_if<signal_worker>(&what);
+      signal != nullptr && sent_kill_.contains(signal->worker)) {
     orders_.emplace_back(*signal);
   }
   if (const auto* wanted = std::get_if<find_ports>(&what)) orders_.emplace_back(*wanted);

@@ -9,7 +9,7 @@ namespace gangway::detail::control {
 
 GANGWAY_INLINE std::string bootstrap_message::encode(const agent_config& config, const command& workers) {
   bootstrap_message contents{config.host,      config.secret.reveal(), config.agent,
-                    config.addresses, config.configured,      portable_command::of(workers)};
+                             config.addresses, config.configured,      portable_command::of(workers)};
   wire_writer body;
   pack(body, contents);
   return wire_writer{}.put(body.bytes()).bytes();
@@ -19,9 +19,12 @@ GANGWAY_INLINE bootstrap_message bootstrap_message::read(const descriptor& paren
   const auto take = [&](std::size_t count) {
     std::string bytes(count, '\0');
     for (std::size_t filled = 0; filled < count;) {
-      const auto got = wait_for_any({parent_pipe.get()}, until) ? ::read(parent_pipe.get(), &bytes[filled], count - filled) : 0;
+      const auto got =
+          wait_for_any({parent_pipe.get()}, until) ? ::read(parent_pipe.get(), &bytes[filled], count - filled) : 0;
       if (got <= 0) {
-        fail(errc::peer_lost, "no agent bootstrap message arrived on the descriptor in GANGWAY_AGENT; unset it unless gangway started this process");
+        fail(errc::peer_lost,
+             "no agent bootstrap message arrived on the descriptor in GANGWAY_AGENT; unset it unless gangway started "
+             "this process");
       }
       filled += got;
     }
@@ -30,7 +33,9 @@ GANGWAY_INLINE bootstrap_message bootstrap_message::read(const descriptor& paren
   constexpr std::uint64_t max_length = 64 << 20;  // Far above the kernel's limit on arguments and environment.
   const auto length = wire_reader{take(sizeof(std::uint64_t))}.take<std::uint64_t>();
   if (length > max_length) {
-    fail(errc::protocol, "invalid agent bootstrap message on the descriptor in GANGWAY_AGENT; unset it unless gangway started this process");
+    fail(errc::protocol,
+         "invalid agent bootstrap message on the descriptor in GANGWAY_AGENT; unset it unless gangway started this "
+         "process");
   }
   const std::string bytes = take(length);
   wire_reader in{bytes};

@@ -12,7 +12,7 @@
 namespace gangway::detail::control {
 
 GANGWAY_INLINE host_devices::host_devices(const any_probe& probe, const std::optional<resource_map>& configured,
-                                    bool sets_visibility) {
+                                          bool sets_visibility) {
   if (!configured) return;
   try {
     host_ = take_inventory(probe, *configured);

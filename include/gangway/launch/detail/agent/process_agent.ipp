@@ -16,8 +16,8 @@
 #include <sys/wait.h>
 
 #include <gangway/core/detail/os/descriptor_limit.hpp>
-#include <gangway/core/detail/os/shared_memory.hpp>
 #include <gangway/core/detail/os/process_supervisor.hpp>
+#include <gangway/core/detail/os/shared_memory.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/launch/detail/agent/agent.hpp>

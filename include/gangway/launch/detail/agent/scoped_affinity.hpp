@@ -10,8 +10,8 @@
 
 namespace gangway::detail {
 
-/// Sets this thread's CPU affinity for the object's lifetime, so that a process or thread started meanwhile inherits it.
-/// An empty list changes nothing.
+/// Sets this thread's CPU affinity for the object's lifetime, so that a process or thread started meanwhile inherits
+/// it. An empty list changes nothing.
 class scoped_affinity {
  public:
   explicit scoped_affinity(const std::vector<int>& cpus) {

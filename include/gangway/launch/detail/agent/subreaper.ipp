@@ -42,7 +42,8 @@ inline void kill_descendants(deadline until) {
   }
 }
 
-GANGWAY_INLINE void run_under_subreaper(const descriptor& parent_pipe, const std::function<int(const descriptor&)>& work) {
+GANGWAY_INLINE void run_under_subreaper(const descriptor& parent_pipe,
+                                        const std::function<int(const descriptor&)>& work) {
   constexpr duration kill_timeout = std::chrono::seconds{20};
   std::signal(SIGCHLD, SIG_DFL);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);

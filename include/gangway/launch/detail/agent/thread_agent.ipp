@@ -72,7 +72,7 @@ class thread_agent_handle final : public agent_handle {
       } catch (const std::exception& thrown) {
         outcome_ = fmt::format("failed: {}", thrown.what());
       }
-      ended_.ring();
+      ended_.notify();
     });
   }
   thread_agent_handle(const thread_agent_handle&) = delete;
@@ -84,7 +84,7 @@ class thread_agent_handle final : public agent_handle {
 
   int descriptor() const override { return ended_.get(); }
 
-  void stop() override { quit_.ring(); }
+  void stop() override { quit_.notify(); }
 
   std::string ending() override {
     thread_.join();

@@ -25,7 +25,7 @@ GANGWAY_INLINE joining_host::joining_host(rendezvous& discovery, rendezvous_entr
 
 GANGWAY_INLINE std::optional<error> joining_host::serve() {
   const signal_watch signals{{SIGTERM, SIGINT, SIGHUP, SIGQUIT},
-                             [this](int number) { (number == SIGTERM ? leave_ : quit_).ring(); }};
+                             [this](int number) { (number == SIGTERM ? leave_ : quit_).notify(); }};
   try {
     for (waiting_since_ = clock::now(); !try_to_join();) {
       if (wait_for_any({leave_.get(), quit_.get()}, retry_interval)) {
@@ -58,7 +58,8 @@ GANGWAY_INLINE bool joining_host::try_to_join() {
 }
 
 GANGWAY_INLINE bool joining_host::run_session(const route& to_driver) {
-  join_session session{to_driver, key_, {entry_.self.name, entry_.self.slots}, start_agent_, run_id_, options_.start_timeout};
+  join_session session{to_driver,    key_,    {entry_.self.name, entry_.self.slots},
+                       start_agent_, run_id_, options_.start_timeout};
   const join_machine& ended = session.run(leave_.get(), quit_.get());
   if (const auto& last = ended.final_message()) {
     if (last->failure) throw last->failure->raised();

@@ -17,7 +17,8 @@ class join_machine {
  public:
   using order = std::variant<start_agent, stop_agent>;
 
-  join_machine(clock::time_point now, join_request request, duration connect_timeout) : session_{now, std::move(request), connect_timeout} {}
+  join_machine(clock::time_point now, join_request request, duration connect_timeout)
+      : session_{now, std::move(request), connect_timeout} {}
 
   void receive(clock::time_point now, const message& what);
 

@@ -19,8 +19,9 @@ GANGWAY_INLINE join_session::join_session(route to_driver, secret key, join_requ
       run_id_{std::move(run_id)},
       agents_{context_, std::move(start_agent),
               [this](agent_id id, const std::string& how) { report(agent_ended{id, how}); }},
-      client_{context_, route_.address(), key_, std::move(request), connect_timeout,
-              [this] { asio::post(context_, std::function<void()>{[this] { execute_orders(); }}); }} {}
+      client_{context_, route_.address(), key_, std::move(request), connect_timeout, [this] {
+                asio::post(context_, std::function<void()>{[this] { execute_orders(); }});
+              }} {}
 
 GANGWAY_INLINE const join_machine& join_session::run(int leave, int quit) {
   when_readable(leave, [this] { report(leaving{}); });

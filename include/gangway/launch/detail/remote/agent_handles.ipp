@@ -88,11 +88,11 @@ class remote_agent final : public agent_handle {
 
   void stop() override {
     ::shutdown(parent_pipe_.get(), SHUT_RDWR);
-    stopped_.ring();
+    stopped_.notify();
   }
 
   void abandon() override {
-    abandoned_.ring();
+    abandoned_.notify();
     stop();
   }
 

@@ -1,6 +1,6 @@
-// The ssh and srun command lines that start an agent on another machine. Both start a shell whose command line is always
-// the same, and which reads a one-line script from its standard input. So no login shell parses the user's arguments,
-// and other users cannot see the environment in `ps`.
+// The ssh and srun command lines that start an agent on another machine. Both start a shell whose command line is
+// always the same, and which reads a one-line script from its standard input. So no login shell parses the user's
+// arguments, and other users cannot see the environment in `ps`.
 #pragma once
 
 #include <map>

@@ -20,7 +20,8 @@ inline constexpr const char* script_reader = R"(IFS= read -r gangway_script && e
 inline std::string shell_quote(std::string_view text) {
   std::string word = "'";
   for (const char character : text) {
-    if (character == '\0') fail(errc::invalid_argument, "cannot start a remote agent: an argument or variable contains a NUL byte");
+    if (character == '\0')
+      fail(errc::invalid_argument, "cannot start a remote agent: an argument or variable contains a NUL byte");
     word += character == '\'' ? R"('\'')" : character == '\n' ? R"('"$gangway_newline"')" : std::string(1, character);
   }
   return word + '\'';
