@@ -60,6 +60,7 @@
 #include <gangway/elastic/detail/driver/runtime/agent_pool.ipp>
 #include <gangway/elastic/detail/driver/runtime/driver_runtime.ipp>
 #include <gangway/elastic/detail/driver/runtime/listeners.ipp>
+#include <gangway/elastic/detail/driver/runtime/recent_events.ipp>
 #include <gangway/elastic/detail/driver/scheduling/allocations.ipp>
 #include <gangway/elastic/detail/driver/scheduling/device_assignment.ipp>
 #include <gangway/elastic/detail/driver/scheduling/placement_spec.ipp>
@@ -72,8 +73,10 @@
 #include <gangway/elastic/detail/driver/services/placement_service.ipp>
 #include <gangway/elastic/detail/driver/services/registration_service.ipp>
 #include <gangway/elastic/detail/driver/state/driver_state.ipp>
+#include <gangway/elastic/detail/driver/state/effect_queue.ipp>
 #include <gangway/elastic/detail/driver/state/failure_tracker.ipp>
 #include <gangway/elastic/detail/driver/state/host_table.ipp>
+#include <gangway/elastic/detail/driver/state/worker_table.ipp>
 #include <gangway/elastic/detail/io/control_connection.ipp>
 #include <gangway/elastic/detail/io/control_server.ipp>
 #include <gangway/elastic/detail/io/route_search.ipp>

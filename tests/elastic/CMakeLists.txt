@@ -6,9 +6,9 @@ set(include_folders "$<TARGET_PROPERTY:elastic_subject,INCLUDE_DIRECTORIES>")
 add_test(NAME elastic.wrong_policies COMMAND_EXPAND_LISTS COMMAND
   ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only "-I$<JOIN:$<FILTER:${include_folders},EXCLUDE,^/usr/include$>,;-I>"
   ${CMAKE_CURRENT_SOURCE_DIR}/wrong_policies.cxx)
-set(complaints "")
+set(expected_errors "")
 foreach(member discover arm detect)
-  string(APPEND complaints ".*(expression '[a-z]+\\.${member}\\([a-z]*\\)' is invalid|no member named '${member}')")
+  string(APPEND expected_errors ".*(expression '[a-z]+\\.${member}\\([a-z]*\\)' is invalid|no member named '${member}')")
 endforeach()
 set_tests_properties(elastic.wrong_policies PROPERTIES
-  ENVIRONMENT LC_ALL=C PASS_REGULAR_EXPRESSION "${complaints}" TIMEOUT 600)
+  ENVIRONMENT LC_ALL=C PASS_REGULAR_EXPRESSION "${expected_errors}" TIMEOUT 600)

@@ -1,4 +1,4 @@
-// Changes that are announced take effect at a commit: no group is revoked, so no work is done twice.
+// Planned membership changes take effect at a commit. No group is revoked, so no work is repeated.
 
 #include <csignal>
 
@@ -7,7 +7,7 @@
 namespace {
 
 using pids = running_job::pids;
-using quirks = std::vector<std::string>;
+using behaviors = std::vector<std::string>;
 
 gw::job_result finish_with_no_loss(running_job& job) {
   auto result = job.finish();
@@ -29,7 +29,7 @@ TEST_CASE("hosts are added and withdrawn") {
   CHECK(result_of(result, two[0]).status == gw::exit_status{});
 }
 
-TEST_CASE("when every host is exchanged at once, the state is handed over") {
+TEST_CASE("when every host is replaced at once, the state is transferred") {
   running_job job{{}, "127.0.0.1:2"};
   job.await_group(2);
   job.set_hosts("127.0.0.2:3");
@@ -40,7 +40,7 @@ TEST_CASE("when every host is exchanged at once, the state is handed over") {
   CHECK(job.events("generation_ready").back().number("commit") > 0);
 }
 
-TEST_CASE("a job under its minimum waits, and goes on when hosts come") {
+TEST_CASE("a job under its minimum waits, and continues when hosts are added") {
   running_job job{{.min_workers = 2}, "127.0.0.1:1,127.0.0.2:1"};
   const pids before = job.await_group(2);
   job.set_hosts("127.0.0.1:1");
@@ -50,7 +50,7 @@ TEST_CASE("a job under its minimum waits, and goes on when hosts come") {
   finish_with_no_loss(job);
 }
 
-TEST_CASE("discovery that fails changes nothing") {
+TEST_CASE("a failed discovery poll keeps the last host list") {
   running_job job{{}, "localhost:2"};
   job.await_group(2);
   job.set_hosts("localhost:many");
@@ -66,7 +66,7 @@ TEST_CASE("a worker that leaves by choice is not replaced") {
   CHECK(finish_with_no_loss(job).workers.size() == 3);
 }
 
-TEST_CASE("SIGTERM has a worker leave at a commit, and it is replaced") {
+TEST_CASE("SIGTERM makes a worker leave at a commit, and it is replaced") {
   running_job job{{}, "localhost:2"};
   const pids before = job.await_group(2);
   ::kill(before[1], SIGTERM);
@@ -75,7 +75,7 @@ TEST_CASE("SIGTERM has a worker leave at a commit, and it is replaced") {
   finish_with_no_loss(job);
 }
 
-TEST_CASE("SIGTERM to an agent vacates its host") {
+TEST_CASE("SIGTERM to an agent drains its host") {
   running_job job{{}, "127.0.0.1:2,127.0.0.2:1"};
   const int agent = job.await_agent("127.0.0.1");
   const pids before = job.await_group(3);
@@ -96,22 +96,22 @@ TEST_CASE("a worker that reaches no commit within the grace period is killed") {
 
 TEST_CASE("a preempted job writes a checkpoint, from which another resumes at another size") {
   const support::scratch kept;
-  const std::string quirk = fmt::format("checkpoints-in-{}", kept.path().string());
-  running_job first{{}, "localhost:3", quirks{quirk}};
+  const std::string behavior = fmt::format("checkpoints-in-{}", kept.path().string());
+  running_job first{{}, "localhost:3", behaviors{behavior}};
   first.await_group(3);
   first.preempt();
   const auto result = first.result();
   CHECK(failure_of(result) == "the job was preempted");
   for (const auto& worker : result.workers) CHECK(worker.ending == gw::fate::left);
 
-  running_job second{{}, "localhost:2", quirks{quirk}};
+  running_job second{{}, "localhost:2", behaviors{behavior}};
   CHECK(second.await("generation_ready").number("commit") > 1);
   second.finish();
 }
 
 TEST_CASE("a job that is preempted between groups writes its checkpoint too") {
   const support::scratch kept;
-  const quirks shared{fmt::format("checkpoints-in-{}", kept.path().string())};
+  const behaviors shared{fmt::format("checkpoints-in-{}", kept.path().string())};
   running_job first{{.min_workers = 2, .backoff = 1h}, "localhost:2", shared};
   const pids members = first.await_group(2);
   first.await_lines("five commits", 2);
@@ -122,20 +122,20 @@ TEST_CASE("a job that is preempted between groups writes its checkpoint too") {
   CHECK(running_job({}, "localhost:1", shared).await("generation_ready").number("commit") >= 5);
 }
 
-TEST_CASE("a preempted worker in the only slot hands over through its checkpoint") {
-  running_job job{{}, "localhost:1", quirks{"checkpoints"}};
+TEST_CASE("a preempted worker in the only slot passes its state on through a checkpoint") {
+  running_job job{{}, "localhost:1", behaviors{"checkpoints"}};
   ::kill(job.await_group(1).front(), SIGTERM);
   job.await_group(1);
   finish_with_no_loss(job);
 }
 
-TEST_CASE("a request to leave that comes after the last commit lapses") {
-  running_job job{{.grace_period = 8s}, "localhost:1", quirks{"leaves-late"}};
+TEST_CASE("a request to leave after the last commit is ignored") {
+  running_job job{{.grace_period = 8s}, "localhost:1", behaviors{"leaves-late"}};
   CHECK(finish_with_no_loss(job).workers.at(0).ending == gw::fate::finished);
 }
 
-TEST_CASE("a process that carries on after its work cannot hold up a job that is stopped") {
-  running_job job{{.grace_period = 100ms}, "localhost:1", quirks{"lingers"}};
+TEST_CASE("a process that keeps running after its work does not block a stopped job") {
+  running_job job{{.grace_period = 100ms}, "localhost:1", behaviors{"lingers"}};
   job.folder.write("stop", "");
   job.await_lines("hanging");
   GENERATE(false, true) ? job.preempt() : job.interrupt(SIGINT);

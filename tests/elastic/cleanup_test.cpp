@@ -1,4 +1,4 @@
-// The subject drives itself here, so that the driver too can be killed.
+// No process outlives a job. Here `elastic_subject` is its own driver, so that the driver can be killed too.
 
 #include <array>
 #include <csignal>
@@ -19,13 +19,13 @@ class foreground_job {
   gw::detail::child_process driver;
   std::string output;
 
-  explicit foreground_job(const std::string& quirk = "")
+  explicit foreground_job(const std::string& behavior = "")
       : driver{{.program = GANGWAY_BIN_DIR "/elastic_subject",
-                .arguments = {folder.path(), "grandchild", quirk},
+                .arguments = {folder.path(), "grandchild", behavior},
                 .output = gw::stream::pipe,
                 .errors = gw::stream::merge}} {
     while (pids("generation").size() < 4 || pids("grandchild").size() < 4) REQUIRE(read_more());
-    for (const int agent : pids("agent_started")) keepers_.push_back(parent_of(agent));
+    for (const int agent : pids("agent_started")) subreapers_.push_back(parent_of(agent));
   }
 
   /// The numbers that follow this word at the start of a line.
@@ -38,7 +38,7 @@ class foreground_job {
     return found;
   }
 
-  int keeper() const { return keepers_.front(); }
+  int subreaper() const { return subreapers_.front(); }
 
   void await_recovery() {
     while (std::ranges::max(pids("generation")) == 1) REQUIRE(read_more());
@@ -57,7 +57,7 @@ class foreground_job {
 
   void check_nothing_is_left(gw::deadline until) const {
     INFO(output);
-    for (const auto& kind : {pids("agent_started"), pids("worker_started"), pids("grandchild"), keepers_}) {
+    for (const auto& kind : {pids("agent_started"), pids("worker_started"), pids("grandchild"), subreapers_}) {
       for (const int pid : kind) CHECK(support::ends(pid, until));
     }
   }
@@ -78,7 +78,7 @@ class foreground_job {
   }
 
   gw::detail::descriptor pipe_ = driver.take_output();
-  std::vector<int> keepers_;
+  std::vector<int> subreapers_;
 };
 
 TEST_CASE("nothing is left after SIGKILL to the driver, even with a frozen agent and worker") {
@@ -92,17 +92,17 @@ TEST_CASE("nothing is left after SIGKILL to the driver, even with a frozen agent
   job.check_nothing_is_left(30s);
 }
 
-TEST_CASE("a frozen driver's agents take the workers down and end") {
-  foreground_job job{"impatient"};
+TEST_CASE("a frozen driver's agents kill their workers and exit") {
+  foreground_job job{"short-heartbeat-timeout"};
   job.driver.signal(SIGSTOP);
   job.check_nothing_is_left(30s);
 }
 
-TEST_CASE("after SIGKILL to any other process, the job gives its answer and leaves nothing") {
+TEST_CASE("after SIGKILL to any other process, the job succeeds and leaves nothing") {
   foreground_job job;
   SECTION("a worker") { ::kill(job.pids("worker_started").front(), SIGKILL); }
   SECTION("an agent") { ::kill(job.pids("agent_started").front(), SIGKILL); }
-  SECTION("an agent's keeper") { ::kill(job.keeper(), SIGKILL); }
+  SECTION("an agent's subreaper") { ::kill(job.subreaper(), SIGKILL); }
   job.await_recovery();
   job.folder.write("stop", "");
   CHECK(job.end().success());
@@ -122,12 +122,12 @@ TEST_CASE("a signal to the driver ends the job, with its reason") {
 
 TEST_CASE("a repeated SIGTERM does not cut the grace period short") {
   foreground_job job;
-  const auto order = job.folder.write(fmt::format("hang-{}", job.pids("worker_started").front()), "");
+  const auto hang_file = job.folder.write(fmt::format("hang-{}", job.pids("worker_started").front()), "");
   for (int signals = 0; signals < 10; ++signals) {
     job.await_another("hanging");
     job.driver.signal(SIGTERM);
   }
-  std::filesystem::remove(order);
+  std::filesystem::remove(hang_file);
   CHECK(job.end().code == 1);
   CHECK_CONTAINS(job.output, "gangway: the job was preempted");
 }

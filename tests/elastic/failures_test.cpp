@@ -1,3 +1,5 @@
+// Failure limits, backoff, blacklisting and the elastic timeout.
+
 #include <csignal>
 #include <cstdlib>
 
@@ -5,10 +7,10 @@
 
 namespace {
 
-using quirks = std::vector<std::string>;
+using behaviors = std::vector<std::string>;
 
 TEST_CASE("a program that always throws ends the job, with its own error first") {
-  running_job job{{.backoff = 1ms}, GENERATE("localhost:1", "127.0.0.1:2,127.0.0.2:2"), quirks{"throws"}};
+  running_job job{{.backoff = 1ms}, GENERATE("localhost:1", "127.0.0.1:2,127.0.0.2:2"), behaviors{"throws"}};
   const auto result = job.result();
   REQUIRE(result.failure);
   CHECK(result.failure->code() == gw::errc::job_failed);
@@ -16,13 +18,13 @@ TEST_CASE("a program that always throws ends the job, with its own error first")
   CHECK(result.output.empty());
 }
 
-TEST_CASE("commits do not excuse a program that always crashes") {
-  running_job job{{.backoff = 1ms}, "localhost:2", quirks{"crashes", "checkpoints"}};
+TEST_CASE("commits do not reset the failure count of a program that always crashes") {
+  running_job job{{.backoff = 1ms}, "localhost:2", behaviors{"crashes", "checkpoints"}};
   CHECK_CONTAINS(failure_of(job.result()), "exited with status 7");
 }
 
 TEST_CASE("an error that a replacement would only repeat ends the job at once") {
-  running_job job{{}, "localhost:3", quirks{"misuses"}};
+  running_job job{{}, "localhost:3", behaviors{"misuses"}};
   const auto result = job.result();
   REQUIRE(result.failure);
   CHECK(result.failure->code() == gw::errc::bad_input);
@@ -30,8 +32,9 @@ TEST_CASE("an error that a replacement would only repeat ends the job at once") 
   CHECK(job.events("worker_started").size() <= 3);
 }
 
-TEST_CASE("a host that keeps failing is retried ever more slowly and then barred, and the job goes on") {
-  running_job job{{.backoff = 50ms, .host_failure_limit = 3}, "127.0.0.1:2,127.0.0.2:1", quirks{"throws-on-127.0.0.2"}};
+TEST_CASE("a host that keeps failing is retried with backoff and then blacklisted, and the job continues") {
+  running_job job{
+      {.backoff = 50ms, .host_failure_limit = 3}, "127.0.0.1:2,127.0.0.2:1", behaviors{"throws-on-127.0.0.2"}};
   const gw::event barred = job.await("host_barred");
   CHECK(barred.text("host") == "127.0.0.2");
   CHECK(barred.number("failures") == 3);
@@ -43,7 +46,7 @@ TEST_CASE("a host that keeps failing is retried ever more slowly and then barred
   CHECK(losses[2].time - losses[1].time >= 200ms);
 }
 
-TEST_CASE("a barred host returns after its cooldown") {
+TEST_CASE("a blacklisted host returns after its cooldown") {
   running_job job{{.host_failure_limit = 1, .cooldown = gw::cooldown_range{1s, 1s}}, "127.0.0.1:1,127.0.0.2:1"};
   ::kill(job.await_group(2)[1], SIGKILL);
   job.await("host_barred");
@@ -51,7 +54,7 @@ TEST_CASE("a barred host returns after its cooldown") {
   CHECK(result_of(job.finish(), newcomer).host == "127.0.0.2");
 }
 
-TEST_CASE("kills with commits between them never bar a host") {
+TEST_CASE("kills with commits between them never blacklist a host") {
   running_job job{{.host_failure_limit = 2, .job_failure_limit = 2}, "localhost:2"};
   for (int kills = 0; kills < 6; ++kills) ::kill(job.await_group(2)[kills % 2], SIGKILL);
   job.await_group(2);
@@ -82,7 +85,7 @@ TEST_CASE("HOROVOD_ELASTIC_TIMEOUT sets the default") {
   CHECK(gw::job_options{}.elastic_timeout == 600s);
 }
 
-TEST_CASE("a first list of hosts that cannot serve ends the job") {
+TEST_CASE("a failure of the first discovery poll ends the job") {
   CHECK_CONTAINS(failure_of(running_job({}, "localhost:many").result()), "localhost:many");
 }
 

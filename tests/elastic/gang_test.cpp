@@ -1,4 +1,4 @@
-// Programs that do not use the library.
+// Gangs: programs that do not use the library, whose workers start and restart together.
 
 #include <algorithm>
 #include <csignal>
@@ -68,7 +68,7 @@ TEST_CASE("a gang with roles has TF_CONFIG, and does not wait for an auxiliary r
   CHECK(result.workers.back().ending == gw::fate::dismissed);
 }
 
-TEST_CASE("a gang is restarted whole after any change") {
+TEST_CASE("a gang is restarted as a whole after any change") {
   running_job job{{.heartbeat_timeout = 8s}, "127.0.0.1:2", script{R"(
     echo start $TORCHELASTIC_RESTART_COUNT of $WORLD_SIZE
     until [ -e stop ]; do sleep 0.01; done)"}};
@@ -100,7 +100,7 @@ TEST_CASE("a gang that always fails ends with the failure of its own worker") {
   CHECK_CONTAINS(failure, "exited with status 3");
 }
 
-TEST_CASE("output comes in whole lines, the last unfinished one too") {
+TEST_CASE("output arrives in whole lines, including an unterminated last line") {
   running_job job{{}, "localhost:3", script{R"(
     for part in a b c; do printf $part$RANK; sleep 0.01; done; echo; seq 20000; printf last >&2)"}};
   job.result();

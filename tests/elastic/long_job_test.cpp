@@ -1,4 +1,7 @@
+// The driver's memory stays bounded in a long job.
+
 #include <gangway/elastic/detail/driver/driver_machine.hpp>
+#include <gangway/elastic/detail/driver/state/host_table.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 
 #include "support/catch.hpp"
@@ -7,9 +10,9 @@ TEST_CASE("a job that has seen many workers come and go lists only the last thou
   namespace control = gangway::detail::control;
   control::driver_machine driver{{}, {}, {}};
   for (int pid = 1; pid <= 1200; ++pid) {
-    driver.receive(pid, control::worker_hello{.host = "guest", .pid = pid});
-    driver.receive(pid, control::goodbye{});
-    driver.closed(pid);
+    driver.on_message(pid, control::worker_hello{.host = "external", .pid = pid});
+    driver.on_message(pid, control::goodbye{});
+    driver.on_closed(pid);
     driver.take_effects();
   }
   driver.stop({gangway::errc::revoked, "enough"});
@@ -20,20 +23,20 @@ TEST_CASE("a job that has seen many workers come and go lists only the last thou
   CHECK(result.workers.back().pid == 1200);
 }
 
-TEST_CASE("a host is forgotten an hour after it has gone, unless it is barred") {
+TEST_CASE("a host is forgotten an hour after it has gone, unless it is blacklisted") {
   namespace control = gangway::detail::control;
-  control::registry job{{.host_failure_limit = 1}, {}};
+  control::driver_state job{{.host_failure_limit = 1}, {}};
   job.generations = 1;
-  control::host_roll hosts{job, 0};
-  hosts.discovered({{"stays", 1}, {"goes", 1}, {"barred", 1}});
-  for (const char* name : {"stays", "goes", "barred"}) hosts.named(name);
-  hosts.charge(hosts.named("barred"), {});
-  hosts.discovered({{"stays", 1}});
+  control::host_table hosts{job, 0};
+  hosts.on_discovery({{"stays", 1}, {"goes", 1}, {"blacklisted", 1}});
+  for (const char* name : {"stays", "goes", "blacklisted"}) hosts.find_or_add(name);
+  hosts.record_failure(hosts.find_or_add("blacklisted"), {});
+  hosts.on_discovery({{"stays", 1}});
   job.now += std::chrono::minutes{59};
-  hosts.forget_long_gone();
+  hosts.prune();
   CHECK(hosts.records.size() == 3);
   job.now += std::chrono::minutes{2};
-  hosts.forget_long_gone();
+  hosts.prune();
   CHECK(hosts.records.size() == 2);
   CHECK_FALSE(hosts.records.contains("goes"));
 }

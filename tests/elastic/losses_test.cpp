@@ -1,3 +1,5 @@
+// Recovery from lost workers and agents.
+
 #include <csignal>
 
 #include "elastic/running_job.hpp"
@@ -5,7 +7,7 @@
 namespace {
 
 using pids = running_job::pids;
-using quirks = std::vector<std::string>;
+using behaviors = std::vector<std::string>;
 
 TEST_CASE("an undisturbed job forms one group and every worker finishes") {
   running_job job{{.max_workers = 3}, "127.0.0.1:2,127.0.0.2:2"};
@@ -52,9 +54,9 @@ TEST_CASE("one survivor is enough to save the state") {
   CHECK(result_of(job.finish(), before[3]).ending == gw::fate::finished);
 }
 
-TEST_CASE("when every member is lost, the job resumes from its checkpoint or else says so") {
+TEST_CASE("when every member is lost, the job resumes from its checkpoint or else reports the lost state") {
   const bool has_checkpoints = GENERATE(false, true);
-  running_job job{{}, "localhost:1", quirks{has_checkpoints ? "checkpoints" : ""}};
+  running_job job{{}, "localhost:1", behaviors{has_checkpoints ? "checkpoints" : ""}};
   job.await_group(1);
   job.set_hosts("localhost:2");  // After a regrouping, the driver is sure to know that there have been commits.
   const pids members = job.await_group(2);
@@ -69,7 +71,7 @@ TEST_CASE("when every member is lost, the job resumes from its checkpoint or els
   }
 }
 
-TEST_CASE("a job can shrink for good, and ends at once under its minimum") {
+TEST_CASE("a job without replacements shrinks, and fails at once below its minimum") {
   running_job job{{.min_workers = 2, .max_workers = 3, .replace_lost = false}, "localhost:8"};
   const pids before = job.await_group(3);
   ::kill(before[1], SIGKILL);
@@ -79,7 +81,7 @@ TEST_CASE("a job can shrink for good, and ends at once under its minimum") {
   CHECK(job.events("worker_started").size() == 3);
 }
 
-TEST_CASE("the size stays a multiple") {
+TEST_CASE("the group size stays a multiple of size_multiple") {
   running_job job{{.size_multiple = 2, .replace_lost = false}, "localhost:4"};
   const pids before = job.await_group(4);
   ::kill(before[3], SIGKILL);
@@ -92,7 +94,7 @@ TEST_CASE("the size stays a multiple") {
 }
 
 TEST_CASE("a checkpoint that is newer than a spare's commit is preferred") {
-  running_job job{{.size_multiple = 2, .replace_lost = false}, "localhost:4", quirks{"checkpoints"}};
+  running_job job{{.size_multiple = 2, .replace_lost = false}, "localhost:4", behaviors{"checkpoints"}};
   ::kill(job.await_group(4)[3], SIGKILL);
   const pids members = job.await_group(2);
   const auto commit_of_spare = job.events("generation_ready").back().number("commit");
@@ -147,7 +149,7 @@ TEST_CASE("a frozen worker is dropped, killed and replaced") {
   CHECK_CONTAINS(result_of(job.finish(), before[0]).cause, "no heartbeat for 8 s");
 }
 
-TEST_CASE("an agent that freezes or dies costs its host's workers, and the host is staffed again") {
+TEST_CASE("an agent that freezes or dies loses its host's workers, which are then replaced") {
   const int signal = GENERATE(SIGSTOP, SIGKILL);
   running_job job{{.heartbeat_timeout = 8s}, "127.0.0.1:1,127.0.0.2:2"};
   const int agent = job.await_agent("127.0.0.2");
@@ -159,7 +161,7 @@ TEST_CASE("an agent that freezes or dies costs its host's workers, and the host 
   for (const int rank : {1, 2}) CHECK(result_of(result, before[rank]).ending == gw::fate::lost);
 }
 
-TEST_CASE("the progress deadline finds a worker that beats but is stuck") {
+TEST_CASE("the progress timeout detects a worker that hangs but still sends heartbeats") {
   running_job job{{.progress_timeout = 8s}, "localhost:3"};
   const pids before = job.await_group(3);
   job.tell(before[1], "hang");

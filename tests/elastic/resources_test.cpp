@@ -14,30 +14,30 @@
 
 #include "elastic/running_job.hpp"
 
-namespace with_resources {
+namespace {
 
 using script = running_job::script;
 using lines = std::vector<std::string>;
 
 constexpr const char* two_hosts = "127.0.0.1:4,127.0.0.2:4";
 constexpr const char* four_hosts = "127.0.0.1:1,127.0.0.2:1,127.0.0.3:1,127.0.0.4:1";
-constexpr const char* tells_gpus =
+constexpr const char* prints_gpus =
     "echo has $RANK $HOROVOD_HOSTNAME sees=${CUDA_VISIBLE_DEVICES-all} $GANGWAY_DEVICES as=$GANGWAY_DEVICE_ORDINALS";
 
-gw::job_options asking(int workers, gw::worker_placement wish, gw::resource_map of_each_host) {
+gw::job_options options_for(int workers, gw::worker_placement placement, gw::resource_map of_each_host) {
   return {.min_workers = workers,
           .max_workers = workers,
-          .placement = std::move(wish),
+          .placement = std::move(placement),
           .nodes = {{.resources = std::move(of_each_host)}}};
 }
 
-/// What the workers of a job that succeeds have printed, in order.
-lines told_by(const gw::job_options& options, const std::string& hosts, const std::string& program = tells_gpus) {
+/// Runs a job that must succeed. Returns the lines with "has " that its workers printed, sorted.
+lines output_of(const gw::job_options& options, const std::string& hosts, const std::string& program = prints_gpus) {
   running_job job{options, hosts, script{program}};
   REQUIRE(failure_of(job.result()).empty());
-  lines told = job.await_lines("has ");
-  std::ranges::sort(told);
-  return told;
+  lines printed = job.await_lines("has ");
+  std::ranges::sort(printed);
+  return printed;
 }
 
 gw::placement_request single_gpus(std::size_t count) { return {std::vector<gw::resource_map>(count, {{"GPU", 1}})}; }
@@ -60,18 +60,18 @@ struct idle_job : running_job {
 };
 
 TEST_CASE("a worker sees its gang's GPUs on its host in local rank order, or only its own") {
-  auto options = asking(3, {{{"GPU", 1}}}, {{"GPU", 2}});
-  CHECK(told_by(options, two_hosts) == lines{"has 0 127.0.0.1 sees=0,1 GPU:0 as=0",
-                                             "has 1 127.0.0.1 sees=0,1 GPU:1 as=1",
-                                             "has 2 127.0.0.2 sees=0 GPU:0 as=0"});
+  auto options = options_for(3, {{{"GPU", 1}}}, {{"GPU", 2}});
+  CHECK(output_of(options, two_hosts) == lines{"has 0 127.0.0.1 sees=0,1 GPU:0 as=0",
+                                               "has 1 127.0.0.1 sees=0,1 GPU:1 as=1",
+                                               "has 2 127.0.0.2 sees=0 GPU:0 as=0"});
   SECTION("on request") { options.placement.own_devices_only = true; }
   SECTION("where they are configured to be taken whole") { options.nodes.front().whole_devices = {"GPU"}; }
-  CHECK(told_by(options, two_hosts).at(1) == "has 1 127.0.0.1 sees=1 GPU:1 as=0");
+  CHECK(output_of(options, two_hosts).at(1) == "has 1 127.0.0.1 sees=1 GPU:1 as=0");
 }
 
 TEST_CASE("workers follow their strategy, selector and slots") {
-  auto options = asking(2, {{{"GPU", 1}}}, {{"GPU", 4}});
-  const auto hosts_of = [&](const char* hosts) { return told_by(options, hosts, "echo has $HOROVOD_HOSTNAME"); };
+  auto options = options_for(2, {{{"GPU", 1}}}, {{"GPU", 4}});
+  const auto hosts_of = [&](const char* hosts) { return output_of(options, hosts, "echo has $HOROVOD_HOSTNAME"); };
   CHECK(hosts_of("127.0.0.1:1,127.0.0.2:2") == lines{"has 127.0.0.2", "has 127.0.0.2"});
   options.placement.strategy = gw::strategy::spread;
   CHECK(hosts_of(two_hosts) == lines{"has 127.0.0.1", "has 127.0.0.2"});
@@ -81,8 +81,8 @@ TEST_CASE("workers follow their strategy, selector and slots") {
 }
 
 TEST_CASE("workers of half a GPU in four one-GPU bundles are given four different devices") {
-  auto options = asking(4, {.resources = {{"GPU", 0.5}}, .group = single_gpus(4)}, {{"GPU", 4}});
-  const auto devices = [&] { return told_by(options, "127.0.0.1:4", "echo has $GANGWAY_DEVICES"); };
+  auto options = options_for(4, {.resources = {{"GPU", 0.5}}, .group = single_gpus(4)}, {{"GPU", 4}});
+  const auto devices = [&] { return output_of(options, "127.0.0.1:4", "echo has $GANGWAY_DEVICES"); };
   CHECK(devices() == lines{"has GPU:0", "has GPU:1", "has GPU:2", "has GPU:3"});
   options.placement.group.reset();
   CHECK(devices() == lines{"has GPU:0", "has GPU:0", "has GPU:1", "has GPU:1"});
@@ -92,8 +92,8 @@ TEST_CASE("a worker that asked for no device sees none, and a kind that is taken
   const gw::job_options options{.roles = {{.name = "chief", .max_workers = 1},
                                           {.name = "worker", .min_workers = 2, .placement = {{{"neuron_cores", 2}}}}},
                                 .nodes = {{.resources = {{"GPU", 2}, {"neuron_cores", 4}}}}};
-  CHECK(told_by(options, "127.0.0.1:8",
-                "echo has $RANK [${CUDA_VISIBLE_DEVICES-all}] [${NEURON_RT_VISIBLE_CORES-all}]") ==
+  CHECK(output_of(options, "127.0.0.1:8",
+                  "echo has $RANK [${CUDA_VISIBLE_DEVICES-all}] [${NEURON_RT_VISIBLE_CORES-all}]") ==
         lines{"has 0 [] []", "has 1 [] [0-1]", "has 2 [] [2-3]"});
 }
 
@@ -104,7 +104,7 @@ TEST_CASE("a job without resources leaves the variables alone, and has no ledger
 }
 
 TEST_CASE("a replacement gets the device that was freed, and survivors keep theirs") {
-  running_job job{asking(3, {{{"GPU", 1}}}, {{"GPU", 4}}), "127.0.0.1:4"};
+  running_job job{options_for(3, {{{"GPU", 1}}}, {{"GPU", 4}}), "127.0.0.1:4"};
   const auto before = job.await_group(3);
   const auto device_of = [&](int pid) {
     const std::string head = fmt::format("pid {} holds ", pid);
@@ -119,7 +119,7 @@ TEST_CASE("a replacement gets the device that was freed, and survivors keep thei
   job.finish();
 }
 
-TEST_CASE("the device of a worker that went unreplaced is free once its role has finished") {
+TEST_CASE("the device of a worker that is not replaced is free once its role has finished") {
   running_job job{{.roles = {{.name = "ps", .max_workers = 1}, {.name = "worker", .placement = {{{"GPU", 1}}}}},
                    .nodes = {{.resources = {{"GPU", 2}}}}},
                   "127.0.0.1:4"};
@@ -132,15 +132,15 @@ TEST_CASE("the device of a worker that went unreplaced is free once its role has
   CHECK(both.wait(60s));
 }
 
-TEST_CASE("a gang that fits elsewhere does not wait for a host's back-off") {
-  auto options = asking(1, {{{"GPU", 1}}}, {{"GPU", 1}});
+TEST_CASE("a gang that fits elsewhere does not wait for a host's backoff") {
+  auto options = options_for(1, {{{"GPU", 1}}}, {{"GPU", 1}});
   options.backoff = 1h;
-  CHECK(told_by(options, two_hosts, "test $HOROVOD_HOSTNAME != 127.0.0.1 && echo has $HOROVOD_HOSTNAME") ==
+  CHECK(output_of(options, two_hosts, "test $HOROVOD_HOSTNAME != 127.0.0.1 && echo has $HOROVOD_HOSTNAME") ==
         lines{"has 127.0.0.2"});
 }
 
-TEST_CASE("the driver answers while the probe of its threads is busy") {
-  struct held_probe {
+TEST_CASE("the driver still responds while a thread agent's probe blocks") {
+  struct blocking_probe {
     std::shared_ptr<std::promise<void>> entered = std::make_shared<std::promise<void>>();
     std::shared_future<void> released;
 
@@ -151,16 +151,16 @@ TEST_CASE("the driver answers while the probe of its threads is busy") {
     }
   };
   std::promise<void> release;
-  const held_probe probe{.released = release.get_future()};
+  const blocking_probe probe{.released = release.get_future()};
   const auto launch = gw::thread_launcher(gw::any_transport::of<gw::transport::tcp>(), [](gw::worker&) {}, probe);
-  const gw::driver job{asking(1, {}, {{"GPU", 1}}), {gw::discovery::fixed{"localhost:1"}, launch}};
+  const gw::driver job{options_for(1, {}, {{"GPU", 1}}), {gw::discovery::fixed{"localhost:1"}, launch}};
   REQUIRE(probe.entered->get_future().wait_for(60s) == std::future_status::ready);
   CHECK(gw::query_status(job.address(), job.secret(), 15s).workers.empty());
   release.set_value();
   CHECK(failure_of(job.wait(60s).value()).empty());
 }
 
-TEST_CASE("a role gives up workers over its minimum for another's devices") {
+TEST_CASE("a role above its minimum is preempted to free devices for a role below its minimum") {
   const gw::worker_placement one_gpu{{{"GPU", 1}}};
   running_job job{{.roles = {{.name = "ps", .max_workers = 1, .auxiliary = true, .placement = one_gpu},
                              {.name = "worker", .placement = one_gpu}},
@@ -168,7 +168,7 @@ TEST_CASE("a role gives up workers over its minimum for another's devices") {
                   two_hosts};
   job.await_group(2);
   job.set_hosts("127.0.0.2:4");
-  // The old ps leaves too: first if it has no state yet, and otherwise once it has handed that over.
+  // The old ps leaves too: first if it has no state yet, and otherwise after transferring it.
   job.await("worker_left", [](const gw::event& each) { return each.text("role") == "worker"; });
   const gw::event successor = job.await("worker_started");
   CHECK(successor.text("role") == "ps");
@@ -176,7 +176,7 @@ TEST_CASE("a role gives up workers over its minimum for another's devices") {
   job.finish();
 }
 
-TEST_CASE("a user's own devices are handed out, and workers are pinned near them") {
+TEST_CASE("a custom probe's devices are assigned, and workers are pinned near them") {
   running_job job{{.max_workers = 1, .placement = {.resources = {{"fpga", 1}}, .pin_cpus = true}},
                   "",
                   script{"echo has $FPGA_DEVICES $(grep Cpus_allowed_list /proc/self/status)"}};
@@ -187,7 +187,7 @@ TEST_CASE("a user's own devices are handed out, and workers are pinned near them
 }
 
 TEST_CASE("workers of slices come in slice order, with their variables") {
-  gw::job_options options = asking(4, {.slices = gw::slice_request{"v4", "2x2x2", 2}}, {{"TPU", 4}, {"CPU", 1}});
+  gw::job_options options = options_for(4, {.slices = gw::slice_request{"v4", "2x2x2", 2}}, {{"TPU", 4}, {"CPU", 1}});
   for (int host = 0; host < 4; ++host) {
     options.nodes.push_back({fmt::format("127.0.0.{}", host + 1),
                              {},
@@ -195,12 +195,12 @@ TEST_CASE("workers of slices come in slice order, with their variables") {
                               {"gangway/tpu-worker-id", host < 2 ? "1" : "0"},
                               {"gangway/tpu-pod-type", "v4-16"}}});
   }
-  CHECK(told_by(options, four_hosts, "echo has $RANK $HOROVOD_HOSTNAME $MEGASCALE_SLICE_ID/$MEGASCALE_NUM_SLICES") ==
+  CHECK(output_of(options, four_hosts, "echo has $RANK $HOROVOD_HOSTNAME $MEGASCALE_SLICE_ID/$MEGASCALE_NUM_SLICES") ==
         lines{"has 0 127.0.0.4 0/2", "has 1 127.0.0.2 0/2", "has 2 127.0.0.3 1/2", "has 3 127.0.0.1 1/2"});
 }
 
 TEST_CASE("a job gets all of its minimum or nothing, with the reason") {
-  auto options = asking(3, {{{"GPU", 1}}}, {{"GPU", 1}});
+  auto options = options_for(3, {{{"GPU", 1}}}, {{"GPU", 1}});
   options.placement.waits_for_hosts = GENERATE(false, true);
   options.elastic_timeout = options.placement.waits_for_hosts ? 8s : 600s;
   running_job job{options, two_hosts, script{"true"}};
@@ -208,15 +208,16 @@ TEST_CASE("a job gets all of its minimum or nothing, with the reason") {
   CHECK(job.events("worker_started").empty());
 }
 
-TEST_CASE("a placement that makes no sense is refused before anything starts") {
+TEST_CASE("an invalid placement is rejected before anything starts") {
   const auto refusal = [](const gw::job_options& options) {
     return std::string{support::error_of([&] { running_job{options, "", script{"true"}}; }).what()};
   };
-  CHECK_CONTAINS(refusal(asking(1, {{{"GPU", 1.5}}}, {})), "asks for 1.5 of \"GPU\"");
-  CHECK_CONTAINS(refusal(asking(1, {.resources = {{"GPU", 2}}, .group = single_gpus(2)}, {})), "fits in no bundle");
-  CHECK_CONTAINS(refusal(asking(3, {.group = single_gpus(2)}, {})), "have room for 2");
-  CHECK_CONTAINS(refusal(asking(1, {{{"slots", 1}}}, {})), "the driver's own");
-  CHECK_CONTAINS(refusal(asking(1, {}, {{"GPU", -1}})), "has -1 of \"GPU\"");
+  CHECK_CONTAINS(refusal(options_for(1, {{{"GPU", 1.5}}}, {})), "asks for 1.5 of \"GPU\"");
+  CHECK_CONTAINS(refusal(options_for(1, {.resources = {{"GPU", 2}}, .group = single_gpus(2)}, {})),
+                 "fits in no bundle");
+  CHECK_CONTAINS(refusal(options_for(3, {.group = single_gpus(2)}, {})), "have room for 2");
+  CHECK_CONTAINS(refusal(options_for(1, {{{"slots", 1}}}, {})), "reserved for the driver");
+  CHECK_CONTAINS(refusal(options_for(1, {}, {{"GPU", -1}})), "has -1 of \"GPU\"");
 }
 
 TEST_CASE("removing a group while one of its hosts is frozen or dying returns all capacity at once") {
@@ -245,7 +246,7 @@ TEST_CASE("two groups that each lost a host do not block each other") {
   }
   job.set_hosts(fmt::format("{}", fmt::join(left, ",")));
   job.await("hosts_changed", [](const gw::event& each) { return each.number("hosts") == 2; });
-  // Answers and news share one ordered link, so this answer comes after the news of the loss.
+  // Replies and updates share one ordered connection, so this reply follows the update about the loss.
   CHECK_FALSE(client.create(single_gpus(1)).wait(0s));
   CHECK(groups[0].wait(0s));
   CHECK(groups[1].placement_group().status().state == gw::placement_state::rescheduling);
@@ -277,7 +278,7 @@ TEST_CASE("a client's groups end with it unless they are detached, and with the 
   CHECK(support::error_of([&] { second.find("kept"); }).code() == gw::errc::peer_lost);
 }
 
-TEST_CASE("a group that is found while it is being removed is seen to go") {
+TEST_CASE("a group that is found while it is being removed is reported as removed") {
   idle_job job{"127.0.0.1:1", 1};
   gw::placement_client client = job.client();
   auto request = single_gpus(1);
@@ -289,7 +290,7 @@ TEST_CASE("a group that is found while it is being removed is seen to go") {
     made.remove();
     try {
       const gw::placement_group group = found.get();
-      REQUIRE(client.create(single_gpus(1)).wait(60s));  // This answer comes after the news of the removal.
+      REQUIRE(client.create(single_gpus(1)).wait(60s));  // This reply follows the update about the removal.
       REQUIRE(group.status().state == gw::placement_state::removed);
     } catch (const gw::error& too_late) {
       REQUIRE(too_late.code() == gw::errc::out_of_range);
@@ -298,7 +299,7 @@ TEST_CASE("a group that is found while it is being removed is seen to go") {
 }
 
 TEST_CASE("removing a role's group ends the workers in it") {
-  auto options = asking(1, {.group = single_gpus(1)}, {{"GPU", 1}});
+  auto options = options_for(1, {.group = single_gpus(1)}, {{"GPU", 1}});
   options.placement.group->name = "train";
   running_job job{options, "127.0.0.1:1", script{"exec sleep 600"}};
   job.await("worker_started");
@@ -307,4 +308,4 @@ TEST_CASE("removing a role's group ends the workers in it") {
   CHECK_CONTAINS(failure_of(job.result()), "the placement group of role worker was removed");
 }
 
-}  // namespace with_resources
+}  // namespace

@@ -28,11 +28,11 @@ gw::worker_result result_of(const gw::job_result& result, int pid) {
   return *found;
 }
 
-running_job::running_job(gw::job_options options, const std::string& hosts, std::vector<std::string> quirks,
+running_job::running_job(gw::job_options options, const std::string& hosts, std::vector<std::string> behaviors,
                          bool any_program) {
   set_hosts(hosts);
-  quirks.insert(quirks.begin(), folder.path());
-  start(std::move(options), {.program = subject, .arguments = std::move(quirks)}, any_program);
+  behaviors.insert(behaviors.begin(), folder.path());
+  start(std::move(options), {.program = subject, .arguments = std::move(behaviors)}, any_program);
 }
 
 running_job::running_job(gw::job_options options, const std::string& hosts, const script& program) {
@@ -83,7 +83,8 @@ void running_job::wait_until(const std::string& what, const std::function<bool()
     held = holds();
     return held || (!events_.empty() && events_.back().name == "job_finished");
   });
-  if (!held) throw std::runtime_error{fmt::format("waited in vain for {}:\n{}", what, record())};
+  if (!held)
+    throw std::runtime_error{fmt::format("timed out, or the job ended, while waiting for {}:\n{}", what, record())};
 }
 
 gw::event running_job::await(const std::string& name, const std::function<bool(const gw::event&)>& is_wanted) {

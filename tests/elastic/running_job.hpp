@@ -22,21 +22,21 @@ class driver;
 namespace gw = gangway;
 using namespace std::chrono_literals;
 
-/// What `subject.cpp` must publish, however far it got: a count, and the sum of the numbers below it.
+/// Checks the output of `subject.cpp`, however long it ran: a count, and the sum of the numbers below it.
 bool is_right_answer(const std::string& published);
 
-/// A real driver in this process, with real agents and workers, and a record of all that it reports.
+/// A real driver in this process, with real agents and workers, and a log of its events and output.
 class running_job {
  public:
   using pids = std::vector<int>;
 
-  /// A script for `sh`, in the job's folder: a program that does not use the library.
+  /// A program that does not use the library: a script for `sh`, run in the job's folder.
   struct script {
     std::string text;
   };
 
-  /// The workers run `subject.cpp`.
-  running_job(gw::job_options options, const std::string& hosts, std::vector<std::string> quirks = {},
+  /// The workers run `subject.cpp`, with `behaviors` as arguments.
+  running_job(gw::job_options options, const std::string& hosts, std::vector<std::string> behaviors = {},
               bool any_program = false);
   running_job(gw::job_options options, const std::string& hosts, const script& program);
   ~running_job();
@@ -46,13 +46,13 @@ class running_job {
   /// A list that is malformed makes discovery fail.
   void set_hosts(const std::string& hosts);
 
-  /// Gives one worker an order that `subject.cpp` knows.
-  void tell(int pid, const std::string& order) const { folder.write(fmt::format("{}-{}", order, pid), ""); }
+  /// Sends one worker a command of `subject.cpp`: "leave", "hang" or "chatter".
+  void tell(int pid, const std::string& command) const { folder.write(fmt::format("{}-{}", command, pid), ""); }
 
-  /// The next such event since the one last awaited. These throw, with the whole record, if it does not come.
+  /// Waits for the next matching event after the last one awaited. Each `await` call throws with the log on a timeout.
   gw::event await(const std::string& name, const std::function<bool(const gw::event&)>& is_wanted = nullptr);
 
-  /// The pid of the next agent to start there.
+  /// The pid of the next agent to start on that host.
   int await_agent(const std::string& host) {
     const auto is_there = [&](const gw::event& each) { return each.text("host") == host; };
     return static_cast<int>(await("agent_started", is_there).number("pid"));

@@ -1,5 +1,6 @@
-// The job that the tests disturb. It adds up the numbers from 0 until the file `stop` appears in its folder, and
-// publishes how far it got and the sum. Run as `elastic_subject FOLDER [QUIRK...]`, it drives four workers itself.
+// The job that the tests inject faults into. It adds up the numbers from 0 until the file `stop` appears in its folder,
+// and publishes how far it got and the sum. Run as `elastic_subject FOLDER [BEHAVIOR...]`, it drives four workers
+// itself.
 
 #include <cstdio>
 #include <filesystem>
@@ -21,7 +22,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-struct tally {
+struct totals {
   gw::work_items items{std::uint64_t{1} << 40};
   std::uint64_t counted = 0;
   std::uint64_t sum = 0;
@@ -36,40 +37,40 @@ void hang_while(const std::function<bool()>& holds) {
 
 struct subject {
   fs::path folder;
-  std::set<std::string> quirks;
+  std::set<std::string> behaviors;
 
   void operator()(gw::worker& worker) const {
-    if (quirks.contains("soaks")) return soak(worker, folder);
-    if (quirks.contains("grandchild")) start_escaping_grandchild();
-    if (quirks.contains("throws") || quirks.contains("throws-on-" + worker.host())) {
+    if (behaviors.contains("soaks")) return soak(worker, folder);
+    if (behaviors.contains("grandchild")) start_escaping_grandchild();
+    if (behaviors.contains("throws") || behaviors.contains("throws-on-" + worker.host())) {
       throw std::runtime_error{"the program's own error"};
     }
-    if (quirks.contains("misuses")) throw gw::error{gw::errc::bad_input, "line 3 is wrong"};
+    if (behaviors.contains("misuses")) throw gw::error{gw::errc::bad_input, "line 3 is wrong"};
     if (exists(folder / "return")) return;
-    if (quirks.contains("lingers")) std::atexit([] { hang_while([] { return true; }); });
+    if (behaviors.contains("lingers")) std::atexit([] { hang_while([] { return true; }); });
     for (const gw::worker_device& each : worker.devices()) {
       std::printf("pid %d holds %s %d as %d\n", ::getpid(), each.kind.c_str(), each.index, each.ordinal);
     }
-    gw::state<tally> state{{}, {.folder = checkpoint_folder()}};
+    gw::state<totals> state{{}, {.folder = checkpoint_folder()}};
     worker.elastic(state, [&](gw::process_group& group) {
       for (bool is_first = true; !step(worker, group, *state); is_first = false) {
         is_first ? state.checkpoint() : state.commit();
         if (is_first) std::printf("generation %lu has committed in rank %d\n", group.generation(), group.rank());
         if (state.commits() == 5) std::puts("five commits");
-        if (quirks.contains("crashes")) std::_Exit(7);
+        if (behaviors.contains("crashes")) std::_Exit(7);
         std::this_thread::sleep_for(2ms);  // Leaves the cores to other tests.
       }
-      if (quirks.contains("leaves-late")) worker.leave();
+      if (behaviors.contains("leaves-late")) worker.leave();
       worker.publish(fmt::format("{} {}\n", state->counted, state->sum));
     });
-    if (quirks.contains("leaves-late")) std::this_thread::sleep_for(8500ms);  // Outlasts the grace period.
+    if (behaviors.contains("leaves-late")) std::this_thread::sleep_for(8500ms);  // Outlasts the grace period.
   }
 
-  /// True once any member has seen the order to stop.
-  bool step(gw::worker& worker, gw::process_group& group, tally& state) const {
-    if (is_told("leave")) worker.leave();
-    hang_while([this] { return is_told("hang"); });
-    if (is_told("chatter")) std::printf("chatter\n%*s\n", 500'000, "");
+  /// True once any member has seen the file `stop`.
+  bool step(gw::worker& worker, gw::process_group& group, totals& state) const {
+    if (has_command("leave")) worker.leave();
+    hang_while([this] { return has_command("hang"); });
+    if (has_command("chatter")) std::printf("chatter\n%*s\n", 500'000, "");
     std::array<std::uint64_t, 3> found{0, 0, worker.role() != "ps" && exists(folder / "stop")};
     for (const auto item : state.items.take(group, 60)) found = {found[0] + 1, found[1] + item, found[2]};
     group.allreduce(found, gw::sum);
@@ -80,15 +81,17 @@ struct subject {
 
   fs::path checkpoint_folder() const {
     constexpr std::string_view elsewhere = "checkpoints-in-";
-    for (const std::string& quirk : quirks) {
-      if (quirk.starts_with(elsewhere)) return quirk.substr(elsewhere.size());
+    for (const std::string& behavior : behaviors) {
+      if (behavior.starts_with(elsewhere)) return behavior.substr(elsewhere.size());
     }
-    return quirks.contains("checkpoints") ? folder / "checkpoints" : "";
+    return behaviors.contains("checkpoints") ? folder / "checkpoints" : "";
   }
 
-  bool is_told(std::string_view order) const { return exists(folder / fmt::format("{}-{}", order, ::getpid())); }
+  bool has_command(std::string_view command) const {
+    return exists(folder / fmt::format("{}-{}", command, ::getpid()));
+  }
 
-  /// A daemon's trick: a session of its own, and a parent that is gone.
+  /// Starts a daemonized grandchild: it has its own session, and its parent has exited.
   static void start_escaping_grandchild() {
     gw::detail::child_process{{.program = "sh",
                                .arguments = {"-c", "setsid sh -c 'echo grandchild $$; exec sleep 600' &"},
@@ -97,7 +100,7 @@ struct subject {
   }
 };
 
-/// Finds one device if the folder has a file that names the CPU near it.
+/// Reports one device if `file` exists. The file holds the number of the CPU near that device.
 struct fpga_probe {
   fs::path file;
 
@@ -121,12 +124,12 @@ int main(int argc, char** argv) {
   if (argc < 2) return 2;
   const subject work{argv[1], {argv + 2, argv + argc}};
   gw::job_options options{.start_workers = 4, .on_event = print};
-  if (work.quirks.contains("impatient")) options.heartbeat_timeout = 8s;
+  if (work.behaviors.contains("short-heartbeat-timeout")) options.heartbeat_timeout = 8s;
   const gw::job<gw::discovery::fixed, gw::transport::automatic, fpga_probe> job{
       gw::discovery::fixed{"127.0.0.1:2,127.0.0.2:2"}, options, {work.folder / "fpga-near"}};
   const int status = job.run(argc, argv, work);
   try {
-    if (work.quirks.contains("twice")) static_cast<void>(job.execute(work));
+    if (work.behaviors.contains("twice")) static_cast<void>(job.execute(work));
   } catch (const gw::error& refusal) {
     std::puts(refusal.what());
   }

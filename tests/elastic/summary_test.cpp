@@ -1,3 +1,5 @@
+// A job's generation history, time lost and summary text.
+
 #include <future>
 #include <thread>
 
@@ -19,21 +21,21 @@ gw::event was_revoked(const char* cause, const char* role = "worker") {
   return {"generation_revoked", {{"role", role}, {"cause", cause}}};
 }
 
-gw::job_result account_of(gw::detail::control::chronicle& story, gw::duration end) {
-  story.note({"job_finished"}, end);
+gw::job_result result_at(gw::detail::control::generation_history& history, gw::duration end) {
+  history.on_event({"job_finished"}, end);
   gw::job_result result;
-  story.list_in(result);
+  history.add_to(result);
   return result;
 }
 
-TEST_CASE("a summary tells the generations, who was lost and why, and the time lost") {
-  gw::detail::control::chronicle story;
-  story.note(became_ready(1, 0, 0), 1s);
-  story.note(was_revoked("rank 2 froze"), 31s);
-  story.note(was_revoked("one that never formed"), 32s);
-  story.note(became_ready(3, 70, 12), 33s);
-  story.note(became_ready(4, 90, 0.5), 50s);
-  gw::job_result result = account_of(story, 100s);
+TEST_CASE("a summary lists the generations, who was lost and why, and the time lost") {
+  gw::detail::control::generation_history history;
+  history.on_event(became_ready(1, 0, 0), 1s);
+  history.on_event(was_revoked("rank 2 froze"), 31s);
+  history.on_event(was_revoked("one that never formed"), 32s);
+  history.on_event(became_ready(3, 70, 12), 33s);
+  history.on_event(became_ready(4, 90, 0.5), 50s);
+  gw::job_result result = result_at(history, 100s);
   result.workers = {{.ending = gw::fate::lost, .cause = "rank 2 froze"},
                     {.ending = gw::fate::failed, .cause = "two\nlines"},
                     {.ending = gw::fate::left}};
@@ -46,21 +48,21 @@ TEST_CASE("a summary tells the generations, who was lost and why, and the time l
         "  failed: two lines\n");
 }
 
-TEST_CASE("roles that wait at the same time do not add up, and a job may end in the wait") {
-  gw::detail::control::chronicle story;
-  story.note(became_ready(1, 0, 0, "trainer"), 0s);
-  story.note(became_ready(2, 0, 0, "ps"), 0s);
-  story.note(was_revoked("gone", "ps"), 4s);
-  story.note(was_revoked("gone", "trainer"), 5s);
-  const gw::job_result result = account_of(story, 10s);
+TEST_CASE("time lost by two roles at once counts once, also if the job ends while they regroup") {
+  gw::detail::control::generation_history history;
+  history.on_event(became_ready(1, 0, 0, "trainer"), 0s);
+  history.on_event(became_ready(2, 0, 0, "ps"), 0s);
+  history.on_event(was_revoked("gone", "ps"), 4s);
+  history.on_event(was_revoked("gone", "trainer"), 5s);
+  const gw::job_result result = result_at(history, 10s);
   CHECK(result.time_lost == 6s);
   CHECK_CONTAINS(summary(result), "generation 1 of trainer: 4 workers for 5.000 s, then 5.000 s lost: gone\n");
 }
 
-TEST_CASE("a long job's summary stays short, and its totals whole") {
-  gw::detail::control::chronicle story;
-  for (int number = 1; number <= 5000; ++number) story.note(became_ready(number, 0, 1), number * 10s);
-  const gw::job_result result = account_of(story, 50'010s);
+TEST_CASE("a long job's summary stays short, and its totals stay exact") {
+  gw::detail::control::generation_history history;
+  for (int number = 1; number <= 5000; ++number) history.on_event(became_ready(number, 0, 1), number * 10s);
+  const gw::job_result result = result_at(history, 50'010s);
   CHECK(result.generations.size() == 1000);
   CHECK(result.time_lost == 4999s);
   CHECK_CONTAINS(summary(result), "after 13 h 53 min: 5000 generations");
@@ -81,7 +83,7 @@ TEST_CASE("the time lost counts from the last commit, not from when the loss was
       if (group.generation() > 1 || is_announced.wait_for(2min) != std::future_status::ready) return;
       state.commit();
       group.barrier();
-      std::this_thread::sleep_for(200ms);  // The work that is undone.
+      std::this_thread::sleep_for(200ms);  // Work that the loss rolls back.
       if (group.rank() == 1) self.cancel();
       group.barrier();
     });

@@ -1,3 +1,5 @@
+// The Perfetto trace of a job.
+
 #include <csignal>
 #include <future>
 #include <thread>
@@ -20,12 +22,12 @@ gw::job_result traced_pair(const std::filesystem::path& file, const gw::worker::
   return job.execute([&](gw::worker& self) { self.elastic(body); });
 }
 
-TEST_CASE("a trace has every call of every rank, with those that overlap on rows of their own") {
+TEST_CASE("a trace has every call of every rank, with overlapping calls on separate rows") {
   const support::scratch folder;
   const auto file = folder.write("a trace.json", R"([{"ph":"stale)");
   const auto result = traced_pair(file, [](gw::process_group& group) {
-    std::array<float, 4> values{}, letter{};
-    auto arrival = group.receive(1 - group.rank(), letter, 7, gw::nonblocking);
+    std::array<float, 4> values{}, incoming{};
+    auto arrival = group.receive(1 - group.rank(), incoming, 7, gw::nonblocking);
     for (int step = 0; step < 50; ++step) group.allreduce(values, gw::sum);
     group.send(1 - group.rank(), values, 7);
     arrival.wait();
@@ -82,7 +84,7 @@ TEST_CASE("a trace that cannot be written is an error that names it") {
   CHECK_CONTAINS(failure_of(traced_pair("/dev/full", idle)), "cannot write /dev/full: No space left");
 }
 
-TEST_CASE("a timeline counts the calls that it has no room for") {
+TEST_CASE("a full trace buffer counts the calls that it drops") {
   using gw::detail::trace_buffer;
   trace_buffer recorded{gw::clock::now()};
   const std::array<char, trace_buffer::most_lanes + 2> keys{};
@@ -103,7 +105,7 @@ TEST_CASE("a timeline counts the calls that it has no room for") {
   CHECK(second.omitted == 0);
 }
 
-TEST_CASE("a trace says what it leaves out, and once full still has stages and the calls that never ended") {
+TEST_CASE("a full trace marks what it omits, and still records stages, unfinished calls and the driver's events") {
   const support::scratch folder;
   gw::detail::control::job_trace written{folder / "trace.json", 2000};
   for (int number = 0; number < 100; ++number) {
@@ -112,17 +114,21 @@ TEST_CASE("a trace says what it leaves out, and once full still has stages and t
     const gw::detail::call_span open{.call = {gw::detail::call_kind::scan}, .begin = at + 2ms, .end = at + 3ms};
     written.add(1, {"a \"quoted\" n\xE4me", {at + 3ms, {{{"stage", at, at + 1ms}}, {finished}}, {{}, {open}}, 3}});
   }
+  written.add(gw::event{"from_worker"}, 2s, true);
+  written.add(gw::event{"from_driver"}, 2s, false);
   written.close();
   const support::trace seen{support::contents_of(folder / "trace.json")};
   CHECK(seen.find("\"quoted\"", "stage").size() == 100);
   CHECK(seen.find("", "barrier").size() < 10);
   CHECK(seen.find("", "calls omitted").at(0).has(R"("count":3)"));
   CHECK(seen.find("driver", "trace is full").size() == 1);
+  CHECK(seen.find("driver", "from_worker").empty());
+  CHECK(seen.find("driver", "from_driver").size() == 1);
   REQUIRE(seen.find("", "scan").size() == 1);
   CHECK(seen.find("", "scan")[0].has("unfinished"));
 }
 
-TEST_CASE("a worker's wall clock counts in a trace only as far as it can be right") {
+TEST_CASE("a worker's clock offset in a trace is bounded by its round trip to the driver") {
   const auto noon = std::chrono::system_clock::time_point{} + 12h;
   const gw::detail::control::trace_config terms{noon, 5s};
   CHECK(terms.elapsed_at(noon + 1ms, 3ms) == 5001ms);

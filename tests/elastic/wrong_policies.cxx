@@ -1,4 +1,4 @@
-// Each policy here lacks one member, which the compiler's complaint must name.
+// Each policy here lacks one member, which the compiler's error must name.
 
 #include <gangway/discovery/fixed.hpp>
 #include <gangway/job.hpp>
@@ -9,8 +9,8 @@ struct discovery {
   gw::host_list find_hosts(gw::deadline);
 };
 
-struct restless_transport {
-  explicit restless_transport(const gw::membership&);
+struct transport_without_arm {
+  explicit transport_without_arm(const gw::membership&);
   std::string address();
   void connect(int, const std::string&);
   std::size_t send(int, std::span<const std::byte>, std::span<const std::byte>);
@@ -18,13 +18,13 @@ struct restless_transport {
   int descriptor();
 };
 
-struct transport : restless_transport {
-  using restless_transport::restless_transport;
+struct transport : transport_without_arm {
+  using transport_without_arm::transport_without_arm;
   bool arm();
 };
 
 struct probe {};
 
 using without_discover = gw::job<discovery, transport>;
-using without_arm = gw::job<gw::discovery::fixed, restless_transport>;
+using without_arm = gw::job<gw::discovery::fixed, transport_without_arm>;
 using without_devices = gw::job<gw::discovery::fixed, transport, probe>;

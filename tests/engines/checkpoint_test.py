@@ -1,4 +1,4 @@
-"""`gangway cut --checkpoint`. The engines' own files resume a job whose host was killed, and one that was requeued."""
+"""`gangway cut --checkpoint`. The tests for each engine cover resuming after a killed host and after a requeue."""
 
 import signal
 
@@ -28,7 +28,7 @@ class Checkpoint(EngineTest):
         self.assert_resumed(again, 60)
         self.assertEqual((run.errors, again.errors), ("", "gangway: resuming from saved, where 60% is done\n"))
 
-    def test_sigterm_saves_whatever_the_interval(self):
+    def test_sigterm_saves_regardless_of_the_interval(self):
         need_root()
         gate = self.gate_at(40)
         run = self.cut(self.graph, "-n", 2, interval=1000)
@@ -41,7 +41,7 @@ class Checkpoint(EngineTest):
         self.assert_right_cut(again)
         self.assert_resumed(again, 45)
 
-    def test_other_files_are_refused(self):
+    def test_a_checkpoint_of_other_input_files_is_refused(self):
         self.assert_right_cut(self.cut(self.graph))
         other = Graph(self.folder / "other", seed=1)
         self.assert_refused(self.cut(other, "-n", 2), "dataset")

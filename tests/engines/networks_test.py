@@ -1,4 +1,4 @@
-"""Jobs form on networks that are not the plainest."""
+"""Jobs form on unusual networks: IPv6 only, broken name resolution, and several interfaces."""
 
 from harness import EngineTest, Hosts, Sshd, main
 
@@ -21,7 +21,7 @@ class Networks(EngineTest):
             run = self.gangway(*self.graph.cut, "-n", 5, "--slots-per-host", 1, "--listen", 0, on=hosts.head)
             started = run.expect("driver_started")
             shown, port = started["address"].rsplit(":", 1)
-            self.assertNotEqual(shown, "172.17.0.1", "docker0 leads to no other host")
+            self.assertNotEqual(shown, "172.17.0.1", "other hosts cannot reach docker0")
             address = f"[{hosts.head.address}]:{port}" if "ipv6" in shapes else f"{hosts.head.address}:{port}"
             self.assertIn(address, started["addresses"].split())
             for node in hosts.nodes:
@@ -31,7 +31,7 @@ class Networks(EngineTest):
         self.assert_cut_on(hosts, COUNTS, launch)
         self.assertEqual([each.finish() for each in joined], ["", "", ""])
 
-    def test_ipv6_alone(self):
+    def test_ipv6_only(self):
         hosts = self.through_ssh("ipv6")
         self.assert_right_cut(self.gangway(*self.graph.cut, "-n", 2, "--transport", "tcp", on=hosts.head))
 

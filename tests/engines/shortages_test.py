@@ -26,7 +26,7 @@ class Shortages(EngineTest):
         self.assertEqual(again.events("generation_ready")[0]["commit"], 2)
 
     @unittest.skipIf(SANITIZED, "a sanitizer needs descriptors of its own")
-    def test_with_any_number_of_descriptors_a_job_is_right_or_says_what_it_lacks(self):
+    def test_with_any_number_of_descriptors_a_job_succeeds_or_reports_the_limit(self):
         command = [GANGWAY, *self.graph.cut, "-n", 2, "--checkpoint", "saved"]
         statuses = []
         for limit in range(4, 200):

@@ -1,4 +1,4 @@
-"""One job goes through many random faults. docs/limits.md gives the method and the variables."""
+"""One job runs through many random faults. docs/limits.md describes the method and the variables."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from harness import EngineTest, main
-from soak import Census, Job, Storm, report
+from soak import Injector, Job, LeakCheck, report
 
 FAULTS = int(os.environ.get("GANGWAY_SOAK_FAULTS", "40"))
 SEED = int(os.environ.get("GANGWAY_SOAK_SEED", "1"))
@@ -15,7 +15,7 @@ LOG = os.environ.get("GANGWAY_SOAK_LOG")
 
 
 def right_digests(rounds):
-    """What the state holds after 0, 1, 2... rounds, if each item counts once."""
+    """The expected digest after 0, 1, 2... rounds, if each item is counted once."""
     digests = [0]
     for first in range(0, rounds * Job.ROUND_ITEMS, Job.ROUND_ITEMS):
         squares = sum((item + 1) ** 2 for item in range(first, first + Job.ROUND_ITEMS))
@@ -24,16 +24,16 @@ def right_digests(rounds):
 
 
 class Soak(EngineTest):
-    def test_one_job_outlasts_all_the_faults(self):
+    def test_one_job_survives_all_the_faults(self):
         job = Job(self, TIMEOUT)
-        storm, census = Storm(job, SEED), Census(job)
-        legs = max(6, FAULTS // 200)
+        injector, leaks = Injector(job, SEED), LeakCheck(job)
+        phases = max(6, FAULTS // 200)
         try:
-            storm.calm()
-            for leg in range(legs):
-                storm.rage(len(range(leg, FAULTS, legs)))
-                storm.calm()
-                census.take()
+            injector.restore()
+            for phase in range(phases):
+                injector.inject(len(range(phase, FAULTS, phases)))
+                injector.restore()
+                leaks.sample()
             job.finish()
         except AssertionError:
             print(f"\nseed {SEED}", *job.journal.timeline()[-60:], sep="\n", file=sys.stderr)
@@ -41,44 +41,44 @@ class Soak(EngineTest):
         finally:
             if LOG:
                 Path(LOG).write_text("\n".join(job.journal.timeline()) + "\n")
-        print(f"\nseed {SEED}: {report(job, census)}", file=sys.stderr)
+        print(f"\nseed {SEED}: {report(job, leaks)}", file=sys.stderr)
 
         for check in (self.check_state, self.check_commits, self.check_blame):
             with self.subTest(check.__name__):
                 check(job.journal)
         with self.subTest("growth"):
-            self.assertEqual(census.growth(), [])
+            self.assertEqual(leaks.growth(), [])
         with self.subTest("files"):
             self.assertEqual(list(job.scratch.iterdir()), [])
             self.assertEqual(
                 [each for each in (self.folder / "checkpoints").iterdir() if each.suffix != ".checkpoint"], []
             )
-        # A host that the last stall has parted from the driver may be left trying to get back.
+        # A host that lost the driver in a late stall may still be trying to reconnect.
         for name in job.commands.keys() - job.journal.joined:
             job.commands[name].signal()
 
     def check_state(self, journal):
-        """Every member of every generation holds what it should, and so the same, and the answer comes once."""
-        digests = right_digests(max(held.commit for held in journal.holdings))
-        self.assertEqual([held for held in journal.holdings if held.digest != digests[held.commit]][:5], [])
+        """Every member of every generation has the expected digest, and the answer is published once."""
+        digests = right_digests(max(held.commit for held in journal.snapshots))
+        self.assertEqual([held for held in journal.snapshots if held.digest != digests[held.commit]][:5], [])
         last = journal.named("generation_ready")[-1]
-        ends = [held for held in journal.holdings if held.when == "ends" and held.generation == last["generation"]]
-        # What a member has printed may be lost with it.
+        ends = [held for held in journal.snapshots if held.when == "ends" and held.generation == last["generation"]]
+        # A lost member's last output may be missing.
         lost = {event["pid"] for event in journal.named("worker_lost") if event["time"] > last["time"]}
         self.assertEqual({held.pid for held in ends} - lost, set(last["pids"]) - lost)
         self.assertEqual({(held.commit * Job.ROUND_ITEMS, held.digest) for held in ends}, set(journal.answers))
         self.assertEqual(len(journal.answers), 1)
 
     def check_commits(self, journal):
-        """A group starts from no older a commit than any of its members held in the group before."""
-        newest = {held.generation: held.commit for held in journal.holdings if held.when == "commits"}
+        """A group that has a survivor of the previous group starts from that group's last commit or a later one."""
+        newest = {held.generation: held.commit for held in journal.snapshots if held.when == "commits"}
         groups = journal.named("generation_ready")
         for before, after in zip(groups, groups[1:], strict=False):
             if set(before["pids"]) & set(after["pids"]):
                 self.assertGreaterEqual(after["commit"], newest.get(before["generation"], before["commit"]), after)
 
     def check_blame(self, journal):
-        """The program has no fault of its own, so no worker crashes, or is said to have thrown."""
+        """The program is correct, so no worker may crash or be reported as having thrown."""
         causes = [event["cause"] for event in journal.named("worker_lost")]
         self.assertEqual([cause for cause in causes if re.search(r", in rank \d+ \(", cause)], [])
         self.assertEqual(

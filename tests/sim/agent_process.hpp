@@ -10,15 +10,15 @@
 
 namespace sim {
 
-/// The real `agent_machine`, on a host whose processes are models.
+/// The real `agent_machine`, on a host whose worker processes are simulated.
 class agent_process final : public process {
  public:
-  /// Makes a process on this host, for the agent to start.
+  /// Creates a worker process on this host, which the agent then starts.
   std::function<worker_process&(const start_worker&)> spawn;
   host_inventory survey;
   bool abandoned = false;
 
-  agent_process(surroundings& around, agent_id id) : around_{around}, world_{around.stage}, id_{id} {}
+  agent_process(shared_context& context, agent_id id) : context_{context}, world_{context.env}, id_{id} {}
 
   void start() {
     world_.in(*this, world_.random.up_to(30ms), [this] {
@@ -30,74 +30,74 @@ class agent_process final : public process {
 
   void receive(const message& what) override {
     machine_->receive(world_.now(), what);
-    react();
+    process_outputs();
   }
 
   void disconnected() override {
     if (ignores_driver()) return;
     machine_->disconnected({gw::errc::peer_lost, "the driver closed the connection"});
-    react();
+    process_outputs();
   }
 
   void report(message news) {
     world_.in(*this, 0s, [this, news = std::move(news)] {
       if (const auto* exited = std::get_if<worker_exited>(&news)) children_.erase(exited->worker);
       if (machine_) machine_->report(news);
-      if (machine_) react();
+      if (machine_) process_outputs();
     });
   }
 
-  /// The driver has given up on it, though it may not know that yet.
+  /// The driver has given up on this agent, which may not know that yet.
   void abandon() {
     abandoned = true;
     for (const auto& [id, child] : children_) child->abandoned = true;
   }
 
-  /// Its keeper takes its workers with it.
+  /// Kills the agent and, as the real subreaper would, its workers.
   void kill() {
     if (!std::exchange(alive, false)) return;
-    if (link != 0) world_.close_up(link);
+    if (connection != 0) world_.close_up(connection);
     for (const auto& [id, child] : children_) child->signal(SIGKILL);
   }
 
  private:
-  bool ignores_driver() const { return around_.plan.broken == rule::agents_follow_the_driver; }
+  bool ignores_driver() const { return context_.plan.broken == rule::agents_follow_the_driver; }
 
   void tick() {
     if (ignores_driver()) machine_->receive(world_.now(), heartbeat{});
     machine_->tick(world_.now());
-    react();
+    process_outputs();
     world_.in(*this, 50ms, [this] { tick(); });
   }
 
-  void react() {
-    for (const auto& order : machine_->take_orders()) {
-      if (const auto* wanted = std::get_if<start_worker>(&order)) {
+  void process_outputs() {
+    for (const auto& next : machine_->take_orders()) {
+      if (const auto* wanted = std::get_if<start_worker>(&next)) {
         start_child(*wanted);
-      } else if (const auto* ports = std::get_if<find_ports>(&order)) {
+      } else if (const auto* ports = std::get_if<find_ports>(&next)) {
         machine_->report(ports_found{std::vector<std::uint16_t>(ports->count, 1)});
-      } else if (const auto found = children_.find(std::get<signal_worker>(order).worker); found != children_.end()) {
-        found->second->signal(std::get<signal_worker>(order).signal);
+      } else if (const auto found = children_.find(std::get<signal_worker>(next).worker); found != children_.end()) {
+        found->second->signal(std::get<signal_worker>(next).signal);
       }
     }
-    for (message& each : machine_->take_messages()) world_.send_up(link, std::move(each));
+    for (message& each : machine_->take_messages()) world_.send_up(connection, std::move(each));
     if (!machine_->finished()) return;
     require(std::ranges::none_of(children_, [](const auto& child) { return child.second->alive; }),
             "an agent outlives its workers");
     kill();
   }
 
-  void start_child(const start_worker& order) {
+  void start_child(const start_worker& next) {
     for (const auto& [id, child] : children_) {
-      require(!child->alive || child->slot != order.slot, "a slot holds one process");
+      require(!child->alive || child->slot != next.slot, "a slot runs at most one process");
     }
-    worker_process& child = *(children_[order.worker] = &spawn(order));
-    child.tell_agent = [this](message news) { report(std::move(news)); };
+    worker_process& child = *(children_[next.worker] = &spawn(next));
+    child.report_to_agent = [this](message news) { report(std::move(news)); };
     child.start();
-    machine_->report(worker_spawned{order.worker, child.pid});
+    machine_->report(worker_spawned{next.worker, child.pid});
   }
 
-  surroundings& around_;
+  shared_context& context_;
   world& world_;
   agent_id id_;
   std::optional<agent_machine> machine_;

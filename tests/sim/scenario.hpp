@@ -13,37 +13,37 @@ namespace sim {
 enum class program : std::uint8_t {
   elastic,
   plain,         ///< Does not use the library.
-  always_fails,  ///< Uses it, and throws at the same step every time.
+  always_fails,  ///< Uses the library, and throws at the same step every time.
 };
 
-/// A rule of the protocol that can be broken on purpose, to show that the checks notice.
+/// A protocol rule that a run can break on purpose, to show that the checker detects it.
 enum class rule : std::uint8_t {
   none,
   ranks_are_distinct,
   ready_only_outside_a_group,
-  ready_tells_the_commits,
+  ready_reports_commits,
   lost_state_is_an_error,
   done_only_when_done,
-  only_the_living_beat,
+  only_running_workers_heartbeat,
   agents_follow_the_driver,
-  witnesses_are_named,
-  devices_are_booked_once,
+  loss_names_its_reporter,
+  devices_are_assigned_once,
 };
 
 inline constexpr std::array rule_names{"none",
                                        "ranks are distinct",
                                        "a worker is ready only outside a group",
-                                       "ready tells the commits held",
+                                       "ready reports the commits held",
                                        "lost state is an error",
                                        "a worker is done only when it is",
-                                       "only a running worker beats",
+                                       "only a running worker sends heartbeats",
                                        "agents end with the driver",
-                                       "a loss names its witness",
-                                       "a device is booked once"};
+                                       "a loss names the rank that saw it",
+                                       "a device is assigned once"};
 
 inline constexpr const char* own_error = "the program's own error";
 
-/// Everything that a seed decides before the run.
+/// The job and the fault settings of one run, derived from its seed.
 struct scenario {
   std::uint64_t seed = 0;
   gw::job_options options;
@@ -51,9 +51,9 @@ struct scenario {
   program runs = program::elastic;
   bool any_program = false;
   bool checkpoints = false;
-  bool gentle = false;  ///< Hosts come and go and workers are preempted, but nothing breaks. So no work may be lost.
+  bool planned_changes_only = false;  ///< Only host changes and preemptions occur, so no work may be lost.
   bool kills_driver = false;
-  bool preempts = false;  ///< The whole job.
+  bool preempts = false;  ///< The whole job is preempted.
   std::uint64_t steps = 40;
   duration step_time = 120ms;
   duration latency = 1ms;
@@ -66,13 +66,13 @@ struct scenario {
   }
 
   static scenario from(std::uint64_t seed) {
-    dice random{~seed};
+    random_source random{~seed};
     scenario made{.seed = seed, .options = quick_options()};
     made.runs = random.one_in(8) ? program::plain : random.one_in(15) ? program::always_fails : program::elastic;
     made.any_program = made.runs == program::plain || random.one_in(5);
     made.checkpoints = random.one_in(2);
-    made.gentle = made.runs == program::elastic && random.one_in(4);
-    made.kills_driver = !made.gentle && random.one_in(15);
+    made.planned_changes_only = made.runs == program::elastic && random.one_in(4);
+    made.kills_driver = !made.planned_changes_only && random.one_in(15);
     made.preempts = made.runs != program::always_fails && random.one_in(15);
     made.latency = random.up_to(3ms);
     made.fault_interval = 50ms + random.up_to(1500ms);
@@ -84,7 +84,7 @@ struct scenario {
   }
 
  private:
-  void choose_sizes(dice& random) {
+  void choose_sizes(random_source& random) {
     int slots_wanted = 1;
     const int roles = random.one_in(4) ? 2 : 1;
     for (int index = 0; index < roles; ++index) {
@@ -101,8 +101,8 @@ struct scenario {
     }
   }
 
-  /// Each host has about as many GPUs as its slots can use, so that every one is handed on again and again.
-  void choose_resources(dice& random) {
+  /// Each host has about as many GPUs as its slots can use, so that every GPU is reassigned many times.
+  void choose_resources(random_source& random) {
     const double share = std::array{0.3, 0.5, 1.0, 2.0}[random.between(0, 3)];
     const int sharers = share < 1 ? static_cast<int>(1 / share) : 1;
     options.nodes.push_back({.resources = {{"GPU", 2}}});
@@ -114,18 +114,18 @@ struct scenario {
       if (sizes.name == "ps" && random.one_in(2)) continue;
       const gw::strategy strategy = random.one_in(2) ? gw::strategy::pack : gw::strategy::spread;
       sizes.placement = {.resources = {{"GPU", share}}, .strategy = strategy};
-      // A group that moves takes its workers along, which can cost work.
-      if (gentle || !random.one_in(3)) continue;
+      // Moving a placement group restarts its workers, which can lose work.
+      if (planned_changes_only || !random.one_in(3)) continue;
       const std::vector bundles(sizes.min_workers, sizes.placement.resources);
       sizes.placement = {sizes.placement.resources};
       sizes.placement.group = {.bundles = bundles, .strategy = strategy, .release_on_loss = random.one_in(3)};
     }
   }
 
-  void choose_policies(dice& random) {
+  void choose_policies(random_source& random) {
     if (random.one_in(3)) options.progress_timeout = 2s;
     options.drop_hosts_whole = random.one_in(8);
-    if (gentle || runs == program::always_fails) return;
+    if (planned_changes_only || runs == program::always_fails) return;
     if (random.one_in(4)) options.grace_period = 300ms;
     options.cooldown = {1s, 4s};
     options.job_failure_limit = 1000;

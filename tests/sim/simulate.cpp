@@ -1,9 +1,9 @@
-// Runs the real driver, agent and regrouping logic in a simulated world.
+// Runs the real driver, agent and worker state machines against a simulated clock and network.
 //
 //     simulate seeds FIRST COUNT   random jobs under random faults
-//     simulate trace SEED          one of those, with its events
-//     simulate broken-rules        each rule in turn is broken on purpose, and must be caught
-//     simulate scale MEMBERS       what a regrouping costs at a tenth of that size, and at that size
+//     simulate trace SEED          one such job, printing its events
+//     simulate broken-rules        breaks each protocol rule in turn; the checker must detect it
+//     simulate scale MEMBERS       the cost of a regrouping at a tenth of that size, and at that size
 
 #include <cstdio>
 #include <span>
@@ -11,13 +11,13 @@
 
 #include <fmt/ranges.h>
 
-#include "sim/faults.hpp"
+#include "sim/fault_injector.hpp"
 
 namespace sim {
 namespace {
 
 int run_seeds(std::uint64_t first, std::uint64_t count) {
-  std::map<std::string, long> marks;
+  std::map<std::string, long> counts;
   int failures = 0;
   for (std::uint64_t seed = first; seed < first + count && failures < 10; ++seed) {
     simulation run{scenario::from(seed)};
@@ -27,13 +27,13 @@ int run_seeds(std::uint64_t first, std::uint64_t count) {
       fmt::print("seed {} FAILED: {}\n", seed, broken.what());
       ++failures;
     }
-    for (const auto& [mark, times] : run.judge.marks) marks[mark] += times;
+    for (const auto& [name, times] : run.checker.counts) counts[name] += times;
   }
-  for (const auto& [mark, times] : marks) fmt::print("{:>10} {}\n", times, mark);
-  // A simulation that never reaches the rare branches proves little.
+  for (const auto& [name, times] : counts) fmt::print("{:>10} {}\n", times, name);
+  // Require coverage of the rare branches.
   for (const char* rare : {"losses: evicted", "losses: froze", "losses: stuck", "losses: agent", "losses: grace",
                            "host_barred", "worker_left", "devices handed out", "jobs that failed as they should"}) {
-    if (count < 1000 || marks.contains(rare)) continue;
+    if (count < 1000 || counts.contains(rare)) continue;
     fmt::print("FAILED: no seed reached '{}'\n", rare);
     ++failures;
   }
@@ -42,9 +42,9 @@ int run_seeds(std::uint64_t first, std::uint64_t count) {
 
 int trace(std::uint64_t seed) {
   simulation run{scenario::from(seed)};
-  const moment start = run.stage.now();
+  const time_point start = run.env.now();
   run.on_event = [&](const gw::event& what) {
-    fmt::print("{:9.4f} {}", gw::detail::in_seconds(run.stage.now() - start), what.name);
+    fmt::print("{:9.4f} {}", gw::detail::in_seconds(run.env.now() - start), what.name);
     for (const auto& [name, value] : what.fields) {
       std::visit([&name = name](const auto& held) { fmt::print(" {}={}", name, held); }, value);
     }
@@ -62,7 +62,7 @@ bool is_caught(rule broken) {
     try {
       simulation run{plan};
       run_with_faults(run);
-    } catch (const breach& caught) {
+    } catch (const violation& caught) {
       fmt::print("'{}' broken: seed {} fails with '{}'\n", name, seed, caught.what());
       return true;
     }
@@ -77,7 +77,7 @@ int break_rules() {
   return missed == 0 ? 0 : 1;
 }
 
-/// Gives the messages for each member that it takes to get over one death.
+/// Returns the messages per member that recovery from one death takes.
 double regroup_at(int members) {
   scenario plan{.seed = 1, .options = scenario::quick_options(), .steps = 3, .step_time = 1s};
   plan.options.roles = {{.min_workers = members - 1, .max_workers = members}};
@@ -85,7 +85,7 @@ double regroup_at(int members) {
   plan.options.replace_lost = false;
   for (int host = 0; host * 10 < members; ++host) plan.hosts.push_back({fmt::format("host{}", host), 10});
   simulation run{plan};
-  int& generations = run.judge.marks["generation_ready"];
+  int& generations = run.checker.counts["generation_ready"];
   require(run.run_until([&] { return generations == 1; }, 10s), "the job starts");
   const duration start_time = std::exchange(run.driver_time, {});
   run.messages = 0;

@@ -18,13 +18,13 @@ namespace gw = gangway;
 using namespace gangway::detail::control;
 using namespace std::chrono_literals;
 using gw::duration;
-using moment = gw::clock::time_point;
+using time_point = gw::clock::time_point;
 using action = std::function<void()>;
 
-/// Standard distributions differ between libraries, and a seed must mean the same everywhere.
-class dice {
+/// Random numbers without the standard distributions, which differ between libraries. A seed must be portable.
+class random_source {
  public:
-  explicit dice(std::uint64_t seed) : bits_{seed} {}
+  explicit random_source(std::uint64_t seed) : bits_{seed} {}
 
   int between(int least, int most) { return least + static_cast<int>(bits_() % (most - least + 1)); }
   bool one_in(int chances) { return between(1, chances) == 1; }
@@ -42,68 +42,70 @@ class dice {
 struct process {
   int pid = 0;
   std::string host;
-  connection_id link = 0;
+  connection_id connection = 0;
   bool alive = true;
   bool frozen = false;
-  std::vector<action> backlog;  ///< What has come due while it is frozen.
+  std::vector<action> backlog;  ///< Actions that came due while it was frozen.
 
   virtual ~process() = default;
   virtual void receive(const message& what) = 0;
   virtual void disconnected() = 0;
 };
 
-/// Time, and a network that behaves as TCP does: a link delivers in order, late at times, and holds everything back
-/// while its host is cut off.
+/// A simulated clock, and a network that behaves like TCP: a connection delivers in order, with random delays, and
+/// buffers everything while its host is partitioned. "Up" is towards the driver.
 class world {
  public:
   world(std::uint64_t seed, duration latency) : random{seed}, latency_{latency}, encodes_{seed % 4 == 0} {}
 
-  dice random;
+  random_source random;
   std::function<void(connection_id, message)> driver_receives;
   std::function<void(connection_id)> driver_sees_close;
 
-  moment now() const { return now_; }
+  time_point now() const { return now_; }
   duration delay() { return random.up_to(random.one_in(50) ? latency_ * 10 : latency_); }
   duration longest_delay() const { return latency_ * 10; }
 
-  void after(duration wait, action what) { agenda_.emplace(now_ + wait, std::move(what)); }
+  void after(duration wait, action what) { queue_.emplace(now_ + wait, std::move(what)); }
 
-  /// Happens only if the process still lives, and not while it is frozen.
+  /// Schedules an action in a process. It is skipped if the process is dead, and deferred while it is frozen.
   void in(process& who, duration wait, action what) {
     after(wait, [&who, what = std::move(what)]() mutable { run_in(who, std::move(what)); });
   }
 
-  /// False once nothing is left to happen by `limit`.
-  bool step(moment limit) {
-    if (agenda_.empty() || agenda_.begin()->first > limit) return false;
-    auto next = agenda_.extract(agenda_.begin());
+  /// Runs the next action. Returns false if none is due by `limit`.
+  bool step(time_point limit) {
+    if (queue_.empty() || queue_.begin()->first > limit) return false;
+    auto next = queue_.extract(queue_.begin());
     now_ = next.key();
     next.mapped()();
     return true;
   }
 
   void connect(process& who) {
-    wires_.push_back({.far_end = &who});
-    who.link = wires_.size();
+    connections_.push_back({.peer = &who});
+    who.connection = connections_.size();
   }
-  process& far_end(connection_id link) { return *wires_[link - 1].far_end; }
+  process& process_on(connection_id connection) { return *connections_[connection - 1].peer; }
 
-  void send_up(connection_id link, message what) {
-    carry(link, &wire::up, [this, link, what = travelled(std::move(what))] { driver_receives(link, what); });
+  void send_up(connection_id connection, message what) {
+    transmit(connection, &connection_state::up,
+             [this, connection, what = round_trip(std::move(what))] { driver_receives(connection, what); });
   }
-  void close_up(connection_id link) {
-    carry(link, &wire::up, [this, link] { driver_sees_close(link); });
+  void close_up(connection_id connection) {
+    transmit(connection, &connection_state::up, [this, connection] { driver_sees_close(connection); });
   }
-  void send_down(connection_id link, message what) {
-    carry(link, &wire::down, [&who = far_end(link), what = travelled(std::move(what))] {
+  void send_down(connection_id connection, message what) {
+    transmit(connection, &connection_state::down, [&who = process_on(connection), what = round_trip(std::move(what))] {
       run_in(who, [&who, what] { who.receive(what); });
     });
   }
-  void close_down(connection_id link) {
-    carry(link, &wire::down, [&who = far_end(link)] { run_in(who, [&who] { who.disconnected(); }); });
+  void close_down(connection_id connection) {
+    transmit(connection, &connection_state::down,
+             [&who = process_on(connection)] { run_in(who, [&who] { who.disconnected(); }); });
   }
   void close_all_down() {
-    for (connection_id link = 1; link <= wires_.size(); ++link) close_down(link);
+    for (connection_id connection = 1; connection <= connections_.size(); ++connection) close_down(connection);
   }
 
   static void thaw(process& who) {
@@ -111,18 +113,18 @@ class world {
     for (action& what : std::exchange(who.backlog, {})) run_in(who, std::move(what));
   }
 
-  bool is_cut_off(const std::string& host) const { return held_back_.contains(host); }
-  void cut_off(const std::string& host) { held_back_[host]; }
+  bool is_partitioned(const std::string& host) const { return buffered_.contains(host); }
+  void partition(const std::string& host) { buffered_[host]; }
   void heal(const std::string& host) {
-    if (auto held = held_back_.extract(host)) {
+    if (auto held = buffered_.extract(host)) {
       for (const action& what : held.mapped()) what();
     }
   }
 
  private:
-  struct wire {
-    process* far_end;
-    moment up, down;  ///< When the last thing sent in each direction arrives.
+  struct connection_state {
+    process* peer;
+    time_point up, down;  ///< The arrival time of the last message in each direction.
   };
 
   static void run_in(process& who, action what) {
@@ -130,23 +132,23 @@ class world {
     if (who.alive) what();
   }
 
-  message travelled(message what) const { return encodes_ ? decode(encode(std::move(what))) : std::move(what); }
+  message round_trip(message what) const { return encodes_ ? decode(encode(std::move(what))) : std::move(what); }
 
-  void carry(connection_id link, moment wire::* direction, action arrival) {
-    moment& last = wires_[link - 1].*direction;
+  void transmit(connection_id connection, time_point connection_state::* direction, action arrival) {
+    time_point& last = connections_[connection - 1].*direction;
     last = std::max(last, now_ + delay());
-    after(last - now_, [this, link, arrival = std::move(arrival)] {
-      const auto held = held_back_.find(far_end(link).host);
-      held == held_back_.end() ? arrival() : held->second.push_back(arrival);
+    after(last - now_, [this, connection, arrival = std::move(arrival)] {
+      const auto held = buffered_.find(process_on(connection).host);
+      held == buffered_.end() ? arrival() : held->second.push_back(arrival);
     });
   }
 
   duration latency_;
   bool encodes_;
-  moment now_{1h};
-  std::multimap<moment, action> agenda_;
-  std::deque<wire> wires_;
-  std::map<std::string, std::vector<action>> held_back_;
+  time_point now_{1h};
+  std::multimap<time_point, action> queue_;
+  std::deque<connection_state> connections_;
+  std::map<std::string, std::vector<action>> buffered_;
 };
 
 }  // namespace sim

@@ -46,20 +46,20 @@ GANGWAY_INLINE std::optional<job_result> driver::wait(deadline until) const {
 }
 
 GANGWAY_INLINE void driver::preempt() {
-  runtime_->tell([](detail::control::driver_machine& machine) { machine.preempt(); });
+  runtime_->post_input([](detail::control::driver_machine& machine) { machine.preempt(); });
 }
 
 GANGWAY_INLINE void driver::cancel() { runtime_->stop({errc::revoked, "the job was cancelled"}); }
 
 GANGWAY_INLINE void driver::interrupt(int signal) {
-  runtime_->tell([signal](detail::control::driver_machine& machine) {
+  runtime_->post_input([signal](detail::control::driver_machine& machine) {
     machine.stop({errc::revoked, fmt::format("the job was stopped by signal {} ({})", signal, ::strsignal(signal))},
                  signal);
   });
 }
 
 GANGWAY_INLINE void driver::signal_workers(int signal) {
-  runtime_->tell([signal](detail::control::driver_machine& machine) { machine.signal_workers(signal); });
+  runtime_->post_input([signal](detail::control::driver_machine& machine) { machine.signal_workers(signal); });
 }
 
 }  // namespace gangway

@@ -42,7 +42,7 @@ inline void validate_role(const role& given) {
     reject(fmt::format("no size from {} to {} is a multiple of {}", given.min_workers, given.max_workers,
                        given.size_multiple));
   }
-  seating_of(given);
+  static_cast<void>(placement_spec{given});  // The constructor checks the placement.
 }
 
 inline void validate_duration(std::string_view name, std::optional<duration> length) {

@@ -1,8 +1,8 @@
 """The parts of soak_test.py."""
 
-from .census import Census
+from .injector import Injector
 from .job import Job
+from .leak_check import LeakCheck
 from .report import report
-from .storm import Storm
 
-__all__ = ["Census", "Job", "Storm", "report"]
+__all__ = ["Injector", "Job", "LeakCheck", "report"]

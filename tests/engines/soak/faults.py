@@ -1,4 +1,4 @@
-"""Each fault is a generator. It strikes, and then yields each condition that it must wait for."""
+"""Each fault is a generator. It injects the fault, then yields each condition that it must wait for."""
 
 import itertools
 import signal
@@ -13,12 +13,12 @@ def lasting(seconds):
 
 
 class Faults:
-    MOST_ABSENT = 2  # Of the three hosts that come and go.
+    MOST_ABSENT = 2  # Of the three hosts that may be removed.
 
     def __init__(self, job):
         self._job, self._journal, self._hosts = job, job.journal, job.hosts
-        self.taken = set()  # The victims and hosts of the faults under way, which others must not undo.
-        # The weight, the fault, and what it can strike.
+        self.taken = set()  # The targets of the faults in progress. Other faults must leave them alone.
+        # The weight, the fault, and a function that lists its possible targets.
         self._kinds = [
             (30, self.kill_worker, self._workers),
             (10, self.preempt_worker, self._workers),
@@ -38,18 +38,18 @@ class Faults:
             (10, self.add_host, self._absent),
         ]
 
-    def draw(self, dice, absent):
-        """A fault, what it can strike, and how many hosts will be absent after it."""
+    def draw(self, rng, absent):
+        """Picks a fault. Returns it, its targets function, and the number of hosts absent after it."""
         change = {self.withdraw_host: 1, self.power_off_host: 1, self.add_host: -1}
         kinds = [kind for kind in self._kinds if 0 <= absent + change.get(kind[1], 0) <= self.MOST_ABSENT]
         kinds = [kind for kind in kinds if kind[2] != self._pairs or absent < self.MOST_ABSENT]
-        _, fault, targets = dice.choices(kinds, [weight for weight, *_ in kinds])[0]
+        _, fault, targets = rng.choices(kinds, [weight for weight, *_ in kinds])[0]
         return fault, targets, absent + change.get(fault, 0)
 
     # A target is a tuple, of one process or of hosts.
 
     def _free(self, processes):
-        spared = {self._job.HAVEN, *self.taken}
+        spared = {self._job.SAFE_HOST, *self.taken}
         return [(each,) for each in processes if not {each, each.host} & spared and not each.has_ended()]
 
     def _workers(self):
@@ -60,7 +60,7 @@ class Faults:
 
     def _nodes(self):
         present = self._journal.joined & self._job.commands.keys()
-        return [(name,) for name in sorted(present - self.taken - {self._job.HAVEN})]
+        return [(name,) for name in sorted(present - self.taken - {self._job.SAFE_HOST})]
 
     def _pairs(self):
         return [one + other for one, other in itertools.combinations(self._nodes(), 2)]
@@ -68,7 +68,7 @@ class Faults:
     def _absent(self):
         return [(name,) for name in self._job.absent if name not in self.taken]
 
-    def _missed(self, name):
+    def _dropped(self, name):
         return lambda: name not in self._journal.joined
 
     # Processes. One that stays frozen must be killed by the job.
@@ -104,43 +104,43 @@ class Faults:
         return self._paused(agent, seconds)
 
     def freeze_host(self, name, seconds):
-        """It wakes up once the job has gone on without it."""
+        """Stops every process of the host until the driver has dropped it."""
         host = self._hosts[name]
         others = {each.pid for each in self.taken if isinstance(each, Victim)}
         victims = [Victim(each.pid, host) for each in host.processes() if each.pid not in others]
         for each in victims:
             each.signal(signal.SIGSTOP)
-        yield self._missed(name)
+        yield self._dropped(name)
         for each in victims:
             each.signal(signal.SIGCONT)
             each.release()
 
-    # Partitions. A flicker heals by itself, and a cut only once the job has dealt with it.
+    # Partitions. A flicker heals after a set time. A cut heals only after the job has reacted to it.
 
-    def _parted(self, names, is_over):
+    def _partitioned(self, names, is_over):
         self._hosts.cut(*names)
         yield is_over()
         self._hosts.heal(*names)
 
     def flicker_to_driver(self, name, seconds):
-        return self._parted((name, "head"), lambda: lasting(seconds))
+        return self._partitioned((name, "head"), lambda: lasting(seconds))
 
     def flicker_between_hosts(self, one, other, seconds):
-        return self._parted((one, other), lambda: lasting(seconds))
+        return self._partitioned((one, other), lambda: lasting(seconds))
 
     def cut_from_driver(self, name, seconds):
-        return self._parted((name, "head"), lambda: self._missed(name))
+        return self._partitioned((name, "head"), lambda: self._dropped(name))
 
     def cut_from_all(self, name, seconds):
-        return self._parted((name,), lambda: self._missed(name))
+        return self._partitioned((name,), lambda: self._dropped(name))
 
     def cut_between_hosts(self, one, other, seconds):
         def is_dealt_with():
-            """The group gets on again, by an eviction or because those two have nothing to say to each other."""
+            """The group commits again, after an eviction or because the two hosts exchange no messages."""
             commits = self._journal.commits
             return lambda: self._journal.commits > commits + 1
 
-        return self._parted((one, other), is_dealt_with)
+        return self._partitioned((one, other), is_dealt_with)
 
     # Hosts.
 
@@ -148,14 +148,14 @@ class Faults:
         command = self._job.commands.pop(name)
         command.signal(signal.SIGTERM)
         yield lambda: not command.running
-        yield self._missed(name)
+        yield self._dropped(name)
 
     def power_off_host(self, name, seconds):
         command = self._job.commands.pop(name)
         self._hosts.kill(name)
         self._hosts[name].forget_connections()
         yield lambda: not command.running
-        yield self._missed(name)
+        yield self._dropped(name)
         self._hosts.heal(name)
 
     def add_host(self, name, seconds):

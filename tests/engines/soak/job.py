@@ -1,4 +1,4 @@
-"""The job that is soaked, its hosts and its processes."""
+"""The job under test, its hosts and its processes."""
 
 import contextlib
 import os
@@ -11,7 +11,7 @@ from .journal import Journal
 
 
 class Victim:
-    """A process of a host, held so that no other that gets its pid can be struck in its place."""
+    """A process of a host. It is held by a pidfd, so that a signal cannot hit another process that reuses its pid."""
 
     def __init__(self, pid, host):
         self.pid, self.host = pid, host.name
@@ -39,10 +39,10 @@ class Victim:
 
 
 class Job:
-    """The driver is on `head`, and the other hosts join it. No fault is aimed at the `HAVEN`."""
+    """The driver is on `head`, and the other hosts join it. No fault targets `SAFE_HOST`."""
 
     SLOTS = {"head": 1, "n1": 1, "n2": 2, "n3": 1, "n4": 1}
-    HAVEN = "n1"
+    SAFE_HOST = "n1"
     FULL_SIZE = sum(SLOTS.values())
     ROUND_ITEMS, ROUND_SECONDS = 60, 0.02  # As in tests/elastic/soak.hpp.
 
@@ -73,7 +73,7 @@ class Job:
         self.commands[name] = self._test.launch(*command, on=self.hosts[name], env={"TMPDIR": self.scratch})
 
     def follow(self):
-        """Catches up with the job, which must still be running, as must each host's command."""
+        """Reads new events, and checks that the job and each host's command are still running."""
         for event in self.journal.read():
             started = {"worker_started": self.workers, "agent_started": self.agents}.get(event["event"])
             if started is not None:
@@ -85,7 +85,7 @@ class Job:
             if not command.running:
                 if f"has a host named {name} already" not in command.errors:
                     command.fail(f"{name} has given up: {command.errors}")
-                self.add_host(name)  # It was back before the driver had missed it.
+                self.add_host(name)  # It rejoined before the driver had noticed its loss.
 
     def finish(self):
         (self._test.folder / "stop").touch()

@@ -1,4 +1,4 @@
-"""What the job has told so far, by its events and by the lines that its members print."""
+"""The job's history so far, from its events and from the lines that its members print."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple
 
 
-class Holding(NamedTuple):
+class Snapshot(NamedTuple):
     """The state that a member has as its group `begins`, `commits` or `ends`."""
 
     when: str
@@ -35,13 +35,13 @@ class Tail:
 class Journal:
     def __init__(self, run):
         self._events, self._output = Tail(run.events_file), Tail(run.output_file)
-        self.events, self.holdings, self.answers = [], [], []
-        self.joined = set()  # The names of the hosts that the driver now has a link to.
-        self.group = None  # The `generation_ready` of the group that works now, if one does.
+        self.events, self.snapshots, self.answers = [], [], []
+        self.joined = set()  # The names of the hosts that are connected to the driver.
+        self.group = None  # The `generation_ready` of the running group, if there is one.
         self.commits = self.commits_of_group = self.formings = 0  # Counts, which a rollback does not lower.
 
     def read(self):
-        """Catches up, and gives the new events."""
+        """Reads new events and output. Returns the new events."""
         news = [json.loads(line) for line in self._events.new_lines()]
         for event in news:
             self._note(event)
@@ -49,14 +49,14 @@ class Journal:
             if word == "answer":
                 self.answers.append(tuple(map(int, numbers)))
                 continue
-            self.holdings.append(held := Holding(word, *map(int, numbers)))
+            self.snapshots.append(held := Snapshot(word, *map(int, numbers)))
             if word == "commits":
                 self.commits += 1
                 self.commits_of_group += bool(self.group) and self.group["generation"] == held.generation
         return news
 
     def add(self, name, **fields):
-        """An event of the test's own."""
+        """Records an event of the test itself, such as a fault."""
         self.events.append({"time": time.time(), "event": name, **fields})
 
     def named(self, *names):

@@ -1,97 +1,109 @@
 #pragma once
 
-#include <algorithm>
-#include <optional>
+#include <memory>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/counted.hpp>
-#include <gangway/core/detail/overloaded.hpp>
-#include <gangway/elastic/detail/driver/membership/exit_handler.hpp>
-#include <gangway/elastic/detail/driver/membership/restart_group.hpp>
-#include <gangway/elastic/detail/driver/membership/role_rendezvous.hpp>
-#include <gangway/elastic/detail/driver/services/join_service.hpp>
-#include <gangway/elastic/detail/driver/services/placement_service.hpp>
-#include <gangway/elastic/detail/driver/services/registration_service.hpp>
-#include <gangway/elastic/detail/driver/state/status_snapshot.hpp>
-#include <gangway/elastic/detail/protocol/join_messages.hpp>
+#include <gangway/discovery/host.hpp>
+#include <gangway/elastic/detail/driver/driver_setup.hpp>
+#include <gangway/elastic/detail/driver/effects.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
+#include <gangway/elastic/options.hpp>
+#include <gangway/elastic/status.hpp>
 
 namespace gangway::detail::control {
 
-/// All of the driver's decisions, with no I/O, threads or clock. Call `advance` with the time, then tell it what has
-/// happened, then carry out `take_effects`. Call again by `next_tick` even if nothing happens.
+class driver_state;
+class exit_handler;
+class failure_tracker;
+class join_service;
+class placement_service;
+class registration_service;
+class restart_group;
+class role_rendezvous;
+class scheduler;
+struct host_record;
+struct worker_record;
+
+/// The driver as a state machine: all of its decisions, with no I/O, threads or clock. It routes each input to the
+/// component that handles it, then lets every component reconcile.
+///
+/// For each step, call `set_time`, report the inputs, and perform `take_effects`. Take a step by `next_tick` even if
+/// there is no input.
 class driver_machine {
  public:
   driver_machine(const job_options& options, driver_setup setup, clock::time_point now);
   driver_machine(const driver_machine&) = delete;
   driver_machine& operator=(const driver_machine&) = delete;
+  ~driver_machine();
 
-  void advance(clock::time_point now) { job_.now = now; }
-  clock::time_point next_tick() const { return std::min(next_check_, staff_.hosts.next_review()); }
+  void set_time(clock::time_point now);
+  clock::time_point next_tick() const;
 
-  void discovered(const host_list& hosts) { joiners_.discovered(hosts); }
+  void on_discovery(const host_list& hosts);
 
-  void receive(connection_id link, const message& what);
+  void on_message(connection_id connection, const message& what);
 
-  /// To be called once for every link, whoever closed it.
-  void closed(connection_id link);
+  /// Call this once for every connection, whichever side closed it.
+  void on_closed(connection_id connection);
 
-  /// `why` continues "the agent".
-  void agent_failed(agent_id agent, const std::string& why);
+  /// `why` is a predicate for "the agent", such as "exited with status 1".
+  void on_agent_failed(agent_id agent, const std::string& why);
 
-  /// A host that the launcher can never reach is a mistake if it is there from the start, and else just a bad host.
-  void launch_failed(agent_id agent, const error& why);
+  /// A host that the launcher can never reach fails the job if no worker has started yet. Later it is just a bad host.
+  void on_launch_failed(agent_id agent, const error& why);
 
-  /// Callers wait that the driver cannot accept. A job that has begun may do without them.
-  void stalled(const std::string& why);
+  /// The driver cannot accept a pending connection. This fails the job only if no generation has formed yet.
+  void on_accept_failed(const std::string& why);
 
-  void stop(wire_error why, int passed_signal = 0) { job_.stop(std::move(why), passed_signal); }
+  /// Ends the job now. A nonzero `signal` is sent to the workers, which then have the grace period to exit.
+  void stop(wire_error why, int signal = 0);
 
-  void signal_workers(int number);
+  void signal_workers(int signal);
 
   /// Ends the job at each group's next commit.
   void preempt();
 
   std::vector<effect> take_effects();
 
-  job_status status() const { return status_of(job_, gang_.has_value()); }
+  /// The job's status, without its recent events.
+  job_status status() const;
+
+  /// Whether the job failed because a role stayed below its minimum size.
+  bool lacked_workers() const;
 
  private:
-  static wire_error preempted() { return {errc::revoked, "the job was preempted"}; }
+  void on_worker_message(worker_record& worker, const message& what);
+  void on_worker_event(const worker_record& worker, const worker_event& emitted);
+  void on_agent_message(host_record& host, const message& what);
 
-  void hear(worker_record& worker, const message& what);
-
-  void hear(host_record& host, const message& what);
-
-  void hear_of(worker_record& worker, const worker_spawned& news) { reception_.note_started(worker, news.pid); }
-  void hear_of(worker_record& worker, const worker_died& /*news*/) { departures_.vanished(worker); }
-  void hear_of(worker_record& worker, const worker_exited& news);
-  void hear_of(worker_record& worker, const worker_paused& news);
-  void hear_of(worker_record& worker, const worker_printed& news);
+  /// The worker that an agent's message is about, or null if that agent is no longer responsible for it.
+  worker_record* worker_of(const host_record& host, worker_id id);
 
   void check_deadlines();
 
-  void settle();
+  /// Moves the job towards its desired state: accounts for exits, schedules workers, and forms groups.
+  void reconcile();
 
-  void conclude();
+  void finish();
 
+  // The components are held by pointer so that the runtime compiles without their headers.
   driver_setup setup_;
-  registry job_;
-  staffing staff_;
-  host_desk joiners_{job_, staff_, setup_.own_host};
-  failure_record failures_;
-  departures departures_{job_, staff_, failures_};
-  std::vector<role_group> groups_;  ///< One for each role.
-  std::optional<gang> gang_;        ///< Stands in for them until a worker says hello.
-  std::optional<client_desk> clients_;
-  reception reception_{setup_, job_, staff_, joiners_, clients_, gang_};
+  std::unique_ptr<driver_state> job_;
+  std::unique_ptr<scheduler> scheduler_;
+  std::unique_ptr<failure_tracker> failures_;
+  std::unique_ptr<exit_handler> exits_;
+  std::unique_ptr<join_service> joins_;
+  std::unique_ptr<placement_service> placements_;  ///< Null in a job without resources.
+  std::unique_ptr<restart_group> gang_;      ///< Replaces `rendezvous_` until a worker registers. Null after that.
+  std::vector<role_rendezvous> rendezvous_;  ///< By role.
+  std::unique_ptr<registration_service> registrations_;
+
   clock::time_point next_check_;
-  clock::time_point next_beat_;
-  clock::time_point drain_by_;
-  bool ended_ = false;
+  clock::time_point next_heartbeat_;
+  clock::time_point drain_deadline_;
+  bool has_finished_ = false;
 };
 
 }  // namespace gangway::detail::control

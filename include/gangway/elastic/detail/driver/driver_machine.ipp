@@ -1,183 +1,247 @@
 #pragma once
 
+#include <algorithm>
+#include <csignal>
+#include <utility>
+#include <variant>
+
+#include <gangway/core/detail/counted.hpp>
 #include <gangway/elastic/detail/driver/driver_machine.hpp>
-#include <gangway/elastic/detail/protocol/join_messages.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
+#include <gangway/elastic/detail/driver/membership/exit_handler.hpp>
+#include <gangway/elastic/detail/driver/membership/restart_group.hpp>
+#include <gangway/elastic/detail/driver/membership/role_rendezvous.hpp>
+#include <gangway/elastic/detail/driver/services/join_service.hpp>
+#include <gangway/elastic/detail/driver/services/placement_service.hpp>
+#include <gangway/elastic/detail/driver/services/registration_service.hpp>
+#include <gangway/elastic/detail/driver/state/status_snapshot.hpp>
 
 namespace gangway::detail::control {
 
+inline wire_error job_preempted() { return {errc::revoked, "the job was preempted"}; }
+
 GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver_setup setup, clock::time_point now)
-    : setup_{std::move(setup)}, job_{options, now}, staff_{job_, setup_.seed}, next_check_{now}, next_beat_{now} {
-  for (std::size_t role = 0; role < job_.roles.size(); ++role) {
-    groups_.emplace_back(job_, staff_.hosts, failures_, role);
+    : setup_{std::move(setup)},
+      job_{std::make_unique<driver_state>(options, now)},
+      scheduler_{std::make_unique<scheduler>(*job_, setup_.seed)},
+      failures_{std::make_unique<failure_tracker>()},
+      exits_{std::make_unique<exit_handler>(*job_, *scheduler_, *failures_)},
+      joins_{std::make_unique<join_service>(*job_, *scheduler_, setup_.own_host)},
+      next_check_{now},
+      next_heartbeat_{now} {
+  job_->networks.loopback = setup_.loopback;
+  for (std::size_t role = 0; role < job_->roles.size(); ++role) {
+    rendezvous_.emplace_back(*job_, scheduler_->hosts, *failures_, role);
   }
-  job_.networks.loopback = setup_.loopback;
-  if (setup_.any_program) gang_.emplace(job_, staff_);
-  if (staff_.ledger) clients_.emplace(job_, *staff_.ledger);
+  if (setup_.any_program) gang_ = std::make_unique<restart_group>(*job_, *scheduler_);
+  if (scheduler_->ledger) placements_ = std::make_unique<placement_service>(*job_, *scheduler_->ledger);
+  registrations_ =
+      std::make_unique<registration_service>(setup_, *job_, *scheduler_, *joins_, placements_.get(), gang_);
 }
 
-GANGWAY_INLINE void driver_machine::receive(connection_id link, const message& what) {
-  const auto known = reception_.peer_on(link);
-  if (!known) return reception_.greet(link, what, ended_);
-  if (worker_record* worker = reception_.worker_on(link, *known)) return hear(*worker, what);
-  if (host_record* host = staff_.hosts.of(known->agent)) return hear(*host, what);
-  joiners_.receive(link, what);
-  if (clients_) clients_->receive(link, what);
+GANGWAY_INLINE driver_machine::~driver_machine() = default;
+
+GANGWAY_INLINE void driver_machine::set_time(clock::time_point now) { job_->now = now; }
+
+GANGWAY_INLINE clock::time_point driver_machine::next_tick() const {
+  return std::min(next_check_, scheduler_->hosts.next_scheduling());
 }
 
-GANGWAY_INLINE void driver_machine::closed(connection_id link) {
-  const auto known = reception_.peer_on(link);
-  if (!known) return;
-  reception_.forget(link);
-  joiners_.closed(link);
-  if (clients_) clients_->closed(link);
-  if (worker_record* worker = reception_.worker_on(link, *known)) departures_.vanished(*worker);
-  agent_failed(known->agent, "died or was cut off");
+GANGWAY_INLINE void driver_machine::on_discovery(const host_list& hosts) { joins_->on_discovery(hosts); }
+
+GANGWAY_INLINE void driver_machine::on_message(connection_id connection, const message& what) {
+  const auto sender = registrations_->peer_on(connection);
+  if (!sender) return registrations_->on_hello(connection, what, has_finished_);
+  if (worker_record* worker = registrations_->worker_on(connection, *sender)) return on_worker_message(*worker, what);
+  if (host_record* host = scheduler_->hosts.of(sender->agent)) return on_agent_message(*host, what);
+  joins_->on_message(connection, what);
+  if (placements_) placements_->on_message(connection, what);
 }
 
-GANGWAY_INLINE void driver_machine::agent_failed(agent_id agent, const std::string& why) {
-  if (host_record* host = staff_.hosts.of(agent)) staff_.lose_agent(*host, why);
+GANGWAY_INLINE void driver_machine::on_closed(connection_id connection) {
+  const auto sender = registrations_->peer_on(connection);
+  if (!sender) return;
+  registrations_->on_closed(connection);
+  joins_->on_closed(connection);
+  if (placements_) placements_->on_closed(connection);
+  if (worker_record* worker = registrations_->worker_on(connection, *sender)) exits_->on_disconnected(*worker);
+  on_agent_failed(sender->agent, "died or became unreachable");
 }
 
-GANGWAY_INLINE void driver_machine::launch_failed(agent_id agent, const error& why) {
-  if (why.code() == errc::unsupported && !job_.has_started_any) job_.stop(wire_error::of(why));
-  agent_failed(agent, fmt::format("could not be started: {}", why.what()));
+GANGWAY_INLINE void driver_machine::on_agent_failed(agent_id agent, const std::string& why) {
+  if (host_record* host = scheduler_->hosts.of(agent)) scheduler_->on_agent_lost(*host, why);
 }
 
-GANGWAY_INLINE void driver_machine::stalled(const std::string& why) {
+GANGWAY_INLINE void driver_machine::on_launch_failed(agent_id agent, const error& why) {
+  if (why.code() == errc::unsupported && !job_->has_started_any) job_->stop(wire_error::of(why));
+  on_agent_failed(agent, fmt::format("could not be started: {}", why.what()));
+}
+
+GANGWAY_INLINE void driver_machine::on_accept_failed(const std::string& why) {
   const std::string cause = "the driver cannot accept connections: " + why;
-  job_.record("driver_stalled", {{"cause", cause}});
-  if (job_.generations == 0) return job_.stop(wire_error{errc::system, cause});
-  failures_.add({{errc::system, cause}, job_.now, true}, job_.now, job_.options);
+  job_->emit("driver_stalled", {{"cause", cause}});
+  if (job_->generations == 0) return job_->stop(wire_error{errc::system, cause});
+  failures_->add({{errc::system, cause}, job_->now, true}, job_->now, job_->options);
 }
 
-GANGWAY_INLINE void driver_machine::signal_workers(int number) {
-  for (const auto& [id, worker] : job_.workers) job_.signal(worker, number);
+GANGWAY_INLINE void driver_machine::stop(wire_error why, int signal) { job_->stop(std::move(why), signal); }
+
+GANGWAY_INLINE void driver_machine::signal_workers(int signal) {
+  for (const auto& [id, worker] : job_->workers) job_->signal(worker, signal);
 }
 
 GANGWAY_INLINE void driver_machine::preempt() {
-  if (gang_) return job_.stop(preempted(), SIGTERM);
-  if (!std::exchange(job_.draining, true)) drain_by_ = job_.now + job_.options.grace_period;
-  for (auto& [id, worker] : job_.workers) {
-    worker.withdrawn = false;
-    job_.ask_to_leave(worker, job_.options.grace_period);
+  if (gang_) return job_->stop(job_preempted(), SIGTERM);
+  if (!std::exchange(job_->draining, true)) drain_deadline_ = job_->now + job_->options.grace_period;
+  for (auto& [id, worker] : job_->workers) {
+    worker.slot_withdrawn = false;
+    job_->request_leave(worker, job_->options.grace_period);
   }
 }
 
 GANGWAY_INLINE std::vector<effect> driver_machine::take_effects() {
-  if (ended_) return std::exchange(job_.effects, {});
-  if (job_.now >= next_check_) check_deadlines();
-  do settle();
-  while (job_.has_gone());
-  if (job_.stopping && job_.workers.empty()) conclude();
-  for (effect& each : job_.effects) joiners_.divert(each);
-  return std::exchange(job_.effects, {});
+  if (has_finished_) return job_->effects.take();
+  if (job_->now >= next_check_) check_deadlines();
+  do reconcile();
+  while (job_->workers.has_gone());
+  if (job_->stopping && job_->workers.empty()) finish();
+  std::vector<effect> effects = job_->effects.take();
+  for (effect& each : effects) joins_->redirect(each);
+  return effects;
 }
 
-GANGWAY_INLINE void driver_machine::hear(worker_record& worker, const message& what) {
-  worker.heard = job_.now;
-  role_group& group = groups_[worker.role];
-  std::visit(overloaded{[&](const heartbeat& beat) {
-                          group.receive(worker, beat);
-                          if (beat.progressed) failures_.note_progress();
-                          if (beat.progressed && worker.slot) staff_.hosts.note_progress(worker);
-                        },
-                        [&](const leaving& notice) {
-                          worker.withdrawn = false;
-                          worker.for_good |= notice.for_good;
-                          job_.ask_to_leave(worker, job_.options.grace_period);
-                          staff_.hosts.review();
-                        },
-                        [&](const goodbye& last) { departures_.said_goodbye(worker, last.failure); },
-                        [&](const auto& report) {
-                          if constexpr (requires { group.receive(worker, report); }) group.receive(worker, report);
-                        }},
-             what);
+GANGWAY_INLINE job_status driver_machine::status() const { return status_snapshot(*job_, gang_ != nullptr); }
+
+GANGWAY_INLINE bool driver_machine::lacked_workers() const { return job_->lacked_workers; }
+
+GANGWAY_INLINE void driver_machine::on_worker_message(worker_record& worker, const message& what) {
+  worker.last_heard = job_->now;
+  role_rendezvous& rendezvous = rendezvous_[worker.role];
+  if (const auto* beat = std::get_if<heartbeat>(&what)) {
+    rendezvous.on_heartbeat(worker, *beat);
+    if (beat->progressed) failures_->note_progress();
+    if (beat->progressed && worker.slot) scheduler_->hosts.note_progress(worker);
+  } else if (const auto* request = std::get_if<ready>(&what)) {
+    rendezvous.on_ready(worker, *request);
+  } else if (const auto* report = std::get_if<joined>(&what)) {
+    rendezvous.on_joined(worker, *report);
+  } else if (const auto* published = std::get_if<publication>(&what)) {
+    rendezvous.on_publication(worker, *published);
+  } else if (std::holds_alternative<done>(what)) {
+    rendezvous.on_done(worker);
+  } else if (const auto* emitted = std::get_if<worker_event>(&what)) {
+    on_worker_event(worker, *emitted);
+  } else if (const auto* notice = std::get_if<leaving>(&what)) {
+    worker.slot_withdrawn = false;
+    worker.no_replacement |= notice->for_good;
+    job_->request_leave(worker, job_->options.grace_period);
+    scheduler_->hosts.request_scheduling();
+  } else if (const auto* last = std::get_if<goodbye>(&what)) {
+    exits_->on_goodbye(worker, last->failure);
+  }
 }
 
-GANGWAY_INLINE void driver_machine::hear(host_record& host, const message& what) {
-  host.heard = job_.now;
-  if (std::holds_alternative<leaving>(what)) return staff_.hosts.preempt(host);
-  if (const auto* found = std::get_if<ports_found>(&what)) {
+GANGWAY_INLINE void driver_machine::on_worker_event(const worker_record& worker, const worker_event& emitted) {
+  // `worker::emit` has made this check. Repeat it, because the driver's own code relies on its events' fields.
+  if (emitted.problem()) return;
+  event made{.name = emitted.name, .fields = emitted.values};
+  const auto add_default = [&](const char* name, event::value value) {
+    const auto is_same = [&](const auto& field) { return field.first == name; };
+    if (std::ranges::none_of(made.fields, is_same)) made.fields.emplace_back(name, std::move(value));
+  };
+  add_default("worker", std::int64_t{worker.id});
+  add_default("role", job_->roles[worker.role].config.name);
+  if (worker.generation != 0) {
+    add_default("generation", static_cast<std::int64_t>(worker.generation));
+    add_default("rank", worker.rank);
+  }
+  job_->effects.push(forward_event{std::move(made)});
+}
+
+GANGWAY_INLINE void driver_machine::on_agent_message(host_record& host, const message& what) {
+  host.last_heard = job_->now;
+  if (std::holds_alternative<leaving>(what)) {
+    scheduler_->hosts.preempt(host);
+  } else if (const auto* found = std::get_if<ports_found>(&what)) {
     host.free_ports = found->ports;
-    host.seeks_ports = false;
+    host.awaits_ports = false;
+  } else if (const auto* spawned = std::get_if<worker_spawned>(&what)) {
+    if (worker_record* worker = worker_of(host, spawned->worker)) registrations_->on_started(*worker, spawned->pid);
+  } else if (const auto* died = std::get_if<worker_died>(&what)) {
+    if (worker_record* worker = worker_of(host, died->worker)) exits_->on_disconnected(*worker);
+  } else if (const auto* exited = std::get_if<worker_exited>(&what)) {
+    worker_record* worker = worker_of(host, exited->worker);
+    if (worker == nullptr) return;
+    if (gang_ && exited->status.success()) gang_->announce();
+    exits_->on_exited(*worker, *exited);
+  } else if (const auto* pause = std::get_if<worker_paused>(&what)) {
+    worker_record* worker = worker_of(host, pause->worker);
+    if (worker == nullptr) return;
+    worker->paused = pause->paused;
+    if (worker->connection == 0) worker->last_heard = job_->now;
+  } else if (const auto* printed = std::get_if<worker_printed>(&what)) {
+    if (const worker_record* worker = worker_of(host, printed->worker)) {
+      const std::string& role = job_->roles[worker->role].config.name;
+      job_->effects.push(deliver_output{host.connection, {role, worker->rank, printed->is_error, printed->lines}});
+    } else if (job_->workers.find(printed->worker) == nullptr) {
+      job_->effects.send(host.connection, output_taken{printed->lines.size()});
+    }
   }
-  if (const auto* news = std::get_if<worker_printed>(&what); news != nullptr && job_.find(news->worker) == nullptr) {
-    job_.tell(host.link, output_taken{news->lines.size()});
-  }
-  std::visit(
-      [&](const auto& news) {
-        if constexpr (requires(worker_record& subject) { this->hear_of(subject, news); }) {
-          worker_record* worker = job_.find(news.worker);
-          if (worker != nullptr && worker->agent_link == host.link) this->hear_of(*worker, news);
-        }
-      },
-      what);
 }
 
-GANGWAY_INLINE void driver_machine::hear_of(worker_record& worker, const worker_exited& news) {
-  if (gang_ && news.status.success()) gang_->announce();
-  departures_.exited(worker, news);
-}
-
-GANGWAY_INLINE void driver_machine::hear_of(worker_record& worker, const worker_paused& news) {
-  worker.paused = news.paused;
-  if (worker.link == 0) worker.heard = job_.now;
-}
-
-GANGWAY_INLINE void driver_machine::hear_of(worker_record& worker, const worker_printed& news) {
-  const std::string& role = job_.roles[worker.role].sizes.name;
-  job_.effects.emplace_back(deliver_output{worker.agent_link, {role, worker.rank, news.is_error, news.lines}});
+GANGWAY_INLINE worker_record* driver_machine::worker_of(const host_record& host, worker_id id) {
+  worker_record* worker = job_->workers.find(id);
+  return worker != nullptr && worker->agent_connection == host.connection ? worker : nullptr;
 }
 
 GANGWAY_INLINE void driver_machine::check_deadlines() {
-  // A twentieth of the timeout, so that a frozen worker is found little later than promised.
-  next_check_ = job_.now + std::min<duration>(heartbeat_interval(job_.options) / 5, std::chrono::milliseconds{50});
-  const bool beat = job_.now >= next_beat_;
-  if (beat) next_beat_ = job_.now + heartbeat_interval(job_.options);
-  staff_.tick(beat);
-  joiners_.tick(beat);
-  if (clients_) clients_->tick(beat);
-  for (auto& [id, worker] : job_.workers) {
-    departures_.tick(worker, !gang_);
-    if (beat) job_.tell(worker.link, heartbeat{});
+  const duration interval = heartbeat_interval(job_->options);
+  // A twentieth of the heartbeat timeout at most, so that a frozen worker is detected soon after it expires.
+  next_check_ = job_->now + std::min<duration>(interval / 5, std::chrono::milliseconds{50});
+  const bool send_heartbeats = job_->now >= next_heartbeat_;
+  if (send_heartbeats) next_heartbeat_ = job_->now + interval;
+  scheduler_->tick(send_heartbeats);
+  joins_->tick(send_heartbeats);
+  if (placements_) placements_->tick(send_heartbeats);
+  for (auto& [id, worker] : job_->workers) {
+    exits_->check_deadlines(worker, !gang_);
+    if (send_heartbeats) job_->effects.send(worker.connection, heartbeat{});
   }
-  if (job_.draining && job_.now >= drain_by_) job_.stop(preempted());
+  if (job_->draining && job_->now >= drain_deadline_) job_->stop(job_preempted());
 }
 
-GANGWAY_INLINE void driver_machine::settle() {
-  for (const worker_record& worker : job_.take_gone()) {
-    departures_.account_for(worker, groups_[worker.role].output().has_value());
+GANGWAY_INLINE void driver_machine::reconcile() {
+  for (const worker_record& worker : job_->workers.take_gone()) {
+    exits_->on_gone(worker, rendezvous_[worker.role].output().has_value());
   }
-  if (failures_.length() >= job_.options.job_failure_limit) {
-    job_.stop(wire_error{errc::job_failed,
-                         fmt::format("the job has had {} in a row", counted(failures_.length(), "failure"))});
+  if (failures_->count() >= job_->options.job_failure_limit) {
+    job_->stop(wire_error{errc::job_failed, fmt::format("the job has had {} in a row, which is its failure limit",
+                                                        counted(failures_->count(), "failure"))});
   }
-  staff_.settle();
-  if (clients_ && clients_->settle()) staff_.hosts.review();
-  if (gang_ && !job_.stopping) gang_->settle();
-  for (role_group& group : groups_) {
-    if (!gang_ && !job_.stopping) group.settle();
+  scheduler_->reconcile();
+  if (placements_ && placements_->reconcile()) scheduler_->hosts.request_scheduling();
+  if (gang_ && !job_->stopping) gang_->reconcile();
+  for (role_rendezvous& each : rendezvous_) {
+    if (!gang_ && !job_->stopping) each.reconcile();
   }
-  const auto is_over = [](const role_tally& each) {
-    return each.sizes.auxiliary || (each.finished && each.total() == 0);
+  const auto is_over = [](const role_counters& each) {
+    return each.config.auxiliary || (each.finished && each.total() == 0);
   };
-  if (std::ranges::all_of(job_.roles, is_over)) job_.stop(std::nullopt);
-  if (job_.draining && job_.workers.empty()) job_.stop(preempted());
+  if (std::ranges::all_of(job_->roles, is_over)) job_->stop(std::nullopt);
+  if (job_->draining && job_->workers.empty()) job_->stop(job_preempted());
 }
 
-GANGWAY_INLINE void driver_machine::conclude() {
-  ended_ = true;
-  staff_.dismiss_agents();
-  job_result result{.resets = job_.resets};
-  departures_.list_in(result);
-  if (job_.verdict) result.failure = failures_.explain(*job_.verdict).raised();
-  for (const role_group& group : groups_) result.output += group.output().value_or("");
-  job_.record("job_finished", {{"status", result.failure ? 1 : 0},
-                               {"resets", result.resets},
-                               {"cause", result.failure ? result.failure->what() : ""}});
-  joiners_.conclude(result.failure ? std::optional{wire_error::of(*result.failure)} : std::nullopt);
-  job_.effects.emplace_back(std::move(result));
+GANGWAY_INLINE void driver_machine::finish() {
+  has_finished_ = true;
+  scheduler_->dismiss_agents();
+  job_result result{.resets = job_->resets};
+  exits_->add_to(result);
+  if (job_->failure) result.failure = failures_->with_root_cause(*job_->failure).raised();
+  for (const role_rendezvous& each : rendezvous_) result.output += each.output().value_or("");
+  job_->emit("job_finished", {{"status", result.failure ? 1 : 0},
+                              {"resets", result.resets},
+                              {"cause", result.failure ? result.failure->what() : ""}});
+  joins_->on_job_finished(result.failure ? std::optional{wire_error::of(*result.failure)} : std::nullopt);
+  job_->effects.push(std::move(result));
 }
 
 }  // namespace gangway::detail::control

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <variant>
 
 #include <gangway/core/event.hpp>
@@ -10,29 +8,35 @@
 #include <gangway/elastic/options.hpp>
 #include <gangway/elastic/result.hpp>
 
-/// What the driver's state machine asks of the world.
+// The outputs of the driver's state machine: the I/O that it asks its runtime to perform.
 namespace gangway::detail::control {
 
-/// Names a connection to the driver. Whoever runs the machine numbers them from 1.
+/// Identifies a connection to the driver. The caller of the state machine numbers them from 1; 0 means none.
 using connection_id = std::uint64_t;
 
-struct send {
-  connection_id link;
+struct send_message {
+  connection_id connection;
   message what;
 };
 
-/// After all that was sent before it.
+/// Closes a connection after the messages that were sent before it.
 struct close_connection {
-  connection_id link;
+  connection_id connection;
 };
 
-/// Once the sink has it, `link` is owed an `output_taken`.
+/// Passes a worker's output to `on_output`, then acknowledges it to the agent with `output_taken`.
 struct deliver_output {
-  connection_id link;
+  connection_id connection;
   worker_output output;
 };
 
-/// An event's time is left for the caller to fill in. The `job_result` is the last effect.
-using effect = std::variant<send, close_connection, start_agent, stop_agent, deliver_output, event, job_result>;
+/// Publishes an event from `worker::emit`. Unlike the driver's own events, it may be dropped under overload.
+struct forward_event {
+  event what;
+};
+
+/// The caller fills in an event's time. The `job_result` is the last effect.
+using effect = std::variant<send_message, close_connection, start_agent, stop_agent, deliver_output, event,
+                            forward_event, job_result>;
 
 }  // namespace gangway::detail::control

@@ -14,26 +14,26 @@
 
 namespace gangway::detail::control {
 
-/// Chrome's Trace Event Format, as an array with an entry on each line. In that form the closing bracket is optional,
-/// so the file can be opened after any `flush`.
-class trace_file {
+/// Writes Chrome's Trace Event Format as a JSON array with one entry per line. The format makes the closing bracket
+/// optional, so a viewer can open the file after any `flush`.
+class chrome_trace_writer {
  public:
-  /// One line of the picture, on which slices must not overlap. The format takes it for a thread of a process.
+  /// One track in the viewer. Its slices must not overlap. In the file, `group` is the pid and `number` the tid.
   struct row {
     int group = 0;
     int number = 0;
   };
 
-  explicit trace_file(const std::filesystem::path& path);
+  explicit chrome_trace_writer(const std::filesystem::path& path);
 
-  /// The first row of a new group, or with `beside` a further one.
-  row add_row(std::string_view name, row beside);
+  /// Adds a row to the group of `sibling`, or to a new group if `sibling` is `{}`.
+  row add_row(std::string_view name, row sibling);
 
   void name_group(row where, std::string_view name);
 
   void add_slice(row where, std::string_view name, duration begin, duration end, const json_object& details);
 
-  /// For a slice that the next touches. Readers round fractions, which could make the two overlap.
+  /// Rounds to whole microseconds. Use it for adjacent slices, which could overlap after a viewer rounds their times.
   void add_coarse_slice(row where, std::string_view name, duration begin, duration end, const json_object& details);
 
   void add_mark(row where, std::string_view name, duration time, const json_object& details);

@@ -8,16 +8,16 @@
 
 namespace gangway::detail::control {
 
-/// Measures the time from the last work that one generation keeps until the next is ready.
+/// Measures the time lost to a regrouping: from a generation's last commit until the next generation is ready.
 class downtime {
  public:
-  /// The latest such word counts.
+  /// A survivor reports the time of its last commit. The latest report wins.
   void note_work(clock::time_point when) { last_work_ = std::max(last_work_.value_or(when), when); }
 
-  /// For want of better: no member has survived to tell.
+  /// A fallback, used only if no survivor has reported.
   void assume_work(clock::time_point when) { last_work_ = last_work_.value_or(when); }
 
-  /// A generation is ready. Gives the seconds lost before it, which are none for the first.
+  /// Call this when a generation is ready. Returns the seconds lost before it, or 0 for the first generation.
   double end(clock::time_point now) {
     const auto since = std::exchange(last_work_, std::nullopt);
     return std::exchange(has_worked_, true) ? in_seconds(now - since.value_or(now)) : 0;

@@ -16,28 +16,29 @@
 
 namespace gangway::detail::control {
 
-/// Works out a job's generations, and the time lost between them, from its events.
-class chronicle {
+/// Reconstructs a job's generations, and the time lost between them, from the driver's events.
+class generation_history {
  public:
-  static constexpr std::size_t most_remembered = 1000;
+  static constexpr std::size_t max_generations = 1000;
 
-  /// `time` counts from the job's start. Gives the generations whose account this event has closed.
-  std::vector<generation_result> note(const event& what, duration time);
+  /// `time` counts from the job's start. Returns the generations that this event has ended.
+  std::vector<generation_result> on_event(const event& what, duration time);
 
-  void list_in(job_result& result) const;
+  /// Fills in the result's generations and times.
+  void add_to(job_result& result) const;
 
  private:
-  struct role_account {
+  struct role_history {
     std::optional<generation_result> current;
     std::optional<duration> revoked;
     duration time_lost{};
   };
 
-  generation_result close(role_account& role, duration worked_until, duration now);
+  generation_result close(role_history& role, duration worked_until, duration now);
 
-  std::map<std::string, role_account> roles_;
+  std::map<std::string, role_history> roles_;
   std::deque<generation_result> closed_;
-  std::int64_t forgotten_ = 0;
+  std::int64_t omitted_ = 0;
   duration elapsed_{};
 };
 

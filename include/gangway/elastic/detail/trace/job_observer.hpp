@@ -15,41 +15,34 @@
 
 namespace gangway::detail::control {
 
-/// Follows a job for its summary and its trace, and has no say in it. For the driver's thread.
-class spectator {
+/// Records a job's history for its summary and its trace. It never affects the job. Use it on the driver's I/O thread.
+class job_observer {
  public:
-  using errand = std::function<void()>;
+  using task = std::function<void()>;
 
-  /// `hand_off` has errands run in order on another thread, since writing may block.
-  spectator(const std::filesystem::path& trace_path, std::function<void(errand)> hand_off);
+  /// An empty `trace_path` means no trace. Writing may block, so `run_later` must run tasks in order on another thread.
+  job_observer(const std::filesystem::path& trace_path, std::function<void(task)> run_later);
 
-  std::optional<trace_config> terms() const;
+  /// Empty if the job has no trace.
+  std::optional<trace_config> config_for_workers() const;
 
-  void note(const event& what);
+  void on_event(const event& what, bool is_from_worker);
 
-  /// Picks out the workers' reports. `on_written` is an errand that follows each.
-  template <class Errand>
-  void overhear(connection_id link, const std::vector<message>& messages, const Errand& on_written) {
-    if (!trace_) return;
-    for (const message& each : messages) {
-      const auto* report = std::get_if<trace_report>(&each);
-      if (report == nullptr) continue;
-      hand_off_([this, link, kept = *report] { trace_->add(link, kept); });
-      hand_off_(on_written);
-    }
-  }
+  /// Writes a worker's report to the trace, then runs `on_written` on the writing thread.
+  void on_report(connection_id connection, const trace_report& report, task on_written);
 
-  void closed(connection_id link);
+  void on_closed(connection_id connection);
 
-  void conclude(job_result& result);
+  /// Adds the generations to `result`, and closes the trace.
+  void finish(job_result& result);
 
  private:
   duration elapsed() const { return clock::now() - start_; }
 
   clock::time_point start_ = clock::now();
-  std::function<void(errand)> hand_off_;
-  chronicle chronicle_;
-  std::optional<job_trace> trace_;  ///< Only errands use what it holds.
+  std::function<void(task)> run_later_;
+  generation_history history_;
+  std::optional<job_trace> trace_;  ///< Its contents are used only by tasks.
 };
 
 }  // namespace gangway::detail::control

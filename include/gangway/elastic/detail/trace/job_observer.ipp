@@ -5,33 +5,39 @@
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE spectator::spectator(const std::filesystem::path& trace_path, std::function<void(errand)> hand_off)
-    : hand_off_{std::move(hand_off)} {
+GANGWAY_INLINE job_observer::job_observer(const std::filesystem::path& trace_path, std::function<void(task)> run_later)
+    : run_later_{std::move(run_later)} {
   if (!trace_path.empty()) trace_.emplace(trace_path);
 }
 
-GANGWAY_INLINE std::optional<trace_config> spectator::terms() const {
+GANGWAY_INLINE std::optional<trace_config> job_observer::config_for_workers() const {
   if (!trace_) return std::nullopt;
   return trace_config{std::chrono::system_clock::now(), elapsed()};
 }
 
-GANGWAY_INLINE void spectator::note(const event& what) {
+GANGWAY_INLINE void job_observer::on_event(const event& what, bool is_from_worker) {
   const duration time = elapsed();
-  auto closed = chronicle_.note(what, time);
+  auto closed = history_.on_event(what, time);
   if (!trace_) return;
-  hand_off_([this, what, time, closed = std::move(closed)] {
-    trace_->add(what, time);
+  run_later_([this, what, time, is_from_worker, closed = std::move(closed)] {
+    trace_->add(what, time, is_from_worker);
     for (const generation_result& each : closed) trace_->add(each);
   });
 }
 
-GANGWAY_INLINE void spectator::closed(connection_id link) {
-  if (trace_) hand_off_([this, link] { trace_->part_from(link); });
+GANGWAY_INLINE void job_observer::on_report(connection_id connection, const trace_report& report, task on_written) {
+  if (!trace_) return;
+  run_later_([this, connection, report] { trace_->add(connection, report); });
+  run_later_(std::move(on_written));
 }
 
-GANGWAY_INLINE void spectator::conclude(job_result& result) {
-  chronicle_.list_in(result);
-  if (trace_) hand_off_([this] { trace_->close(); });
+GANGWAY_INLINE void job_observer::on_closed(connection_id connection) {
+  if (trace_) run_later_([this, connection] { trace_->on_disconnected(connection); });
+}
+
+GANGWAY_INLINE void job_observer::finish(job_result& result) {
+  history_.add_to(result);
+  if (trace_) run_later_([this] { trace_->close(); });
 }
 
 }  // namespace gangway::detail::control

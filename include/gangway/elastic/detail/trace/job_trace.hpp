@@ -18,43 +18,46 @@
 
 namespace gangway::detail::control {
 
-/// Lays a job out in a trace: a group of rows for the driver, and one for each worker. For one thread at a time.
+/// Writes a job's trace, with one group of rows for the driver and one for each worker. Not thread-safe.
 class job_trace {
  public:
-  /// Past `most_bytes` the calls are left out, so that a viewer can still open the file.
-  explicit job_trace(const std::filesystem::path& path, std::uint64_t most_bytes = std::uint64_t{512} << 20);
+  /// Beyond `max_bytes`, calls and workers' events are omitted so that a viewer can still open the file.
+  explicit job_trace(const std::filesystem::path& path, std::uint64_t max_bytes = std::uint64_t{512} << 20);
 
-  void add(const event& what, duration time);
+  void add(const event& what, duration time, bool is_from_worker);
 
   void add(const generation_result& ended);
 
-  /// `sender` is any number that tells the workers apart.
+  /// `sender` is any number that is unique to the worker.
   void add(std::uint64_t sender, const trace_report& report);
 
-  /// Nothing more will come from there, so what was under way when it last reported is drawn as such.
-  void part_from(std::uint64_t sender);
+  /// The sender will report nothing more. Draws the spans that were open in its last report, marked as unfinished.
+  void on_disconnected(std::uint64_t sender);
 
   void close();
 
  private:
   struct worker_rows {
     std::string name;
-    trace_file::row stages;
-    std::vector<trace_file::row> lanes;
+    chrome_trace_writer::row stages;
+    std::vector<chrome_trace_writer::row> lanes;
     spans unfinished;
   };
 
-  bool is_full() const { return file_.size() >= most_bytes_; }
+  bool is_full() const { return file_.size() >= max_bytes_; }
+
+  /// Adds the "trace is full" mark, once.
+  void mark_if_full(duration time);
 
   static json_object details_of(const call_span& span);
 
   void draw(worker_rows& worker, const spans& all, bool unfinished);
 
-  trace_file file_;
-  std::uint64_t most_bytes_;
-  bool has_told_of_limit_ = false;
-  trace_file::row events_;
-  std::map<std::string, trace_file::row> roles_;
+  chrome_trace_writer file_;
+  std::uint64_t max_bytes_;
+  bool has_marked_full_ = false;
+  chrome_trace_writer::row events_;
+  std::map<std::string, chrome_trace_writer::row> roles_;
   std::map<std::uint64_t, worker_rows> workers_;
 };
 

@@ -7,12 +7,14 @@
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE job_trace::job_trace(const std::filesystem::path& path, std::uint64_t most_bytes)
-    : file_{path}, most_bytes_{most_bytes}, events_{file_.add_row("events", {})} {
+GANGWAY_INLINE job_trace::job_trace(const std::filesystem::path& path, std::uint64_t max_bytes)
+    : file_{path}, max_bytes_{max_bytes}, events_{file_.add_row("events", {})} {
   file_.name_group(events_, "driver");
 }
 
-GANGWAY_INLINE void job_trace::add(const event& what, duration time) {
+GANGWAY_INLINE void job_trace::add(const event& what, duration time, bool is_from_worker) {
+  mark_if_full(time);
+  if (is_from_worker && is_full()) return file_.flush();
   json_object details;
   for (const auto& field : what.fields) {
     std::visit([&](const auto& held) { details.add(field.first, held); }, field.second);
@@ -39,9 +41,7 @@ GANGWAY_INLINE void job_trace::add(std::uint64_t sender, const trace_report& rep
   if (worker.stages.number == 0) worker.stages = file_.add_row("stages", {});
   if (std::exchange(worker.name, report.worker) != report.worker) file_.name_group(worker.stages, worker.name);
   const trace_extract& extract = report.extract;
-  if (is_full() && !std::exchange(has_told_of_limit_, true)) {
-    file_.add_mark(events_, "trace is full", extract.taken, json_object{}.add("bytes", most_bytes_));
-  }
+  mark_if_full(extract.taken);
   draw(worker, extract.finished, false);
   worker.unfinished = extract.unfinished;
   if (extract.omitted > 0 && !is_full()) {
@@ -50,7 +50,7 @@ GANGWAY_INLINE void job_trace::add(std::uint64_t sender, const trace_report& rep
   file_.flush();
 }
 
-GANGWAY_INLINE void job_trace::part_from(std::uint64_t sender) {
+GANGWAY_INLINE void job_trace::on_disconnected(std::uint64_t sender) {
   const auto gone = workers_.extract(sender);
   if (!gone) return;
   draw(gone.mapped(), gone.mapped().unfinished, true);
@@ -58,8 +58,13 @@ GANGWAY_INLINE void job_trace::part_from(std::uint64_t sender) {
 }
 
 GANGWAY_INLINE void job_trace::close() {
-  while (!workers_.empty()) part_from(workers_.begin()->first);
+  while (!workers_.empty()) on_disconnected(workers_.begin()->first);
   file_.close();
+}
+
+GANGWAY_INLINE void job_trace::mark_if_full(duration time) {
+  if (!is_full() || std::exchange(has_marked_full_, true)) return;
+  file_.add_mark(events_, "trace is full", time, json_object{}.add("bytes", max_bytes_));
 }
 
 GANGWAY_INLINE json_object job_trace::details_of(const call_span& span) {

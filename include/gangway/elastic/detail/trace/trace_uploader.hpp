@@ -18,25 +18,26 @@
 
 namespace gangway::detail::control {
 
-/// Sends a worker's timeline to the driver as it grows, if the driver keeps a trace. So little dies with the worker.
+/// Sends a worker's trace to the driver every 100 ms, if the job is traced, so that a killed worker loses little of it.
 class trace_uploader {
  public:
-  /// `wake` must lead to an `update`.
-  trace_uploader(asio::io_context& context, std::function<void()> wake) : pacer_{context, std::move(wake)} {}
+  /// `wake` must cause a call to `update`.
+  trace_uploader(asio::io_context& context, std::function<void()> wake) : timer_{context, std::move(wake)} {}
 
-  /// None if there is no trace. It is settled with the welcome.
-  const std::shared_ptr<trace_buffer>& recorded() const { return timeline_; }
+  /// Null if the job is not traced. Set when the `session_config` arrives.
+  const std::shared_ptr<trace_buffer>& recorded() const { return buffer_; }
 
-  /// To be called on the context whenever the machine may have changed. Gives the report to send, if one is due.
+  /// Call this on the context's thread whenever the machine may have changed. Returns the report to send, if one is
+  /// due.
   std::optional<trace_report> update(const worker_machine& machine);
 
  private:
   static constexpr duration interval = std::chrono::milliseconds{100};
 
-  tick_timer pacer_;
-  clock::time_point asked_ = clock::now();
+  tick_timer timer_;
+  clock::time_point connected_at_ = clock::now();
   clock::time_point due_;
-  std::shared_ptr<trace_buffer> timeline_;
+  std::shared_ptr<trace_buffer> buffer_;
   std::string rank_;
   std::uint64_t sent_ = 0;
   bool has_ended_ = false;

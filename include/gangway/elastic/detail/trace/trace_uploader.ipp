@@ -10,24 +10,24 @@ namespace gangway::detail::control {
 GANGWAY_INLINE std::optional<trace_report> trace_uploader::update(const worker_machine& machine) {
   if (!machine.terms() || !machine.terms()->trace || has_ended_) return std::nullopt;
   const auto now = clock::now();
-  if (!timeline_) {
-    const duration elapsed = machine.terms()->trace->elapsed_at(std::chrono::system_clock::now(), now - asked_);
-    timeline_ = std::make_shared<trace_buffer>(now - elapsed);
+  if (!buffer_) {
+    const duration elapsed = machine.terms()->trace->elapsed_at(std::chrono::system_clock::now(), now - connected_at_);
+    buffer_ = std::make_shared<trace_buffer>(now - elapsed);
   }
   if (machine.roster()) rank_ = fmt::format(" rank {}", machine.roster()->rank);
   has_ended_ = machine.ending().has_value();
   if (has_ended_) {
-    pacer_.stop();
+    timer_.stop();
   } else if (machine.reports_taken() < sent_) {
     return std::nullopt;
   } else if (now < due_) {
-    pacer_.wake_by(pacer_.now() + (due_ - now));
+    timer_.wake_by(timer_.now() + (due_ - now));
     return std::nullopt;
   }
   ++sent_;
   due_ = now + interval;
   const session_config& terms = *machine.terms();
-  return trace_report{fmt::format("{}{} (pid {} on {})", terms.role, rank_, ::getpid(), terms.host), timeline_->take()};
+  return trace_report{fmt::format("{}{} (pid {} on {})", terms.role, rank_, ::getpid(), terms.host), buffer_->take()};
 }
 
 }  // namespace gangway::detail::control

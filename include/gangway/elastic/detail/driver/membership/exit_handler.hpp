@@ -1,9 +1,8 @@
 #pragma once
 
-#include <csignal>
+#include <cstdint>
 #include <deque>
 #include <optional>
-#include <utility>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/scheduling/scheduler.hpp>
@@ -13,39 +12,41 @@
 
 namespace gangway::detail::control {
 
-/// Judges how each worker goes: whether it finished, failed or was lost, and what that means for its host and the job.
-class departures {
+/// Detects that a worker has ended (goodbye, closed connection, exit status or heartbeat timeout), classifies it as
+/// finished, failed or lost, and counts the failure against its host and the job.
+class exit_handler {
  public:
-  departures(registry& job, staffing& staff, failure_record& failures);
+  exit_handler(driver_state& job, scheduler& scheduling, failure_tracker& failures);
 
-  void list_in(job_result& result) const;
+  /// Fills in the result's list of workers.
+  void add_to(job_result& result) const;
 
-  void said_goodbye(worker_record& worker, const std::optional<wire_error>& failure);
+  void on_goodbye(worker_record& worker, const std::optional<wire_error>& failure);
 
-  /// Its link has closed or its agent has seen it die. How, only its exit status can tell.
-  void vanished(worker_record& worker);
+  /// The worker's connection closed, or its agent saw it die. The cause is unknown until its exit status arrives.
+  void on_disconnected(worker_record& worker);
 
-  void exited(worker_record& worker, const worker_exited& news);
+  void on_exited(worker_record& worker, const worker_exited& report);
 
-  /// Enforces a worker's deadlines.
-  void tick(worker_record& worker, bool must_say_hello);
+  /// Enforces the heartbeat timeout, the start timeout (if `must_register`) and the grace period.
+  void check_deadlines(worker_record& worker, bool must_register);
 
-  /// Closes the books on a worker that is gone. `has_published` is about its role.
-  void account_for(const worker_record& worker, bool has_published);
+  /// Frees the slot of a worker that is gone, and records its result. `has_published`: its role's output has arrived.
+  void on_gone(const worker_record& worker, bool has_published);
 
  private:
-  /// Errors that a replacement would only repeat.
-  static bool is_hopeless(errc code);
+  /// Whether a replacement would only repeat this error.
+  static bool is_fatal(errc code);
 
   void finish(worker_record& worker);
 
-  void hurry(worker_record& worker);
+  void kill_if_overdue(worker_record& worker);
 
-  void write_result(const worker_record& worker);
+  void record_result(const worker_record& worker);
 
-  registry& job_;
-  staffing& staff_;
-  failure_record& failures_;
+  driver_state& job_;
+  scheduler& scheduler_;
+  failure_tracker& failures_;
   std::deque<worker_result> results_;
   std::int64_t results_dropped_ = 0;
 };

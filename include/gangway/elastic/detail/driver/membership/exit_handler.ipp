@@ -1,124 +1,128 @@
 #pragma once
 
+#include <csignal>
+#include <utility>
+
 #include <gangway/elastic/detail/driver/membership/exit_handler.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE departures::departures(registry& job, staffing& staff, failure_record& failures)
-    : job_{job}, staff_{staff}, failures_{failures} {}
+GANGWAY_INLINE exit_handler::exit_handler(driver_state& job, scheduler& scheduling, failure_tracker& failures)
+    : job_{job}, scheduler_{scheduling}, failures_{failures} {}
 
-GANGWAY_INLINE void departures::list_in(job_result& result) const {
+GANGWAY_INLINE void exit_handler::add_to(job_result& result) const {
   result.workers.assign(results_.begin(), results_.end());
   result.earlier_workers = results_dropped_;
 }
 
-GANGWAY_INLINE void departures::said_goodbye(worker_record& worker, const std::optional<wire_error>& failure) {
+GANGWAY_INLINE void exit_handler::on_goodbye(worker_record& worker, const std::optional<wire_error>& failure) {
   if (failure) {
-    job_.retire(worker, fate::failed, failure);
-    if (is_hopeless(failure->code)) job_.stop(wire_error{failure->code, failure->message, worker.rank});
-  } else if (worker.at == stage::released || (worker.at == stage::preparing && worker.slot)) {
+    job_.remove_worker(worker, fate::failed, failure);
+    if (is_fatal(failure->code)) job_.stop(wire_error{failure->code, failure->message, worker.rank});
+  } else if (worker.stage == worker_stage::released || (worker.stage == worker_stage::preparing && worker.slot)) {
     finish(worker);
   } else {
-    worker.for_good = true;
-    job_.retire(worker, fate::left, wire_error{errc::revoked, "has left"});
+    worker.no_replacement = true;
+    job_.remove_worker(worker, fate::left, wire_error{errc::revoked, "has left"});
   }
 }
 
-GANGWAY_INLINE void departures::vanished(worker_record& worker) {
-  if (worker.at == stage::released) return finish(worker);
-  job_.retire(worker, fate::lost, std::nullopt);
+GANGWAY_INLINE void exit_handler::on_disconnected(worker_record& worker) {
+  if (worker.stage == worker_stage::released) return finish(worker);
+  job_.remove_worker(worker, fate::lost, std::nullopt);
 }
 
-GANGWAY_INLINE void departures::exited(worker_record& worker, const worker_exited& news) {
-  job_.write_off(worker);
-  if (!news.refusal.empty()) {
-    job_.retire(worker, fate::failed, wire_error{errc::system, news.refusal});
-    if (!job_.has_started_any) job_.stop(wire_error{errc::system, news.refusal});
+GANGWAY_INLINE void exit_handler::on_exited(worker_record& worker, const worker_exited& report) {
+  job_.workers.mark_gone(worker);
+  if (!report.refusal.empty()) {
+    job_.remove_worker(worker, fate::failed, wire_error{errc::system, report.refusal});
+    if (!job_.has_started_any) job_.stop(wire_error{errc::system, report.refusal});
     return;
   }
-  worker.status = news.status;
-  const bool may_end = worker.at == stage::starting || worker.at == stage::released;
-  if (may_end && news.status.success()) return finish(worker);
-  const int signal = news.status.signal;
+  worker.status = report.status;
+  const bool may_end = worker.stage == worker_stage::starting || worker.stage == worker_stage::released;
+  if (may_end && report.status.success()) return finish(worker);
+  const int signal = report.status.signal;
   const bool is_killed = signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
   const fate ending = is_killed ? fate::lost : fate::failed;
-  const wire_error cause{errc::peer_lost, news.status.describe() + (news.status.success() ? " in mid-job" : "")};
-  if (worker.at != stage::departing) return job_.retire(worker, ending, cause);
-  const bool spoils_finish = worker.ending == fate::finished && !news.status.success();
-  if (!spoils_finish && (worker.ending != fate::lost || worker.cause)) return;
+  const wire_error cause{errc::peer_lost,
+                         report.status.describe() + (report.status.success() ? " before the job had finished" : "")};
+  if (worker.stage != worker_stage::departing) return job_.remove_worker(worker, ending, cause);
+  const bool failed_after_finish = worker.ending == fate::finished && !report.status.success();
+  if (!failed_after_finish && (worker.ending != fate::lost || worker.cause)) return;
   worker.ending = ending;
   worker.cause = cause;
-  if (spoils_finish) job_.record("worker_lost", worker, {{"cause", registry::account_of(worker)}});
+  if (failed_after_finish) job_.emit("worker_lost", worker, {{"cause", describe_departure(worker)}});
 }
 
-GANGWAY_INLINE void departures::tick(worker_record& worker, bool must_say_hello) {
+GANGWAY_INLINE void exit_handler::check_deadlines(worker_record& worker, bool must_register) {
   const job_options& options = job_.options;
-  const duration silence = job_.now - worker.heard;
-  if (worker.at == stage::departing && worker.kill_at) return hurry(worker);
-  if (silence >= options.heartbeat_timeout && (worker.link != 0 || worker.paused)) {
+  const duration silence = job_.now - worker.last_heard;
+  if (worker.stage == worker_stage::departing && worker.kill_at) return kill_if_overdue(worker);
+  if (silence >= options.heartbeat_timeout && (worker.connection != 0 || worker.paused)) {
     job_.signal(worker, SIGKILL);
-    job_.drop(worker,
-              fmt::format("froze or was cut off: no heartbeat for {:g} s", in_seconds(options.heartbeat_timeout)));
-  } else if (worker.at == stage::starting && must_say_hello && silence >= options.start_timeout) {
-    job_.drop(worker, fmt::format("did not join within {:g} s", in_seconds(options.start_timeout)));
+    job_.drop(worker, fmt::format("froze or became unreachable: no heartbeat for {:g} s",
+                                  in_seconds(options.heartbeat_timeout)));
+  } else if (worker.stage == worker_stage::starting && must_register && silence >= options.start_timeout) {
+    job_.drop(worker, fmt::format("did not connect to the driver within the start timeout of {:g} s",
+                                  in_seconds(options.start_timeout)));
   } else if (worker.leave_by && job_.now >= *worker.leave_by) {
-    job_.drop(worker, "did not manage to leave within its grace period");
+    job_.drop(worker, "did not leave within its grace period");
   }
 }
 
-GANGWAY_INLINE void departures::account_for(const worker_record& worker, bool has_published) {
-  const bool is_volunteer = worker.ending == fate::finished && !job_.roles[worker.role].finished;
-  if (is_volunteer && !(staff_.holds_workers && worker.generation != job_.generations)) {
-    ++job_.roles[worker.role].volunteers;
+GANGWAY_INLINE void exit_handler::on_gone(const worker_record& worker, bool has_published) {
+  const bool had_no_group = worker.ending == fate::finished && !job_.roles[worker.role].finished;
+  if (had_no_group && !(scheduler_.gang_mode && worker.generation != job_.generations)) {
+    ++job_.roles[worker.role].finished_without_group;
   }
   if (worker.slot) {
-    const bool is_forgone = worker.for_good || (is_volunteer && !staff_.holds_workers);
-    staff_.vacate(worker, is_forgone || (worker.broke() && !job_.options.replace_lost));
+    const bool is_permanent = worker.no_replacement || (had_no_group && !scheduler_.gang_mode);
+    scheduler_.free_slot(worker, is_permanent || (worker.failed_or_lost() && !job_.options.replace_lost));
   }
-  if (worker.pid != 0) write_result(worker);
-  // A hopeless error is the verdict already, and must not pass for the failure that led to it.
-  if (!worker.broke() || (worker.cause && is_hopeless(worker.cause->code))) return;
-  const wire_error cause{errc::job_failed, registry::account_of(worker), worker.rank};
-  if (worker.work_over) {
-    // Nobody can do again what followed the body. That matters unless the result is safe with the driver.
+  if (worker.pid != 0) record_result(worker);
+  // A fatal error is already the job's result. Do not also record it as the root cause.
+  if (!worker.failed_or_lost() || (worker.cause && is_fatal(worker.cause->code))) return;
+  const wire_error cause{errc::job_failed, describe_departure(worker), worker.rank};
+  if (worker.work_finished) {
+    // The code after the elastic body cannot be rerun. Tolerate only a lost worker whose role has published its output.
     if (worker.ending == fate::failed || !has_published) job_.stop(cause);
     return;
   }
-  const mishap what{cause, worker.hired, worker.ending == fate::failed};
-  // A host that cannot be reached must not end a job that runs well on the others.
-  const bool is_hosts_alone = worker.pid == 0 && worker.ending == fate::lost && job_.generations > 0;
-  if (!is_hosts_alone) failures_.add(what, job_.now, job_.options);
-  if (worker.slot && !job_.stopping) staff_.hosts.charge(staff_.hosts.of(worker), what);
+  const failure_report what{cause, worker.scheduled_at, worker.ending == fate::failed};
+  // An unreachable host must not count against a job that is running on other hosts.
+  const bool is_host_failure = worker.pid == 0 && worker.ending == fate::lost && job_.generations > 0;
+  if (!is_host_failure) failures_.add(what, job_.now, job_.options);
+  if (worker.slot && !job_.stopping) scheduler_.hosts.record_failure(scheduler_.hosts.of(worker), what);
 }
 
-GANGWAY_INLINE bool departures::is_hopeless(errc code) {
+GANGWAY_INLINE bool exit_handler::is_fatal(errc code) {
   return code == errc::invalid_argument || code == errc::out_of_range || code == errc::bad_input ||
          code == errc::unsupported || code == errc::mismatch || code == errc::job_failed;
 }
 
-GANGWAY_INLINE void departures::finish(worker_record& worker) {
-  worker.work_over = true;
-  job_.retire(worker, fate::finished, wire_error{errc::revoked, "has finished"});
+GANGWAY_INLINE void exit_handler::finish(worker_record& worker) {
+  worker.work_finished = true;
+  job_.remove_worker(worker, fate::finished, wire_error{errc::revoked, "has finished"});
 }
 
-GANGWAY_INLINE void departures::hurry(worker_record& worker) {
-  // A process that is stuck in the kernel outlasts SIGKILL, and must not hold up the job for ever.
+GANGWAY_INLINE void exit_handler::kill_if_overdue(worker_record& worker) {
+  // A process in uninterruptible sleep survives SIGKILL. Stop waiting for it after this time.
   constexpr duration time_to_die = std::chrono::seconds{30};
   if (job_.now >= *worker.kill_at && !std::exchange(worker.killed, true)) job_.signal(worker, SIGKILL);
-  if (job_.now >= *worker.kill_at + time_to_die) job_.write_off(worker);
+  if (job_.now >= *worker.kill_at + time_to_die) job_.workers.mark_gone(worker);
 }
 
-GANGWAY_INLINE void departures::write_result(const worker_record& worker) {
-  // A job may replace workers for months. Those that see its end are all listed, however many.
-  constexpr std::size_t most_remembered = 1000;
-  if (results_.size() >= most_remembered && !job_.stopping && !worker.work_over) {
+GANGWAY_INLINE void exit_handler::record_result(const worker_record& worker) {
+  // A job may replace workers for months, so the list is bounded. Workers that last to the end are always listed.
+  constexpr std::size_t max_results = 1000;
+  if (results_.size() >= max_results && !job_.stopping && !worker.work_finished) {
     results_.pop_front();
     ++results_dropped_;
   }
-  results_.push_back({job_.roles[worker.role].sizes.name, worker.rank, worker.host, worker.pid, worker.ending,
-                      worker.status, worker.broke() ? registry::account_of(worker) : ""});
-  if (worker.status) job_.record("worker_exited", worker, {{"status", worker.status->shell_code()}});
+  results_.push_back({job_.roles[worker.role].config.name, worker.rank, worker.host, worker.pid, worker.ending,
+                      worker.status, worker.failed_or_lost() ? describe_departure(worker) : ""});
+  if (worker.status) job_.emit("worker_exited", worker, {{"status", worker.status->shell_code()}});
 }
 
 }  // namespace gangway::detail::control

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <map>
+
 #include <gangway/elastic/detail/driver/membership/link_failures.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE void cuts::note(const std::vector<worker_id>& members, int reporter, const ready& request) {
+GANGWAY_INLINE void link_failures::add(const std::vector<worker_id>& members, int reporter, const ready& request) {
   const int lost = request.failure->rank.value_or(-1);
   const int reporter_rank = request.reporter_rank.value_or(reporter);
   const bool are_members = std::min(lost, reporter_rank) >= 0 && std::max(lost, reporter_rank) < std::ssize(members);
@@ -13,7 +14,7 @@ GANGWAY_INLINE void cuts::note(const std::vector<worker_id>& members, int report
   pairs_.insert(std::minmax(members[lost], members[reporter_rank]));
 }
 
-GANGWAY_INLINE worker_id cuts::most_cut_off() const {
+GANGWAY_INLINE worker_id link_failures::most_isolated() const {
   std::map<worker_id, int> counts;
   for (const auto& [older, younger] : pairs_) {
     ++counts[older];

@@ -3,21 +3,20 @@
 #include <optional>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/counted.hpp>
 #include <gangway/elastic/detail/driver/state/driver_state.hpp>
 
 namespace gangway::detail::control {
 
-/// Ends a job that has waited too long for enough workers, or that waits for workers which will never come.
-class shortage {
+/// Fails a job whose role stays below its minimum size for `elastic_timeout`, or can never reach that size again.
+class min_size_timeout {
  public:
-  void end() { since_.reset(); }
+  /// Call this while the role has too few workers. The first call starts the timer.
+  void check(driver_state& job, const role_counters& counters, int needed, int available);
 
-  void endure(registry& job, const role_tally& tally, int needed, int available);
+  /// Call this when the role has enough workers.
+  void reset() { since_.reset(); }
 
  private:
-  static constexpr duration worth_telling = std::chrono::seconds{2};
-
   std::optional<clock::time_point> since_;
   bool announced_ = false;
 };

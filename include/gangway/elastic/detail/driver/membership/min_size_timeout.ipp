@@ -1,31 +1,37 @@
 #pragma once
 
+#include <string>
+#include <utility>
+
+#include <gangway/core/detail/counted.hpp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE void shortage::endure(registry& job, const role_tally& tally, int needed, int available) {
+GANGWAY_INLINE void min_size_timeout::check(driver_state& job, const role_counters& counters, int needed,
+                                            int available) {
+  constexpr duration announce_after = std::chrono::seconds{2};
   if (!since_) {
     since_ = job.now;
     announced_ = false;
   }
-  const std::string& name = tally.sizes.name;
+  const auto give_up = [&](std::string why) {
+    job.lacked_workers |= !job.stopping;
+    job.stop(wire_error{errc::job_failed, std::move(why)});
+  };
+  const role& config = counters.config;
+  const std::string& reason = counters.pending_reason;
+  const int gone = counters.not_replaced;
   const duration waited = job.now - *since_;
-  if (tally.forgone > 0 && tally.sizes.max_workers - tally.forgone < needed - tally.sizes.spares) {
-    job.stop(
-        wire_error{errc::job_failed,
-                   fmt::format("role {} needs {}, but {} gone and {} not replaced", name, counted(needed, "worker"),
-                               tally.forgone == 1 ? "1 has" : fmt::format("{} have", tally.forgone),
-                               tally.forgone == 1 ? "is" : "are")});
+  if (gone > 0 && config.max_workers - gone < needed - config.spares) {
+    give_up(fmt::format("role {} needs {}, but {} {} gone and {} not replaced", config.name, counted(needed, "worker"),
+                        gone, gone == 1 ? "has" : "have", gone == 1 ? "is" : "are"));
   } else if (waited >= job.options.elastic_timeout) {
-    job.stop(wire_error{
-        errc::job_failed,
-        fmt::format("role {} needs {}, and has only {} after {:g} s{}", name, counted(needed, "worker"), available,
-                    in_seconds(job.options.elastic_timeout), tally.lack.empty() ? "" : ": " + tally.lack)});
-  } else if (waited >= worth_telling && !std::exchange(announced_, true)) {
-    job.record("waiting_for_workers", {{"role", name}, {"needed", needed}, {"available", available}});
-    if (!tally.lack.empty()) job.record("placement_pending", {{"role", name}, {"cause", tally.lack}});
+    give_up(fmt::format("role {} needs {}, and has only {} after {:g} s{}", config.name, counted(needed, "worker"),
+                        available, in_seconds(job.options.elastic_timeout), reason.empty() ? "" : ": " + reason));
+  } else if (waited >= announce_after && !std::exchange(announced_, true)) {
+    job.emit("waiting_for_workers", {{"role", config.name}, {"needed", needed}, {"available", available}});
+    if (!reason.empty()) job.emit("placement_pending", {{"role", config.name}, {"cause", reason}});
   }
 }
 

@@ -1,21 +1,19 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
+#include <gangway/elastic/detail/protocol/join_messages.hpp>
 
 namespace gangway::detail::control {
 
-/// Chooses the address at which each host's workers listen. A network is known by the driver's address on it, and the
-/// best is the one by which most hosts reach the driver, whatever their interfaces are called.
-class networks {
+/// Chooses the address on which each host's workers listen. A network is identified by the driver's address on it, so
+/// interface names may differ between hosts. Each host uses the network over which the most hosts reach the driver.
+class network_selection {
  public:
-  std::string loopback;  ///< The address of the driver's machine, while every host is that machine.
+  std::string loopback;  ///< The address of the driver's machine while the job uses no other machine.
 
   void add(const std::string& host, std::vector<route> routes);
 
@@ -25,8 +23,8 @@ class networks {
   std::string address_of(const std::string& host) const;
 
  private:
-  std::map<std::string, std::vector<route>> routes_;
-  std::map<std::string, int> hosts_on_;
+  std::map<std::string, std::vector<route>> routes_;  ///< By host.
+  std::map<std::string, int> hosts_on_;               ///< The number of hosts, by the driver's address.
 };
 
 }  // namespace gangway::detail::control

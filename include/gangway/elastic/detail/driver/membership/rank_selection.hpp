@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <utility>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
@@ -9,9 +7,9 @@
 
 namespace gangway::detail::control {
 
-/// Picks `size` of the candidates and gives them by rank. The newest commits are picked first, then members of the
-/// last roster, then the oldest. Whoever can keeps its rank, and the others fill the gaps.
-std::vector<worker_record*> choose_roster(std::vector<worker_record*> candidates, int size);
+/// Selects `size` of the candidates for the next generation, and returns them by rank. It prefers the newest commit,
+/// then members of the last roster, then the oldest. A worker keeps its rank if possible, and the others fill the gaps.
+std::vector<worker_record*> select_ranks(std::vector<worker_record*> candidates, int size);
 
 }  // namespace gangway::detail::control
 

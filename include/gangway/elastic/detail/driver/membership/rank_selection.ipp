@@ -1,17 +1,20 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
 #include <gangway/elastic/detail/driver/membership/rank_selection.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE std::vector<worker_record*> choose_roster(std::vector<worker_record*> candidates, int size) {
-  const auto by_standing = [](const worker_record* worker) { return std::pair{worker->generation == 0, worker->id}; };
+GANGWAY_INLINE std::vector<worker_record*> select_ranks(std::vector<worker_record*> candidates, int size) {
+  const auto by_seniority = [](const worker_record* worker) { return std::pair{worker->generation == 0, worker->id}; };
   if (std::ssize(candidates) > size) {
     std::ranges::sort(candidates, {},
-                      [&](const worker_record* each) { return std::pair{~each->commits, by_standing(each)}; });
+                      [&](const worker_record* each) { return std::pair{~each->commits, by_seniority(each)}; });
     candidates.resize(size);
   }
-  std::ranges::sort(candidates, {}, by_standing);
+  std::ranges::sort(candidates, {}, by_seniority);
   std::vector<worker_record*> by_rank(size);
   std::vector<worker_record*> moved;
   for (worker_record* worker : candidates) {
@@ -22,8 +25,8 @@ GANGWAY_INLINE std::vector<worker_record*> choose_roster(std::vector<worker_reco
     }
   }
   auto next = moved.begin();
-  for (worker_record*& place : by_rank) {
-    if (place == nullptr) place = *next++;
+  for (worker_record*& entry : by_rank) {
+    if (entry == nullptr) entry = *next++;
   }
   return by_rank;
 }

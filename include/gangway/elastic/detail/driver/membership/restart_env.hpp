@@ -1,21 +1,17 @@
 #pragma once
 
-#include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include <gangway/cluster/tf_config.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/discovery/slots.hpp>
 #include <gangway/elastic/detail/driver/state/host_table.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
-#include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail::control {
 
-/// What to tell each of a gang's workers, which come in rank order. Nothing until the agents have found ports.
-std::optional<std::vector<rank_env>> gang_places(const registry& job, host_roll& roll,
+/// The values behind a gang's environment variables (ranks, master address, TF_CONFIG), for `workers` in rank order.
+/// Empty until the agents have reserved the ports that the gang needs.
+std::optional<std::vector<rank_env>> restart_env(const driver_state& job, host_table& table,
                                                  const std::vector<worker_record*>& workers);
 
 }  // namespace gangway::detail::control

@@ -1,38 +1,43 @@
 #pragma once
 
+#include <map>
+#include <string>
+
+#include <gangway/cluster/tf_config.hpp>
+#include <gangway/discovery/slots.hpp>
 #include <gangway/elastic/detail/driver/membership/restart_env.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail::control {
 
-/// Whether the hosts have the free ports that a gang needs: one for rank 0 to serve a store on, and one for each task
-/// of a cluster spec. Their agents are asked for any that are missing.
-inline bool has_ports(host_roll& roll, const std::vector<worker_record*>& workers, bool for_each_task) {
+/// Whether the hosts have reserved the ports that a gang needs: MASTER_PORT on rank 0's host, and one for each task of
+/// a cluster spec. Asks the agents for any that are missing.
+inline bool has_ports(host_table& table, const std::vector<worker_record*>& workers, bool for_each_task) {
   std::map<std::string, int> needed{{workers.front()->host, 1}};
   for (const worker_record* worker : workers) needed[worker->host] += for_each_task ? 1 : 0;
   bool has_all = true;
-  for (const worker_record* worker : workers) has_all &= roll.seek_ports(roll.of(*worker), needed[worker->host]);
+  for (const worker_record* worker : workers) has_all &= table.request_ports(table.of(*worker), needed[worker->host]);
   return has_all;
 }
 
-inline cluster_spec cluster_of(const registry& job, host_roll& roll, const std::vector<worker_record*>& workers) {
+inline cluster_spec cluster_of(const driver_state& job, host_table& table, const std::vector<worker_record*>& workers) {
   cluster_spec::dense_jobs tasks;
   for (const worker_record* worker : workers) {
-    host_record& host = roll.of(*worker);
-    tasks[job.roles[worker->role].sizes.name].push_back(
+    host_record& host = table.of(*worker);
+    tasks[job.roles[worker->role].config.name].push_back(
         join_address(job.networks.address_of(host.name), host.take_port()));
   }
   return cluster_spec{tasks};
 }
 
-GANGWAY_INLINE std::optional<std::vector<rank_env>> gang_places(const registry& job, host_roll& roll,
+GANGWAY_INLINE std::optional<std::vector<rank_env>> restart_env(const driver_state& job, host_table& table,
                                                                 const std::vector<worker_record*>& workers) {
   // TF_CONFIG changes how TensorFlow behaves, so a job that names no roles does not get it.
   const bool has_roles = !job.options.roles.empty();
-  if (!has_ports(roll, workers, has_roles)) return std::nullopt;
-  host_record& master = roll.of(*workers.front());
+  if (!has_ports(table, workers, has_roles)) return std::nullopt;
+  host_record& master = table.of(*workers.front());
   const std::uint16_t master_port = master.take_port();
-  tf_config config{.cluster = has_roles ? cluster_of(job, roll, workers) : cluster_spec{}};
+  tf_config config{.cluster = has_roles ? cluster_of(job, table, workers) : cluster_spec{}};
 
   std::vector<std::string> hosts;
   std::map<std::string, int> host_ranks;
@@ -44,24 +49,24 @@ GANGWAY_INLINE std::optional<std::vector<rank_env>> gang_places(const registry& 
   const auto address_of = [&](const std::string& host) {
     return host_ranks.size() == 1 ? "" : job.networks.address_of(host);
   };
-  std::vector<rank_env> places;
+  std::vector<rank_env> environments;
   std::vector<int> next_ranks(job.roles.size());
   for (const slot& place : slots_for(hosts)) {
     const std::size_t role = workers[place.rank]->role;
-    config.task = task_id{job.roles[role].sizes.name, next_ranks[role]++};
-    places.push_back({.place = place,
-                      .role_rank = config.task->index,
-                      .role_size = role_sizes[role],
-                      .host_rank = host_ranks[place.hostname],
-                      .hosts = static_cast<int>(host_ranks.size()),
-                      .restarts = job.resets,
-                      .restart_limit = job.options.reset_limit,
-                      .address = address_of(place.hostname),
-                      .master_address = address_of(master.name),
-                      .master_port = master_port,
-                      .tf_config = has_roles ? config.to_json() : ""});
+    config.task = task_id{job.roles[role].config.name, next_ranks[role]++};
+    environments.push_back({.place = place,
+                            .role_rank = config.task->index,
+                            .role_size = role_sizes[role],
+                            .host_rank = host_ranks[place.hostname],
+                            .hosts = static_cast<int>(host_ranks.size()),
+                            .restarts = job.resets,
+                            .restart_limit = job.options.reset_limit,
+                            .address = address_of(place.hostname),
+                            .master_address = address_of(master.name),
+                            .master_port = master_port,
+                            .tf_config = has_roles ? config.to_json() : ""});
   }
-  return places;
+  return environments;
 }
 
 }  // namespace gangway::detail::control

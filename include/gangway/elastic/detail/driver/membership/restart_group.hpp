@@ -1,67 +1,65 @@
 #pragma once
 
-#include <algorithm>
-#include <map>
+#include <cstdint>
 #include <optional>
-#include <ranges>
 #include <string>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
-#include <gangway/elastic/detail/driver/membership/restart_env.hpp>
 #include <gangway/elastic/detail/driver/scheduling/scheduler.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/trace/downtime.hpp>
 
 namespace gangway::detail::control {
 
-/// Runs a program that is not known to use the library. Its ranks are fixed in its environment, so its workers of all
-/// roles start together, and any change ends them all and starts them again.
-class gang {
+/// Runs a program that might not use the library as a gang, as torchrun does. Ranks are fixed in the environment, so
+/// the workers of all roles start together, and any change stops and restarts them all.
+class restart_group {
  public:
-  gang(registry& job, staffing& staff);
+  restart_group(driver_state& job, scheduler& scheduling);
 
-  /// A worker has said hello, so the program can regroup by itself after all.
+  /// Ends gang mode. A worker has registered, so the program uses the library and can regroup in place.
   void disband();
 
-  void note_started(const worker_record& worker);
+  void on_started(const worker_record& worker);
 
-  /// Says that the gang is ready, once, and only when all of it has started.
+  /// Emits `generation_ready` if every worker has started. Does so once for each generation.
   void announce();
 
-  void settle();
+  void reconcile();
 
  private:
-  /// A program that uses the library would have said hello by then, and will tell when its members have joined.
-  static constexpr duration time_to_say_hello = std::chrono::milliseconds{250};
+  /// A program that uses the library registers within this time, and its group then announces itself.
+  static constexpr duration time_to_register = std::chrono::milliseconds{250};
 
   bool is_running() const { return !pids_.empty(); }
   int size_of(std::size_t role) const { return static_cast<int>(pids_[role].size()); }
 
-  std::optional<wire_error> take_casualty();
+  std::optional<wire_error> take_first_loss();
 
-  /// Whether a worker waits on a host that seems to be gone. The gang starts without it, and grows if it returns.
-  bool is_stranded(const worker_record& worker);
+  /// Whether a worker's host seems to be gone. The gang starts without the worker, and grows if the host returns.
+  bool is_on_lost_host(const worker_record& worker);
 
-  /// The workers of a role that wait to be started, and are not stranded.
+  /// The number of a role's queued workers, not counting those on lost hosts.
   int queued(std::size_t role);
 
-  /// Gives the queued workers that fit, in rank order, or none while any of them cannot be started.
+  /// The queued workers that fit the roles' sizes, in rank order. Empty while any of them still waits for its agent.
   std::vector<worker_record*> startable();
 
-  void gather();
+  void try_start();
 
-  void start(const std::vector<worker_record*>& workers, const std::vector<rank_env>& places);
+  void start(const std::vector<worker_record*>& workers, const std::vector<rank_env>& environments);
 
+  /// Restarts the running gang after a loss or when it can grow, and ends the job when it has finished.
   void supervise();
 
-  void restart(const std::string& why, bool costs_reset);
+  void restart(const std::string& why, bool counts_as_reset);
 
-  registry& job_;
-  staffing& staff_;
-  std::vector<shortage> shortages_;              ///< By role.
-  std::vector<std::vector<std::int64_t>> pids_;  ///< By role and rank, and empty between one start and the next.
+  driver_state& job_;
+  scheduler& scheduler_;
+  std::vector<min_size_timeout> min_size_timeouts_;  ///< By role.
+  std::vector<std::vector<std::int64_t>> pids_;      ///< By role and rank. Empty while no gang is running.
   std::size_t unstarted_ = 0;
   bool announced_ = false;
   clock::time_point announce_at_;

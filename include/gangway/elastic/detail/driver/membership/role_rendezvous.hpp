@@ -1,16 +1,13 @@
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/elastic/detail/driver/membership/drain.hpp>
 #include <gangway/elastic/detail/driver/membership/link_failures.hpp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
-#include <gangway/elastic/detail/driver/membership/rank_selection.hpp>
 #include <gangway/elastic/detail/driver/state/driver_state.hpp>
 #include <gangway/elastic/detail/driver/state/failure_tracker.hpp>
 #include <gangway/elastic/detail/driver/state/host_table.hpp>
@@ -19,103 +16,105 @@
 
 namespace gangway::detail::control {
 
-/// Takes one role from each generation to the next. A new roster is made only when every member of the last has come
-/// back or departed, so two generations never work at once, and losses that come together cost one regrouping.
-class role_group {
+/// Regrouping: takes one role from each generation to the next. A new roster is made only when every member of the last
+/// one has returned or departed. So two generations never run at once, and simultaneous losses cost one regrouping.
+class role_rendezvous {
  public:
-  role_group(registry& job, host_roll& hosts, failure_record& failures, std::size_t role);
+  role_rendezvous(driver_state& job, host_table& hosts, failure_tracker& failures, std::size_t role);
 
-  /// What the finishing generation published.
-  std::optional<std::string> output() const { return tally_.finished ? round_.output : std::nullopt; }
+  /// What the final generation published.
+  std::optional<std::string> output() const { return counters_.finished ? current_.output : std::nullopt; }
 
-  void receive(worker_record& worker, const ready& request);
+  void on_ready(worker_record& worker, const ready& request);
+  void on_joined(worker_record& worker, const joined& report);
+  void on_heartbeat(worker_record& worker, const heartbeat& beat);
+  void on_publication(const worker_record& worker, const publication& published);
+  void on_done(worker_record& worker);
 
-  void receive(worker_record& worker, const joined& report);
-
-  void receive(worker_record& worker, const heartbeat& beat);
-
-  void receive(const worker_record& worker, const publication& published);
-
-  void receive(worker_record& worker, const done& report);
-
-  /// Does whatever has become due. It looks at every worker only when the phase changes.
-  void settle();
+  /// Makes the phase transitions that are due. It visits every worker only when the phase changes.
+  void reconcile();
 
  private:
-  enum class phase : std::uint8_t { gathering, forming, running, ending };
+  enum class phase : std::uint8_t {
+    gathering,  ///< Waiting for enough workers to be ready.
+    forming,    ///< Ranks are assigned, and the members are connecting and syncing state.
+    running,
+    ending,  ///< Waiting for every member to be ready again, or to depart.
+  };
 
-  /// What belongs to one generation.
-  struct round {
+  struct generation_state {
     std::uint64_t generation = 0;
     std::vector<worker_id> members;  ///< By rank.
-    std::uint64_t first_commit = 0;  ///< The one that its members adopted.
-    clock::time_point progressed;
-    clock::time_point return_by;  ///< While ending.
-    bool is_announced = false;
-    bool notified = false;
-    bool is_refill = false;  ///< The notice costs no reset, as when it only makes up for losses, which have had theirs.
+    std::uint64_t first_commit = 0;  ///< The commit that its members started from.
+    clock::time_point last_progress;
+    clock::time_point return_by;  ///< While ending: members that are not ready by then are dropped.
+    bool is_announced = false;    ///< `generation_ready` was emitted.
+    bool notified = false;        ///< The members were told to regroup at their next commit.
+    bool is_free = false;         ///< That regrouping is not counted as a reset, as when it only adds replacements.
     std::optional<wire_error> revoked;
-    bool had_casualty = false;
-    cuts reported;
+    bool had_loss = false;
+    link_failures failed_links;
     std::optional<std::string> output;
   };
 
-  /// Newcomers that start together join together, unless some take longer than this.
-  static constexpr duration straggler_patience = std::chrono::seconds{1};
+  /// How long a ready worker waits for others that are still starting, so that they all join in one regrouping.
+  static constexpr duration straggler_timeout = std::chrono::seconds{1};
 
-  static wire_error left_behind() { return {errc::revoked, "the other members have left this generation"}; }
-  int size() const { return static_cast<int>(round_.members.size()); }
-  bool is_first() const { return round_.generation == 0; }
+  int size() const { return static_cast<int>(current_.members.size()); }
+  bool is_first() const { return current_.generation == 0; }
 
+  /// Visits the members that are not departing, by rank.
   template <class Action>
   void for_members(Action action) {
-    for (const worker_id id : round_.members) {
-      if (worker_record* member = job_.find(id); member != nullptr && member->at < stage::departing) action(*member);
+    for (const worker_id id : current_.members) {
+      worker_record* member = job_.workers.find(id);
+      if (member != nullptr && member->stage < worker_stage::departing) action(*member);
     }
   }
 
   void note_commits(worker_record& worker, std::uint64_t commits);
 
-  void see_to_casualty();
+  void revoke_on_loss();
 
-  /// The generation ends at a commit, which the other members are still finishing, so nothing is revoked.
-  void wind_down();
+  /// Enters the ending phase. After a planned change, members are still finishing the commit and must not be revoked.
+  void begin_ending();
 
   void revoke(const wire_error& cause);
 
-  void record(std::string name, decltype(event::fields) more = {});
+  void emit(std::string name, event_fields more = {});
 
   void announce();
 
-  void require_progress();
+  void check_progress_timeout();
 
+  /// Finishes the role when all members are done. Asks them to regroup if workers are waiting to join or leave.
   void supervise();
 
   bool awaits_stragglers();
 
   void await_members();
 
-  /// The group broke, and yet every member is alive.
-  void find_culprit();
+  /// The group failed although every member is alive. Evicts the most isolated member, if links were reported lost.
+  void evict_partitioned_member();
 
-  void gather();
+  void try_form();
 
   void form(int count);
 
   void finish();
 
-  registry& job_;
-  host_roll& hosts_;
-  failure_record& failures_;
+  driver_state& job_;
+  host_table& hosts_;
+  failure_tracker& failures_;
   std::size_t role_;
-  role_tally& tally_;
+  role_counters& counters_;
   phase phase_ = phase::gathering;
-  round round_;
+  generation_state current_;
   bool has_commits_ = false;
-  worker_id checkpointer_ = 0;  ///< The next group must wait until it has gone.
+  worker_id checkpointer_ = 0;  ///< A worker that is writing its last checkpoint. The next group waits for its exit.
   int size_before_losses_ = 0;
   std::optional<clock::time_point> stragglers_until_;
-  shortage shortage_;
+  min_size_timeout min_size_timeout_;
   downtime downtime_;
 };
 

@@ -1,215 +1,226 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
+#include <gangway/elastic/detail/driver/membership/drain.hpp>
+#include <gangway/elastic/detail/driver/membership/rank_selection.hpp>
 #include <gangway/elastic/detail/driver/membership/role_rendezvous.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE role_group::role_group(registry& job, host_roll& hosts, failure_record& failures, std::size_t role)
-    : job_{job}, hosts_{hosts}, failures_{failures}, role_{role}, tally_{job.roles[role]} {}
+inline wire_error members_left() { return {errc::revoked, "the other members have left this generation"}; }
 
-GANGWAY_INLINE void role_group::receive(worker_record& worker, const ready& request) {
-  if (worker.at == stage::waiting || worker.at >= stage::released) return;
-  const bool was_member = worker.at >= stage::forming;
-  if (worker.at >= stage::running && round_.is_announced) downtime_.note_work(job_.now - request.since_commit);
-  job_.advance(worker, stage::waiting);
+GANGWAY_INLINE role_rendezvous::role_rendezvous(driver_state& job, host_table& hosts, failure_tracker& failures,
+                                                std::size_t role)
+    : job_{job}, hosts_{hosts}, failures_{failures}, role_{role}, counters_{job.roles[role]} {}
+
+GANGWAY_INLINE void role_rendezvous::on_ready(worker_record& worker, const ready& request) {
+  if (worker.stage == worker_stage::waiting || worker.stage >= worker_stage::released) return;
+  const bool was_member = worker.stage >= worker_stage::forming;
+  if (worker.stage >= worker_stage::running && current_.is_announced)
+    downtime_.note_work(job_.now - request.since_commit);
+  job_.workers.set_stage(worker, worker_stage::waiting);
   note_commits(worker, request.commits);
   worker.keeps_checkpoints = request.keeps_checkpoints;
   if (!was_member) return;
-  if (!request.failure) return wind_down();
-  round_.reported.note(round_.members, worker.rank, request);
-  // Not `peer_lost`, or those whom this revokes would report it as a loss that they saw.
+  if (!request.failure) return begin_ending();
+  current_.failed_links.add(current_.members, worker.rank, request);
+  // Do not use `peer_lost`: the other members would report it back as a link failure of their own.
   revoke({errc::revoked, request.failure->message, request.failure->rank});
 }
 
-GANGWAY_INLINE void role_group::receive(worker_record& worker, const joined& report) {
-  if (worker.at != stage::forming) return;
-  job_.advance(worker, stage::running);
+GANGWAY_INLINE void role_rendezvous::on_joined(worker_record& worker, const joined& report) {
+  if (worker.stage != worker_stage::forming) return;
+  job_.workers.set_stage(worker, worker_stage::running);
   note_commits(worker, report.commits);
-  worker.is_current = true;
-  round_.first_commit = report.commits;
+  worker.is_up_to_date = true;
+  current_.first_commit = report.commits;
 }
 
-GANGWAY_INLINE void role_group::receive(worker_record& worker, const heartbeat& beat) {
+GANGWAY_INLINE void role_rendezvous::on_heartbeat(worker_record& worker, const heartbeat& beat) {
   note_commits(worker, beat.commits);
-  if (beat.progressed) round_.progressed = worker.progressed = job_.now;
+  if (beat.progressed) current_.last_progress = worker.last_progress = job_.now;
 }
 
-GANGWAY_INLINE void role_group::receive(const worker_record& worker, const publication& published) {
-  if (worker.at == stage::running && !round_.output) round_.output = published.text;
+GANGWAY_INLINE void role_rendezvous::on_publication(const worker_record& worker, const publication& published) {
+  if (worker.stage == worker_stage::running && !current_.output) current_.output = published.text;
 }
 
-GANGWAY_INLINE void role_group::receive(worker_record& worker, const done& /*report*/) {
-  if (worker.at != stage::running) return;
-  job_.advance(worker, stage::done);
-  if (phase_ == phase::ending && !round_.revoked) revoke(left_behind());
+GANGWAY_INLINE void role_rendezvous::on_done(worker_record& worker) {
+  if (worker.stage != worker_stage::running) return;
+  job_.workers.set_stage(worker, worker_stage::done);
+  if (phase_ == phase::ending && !current_.revoked) revoke(members_left());
 }
 
-GANGWAY_INLINE void role_group::settle() {
-  if (tally_.finished) return;
-  see_to_casualty();
-  if (phase_ == phase::forming && tally_.count(stage::forming) == 0) announce();
-  if (phase_ == phase::forming || phase_ == phase::running) require_progress();
+GANGWAY_INLINE void role_rendezvous::reconcile() {
+  if (counters_.finished) return;
+  revoke_on_loss();
+  if (phase_ == phase::forming && counters_.count(worker_stage::forming) == 0) announce();
+  if (phase_ == phase::forming || phase_ == phase::running) check_progress_timeout();
   if (phase_ == phase::running) supervise();
   if (phase_ == phase::ending) await_members();
-  if (phase_ == phase::gathering && !job_.stopping) gather();
+  if (phase_ == phase::gathering && !job_.stopping) try_form();
 }
 
-GANGWAY_INLINE void role_group::note_commits(worker_record& worker, std::uint64_t commits) {
+GANGWAY_INLINE void role_rendezvous::note_commits(worker_record& worker, std::uint64_t commits) {
   worker.commits = commits;
   has_commits_ |= commits > 0;
 }
 
-GANGWAY_INLINE void role_group::see_to_casualty() {
-  const auto casualty = std::exchange(tally_.casualty, std::nullopt);
-  if (!casualty || phase_ == phase::gathering) return;
-  round_.had_casualty = true;
-  revoke(*casualty);
+GANGWAY_INLINE void role_rendezvous::revoke_on_loss() {
+  const auto first_loss = std::exchange(counters_.first_loss, std::nullopt);
+  if (!first_loss || phase_ == phase::gathering) return;
+  current_.had_loss = true;
+  revoke(*first_loss);
 }
 
-GANGWAY_INLINE void role_group::wind_down() {
+GANGWAY_INLINE void role_rendezvous::begin_ending() {
   if (std::exchange(phase_, phase::ending) == phase::ending) return;
-  round_.return_by = job_.now + job_.options.progress_timeout.value_or(job_.options.elastic_timeout);
-  if (tally_.count(stage::done) > 0) revoke(left_behind());
+  current_.return_by = job_.now + job_.options.progress_timeout.value_or(job_.options.elastic_timeout);
+  if (counters_.count(worker_stage::done) > 0) revoke(members_left());
 }
 
-GANGWAY_INLINE void role_group::revoke(const wire_error& cause) {
-  if (round_.revoked) return;
-  round_.revoked = cause;
-  wind_down();
+GANGWAY_INLINE void role_rendezvous::revoke(const wire_error& cause) {
+  if (current_.revoked) return;
+  current_.revoked = cause;
+  begin_ending();
   for_members([&](const worker_record& member) {
-    if (member.at != stage::waiting) job_.tell(member.link, revocation{cause});
+    if (member.stage != worker_stage::waiting) job_.effects.send(member.connection, revocation{cause});
   });
-  record("generation_revoked", {{"cause", cause.message}});
+  emit("generation_revoked", {{"cause", cause.message}});
 }
 
-GANGWAY_INLINE void role_group::record(std::string name, decltype(event::fields) more) {
-  job_.record(std::move(name), role_, round_.generation, size(), std::move(more));
+GANGWAY_INLINE void role_rendezvous::emit(std::string name, event_fields more) {
+  job_.emit(std::move(name), role_, current_.generation, size(), std::move(more));
 }
 
-GANGWAY_INLINE void role_group::announce() {
+GANGWAY_INLINE void role_rendezvous::announce() {
   phase_ = phase::running;
-  round_.is_announced = true;
-  round_.progressed = job_.now;
+  current_.is_announced = true;
+  current_.last_progress = job_.now;
   std::vector<std::int64_t> pids;
   for_members([&](const worker_record& member) { pids.push_back(member.pid); });
-  record("generation_ready", {{"commit", static_cast<std::int64_t>(round_.first_commit)},
-                              {"pids", pids},
-                              {"time_lost", downtime_.end(job_.now)}});
+  emit("generation_ready", {{"commit", static_cast<std::int64_t>(current_.first_commit)},
+                            {"pids", pids},
+                            {"time_lost", downtime_.end(job_.now)}});
 }
 
-GANGWAY_INLINE void role_group::require_progress() {
+GANGWAY_INLINE void role_rendezvous::check_progress_timeout() {
   const auto& limit = job_.options.progress_timeout;
-  if (!limit || tally_.count(stage::done) == size()) return;
-  // Word of a commit may come a heartbeat late, which is a quarter of the limit at most.
+  if (!limit || counters_.count(worker_stage::done) == size()) return;
+  // A commit is reported with the next heartbeat, up to a quarter of the limit later.
   const duration allowance = phase_ == phase::forming ? job_.options.start_timeout : *limit / 4;
-  if (job_.now - round_.progressed <= *limit + allowance) return;
+  if (job_.now - current_.last_progress <= *limit + allowance) return;
   revoke({errc::timed_out, fmt::format("the group has made no commit for {:g} s", in_seconds(*limit))});
-  round_.return_by = job_.now + std::min(*limit, job_.options.heartbeat_timeout);
+  current_.return_by = job_.now + std::min(*limit, job_.options.heartbeat_timeout);
 }
 
-GANGWAY_INLINE void role_group::supervise() {
-  if (tally_.count(stage::done) == size()) return finish();
-  const int reachable = fitting_size(tally_.sizes, size() + tally_.count(stage::waiting));
-  if (round_.notified || (tally_.leavers.empty() && (reachable <= size() || awaits_stragglers()))) return;
-  round_.notified = true;
-  round_.is_refill =
-      tally_.leavers.empty() && (reachable <= size_before_losses_ || !job_.options.growth_counts_as_reset);
-  for_members([&](const worker_record& member) { job_.tell(member.link, change_notice{}); });
+GANGWAY_INLINE void role_rendezvous::supervise() {
+  if (counters_.count(worker_stage::done) == size()) return finish();
+  const int reachable = fitting_size(counters_.config, size() + counters_.count(worker_stage::waiting));
+  if (current_.notified || (counters_.leavers.empty() && (reachable <= size() || awaits_stragglers()))) return;
+  current_.notified = true;
+  current_.is_free =
+      counters_.leavers.empty() && (reachable <= size_before_losses_ || !job_.options.growth_counts_as_reset);
+  for_members([&](const worker_record& member) { job_.effects.send(member.connection, change_notice{}); });
 }
 
-GANGWAY_INLINE bool role_group::awaits_stragglers() {
-  if (tally_.count(stage::queued, stage::preparing) == 0) return false;
-  if (!stragglers_until_) stragglers_until_ = job_.now + (is_first() ? job_.options.start_timeout : straggler_patience);
+GANGWAY_INLINE bool role_rendezvous::awaits_stragglers() {
+  if (counters_.count(worker_stage::queued, worker_stage::preparing) == 0) return false;
+  if (!stragglers_until_) stragglers_until_ = job_.now + (is_first() ? job_.options.start_timeout : straggler_timeout);
   return job_.now < *stragglers_until_;
 }
 
-GANGWAY_INLINE void role_group::await_members() {
-  if (job_.now >= round_.return_by) {
+GANGWAY_INLINE void role_rendezvous::await_members() {
+  if (job_.now >= current_.return_by) {
     for_members([&](worker_record& member) {
-      if (member.at != stage::waiting) job_.drop(member, "is stuck: it did not come back to regroup");
+      if (member.stage != worker_stage::waiting)
+        job_.drop(member, "is stuck: it did not return for the regrouping in time");
     });
-    see_to_casualty();
+    revoke_on_loss();
   }
-  if (tally_.count(stage::forming, stage::done) > 0) return;
-  if (round_.revoked && !round_.had_casualty) find_culprit();
+  if (counters_.count(worker_stage::forming, worker_stage::done) > 0) return;
+  if (current_.revoked && !current_.had_loss) evict_partitioned_member();
   phase_ = phase::gathering;
-  size_before_losses_ = round_.revoked ? std::max(size_before_losses_, size()) : size_before_losses_;
-  if (!round_.revoked && !round_.is_refill) size_before_losses_ = 0;
-  if ((round_.revoked || !round_.is_refill) && !job_.draining) job_.spend_reset();
+  size_before_losses_ = current_.revoked ? std::max(size_before_losses_, size()) : size_before_losses_;
+  if (!current_.revoked && !current_.is_free) size_before_losses_ = 0;
+  if ((current_.revoked || !current_.is_free) && !job_.draining) job_.count_reset();
 }
 
-GANGWAY_INLINE void role_group::find_culprit() {
-  if (round_.reported.empty()) return failures_.add({*round_.revoked, job_.now}, job_.now, job_.options);
-  worker_record* culprit = job_.find(round_.reported.most_cut_off());
-  if (culprit == nullptr) return;
-  job_.drop(*culprit, "was evicted, because it and another member lost each other");
+GANGWAY_INLINE void role_rendezvous::evict_partitioned_member() {
+  if (current_.failed_links.empty()) return failures_.add({*current_.revoked, job_.now}, job_.now, job_.options);
+  worker_record* evicted = job_.workers.find(current_.failed_links.most_isolated());
+  if (evicted == nullptr) return;
+  job_.drop(*evicted, "was evicted, because it lost contact with another member");
   bool is_between_hosts = false;
   for_members([&](const worker_record& other) {
-    is_between_hosts |= other.host != culprit->host && round_.reported.parts(other.id, culprit->id);
+    is_between_hosts |= other.host != evicted->host && current_.failed_links.contains(other.id, evicted->id);
   });
-  if (is_between_hosts && culprit->slot) hosts_.note_eviction(*culprit);
+  if (is_between_hosts && evicted->slot) hosts_.note_eviction(*evicted);
 }
 
-GANGWAY_INLINE void role_group::gather() {
+GANGWAY_INLINE void role_rendezvous::try_form() {
   checkpointer_ = release_leavers(job_, role_).value_or(checkpointer_);
-  if (job_.draining || job_.find(checkpointer_) != nullptr) return;
-  const int waiting = tally_.count(stage::waiting);
-  const int on_the_way = tally_.count(stage::queued, stage::preparing);
-  if (is_first() && tally_.volunteers > 0 && waiting + on_the_way == 0) return finish();
-  const bool hands_over = !tally_.leavers.empty();
-  const int needed = std::max(workers_needed(tally_.sizes, is_first()), hands_over ? 2 : 1);
+  if (job_.draining || job_.workers.find(checkpointer_) != nullptr) return;
+  const int waiting = counters_.count(worker_stage::waiting);
+  const int starting = counters_.count(worker_stage::queued, worker_stage::preparing);
+  if (is_first() && counters_.finished_without_group > 0 && waiting + starting == 0) return finish();
+  const bool must_transfer_state = !counters_.leavers.empty();
+  const int needed = std::max(workers_needed(counters_.config, is_first()), must_transfer_state ? 2 : 1);
   if (waiting >= needed) {
-    const bool has_spare_room = fitting_size(tally_.sizes, waiting) < fitting_size(tally_.sizes, unlimited);
-    if (is_first() && (has_spare_room || tally_.sizes.spares > 0) && awaits_stragglers()) return;
-    return form(std::max(fitting_size(tally_.sizes, waiting), needed));
+    const bool can_grow = fitting_size(counters_.config, waiting) < fitting_size(counters_.config, unlimited);
+    if (is_first() && (can_grow || counters_.config.spares > 0) && awaits_stragglers()) return;
+    return form(std::max(fitting_size(counters_.config, waiting), needed));
   }
-  // Workers that have not asked for a group may never want one.
-  if (is_first() && waiting == 0 && on_the_way + tally_.volunteers >= needed) return shortage_.end();
-  shortage_.endure(job_, tally_, needed, waiting);
+  // Do not time out while no worker has asked for a group: the program may never call `elastic`.
+  if (is_first() && waiting == 0 && starting + counters_.finished_without_group >= needed)
+    return min_size_timeout_.reset();
+  min_size_timeout_.check(job_, counters_, needed, waiting);
 }
 
-GANGWAY_INLINE void role_group::form(int count) {
-  shortage_.end();
+GANGWAY_INLINE void role_rendezvous::form(int count) {
+  min_size_timeout_.reset();
   stragglers_until_.reset();
   const auto waiting = waiting_workers(job_, role_);
-  if (round_.is_announced) downtime_.assume_work(round_.progressed);
-  round_ = {.generation = ++job_.generations, .progressed = job_.now};
-  const auto roster = choose_roster(waiting, count);
-  const bool may_be_behind = std::ranges::none_of(roster, &worker_record::is_current);
+  if (current_.is_announced) downtime_.assume_work(current_.last_progress);
+  current_ = {.generation = ++job_.generations, .last_progress = job_.now};
+  const auto roster = select_ranks(waiting, count);
+  const bool may_be_behind = std::ranges::none_of(roster, &worker_record::is_up_to_date);
   for (worker_record* member : roster) {
     member->rank = size();
-    member->generation = round_.generation;
-    round_.members.push_back(member->id);
-    job_.advance(*member, stage::forming);
-    job_.tell(member->link, rank_assignment{round_.generation, member->rank, count, has_commits_, may_be_behind,
-                                            member->slot ? job_.networks.address_of(member->host) : ""});
+    member->generation = current_.generation;
+    current_.members.push_back(member->id);
+    job_.workers.set_stage(*member, worker_stage::forming);
+    job_.effects.send(member->connection,
+                      rank_assignment{current_.generation, member->rank, count, has_commits_, may_be_behind,
+                                      member->slot ? job_.networks.address_of(member->host) : ""});
   }
   for (worker_record* spare : waiting) {
-    if (spare->at != stage::waiting) continue;
+    if (spare->stage != worker_stage::waiting) continue;
     spare->generation = 0;
-    spare->is_current = false;
+    spare->is_up_to_date = false;
     spare->rank = count++;
   }
-  tally_.casualty.reset();
+  counters_.first_loss.reset();
   phase_ = phase::forming;
-  record("generation_forming");
+  emit("generation_forming");
 }
 
-GANGWAY_INLINE void role_group::finish() {
-  tally_.finished = true;
-  tally_.leavers.clear();
+GANGWAY_INLINE void role_rendezvous::finish() {
+  counters_.finished = true;
+  counters_.leavers.clear();
   for (auto& [id, worker] : job_.workers) {
     if (worker.role != role_) continue;
-    if (worker.at != stage::done) {
+    if (worker.stage != worker_stage::done) {
       job_.dismiss(worker, "was dismissed, because the work is done");
       continue;
     }
-    job_.advance(worker, stage::released);
-    job_.tell(worker.link, release{});
+    job_.workers.set_stage(worker, worker_stage::released);
+    job_.effects.send(worker.connection, release{});
     worker.generation = 0;
     worker.leave_by.reset();
-    worker.work_over = true;
+    worker.work_finished = true;
   }
 }
 

@@ -18,26 +18,26 @@
 
 namespace gangway::detail::control {
 
-/// The agents that one launcher has started. Use it only on its context.
+/// Starts agents through a launcher and watches for their exit. Use it only on its context's thread.
 class agent_pool {
  public:
-  /// Is told how each has ended, in words that continue "the agent".
+  /// Called when an agent exits. The text is a predicate for "the agent", such as "exited with status 1".
   using observer = std::function<void(agent_id, const std::string&)>;
 
   agent_pool(asio::io_context& context, agent_starter launch, observer on_ended);
 
-  void start(const agent_config& ticket);
+  void start(const agent_config& config);
 
-  void stop(stop_agent order);
+  void stop(stop_agent request);
 
-  /// Stops them all, and leaves the context no work.
+  /// Stops every agent and cancels the watches, so that the context's `run` can return.
   void stop_all();
 
-  /// Once the context has run out.
+  /// Waits for the agents to exit. Call it after the context's `run` has returned.
   void wait() { agents_.clear(); }
 
  private:
-  struct launched {
+  struct running_agent {
     std::unique_ptr<agent_handle> handle;
     asio::posix::stream_descriptor ended;
   };
@@ -45,7 +45,7 @@ class agent_pool {
   asio::io_context& context_;
   agent_starter launch_;
   observer on_ended_;
-  std::map<agent_id, launched> agents_;
+  std::map<agent_id, running_agent> agents_;
 };
 
 }  // namespace gangway::detail::control

@@ -9,23 +9,23 @@ namespace gangway::detail::control {
 GANGWAY_INLINE agent_pool::agent_pool(asio::io_context& context, agent_starter launch, observer on_ended)
     : context_{context}, launch_{std::move(launch)}, on_ended_{std::move(on_ended)} {}
 
-GANGWAY_INLINE void agent_pool::start(const agent_config& ticket) {
-  if (!launch_) fail(errc::unsupported, "the driver has no launcher");
+GANGWAY_INLINE void agent_pool::start(const agent_config& config) {
+  if (!launch_) fail(errc::unsupported, "cannot start an agent: the driver has no launcher");
   allow_descriptors_for(agents_.size());
-  auto handle = launch_(ticket);
+  auto handle = launch_(config);
   auto copy = descriptor::checked(::fcntl(handle->descriptor(), F_DUPFD_CLOEXEC, 0), "cannot watch an agent");
-  launched& added =
-      agents_.emplace(ticket.agent, launched{std::move(handle), {context_, copy.release()}}).first->second;
-  added.ended.async_wait(asio::posix::descriptor_base::wait_read, [this, id = ticket.agent](std::error_code cancelled) {
+  running_agent& added =
+      agents_.emplace(config.agent, running_agent{std::move(handle), {context_, copy.release()}}).first->second;
+  added.ended.async_wait(asio::posix::descriptor_base::wait_read, [this, id = config.agent](std::error_code cancelled) {
     if (cancelled) return;
     on_ended_(id, agents_.at(id).handle->ending());
     agents_.erase(id);
   });
 }
 
-GANGWAY_INLINE void agent_pool::stop(stop_agent order) {
-  const auto found = agents_.find(order.agent);
-  if (found != agents_.end()) order.made_contact ? found->second.handle->stop() : found->second.handle->abandon();
+GANGWAY_INLINE void agent_pool::stop(stop_agent request) {
+  const auto found = agents_.find(request.agent);
+  if (found != agents_.end()) request.made_contact ? found->second.handle->stop() : found->second.handle->abandon();
 }
 
 GANGWAY_INLINE void agent_pool::stop_all() {

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
 #include <map>
-#include <ranges>
 #include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
@@ -15,64 +13,69 @@
 
 namespace gangway::detail::control {
 
-/// The driver's ledger: a node for each host whose agent has reported, and a seat for each worker that it has hired.
-class placer {
+/// The driver's resource ledger: a node for each host whose agent has reported, and an allocation for each worker.
+class allocations {
  public:
-  explicit placer(registry& job);
-  placer(const placer&) = delete;
-  placer& operator=(const placer&) = delete;
+  explicit allocations(driver_state& job);
+  allocations(const allocations&) = delete;
+  allocations& operator=(const allocations&) = delete;
 
   placing::book groups;
 
-  const role_seats& seats_of(std::size_t role) const { return roles_[role]; }
-  const seat& seat_of(const worker_record& worker) const { return seats_.at(worker.id); }
+  const role_allocator& allocator_of(std::size_t role) const { return roles_[role]; }
+  const allocation& allocation_of(const worker_record& worker) const { return by_worker_.at(worker.id); }
 
-  /// Throws if the host offers nonsense. Nodes keep the order of the `listed` hosts, whichever agent reports first.
+  /// Throws if the host's resources are invalid. Nodes keep the order of `listed`, whichever agent reports first.
   void add_host(const std::string& name, node offer, const host_list& listed);
 
   void remove_host(const std::string& name);
 
-  /// A host that is not wanted keeps its workers until they leave, but no group's bundles.
-  void update_host(const std::string& name, bool is_wanted, int slots);
+  /// A host that is not eligible loses its placement groups' bundles at once. It keeps its workers until they leave.
+  void update_host(const std::string& name, bool is_eligible, int slots);
 
-  /// Reserves the roles' groups and follows what becomes of them. A worker whose bundle has gone must go too.
-  void settle();
+  /// Places pending groups, frees what finished roles held, and asks each worker whose bundle is gone to leave.
+  void reconcile();
 
-  /// Up to `count` seats, on hosts other than the `resting`. A role with no workers gets its minimum or nothing.
-  std::vector<seat> take_seats(std::size_t role, std::int64_t count, const std::set<std::string>& resting);
+  /// Allocates for up to `count` workers, avoiding the `excluded` hosts. A role without workers gets its whole minimum
+  /// or nothing.
+  std::vector<allocation> allocate(std::size_t role, std::int64_t count, const std::set<std::string>& excluded);
 
-  void give(const worker_record& worker, seat taken) { seats_.emplace(worker.id, std::move(taken)); }
-  void give_back(const seat& taken) { groups.land.end(taken.lease); }
+  void assign(const worker_record& worker, allocation taken) { by_worker_.emplace(worker.id, std::move(taken)); }
+  void deallocate(const allocation& taken) { groups.land.end(taken.lease); }
 
-  /// In a role with no maximum, only keeping what a worker held prevents its being replaced.
-  void unseat(const worker_record& worker, bool for_good);
+  /// Frees a worker's allocation. If `no_replacement` and its role has no maximum, the resources stay reserved: nothing
+  /// else would keep the scheduler from filling them.
+  void unassign(const worker_record& worker, bool no_replacement);
 
-  /// Within each role that has a group, puts the workers in the order of its bundles. They come by role.
+  /// Sorts the workers of each role that has a placement group by bundle. `workers` must be sorted by role.
   void sort_by_bundle(std::vector<worker_record*>& workers) const;
 
   /// How many more workers a role needs to form a group.
   int missing(std::size_t role) const;
 
-  /// Why a role that is short of workers finds no room.
+  /// Why a role that is below its minimum cannot be placed.
   placing::solution explain(std::size_t role) const;
 
-  /// Whether a role that is short of workers would find room if the others shrank to their minimum.
-  bool would_room_help(std::size_t role) const;
+  /// Whether a role that is below its minimum would fit if the other roles shrank to their minimum.
+  bool fits_after_preemption(std::size_t role) const;
 
  private:
-  static bool is_staying(const worker_record& worker) { return worker.at < stage::departing && !worker.leave_by; }
+  static bool is_staying(const worker_record& worker) {
+    return worker.stage < worker_stage::departing && !worker.leave_by;
+  }
 
   int staying(std::size_t role) const;
 
   std::vector<int> workers_by_node(std::size_t role) const;
 
-  /// False, with the job stopped, if a client has taken the group's name.
+  /// Creates the role's placement group. If a client already uses its name, stops the job and returns false.
   bool reserve(std::size_t role);
 
-  registry& job_;
-  std::vector<role_seats> roles_;
-  std::map<worker_id, seat> seats_;
-  std::vector<std::vector<placing::holding_id>> withheld_;  ///< By role: what its unreplaced workers held.
+  driver_state& job_;
+  std::vector<role_allocator> roles_;
+  std::map<worker_id, allocation> by_worker_;
+  std::vector<std::vector<placing::holding_id>>
+      withheld_;  ///< By role: the resources of workers that are not replaced.
 };
 
 }  // namespace gangway::detail::control

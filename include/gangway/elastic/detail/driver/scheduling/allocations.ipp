@@ -1,16 +1,18 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
 #include <gangway/elastic/detail/driver/scheduling/allocations.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
-#include <gangway/placement/detail/ledger/cluster_resources.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE placer::placer(registry& job) : job_{job}, withheld_(job.roles.size()) {
-  for (const role_tally& tally : job.roles) roles_.emplace_back(groups, tally.sizes);
+GANGWAY_INLINE allocations::allocations(driver_state& job) : job_{job}, withheld_(job.roles.size()) {
+  for (const role_counters& counters : job.roles) roles_.emplace_back(groups, counters.config);
 }
 
-GANGWAY_INLINE void placer::add_host(const std::string& name, node offer, const host_list& listed) {
+GANGWAY_INLINE void allocations::add_host(const std::string& name, node offer, const host_list& listed) {
   offer.name = name;
   offer.resources[slot_resource] = 0;
   std::size_t position = 0;
@@ -21,25 +23,25 @@ GANGWAY_INLINE void placer::add_host(const std::string& name, node offer, const 
   groups.land.add(std::move(offer), position);
 }
 
-GANGWAY_INLINE void placer::remove_host(const std::string& name) {
+GANGWAY_INLINE void allocations::remove_host(const std::string& name) {
   if (!groups.land.has(name)) return;
   groups.land.remove(name);
   groups.vacate(name);
 }
 
-GANGWAY_INLINE void placer::update_host(const std::string& name, bool is_wanted, int slots) {
+GANGWAY_INLINE void allocations::update_host(const std::string& name, bool is_eligible, int slots) {
   if (!groups.land.has(name)) return;
   const placing::stock& host = groups.land.free()[groups.land.position_of(name)];
-  const bool closes = !is_wanted && !host.is_closed;
+  const bool closes = !is_eligible && !host.is_closed;
   const placing::units free_before = host.find(slot_resource)->free;
-  groups.land.set_closed(name, !is_wanted);
+  groups.land.set_closed(name, !is_eligible);
   groups.land.resize(name, slot_resource, std::max(slots, 0) * placing::one);
   if (closes) return groups.vacate(name);
   if (host.find(slot_resource)->free >= std::min<placing::units>(free_before, 0)) return;
-  for (const role_seats& each : roles_) groups.vacate(name, each.group_id());
+  for (const role_allocator& each : roles_) groups.vacate(name, each.group_id());
 }
 
-GANGWAY_INLINE void placer::settle() {
+GANGWAY_INLINE void allocations::reconcile() {
   for (std::size_t role = 0; role < roles_.size(); ++role) {
     if (!job_.roles[role].finished) continue;
     groups.remove(roles_[role].group_id());
@@ -47,87 +49,88 @@ GANGWAY_INLINE void placer::settle() {
   }
   groups.settle();
   for (auto& [id, worker] : job_.workers) {
-    if (!seats_.contains(id) || !roles_[worker.role].is_grouped() || worker.leave_by) continue;
-    const placing::holding* held = groups.land.find(seat_of(worker).lease.from);
-    if (held == nullptr || !held->is_kept) job_.ask_to_leave(worker, job_.options.grace_period);
+    if (!by_worker_.contains(id) || !roles_[worker.role].is_grouped() || worker.leave_by) continue;
+    const placing::holding* held = groups.land.find(allocation_of(worker).lease.from);
+    if (held == nullptr || !held->is_kept) job_.request_leave(worker, job_.options.grace_period);
   }
 }
 
-GANGWAY_INLINE std::vector<seat> placer::take_seats(std::size_t role, std::int64_t count,
-                                                    const std::set<std::string>& resting) {
-  const role_tally& tally = job_.roles[role];
+GANGWAY_INLINE std::vector<allocation> allocations::allocate(std::size_t role, std::int64_t count,
+                                                             const std::set<std::string>& excluded) {
+  const role_counters& counters = job_.roles[role];
   if (!reserve(role)) return {};
-  if (roles_[role].is_grouped() && tally.forgone > 0) {
-    count = std::min<std::int64_t>(count, roles_[role].group_size() - tally.forgone - staying(role));
+  if (roles_[role].is_grouped() && counters.not_replaced > 0) {
+    count = std::min<std::int64_t>(count, roles_[role].group_size() - counters.not_replaced - staying(role));
   }
   if (count <= 0) return {};
   std::vector<placing::stock> view = groups.land.free();
-  for (placing::stock& each : view) each.is_closed |= resting.contains(each.about->name);
-  const std::int64_t least = tally.total() == 0 ? std::clamp<std::int64_t>(missing(role), 1, count) : 1;
-  return roles_[role].take(view, workers_by_node(role), least, count);
+  for (placing::stock& each : view) each.is_closed |= excluded.contains(each.about->name);
+  const std::int64_t least = counters.total() == 0 ? std::clamp<std::int64_t>(missing(role), 1, count) : 1;
+  return roles_[role].allocate(view, workers_by_node(role), least, count);
 }
 
-GANGWAY_INLINE void placer::unseat(const worker_record& worker, bool for_good) {
-  seat left = std::move(seats_.extract(worker.id).mapped());
-  const bool stays_taken = for_good && job_.roles[worker.role].sizes.max_workers == unlimited &&
-                           !roles_[worker.role].is_grouped() && groups.land.find(left.lease.from) != nullptr;
-  give_back(left);
-  left.lease.amounts.erase(slot_resource);
-  if (!stays_taken) return;
+GANGWAY_INLINE void allocations::unassign(const worker_record& worker, bool no_replacement) {
+  allocation freed = std::move(by_worker_.extract(worker.id).mapped());
+  const bool stays_reserved = no_replacement && job_.roles[worker.role].config.max_workers == unlimited &&
+                              !roles_[worker.role].is_grouped() && groups.land.find(freed.lease.from) != nullptr;
+  deallocate(freed);
+  freed.lease.amounts.erase(slot_resource);
+  if (!stays_reserved) return;
   withheld_[worker.role].push_back(
-      groups.land.hold(groups.land.position_of(left.host), left.lease.amounts, left.lease.devices));
+      groups.land.hold(groups.land.position_of(freed.host), freed.lease.amounts, freed.lease.devices));
 }
 
-GANGWAY_INLINE void placer::sort_by_bundle(std::vector<worker_record*>& workers) const {
+GANGWAY_INLINE void allocations::sort_by_bundle(std::vector<worker_record*>& workers) const {
   for (std::size_t role = 0; role < roles_.size(); ++role) {
     if (!roles_[role].is_grouped()) continue;
     std::ranges::sort(std::ranges::equal_range(workers, role, {}, &worker_record::role), {},
-                      [&](const worker_record* each) { return std::pair{seat_of(*each).bundle, each->id}; });
+                      [&](const worker_record* each) { return std::pair{allocation_of(*each).bundle, each->id}; });
   }
 }
 
-GANGWAY_INLINE int placer::missing(std::size_t role) const {
-  const role_tally& tally = job_.roles[role];
-  return tally.finished ? 0 : workers_needed(tally.sizes, job_.generations == 0) - staying(role);
+GANGWAY_INLINE int allocations::missing(std::size_t role) const {
+  const role_counters& counters = job_.roles[role];
+  return counters.finished ? 0 : workers_needed(counters.config, job_.generations == 0) - staying(role);
 }
 
-GANGWAY_INLINE placing::solution placer::explain(std::size_t role) const {
+GANGWAY_INLINE placing::solution allocations::explain(std::size_t role) const {
   if (const placing::reservation* group = roles_[role].group()) return {group->status.outcome, group->status.reason};
-  const role_seats& seats = roles_[role];
-  placing::solution idle = seats.try_out(groups.land.idle(), {}, missing(role) + staying(role));
+  const role_allocator& allocator = roles_[role];
+  placing::solution idle = allocator.dry_run(groups.land.idle(), {}, missing(role) + staying(role));
   if (!idle.placed()) return idle;
-  return {placement_outcome::busy, seats.try_out(groups.land.free(), workers_by_node(role), missing(role)).reason};
+  return {placement_outcome::busy, allocator.dry_run(groups.land.free(), workers_by_node(role), missing(role)).reason};
 }
 
-GANGWAY_INLINE bool placer::would_room_help(std::size_t role) const {
+GANGWAY_INLINE bool allocations::fits_after_preemption(std::size_t role) const {
   std::vector<placing::stock> view = groups.land.free();
   std::vector<int> kept(roles_.size());
   bool frees_any = false;
   for (const auto& [id, worker] : job_.workers) {
-    if (worker.role == role || !seats_.contains(id) || roles_[worker.role].is_grouped()) continue;
-    if (is_staying(worker) && kept[worker.role]++ < workers_needed(job_.roles[worker.role].sizes, true)) continue;
-    const placing::holding* held = groups.land.find(seat_of(worker).lease.from);
+    if (worker.role == role || !by_worker_.contains(id) || roles_[worker.role].is_grouped()) continue;
+    if (is_staying(worker) && kept[worker.role]++ < workers_needed(job_.roles[worker.role].config, true)) continue;
+    const placing::holding* held = groups.land.find(allocation_of(worker).lease.from);
     if (held != nullptr) view[groups.land.position_of(held->node)].give_back(held->amounts, held->devices);
     frees_any = true;
   }
-  return frees_any && roles_[role].try_out(view, workers_by_node(role), missing(role)).placed();
+  return frees_any && roles_[role].dry_run(view, workers_by_node(role), missing(role)).placed();
 }
 
-GANGWAY_INLINE int placer::staying(std::size_t role) const {
-  const role_tally& tally = job_.roles[role];
-  return tally.total() - tally.count(stage::departing) - static_cast<int>(tally.leavers.size());
+GANGWAY_INLINE int allocations::staying(std::size_t role) const {
+  const role_counters& counters = job_.roles[role];
+  return counters.total() - counters.count(worker_stage::departing) - static_cast<int>(counters.leavers.size());
 }
 
-GANGWAY_INLINE std::vector<int> placer::workers_by_node(std::size_t role) const {
+GANGWAY_INLINE std::vector<int> allocations::workers_by_node(std::size_t role) const {
   std::vector<int> held(groups.land.free().size());
   for (const auto& [id, worker] : job_.workers) {
-    if (worker.role != role || !seats_.contains(id) || !is_staying(worker) || !groups.land.has(worker.host)) continue;
+    if (worker.role != role || !by_worker_.contains(id) || !is_staying(worker) || !groups.land.has(worker.host))
+      continue;
     ++held[groups.land.position_of(worker.host)];
   }
   return held;
 }
 
-GANGWAY_INLINE bool placer::reserve(std::size_t role) {
+GANGWAY_INLINE bool allocations::reserve(std::size_t role) {
   try {
     roles_[role].reserve();
   } catch (const error& refused) {

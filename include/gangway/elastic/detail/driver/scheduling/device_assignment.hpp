@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <string>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
@@ -10,9 +8,11 @@
 
 namespace gangway::detail::control {
 
-/// Which devices a worker holds and sees. `gang` is those on its host that it works with, itself too, in local order.
-device_assignment outfit_of(const placer& ledger, const worker_record& worker, const worker_placement& wish,
-                            const host_inventory& host, const std::vector<const worker_record*>& gang);
+/// Decides which devices (such as GPUs) a worker owns, which it can see, and their ordinals. `local_peers` are the
+/// workers on its host that it works with, itself included, in local rank order.
+device_assignment assign_worker_devices(const allocations& ledger, const worker_record& worker,
+                                        const worker_placement& placement, const host_inventory& host,
+                                        const std::vector<const worker_record*>& local_peers);
 
 }  // namespace gangway::detail::control
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
@@ -14,21 +13,27 @@
 
 namespace gangway::detail::control {
 
-/// In a job's ledger, a host's slots are one more resource, of which each worker takes 1.
+/// In a job's ledger, a host's slots are a resource like any other. Each worker takes 1.
 inline constexpr const char* slot_resource = "slots";
 
-bool asks_for_placement(const worker_placement& wish);
+bool asks_for_placement(const worker_placement& placement);
 
-/// A role's `worker_placement` in the ledger's terms. Making one checks it.
-struct seating {
-  placing::unit_map demand;  ///< Each worker's, with its slot. Empty if it takes a whole bundle.
-  placement_request own;     ///< The bundle of one worker, in a role with no group.
+/// Whether the job uses resources. If not, agents do not probe their hosts and the driver keeps no ledger.
+bool has_resources(const job_options& options);
+
+/// The entries of `options.nodes` that apply to a host: first those for every host, then those that name it.
+std::vector<const node*> node_overrides(const job_options& options, const std::string& host);
+
+/// A role's `worker_placement`, translated into requests to the ledger.
+struct placement_spec {
+  /// Throws if the role's placement is invalid.
+  explicit placement_spec(const role& config);
+
+  placing::unit_map demand;      ///< Per worker, including its slot. Empty if a worker takes a whole bundle.
+  placement_request per_worker;  ///< The bundle of one worker, for a role without a placement group.
   std::optional<placement_request> group;
   std::optional<slice_request> slices;
-  std::vector<int> seats;  ///< By bundle of either of those: how many workers it is for.
-
-  /// The role needs `least` workers. With no `most`, it has one in each bundle if that is more.
-  seating(const worker_placement& wish, const std::string& role, int least, std::optional<std::int64_t> most);
+  std::vector<int> workers_per_bundle;  ///< For the bundles of `group` or `slices`.
 
   bool is_grouped() const { return group || slices; }
 
@@ -37,21 +42,15 @@ struct seating {
 
   resource_map with_slots(resource_map amounts, int count) const;
 
-  std::int64_t room_in(const placing::unit_map& bundle) const;
+  /// How many workers fit in a bundle.
+  std::int64_t capacity_of(const placing::unit_map& bundle) const;
 
-  /// Workers go round the bundles, so that each has one before any has two.
-  void count_seats(const placing::order& bundles, int least, std::optional<std::int64_t> most);
+  /// Fills `workers_per_bundle` round-robin. A role without a maximum gets one worker in each bundle, or its minimum if
+  /// that is more.
+  void distribute_workers(const placing::order& bundles, const role& config);
 
-  std::string asker_;
+  std::string label_;  ///< Names the role in error messages.
 };
-
-seating seating_of(const role& sizes);
-
-/// Whether the job uses resources. If not, agents do not probe their hosts and the driver keeps no ledger.
-bool has_resources(const job_options& options);
-
-/// The entries of `options.nodes` that apply to a host: first those for every host, then those that name it.
-std::vector<const node*> settings_for(const job_options& options, const std::string& host);
 
 }  // namespace gangway::detail::control
 

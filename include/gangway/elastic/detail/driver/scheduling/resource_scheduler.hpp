@@ -1,12 +1,9 @@
 #pragma once
 
-#include <algorithm>
-#include <numeric>
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/scheduling/allocations.hpp>
@@ -15,29 +12,31 @@
 
 namespace gangway::detail::control {
 
-/// One round of hiring in a job with resources. Every host needs its agent first, since only that knows what is there.
-class ledger_hiring {
+/// One scheduling pass in a job with resources. Agents start before any worker, because they report what the hosts
+/// have.
+class resource_scheduler {
  public:
-  ledger_hiring(const vacancies& open, host_roll& hosts, placer& ledger);
+  resource_scheduler(const role_demand& demand, host_table& hosts, allocations& ledger);
 
-  /// Every role gets its minimum before any gets more.
-  void fill();
+  /// Every role gets its minimum before any role gets more.
+  void run();
 
  private:
-  /// Starts the missing agents, and brings the ledger up to date. False while the first ones are worth waiting for.
-  bool survey_hosts();
+  /// Starts missing agents and updates the ledger. Returns false while the first placement should wait for more probes.
+  bool update_hosts();
 
-  /// Those that wait out a back-off. Nothing if one ends so soon that waiting for it is better than placing around it.
-  std::optional<std::set<std::string>> resting_hosts();
+  /// The hosts that are in backoff. Empty if a backoff ends so soon that waiting beats placing around that host.
+  std::optional<std::set<std::string>> hosts_in_backoff();
 
-  void seat_workers(std::size_t role, std::int64_t count, const std::set<std::string>& resting);
+  void schedule(std::size_t role, std::int64_t count, const std::set<std::string>& excluded);
 
-  void note_lack(std::size_t role);
+  /// Records why a role is below its minimum. Fails the job if the role can never fit and does not wait for hosts.
+  void update_pending_reason(std::size_t role);
 
-  registry& job_;
-  const vacancies& open_;
-  host_roll& hosts_;
-  placer& ledger_;
+  driver_state& job_;
+  const role_demand& demand_;
+  host_table& hosts_;
+  allocations& ledger_;
 };
 
 }  // namespace gangway::detail::control

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <map>
 #include <numeric>
 #include <optional>
-#include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
@@ -15,45 +11,49 @@
 
 namespace gangway::detail::control {
 
-/// What one worker holds in the ledger, from its hiring until its process is gone.
-struct seat {
+/// The resources that one worker has in the ledger, from its scheduling until its process exits.
+struct allocation {
   std::string host;
   placing::lease lease;
-  std::size_t bundle = 0;  ///< In its role's group, if that has one.
+  std::size_t bundle = 0;  ///< Its index in the role's placement group, if there is one.
 };
 
-/// Finds seats for one role: each in a bundle of its own, or else in the bundles of the role's group.
-class role_seats {
+/// Allocates resources for one role's workers: from the role's placement group, or else in one bundle per worker.
+class role_allocator {
  public:
-  role_seats(placing::book& groups, const role& asked) : groups_{groups}, plan_{seating_of(asked)} {}
+  role_allocator(placing::book& groups, const role& config) : groups_{groups}, spec_{config} {}
 
-  bool is_grouped() const { return plan_.is_grouped(); }
-  int group_size() const { return std::accumulate(plan_.seats.begin(), plan_.seats.end(), 0); }
-  const std::optional<slice_request>& slices() const { return plan_.slices; }
+  bool is_grouped() const { return spec_.is_grouped(); }
+  int group_size() const {
+    return std::accumulate(spec_.workers_per_bundle.begin(), spec_.workers_per_bundle.end(), 0);
+  }
+  const std::optional<slice_request>& slices() const { return spec_.slices; }
 
   /// 0 until `reserve` is called.
   placing::group_id group_id() const { return group_; }
   const placing::reservation* group() const { return groups_.find(group_); }
 
+  /// Creates the role's placement group, if it needs one and has none yet.
   void reserve();
 
-  /// As many as fit in `view` up to `most`, or none if that is under `least`. `held` counts the role's workers by node.
-  std::vector<seat> take(const std::vector<placing::stock>& view, const std::vector<int>& held, std::size_t least,
-                         std::size_t most);
+  /// Allocates for as many workers as fit in `view`, up to `most`, or for none if fewer than `least` fit. `existing`
+  /// counts the role's current workers by node.
+  std::vector<allocation> allocate(const std::vector<placing::stock>& view, const std::vector<int>& existing,
+                                   std::size_t least, std::size_t most);
 
-  /// Whether `count` more workers would find room in `view`, or why not. It takes nothing.
-  placing::solution try_out(const std::vector<placing::stock>& view, const std::vector<int>& held,
+  /// Whether `count` more workers would fit in `view`, or why not. Allocates nothing.
+  placing::solution dry_run(const std::vector<placing::stock>& view, const std::vector<int>& existing,
                             std::size_t count) const;
 
  private:
   static std::size_t free_slots(const std::vector<placing::stock>& view);
 
-  placing::order order_of(std::size_t count) const;
+  placing::order request_for(std::size_t count) const;
 
-  std::vector<seat> take_in_group(const std::vector<placing::stock>& view, std::size_t most);
+  std::vector<allocation> allocate_in_group(const std::vector<placing::stock>& view, std::size_t most);
 
   placing::book& groups_;
-  seating plan_;
+  placement_spec spec_;
   placing::group_id group_ = 0;
 };
 

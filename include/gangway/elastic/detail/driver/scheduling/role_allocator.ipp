@@ -1,49 +1,56 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
+#include <tuple>
+#include <utility>
+
 #include <gangway/elastic/detail/driver/scheduling/role_allocator.hpp>
 #include <gangway/placement/detail/ledger/cluster_resources.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE void role_seats::reserve() {
+GANGWAY_INLINE void role_allocator::reserve() {
   if (group_ != 0 || !is_grouped()) return;
-  group_ = groups_.add(plan_.group ? placing::reservation{*plan_.group} : placing::reservation{*plan_.slices});
+  group_ = groups_.add(spec_.group ? placing::reservation{*spec_.group} : placing::reservation{*spec_.slices});
   groups_.settle();
 }
 
-GANGWAY_INLINE std::vector<seat> role_seats::take(const std::vector<placing::stock>& view, const std::vector<int>& held,
-                                                  std::size_t least, std::size_t most) {
-  if (is_grouped()) return take_in_group(view, most);
+GANGWAY_INLINE std::vector<allocation> role_allocator::allocate(const std::vector<placing::stock>& view,
+                                                                const std::vector<int>& existing, std::size_t least,
+                                                                std::size_t most) {
+  if (is_grouped()) return allocate_in_group(view, most);
   most = std::min(most, free_slots(view));
   if (most < least) return {};
-  const placing::order request = order_of(most);
+  const placing::order request = request_for(most);
   const auto all = request.all_bundles();
+  // Binary search for the largest count that can be placed.
   placing::solution best;
   for (std::size_t count = most; least <= most; count = best.berths.empty() ? least : (least + most + 1) / 2) {
-    placing::solution found = placing::solve(view, request, std::span{all}.first(count), held);
+    placing::solution found = placing::solve(view, request, std::span{all}.first(count), existing);
     found.placed() ? least = count + 1 : most = count - 1;
     if (found.placed()) best = std::move(found);
   }
-  std::vector<seat> taken;
+  std::vector<allocation> taken;
   for (placing::berth& each : best.berths) {
-    const placing::holding_id own = groups_.land.hold(each.node, plan_.demand, std::move(each.devices));
-    taken.push_back({view[each.node].about->name, groups_.land.draw(own, plan_.demand).value()});
+    const placing::holding_id own = groups_.land.hold(each.node, spec_.demand, std::move(each.devices));
+    taken.push_back({view[each.node].about->name, groups_.land.draw(own, spec_.demand).value()});
     groups_.land.let_go(own);
   }
   return taken;
 }
 
-GANGWAY_INLINE placing::solution role_seats::try_out(const std::vector<placing::stock>& view,
-                                                     const std::vector<int>& held, std::size_t count) const {
+GANGWAY_INLINE placing::solution role_allocator::dry_run(const std::vector<placing::stock>& view,
+                                                         const std::vector<int>& existing, std::size_t count) const {
   if (!is_grouped()) {
-    const placing::order request = order_of(std::min(count, placing::max_bundles));
-    return placing::solve(view, request, request.all_bundles(), held);
+    const placing::order request = request_for(std::min(count, placing::max_bundles));
+    return placing::solve(view, request, request.all_bundles(), existing);
   }
   if (group() == nullptr || group()->status.placed()) return {placement_outcome::busy};
   return group()->complete(view, groups_.land);
 }
 
-GANGWAY_INLINE std::size_t role_seats::free_slots(const std::vector<placing::stock>& view) {
+GANGWAY_INLINE std::size_t role_allocator::free_slots(const std::vector<placing::stock>& view) {
   placing::units free = 0;
   for (const placing::stock& each : view) {
     free += each.is_closed ? 0 : std::max<placing::units>(each.find(slot_resource)->free, 0);
@@ -51,27 +58,28 @@ GANGWAY_INLINE std::size_t role_seats::free_slots(const std::vector<placing::sto
   return std::min<std::size_t>(free / placing::one, placing::max_bundles);
 }
 
-GANGWAY_INLINE placing::order role_seats::order_of(std::size_t count) const {
-  placing::order request{plan_.own};
+GANGWAY_INLINE placing::order role_allocator::request_for(std::size_t count) const {
+  placing::order request{spec_.per_worker};
   request.wish_of.resize(count);
   return request;
 }
 
-GANGWAY_INLINE std::vector<seat> role_seats::take_in_group(const std::vector<placing::stock>& view, std::size_t most) {
+GANGWAY_INLINE std::vector<allocation> role_allocator::allocate_in_group(const std::vector<placing::stock>& view,
+                                                                         std::size_t most) {
   const placing::reservation* reserved = group();
   if (reserved == nullptr || reserved->status.state != placement_state::created) return {};
-  std::vector<seat> taken;
-  for (int round = 0, rounds = std::ranges::max(plan_.seats); round < rounds; ++round) {
-    for (std::size_t bundle = 0; bundle < plan_.seats.size() && taken.size() < most; ++bundle) {
+  std::vector<allocation> taken;
+  for (int round = 0, rounds = std::ranges::max(spec_.workers_per_bundle); round < rounds; ++round) {
+    for (std::size_t bundle = 0; bundle < spec_.workers_per_bundle.size() && taken.size() < most; ++bundle) {
       const placing::holding& held = *groups_.land.find(reserved->holdings[bundle]);
-      if (round >= plan_.seats[bundle] || held.leases != round) continue;
+      if (round >= spec_.workers_per_bundle[bundle] || held.leases != round) continue;
       if (view[groups_.land.position_of(held.node)].is_closed) continue;
       const auto drawn =
-          groups_.land.draw(reserved->holdings[bundle], plan_.demand.empty() ? held.amounts : plan_.demand);
+          groups_.land.draw(reserved->holdings[bundle], spec_.demand.empty() ? held.amounts : spec_.demand);
       if (drawn) taken.push_back({held.node, *drawn, bundle});
     }
   }
-  std::ranges::sort(taken, {}, [](const seat& each) { return std::tie(each.bundle, each.lease.devices); });
+  std::ranges::sort(taken, {}, [](const allocation& each) { return std::tie(each.bundle, each.lease.devices); });
   return taken;
 }
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <ranges>
 #include <set>
 
 #include <gangway/core/detail/config.hpp>
@@ -11,20 +9,21 @@
 
 namespace gangway::detail::control {
 
-/// What each role lacks, wherever its workers are to go.
-struct vacancies {
-  registry& job;
+/// How many more workers each role wants. The slot scheduler and the resource scheduler share this.
+struct role_demand {
+  driver_state& job;
   bool is_gang;
-  std::function<void(worker_record&)> on_hired;
+  std::function<void(worker_record&)> on_scheduled;
 
   std::int64_t under_minimum(std::size_t role) const { return count(role, false); }
 
+  /// The workers to add to reach the role's maximum plus spares, or only its minimum. May be negative.
   std::int64_t count(std::size_t role, bool beyond_minimum = true) const;
 
   std::set<int> ranks_in_use(std::size_t role) const;
 
-  /// A role is under its minimum with no slot free, so one that is over its own gives up its youngest worker.
-  void make_room(const std::function<bool(std::size_t role)>& may_give) const;
+  /// Frees a slot for a role that is below its minimum: the youngest worker of a role above its minimum must leave.
+  void preempt_one(const std::function<bool(std::size_t role)>& is_preemptible) const;
 };
 
 }  // namespace gangway::detail::control

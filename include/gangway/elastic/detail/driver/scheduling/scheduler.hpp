@@ -1,59 +1,60 @@
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/elastic/detail/driver/scheduling/device_assignment.hpp>
-#include <gangway/elastic/detail/driver/scheduling/resource_scheduler.hpp>
-#include <gangway/elastic/detail/driver/scheduling/slot_scheduler.hpp>
+#include <gangway/elastic/detail/driver/scheduling/allocations.hpp>
 #include <gangway/elastic/detail/driver/state/host_table.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/protocol/placement_messages.hpp>
 
 namespace gangway::detail::control {
 
-/// Keeps the hosts' slots filled: has workers hired, starts them through their agents, and frees their places again.
-class staffing {
+/// Keeps the hosts' slots filled. It schedules workers and their replacements, starts them through the agents, watches
+/// the agents' heartbeats, and frees the slots of workers that are gone.
+class scheduler {
  public:
-  staffing(registry& job, std::uint64_t seed);
+  scheduler(driver_state& job, std::uint64_t seed);
 
-  host_roll hosts;
+  host_table hosts;
 
-  /// In a job with resources, this decides where workers go. Otherwise they take the first free slots.
-  std::optional<placer> ledger;
+  /// Set in a job with resources, where it decides the workers' hosts. Otherwise workers take the first free slots.
+  std::optional<allocations> ledger;
 
-  /// While this is set, workers stay queued until `start` is called for them.
-  bool holds_workers = false;
+  /// In gang mode, workers stay queued until `start` is called for them.
+  bool gang_mode = false;
 
-  void greet(host_record& host, connection_id link, const agent_hello& hello);
+  void register_agent(host_record& host, connection_id connection, const agent_hello& hello);
 
-  void start(worker_record& worker, std::optional<rank_env> place = std::nullopt);
+  /// Tells a queued worker's agent to start it. Does nothing until that agent has registered.
+  void start(worker_record& worker, std::optional<rank_env> environment = std::nullopt);
 
-  void lose_agent(host_record& host, const std::string& why);
+  /// Drops the host's workers. `why` is a predicate for "the agent".
+  void on_agent_lost(host_record& host, const std::string& why);
 
-  /// Frees the slot of a worker that is gone, or gives it up.
-  void vacate(const worker_record& worker, bool for_good);
+  /// Frees the slot of a worker that is gone. With `no_replacement` the slot is retired instead.
+  void free_slot(const worker_record& worker, bool no_replacement);
 
-  void tick(bool beat);
+  /// Ends blacklist cooldowns and enforces the agents' timeouts.
+  void tick(bool send_heartbeats);
 
-  void settle();
+  /// Runs a scheduling pass if one is due, and stops the agents of hosts that are no longer used.
+  void reconcile();
 
   void dismiss_agents();
 
  private:
-  bool is_grouped(std::size_t role) const { return ledger && ledger->seats_of(role).is_grouped(); }
+  bool is_grouped(std::size_t role) const { return ledger && ledger->allocator_of(role).is_grouped(); }
 
   void dismiss_agent(host_record& host);
 
-  void take_in(host_record& host);
+  void add_to_ledger(host_record& host);
 
-  device_assignment outfit_for(const worker_record& worker, bool is_in_gang);
+  device_assignment devices_for(const worker_record& worker, bool is_in_gang);
 
-  registry& job_;
+  driver_state& job_;
 };
 
 }  // namespace gangway::detail::control

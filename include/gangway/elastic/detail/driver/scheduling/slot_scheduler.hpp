@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <set>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/scheduling/role_demand.hpp>
@@ -10,20 +8,20 @@
 
 namespace gangway::detail::control {
 
-/// One round of hiring in a job without resources: workers take the oldest hosts' lowest free slots.
-class slot_hiring {
+/// One scheduling pass in a job without resources: workers take the lowest free slots of the oldest hosts.
+class slot_scheduler {
  public:
-  slot_hiring(const vacancies& open, host_roll& hosts) : job_{open.job}, open_{open}, hosts_{hosts} {}
+  slot_scheduler(const role_demand& demand, host_table& hosts) : job_{demand.job}, demand_{demand}, hosts_{hosts} {}
 
-  /// Every role gets its minimum before any gets more.
-  void fill();
+  /// Every role gets its minimum before any role gets more.
+  void run();
 
  private:
-  void hire(std::size_t role, std::int64_t count);
+  void schedule(std::size_t role, std::int64_t count);
 
-  registry& job_;
-  const vacancies& open_;
-  host_roll& hosts_;
+  driver_state& job_;
+  const role_demand& demand_;
+  host_table& hosts_;
 };
 
 }  // namespace gangway::detail::control

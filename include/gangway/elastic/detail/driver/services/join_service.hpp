@@ -3,9 +3,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
-#include <variant>
-#include <vector>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/scheduling/scheduler.hpp>
@@ -14,48 +11,51 @@
 
 namespace gangway::detail::control {
 
-/// Takes in the hosts that join by themselves. To the rest of the driver it is their discovery and their launcher.
-class host_desk {
+/// Admits hosts that join by themselves (`--join`, etcd, Kubernetes). For those hosts, it acts as both discovery and
+/// launcher towards the rest of the driver.
+class join_service {
  public:
-  /// With an `own_host`, discovery lists those that may join. Otherwise they come on top of what it lists.
-  host_desk(registry& job, staffing& staff, std::string own_host);
+  /// If `own_host` is set, discovery lists the hosts that may join. Otherwise joined hosts add to discovery's list.
+  join_service(driver_state& job, scheduler& scheduling, std::string own_host);
 
-  void discovered(const host_list& found);
+  void on_discovery(const host_list& found);
 
-  /// Gives the reason, if it is refused.
-  std::optional<wire_error> admit(connection_id link, const join_request& offer);
+  /// Returns the reason if the host is rejected.
+  std::optional<wire_error> admit(connection_id connection, const join_request& request);
 
-  void receive(connection_id link, const message& what);
+  void on_message(connection_id connection, const message& what);
 
-  void closed(connection_id link);
+  void on_closed(connection_id connection);
 
-  void tick(bool beat);
+  /// Disconnects hosts that have timed out or finished leaving.
+  void tick(bool send_heartbeats);
 
-  /// Turns the starting or stopping of a joined host's agent into a message to that host.
-  void divert(effect& order);
+  /// Replaces an effect that starts or stops a joined host's agent with a message to that host.
+  void redirect(effect& next);
 
-  void conclude(const std::optional<wire_error>& failure);
+  void on_job_finished(const std::optional<wire_error>& failure);
 
  private:
   struct joined_host {
-    host offer;
-    clock::time_point heard;
+    host listing;
+    clock::time_point last_heard;
     agent_id agent = 0;
     bool is_leaving = false;
   };
 
-  void lose(agent_id agent, const std::string& why);
+  void on_agent_lost(agent_id agent, const std::string& why);
 
   bool is_usable(const host& listed) const;
 
-  void publish();
+  /// Merges the discovered and the joined hosts, and passes the list to the scheduler.
+  void publish_hosts();
 
-  registry& job_;
-  staffing& staff_;
+  driver_state& job_;
+  scheduler& scheduler_;
   std::string own_host_;
   host_list listed_;
   std::map<connection_id, joined_host> joined_;
-  std::map<std::string, connection_id> links_;  ///< By name, in lower case.
+  std::map<std::string, connection_id> connections_;  ///< By host name, in lower case.
   std::map<agent_id, connection_id> agents_;
 };
 

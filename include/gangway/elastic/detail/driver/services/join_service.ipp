@@ -1,103 +1,106 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
+#include <variant>
+#include <vector>
+
 #include <gangway/core/detail/text.hpp>
 #include <gangway/elastic/detail/driver/services/join_service.hpp>
-#include <gangway/elastic/detail/protocol/join_messages.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE host_desk::host_desk(registry& job, staffing& staff, std::string own_host)
-    : job_{job}, staff_{staff}, own_host_{lower_case(own_host)} {}
+GANGWAY_INLINE join_service::join_service(driver_state& job, scheduler& scheduling, std::string own_host)
+    : job_{job}, scheduler_{scheduling}, own_host_{lower_case(own_host)} {}
 
-GANGWAY_INLINE void host_desk::discovered(const host_list& found) {
+GANGWAY_INLINE void join_service::on_discovery(const host_list& found) {
   listed_ = found;
-  publish();
+  publish_hosts();
 }
 
-GANGWAY_INLINE std::optional<wire_error> host_desk::admit(connection_id link, const join_request& offer) {
-  const std::string name = lower_case(offer.name);
+GANGWAY_INLINE std::optional<wire_error> join_service::admit(connection_id connection, const join_request& request) {
+  const std::string name = lower_case(request.name);
   const auto is_same = [&](const host& each) { return lower_case(each.name) == name; };
-  if (links_.contains(name) || (own_host_.empty() ? std::ranges::any_of(listed_, is_same) : name == own_host_)) {
-    return wire_error{errc::mismatch, fmt::format("the job has a host named {} already", offer.name)};
+  if (connections_.contains(name) || (own_host_.empty() ? std::ranges::any_of(listed_, is_same) : name == own_host_)) {
+    return wire_error{errc::mismatch, fmt::format("the job has a host named {} already", request.name)};
   }
-  links_[name] = link;
-  joined_[link] = {{offer.name, offer.slots}, job_.now};
-  job_.record("host_joined", {{"host", offer.name}, {"slots", offer.slots}});
-  publish();
+  connections_[name] = connection;
+  joined_[connection] = {{request.name, request.slots}, job_.now};
+  job_.emit("host_joined", {{"host", request.name}, {"slots", request.slots}});
+  publish_hosts();
   return std::nullopt;
 }
 
-GANGWAY_INLINE void host_desk::receive(connection_id link, const message& what) {
-  const auto found = joined_.find(link);
+GANGWAY_INLINE void join_service::on_message(connection_id connection, const message& what) {
+  const auto found = joined_.find(connection);
   if (found == joined_.end()) return;
-  found->second.heard = job_.now;
-  if (const auto* news = std::get_if<agent_ended>(&what)) lose(news->agent, news->how);
-  if (std::holds_alternative<leaving>(what) && !std::exchange(found->second.is_leaving, true)) publish();
+  found->second.last_heard = job_.now;
+  if (const auto* report = std::get_if<agent_ended>(&what)) on_agent_lost(report->agent, report->how);
+  if (std::holds_alternative<leaving>(what) && !std::exchange(found->second.is_leaving, true)) publish_hosts();
 }
 
-GANGWAY_INLINE void host_desk::closed(connection_id link) {
-  const auto gone = joined_.extract(link);
+GANGWAY_INLINE void join_service::on_closed(connection_id connection) {
+  const auto gone = joined_.extract(connection);
   if (!gone) return;
-  links_.erase(lower_case(gone.mapped().offer.name));
-  job_.record("host_left", {{"host", gone.mapped().offer.name}});
-  lose(gone.mapped().agent, "died or was cut off");
-  publish();
+  connections_.erase(lower_case(gone.mapped().listing.name));
+  job_.emit("host_left", {{"host", gone.mapped().listing.name}});
+  on_agent_lost(gone.mapped().agent, "died or became unreachable");
+  publish_hosts();
 }
 
-GANGWAY_INLINE void host_desk::tick(bool beat) {
-  std::vector<connection_id> over;
-  for (const auto& [link, each] : joined_) {
-    // That is no success, or Kubernetes would not replace a pod that it has evicted.
+GANGWAY_INLINE void join_service::tick(bool send_heartbeats) {
+  std::vector<connection_id> to_close;
+  for (const auto& [connection, each] : joined_) {
+    // Report leaving as a failure. Kubernetes would not replace an evicted pod that exits with success.
     const bool is_released = each.is_leaving && each.agent == 0;
-    if (is_released) job_.tell(link, goodbye{wire_error{errc::revoked, "this host has left the job"}});
-    if (is_released || job_.now - each.heard >= job_.options.heartbeat_timeout) over.push_back(link);
-    if (beat) job_.tell(link, heartbeat{});
+    if (is_released) job_.effects.send(connection, goodbye{wire_error{errc::revoked, "this host has left the job"}});
+    if (is_released || job_.now - each.last_heard >= job_.options.heartbeat_timeout) to_close.push_back(connection);
+    if (send_heartbeats) job_.effects.send(connection, heartbeat{});
   }
-  for (const connection_id link : over) {
-    job_.effects.emplace_back(close_connection{link});
-    closed(link);
+  for (const connection_id connection : to_close) {
+    job_.effects.close(connection);
+    on_closed(connection);
   }
 }
 
-GANGWAY_INLINE void host_desk::divert(effect& order) {
-  if (const auto* start = std::get_if<start_agent>(&order)) {
-    const auto found = links_.find(lower_case(start->host));
-    if (found == links_.end()) return;
+GANGWAY_INLINE void join_service::redirect(effect& next) {
+  if (const auto* start = std::get_if<start_agent>(&next)) {
+    const auto found = connections_.find(lower_case(start->host));
+    if (found == connections_.end()) return;
     joined_.at(found->second).agent = start->agent;
     agents_[start->agent] = found->second;
-    order = send{found->second, *start};
-  } else if (const auto* stop = std::get_if<stop_agent>(&order)) {
-    const auto link = agents_.extract(stop->agent);
-    if (!link || !joined_.contains(link.mapped())) return;
-    joined_.at(link.mapped()).agent = 0;
-    order = send{link.mapped(), *stop};
+    next = send_message{found->second, *start};
+  } else if (const auto* stop = std::get_if<stop_agent>(&next)) {
+    const auto connection = agents_.extract(stop->agent);
+    if (!connection || !joined_.contains(connection.mapped())) return;
+    joined_.at(connection.mapped()).agent = 0;
+    next = send_message{connection.mapped(), *stop};
   }
 }
 
-GANGWAY_INLINE void host_desk::conclude(const std::optional<wire_error>& failure) {
-  for (const auto& [link, each] : joined_) job_.tell(link, goodbye{failure});
+GANGWAY_INLINE void join_service::on_job_finished(const std::optional<wire_error>& failure) {
+  for (const auto& [connection, each] : joined_) job_.effects.send(connection, goodbye{failure});
 }
 
-GANGWAY_INLINE void host_desk::lose(agent_id agent, const std::string& why) {
-  if (host_record* host = staff_.hosts.of(agent)) staff_.lose_agent(*host, why);
+GANGWAY_INLINE void join_service::on_agent_lost(agent_id agent, const std::string& why) {
+  if (host_record* host = scheduler_.hosts.of(agent)) scheduler_.on_agent_lost(*host, why);
 }
 
-GANGWAY_INLINE bool host_desk::is_usable(const host& listed) const {
+GANGWAY_INLINE bool join_service::is_usable(const host& listed) const {
   const std::string name = lower_case(listed.name);
-  const auto found = links_.find(name);
-  if (own_host_.empty()) return found == links_.end();  // Otherwise it counts as it has offered itself.
-  return name == own_host_ || (found != links_.end() && !joined_.at(found->second).is_leaving);
+  const auto found = connections_.find(name);
+  if (own_host_.empty()) return found == connections_.end();  // A joined host's own listing takes precedence.
+  return name == own_host_ || (found != connections_.end() && !joined_.at(found->second).is_leaving);
 }
 
-GANGWAY_INLINE void host_desk::publish() {
+GANGWAY_INLINE void join_service::publish_hosts() {
   host_list usable = listed_;
   std::erase_if(usable, [this](const host& each) { return !is_usable(each); });
-  for (const auto& [link, each] : joined_) {
-    if (own_host_.empty() && !each.is_leaving) usable.push_back(each.offer);
+  for (const auto& [connection, each] : joined_) {
+    if (own_host_.empty() && !each.is_leaving) usable.push_back(each.listing);
   }
   try {
-    staff_.hosts.discovered(usable);
+    scheduler_.hosts.on_discovery(usable);
   } catch (const error& too_many) {
     job_.stop(wire_error::of(too_many));
   }

@@ -1,56 +1,56 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <set>
-#include <string>
-#include <utility>
-#include <variant>
-#include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/overloaded.hpp>
 #include <gangway/elastic/detail/driver/scheduling/allocations.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/protocol/placement_messages.hpp>
 #include <gangway/placement/detail/ledger/ledger_machine.hpp>
 
 namespace gangway::detail::control {
 
-/// Serves the driver's ledger to `placement_client`s. A client's groups end with its link, unless they are detached.
-class client_desk {
+/// Serves the driver's ledger to `placement_client`s. A client's placement groups are removed when it disconnects,
+/// unless they are detached.
+class placement_service {
  public:
-  client_desk(registry& job, placer& ledger) : job_{job}, ledger_{ledger} {}
+  placement_service(driver_state& job, allocations& ledger) : job_{job}, ledger_{ledger} {}
 
-  void admit(connection_id link) { clients_[link].heard = job_.now; }
+  void admit(connection_id connection) { clients_[connection].last_heard = job_.now; }
 
-  void receive(connection_id link, const message& what);
+  void on_message(connection_id connection, const message& what);
 
-  void closed(connection_id link);
+  void on_closed(connection_id connection);
 
-  void tick(bool beat);
+  /// Disconnects clients that have timed out.
+  void tick(bool send_heartbeats);
 
-  /// Places what can be placed, and tells who watches. True if the job's own roles may now fare differently.
-  bool settle();
+  /// Places pending groups and notifies their watchers. Returns true if the job's own roles need a scheduling pass.
+  bool reconcile();
 
  private:
   struct client {
-    clock::time_point heard;
-    std::map<placing::group_id, bool> groups;  ///< Those that it watches, and whether they end with it.
+    clock::time_point last_heard;
+    std::map<placing::group_id, bool> groups;  ///< The groups that it watches. True if the group ends with the client.
   };
 
-  void answer(connection_id link, client& asker, const create_group_request& order);
+  void on_create(connection_id connection, client& sender, const create_group_request& request);
 
-  void forget(connection_id link, client& watcher, placing::group_id id);
+  void unwatch(connection_id connection, client& watcher, placing::group_id id);
 
-  void publish();
+  void publish_changes();
 
-  void see_to_roles(placing::group_id id, bool is_removed);
+  /// If the changed group belongs to a role, requests scheduling. Removing such a group ends the job.
+  void notify_roles(placing::group_id id, bool is_removed);
 
-  registry& job_;
-  placer& ledger_;
+  driver_state& job_;
+  allocations& ledger_;
   std::map<connection_id, client> clients_;
   std::map<placing::group_id, std::set<connection_id>> watchers_;
-  std::uint64_t windfalls_seen_ = 0;
-  bool concerns_job_ = false;
+  std::uint64_t seen_capacity_ = 0;
+  bool needs_scheduling_ = false;
 };
 
 }  // namespace gangway::detail::control

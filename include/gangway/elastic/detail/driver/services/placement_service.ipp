@@ -1,93 +1,96 @@
 #pragma once
 
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <gangway/core/detail/overloaded.hpp>
 #include <gangway/elastic/detail/driver/services/placement_service.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
-#include <gangway/elastic/detail/protocol/placement_messages.hpp>
-#include <gangway/placement/detail/ledger/ledger_machine.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE void client_desk::receive(connection_id link, const message& what) {
-  const auto found = clients_.find(link);
+GANGWAY_INLINE void placement_service::on_message(connection_id connection, const message& what) {
+  const auto found = clients_.find(connection);
   if (found == clients_.end()) return;
-  found->second.heard = job_.now;
-  if (const auto* order = std::get_if<create_group_request>(&what)) answer(link, found->second, *order);
-  // The remover is told too, since it may have found the group again while its removal was on the way.
+  found->second.last_heard = job_.now;
+  if (const auto* creation = std::get_if<create_group_request>(&what)) on_create(connection, found->second, *creation);
+  // The sender is notified too: it may have looked the group up again while its request was in flight.
   if (const auto* removal = std::get_if<remove_group_request>(&what)) ledger_.groups.remove(removal->group);
 }
 
-GANGWAY_INLINE void client_desk::closed(connection_id link) {
-  auto gone = clients_.extract(link);
+GANGWAY_INLINE void placement_service::on_closed(connection_id connection) {
+  auto gone = clients_.extract(connection);
   if (!gone) return;
-  for (const auto& [id, is_own] : std::map{gone.mapped().groups}) {
-    forget(link, gone.mapped(), id);
-    if (is_own) ledger_.groups.remove(id);
+  for (const auto& [id, is_owned] : std::map{gone.mapped().groups}) {
+    unwatch(connection, gone.mapped(), id);
+    if (is_owned) ledger_.groups.remove(id);
   }
 }
 
-GANGWAY_INLINE void client_desk::tick(bool beat) {
+GANGWAY_INLINE void placement_service::tick(bool send_heartbeats) {
   std::vector<connection_id> silent;
-  for (const auto& [link, each] : clients_) {
-    if (job_.now - each.heard >= job_.options.heartbeat_timeout) silent.push_back(link);
-    if (beat) job_.tell(link, heartbeat{});
+  for (const auto& [connection, each] : clients_) {
+    if (job_.now - each.last_heard >= job_.options.heartbeat_timeout) silent.push_back(connection);
+    if (send_heartbeats) job_.effects.send(connection, heartbeat{});
   }
-  for (const connection_id link : silent) {
-    closed(link);
-    job_.effects.emplace_back(close_connection{link});
+  for (const connection_id connection : silent) {
+    on_closed(connection);
+    job_.effects.close(connection);
   }
 }
 
-GANGWAY_INLINE bool client_desk::settle() {
-  publish();
-  const std::uint64_t windfalls = ledger_.groups.land.windfalls();
-  const bool has_windfall = std::exchange(windfalls_seen_, windfalls) != windfalls;
-  return std::exchange(concerns_job_, false) || has_windfall;
+GANGWAY_INLINE bool placement_service::reconcile() {
+  publish_changes();
+  const std::uint64_t version = ledger_.groups.land.windfalls();
+  const bool has_new_capacity = std::exchange(seen_capacity_, version) != version;
+  return std::exchange(needs_scheduling_, false) || has_new_capacity;
 }
 
-GANGWAY_INLINE void client_desk::answer(connection_id link, client& asker, const create_group_request& order) {
+GANGWAY_INLINE void placement_service::on_create(connection_id connection, client& sender,
+                                                 const create_group_request& request) {
   placing::book& groups = ledger_.groups;
   try {
-    const auto [id, is_own] =
-        std::visit(overloaded{[&](const std::string& name) { return std::pair{groups.named(name), false}; },
-                              [&](const auto& request) {
-                                return std::pair{groups.add(placing::reservation{request}), !request.detached};
-                              }},
-                   order.what);
-    publish();
-    asker.groups.emplace(id, is_own);
-    watchers_[id].insert(link);
-    job_.tell(link, create_group_reply{.group = {id, groups.status(id)}});
-  } catch (const error& refused) {
-    job_.tell(link, create_group_reply{.refusal = wire_error::of(refused)});
+    const auto [id, is_owned] = std::visit(
+        overloaded{
+            [&](const std::string& name) { return std::pair{groups.named(name), false}; },
+            [&](const auto& wanted) { return std::pair{groups.add(placing::reservation{wanted}), !wanted.detached}; }},
+        request.what);
+    publish_changes();
+    sender.groups.emplace(id, is_owned);
+    watchers_[id].insert(connection);
+    job_.effects.send(connection, create_group_reply{.group = {id, groups.status(id)}});
+  } catch (const error& rejection) {
+    job_.effects.send(connection, create_group_reply{.refusal = wire_error::of(rejection)});
   }
 }
 
-GANGWAY_INLINE void client_desk::forget(connection_id link, client& watcher, placing::group_id id) {
+GANGWAY_INLINE void placement_service::unwatch(connection_id connection, client& watcher, placing::group_id id) {
   if (watcher.groups.erase(id) == 0) return;
-  watchers_.at(id).erase(link);
+  watchers_.at(id).erase(connection);
   if (watchers_.at(id).empty()) watchers_.erase(id);
 }
 
-GANGWAY_INLINE void client_desk::publish() {
+GANGWAY_INLINE void placement_service::publish_changes() {
   ledger_.groups.settle();
   for (const placing::group_id id : ledger_.groups.take_changes()) {
     const bool is_removed = ledger_.groups.find(id) == nullptr;
-    see_to_roles(id, is_removed);
+    notify_roles(id, is_removed);
     if (!watchers_.contains(id)) continue;
-    for (const connection_id link : std::set{watchers_.at(id)}) {
-      job_.tell(link, group_update{id, ledger_.groups.status(id)});
-      if (is_removed) forget(link, clients_.at(link), id);
+    for (const connection_id connection : std::set{watchers_.at(id)}) {
+      job_.effects.send(connection, group_update{id, ledger_.groups.status(id)});
+      if (is_removed) unwatch(connection, clients_.at(connection), id);
     }
   }
 }
 
-GANGWAY_INLINE void client_desk::see_to_roles(placing::group_id id, bool is_removed) {
+GANGWAY_INLINE void placement_service::notify_roles(placing::group_id id, bool is_removed) {
   for (std::size_t role = 0; role < job_.roles.size(); ++role) {
-    if (ledger_.seats_of(role).group_id() != id || job_.roles[role].finished) continue;
-    concerns_job_ = true;
+    if (ledger_.allocator_of(role).group_id() != id || job_.roles[role].finished) continue;
+    needs_scheduling_ = true;
     if (!is_removed) continue;
     job_.stop(wire_error{errc::revoked,
-                         fmt::format("the placement group of role {} was removed", job_.roles[role].sizes.name)});
+                         fmt::format("the placement group of role {} was removed", job_.roles[role].config.name)});
   }
 }
 

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <algorithm>
+#include <memory>
 #include <optional>
-#include <string>
 #include <unordered_map>
-#include <utility>
-#include <variant>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/elastic/detail/driver/driver_setup.hpp>
 #include <gangway/elastic/detail/driver/membership/restart_group.hpp>
 #include <gangway/elastic/detail/driver/services/join_service.hpp>
 #include <gangway/elastic/detail/driver/services/placement_service.hpp>
@@ -16,51 +14,47 @@
 
 namespace gangway::detail::control {
 
-struct driver_setup {
-  std::string job;
-  std::uint64_t seed = 0;
-  bool any_program = false;  ///< The workers may not use the library.
-  std::string own_host;      ///< Set if the hosts come through a rendezvous.
-  join_reply for_joining_hosts;
-  std::string loopback = "127.0.0.1";
-};
-
+/// The time between heartbeats: a quarter of the heartbeat timeout, or of the progress timeout if that is shorter.
 duration heartbeat_interval(const job_options& options);
 
-/// Answers the first message on each link with a welcome or a refusal, and knows from then on who is at its other end.
-class reception {
+/// Accepts or rejects the first message on each connection, and remembers which worker or agent is on the other end.
+class registration_service {
  public:
-  /// One of the two, or neither for a client, a joining host or whoever was turned away.
+  /// At most one ID is set. Neither is for a placement client, a joining host or a rejected connection.
   struct peer {
     worker_id worker = 0;
     agent_id agent = 0;
   };
 
-  reception(const driver_setup& setup, registry& job, staffing& staff, host_desk& joiners,
-            std::optional<client_desk>& clients, std::optional<gang>& stand_in);
+  /// `placements` is null in a job without resources. `gang` is reset when the first worker registers.
+  registration_service(const driver_setup& setup, driver_state& job, scheduler& scheduling, join_service& joins,
+                       placement_service* placements, std::unique_ptr<restart_group>& gang);
 
-  /// Nothing for a link that has yet to be greeted.
-  std::optional<peer> peer_on(connection_id link) const;
-  void forget(connection_id link) { peers_.erase(link); }
+  /// Empty until the connection has sent its first message.
+  std::optional<peer> peer_on(connection_id connection) const;
 
-  worker_record* worker_on(connection_id link, const peer& who);
+  /// Null if the peer is not a worker, or has departed.
+  worker_record* worker_on(connection_id connection, const peer& who);
 
-  void greet(connection_id link, const message& what, bool has_ended);
+  /// Handles a connection's first message. Replies with a `session_config` or a `dismissal`.
+  void on_hello(connection_id connection, const message& what, bool has_ended);
 
-  /// Its agent's word or its own, whichever comes first.
-  void note_started(worker_record& worker, int pid);
+  void on_closed(connection_id connection) { peers_.erase(connection); }
+
+  /// Records a worker's pid, from its agent's report or its own hello, whichever arrives first.
+  void on_started(worker_record& worker, int pid);
 
  private:
-  worker_record* admit(connection_id link, const worker_hello& hello, wire_error& refusal);
-
-  worker_record* enrol_guest(const worker_hello& hello, wire_error& refusal);
+  /// These return null if the worker is rejected, and may then set a more specific `rejection`.
+  worker_record* admit(connection_id connection, const worker_hello& hello, wire_error& rejection);
+  worker_record* add_external_worker(const worker_hello& hello, wire_error& rejection);
 
   const driver_setup& setup_;
-  registry& job_;
-  staffing& staff_;
-  host_desk& joiners_;
-  std::optional<client_desk>& clients_;
-  std::optional<gang>& gang_;
+  driver_state& job_;
+  scheduler& scheduler_;
+  join_service& joins_;
+  placement_service* placements_;
+  std::unique_ptr<restart_group>& gang_;
   std::unordered_map<connection_id, peer> peers_;
 };
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
+#include <variant>
+
 #include <gangway/core/detail/text.hpp>
 #include <gangway/elastic/detail/driver/services/registration_service.hpp>
-#include <gangway/elastic/detail/protocol/join_messages.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/protocol/placement_messages.hpp>
 
 namespace gangway::detail::control {
@@ -12,97 +14,102 @@ GANGWAY_INLINE duration heartbeat_interval(const job_options& options) {
   return std::min(options.heartbeat_timeout, options.progress_timeout.value_or(duration::max())) / 4;
 }
 
-GANGWAY_INLINE reception::reception(const driver_setup& setup, registry& job, staffing& staff, host_desk& joiners,
-                                    std::optional<client_desk>& clients, std::optional<gang>& stand_in)
-    : setup_{setup}, job_{job}, staff_{staff}, joiners_{joiners}, clients_{clients}, gang_{stand_in} {}
+GANGWAY_INLINE registration_service::registration_service(const driver_setup& setup, driver_state& job,
+                                                          scheduler& scheduling, join_service& joins,
+                                                          placement_service* placements,
+                                                          std::unique_ptr<restart_group>& gang)
+    : setup_{setup}, job_{job}, scheduler_{scheduling}, joins_{joins}, placements_{placements}, gang_{gang} {}
 
-GANGWAY_INLINE std::optional<reception::peer> reception::peer_on(connection_id link) const {
-  const auto known = peers_.find(link);
+GANGWAY_INLINE std::optional<registration_service::peer> registration_service::peer_on(connection_id connection) const {
+  const auto known = peers_.find(connection);
   return known == peers_.end() ? std::nullopt : std::optional{known->second};
 }
 
-GANGWAY_INLINE worker_record* reception::worker_on(connection_id link, const peer& who) {
-  worker_record* worker = job_.find(who.worker);
-  return worker != nullptr && worker->link == link ? worker : nullptr;
+GANGWAY_INLINE worker_record* registration_service::worker_on(connection_id connection, const peer& who) {
+  worker_record* worker = job_.workers.find(who.worker);
+  return worker != nullptr && worker->connection == connection ? worker : nullptr;
 }
 
-GANGWAY_INLINE void reception::greet(connection_id link, const message& what, bool has_ended) {
-  peer& who = peers_[link];
+GANGWAY_INLINE void registration_service::on_hello(connection_id connection, const message& what, bool has_ended) {
+  peer& who = peers_[connection];
   const job_options& options = job_.options;
-  session_config terms{heartbeat_interval(options), options.heartbeat_timeout, options.start_timeout,
-                       options.call_timeout, setup_.job};
-  wire_error refusal{errc::revoked, "the job has ended, or has no more use for this process"};
+  session_config session{heartbeat_interval(options), options.heartbeat_timeout, options.start_timeout,
+                         options.call_timeout, setup_.job};
+  wire_error rejection{errc::revoked, "the job has ended, or no longer needs this process"};
   if (const auto* hello = std::get_if<worker_hello>(&what)) {
-    if (worker_record* worker = admit(link, *hello, refusal)) {
+    if (worker_record* worker = admit(connection, *hello, rejection)) {
       who.worker = worker->id;
-      terms.role = job_.roles[worker->role].sizes.name;
-      terms.host = worker->host;
-      terms.devices = worker->devices;
-      return job_.tell(link, std::move(terms));
+      session.role = job_.roles[worker->role].config.name;
+      session.host = worker->host;
+      session.devices = worker->devices;
+      return job_.effects.send(connection, std::move(session));
     }
   }
   if (const auto* hello = std::get_if<agent_hello>(&what)) {
-    if (host_record* host = staff_.hosts.of(hello->agent); host != nullptr && host->link == 0) {
+    if (host_record* host = scheduler_.hosts.of(hello->agent); host != nullptr && host->connection == 0) {
       who.agent = hello->agent;
-      terms.host = host->name;
-      job_.tell(link, std::move(terms));
-      return staff_.greet(*host, link, *hello);
+      session.host = host->name;
+      job_.effects.send(connection, std::move(session));
+      return scheduler_.register_agent(*host, connection, *hello);
     }
   }
-  if (const auto* offer = std::get_if<join_request>(&what); offer != nullptr && !has_ended) {
-    const auto refused = joiners_.admit(link, *offer);
-    if (!refused) {
-      job_.tell(link, std::move(terms));
-      return job_.tell(link, setup_.for_joining_hosts);
+  if (const auto* request = std::get_if<join_request>(&what); request != nullptr && !has_ended) {
+    const auto rejected = joins_.admit(connection, *request);
+    if (!rejected) {
+      job_.effects.send(connection, std::move(session));
+      return job_.effects.send(connection, setup_.for_joining_hosts);
     }
-    refusal = *refused;
+    rejection = *rejected;
   }
   if (std::holds_alternative<client_hello>(what)) {
-    if (clients_) {
-      clients_->admit(link);
-      return job_.tell(link, std::move(terms));
+    if (placements_) {
+      placements_->admit(connection);
+      return job_.effects.send(connection, std::move(session));
     }
-    refusal = {errc::unsupported, "the job has no resources to place: its options ask for none and name no nodes"};
+    rejection = {errc::unsupported, "the job has no resources to place: set placement or nodes in its options"};
   }
-  job_.tell(link, dismissal{std::move(refusal)});
-  job_.effects.emplace_back(close_connection{link});
+  job_.effects.send(connection, dismissal{std::move(rejection)});
+  job_.effects.close(connection);
 }
 
-GANGWAY_INLINE void reception::note_started(worker_record& worker, int pid) {
+GANGWAY_INLINE void registration_service::on_started(worker_record& worker, int pid) {
   if (worker.pid != 0) return;
   worker.pid = pid;
   job_.has_started_any = true;
-  job_.record("worker_started", worker);
-  if (gang_) gang_->note_started(worker);
+  job_.emit("worker_started", worker);
+  if (gang_) gang_->on_started(worker);
 }
 
-GANGWAY_INLINE worker_record* reception::admit(connection_id link, const worker_hello& hello, wire_error& refusal) {
-  worker_record* worker = hello.worker != 0 ? job_.find(hello.worker) : enrol_guest(hello, refusal);
+GANGWAY_INLINE worker_record* registration_service::admit(connection_id connection, const worker_hello& hello,
+                                                          wire_error& rejection) {
+  worker_record* worker = hello.worker != 0 ? job_.workers.find(hello.worker) : add_external_worker(hello, rejection);
   if (worker == nullptr) return nullptr;
-  if (worker->at != stage::starting) {
-    if (worker->at != stage::departing || worker->work_over) refusal = {errc::invalid_argument, "a worker joins once"};
+  if (worker->stage != worker_stage::starting) {
+    if (worker->stage != worker_stage::departing || worker->work_finished)
+      rejection = {errc::invalid_argument, "this worker has already joined the job, and cannot join twice"};
     return nullptr;
   }
   if (gang_) gang_->disband();
   gang_.reset();
-  job_.advance(*worker, stage::preparing);
-  worker->link = link;
-  worker->heard = job_.now;
-  // Under a wrapper script this is not the process that the agent started, and it is the one that matters.
-  note_started(*worker, hello.pid);
+  job_.workers.set_stage(*worker, worker_stage::preparing);
+  worker->connection = connection;
+  worker->last_heard = job_.now;
+  // Under a wrapper script the worker's pid differs from the one that the agent reported. Use the worker's.
+  on_started(*worker, hello.pid);
   worker->pid = hello.pid;
   return worker;
 }
 
-GANGWAY_INLINE worker_record* reception::enrol_guest(const worker_hello& hello, wire_error& refusal) {
-  const auto is_asked = [&](const role_tally& each) { return hello.role.empty() || each.sizes.name == hello.role; };
-  const auto tally = std::ranges::find_if(job_.roles, is_asked);
-  if (tally == job_.roles.end()) refusal = {errc::invalid_argument, "the job has no role " + excerpt(hello.role)};
-  if (tally == job_.roles.end() || tally->finished || job_.stopping || job_.draining || gang_) return nullptr;
-  worker_record& guest = job_.enrol(tally - job_.roles.begin(), hello.host, std::nullopt,
-                                    std::max(hello.rank.value_or(tally->total()), 0));
-  job_.advance(guest, stage::starting);
-  return &guest;
+GANGWAY_INLINE worker_record* registration_service::add_external_worker(const worker_hello& hello,
+                                                                        wire_error& rejection) {
+  const auto is_asked = [&](const role_counters& each) { return hello.role.empty() || each.config.name == hello.role; };
+  const auto counters = std::ranges::find_if(job_.roles, is_asked);
+  if (counters == job_.roles.end()) rejection = {errc::invalid_argument, "the job has no role " + excerpt(hello.role)};
+  if (counters == job_.roles.end() || counters->finished || job_.stopping || job_.draining || gang_) return nullptr;
+  worker_record& worker = job_.workers.add(counters - job_.roles.begin(), hello.host, std::nullopt,
+                                           std::max(hello.rank.value_or(counters->total()), 0), job_.now);
+  job_.workers.set_stage(worker, worker_stage::starting);
+  return &worker;
 }
 
 }  // namespace gangway::detail::control

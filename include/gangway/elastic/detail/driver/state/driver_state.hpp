@@ -1,90 +1,82 @@
 #pragma once
 
-#include <algorithm>
-#include <csignal>
-#include <map>
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/membership/network_selection.hpp>
-#include <gangway/elastic/detail/driver/state/worker_record.hpp>
+#include <gangway/elastic/detail/driver/state/effect_queue.hpp>
+#include <gangway/elastic/detail/driver/state/worker_table.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 
-/// The driver's record of every worker, and the one way in which a worker comes, moves on and goes. The other parts
-/// of the driver share it, and through it the time, the options and the effects.
-class registry {
+using event_fields = decltype(event::fields);
+
+/// The state that all components of the driver share, and the only way to remove a worker or to end the job.
+class driver_state {
  public:
-  registry(job_options given, clock::time_point start);
+  driver_state(job_options given, clock::time_point start);
+  driver_state(const driver_state&) = delete;
+  driver_state& operator=(const driver_state&) = delete;
 
   const job_options options;
   clock::time_point now;
-  std::vector<role_tally> roles;
-  std::map<worker_id, worker_record> workers;  ///< Oldest first.
-  std::vector<effect> effects;
-  control::networks networks;
+  std::vector<role_counters> roles;
+  worker_table workers{roles};
+  effect_queue effects;
+  network_selection networks;
 
-  std::uint64_t generations = 0;
+  std::uint64_t generations = 0;  ///< The latest generation number, over all roles.
   int resets = 0;
-  bool has_started_any = false;       ///< Until then, a program that cannot be executed is a mistake, and not bad luck.
+  bool has_started_any = false;       ///< Until a worker has started, a launch error is a user error and fails the job.
   bool draining = false;              ///< The whole job is being preempted.
-  bool stopping = false;              ///< The job is over, but for waiting until its processes are gone.
-  std::optional<wire_error> verdict;  ///< Why it failed.
+  bool stopping = false;              ///< The job has ended, and only waits for its processes to exit.
+  std::optional<wire_error> failure;  ///< Why the job failed.
+  bool lacked_workers = false;        ///< `failure` is that a role stayed below its minimum size.
 
-  void tell(connection_id link, message what);
-  void record(std::string name, decltype(event::fields) fields);
-  void record(std::string name, const worker_record& worker, decltype(event::fields) more = {});
+  /// Emits an event. The overloads put the standard fields of a worker, or of a generation, before `more`.
+  void emit(std::string name, event_fields fields);
+  void emit(std::string name, const worker_record& worker, event_fields more = {});
+  void emit(std::string name, std::size_t role, std::uint64_t generation, int size, event_fields more = {});
 
-  void record(std::string name, std::size_t role, std::uint64_t generation, int size,
-              decltype(event::fields) more = {});
+  /// Sends a signal through the worker's agent, if it has one.
+  void signal(const worker_record& worker, int number);
 
-  worker_record& enrol(std::size_t role, std::string host, std::optional<int> slot, int rank);
+  /// A worker that holds state leaves at its group's next commit, and is dropped after `timeout`. Others leave now.
+  void request_leave(worker_record& worker, duration timeout);
 
-  worker_record* find(worker_id id);
+  /// Takes a worker out of the job. `cause` is the worker's own error, or a predicate such as "was asked to leave".
+  void remove_worker(worker_record& worker, fate ending, std::optional<wire_error> cause);
 
-  void advance(worker_record& worker, stage next);
+  /// `remove_worker` with `fate::left`.
+  void allow_leave(worker_record& worker);
 
-  void signal(const worker_record& worker, int number) { tell(worker.agent_link, signal_worker{worker.id, number}); }
-
-  /// A worker that has state to hand over goes at its group's next commit, and any other at once.
-  void ask_to_leave(worker_record& worker, duration patience);
-
-  void let_go(worker_record& worker) { retire(worker, fate::left, wire_error{errc::revoked, "was asked to leave"}); }
+  /// `remove_worker` with `fate::dismissed`.
   void dismiss(worker_record& worker, std::string why);
+
+  /// `remove_worker` with `fate::lost`.
   void drop(worker_record& worker, std::string why);
 
-  /// Takes a worker out of the job. A cause is a sentence about it, less the subject, or else its own error.
-  void retire(worker_record& worker, fate ending, std::optional<wire_error> cause);
+  /// Ends the job, successfully if `why` is empty. A nonzero `signal` is sent to the workers. The first call wins.
+  void stop(std::optional<wire_error> why, int signal = 0);
 
-  /// Nothing more will be heard of this worker.
-  void write_off(worker_record& worker);
-
-  /// Removes the records that have been written off. Until this call, no record moves or disappears.
-  std::vector<worker_record> take_gone();
-  bool has_gone() const { return !gone_.empty(); }
-
-  /// Ends the job, with success if there is no `failure`. A `passed_signal` tells the workers in its own way.
-  void stop(std::optional<wire_error> failure, int passed_signal = 0);
-
-  /// False, with the job stopped, if the limit allows no more.
-  bool spend_reset();
-
-  static std::string account_of(const worker_record& worker);
+  /// Counts a regrouping against the reset limit. If that is exhausted, stops the job and returns false.
+  bool count_reset();
 
  private:
-  /// Tells a departing worker, and settles how long its process may take to go.
-  void see_out(worker_record& worker);
+  /// Tells a departing worker to exit, and sets the time at which it is killed.
+  void terminate(worker_record& worker);
 
-  void drop_neighbours(const worker_record& lost);
+  void dismiss_others_on_host(const worker_record& lost);
 
-  worker_id last_id_ = 0;
-  std::vector<worker_id> gone_;
-  int passed_signal_ = 0;
+  int stop_signal_ = 0;
 };
+
+/// A sentence that names a departing worker and says why it departs.
+std::string describe_departure(const worker_record& worker);
 
 }  // namespace gangway::detail::control
 

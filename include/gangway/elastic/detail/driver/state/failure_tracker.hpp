@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <optional>
-#include <string>
-#include <utility>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
@@ -11,45 +8,48 @@
 
 namespace gangway::detail::control {
 
-struct mishap {
+struct failure_report {
   wire_error cause;
-  clock::time_point hired;  ///< When the victim was.
-  bool is_own = false;      ///< The program's own doing, which commits do not excuse: it may commit and then fail.
+  clock::time_point scheduled_at;  ///< When the failed worker was scheduled.
+  /// The program threw, crashed or exited with an error. A commit does not reset the count for such failures, because
+  /// a program may commit and then fail every time.
+  bool is_program_error = false;
 };
 
-/// Counts failures in a row. Only a victim hired since the last one adds to it, so that a crash which takes ten
-/// workers is one failure, and ten replacements that crash one after another are ten.
-class failure_row {
+/// Counts consecutive failures. A failure counts only if the worker was scheduled after the previous failure. So one
+/// crash that kills ten workers counts once, and ten replacements that crash in turn count ten times.
+class consecutive_failures {
  public:
-  /// True if this failure begins a new row.
-  bool add(const mishap& what, clock::time_point now, const job_options& options);
+  /// Returns true if this failure starts a new count.
+  bool add(const failure_report& what, clock::time_point now, const job_options& options);
 
   void note_progress() { progressed_ = true; }
-  int length() const { return length_; }
+  int count() const { return count_; }
 
+  /// The delay before the next replacement: exponential backoff with a factor of 4, up to 30 s.
   duration backoff(const job_options& options) const;
 
  private:
-  int length_ = 0;
+  int count_ = 0;
   clock::time_point last_;
-  bool progressed_ = false;  ///< Since the last failure.
+  bool progressed_ = false;  ///< There was a commit since the last failure.
 };
 
-/// The whole job's row of failures, and the one among them that best explains it.
-class failure_record {
+/// Counts the whole job's consecutive failures, and remembers their root cause.
+class failure_tracker {
  public:
-  void add(const mishap& what, clock::time_point now, const job_options& options);
+  void add(const failure_report& what, clock::time_point now, const job_options& options);
 
   void note_progress();
 
-  int length() const { return row_.length(); }
+  int count() const { return consecutive_.count(); }
 
-  /// The driver's reason for giving up means little without the failure that led to it, so that goes first.
-  wire_error explain(wire_error verdict) const;
+  /// Puts the root cause in front of the driver's reason for giving up, which says little on its own.
+  wire_error with_root_cause(wire_error reason) const;
 
  private:
-  failure_row row_;
-  std::optional<mishap> first_;
+  consecutive_failures consecutive_;
+  std::optional<failure_report> root_cause_;
 };
 
 }  // namespace gangway::detail::control

@@ -1,37 +1,43 @@
 #pragma once
 
+#include <algorithm>
+
 #include <gangway/elastic/detail/driver/state/failure_tracker.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE bool failure_row::add(const mishap& what, clock::time_point now, const job_options& options) {
-  const bool is_excused = (progressed_ && !what.is_own) || now - std::max(what.hired, last_) >= options.stable_after;
-  if (length_ > 0 && what.hired < last_ && !is_excused) return false;
-  length_ = is_excused ? 1 : length_ + 1;
+GANGWAY_INLINE bool consecutive_failures::add(const failure_report& what, clock::time_point now,
+                                              const job_options& options) {
+  const bool starts_over =
+      (progressed_ && !what.is_program_error) || now - std::max(what.scheduled_at, last_) >= options.stable_after;
+  if (count_ > 0 && what.scheduled_at < last_ && !starts_over) return false;
+  count_ = starts_over ? 1 : count_ + 1;
   last_ = now;
   progressed_ = false;
-  return length_ == 1;
+  return count_ == 1;
 }
 
-GANGWAY_INLINE duration failure_row::backoff(const job_options& options) const {
+GANGWAY_INLINE duration consecutive_failures::backoff(const job_options& options) const {
   const duration longest = std::max<duration>(options.backoff, std::chrono::seconds{30});
   duration delay = options.backoff;
-  for (int step = 1; step < length_ && delay < longest; ++step) delay *= 4;
+  for (int step = 1; step < count_ && delay < longest; ++step) delay *= 4;
   return std::min(delay, longest);
 }
 
-GANGWAY_INLINE void failure_record::add(const mishap& what, clock::time_point now, const job_options& options) {
-  if (row_.add(what, now, options) || !first_ || (what.is_own && !first_->is_own)) first_ = what;
+GANGWAY_INLINE void failure_tracker::add(const failure_report& what, clock::time_point now,
+                                         const job_options& options) {
+  if (consecutive_.add(what, now, options) || !root_cause_ || (what.is_program_error && !root_cause_->is_program_error))
+    root_cause_ = what;
 }
 
-GANGWAY_INLINE void failure_record::note_progress() {
-  row_.note_progress();
-  if (first_ && !first_->is_own) first_.reset();
+GANGWAY_INLINE void failure_tracker::note_progress() {
+  consecutive_.note_progress();
+  if (root_cause_ && !root_cause_->is_program_error) root_cause_.reset();
 }
 
-GANGWAY_INLINE wire_error failure_record::explain(wire_error verdict) const {
-  if (!first_ || verdict.code != errc::job_failed) return verdict;
-  return {errc::job_failed, first_->cause.message + "; " + verdict.message, first_->cause.rank};
+GANGWAY_INLINE wire_error failure_tracker::with_root_cause(wire_error reason) const {
+  if (!root_cause_ || reason.code != errc::job_failed) return reason;
+  return {errc::job_failed, root_cause_->cause.message + "; " + reason.message, root_cause_->cause.rank};
 }
 
 }  // namespace gangway::detail::control

@@ -14,30 +14,32 @@
 
 namespace gangway::detail::control {
 
+/// Everything that the driver knows about one host.
 struct host_record {
   std::string name;
-  std::map<int, worker_id> slots;  ///< Those in use. One held by 0 has been given up.
+  std::map<int, worker_id> slots;  ///< The slots in use. ID 0 marks a retired slot, whose worker is not replaced.
 
-  agent_id agent = 0;      ///< 0 while it has none.
-  connection_id link = 0;  ///< The agent's, once it has said hello.
+  agent_id agent = 0;            ///< 0 while the host has no agent.
+  connection_id connection = 0;  ///< The agent's, once it has registered.
   agent_hello hello;
-  clock::time_point summoned, heard;
-  std::vector<std::uint16_t> free_ports;  ///< Those that the agent holds for the next gang.
-  bool seeks_ports = false;
-  bool has_answered = false;                      ///< Any agent of its ever has.
-  std::optional<clock::time_point> missed_since;  ///< When it lost the last agent that did.
+  clock::time_point agent_started_at, last_heard;
+  std::vector<std::uint16_t> free_ports;  ///< Ports that the agent has reserved for the next gang.
+  bool awaits_ports = false;
+  bool has_connected = false;  ///< An agent on this host has registered at some time.
+  std::optional<clock::time_point>
+      agent_lost_at;  ///< Set from the loss of a registered agent until the next registers.
 
-  failure_row failures;
-  int evictions = 0;  ///< In a row, for losing a member on another host.
+  consecutive_failures failures;
+  int evictions = 0;  ///< Consecutive evictions of its workers for losing contact with another host.
   clock::time_point last_eviction;
-  clock::time_point newest_proven;  ///< When the youngest worker here that has committed was hired.
-  clock::time_point resting_until;  ///< Back-off: no worker is hired here before.
-  clock::time_point vacated_until;  ///< The same, after a notice of preemption or a lasting cut.
+  clock::time_point newest_committed;  ///< The latest `scheduled_at` among its workers that have committed.
+  clock::time_point backoff_until;     ///< After a failure, no worker is scheduled here before this time.
+  clock::time_point cordoned_until;    ///< The same, after a preemption notice or a persistent network partition.
 
-  int slots_given_up() const {
+  int retired_slots() const {
     return static_cast<int>(std::ranges::count_if(slots, [](const auto& slot) { return slot.second == 0; }));
   }
-  bool is_empty() const { return slots_given_up() == std::ssize(slots); }
+  bool is_empty() const { return retired_slots() == std::ssize(slots); }
 
   std::uint16_t take_port() {
     const std::uint16_t port = free_ports.back();

@@ -4,102 +4,103 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/discovery/host_manager.hpp>
 #include <gangway/elastic/detail/driver/state/driver_state.hpp>
 #include <gangway/elastic/detail/driver/state/host_record.hpp>
-#include <gangway/elastic/detail/protocol/join_messages.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 
-/// The driver's record of every host: which are usable, which has which agent, and when they may next take workers.
-class host_roll {
+/// The records of all hosts: which are usable, their agents, and their backoff, cordon and blacklist state.
+class host_table {
  public:
-  host_roll(registry& job, std::uint64_t seed) : job_{job}, manager_{job.options.cooldown, seed} {}
+  host_table(driver_state& job, std::uint64_t seed) : job_{job}, manager_{job.options.cooldown, seed} {}
 
-  /// By name. They outlast the listing, so that a host cannot shed its failures by going and coming back.
+  /// By name. A record outlives the host's listing, so that a host cannot clear its failures by leaving and returning.
   std::map<std::string, host_record> records;
 
-  /// Whether a worker that is wanted waits out a back-off.
-  bool is_resting = false;
+  /// The last scheduling pass left a worker unscheduled because a host is in backoff.
+  bool is_backing_off = false;
 
-  host_record& named(const std::string& name);
+  host_record& find_or_add(const std::string& name);
   host_record& of(const worker_record& worker) { return records.at(worker.host); }
   host_record* of(agent_id agent);
 
   template <class Action>
   void for_workers(const host_record& host, Action action) {
     for (const auto& [slot, id] : host.slots) {
-      if (worker_record* worker = job_.find(id)) action(*worker);
+      if (worker_record* worker = job_.workers.find(id)) action(*worker);
     }
   }
 
   // Which hosts are usable.
 
+  /// The discovered hosts that are not blacklisted, oldest first.
   const host_snapshot& usable() const { return usable_; }
 
-  void discovered(const host_list& found);
+  void on_discovery(const host_list& found);
 
   void end_cooldowns();
 
-  /// Where each new host has a new name, as pods do, the records would grow for ever.
-  void forget_long_gone();
+  /// Erases hosts that have been gone for an hour. Pods get a new name each time, so the table would grow without
+  /// bound.
+  void prune();
 
-  /// Counts a failure against a host, which then rests, or is barred.
-  void charge(host_record& host, const mishap& what);
+  /// Counts a failure against a host. The host backs off, or is blacklisted at the failure limit.
+  void record_failure(host_record& host, const failure_report& what);
 
-  void preempt(host_record& host) { clear_out(host, job_.options.grace_period); }
+  void preempt(host_record& host) { cordon(host, job_.options.grace_period); }
 
   void note_progress(const worker_record& worker);
 
-  /// One eviction may be a worker's own trouble. With a second the cut is the host's, and each worker there, and each
-  /// replacement, would stall the group in turn. So they all go, and the host is tried ever more rarely.
+  /// One eviction may be a problem of that worker. A second suggests that the host is partitioned, and then each of its
+  /// workers and replacements would stall the group in turn. So the host is cordoned, with exponential backoff.
   void note_eviction(const worker_record& evicted);
 
-  // When to hire.
+  // When to run the scheduler.
 
-  clock::time_point next_review() const { return next_review_; }
-  void review() { next_review_ = job_.now; }
-  void review_by(clock::time_point when) { next_review_ = std::min(next_review_, when); }
+  clock::time_point next_scheduling() const { return next_scheduling_; }
+  void request_scheduling() { next_scheduling_ = job_.now; }
+  void request_scheduling_by(clock::time_point when) { next_scheduling_ = std::min(next_scheduling_, when); }
 
-  /// False if none is due.
-  bool begin_review();
+  /// Starts a scheduling pass. Returns false if none is due.
+  bool begin_scheduling();
 
-  bool is_wanted(const host_record& host) const;
+  /// Whether the host has usable slots and is not cordoned.
+  bool is_eligible(const host_record& host) const;
 
-  /// Whether it may take a worker now. If not, there is a review when it may.
-  bool is_open(const host_record& host);
+  /// Whether the host's backoff and cordon are over. If not, requests a scheduling pass for when they are.
+  bool can_schedule_now(const host_record& host);
 
   // Agents.
 
-  void summon(host_record& host, std::optional<resource_map> configured);
+  /// If `configured` is set, the agent probes its host and applies these resource overrides.
+  void launch_agent(host_record& host, std::optional<resource_map> configured);
 
-  void greet(host_record& host, connection_id link, const agent_hello& hello);
+  void register_agent(host_record& host, connection_id connection, const agent_hello& hello);
 
-  /// True if the host has that many free ports at hand. Otherwise its agent is asked for them.
-  bool seek_ports(host_record& host, int count);
+  /// Returns true if the host has `count` reserved ports. Otherwise asks its agent for them.
+  bool request_ports(host_record& host, int count);
 
   void dismiss_agent(host_record& host);
 
  private:
-  void clear_out(host_record& host, duration rest);
+  /// Asks the host's workers to leave, and schedules none there for `length`.
+  void cordon(host_record& host, duration length);
 
   std::int64_t slots_needed() const;
 
-  /// Talk of barred hosts would send somebody whose program has a mistake looking in the wrong place.
-  static std::string why_too_few(const host_record& barred, bool is_own, std::int64_t slots_left);
-
+  /// Takes the new list of usable hosts, and asks workers whose slots are gone to leave.
   void apply_changes();
 
-  registry& job_;
+  driver_state& job_;
   host_manager manager_;
   host_snapshot usable_;
   std::map<agent_id, host_record*> agents_;
   agent_id last_agent_ = 0;
-  clock::time_point next_review_ = clock::time_point::max();
+  clock::time_point next_scheduling_ = clock::time_point::max();
 };
 
 }  // namespace gangway::detail::control

@@ -1,176 +1,182 @@
 #pragma once
 
+#include <utility>
+
+#include <gangway/core/detail/counted.hpp>
 #include <gangway/elastic/detail/driver/state/host_table.hpp>
 #include <gangway/elastic/detail/protocol/join_messages.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/protocol/placement_messages.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE host_record& host_roll::named(const std::string& name) {
+/// The job's failure after a host was blacklisted. For a program error it blames the program, because a message about
+/// blacklisting would send the user looking at the hosts.
+inline std::string describe_blacklisting(const host_record& host, bool is_program_error, std::int64_t slots_left) {
+  const int count = host.failures.count();
+  if (!is_program_error) {
+    return fmt::format("host {} was blacklisted after {} in a row, which leaves too few slots", host.name,
+                       counted(count, "failure"));
+  }
+  return fmt::format("the program failed{}{}", count == 1 ? "" : fmt::format(" {} times in a row", count),
+                     slots_left == 0 ? "" : fmt::format(" on {}, and the other hosts have too few slots", host.name));
+}
+
+GANGWAY_INLINE host_record& host_table::find_or_add(const std::string& name) {
   return records.try_emplace(name, host_record{.name = name}).first->second;
 }
 
-GANGWAY_INLINE host_record* host_roll::of(agent_id agent) {
+GANGWAY_INLINE host_record* host_table::of(agent_id agent) {
   const auto found = agents_.find(agent);
   return found == agents_.end() ? nullptr : found->second;
 }
 
-GANGWAY_INLINE void host_roll::discovered(const host_list& found) {
+GANGWAY_INLINE void host_table::on_discovery(const host_list& found) {
   if (manager_.update(found, job_.now) != host_update::none) apply_changes();
 }
 
-GANGWAY_INLINE void host_roll::end_cooldowns() {
+GANGWAY_INLINE void host_table::end_cooldowns() {
   if (const auto due = manager_.next_return(); !due || *due > job_.now) return;
   manager_.update(job_.now);
   apply_changes();
 }
 
-GANGWAY_INLINE void host_roll::forget_long_gone() {
-  constexpr duration long_ago = std::chrono::hours{1};
+GANGWAY_INLINE void host_table::prune() {
+  constexpr duration retention = std::chrono::hours{1};
   std::erase_if(records, [&](const auto& entry) {
     const auto& [name, host] = entry;
-    return host.agent == 0 && host.slots.empty() && job_.now > std::max(host.heard, host.vacated_until) + long_ago &&
-           !usable_.contains(name) && !manager_.is_blacklisted(name);
+    return host.agent == 0 && host.slots.empty() &&
+           job_.now > std::max(host.last_heard, host.cordoned_until) + retention && !usable_.contains(name) &&
+           !manager_.is_blacklisted(name);
   });
 }
 
-GANGWAY_INLINE void host_roll::charge(host_record& host, const mishap& what) {
+GANGWAY_INLINE void host_table::record_failure(host_record& host, const failure_report& what) {
   host.failures.add(what, job_.now, job_.options);
-  host.resting_until = job_.now + host.failures.backoff(job_.options);
-  if (host.failures.length() < job_.options.host_failure_limit || manager_.is_blacklisted(host.name)) return;
-  job_.record("host_barred", {{"host", host.name}, {"failures", host.failures.length()}});
+  host.backoff_until = job_.now + host.failures.backoff(job_.options);
+  if (host.failures.count() < job_.options.host_failure_limit || manager_.is_blacklisted(host.name)) return;
+  job_.emit("host_barred", {{"host", host.name}, {"failures", host.failures.count()}});
   manager_.blacklist(host.name, job_.now);
-  // Waiting for other hosts is no cure for the program's own error, and with no host left nothing keeps the state.
   const std::int64_t slots = manager_.snapshot().slots();
-  // Nor for a host that the job was to start on, and that cannot be reached at all.
-  const bool is_mistake = what.is_own || (job_.generations == 0 && !host.has_answered && !job_.options.cooldown);
-  if (is_mistake ? slots < slots_needed() : slots == 0 && !job_.options.cooldown) {
-    job_.stop(wire_error{errc::job_failed, why_too_few(host, what.is_own, slots)});
+  // Waiting for other hosts will not fix a program error, or an initial host that was never reachable. For other
+  // failures the job waits, unless no host is left and none can return.
+  const bool is_user_error =
+      what.is_program_error || (job_.generations == 0 && !host.has_connected && !job_.options.cooldown);
+  if (is_user_error ? slots < slots_needed() : slots == 0 && !job_.options.cooldown) {
+    job_.stop(wire_error{errc::job_failed, describe_blacklisting(host, what.is_program_error, slots)});
   }
   apply_changes();
 }
 
-GANGWAY_INLINE void host_roll::note_progress(const worker_record& worker) {
+GANGWAY_INLINE void host_table::note_progress(const worker_record& worker) {
   host_record& host = of(worker);
   host.failures.note_progress();
-  host.newest_proven = std::max(host.newest_proven, worker.hired);
+  host.newest_committed = std::max(host.newest_committed, worker.scheduled_at);
 }
 
-GANGWAY_INLINE void host_roll::note_eviction(const worker_record& evicted) {
+GANGWAY_INLINE void host_table::note_eviction(const worker_record& evicted) {
   host_record& host = of(evicted);
   const clock::time_point last = std::exchange(host.last_eviction, job_.now);
-  // Another old worker that commits proves nothing: it may have no link across the cut.
-  const bool had_healed = std::max(evicted.progressed, host.newest_proven) >= last;
+  // A commit by another old worker does not show that the partition healed: it may have no link that crosses it.
+  const bool had_healed = std::max(evicted.last_progress, host.newest_committed) >= last;
   const bool is_repeat = !had_healed || job_.now - last < 3 * job_.options.heartbeat_timeout;
   host.evictions = is_repeat ? host.evictions + 1 : 1;
   if (host.evictions < 2) return;
   const duration longest = job_.options.elastic_timeout / 4;  // The job may be waiting for this host.
-  duration rest = job_.options.heartbeat_timeout;
-  for (int step = 1; step < host.evictions && rest < longest; ++step) rest *= 4;
-  rest = std::min(rest, longest);
-  job_.record("host_resting", {{"host", host.name}, {"seconds", in_seconds(rest)}});
-  clear_out(host, rest);
+  duration length = job_.options.heartbeat_timeout;
+  for (int step = 1; step < host.evictions && length < longest; ++step) length *= 4;
+  length = std::min(length, longest);
+  job_.emit("host_resting", {{"host", host.name}, {"seconds", in_seconds(length)}});
+  cordon(host, length);
 }
 
-GANGWAY_INLINE bool host_roll::begin_review() {
-  if (job_.now < next_review_) return false;
-  next_review_ = clock::time_point::max();
-  is_resting = false;
+GANGWAY_INLINE bool host_table::begin_scheduling() {
+  if (job_.now < next_scheduling_) return false;
+  next_scheduling_ = clock::time_point::max();
+  is_backing_off = false;
   return true;
 }
 
-GANGWAY_INLINE bool host_roll::is_wanted(const host_record& host) const {
-  return usable_.slots_of(host.name) > 0 && job_.now >= host.vacated_until;
+GANGWAY_INLINE bool host_table::is_eligible(const host_record& host) const {
+  return usable_.slots_of(host.name) > 0 && job_.now >= host.cordoned_until;
 }
 
-GANGWAY_INLINE bool host_roll::is_open(const host_record& host) {
-  const clock::time_point opens = std::max(host.resting_until, host.vacated_until);
+GANGWAY_INLINE bool host_table::can_schedule_now(const host_record& host) {
+  const clock::time_point opens = std::max(host.backoff_until, host.cordoned_until);
   if (opens <= job_.now) return true;
-  review_by(opens);
-  is_resting |= host.vacated_until <= job_.now;
+  request_scheduling_by(opens);
+  is_backing_off |= host.cordoned_until <= job_.now;
   return false;
 }
 
-GANGWAY_INLINE void host_roll::summon(host_record& host, std::optional<resource_map> configured) {
+GANGWAY_INLINE void host_table::launch_agent(host_record& host, std::optional<resource_map> configured) {
   host.agent = ++last_agent_;
-  host.summoned = host.heard = job_.now;
+  host.agent_started_at = host.last_heard = job_.now;
   agents_[host.agent] = &host;
-  job_.effects.emplace_back(start_agent{host.agent, host.name, std::move(configured)});
+  job_.effects.push(start_agent{host.agent, host.name, std::move(configured)});
 }
 
-GANGWAY_INLINE void host_roll::greet(host_record& host, connection_id link, const agent_hello& hello) {
-  host.link = link;
+GANGWAY_INLINE void host_table::register_agent(host_record& host, connection_id connection, const agent_hello& hello) {
+  host.connection = connection;
   host.hello = hello;
-  host.has_answered = true;
-  host.missed_since.reset();
+  host.has_connected = true;
+  host.agent_lost_at.reset();
   job_.networks.add(host.name, hello.routes);
-  host.heard = job_.now;
+  host.last_heard = job_.now;
   std::int64_t devices = 0;
   for (const pool_summary& pool : hello.survey.pools) devices += std::ssize(pool.ids);
-  job_.record("agent_started", {{"host", host.name}, {"pid", hello.pid}, {"devices", devices}});
+  job_.emit("agent_started", {{"host", host.name}, {"pid", hello.pid}, {"devices", devices}});
 }
 
-GANGWAY_INLINE bool host_roll::seek_ports(host_record& host, int count) {
-  if (host.seeks_ports) return false;
+GANGWAY_INLINE bool host_table::request_ports(host_record& host, int count) {
+  if (host.awaits_ports) return false;
   if (std::ssize(host.free_ports) >= count) return true;
-  host.seeks_ports = true;
-  job_.tell(host.link, find_ports{count});
+  host.awaits_ports = true;
+  job_.effects.send(host.connection, find_ports{count});
   return false;
 }
 
-GANGWAY_INLINE void host_roll::dismiss_agent(host_record& host) {
-  const connection_id link = std::exchange(host.link, 0);
-  if (link != 0) job_.effects.emplace_back(close_connection{link});
-  job_.effects.emplace_back(stop_agent{host.agent, link != 0});
+GANGWAY_INLINE void host_table::dismiss_agent(host_record& host) {
+  const connection_id connection = std::exchange(host.connection, 0);
+  if (connection != 0) job_.effects.close(connection);
+  job_.effects.push(stop_agent{host.agent, connection != 0});
   agents_.erase(std::exchange(host.agent, 0));
   host.hello = {};
   job_.networks.remove(host.name);
   host.free_ports.clear();
-  host.seeks_ports = false;
+  host.awaits_ports = false;
 }
 
-GANGWAY_INLINE void host_roll::clear_out(host_record& host, duration rest) {
-  host.vacated_until = std::max(host.vacated_until, job_.now + rest);
+GANGWAY_INLINE void host_table::cordon(host_record& host, duration length) {
+  host.cordoned_until = std::max(host.cordoned_until, job_.now + length);
   for_workers(host, [&](worker_record& worker) {
-    worker.withdrawn = false;
-    job_.ask_to_leave(worker, job_.options.grace_period);
+    worker.slot_withdrawn = false;
+    job_.request_leave(worker, job_.options.grace_period);
   });
-  review();
+  request_scheduling();
 }
 
-GANGWAY_INLINE std::int64_t host_roll::slots_needed() const {
+GANGWAY_INLINE std::int64_t host_table::slots_needed() const {
   std::int64_t needed = 0;
-  for (const role_tally& tally : job_.roles) {
-    if (!tally.finished) needed += workers_needed(tally.sizes, job_.generations == 0);
+  for (const role_counters& counters : job_.roles) {
+    if (!counters.finished) needed += workers_needed(counters.config, job_.generations == 0);
   }
   return needed;
 }
 
-GANGWAY_INLINE std::string host_roll::why_too_few(const host_record& barred, bool is_own, std::int64_t slots_left) {
-  const int row = barred.failures.length();
-  if (!is_own) {
-    return fmt::format("{} barred {}, which leaves too few slots",
-                       row == 1 ? "that has" : fmt::format("{} failures in a row have", row), barred.name);
-  }
-  return fmt::format("the program failed{}{}", row == 1 ? "" : fmt::format(" {} times in a row", row),
-                     slots_left == 0 ? "" : fmt::format(" on {}, and the job cannot do without it", barred.name));
-}
-
-GANGWAY_INLINE void host_roll::apply_changes() {
+GANGWAY_INLINE void host_table::apply_changes() {
   usable_ = manager_.snapshot();
-  job_.record("hosts_changed", {{"hosts", std::ssize(usable_.hosts())}, {"slots", usable_.slots()}});
+  job_.emit("hosts_changed", {{"hosts", std::ssize(usable_.hosts())}, {"slots", usable_.slots()}});
   for (auto& [id, worker] : job_.workers) {
-    if (!worker.slot || worker.at >= stage::released) continue;
+    if (!worker.slot || worker.stage >= worker_stage::released) continue;
     if (*worker.slot >= usable_.slots_of(worker.host)) {
-      worker.withdrawn |= !worker.leave_by;
-      job_.ask_to_leave(worker, job_.options.elastic_timeout);
-    } else if (std::exchange(worker.withdrawn, false)) {
+      worker.slot_withdrawn |= !worker.leave_by;
+      job_.request_leave(worker, job_.options.elastic_timeout);
+    } else if (std::exchange(worker.slot_withdrawn, false)) {
       worker.leave_by.reset();
       job_.roles[worker.role].leavers.erase(id);
     }
   }
-  review();
+  request_scheduling();
 }
 
 }  // namespace gangway::detail::control

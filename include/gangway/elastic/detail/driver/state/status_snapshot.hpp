@@ -4,21 +4,25 @@
 #include <tuple>
 
 #include <gangway/elastic/detail/driver/state/driver_state.hpp>
+#include <gangway/elastic/status.hpp>
 
 namespace gangway::detail::control {
 
-/// All of a job's status but its recent events.
-inline job_status status_of(const registry& job, bool is_gang) {
-  job_status seen{.resets = job.resets};
+/// Builds the `job_status` that `driver::status` and `gangway status` show, without its recent events.
+inline job_status status_snapshot(const driver_state& job, bool is_gang) {
+  job_status status{.resets = job.resets};
   for (const auto& [id, worker] : job.workers) {
-    const stage at = is_gang && worker.at == stage::starting && worker.pid != 0 ? stage::running : worker.at;
-    const char* state = worker.leave_by && at < stage::released ? "leaving" : stage_names[static_cast<int>(at)];
-    seen.workers.push_back({job.roles[worker.role].sizes.name, worker.rank, worker.host, worker.pid,
-                            worker.paused ? "stopped" : state, worker.generation, worker.commits,
-                            worker.link != 0 || worker.paused ? job.now - worker.heard : duration{}});
+    // A gang's workers never register, so they count as running once they have a process.
+    const bool runs_in_gang = is_gang && worker.stage == worker_stage::starting && worker.pid != 0;
+    const worker_stage stage = runs_in_gang ? worker_stage::running : worker.stage;
+    const bool is_leaving = worker.leave_by && stage < worker_stage::released;
+    const char* state = is_leaving ? "leaving" : worker_stage_names[static_cast<int>(stage)];
+    status.workers.push_back({job.roles[worker.role].config.name, worker.rank, worker.host, worker.pid,
+                              worker.paused ? "stopped" : state, worker.generation, worker.commits,
+                              worker.connection != 0 || worker.paused ? job.now - worker.last_heard : duration{}});
   }
-  std::ranges::sort(seen.workers, {}, [](const worker_status& each) { return std::tie(each.role, each.rank); });
-  return seen;
+  std::ranges::sort(status.workers, {}, [](const worker_status& each) { return std::tie(each.role, each.rank); });
+  return status;
 }
 
 }  // namespace gangway::detail::control

@@ -12,81 +12,83 @@
 
 namespace gangway::detail::control {
 
-/// Where a worker stands in the driver's eyes, in the order in which it gets there.
-enum class stage : std::uint8_t {
-  queued,     ///< Has a slot, and waits for its agent or the rest of its gang.
-  starting,   ///< Its agent has the order. A program without the library stays here.
-  preparing,  ///< Has said hello, and not yet asked for a group.
+/// A worker's lifecycle as the driver sees it, in order.
+enum class worker_stage : std::uint8_t {
+  queued,     ///< Has a slot, and waits for its agent or for the rest of its gang.
+  starting,   ///< Its agent was told to start it. A program without the library stays in this stage.
+  preparing,  ///< Has registered, but has not asked for a group yet.
   waiting,    ///< Has asked for a group.
-  forming,    ///< Has its rank.
-  running,    ///< Has joined.
-  done,       ///< Has finished the body, which it enters again if another member cannot.
-  released,   ///< Runs what follows the body.
-  departing,  ///< Is out of the job. Its process may remain, and keeps its slot.
+  forming,    ///< Has its rank, and is connecting to the other members.
+  running,    ///< Has joined its group.
+  done,       ///< Has finished the elastic body, but will run it again if another member fails to.
+  released,   ///< Runs the code after the elastic body.
+  departing,  ///< Is out of the job. Its process may still exist, and keeps its slot until it exits.
 };
 
-inline constexpr std::array stage_names{"queued",  "starting", "preparing", "waiting",  "forming",
-                                        "running", "done",     "released",  "departing"};
+inline constexpr std::array worker_stage_names{"queued",  "starting", "preparing", "waiting",  "forming",
+                                               "running", "done",     "released",  "departing"};
 
+/// Everything that the driver knows about one worker.
 struct worker_record {
   worker_id id = 0;
   std::size_t role = 0;
   std::string host;
-  std::optional<int> slot;  ///< None for a guest.
-  int rank = 0;             ///< In its latest roster, or else the one that it expects.
+  std::optional<int> slot;  ///< Unset for an external worker, which no agent started.
+  int rank = 0;             ///< In its latest roster, or else the rank that it is expected to get.
   int pid = 0;
-  stage at = stage::queued;  ///< Changed only by `registry::advance`, which counts.
+  worker_stage stage = worker_stage::queued;  ///< Change it with `worker_table::set_stage`, which keeps the counters.
 
-  connection_id link = 0;        ///< Its own, from its hello until it departs.
-  connection_id agent_link = 0;  ///< Set while an agent has a process of it to answer for.
-  clock::time_point hired;
-  clock::time_point heard;
-  bool paused = false;  ///< Since `heard`. It matters only while there is no link.
+  connection_id connection = 0;        ///< Set from its registration until it departs.
+  connection_id agent_connection = 0;  ///< Set while an agent is responsible for its process.
+  clock::time_point scheduled_at;
+  clock::time_point last_heard;
+  bool paused = false;  ///< Stopped by a signal since `last_heard`. Matters only while it has no connection.
 
-  std::uint64_t generation = 0;  ///< Nonzero while it is in its role's latest roster, until that is released.
+  std::uint64_t generation = 0;  ///< Nonzero while it is in its role's latest roster and has not been released.
   std::uint64_t commits = 0;
-  clock::time_point progressed;  ///< When it last told of a commit.
-  bool is_current = false;       ///< It has joined a group, and been in every roster since.
+  clock::time_point last_progress;  ///< When it last reported a commit.
+  bool is_up_to_date = false;       ///< It has joined a group, and has been in every roster since.
   bool keeps_checkpoints = false;
   std::vector<worker_device> devices;
 
-  std::optional<clock::time_point> leave_by;  ///< Set while it is to leave at a commit.
-  bool withdrawn = false;                     ///< Only because its slot is gone, so it may yet stay.
-  bool for_good = false;                      ///< It is not to be replaced.
-  bool work_over = false;                     ///< It was released, or finished without a group.
+  std::optional<clock::time_point> leave_by;  ///< Set while it is to leave at the next commit.
+  bool slot_withdrawn = false;                ///< It leaves only because its slot is gone, and stays if that returns.
+  bool no_replacement = false;                ///< It is not replaced when it departs.
+  bool work_finished = false;                 ///< It was released, or finished without a group.
 
-  fate ending = fate::finished;     ///< The rest mean something once it departs.
-  std::optional<wire_error> cause;  ///< For a loss, none until its exit status tells.
+  // These are valid once it is departing.
+  fate ending = fate::finished;
+  std::optional<wire_error> cause;  ///< For a lost worker, unset until its exit status arrives.
   std::optional<exit_status> status;
   std::optional<clock::time_point> kill_at;
   bool killed = false;
-  bool gone = false;  ///< Nothing more will be heard of it.
+  bool gone = false;  ///< No more messages from or about it are expected.
 
   std::string name() const {
     return pid == 0 ? fmt::format("rank {} (on {})", rank, host)
                     : fmt::format("rank {} (pid {} on {})", rank, pid, host);
   }
-  bool broke() const { return ending == fate::failed || ending == fate::lost; }
+  bool failed_or_lost() const { return ending == fate::failed || ending == fate::lost; }
 };
 
-/// What is known of a role without looking at its workers, so that no message costs more in a larger job.
-struct role_tally {
-  role sizes;
-  std::array<int, stage_names.size()> by_stage{};
-  std::set<worker_id> leavers;         ///< Those with a `leave_by` that have not departed.
-  std::optional<wire_error> casualty;  ///< The first member of the roster to depart, until the group has seen to it.
-  int volunteers = 0;                  ///< Workers that finished without ever being in a group.
-  int forgone = 0;                     ///< Workers that are not to be replaced.
+/// Running totals for one role. With them, handling a message takes the same time in a job of any size.
+struct role_counters {
+  role config;
+  std::array<int, worker_stage_names.size()> by_stage{};
+  std::set<worker_id> leavers;           ///< Workers that have a `leave_by` and are not departing yet.
+  std::optional<wire_error> first_loss;  ///< The first unplanned departure from the roster, until it is handled.
+  int finished_without_group = 0;        ///< Workers that exited successfully without joining a group.
+  int not_replaced = 0;                  ///< Workers that are gone and will not be replaced.
   bool finished = false;
-  std::string lack;  ///< Why the ledger has no room for its minimum.
+  std::string pending_reason;  ///< Why the role's minimum cannot be placed.
 
-  int count(stage only) const { return count(only, only); }
-  int count(stage first, stage last) const {
+  int count(worker_stage only) const { return count(only, only); }
+  int count(worker_stage first, worker_stage last) const {
     int total = 0;
     for (auto at = static_cast<std::size_t>(first); at <= static_cast<std::size_t>(last); ++at) total += by_stage[at];
     return total;
   }
-  int total() const { return count(stage::queued, stage::departing); }
+  int total() const { return count(worker_stage::queued, worker_stage::departing); }
 };
 
 }  // namespace gangway::detail::control

@@ -1,4 +1,4 @@
-"""What each process of the job holds, counted now and then by the kernel."""
+"""Detects leaks by sampling each process's memory, descriptors, threads, mappings and children from /proc."""
 
 import contextlib
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import SANITIZED
 
-# How much more a process may hold at the end than at the start. A worker's links depend on its rank.
+# The growth that is tolerated. A worker's number of connections depends on its rank.
 ALLOWANCES = {"KiB": 256, "descriptors": 8, "threads": 2, "mappings": 16, "children": 2}
 
 
@@ -25,13 +25,13 @@ def measure(pid):
     }
 
 
-class Census:
+class LeakCheck:
     def __init__(self, job):
         self._job = job
-        self.taken = 0
+        self.samples = 0
         self.series = defaultdict(list)  # By the process's name and pid.
 
-    def take(self):
+    def sample(self):
         job = self._job
         living = [("driver", job.run.pid)]
         living += [(f"command on {name}", command.pid) for name, command in job.commands.items()]
@@ -41,17 +41,17 @@ class Census:
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                 counts = measure(pid)
                 self.series[name, pid].append(counts)
-        self.taken += 1
+        self.samples += 1
 
     def growth(self):
-        """Whatever stood higher all through the last third of a process's life than ever in the first."""
+        """The counts whose minimum in the last third of a process's life exceeds their maximum in the first third."""
         found = []
         for (name, _), series in self.series.items():
             if (third := len(series) // 3) < 2:
                 continue
             for what, allowance in ALLOWANCES.items():
                 if SANITIZED and what in ("KiB", "mappings"):
-                    continue  # It holds back what is freed.
+                    continue  # A sanitizer quarantines freed memory.
                 values = [counts[what] for counts in series]
                 if min(values[-third:]) > max(values[:third]) + allowance:
                     found.append(f"{what} of the {name}: {values}")

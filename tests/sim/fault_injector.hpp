@@ -7,46 +7,46 @@
 
 namespace sim {
 
-/// Makes things go wrong at random until the scenario's time for faults is over, and then heals whatever can be.
-class mischief {
+/// Injects random faults for the scenario's `fault_time`, then repairs the partitions and restores the host list.
+class fault_injector {
  public:
-  explicit mischief(simulation& run) : run_{run}, world_{run.stage}, random_{run.stage.random}, plan_{run.plan} {
+  explicit fault_injector(simulation& run) : run_{run}, world_{run.env}, random_{run.env.random}, plan_{run.plan} {
     schedule();
-    world_.after(plan_.fault_time, [this] { calm(); });
+    world_.after(plan_.fault_time, [this] { stop_faults(); });
     if (plan_.kills_driver) world_.after(random_.up_to(3s), [this] { run_.kill_driver(); });
     if (plan_.preempts) world_.after(random_.up_to(3s), [this] { run_.preempt(); });
   }
 
  private:
   void schedule() {
-    // Now and then a fault comes on the heels of the last, to hit the regrouping.
+    // Some faults follow the previous one closely, so that they hit its regrouping.
     world_.after(random_.up_to(random_.one_in(3) ? 20ms : plan_.fault_interval), [this] {
-      if (is_calm_ || !run_.has_driver()) return;
-      strike();
+      if (has_stopped_ || !run_.has_driver()) return;
+      inject();
       schedule();
     });
   }
 
-  void calm() {
-    is_calm_ = true;
-    run_.around.plane.severed.clear();
+  void stop_faults() {
+    has_stopped_ = true;
+    run_.context.plane.partitioned_pairs.clear();
     run_.discover(plan_.hosts);
   }
 
-  void strike() {
-    const int kind = random_.between(0, plan_.gentle ? 2 : 12);
+  void inject() {
+    const int kind = random_.between(0, plan_.planned_changes_only ? 2 : 12);
     if (kind <= 1) return flap_discovery();
-    if (kind == 12) return cut_off_host();
-    if (kind >= 9) return strike_agent(kind);
+    if (kind == 12) return partition_host();
+    if (kind >= 9) return inject_agent_fault(kind);
     worker_process* victim = any_worker();
     if (victim == nullptr) return;
-    if (kind == 2 && (victim->welcomed || !plan_.gentle)) victim->signal(SIGTERM);
+    if (kind == 2 && (victim->registered || !plan_.planned_changes_only)) victim->signal(SIGTERM);
     if (kind == 3 || kind == 4) victim->signal(SIGKILL);
     if (kind == 5) freeze(*victim);
     if (kind == 6 && plan_.options.progress_timeout && victim->in_group) victim->stuck = true;
     if (kind < 7) return;
     worker_process* other = any_worker();
-    if (other != victim) run_.around.plane.severed.emplace_back(victim, other);
+    if (other != victim) run_.context.plane.partitioned_pairs.emplace_back(victim, other);
   }
 
   worker_process* any_worker() {
@@ -67,26 +67,26 @@ class mischief {
 
   void freeze(worker_process& victim) {
     if (std::exchange(victim.frozen, true)) return;
-    if (victim.welcomed && !world_.is_cut_off(victim.host)) victim.frozen_since = world_.now();
-    victim.tell_agent(worker_paused{victim.id, true});
+    if (victim.registered && !world_.is_partitioned(victim.host)) victim.frozen_since = world_.now();
+    victim.report_to_agent(worker_paused{victim.id, true});
     const duration timeout = plan_.options.heartbeat_timeout;
     world_.after(timeout * 9 / 10, [&victim] {
-      if (victim.frozen && victim.in_group) victim.be_missed();
+      if (victim.frozen && victim.in_group) victim.let_peer_detect();
     });
-    if (plan_.broken == rule::only_the_living_beat && victim.link != 0) {
-      world_.after(timeout / 2, [this, &victim] { world_.send_up(victim.link, heartbeat{}); });
+    if (plan_.broken == rule::only_running_workers_heartbeat && victim.connection != 0) {
+      world_.after(timeout / 2, [this, &victim] { world_.send_up(victim.connection, heartbeat{}); });
     }
     world_.after(timeout * 11 / 10 + world_.longest_delay(), [this, &victim] {
-      if (run_.has_driver()) run_.judge.check_frozen(victim);
+      if (run_.has_driver()) run_.checker.check_frozen(victim);
     });
     world_.after(random_.up_to(4 * timeout), [&victim] {
       victim.frozen_since.reset();
-      if (victim.alive) victim.tell_agent(worker_paused{victim.id, false});
+      if (victim.alive) victim.report_to_agent(worker_paused{victim.id, false});
       world::thaw(victim);
     });
   }
 
-  void strike_agent(int kind) {
+  void inject_agent_fault(int kind) {
     std::vector<agent_process*> living;
     for (auto& [id, agent] : run_.agents) {
       if (agent.alive) living.push_back(&agent);
@@ -100,11 +100,11 @@ class mischief {
     }
   }
 
-  void cut_off_host() {
+  void partition_host() {
     const std::string host = random_.pick(plan_.hosts).name;
-    if (world_.is_cut_off(host)) return;
-    world_.cut_off(host);
-    // A frozen worker's last heartbeat may now be held back, and arrive late.
+    if (world_.is_partitioned(host)) return;
+    world_.partition(host);
+    // A frozen worker's last heartbeat may now be delayed, which postpones its detection.
     for (worker_process& worker : run_.workers) {
       if (worker.host == host) worker.frozen_since.reset();
     }
@@ -113,14 +113,15 @@ class mischief {
 
   simulation& run_;
   world& world_;
-  dice& random_;
+  random_source& random_;
   const scenario& plan_;
-  bool is_calm_ = false;
+  bool has_stopped_ = false;
 };
 
-/// Throws a `breach` unless the job keeps every guarantee under faults, ends once they stop, and leaves nothing behind.
+/// Throws a `violation` unless the job keeps every guarantee under faults, ends once they stop, and leaves nothing
+/// behind.
 inline void run_with_faults(simulation& run) {
-  const mischief faults{run};
+  const fault_injector faults{run};
   const duration allowed = run.plan.runs == program::always_fails ? 60s : 200s;
   require(run.run_until([&] { return !run.has_driver(); }, allowed), "the job ends once the faults have stopped");
   run.run_until([] { return false; }, 12s);

@@ -14,47 +14,47 @@
 
 namespace sim {
 
-struct breach : std::runtime_error {
+struct violation : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 inline void require(bool holds, const char* guarantee) {
-  if (!holds) throw breach{guarantee};
+  if (!holds) throw violation{guarantee};
 }
 
-/// What the referee can see of a worker, which is the truth and not the driver's belief.
+/// A worker's true state, which may differ from what the driver believes.
 struct observed_worker : process {
   std::string role;
   worker_id id = 0;
   int slot = 0;
-  bool in_group = false;         ///< From taking a roster until asking for the next.
-  bool shut_out = false;         ///< The driver has hung up on it.
-  bool welcomed = false;         ///< By the driver, whether or not it has heard that yet.
-  std::uint64_t sure_of = 0;     ///< The newest commit that has returned on it, or that it has adopted.
-  std::uint64_t generation = 0;  ///< Of the last roster that the driver sent it, and
-  int rank = 0;                  ///< its rank there.
-  std::optional<moment> frozen_since;
+  bool in_group = false;               ///< From receiving a rank until asking for the next one.
+  bool dropped = false;                ///< The driver has closed its connection.
+  bool registered = false;             ///< The driver has accepted it. The reply may still be in flight.
+  std::uint64_t confirmed_commit = 0;  ///< The newest commit that it has completed or synced to.
+  std::uint64_t generation = 0;        ///< From the last rank assignment that the driver sent it.
+  int rank = 0;                        ///< From the same assignment.
+  std::optional<time_point> frozen_since;
   std::optional<rank_env> gang;
   std::vector<gw::worker_device> devices;
   bool abandoned = false;  ///< The driver has given up on its agent.
   bool succeeded = false;  ///< It has exited with status 0.
 
-  bool counts() const { return alive && !shut_out; }
+  bool is_in_job() const { return alive && !dropped; }
 };
 
-/// Holds the run to the guarantees, after each step.
-class referee {
+/// Checks the guarantees of docs/guarantees.md as a simulation runs. Throws a `violation` if one does not hold.
+class invariant_checker {
  public:
-  referee(const scenario& plan, world& stage) : plan_{plan}, world_{stage} {
+  invariant_checker(const scenario& plan, world& env) : plan_{plan}, world_{env} {
     for (const gw::role& sizes : plan.options.roles) roles_[sizes.name].sizes = sizes;
   }
 
-  std::vector<observed_worker*> workers;  ///< All there have been.
-  std::map<std::string, int> marks;       ///< How often each kind of thing has happened.
+  std::vector<observed_worker*> workers;  ///< Every worker that was ever started.
+  std::map<std::string, int> counts;      ///< How often each event or case has occurred.
 
-  void driver_heard(const observed_worker& from, const message& what) {
+  void driver_received(const observed_worker& from, const message& what) {
     const auto* beat = std::get_if<heartbeat>(&what);
-    if (beat != nullptr && beat->commits > 0 && !from.shut_out) roles_[from.role].driver_knows_of_commits = true;
+    if (beat != nullptr && beat->commits > 0 && !from.dropped) roles_[from.role].driver_knows_of_commits = true;
   }
 
   void assigned(observed_worker& worker, const rank_assignment& given) {
@@ -83,40 +83,41 @@ class referee {
     const double share = share_of(worker);
     require(std::ssize(worker.devices) == static_cast<int>(std::ceil(share)), "a worker has the devices it asked for");
     for (const gw::worker_device& device : worker.devices) {
-      double booked = 0;
+      double assigned_share = 0;
       for (const observed_worker* other : workers) {
         if (other->host != worker.host || !other->alive || other->abandoned || worker.abandoned) continue;
         if (std::ranges::count(other->devices, device.index, &gw::worker_device::index) == 0) continue;
-        booked += std::min(share_of(*other), 1.0);
+        assigned_share += std::min(share_of(*other), 1.0);
       }
-      require(booked <= 1, "no device is booked twice");
-      ++marks["devices handed out"];
+      require(assigned_share <= 1, "no device is oversubscribed");
+      ++counts["devices handed out"];
     }
   }
 
   void synced(const std::string& name, std::uint64_t adopted) {
     require(adopted >= roles_[name].checkpoint, "a job never falls behind its checkpoint");
     for (const observed_worker* worker : workers) {
-      require(worker->role != name || !worker->counts() || worker->sure_of <= adopted, "no survivor's commit is lost");
+      require(worker->role != name || !worker->is_in_job() || worker->confirmed_commit <= adopted,
+              "no survivor's commit is lost");
     }
-    require(!plan_.gentle || adopted >= roles_[name].newest_commit, "a planned change loses no work");
+    require(!plan_.planned_changes_only || adopted >= roles_[name].newest_commit, "a planned change loses no work");
   }
 
   void committed(observed_worker& worker, std::uint64_t number) {
-    worker.sure_of = number;
+    worker.confirmed_commit = number;
     role_history& role = roles_[worker.role];
     role.newest_commit = std::max(role.newest_commit, number);
   }
 
-  /// A group that is cut off as a whole may write one more before it notices, which its successor need not take.
+  /// A group that is partitioned from the driver may write one more checkpoint. The next group need not use that one.
   void checkpointed(const observed_worker& writer, std::uint64_t number) {
-    if (writer.counts()) roles_[writer.role].checkpoint = number;
+    if (writer.is_in_job()) roles_[writer.role].checkpoint = number;
   }
 
-  /// Two members of a group that works have lost each other.
-  void reported_cut(const observed_worker& reporter_rank, const observed_worker& lost) {
-    role_history& role = roles_[reporter_rank.role];
-    if (reporter_rank.generation == role.generation) role.reported.insert(std::minmax(reporter_rank.id, lost.id));
+  /// Two members of a running group have lost contact.
+  void reported_link_failure(const observed_worker& reporter, const observed_worker& lost) {
+    role_history& role = roles_[reporter.role];
+    if (reporter.generation == role.generation) role.reported.insert(std::minmax(reporter.id, lost.id));
   }
 
   void evicted(const observed_worker& worker) {
@@ -128,18 +129,18 @@ class referee {
 
   void check_frozen(const observed_worker& worker) const {
     const duration allowed = plan_.options.heartbeat_timeout * 11 / 10 + world_.longest_delay();
-    if (!worker.frozen_since || !worker.welcomed || world_.now() - *worker.frozen_since < allowed) return;
-    require(!worker.counts(), "a frozen worker is dropped within the heartbeat timeout and a tenth");
+    if (!worker.frozen_since || !worker.registered || world_.now() - *worker.frozen_since < allowed) return;
+    require(!worker.is_in_job(), "a frozen worker is dropped within the heartbeat timeout and a tenth");
   }
 
-  void ended(const gw::job_result& result) {
+  void ended(const gw::job_result& result, bool lacked_workers) {
     require(result.resets <= plan_.options.reset_limit.value_or(result.resets), "the reset limit holds");
     if (plan_.runs == program::always_fails) {
       require(result.failure && std::string_view{result.failure->what()}.starts_with(own_error),
               "a program that always fails ends the job with its own error first");
     } else if (result.failure) {
-      if (!is_excusable(result.failure->what()))
-        throw breach{fmt::format("the job failed: {}", result.failure->what())};
+      const char* why = result.failure->what();
+      if (!is_allowed_failure(why, lacked_workers)) throw violation{fmt::format("the job failed: {}", why)};
     } else if (plan_.runs == program::elastic) {
       std::string expected;
       for (const gw::role& sizes : plan_.options.roles) {
@@ -149,7 +150,7 @@ class referee {
     } else {
       check_last_gang(result.resets);
     }
-    ++marks[result.failure ? "jobs that failed as they should" : "jobs that succeeded"];
+    ++counts[result.failure ? "jobs that failed as they should" : "jobs that succeeded"];
   }
 
  private:
@@ -169,11 +170,12 @@ class referee {
   void open_generation(role_history& role, const rank_assignment& given) {
     require(given.generation > newest_generation_, "generations only rise");
     for (const observed_worker* member : role.members) {
-      require(member != nullptr, "every rank is given out");
-      require(!member->counts() || !member->in_group, "two generations never work at once");
+      require(member != nullptr, "every rank is assigned");
+      require(!member->is_in_job() || !member->in_group, "two generations never work at once");
     }
     const gw::role& sizes = role.sizes;
-    const int most = std::max(sizes.max_workers, 2);  // A lone worker needs a second to hand its state to.
+    const int most =
+        std::max(sizes.max_workers, 2);  // A lone worker that leaves needs a second one to take over its state.
     require(given.size >= sizes.min_workers && given.size <= most && given.size % sizes.size_multiple == 0,
             "the size is one that the user allowed");
     role.previous = std::exchange(role.generation, newest_generation_ = given.generation);
@@ -194,14 +196,14 @@ class referee {
     }
   }
 
-  /// Faults have stopped in time for anything else to be got over.
-  bool is_excusable(std::string_view why) const {
+  /// Faults stop early enough that the job must recover from anything but these.
+  bool is_allowed_failure(std::string_view why, bool lacked_workers) const {
     const auto says = [&](std::string_view words) { return why.find(words) != std::string_view::npos; };
     if (plan_.preempts && says("preempted")) return true;
-    if (plan_.gentle) return false;
-    // That no survivor held the lost state has been checked in `synced`.
+    if (plan_.planned_changes_only) return false;
+    // `synced` has already checked that no survivor held the lost state.
     return says("the state is lost") || (says("reset limit") && plan_.options.reset_limit) ||
-           ((says(" workers, ") || says(" worker, ")) && !plan_.options.replace_lost);
+           (lacked_workers && !plan_.options.replace_lost);
   }
 
   const scenario& plan_;

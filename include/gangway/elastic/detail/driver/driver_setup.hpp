@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <gangway/elastic/detail/protocol/join_messages.hpp>
+
+namespace gangway::detail::control {
+
+/// What a driver needs to know besides the user's `job_options`.
+struct driver_setup {
+  std::string job;               ///< A random ID for this run.
+  std::uint64_t seed = 0;        ///< For the jitter of blacklist cooldowns.
+  bool any_program = false;      ///< The workers might not use the library.
+  std::string own_host;          ///< The driver's host name. Set if hosts are discovered through a rendezvous.
+  join_reply for_joining_hosts;  ///< Sent to each host that joins by itself.
+  std::string loopback = "127.0.0.1";
+};
+
+}  // namespace gangway::detail::control
