@@ -203,7 +203,6 @@
 #include <gangway/placement/detail/model/label_selector.ipp>
 #include <gangway/placement/detail/model/node_resources.ipp>
 #include <gangway/placement/detail/model/validated_request.ipp>
-#include <gangway/placement/detail/placement_file.ipp>
 #include <gangway/placement/detail/solver/assign_devices.ipp>
 #include <gangway/placement/detail/solver/branch_and_bound.ipp>
 #include <gangway/placement/detail/solver/infeasibility.ipp>

@@ -26,10 +26,6 @@ enum class strategy : std::uint8_t {
 /// Parses a strategy's name in either case, with `_` or `-`. Throws `errc::invalid_argument` for any other text.
 strategy parse_strategy(std::string_view text);
 
-namespace detail {
-using gangway::parse_strategy;
-}  // namespace detail
-
 /// Bundles of resources that are reserved all together or not at all. Each bundle is placed on a single node.
 struct placement_request {
   std::vector<resource_map> bundles;

@@ -8,13 +8,13 @@
 
 namespace gangway::detail::probing {
 
-inline std::string id_list(const std::vector<device>& devices) {
+inline std::string format_id_list(const std::vector<device>& devices) {
   std::string text;
   for (const auto& each : devices) text.append(text.empty() ? "" : ",").append(each.id);
   return text;
 }
 
-inline std::string id_ranges(const std::vector<device>& ascending) {
+inline std::string format_id_ranges(const std::vector<device>& ascending) {
   std::vector<int> numbers;
   for (const auto& each : ascending) {
     const auto number = number_below(max_devices, each.id);
@@ -42,7 +42,7 @@ GANGWAY_INLINE std::map<std::string, std::optional<std::string>> confine(const d
   if (pool.variable.empty()) return {};
   if (pool.syntax == neuron || pool.syntax == ascend || pool.syntax == level_zero) probing::sort_by_id(chosen);
   std::map<std::string, std::optional<std::string>> changes;
-  changes[pool.variable] = pool.syntax == neuron ? probing::id_ranges(chosen) : probing::id_list(chosen);
+  changes[pool.variable] = pool.syntax == neuron ? probing::format_id_ranges(chosen) : probing::format_id_list(chosen);
   if (pool.syntax == neuron) changes["NEURON_RT_NUM_CORES"] = std::nullopt;
   // HIP's and oneAPI's variables select among the devices that the first leaves, so reset them to select all.
   if (pool.syntax == rocm) changes["HIP_VISIBLE_DEVICES"] = probing::first_positions(chosen.size());

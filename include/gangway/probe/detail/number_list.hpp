@@ -8,7 +8,6 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/text.hpp>
-#include <gangway/probe/inventory.hpp>
 
 namespace gangway::detail::probing {
 
@@ -17,8 +16,6 @@ std::optional<int> number_below(int limit, std::string_view text);
 
 /// Empty if an entry is malformed, descending or not below `limit`, or if there are more than `limit` numbers.
 std::optional<std::vector<int>> expand_ranges(std::string_view text, int limit);
-
-inline std::string as_ranges(const std::vector<int>& ascending) { return format_ranges(ascending); }
 
 /// The CPUs of a list, ascending. Empty if it is malformed.
 std::vector<int> parse_cpu_list(std::string_view list);
