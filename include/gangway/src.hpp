@@ -256,7 +256,7 @@
 #include <gangway/testing/detail/task_record.ipp>
 #include <gangway/testing/detail/test_cluster_runtime.ipp>
 #include <gangway/testing/detail/test_connection.ipp>
-#include <gangway/testing/detail/transport_rig.ipp>
+#include <gangway/testing/detail/transport_harness.ipp>
 #include <gangway/testing/discovery_conformance.ipp>
 #include <gangway/testing/probe_conformance.ipp>
 #include <gangway/testing/task_context.ipp>

@@ -1,4 +1,4 @@
-// What one member of a group reads from another.
+// Fuzzes the frames that one member of a group reads from another.
 #include <gangway/group/detail/failure/failure_detector.hpp>
 #include <gangway/group/detail/failure/revocation.hpp>
 #include <gangway/group/detail/p2p/frame_reader.hpp>
@@ -17,23 +17,23 @@ std::string framed(frame head, std::string_view body) {
 
 struct arrivals {
   fuzz::texts frames;
-  std::string pieces;
+  std::string data;
   bool refused = false;
 
   bool operator==(const arrivals&) const = default;
 };
 
-/// The reader's plain twin, which has the whole stream at once.
+/// A simple reference for the frame reader, which sees the whole stream at once.
 arrivals cut_plainly(std::string_view stream) {
   arrivals found;
   while (stream.size() >= sizeof(frame)) {
     const auto head = wire_reader{stream}.take<frame>();
-    const bool is_piece = head.kind == frame_kind::piece;
-    found.refused = head.kind > frame_kind::farewell || head.length > (is_piece ? piece_size : eager_limit);
+    const bool is_data = head.kind == frame_kind::data;
+    found.refused = head.kind > frame_kind::leave_ack || head.length > (is_data ? max_data_size : eager_limit);
     if (found.refused) break;
     const auto body = stream.substr(sizeof head, head.length);
-    if (is_piece) found.pieces += body;
-    if (!is_piece && body.size() == head.length) found.frames.push_back(framed(head, body));
+    if (is_data) found.data += body;
+    if (!is_data && body.size() == head.length) found.frames.push_back(framed(head, body));
     stream.remove_prefix(sizeof head + body.size());
   }
   return found;
@@ -47,7 +47,7 @@ arrivals cut_in_steps(std::string_view stream, std::size_t step) {
       reader.feed(
           bytes_of(stream.substr(at, step)),
           [&](const frame& head, const_bytes body) { found.frames.push_back(framed(head, text_of(body))); },
-          [&](std::uint64_t /*offer*/, const_bytes part) { found.pieces += text_of(part); });
+          [&](std::uint64_t /*transfer*/, const_bytes part) { found.data += text_of(part); });
     }
     return true;
   };
@@ -67,10 +67,12 @@ void check(std::string_view input) {
   require(cut_in_steps(input, step) == expected, "frames do not depend on how their bytes arrive");
   for (const std::string_view each : expected.frames) {
     const auto head = wire_reader{each}.take<frame>();
-    require(!describe(head.about.call).empty(), "any call can be described");
+    require(!describe(head.envelope.signature).empty(), "any call can be described");
     const auto body = each.substr(sizeof head);
     if (head.kind == frame_kind::revocation) check_body(body, revocation_notice::decode);
-    if (head.kind == frame_kind::report) check_body(body, [](const_bytes all) { return wait_report::decode(all, 4); });
+    if (head.kind == frame_kind::wait_reply) {
+      check_body(body, [](const_bytes all) { return wait_report::decode(all, 4); });
+    }
   }
 }
 
@@ -78,9 +80,9 @@ fuzz::texts seeds() {
   const call_signature call{
       .kind = call_kind::reduce, .element = element_kind::floating, .element_size = 4, .count = 1};
   const revocation_notice loss{{gangway::errc::peer_lost, "rank 2 was lost", 2}, 1};
-  const std::string stream = framed({.kind = frame_kind::message, .about = {.call = call}}, "four") + framed({}, "") +
-                             framed({.kind = frame_kind::piece, .value = 3}, "part of an offer") +
-                             framed({.kind = frame_kind::report}, wait_report{"barrier", {0, 3}}.encode()) +
+  const std::string stream = framed({.kind = frame_kind::eager, .envelope = {.signature = call}}, "four") +
+                             framed({}, "") + framed({.kind = frame_kind::data, .value = 3}, "part of a transfer") +
+                             framed({.kind = frame_kind::wait_reply}, wait_report{"barrier", {0, 3}}.encode()) +
                              framed({.kind = frame_kind::revocation}, loss.encode());
   return {'\x06' + stream, '\xff' + stream};
 }

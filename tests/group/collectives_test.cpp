@@ -2,19 +2,19 @@
 
 #include <gangway/group/allgather_sizes.hpp>
 
-#include "group/trial.hpp"
+#include "group/checked_call.hpp"
 
 namespace {
 
 void try_every_collective(gw::process_group& group, std::uint64_t seed) {
   std::mt19937_64 plan{seed};
-  // Nothing, one, a few, around the change of algorithm, and past the size at which messages wait for their receives.
+  // No element, one, a few, around the change of algorithm, and above the eager limit.
   for (const std::size_t length : {0UL, 1UL, 3 + plan() % 200, 4000 + plan() % 200, 8193 + plan() % 2000}) {
-    support::trial next{group, std::mt19937_64{plan()}, length, plan() % 3 == 0};
+    support::checked_call next{group, std::mt19937_64{plan()}, length, plan() % 3 == 0};
     for (const auto& call : support::all_calls) (next.*call.make)();
   }
   // Longer than a ring holds, in the calls whose reference is cheap.
-  support::trial longest{group, std::mt19937_64{plan()}, 40'001, false};
+  support::checked_call longest{group, std::mt19937_64{plan()}, 40'001, false};
   for (const auto& call : std::span{support::all_calls}.first(6)) (longest.*call.make)();
 }
 
@@ -28,7 +28,7 @@ TEST_CASE("every collective agrees with a naive reference") {
   CHECK_NOTHROW(gw::run_threads(transport, size, [&](auto& group) { try_every_collective(group, seed); }));
 }
 
-TEST_CASE("so it does when members lie on several hosts") {
+TEST_CASE("every collective agrees with the reference when members are on several hosts") {
   const std::string hosts = GENERATE("aabb", "abab", "abcab", "abbbbbc", "abcdef", "aabbccddee");
   CAPTURE(hosts);
   CHECK_NOTHROW(support::run_on_hosts(hosts, [&](gw::process_group& group) {
@@ -37,7 +37,7 @@ TEST_CASE("so it does when members lie on several hosts") {
   }));
 }
 
-TEST_CASE("subgroups are ranked by key, and work apart from each other and from their parent") {
+TEST_CASE("subgroups are ranked by key, and work independently of each other and from their parent") {
   CHECK_NOTHROW(support::run_on_hosts("aabbccd", [](gw::process_group& world) {
     auto same_parity = world.split(world.rank() % 2, -world.rank());
     EXPECT(same_parity.size() == 4 - world.rank() % 2);
@@ -75,14 +75,14 @@ TEST_CASE("allgather_sizes gives running totals in partition order") {
   }));
 }
 
-TEST_CASE("sixteen members share the cores that there are") {
+TEST_CASE("sixteen members work when they outnumber the cores") {
   CHECK_NOTHROW(support::run_on_hosts(std::string(16, 'a'), [](gw::process_group& group) {
-    support::trial next{group, std::mt19937_64{16}, 3001, false};
+    support::checked_call next{group, std::mt19937_64{16}, 3001, false};
     for (const auto& call : support::all_calls) (next.*call.make)();
   }));
 }
 
-TEST_CASE("a NaN on any member comes through min and max") {
+TEST_CASE("a NaN on any member propagates through min and max") {
   CHECK_NOTHROW(gw::run_threads(support::inproc(), 3, [](gw::process_group& group) {
     const auto all_become_nan = [&](auto own, auto how) {
       std::vector data(30'000, own);
@@ -111,7 +111,7 @@ TEST_CASE("every reduction works, a user's own too") {
     EXPECT(reduced(own, gw::bit_xor) == 0b1101);
     EXPECT(reduced(gw::half{own * 0.5F}, gw::sum) == 12.5F && reduced(gw::bfloat16{own * 1.F}, gw::max) == 12.F);
 
-    // Its size divides no buffer's, so transports cut elements in two.
+    // Its size divides no buffer's size, so transports split elements in two.
     struct candidate {
       std::array<std::uint8_t, 7> name;
     };
@@ -138,8 +138,9 @@ TEST_CASE("floating-point sums are the same to the bit on every member, and in e
       for (float& each : data) each = std::ldexp(static_cast<float>(noise()), static_cast<int>(noise() % 40) - 20);
       data[0] = std::bit_cast<float>(0x7fc00000 + group.rank());
       group.allreduce(data, gw::sum);
-      for (const float each : data)
+      for (const float each : data) {
         results[run * hosts.size() + group.rank()].push_back(std::bit_cast<std::uint32_t>(each));
+      }
     });
   }
   CAPTURE(hosts, length);

@@ -2,18 +2,21 @@
 #include <future>
 #include <semaphore>
 
+#include <gangway/group/detail/api/group_access.hpp>
+
 #include "group/transports.hpp"
 
 namespace {
 
-/// A barrier outside the group. One inside it can still be under way on one member when another breaks the group.
-class meeting {
+/// A barrier outside the group. The group's own could still be in progress on one member when another revokes the
+/// group.
+class thread_barrier {
  public:
-  void await(int attendance) {
+  void await(int count) {
     std::unique_lock lock{mutex_};
     ++present_;
     arrival_.notify_all();
-    EXPECT(arrival_.wait_for(lock, 60s, [&] { return present_ >= attendance; }));
+    EXPECT(arrival_.wait_for(lock, 60s, [&] { return present_ >= count; }));
   }
 
  private:
@@ -24,9 +27,9 @@ class meeting {
 
 using member_work = std::function<void(gw::process_group&)>;
 
-/// Holds `work` back until all have joined, so that a failure finds every member inside it.
+/// Delays `work` until all members have joined, so that a failure finds every member inside it.
 member_work once_formed(const member_work& work) {
-  return [work, formed = std::make_shared<meeting>()](gw::process_group& group) {
+  return [work, formed = std::make_shared<thread_barrier>()](gw::process_group& group) {
     formed->await(group.size());
     work(group);
   };
@@ -38,16 +41,16 @@ void run_formed(gw::any_transport transport, int size, const member_work& work, 
 
 void run_formed(const std::string& hosts, const member_work& work) { support::run_on_hosts(hosts, once_formed(work)); }
 
-/// Waits, outside any call, for the news that the group has broken.
-gw::error news_of(gw::process_group& group) {
+/// Waits, outside any call, until the group is revoked. Returns the cause.
+gw::error await_revocation(gw::process_group& group) {
   const auto told = std::make_shared<std::promise<gw::error>>();
   group.on_revoked([told](const gw::error& cause) { told->set_value(cause); });
-  auto news = told->get_future();
-  EXPECT(news.wait_for(60s) == std::future_status::ready);
-  return news.get();
+  auto cause_future = told->get_future();
+  EXPECT(cause_future.wait_for(60s) == std::future_status::ready);
+  return cause_future.get();
 }
 
-/// Every member of three must come to a mismatch that mentions `part`, in `call` or in the barrier after it.
+/// Each of three members must get a mismatch error that contains `part`, in `call` or in the barrier after it.
 void expect_mismatch(const std::string& part, const std::function<void(gw::process_group&, bool odd_one)>& call) {
   CAPTURE(part);
   CHECK_NOTHROW(run_formed(support::inproc(), 3, [&](gw::process_group& group) {
@@ -71,17 +74,17 @@ TEST_CASE("a revocation from any thread ends every member's call, and all later 
   }));
 }
 
-TEST_CASE("the callback runs on the background thread while the member is busy elsewhere") {
+TEST_CASE("the callback runs on the progress thread while the member is busy elsewhere") {
   CHECK_NOTHROW(run_formed("aab", [](gw::process_group& group) {
     std::promise<std::thread::id> called;
     group.on_revoked([&](const gw::error& /*cause*/) { called.set_value(std::this_thread::get_id()); });
     if (group.rank() == 2) group.revoke("abort");
-    EXPECT(news_of(group).rank() == 2);
+    EXPECT(await_revocation(group).rank() == 2);
     EXPECT(called.get_future().get() != std::this_thread::get_id());
   }));
 }
 
-TEST_CASE("an exception on one member is the reason that the others are given") {
+TEST_CASE("an exception on one member is the cause in the others' errors") {
   std::atomic<int> told = 0;
   const auto work = [&](gw::process_group& group) {
     if (group.rank() == 1) throw std::domain_error{"no data"};
@@ -92,8 +95,8 @@ TEST_CASE("an exception on one member is the reason that the others are given") 
   CHECK(told == 2);
 }
 
-TEST_CASE("a deadline names the call, and the slow rank behind the one that it waits for") {
-  meeting in_position;
+TEST_CASE("a timeout names the call, and the slow rank behind the one that it waits for") {
+  thread_barrier in_position;
   const auto work = [&](gw::process_group& group) {
     std::array room{0};
     gw::request relay;
@@ -105,13 +108,13 @@ TEST_CASE("a deadline names the call, and the slow rank behind the one that it w
       group.set_call_timeout(20ms);
       EXPECT_ERROR(group.receive(1, room, 5), gw::errc::timed_out, "");
     }
-    const gw::error cause = EXPECT_ERROR(throw news_of(group), gw::errc::timed_out, "is alive but slow");
+    const gw::error cause = EXPECT_ERROR(throw await_revocation(group), gw::errc::timed_out, "is alive but slow");
     const std::string text = cause.what();
     EXPECT(cause.rank() == 2);
     EXPECT(text.starts_with("rank 0's receive(1 x int32) with tag 5 timed out after 0.02 s waiting for rank 1"));
     EXPECT(text.ends_with("rank 1 waits in barrier for rank 2"));
   };
-  CHECK_NOTHROW(run_formed(support::inproc(), 3, work, support::unhurried));
+  CHECK_NOTHROW(run_formed(support::inproc(), 3, work, support::long_heartbeat_timeout));
 }
 
 TEST_CASE("a member that leaves while it is needed is named") {
@@ -120,7 +123,7 @@ TEST_CASE("a member that leaves while it is needed is named") {
   }));
 }
 
-TEST_CASE("so is one that leaves with a large message on offer") {
+TEST_CASE("a member that leaves during a rendezvous send is named") {
   std::vector<int> data(100'000);
   std::promise<void> left;
   CHECK_NOTHROW(run_formed(support::inproc(), 2, [&](gw::process_group& group) {
@@ -134,13 +137,13 @@ TEST_CASE("so is one that leaves with a large message on offer") {
   }));
 }
 
-TEST_CASE("news reaches a member whose neighbours have all left") {
+TEST_CASE("a revocation reaches a member whose neighbors have all left") {
   const auto [name, transport] = GENERATE(from_range(support::all_transports()));
   CAPTURE(name);
   std::counting_semaphore<> left{0};
   CHECK_NOTHROW(run_formed(transport, 9, [&](gw::process_group& group) {
     const int rank = group.rank();
-    if (rank == 6) EXPECT(news_of(group).rank() == 3);
+    if (rank == 6) EXPECT(await_revocation(group).rank() == 3);
     if (rank == 3) {
       for (int leaver = 0; leaver < 7; ++leaver) EXPECT(left.try_acquire_for(60s));
       group.revoke("late news");
@@ -159,7 +162,7 @@ TEST_CASE("a receive from anyone fails once everybody has left") {
   }));
 }
 
-TEST_CASE("a callback goes with the subgroup that it was given to") {
+TEST_CASE("a callback is removed with the subgroup that it was registered on") {
   std::atomic<int> calls = 0;
   CHECK_NOTHROW(run_formed(support::inproc(), 1, [&](gw::process_group& group) {
     group.split(0).on_revoked([&](const gw::error& /*cause*/) { calls += 10; });
@@ -171,7 +174,7 @@ TEST_CASE("a callback goes with the subgroup that it was given to") {
   }));
 }
 
-TEST_CASE("a costly reduction does not pass for a frozen member, and one that throws breaks the group") {
+TEST_CASE("a slow reduction does not look like a frozen member, and one that throws revokes the group") {
   const auto work = [](gw::process_group& group) {
     using row = std::array<char, 1 << 16>;
     std::vector<row> rows(400);
@@ -187,7 +190,7 @@ TEST_CASE("a costly reduction does not pass for a frozen member, and one that th
   CHECK_NOTHROW(run_formed(support::inproc(), 2, work, {.heartbeat_timeout = 8s}));
 }
 
-TEST_CASE("members that disagree are told on what") {
+TEST_CASE("mismatched calls get an error that describes them") {
   expect_mismatch("called barrier", [](auto& group, bool odd_one) {
     std::array data{1};
     odd_one ? group.barrier() : group.allreduce(data, gw::sum);
@@ -205,7 +208,7 @@ TEST_CASE("members that disagree are told on what") {
     std::array data{1};
     odd_one ? group.allreduce(data, gw::max) : group.allreduce(data, gw::sum);
   });
-  // Here everybody waits to receive, so only the heartbeats can carry the disagreement.
+  // Here every member waits to receive, so only the heartbeats can reveal the mismatch.
   expect_mismatch("broadcast(1 x int32, root", [](auto& group, bool /*odd_one*/) {
     std::array data{1};
     group.broadcast(data, (group.rank() + 1) % 3);
@@ -222,7 +225,7 @@ TEST_CASE("members that disagree are told on what") {
   });
 }
 
-TEST_CASE("a call that cannot be made says why") {
+TEST_CASE("a call with invalid arguments says what is wrong") {
   const auto refused = [](const std::string& part, const std::function<void(gw::process_group&)>& call) {
     CAPTURE(part);
     CHECK_NOTHROW(run_formed(support::inproc(), 2, [&](gw::process_group& group) {
@@ -230,7 +233,7 @@ TEST_CASE("a call that cannot be made says why") {
     }));
   };
   refused("has no rank 2", [](auto& group) { group.send(2, std::array{1}); });
-  refused("make 2, not 3", [](auto& group) {
+  refused("must hold 2 elements (2 members x 1), but holds 3", [](auto& group) {
     std::array<int, 3> all{};
     group.allgather(std::array{1}, all);
   });
@@ -238,13 +241,13 @@ TEST_CASE("a call that cannot be made says why") {
     std::array<int, 2> both{};
     group.all_to_all(both, both);
   });
-  refused("do not add up", [](auto& group) {
+  refused("do not add up to the input's 2 elements", [](auto& group) {
     gw::ragged<int> incoming;
     group.all_to_all_uneven(std::array{1, 2}, std::array<std::size_t, 2>{1, 2}, incoming);
   });
 }
 
-TEST_CASE("joining says who is missing, doubled or mistaken, and can be cancelled") {
+TEST_CASE("joining reports a missing rank, a duplicate rank or a wrong size, and can be cancelled") {
   const auto failure = [](const std::vector<gw::membership>& members) {
     return std::string{support::error_of([&] { gw::detail::run_members(support::inproc(), members, {}); }).what()};
   };
@@ -259,7 +262,7 @@ TEST_CASE("joining says who is missing, doubled or mistaken, and can be cancelle
   support::error_of([&] { gw::form_group(support::inproc(), members[0], taken); });
   CHECK(taken.get("gangway//0/member/0", 0s) == "the first");
   members[1].size = 2;
-  CHECK_CONTAINS(failure({members[0], members[1]}), "rank 1 expects a group of 2, but rank 0 one of 3");
+  CHECK_CONTAINS(failure({members[0], members[1]}), "rank 1 expects a group of 2 members, but rank 0 expects 3");
 
   const int rank = GENERATE(0, 2);
   std::stop_source cancel;

@@ -9,7 +9,7 @@ TEST_CASE("a message over 4 GiB arrives whole") {
   SKIP_UNLESS(::sysinfo(&machine) == 0 && machine.totalram * machine.mem_unit > 2 * size, "it takes 8 GiB of memory");
   const std::string hosts = GENERATE("aa", "ab");
   CAPTURE(hosts);
-  // Marks all over untouched zeroes, which cost the sender no memory.
+  // Sparse marks among untouched zero pages, which cost the sender no memory.
   CHECK_NOTHROW(support::run_on_hosts(hosts, [](gw::process_group& group) {
     void* const start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     EXPECT(start != MAP_FAILED);
@@ -17,8 +17,9 @@ TEST_CASE("a message over 4 GiB arrives whole") {
     ::madvise(start, size, MADV_HUGEPAGE);
     const std::span data{static_cast<std::uint8_t*>(start), size};
     const auto for_each_mark = [&](const auto& visit) {
-      for (std::size_t mark = 1; mark < 200; ++mark)
+      for (std::size_t mark = 1; mark < 200; ++mark) {
         visit(data[size / 199 * mark - 1], static_cast<std::uint8_t>(mark));
+      }
       visit(data.back(), std::uint8_t{255});
     };
     if (group.rank() == 0) {

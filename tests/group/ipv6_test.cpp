@@ -3,7 +3,7 @@
 
 #include <gangway/core/detail/os/descriptor.hpp>
 
-#include "group/trial.hpp"
+#include "group/checked_call.hpp"
 
 TEST_CASE("members on IPv6 and IPv4 form one group") {
   const gw::detail::descriptor probe{::socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)};
@@ -13,6 +13,6 @@ TEST_CASE("members on IPv6 and IPv4 form one group") {
   auto members = gw::detail::local_members(3, {});
   members[0].address = members[2].address = "::1";
   CHECK_NOTHROW(gw::detail::run_members(support::transport_named("tcp"), members, [](gw::process_group& group) {
-    support::trial{group, std::mt19937_64{6}, 20'000, false}.all_to_all();
+    support::checked_call{group, std::mt19937_64{6}, 20'000, false}.all_to_all();
   }));
 }

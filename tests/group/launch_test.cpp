@@ -15,10 +15,10 @@ gw::command this_test(const char* hidden_case) {
 
 }  // namespace
 
-TEST_CASE("run_processes gives its members' fate, and says its cause") {
-  const auto run = [](const char* fate) {
+TEST_CASE("run_processes returns its members' status, and prints the cause of a failure") {
+  const auto run = [](const char* scenario) {
     gw::command launcher = this_test("four processes");
-    launcher.environment["FATE"] = fate;
+    launcher.environment["SCENARIO"] = scenario;
     return gw::detail::run_command(launcher, 60s);
   };
   const auto fine = run("");
@@ -41,7 +41,7 @@ TEST_CASE("run_processes gives its members' fate, and says its cause") {
 TEST_CASE("a group forms from the variables that other launchers set") {
   const support::scratch folder;
   const support::reserved_port port;
-  gw::command member = this_test("a process with a place");
+  gw::command member = this_test("a process with a rank in its environment");
   member.environment = {{"MASTER_ADDR", "127.0.0.1"},
                         {"MASTER_PORT", std::to_string(port.number())},
                         {"WORLD_SIZE", "3"},

@@ -12,39 +12,39 @@
 
 namespace support {
 
-/// What the members of a `process_fleet` do: make a call again and again, checking each result, until the group breaks.
-struct fleet_plan {
+/// What `member_processes` do: repeat a call, checking each result, until the group fails.
+struct member_plan {
   std::string transport;
-  /// One of `all_calls`; "mixed", for a random one each time; "idle", for a receive that nothing ends; or "lonely",
-  /// for such an allreduce.
+  /// One of `all_calls`; "mixed" for a random one each time; "idle" for a receive that never completes; or "lonely" for
+  /// an allreduce that never completes.
   std::string call;
   int size = 5;
   std::size_t length = 9000;
   std::uint64_t seed = 0;
   std::chrono::milliseconds timeout = 10min;
   std::chrono::milliseconds heartbeat_timeout = 10min;
-  /// The kernel refuses them each other's memory, as it does in many containers.
+  /// The kernel denies the members access to each other's memory, as in many containers.
   bool memory_private = false;
 };
 
 /// How a member's last call ended.
-struct last_words {
+struct member_outcome {
   gw::errc code;
   int blamed;
   gw::clock::time_point when;
   std::string message;
 };
 
-/// A group of real processes, each this test program again. With `automatic`, they lie on two hosts.
-class process_fleet {
+/// A group of real processes, each running this test program. With `automatic`, they are on two simulated hosts.
+class member_processes {
  public:
   /// Returns once every member has made its call a first time.
-  explicit process_fleet(const fleet_plan& plan);
+  explicit member_processes(const member_plan& plan);
 
   gw::detail::child_process& operator[](int rank) { return members_[rank].process; }
 
   /// Waits for the member to end. Throws if it hangs, crashes or got a wrong result.
-  last_words outcome_of(int rank);
+  member_outcome outcome_of(int rank);
 
  private:
   struct running {

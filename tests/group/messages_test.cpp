@@ -14,7 +14,7 @@ TEST_CASE("messages are matched by tag, and keep their order within one") {
   const auto [name, transport] = GENERATE(from_range(support::all_transports()));
   CAPTURE(name);
   CHECK_NOTHROW(gw::run_threads(transport, 2, [](gw::process_group& group) {
-    // Small and large ones take different paths, on which they must not overtake each other.
+    // Eager and rendezvous messages take different paths, but must not overtake each other.
     const std::vector<std::size_t> lengths{1, 100'000, 0, 3000, 70'000, 2};
     std::vector<std::vector<int>> messages(12);
     for (int number = 0; number < 12; ++number) messages[number].assign(lengths[number / 2], number);
@@ -34,7 +34,7 @@ TEST_CASE("messages are matched by tag, and keep their order within one") {
   }));
 }
 
-TEST_CASE("a receive from anyone says who sent, also oneself") {
+TEST_CASE("a receive from anyone reports the sender, which may be this member") {
   CHECK_NOTHROW(support::run_on_hosts("aabbccd", [](gw::process_group& group) {
     group.send(3, std::vector(group.rank() == 3 ? 100'000 : group.rank() * 5000 + 1, group.rank()));
     if (group.rank() != 3) return;
@@ -74,13 +74,14 @@ TEST_CASE("a non-blocking call finishes while nobody waits for it") {
     std::vector<int> second(10, 2);
     const auto one = group.allreduce(first, gw::sum, gw::nonblocking);
     const auto other = group.allreduce(second, gw::sum, gw::nonblocking);
-    for (const gw::deadline until{60s}; !one.done() || !other.done(); std::this_thread::sleep_for(1ms))
+    for (const gw::deadline until{60s}; !one.done() || !other.done(); std::this_thread::sleep_for(1ms)) {
       EXPECT(!until.passed());
+    }
     EXPECT(first == std::vector(500'000, 3) && second == std::vector(10, 6));
   }));
 }
 
-TEST_CASE("a receive that is dropped takes no message") {
+TEST_CASE("a receive whose request is destroyed consumes no message") {
   CHECK_NOTHROW(gw::run_threads(support::inproc(), 2, [](gw::process_group& group) {
     std::array room{0};
     EXPECT(!group.receive(gw::anyone, room, 0, gw::nonblocking).wait(1ms));
@@ -134,6 +135,6 @@ TEST_CASE("a request can be awaited under Asio") {
     auto ended = asio::co_spawn(context, add_up_then_fail(group), asio::use_future);
     context.run_for(60s);
     EXPECT(context.stopped());
-    EXPECT_ERROR(ended.get(), gw::errc::invalid_argument, "no such root");
+    EXPECT_ERROR(ended.get(), gw::errc::invalid_argument, "root 2 is not a rank");
   }));
 }

@@ -63,7 +63,7 @@ TEST_CASE("the suite names the rule that a store breaks") {
                  "one claim wins");
 }
 
-TEST_CASE("the server reads requests cut anywhere, in the layout of PyTorch's") {
+TEST_CASE("the server reads requests split anywhere, in the wire format of PyTorch's TCPStore") {
   using op = gw::detail::store_protocol::op;
   using namespace std::string_literals;
   const auto text = [](const std::string& bytes) {
@@ -80,7 +80,7 @@ TEST_CASE("the server reads requests cut anywhere, in the layout of PyTorch's") 
   check_replies_wherever_cut(requests, '\0' + text("value") + '\x01' + one);
 }
 
-TEST_CASE("the server has the rest of PyTorch's requests too, cut anywhere") {
+TEST_CASE("the server supports the rest of PyTorch's requests, split anywhere") {
   using op = gw::detail::store_protocol::op;
   const std::uint64_t zero = 0, one = 1, two = 2;
   const std::string requests = packed(op::validate, gw::detail::store_protocol::magic,             //
@@ -96,7 +96,7 @@ TEST_CASE("the server has the rest of PyTorch's requests too, cut anywhere") {
   check_replies_wherever_cut(requests, expected);
 }
 
-TEST_CASE("a barrier opens for all at its size, and counts one who has given up") {
+TEST_CASE("a barrier releases all clients when it is full, and counts one that cancelled its wait") {
   using op = gw::detail::store_protocol::op;
   gw::detail::store_service service;
   std::array<std::string, 3> replies;
@@ -135,7 +135,7 @@ TEST_CASE("one store is served on several addresses, and IPv4 stays IPv4") {
   CHECK_CONTAINS(error_of([&] { gw::store::tcp_server{served.secret, "::", served.port}; }).what(), "in use");
 }
 
-TEST_CASE("a client with another secret is told so, and others carry on") {
+TEST_CASE("a client with another secret gets an error, and other clients are unaffected") {
   const served_store served;
   const auto refusal = error_of([&] { gw::store::tcp{"127.0.0.1", served.port, gw::secret::random(), 60s}; });
   CHECK(refusal.code() == gw::errc::unauthorized);
@@ -154,14 +154,14 @@ TEST_CASE("a client waits for a server that has not started, until its deadline"
   CHECK(early.get().add("visits", 1) == 1);
 }
 
-TEST_CASE("a server that goes ends a wait with an error") {
+TEST_CASE("a server that shuts down ends a wait with an error") {
   served_store served;
   auto waiting = std::async(std::launch::async, [client = served.client()]() mutable { client.get("never", 1h); });
   served.server.reset();
   CHECK(error_of([&] { waiting.get(); }).code() == gw::errc::peer_lost);
 }
 
-TEST_CASE("what is too long is refused, and the connection stays usable") {
+TEST_CASE("a key that is too long is refused, and the connection stays usable") {
   const served_store served;
   auto client = served.client();
   CHECK_CONTAINS(error_of([&] { client.set(std::string(8193, 'k'), ""); }).what(), "up to 8192 bytes");

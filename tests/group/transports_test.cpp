@@ -1,6 +1,8 @@
 #include <netinet/in.h>
 
 #include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/group/detail/progress/spin_policy.hpp>
+#include <gangway/testing/detail/transport_harness.hpp>
 #include <gangway/testing/transport_conformance.hpp>
 #include <gangway/transport/inproc.hpp>
 
@@ -8,7 +10,7 @@
 
 namespace {
 
-enum class flaw { drops_a_byte, oversleeps, trusts_anyone, hides_losses };
+enum class flaw { drops_a_byte, misses_wakeups, trusts_anyone, hides_losses };
 
 template <flaw Flaw>
 class flawed : public gw::transport::inproc {
@@ -31,7 +33,7 @@ class flawed : public gw::transport::inproc {
     return inproc::progress(Flaw == flaw::hides_losses ? without_losses : sink);
   }
 
-  bool arm() { return Flaw == flaw::oversleeps || inproc::arm(); }
+  bool arm() { return Flaw == flaw::misses_wakeups || inproc::arm(); }
 
  private:
   static gw::membership& without_generation(gw::membership& self) {
@@ -41,7 +43,7 @@ class flawed : public gw::transport::inproc {
 };
 
 template <flaw Flaw>
-std::string breach_of() {
+std::string violation_of() {
   return support::error_of([] { gw::testing::check_transport<flawed<Flaw>>(5s); }).what();
 }
 
@@ -54,46 +56,46 @@ TEST_CASE("every transport conforms") {
 }
 
 TEST_CASE("the suite names the rule that a transport breaks") {
-  CHECK_CONTAINS(breach_of<flaw::drops_a_byte>(), "bytes come whole and in order");
-  CHECK_CONTAINS(breach_of<flaw::oversleeps>(), "wakes");
-  CHECK_CONTAINS(breach_of<flaw::trusts_anyone>(), "another secret, job or generation");
-  CHECK_CONTAINS(breach_of<flaw::hides_losses>(), "a peer that goes is lost");
+  CHECK_CONTAINS(violation_of<flaw::drops_a_byte>(), "bytes arrive complete and in order");
+  CHECK_CONTAINS(violation_of<flaw::misses_wakeups>(), "wakes");
+  CHECK_CONTAINS(violation_of<flaw::trusts_anyone>(), "another secret, job or generation");
+  CHECK_CONTAINS(violation_of<flaw::hides_losses>(), "a peer that closes is reported lost");
 }
 
-TEST_CASE("a port shrugs off callers that babble, say nothing or hang up") {
+TEST_CASE("a listener survives clients that send garbage, send nothing or disconnect") {
   const std::string name = GENERATE("tcp", "shm");
   CAPTURE(name);
-  gw::detail::transport_rig rig{support::transport_named(name), 2, "strangers do no harm", 20s};
-  const std::string address = rig.address_of(0);
+  gw::detail::transport_harness harness{support::transport_named(name), 2, "unauthenticated clients do no harm", 20s};
+  const std::string address = harness.address_of(0);
   const auto* const port = reinterpret_cast<const sockaddr*>(address.data());
-  const std::string babble = "GET / HTTP/1.1\r\n" + std::string(500, 'x');
+  const std::string garbage = "GET / HTTP/1.1\r\n" + std::string(500, 'x');
   std::vector<gw::detail::descriptor> callers;
   for (int number = 0; number < 300; ++number) {
     const int socket = callers.emplace_back(::socket(port->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0)).get();
     REQUIRE(::connect(socket, port, static_cast<socklen_t>(address.size())) == 0);
-    if (number % 4 == 1) ::send(socket, babble.data(), number, MSG_NOSIGNAL);
+    if (number % 4 == 1) ::send(socket, garbage.data(), number, MSG_NOSIGNAL);
     if (number % 4 == 2) callers.pop_back();
-    if (number % 50 == 0) rig.come_to_rest();
+    if (number % 50 == 0) harness.run_until_idle();
   }
-  rig.connect(1, 0);
-  CHECK_NOTHROW(rig.swap_bytes({{0, 1}}, 1000));
+  harness.connect(1, 0);
+  CHECK_NOTHROW(harness.exchange_bytes({{0, 1}}, 1000));
 }
 
-TEST_CASE("a member cannot listen on an address that nobody can call") {
+TEST_CASE("a member cannot listen on the wildcard address") {
   auto members = gw::detail::local_members(1, {});
   members[0].address = "0.0.0.0";
   CHECK_CONTAINS(
-      support::error_of([&] { gw::detail::open_carrier(support::transport_named("tcp"), members[0]); }).what(),
+      support::error_of([&] { gw::detail::open_transport(support::transport_named("tcp"), members[0]); }).what(),
       "0.0.0.0");
 }
 
-TEST_CASE("with more members than cores, a caller spins only for as long as nobody else wants its core") {
-  CHECK(gw::detail::crowding{2, 2}.may_spin());
-  gw::detail::crowding judge{3, 2};
-  CHECK_FALSE(judge.may_spin());
-  for (int yields = 0; yields < 1000; ++yields) judge.count_yield(300ns);
-  CHECK(judge.may_spin());
-  judge.count_yield(10us);
-  judge.count_yield(300ns);
-  CHECK_FALSE(judge.may_spin());
+TEST_CASE("with more members than cores, a waiter spins only while no other thread wants its core") {
+  CHECK(gw::detail::spin_policy{2, 2}.may_spin());
+  gw::detail::spin_policy policy{3, 2};
+  CHECK_FALSE(policy.may_spin());
+  for (int yields = 0; yields < 1000; ++yields) policy.count_yield(300ns);
+  CHECK(policy.may_spin());
+  policy.count_yield(10us);
+  policy.count_yield(300ns);
+  CHECK_FALSE(policy.may_spin());
 }

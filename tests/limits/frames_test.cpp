@@ -5,7 +5,7 @@
 
 #include "caps.hpp"
 
-TEST_CASE("a frame between members that declares too much is refused by its head alone") {
+TEST_CASE("a frame between members that declares too long a body is rejected from its header alone") {
   using gangway::detail::frame_kind;
   const auto feed_head = [](frame_kind kind, std::uint32_t length) {
     const gangway::detail::frame head{.kind = kind, .length = length};
@@ -13,7 +13,7 @@ TEST_CASE("a frame between members that declares too much is refused by its head
     gangway::detail::frame_reader{}.feed(gangway::detail::object_bytes(head), ignore, ignore);
   };
   const limits::capped cap{8 * limits::mebibyte};
-  const auto limit = GENERATE(std::pair{frame_kind::message, 64U << 10}, std::pair{frame_kind::piece, 4U << 20});
+  const auto limit = GENERATE(std::pair{frame_kind::eager, 64U << 10}, std::pair{frame_kind::data, 4U << 20});
   CHECK_NOTHROW(feed_head(limit.first, limit.second));
   for (const std::uint32_t length : {limit.second + 1, ~0U}) {
     CHECK(support::error_of([&] { feed_head(limit.first, length); }).code() == gangway::errc::protocol);

@@ -9,9 +9,10 @@
 
 namespace gangway {
 
-/// A collective, after DGL's. Partition p belongs to rank `p % size`, and each member gives the sizes of its own, in
-/// order. All get the `partitions + 1` running totals in partition order, from 0. The members need not divide the
-/// partitions. (DGL's other form, the sizes joined in rank order, is `allgather_uneven`.)
+/// A collective, modeled on DGL's. Partition p belongs to rank `p % size`, and each member passes the sizes of its own
+/// partitions, in order. All members get the `partitions + 1` running totals in partition order, starting from 0. The
+/// group's size need not divide `partitions`. For DGL's other form, the sizes concatenated in rank order, use
+/// `allgather_uneven`.
 std::vector<std::int64_t> allgather_sizes(process_group& group, std::span<const std::int64_t> own_sizes,
                                           std::size_t partitions);
 

@@ -30,7 +30,7 @@ class any_transport {
 
 namespace detail {
 
-inline std::unique_ptr<transport_interface> open_carrier(any_transport chosen, const membership& self) {
+inline std::unique_ptr<transport_interface> open_transport(any_transport chosen, const membership& self) {
   return private_access::inner(chosen)(self);
 }
 

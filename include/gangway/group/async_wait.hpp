@@ -19,8 +19,8 @@ namespace gangway {
 ///
 ///     co_await async_wait(executor, group.allreduce(data, sum, nonblocking), asio::use_awaitable);
 ///
-/// The handler runs on its own executor, or else on `executor`, which counts the call as outstanding work. It ignores
-/// Asio's cancellation, since one member cannot take back a collective: revoke the group instead.
+/// The handler runs on its associated executor, or else on `executor`, which counts the call as outstanding work.
+/// Asio's cancellation is ignored, because one member alone cannot cancel a collective: revoke the group instead.
 template <class Executor, class Token>
 auto async_wait(const Executor& executor, request pending, Token&& token) {
   const auto initiate = [executor](auto handler, request started) {

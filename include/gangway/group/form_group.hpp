@@ -14,7 +14,8 @@ process_group join_group(any_transport transport, const membership& self, store_
 
 }  // namespace detail
 
-/// Joins a group, and returns once all its members have. They find each other through `store`, which is not used again.
+/// Joins a group, and returns once all its members have joined. They exchange addresses through `store`, which is not
+/// used afterwards.
 template <store_policy Store>
 process_group form_group(any_transport transport, const membership& self, Store& store) {
   detail::store_adapter<Store> erased{store};

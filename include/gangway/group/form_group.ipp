@@ -7,7 +7,7 @@
 namespace gangway::detail {
 
 GANGWAY_INLINE process_group join_group(any_transport transport, const membership& self, store_interface& store) {
-  return private_access::make<process_group>(formation{transport, self}.join(store));
+  return private_access::make<process_group>(bootstrap{transport, self}.join(store));
 }
 
 }  // namespace gangway::detail

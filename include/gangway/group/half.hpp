@@ -5,7 +5,7 @@
 
 namespace gangway {
 
-/// IEEE 754 binary16, for storage. Arithmetic happens in `float`; coming back rounds to nearest, ties to even.
+/// IEEE 754 binary16, for storage. Arithmetic is done in `float`; converting back rounds to nearest, ties to even.
 class half {
  public:
   half() = default;
@@ -14,7 +14,7 @@ class half {
   operator float() const {
     const std::uint32_t sign = std::uint32_t{bits_ & 0x8000U} << 16;
     const std::uint32_t aligned = std::uint32_t{bits_ & 0x7fffU} << 13;
-    // Scaling moves the exponent to float's bias, and normalises subnormal values on the way.
+    // The multiplication converts the exponent to float's bias, and also normalizes subnormal values.
     const auto finite = std::bit_cast<std::uint32_t>(std::bit_cast<float>(aligned) * 0x1p112F);
     const bool special = (bits_ & 0x7c00U) == 0x7c00U;
     return std::bit_cast<float>(sign | finite | (special ? 0x7f800000U : 0U));
@@ -28,7 +28,7 @@ class half {
     if (magnitude >= std::bit_cast<std::uint32_t>(0x1p16F)) {
       result = magnitude > 0x7f800000U ? 0x7e00U : 0x7c00U;
     } else if (magnitude < std::bit_cast<std::uint32_t>(0x1p-14F)) {
-      // Floats from 0.5 up are spaced as subnormal halves are, so the addition does the rounding.
+      // Floats from 0.5 up have the same spacing as subnormal halves, so the addition does the rounding.
       result = std::bit_cast<std::uint32_t>(std::bit_cast<float>(magnitude) + 0.5F) & 0x7ffU;
     } else {
       result = (magnitude - (112U << 23) + 0xfffU + (magnitude >> 13 & 1U)) >> 13;
@@ -39,7 +39,7 @@ class half {
   std::uint16_t bits_;
 };
 
-/// The upper half of a `float`, for storage. It rounds as `half` does.
+/// The upper 16 bits of a `float`, for storage. It rounds to nearest, ties to even.
 class bfloat16 {
  public:
   bfloat16() = default;

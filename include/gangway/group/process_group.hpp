@@ -38,7 +38,6 @@
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/core/error.hpp>
 #include <gangway/core/secret.hpp>
-#include <gangway/group/detail/api/communicator.hpp>
 #include <gangway/group/detail/api/typed_call.hpp>
 #include <gangway/group/detail/collectives/algorithm_selection.hpp>
 #include <gangway/group/half.hpp>
@@ -55,15 +54,15 @@ namespace detail {
 class communicator;
 }  // namespace detail
 
-/// One member's handle on a group, as `form_group` or a launcher gives it.
+/// One member's handle on a group, as returned by `form_group` or passed in by a launcher.
 ///
-/// Data is any contiguous range of a trivially copyable type. Each call gives the right result or throws `error`,
-/// within the timeout. A lost member, a passed deadline or a disagreement revokes the group: from then on every call on
-/// every member throws the first cause. With `nonblocking` as its last argument, a call returns a `request` instead of
+/// Data is any contiguous range of a trivially copyable type. Each call returns the right result or throws `error`,
+/// within the timeout. A lost member, a timeout or mismatched calls revoke the group: from then on, every call on every
+/// member throws the first cause. With `nonblocking` as its last argument, a call returns a `request` instead of
 /// waiting.
 ///
-/// Any thread may call, and several at once, but all members must start a group's collectives in the same order.
-/// Destroying the group leaves it.
+/// Any thread may make calls, and several at once, but all members must start a group's collectives in the same order.
+/// Destroying the handle leaves the group.
 class process_group {
   using blocking = detail::blocking_mode;
   using kind = detail::call_kind;
@@ -83,18 +82,18 @@ class process_group {
   std::uint64_t generation() const;
   const gangway::roster& roster() const { return *roster_; }
 
-  /// How long each later call on this group may take.
+  /// Sets how long each later call on this group may take.
   void set_call_timeout(duration timeout);
 
-  /// Messages with the same sender and tag arrive in order. One over 8 KiB may wait for its receive.
+  /// Messages with the same sender and tag arrive in order. A send of over 8 KiB may wait for the matching receive.
   template <class Mode = blocking, detail::input_data<Mode> In>
   detail::outcome<Mode> send(int to, In&& data, int tag = 0, Mode mode = {}) {
     return run(call<In>{kind::send, detail::collectives::send}.from(data).sized_as(data).between(rank(), to, tag),
                mode);
   }
 
-  /// `from` may be `anyone`. The message may be shorter than `room`, and must be of its type unless either is bytes.
-  /// Returns a `received`.
+  /// `from` may be `anyone`. The message may be shorter than `room`. The element types must match, unless either is
+  /// `std::byte`. Returns a `received`.
   template <class Mode = blocking, detail::output_data<Mode> Out>
   auto receive(int from, Out&& room, int tag = 0, Mode mode = {}) {
     call<Out> receiving{kind::receive, detail::collectives::receive};
@@ -113,45 +112,45 @@ class process_group {
     return run(call<Data>{kind::broadcast, detail::collectives::broadcast}.in_place(data).rooted_at(root), mode);
   }
 
-  /// The root's `data` becomes the reduction of everybody's, element by element. The others' stays as it is.
+  /// The root's `data` becomes the element-wise reduction of all members' `data`. The other members' is unchanged.
   template <class Mode = blocking, detail::output_data<Mode> Data, reduction_of<element_of<Data>> Reduction>
   detail::outcome<Mode> reduce(Data&& data, Reduction how, int root, Mode mode = {}) {
     return run(call<Data>{kind::reduce, detail::collectives::reduce}.in_place(data).reducing(how).rooted_at(root),
                mode);
   }
 
-  /// Every member's `data` becomes the reduction of everybody's, the same to the last bit.
+  /// Every member's `data` becomes the element-wise reduction of all members' `data`, bitwise identical on all.
   template <class Mode = blocking, detail::output_data<Mode> Data, reduction_of<element_of<Data>> Reduction>
   detail::outcome<Mode> allreduce(Data&& data, Reduction how, Mode mode = {}) {
     return run(call<Data>{kind::allreduce, detail::collectives::allreduce}.in_place(data).reducing(how), mode);
   }
 
-  /// Rank r's `data` becomes the reduction of those of ranks 0 to r, in that order.
+  /// Rank r's `data` becomes the reduction of the `data` of ranks 0 to r, in that order (an inclusive scan).
   template <class Mode = blocking, detail::output_data<Mode> Data, reduction_of<element_of<Data>> Reduction>
   detail::outcome<Mode> scan(Data&& data, Reduction how, Mode mode = {}) {
     return run(call<Data>{kind::scan, detail::collectives::scan}.in_place(data).reducing(how), mode);
   }
 
-  /// The root's `all` becomes everybody's `own`, in rank order. The others' `all` is ignored.
+  /// The root's `all` becomes the concatenation of all members' `own`, in rank order. Elsewhere `all` is ignored.
   template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out>
   detail::outcome<Mode> gather(In&& own, Out&& all, int root, Mode mode = {}) {
     call<In> gathering{kind::gather, detail::collectives::gather};
     return run(gathering.from(own).sized_as(own).into(all).rooted_at(root), mode);
   }
 
-  /// Rank r's `own` becomes the r-th part of the root's `all`. The others' `all` is ignored.
+  /// Rank r's `own` becomes the r-th part of the root's `all`. Elsewhere `all` is ignored.
   template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out>
   detail::outcome<Mode> scatter(In&& all, Out&& own, int root, Mode mode = {}) {
     return run(call<In>{kind::scatter, detail::collectives::scatter}.from(all).in_place(own).rooted_at(root), mode);
   }
 
-  /// Every member's `all` becomes everybody's `own`, in rank order.
+  /// Every member's `all` becomes the concatenation of all members' `own`, in rank order.
   template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out>
   detail::outcome<Mode> allgather(In&& own, Out&& all, Mode mode = {}) {
     return run(call<In>{kind::allgather, detail::collectives::allgather}.from(own).sized_as(own).into(all), mode);
   }
 
-  /// Rank r's `own` becomes the r-th part of the reduction of everybody's `all`.
+  /// Rank r's `own` becomes the r-th part of the reduction of all members' `all`.
   template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out,
             reduction_of<element_of<In>> Reduction>
   detail::outcome<Mode> reduce_scatter(In&& all, Out&& own, Reduction how, Mode mode = {}) {
@@ -166,41 +165,42 @@ class process_group {
     return run(swapping.from(outgoing).sized_as(outgoing).into(incoming), mode);
   }
 
-  /// The uneven forms size their results themselves. `sizes` cuts the input into a part for each rank.
+  /// The uneven collectives resize their results themselves. Where they take `sizes`, it divides the input into one
+  /// part for each rank.
   template <class Mode = blocking, detail::input_data<Mode> In>
   detail::outcome<Mode> gather_uneven(In&& own, ragged<element_of<In>>& all, int root, Mode mode = {}) {
     call<In> gathering{kind::gather_uneven, detail::collectives::gather_uneven};
-    return run(gathering.from(own).growing(all).rooted_at(root), mode);
+    return run(gathering.from(own).resizing(all).rooted_at(root), mode);
   }
 
   template <class Mode = blocking, detail::input_data<Mode> In>
   detail::outcome<Mode> scatter_uneven(In&& all, counts sizes, std::vector<element_of<In>>& own, int root,
                                        Mode mode = {}) {
     call<In> scattering{kind::scatter_uneven, detail::collectives::scatter_uneven};
-    return run(scattering.from(all).cut_by(sizes).growing(own).rooted_at(root), mode);
+    return run(scattering.from(all).with_counts(sizes).resizing(own).rooted_at(root), mode);
   }
 
   template <class Mode = blocking, detail::input_data<Mode> In>
   detail::outcome<Mode> allgather_uneven(In&& own, ragged<element_of<In>>& all, Mode mode = {}) {
-    return run(call<In>{kind::allgather_uneven, detail::collectives::allgather_uneven}.from(own).growing(all), mode);
+    return run(call<In>{kind::allgather_uneven, detail::collectives::allgather_uneven}.from(own).resizing(all), mode);
   }
 
-  /// Here all members give the same `sizes`.
+  /// All members must pass the same `sizes`.
   template <class Mode = blocking, detail::input_data<Mode> In, reduction_of<element_of<In>> Reduction>
   detail::outcome<Mode> reduce_scatter_uneven(In&& all, counts sizes, std::vector<element_of<In>>& own, Reduction how,
                                               Mode mode = {}) {
     call<In> scattering{kind::reduce_scatter_uneven, detail::collectives::reduce_scatter_uneven};
-    return run(scattering.from(all).sized_as(all).cut_alike_by(sizes).growing(own).reducing(how), mode);
+    return run(scattering.from(all).sized_as(all).with_agreed_counts(sizes).resizing(own).reducing(how), mode);
   }
 
   template <class Mode = blocking, detail::input_data<Mode> In>
   detail::outcome<Mode> all_to_all_uneven(In&& outgoing, counts sizes, ragged<element_of<In>>& incoming,
                                           Mode mode = {}) {
     call<In> swapping{kind::all_to_all_uneven, detail::collectives::all_to_all_uneven};
-    return run(swapping.from(outgoing).cut_by(sizes).growing(incoming), mode);
+    return run(swapping.from(outgoing).with_counts(sizes).resizing(incoming), mode);
   }
 
-  /// `outgoing[r]` goes to rank r. This form copies the lists end to end first, and always blocks.
+  /// `outgoing[r]` goes to rank r. This overload first concatenates the lists, which copies them, and it always blocks.
   template <class T>
   void all_to_all_uneven(const std::vector<std::vector<T>>& outgoing, ragged<T>& incoming) {
     std::vector<T> values;
@@ -234,19 +234,20 @@ class process_group {
     return scan(std::span<T>{std::addressof(value), 1}, how, mode);
   }
 
-  /// A collective. Members that give the same `color` get a subgroup, ranked by `key` and then as here. It shares this
-  /// group's connections and fate: revoking one revokes all. A member must not be in two splits at once.
+  /// A collective. Members that pass the same `color` form a subgroup, ranked by `key` and then by their rank in this
+  /// group. The subgroup shares this group's connections, and revoking either revokes both. A member must not run two
+  /// splits at once.
   process_group split(int color, int key = 0);
 
-  /// Makes every current and later call, on every member, throw `cause`, unless the group has broken already.
+  /// Makes every current and later call, on every member, throw `cause`, unless the group has already failed.
   void revoke(const error& cause);
   void revoke(const std::string& reason);
 
-  /// Has the background thread call `callback`, once, when the group breaks or at once if it has: the place to abort
-  /// another library's call. It must not throw, nor destroy a group. It never runs after this handle is destroyed.
+  /// Makes the progress thread call `callback` once, when the group fails, or at once if it already has. Use it to
+  /// abort another library's call. It must not throw or destroy a group. It never runs after this handle is destroyed.
   void on_revoked(std::function<void(const error&)> callback);
 
-  /// What broke the group, if this member knows of anything.
+  /// The error that revoked the group, if this member knows of one.
   std::optional<error> failure() const;
 
  private:
@@ -254,30 +255,22 @@ class process_group {
 
   explicit process_group(std::unique_ptr<detail::communicator> formed);
 
-  detail::communicator& inner() const { return *self_; }
+  detail::communicator& inner() const { return *communicator_; }
 
   template <class T, class Mode>
-  detail::outcome<Mode> run(detail::typed_call<T>& described, Mode mode) {
-    return detail::outcome<Mode>(submit(described.plan(), mode));
+  detail::outcome<Mode> run(detail::typed_call<T>& typed, Mode mode) {
+    return detail::outcome<Mode>(submit(typed.plan(), mode));
   }
 
   received submit(detail::call_plan&& plan, blocking mode);
   request submit(detail::call_plan&& plan, nonblocking_t mode);
 
-  std::unique_ptr<detail::communicator> self_;
+  std::unique_ptr<detail::communicator> communicator_;
   // Cached from the communicator, so that reading them needs no call.
   const gangway::roster* roster_;
   int rank_;
 };
 
-namespace detail {
-
-inline communicator& communicator_of(const process_group& group) { return private_access::inner(group); }
-
-/// The member that first saw the group's failure, or revoked it.
-std::optional<int> reporter_of(const process_group& group);
-
-}  // namespace detail
 }  // namespace gangway
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

@@ -7,37 +7,42 @@
 namespace gangway {
 
 GANGWAY_INLINE process_group::process_group(std::unique_ptr<detail::communicator> formed)
-    : self_{std::move(formed)}, roster_{&self_->group().members}, rank_{self_->group().everyone.me} {}
+    : communicator_{std::move(formed)},
+      roster_{&communicator_->group().members},
+      rank_{communicator_->group().everyone.me} {}
 
 GANGWAY_INLINE process_group::process_group(process_group&&) noexcept = default;
 GANGWAY_INLINE process_group& process_group::operator=(process_group&&) noexcept = default;
 GANGWAY_INLINE process_group::~process_group() = default;
 
-GANGWAY_INLINE std::uint64_t process_group::generation() const { return self_->generation(); }
+GANGWAY_INLINE std::uint64_t process_group::generation() const { return communicator_->generation(); }
 
 GANGWAY_INLINE received process_group::submit(detail::call_plan&& plan, blocking mode) {
-  return self_->run(std::move(plan), mode);
+  return communicator_->run(std::move(plan), mode);
 }
 
 GANGWAY_INLINE request process_group::submit(detail::call_plan&& plan, nonblocking_t mode) {
-  return self_->run(std::move(plan), mode);
+  return communicator_->run(std::move(plan), mode);
 }
 
 GANGWAY_INLINE process_group process_group::split(int color, int key) {
-  return process_group{self_->split(color, key)};
+  return process_group{communicator_->split(color, key)};
 }
 
 GANGWAY_INLINE void process_group::on_revoked(std::function<void(const error&)> callback) {
-  self_->on_revoked(std::move(callback));
+  communicator_->on_revoked(std::move(callback));
 }
 
 GANGWAY_INLINE void process_group::set_call_timeout(duration timeout) {
-  if (timeout < duration{}) detail::fail(errc::invalid_argument, "a call's timeout cannot be negative");
-  self_->set_timeout(timeout);
+  if (timeout < duration{}) {
+    detail::fail(errc::invalid_argument, "the call timeout cannot be negative, but is {} s",
+                 detail::in_seconds(timeout));
+  }
+  communicator_->set_timeout(timeout);
 }
 
 GANGWAY_INLINE void process_group::revoke(const error& cause) {
-  self_->driver().with_engine([&](detail::engine& engine) { engine.revoke(cause); });
+  communicator_->waiter().with_engine([&](detail::engine& engine) { engine.revoke(cause); });
 }
 
 GANGWAY_INLINE void process_group::revoke(const std::string& reason) {
@@ -46,16 +51,7 @@ GANGWAY_INLINE void process_group::revoke(const std::string& reason) {
 }
 
 GANGWAY_INLINE std::optional<error> process_group::failure() const {
-  return self_->driver().inspect([](detail::engine& engine) { return engine.failure(); });
+  return communicator_->waiter().inspect([](detail::engine& engine) { return engine.failure(); });
 }
 
 }  // namespace gangway
-
-namespace gangway::detail {
-
-GANGWAY_INLINE std::optional<int> reporter_of(const process_group& group) {
-  return communicator_of(group).driver().with_engine(
-      [](engine& ours) { return ours.revoked() ? std::optional{ours.revoked()->witness} : std::nullopt; });
-}
-
-}  // namespace gangway::detail

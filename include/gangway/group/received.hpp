@@ -4,14 +4,14 @@
 
 namespace gangway {
 
-/// What a receive took in.
+/// The result of a receive.
 struct received {
   int from = 0;
-  /// Elements, which may be fewer than there was room for.
+  /// The number of elements received, which may be fewer than the buffer holds.
   std::size_t count = 0;
 };
 
-/// In place of a rank: receive from whoever sends first.
+/// Pass this as the rank of a receive to accept a message from whichever member sends first.
 inline constexpr int anyone = -1;
 
 }  // namespace gangway

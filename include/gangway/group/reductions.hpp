@@ -35,7 +35,8 @@ struct standard_reduction {
     return false;
   }
 
-  /// A partial result may overflow where the whole does not, which must not be undefined.
+  /// Converts integers to unsigned: a partial result may overflow where the total does not, and signed overflow is
+  /// undefined.
   template <class T>
   static constexpr auto wrapping(const T& value) {
     if constexpr (std::integral<T>) {
@@ -54,7 +55,7 @@ inline constexpr reduction_kind kind_of_reduction<standard_reduction<Kind>> = Ki
 }  // namespace detail
 
 /// Combines two values into one. It must be associative and, except in a scan, commutative. It may run on the group's
-/// background thread, and must not call the group.
+/// progress thread, and must not call the group.
 template <class Reduction, class T>
 concept reduction_of = std::copy_constructible<Reduction> && std::is_invocable_r_v<T, const Reduction&, T, T>;
 

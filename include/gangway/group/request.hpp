@@ -21,29 +21,32 @@ struct request_state;
 
 struct nonblocking_t {};
 
-/// As the last argument of a call on a group: return a `request` at once, and carry on in the background.
+/// Pass this as the last argument of a call on a group to get a `request` at once, while the call continues in the
+/// background.
 inline constexpr nonblocking_t nonblocking;
 
-/// A call under way. Its buffers must stay alive and untouched until it is done. One thread uses it at a time.
+/// A non-blocking call in progress. Its buffers must stay alive and untouched until it is done. Only one thread may use
+/// it at a time.
 class [[nodiscard]] request {
  public:
-  /// A request for nothing, which is done.
+  /// An empty request, which is already done.
   request();
   request(request&&) noexcept;
   request& operator=(request other) noexcept;
 
-  /// Cancels a receive that no message has matched, and waits for any other call. During an exception it revokes the
-  /// group instead of waiting, since the others may never make their side of the call.
+  /// Cancels a receive that no message has matched, and waits for any other call. While an exception is propagating it
+  /// revokes the group instead of waiting, because the other members may never make their side of the call.
   ~request();
 
-  /// Whether it has finished or failed. `wait` then says which.
+  /// Whether the call has finished or failed. `wait` then tells which.
   bool done() const;
 
-  /// Waits until it is done, which the group's timeout bounds, and throws if it failed. A receive gives what it took
-  /// in.
+  /// Waits until the call is done, which the group's timeout bounds, and throws if it failed. For a receive, returns
+  /// the sender and the count.
   received wait();
 
-  /// The same, but false if it is still under way at the deadline. That does no harm to it or to the group.
+  /// Like `wait()`, but returns false if the call is still in progress at the deadline. The call and the group are
+  /// unaffected.
   [[nodiscard]] bool wait(deadline until);
 
  private:

@@ -16,14 +16,15 @@ GANGWAY_INLINE request& request::operator=(request other) noexcept {
 
 GANGWAY_INLINE request::~request() {
   if (done()) return;
-  state_->driver->with_engine([&](detail::engine& engine) {
+  state_->waiter->with_engine([&](detail::engine& engine) {
     if (done() || engine.cancel(state_->call) || std::uncaught_exceptions() == 0) return;
-    const int rank = engine.links().rank();
+    const int rank = engine.peers().rank();
     engine.revoke({errc::revoked,
-                   fmt::format("an exception on rank {} abandoned its {}", rank, describe(state_->call.about.call)),
+                   fmt::format("rank {} destroyed its unfinished {} while an exception was propagating", rank,
+                               describe(state_->call.envelope.signature)),
                    rank});
   });
-  state_->driver->wait(state_->call, clock::time_point::max());
+  state_->waiter->wait(state_->call, clock::time_point::max());
 }
 
 GANGWAY_INLINE bool request::done() const { return !state_ || state_->call.done.load(std::memory_order_acquire); }
@@ -35,7 +36,7 @@ GANGWAY_INLINE received request::wait() {
 
 GANGWAY_INLINE bool request::wait(deadline until) {
   if (!state_) return true;
-  if (!done() || state_->call.failure) state_->driver->wait(state_->call, until.when());
+  if (!done() || state_->call.failure) state_->waiter->wait(state_->call, until.when());
   if (!done()) return false;
   if (state_->call.failure) throw error{*state_->call.failure};
   return true;
@@ -46,9 +47,9 @@ GANGWAY_INLINE void detail::when_done(request& pending, const std::function<void
     if (!pending.done()) private_access::inner(pending).call.callbacks.push_back(callback);
     return !pending.done();
   };
-  // The callback may end the request before the engine has been left.
-  const auto driver = pending.done() ? nullptr : private_access::inner(pending).driver;
-  if (!driver || !driver->with_engine(enlist)) callback();
+  // Keep the waiter alive here: the callback may destroy the request before the engine is unlocked.
+  const auto waiter = pending.done() ? nullptr : private_access::inner(pending).waiter;
+  if (!waiter || !waiter->with_engine(enlist)) callback();
 }
 
 }  // namespace gangway

@@ -17,8 +17,8 @@ void run_and_share_failure(process_group& group, void (*run)(void*), void* work)
 
 }  // namespace detail
 
-/// Collective. Runs `work`, which must not use the group, on each member. If it throws anywhere, all throw the error of
-/// the lowest such rank, so that nobody waits for a member that has given up. The group stays usable.
+/// A collective. Runs `work`, which must not use the group, on each member. If it throws on any member, all members
+/// throw the error of the lowest such rank, so that none waits for a member that has given up. The group stays usable.
 template <class Work>
 void run_collectively(process_group& group, Work work) {
   const auto run = [](void* erased) { static_cast<void>((*static_cast<Work*>(erased))()); };

@@ -17,7 +17,7 @@ inline std::optional<error> error_thrown_by(void (*run)(void*), void* work) {
   } catch (const std::exception& failure) {
     return error{errc::bad_input, failure.what()};
   } catch (...) {
-    return error{errc::bad_input, "an exception of unknown type"};
+    return error{errc::bad_input, "the work threw an exception of unknown type"};
   }
 }
 

@@ -11,38 +11,43 @@
 
 namespace gangway {
 
-/// Where a transport hands over what it finds. Only `progress` may use it, and it never calls the transport back.
+/// The callbacks through which a transport reports received bytes and lost peers. Only `progress` may call them, and
+/// they never call back into the transport.
 class inbox {
  public:
-  /// The next bytes from `peer`, cut anywhere. They need to stay valid only during the call.
+  /// Delivers the next bytes from `peer`, split at any point. They need to stay valid only during the call.
   virtual void deliver(int peer, std::span<const std::byte> bytes) = 0;
 
-  /// Where the next bytes from `peer` will end up, or empty if that is not known. A transport may put them there and
-  /// then `deliver` that very memory, which saves a copy.
+  /// The buffer that the next bytes from `peer` are destined for, or empty if that is not known. A transport may
+  /// receive directly into it and then `deliver` that same memory, which saves a copy.
   virtual std::span<std::byte> destination(int peer) = 0;
 
-  /// Nothing more will come from `peer`. Said once, after its last bytes. `cause` reads "its connection closed".
+  /// Reports that nothing more will come from `peer`. Call it once, after the peer's last bytes. `cause` completes the
+  /// message "rank 3 was lost: ", as in "its connection closed".
   virtual void lose(int peer, std::string_view cause) = 0;
 
  protected:
   ~inbox() = default;
 };
 
-/// One member's end of an ordered, reliable stream of bytes to and from each other member. Framing, matching,
-/// deadlines, heartbeats and collectives are built on it. No call blocks, and one thread calls at a time.
+/// One member's end of an ordered, reliable byte stream to and from each other member. Framing, matching, timeouts,
+/// heartbeats and collectives are built on top of it. No call may block, and only one thread calls at a time.
 ///
-/// - `Transport{membership}` starts listening. Whoever has another secret, job or generation is never heard.
-/// - `address()` is what the others pass to `connect`.
-/// - `connect(peer, address)` starts to open the stream, unless it is open or opening. Either end may do so, or both at
-///   once. If it cannot be opened, the peer is lost.
-/// - `send(peer, head, body)` copies as much of `head` and then `body` as it can now, and says how much: possibly
-///   nothing. It follows `connect` to that peer or a delivery from it.
-/// - `progress(inbox)` delivers a bounded amount of what has arrived, reports peers that are gone, and says whether
-///   anything happened. It may overlook a rare event, such as a new connection, for a few thousand calls, but not in
-///   the call that follows `arm`.
-/// - `arm()` prepares for sleep. After it returns true, and until the next `progress`, `descriptor()` is readable once
-///   there is something to deliver or report, or room for a `send` that fell short. False means there already is.
-/// - The destructor closes the streams, and so does the death of the process: either way peers lose this member.
+/// - `Transport{membership}` starts listening. It must never deliver bytes from a peer with another secret, job or
+///   generation.
+/// - `address()` returns the text that other members pass to `connect`.
+/// - `connect(peer, address)` starts to open the stream, unless it is already open or opening. Either end may connect,
+///   or both at once. If the stream cannot be opened, the peer is reported lost.
+/// - `send(peer, head, body)` copies as much of `head` and then `body` as it can now, and returns the count, which may
+///   be 0. It is called only after a `connect` to that peer or a delivery from it.
+/// - `progress(inbox)` delivers a bounded amount of what has arrived, reports lost peers, and returns whether anything
+///   happened. It may overlook a rare event, such as a new connection, for a few thousand calls, but not in the call
+///   that follows `arm`.
+/// - `arm()` prepares for sleep. After it returns true, and until the next `progress`, `descriptor()` becomes readable
+///   when there is something to deliver or report, or room for a `send` that was cut short. It returns false if there
+///   already is.
+/// - The destructor closes the streams, and so does the death of the process. Either way, peers report this member
+///   lost.
 ///
 /// `testing::check_transport` tests all of this.
 template <class Transport>
@@ -56,11 +61,11 @@ concept transport_policy = std::constructible_from<Transport, const membership&>
                              { transport.descriptor() } -> std::same_as<int>;
                            };
 
-/// A transport that can also copy straight out of a peer's memory, as large messages then do.
+/// A transport that can also copy directly from a peer's memory. Large messages then take a single copy.
 ///
-/// - `can_fetch(peer)` says whether fetches between this member and that peer are likely to succeed.
-/// - `fetch(peer, address, into)` says whether it did. After false, the bytes travel through the stream instead.
-/// - After `withdraw()`, no fetch from this member succeeds, not even one under way, so its buffers can be reused.
+/// - `can_fetch(peer)` returns whether fetches between this member and that peer are likely to succeed.
+/// - `fetch(peer, address, into)` returns whether it succeeded. If not, the bytes travel through the stream instead.
+/// - After `withdraw()`, no fetch from this member succeeds, not even one in progress, so its buffers can be reused.
 template <class Transport>
 concept fetching_transport =
     transport_policy<Transport> && requires(Transport& transport, std::uint64_t address, std::span<std::byte> into) {
@@ -69,8 +74,8 @@ concept fetching_transport =
       transport.withdraw();
     };
 
-/// A transport that says `static constexpr bool shares_memory = true`. A group that lies on one host then maps memory
-/// of its own, and some collectives work there instead of sending messages.
+/// A transport that declares `static constexpr bool shares_memory = true`. A group whose members are all on one host
+/// then maps a shared region of its own, and some collectives use that instead of sending messages.
 template <class Transport>
 concept sharing_transport = transport_policy<Transport> && Transport::shares_memory;
 

@@ -1,137 +1,154 @@
 #pragma once
 
 #include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/testing/detail/transport_harness.hpp>
 #include <gangway/testing/transport_conformance.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE void transport_suite::run() const {
-  either_end_connects();
-  calls_cross();
-  long_streams();
-  full_streams();
-  many_peers();
-  losses();
-  strangers();
-  fetches();
-}
+/// The checks of `testing::check_transport`, one for each rule of the contract.
+class transport_suite {
+ public:
+  transport_suite(any_transport transport, duration timeout) : transport_{transport}, timeout_{timeout} {}
 
-GANGWAY_INLINE void transport_suite::either_end_connects() const {
-  for (const int caller : {0, 1}) {
-    auto rig = rig_for("either end may connect, and a sleeper wakes for it");
-    rig.come_to_rest();
-    rig.connect(caller, 1 - caller);
-    for (int round = 0; round < 20; ++round) {
-      rig.swap_bytes({{0, 1}}, 1 + round);
-      rig.come_to_rest();
-    }
-    rig.connect(1 - caller, caller);
-    rig.connect(caller, 1 - caller);
-    rig.swap_bytes({{0, 1}}, 1000);
+  void run() const {
+    either_end_connects();
+    both_ends_connect();
+    long_streams();
+    full_streams();
+    many_peers();
+    losses();
+    unauthorized_peers();
+    fetches();
   }
-}
 
-GANGWAY_INLINE void transport_suite::calls_cross() const {
-  for (int head_start = 0; head_start < 8; ++head_start) {
-    auto rig = rig_for("both ends may connect at once");
-    const int first = head_start % 2;
-    rig.connect(first, 1 - first);
-    for (int step = 0; step < head_start / 2; ++step) rig[step % 2].step();
-    rig.connect(1 - first, first);
-    rig.swap_bytes({{0, 1}}, 5000);
+ private:
+  transport_harness harness_for(std::string_view rule, int size = 2) const {
+    return {transport_, size, rule, timeout_};
   }
-}
 
-GANGWAY_INLINE void transport_suite::long_streams() const {
-  auto rig = rig_for("bytes come whole and in order, however they are cut");
-  rig.connect(0, 1);
-  rig.swap_bytes({{0, 1}}, 3 << 20);
-}
-
-GANGWAY_INLINE void transport_suite::full_streams() const {
-  auto rig = rig_for("a sender that fell short wakes when there is room");
-  rig.connect(0, 1);
-  rig.swap_bytes({{0, 1}}, 1);
-  auto& sent = rig[0].with(1);
-  sent.to_send = 32 << 20;
-  while (rig[0].step()) {
-  }
-  if (sent.sent == sent.to_send) return;
-  sent.to_send = sent.sent + 1;
-  const bool asleep = rig[0].transport().arm();
-  for (const deadline until{timeout_}; rig[1].with(0).received < sent.sent;) {
-    rig.require(!until.passed(), "what it took never came");
-    rig[1].step();
-  }
-  rig.require(!asleep || wait_for_any({rig[0].transport().descriptor()}, timeout_), "it slept on");
-  rig.swap_bytes({{0, 1}}, 1000);
-}
-
-GANGWAY_INLINE void transport_suite::many_peers() const {
-  constexpr int size = 9;
-  auto rig = rig_for("each pair has a stream of its own", size);
-  std::vector<std::pair<int, int>> pairs;
-  for (int one = 0; one < size; ++one) {
-    for (int other = 0; other < one; ++other) {
-      pairs.emplace_back(one, other);
-      if ((one + other) % 3 != 0) rig.connect(one, other);
-      if ((one + other) % 3 != 1) rig.connect(other, one);
+  void either_end_connects() const {
+    for (const int caller : {0, 1}) {
+      auto harness = harness_for("either end may connect, and a sleeping member wakes for a connection");
+      harness.run_until_idle();
+      harness.connect(caller, 1 - caller);
+      for (int round = 0; round < 20; ++round) {
+        harness.exchange_bytes({{0, 1}}, 1 + round);
+        harness.run_until_idle();
+      }
+      harness.connect(1 - caller, caller);
+      harness.connect(caller, 1 - caller);
+      harness.exchange_bytes({{0, 1}}, 1000);
     }
   }
-  rig.swap_bytes(pairs, 20'000);
-}
 
-GANGWAY_INLINE void transport_suite::losses() const {
-  for (const int leaver : {0, 1}) {
-    auto rig = rig_for("a peer that goes is lost, once, after its last bytes", 3);
-    const int stayer = 1 - leaver;
-    const std::string address = rig.address_of(leaver);
-    rig.connect(0, 1);
-    rig.swap_bytes({{0, 1}}, 10);
-    auto& last_words = rig[leaver].with(stayer);
-    last_words.to_send += 3000;
-    while (rig[leaver].step()) {
+  void both_ends_connect() const {
+    for (int head_start = 0; head_start < 8; ++head_start) {
+      auto harness = harness_for("both ends may connect at once");
+      const int first = head_start % 2;
+      harness.connect(first, 1 - first);
+      for (int step = 0; step < head_start / 2; ++step) harness[step % 2].step();
+      harness.connect(1 - first, first);
+      harness.exchange_bytes({{0, 1}}, 5000);
     }
-    const std::size_t sent = last_words.sent;
-    rig.destroy(leaver);
-    rig.run_until([&] { return rig[stayer].with(leaver).losses > 0; }, "the peer was lost");
-    rig.require(rig[stayer].with(leaver).received == sent, "its last bytes never came");
-    rig[2].connect(leaver, address);
-    rig.run_until([&] { return rig[2].with(leaver).losses > 0; }, "a peer that had gone before the call was lost");
-    rig.come_to_rest();
   }
-}
 
-GANGWAY_INLINE void transport_suite::strangers() const {
-  const std::array<std::function<void(membership&)>, 3> disguises{
-      [](membership& self) { self.secret = secret::random(); }, [](membership& self) { self.job = "another"; },
-      [](membership& self) { ++self.generation; }};
-  for (const auto& disguise : disguises) {
-    auto rig = rig_for("another secret, job or generation is never heard, and does no harm");
-    rig_member& stranger = rig.add(1, disguise);
-    stranger.connect(0, rig.address_of(0));
-    stranger.with(0).to_send = 100;
-    const auto settled = [&] { return stranger.with(0).losses > 0 || rig[0].with(1).received > 0; };
-    rig.run_until(settled, "the stranger was turned away");
-    rig.require(rig[0].with(1).received == 0, "its bytes were delivered");
-    rig.connect(1, 0);
-    rig.swap_bytes({{0, 1}}, 100);
+  void long_streams() const {
+    auto harness = harness_for("bytes arrive complete and in order, however they are split");
+    harness.connect(0, 1);
+    harness.exchange_bytes({{0, 1}}, 3 << 20);
   }
-}
 
-GANGWAY_INLINE void transport_suite::fetches() const {
-  auto rig = rig_for("a fetch gives the peer's bytes, until it withdraws them");
-  rig.connect(0, 1);
-  rig.swap_bytes({{0, 1}}, 1);
-  const std::vector<std::byte> original(100'000, std::byte{7});
-  std::vector<std::byte> copy(original.size());
-  const auto fetch = [&] {
-    return rig[1].transport().fetch(0, reinterpret_cast<std::uintptr_t>(original.data()), copy);
-  };
-  rig.require(!fetch() || copy == original, "it gave other bytes");
-  rig[0].transport().withdraw();
-  rig.require(!fetch(), "it succeeded after the withdrawal");
-}
+  void full_streams() const {
+    auto harness = harness_for("a sender wakes when a full stream has room again");
+    harness.connect(0, 1);
+    harness.exchange_bytes({{0, 1}}, 1);
+    auto& sent = harness[0].with(1);
+    sent.to_send = 32 << 20;
+    while (harness[0].step()) {
+    }
+    if (sent.sent == sent.to_send) return;
+    sent.to_send = sent.sent + 1;
+    const bool asleep = harness[0].transport().arm();
+    for (const deadline until{timeout_}; harness[1].with(0).received < sent.sent;) {
+      harness.require(!until.passed(), "bytes that send() accepted never arrived");
+      harness[1].step();
+    }
+    harness.require(!asleep || wait_for_any({harness[0].transport().descriptor()}, timeout_),
+                    "descriptor() did not become readable");
+    harness.exchange_bytes({{0, 1}}, 1000);
+  }
+
+  void many_peers() const {
+    constexpr int size = 9;
+    auto harness = harness_for("each pair has a stream of its own", size);
+    std::vector<std::pair<int, int>> pairs;
+    for (int one = 0; one < size; ++one) {
+      for (int other = 0; other < one; ++other) {
+        pairs.emplace_back(one, other);
+        if ((one + other) % 3 != 0) harness.connect(one, other);
+        if ((one + other) % 3 != 1) harness.connect(other, one);
+      }
+    }
+    harness.exchange_bytes(pairs, 20'000);
+  }
+
+  void losses() const {
+    for (const int leaver : {0, 1}) {
+      auto harness = harness_for("a peer that closes is reported lost once, after its last bytes", 3);
+      const int stayer = 1 - leaver;
+      const std::string address = harness.address_of(leaver);
+      harness.connect(0, 1);
+      harness.exchange_bytes({{0, 1}}, 10);
+      auto& final_stream = harness[leaver].with(stayer);
+      final_stream.to_send += 3000;
+      while (harness[leaver].step()) {
+      }
+      const std::size_t sent = final_stream.sent;
+      harness.destroy(leaver);
+      harness.run_until([&] { return harness[stayer].with(leaver).losses > 0; }, "the peer was reported lost");
+      harness.require(harness[stayer].with(leaver).received == sent, "the peer's last bytes never arrived");
+      harness[2].connect(leaver, address);
+      harness.run_until([&] { return harness[2].with(leaver).losses > 0; },
+                        "a peer that had closed before connect() was reported lost");
+      harness.run_until_idle();
+    }
+  }
+
+  void unauthorized_peers() const {
+    const std::array<std::function<void(membership&)>, 3> changes{
+        [](membership& self) { self.secret = secret::random(); }, [](membership& self) { self.job = "another"; },
+        [](membership& self) { ++self.generation; }};
+    for (const auto& change : changes) {
+      auto harness = harness_for("a peer with another secret, job or generation is rejected, and does no harm");
+      harness_member& outsider = harness.add(1, change);
+      outsider.connect(0, harness.address_of(0));
+      outsider.with(0).to_send = 100;
+      const auto decided = [&] { return outsider.with(0).losses > 0 || harness[0].with(1).received > 0; };
+      harness.run_until(decided, "the unauthorized peer was rejected");
+      harness.require(harness[0].with(1).received == 0, "the unauthorized peer's bytes were delivered");
+      harness.connect(1, 0);
+      harness.exchange_bytes({{0, 1}}, 100);
+    }
+  }
+
+  void fetches() const {
+    auto harness = harness_for("fetch() returns the peer's bytes until the peer calls withdraw()");
+    harness.connect(0, 1);
+    harness.exchange_bytes({{0, 1}}, 1);
+    const std::vector<std::byte> original(100'000, std::byte{7});
+    std::vector<std::byte> copy(original.size());
+    const auto fetch = [&] {
+      return harness[1].transport().fetch(0, reinterpret_cast<std::uintptr_t>(original.data()), copy);
+    };
+    harness.require(!fetch() || copy == original, "fetch() returned the wrong bytes");
+    harness[0].transport().withdraw();
+    harness.require(!fetch(), "fetch() succeeded after withdraw()");
+  }
+
+  any_transport transport_;
+  duration timeout_;
+};
 
 }  // namespace gangway::detail
 

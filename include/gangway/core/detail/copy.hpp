@@ -10,8 +10,9 @@ namespace gangway::detail {
 
 inline constexpr std::size_t cache_line = 64;
 
-/// glibc copies middling sizes with `rep movsb`, which takes AMD's processors twenty times as long if the destination
-/// lies a few bytes further into its page than the source. A large vector and a mapping are just so far apart.
+/// Whether `memcpy` would hit a slow case. glibc copies medium sizes with `rep movsb`, which is twenty times slower on
+/// AMD processors if the destination's page offset is a few bytes above the source's. That is typical of a large vector
+/// and a mapping.
 inline bool slows_memcpy(std::span<const std::byte> from, const std::byte* to) {
   const auto ahead = (reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from.data())) % 4096;
   return from.size() > (2 << 10) && from.size() <= (1 << 20) && ahead > 0 && ahead < 32;
@@ -21,23 +22,23 @@ inline void copy_by_lines(const std::byte* from, std::size_t size, std::byte* to
   std::size_t done = 0;
   for (; done + cache_line <= size; done += cache_line) {
     std::memcpy(to + done, from + done, cache_line);
-    // Keeps the compiler from making one `memcpy` of the loop.
+    // Keeps the compiler from turning the loop back into one `memcpy`.
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }
   std::memcpy(to + done, from + done, size - done);
 }
 
-/// Unlike `memcpy`, takes the null pointers of empty spans, and a source that is already in place. It stays out of
-/// line, because g++ turns a copy whose size it can bound into `rep movsq`, which is slow to start.
+/// Like `memcpy`, but accepts the null pointers of empty spans, and a source equal to the destination. It stays out of
+/// line because g++ turns a copy whose size it can bound into `rep movsq`, which is slow to start.
 [[gnu::noinline]] inline void copy_bytes(std::span<const std::byte> from, std::byte* to) {
   if (slows_memcpy(from, to)) return copy_by_lines(from.data(), from.size(), to);
   if (!from.empty() && from.data() != to) std::memcpy(to, from.data(), from.size());
 }
 
-/// Starts to take a cache line away from the cores that have read it, so that a later write need not wait for that.
+/// Prefetches a cache line for exclusive access, so that a later write need not wait to invalidate other cores' copies.
 inline void prefetch_for_writing(const void* address) {
 #if defined(__x86_64__)
-  // Without a compiler flag, the builtin asks only to read.
+  // Without -mprfchw, the builtin prefetches only for reading.
   asm volatile("prefetchw (%0)" : : "r"(address));
 #else
   __builtin_prefetch(address, 1);

@@ -6,7 +6,7 @@
 
 namespace gangway::detail {
 
-/// A queue that is mostly short and mostly emptied from the front. Unlike `std::deque` it keeps its memory, so that a
+/// A queue that is usually short and usually emptied from the front. Unlike `std::deque` it keeps its memory, so a
 /// small call allocates nothing. Any change invalidates references, as in a vector.
 template <class T>
 class fifo {
@@ -23,7 +23,7 @@ class fifo {
 
   void push_back(T&& item) { items_.push_back(std::move(item)); }
 
-  /// Removes an item and gives it.
+  /// Removes an item and returns it.
   T take(iterator item) {
     T taken = std::move(*item);
     if (item != begin()) {

@@ -7,50 +7,52 @@
 
 namespace gangway::detail {
 
-/// Shared memory for the peers on this host, and TCP for the rest.
+/// The implementation of `transport::automatic`: picks shared memory or TCP for each peer, by comparing localities.
 class automatic_transport {
  public:
   static constexpr bool shares_memory = true;
 
-  explicit automatic_transport(const membership& self) : locality_{locality(self)}, near_{self}, far_{self} {
-    either_.add(near_.descriptor(), 0);
-    either_.add(far_.descriptor(), 0);
+  explicit automatic_transport(const membership& self) : locality_{locality(self)}, local_{self}, remote_{self} {
+    descriptors_.add(local_.descriptor(), 0);
+    descriptors_.add(remote_.descriptor(), 0);
   }
 
-  std::string address() const { return wire_writer{}.put(locality_).put(near_.address()).put(far_.address()).bytes(); }
+  std::string address() const {
+    return wire_writer{}.put(locality_).put(local_.address()).put(remote_.address()).bytes();
+  }
 
   void connect(int peer, const std::string& address) {
     wire_reader parts{address};
-    const bool is_near = parts.take_text() == locality_;
-    const std::string near_address{parts.take_text()};
-    is_near ? near_.connect(peer, near_address) : far_.connect(peer, std::string{parts.take_text()});
+    const bool is_local = parts.take_text() == locality_;
+    const std::string local_address{parts.take_text()};
+    is_local ? local_.connect(peer, local_address) : remote_.connect(peer, std::string{parts.take_text()});
   }
 
   std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
-    return near_.reaches(peer) ? near_.send(peer, head, body) : far_.send(peer, head, body);
+    return local_.reaches(peer) ? local_.send(peer, head, body) : remote_.send(peer, head, body);
   }
 
   bool progress(inbox& sink) {
-    const bool moved = near_.progress(sink);
-    return far_.progress(sink) || moved;
+    const bool moved = local_.progress(sink);
+    return remote_.progress(sink) || moved;
   }
 
   bool arm() {
-    const bool far_is_quiet = far_.arm();
-    return near_.arm() && far_is_quiet;
+    const bool remote_is_idle = remote_.arm();
+    return local_.arm() && remote_is_idle;
   }
 
-  int descriptor() const { return either_.get(); }
+  int descriptor() const { return descriptors_.get(); }
 
-  bool can_fetch(int peer) const { return near_.can_fetch(peer); }
-  bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) { return near_.fetch(peer, address, into); }
-  void withdraw() { near_.withdraw(); }
+  bool can_fetch(int peer) const { return local_.can_fetch(peer); }
+  bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) { return local_.fetch(peer, address, into); }
+  void withdraw() { local_.withdraw(); }
 
  private:
   std::string locality_;
-  shm_transport near_;
-  tcp_transport far_;
-  poll_set either_;
+  shm_transport local_;
+  tcp_transport remote_;
+  poll_set descriptors_;
 };
 
 }  // namespace gangway::detail

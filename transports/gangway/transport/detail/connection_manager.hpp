@@ -3,20 +3,21 @@
 #include <map>
 #include <vector>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/group/transport.hpp>
-#include <gangway/transport/detail/handshake.hpp>
+#include <gangway/transport/detail/pending_connection.hpp>
 
 namespace gangway::detail {
 
-/// Keeps one proven stream socket to each peer that needs one: listens, calls, and turns strangers away.
-/// When two members call each other at once, the lower rank's call is kept.
+/// Keeps one authenticated stream socket to each peer that needs one: listens, connects, and rejects connections that
+/// fail the handshake. If two members connect to each other at once, the lower rank's connection is kept.
 class connection_manager {
  public:
-  /// What the transport on top is told.
+  /// The callbacks into the transport that uses the manager.
   class client {
    public:
-    virtual void connected(int peer, bool we_called) = 0;
-    /// There is something to read, or room to write after `await_room`. Says whether anything happened.
+    virtual void connected(int peer, bool outgoing) = 0;
+    /// The socket is readable, or writable after `await_room`. Returns whether anything happened.
     virtual bool ready(int peer, inbox& sink) = 0;
 
    protected:
@@ -28,7 +29,7 @@ class connection_manager {
         key_{self.secret},
         scope_{fmt::format("group/{}/{}", self.generation, self.job)},
         listener_{listen_on.open_socket()},
-        lines_(self.size) {
+        connections_(self.size) {
     if (::bind(listener_.get(), listen_on.get(), listen_on.size()) != 0 || ::listen(listener_.get(), SOMAXCONN) != 0) {
       fail_system("cannot listen on {}", shown_as);
     }
@@ -38,161 +39,167 @@ class connection_manager {
   std::string address() const { return socket_address::of(listener_.get()).packed(); }
   int descriptor() const { return sockets_.get(); }
 
-  /// The proven socket to `peer`, or -1.
-  int socket(int peer) const { return lines_[peer].socket.get(); }
+  /// The authenticated socket to `peer`, or -1.
+  int socket(int peer) const { return connections_[peer].socket.get(); }
 
-  /// Whether `poll` has work in hand, and should not be put off.
-  bool busy() const { return calls_ > 0 || !failed_calls_.empty(); }
-  bool can_sleep() const { return failed_calls_.empty(); }
+  /// Whether `poll` has pending work, and should not be skipped.
+  bool busy() const { return outgoing_count_ > 0 || !failed_connects_.empty(); }
+  bool can_sleep() const { return failed_connects_.empty(); }
 
-  void call(int peer, std::string_view address) {
-    if (lines_[peer].state == line::idle) dial(peer, socket_address{address}, 0);
+  void connect_to(int peer, std::string_view address) {
+    if (connections_[peer].state == connection::idle) start_connect(peer, socket_address{address}, 0);
   }
 
   void await_room(int peer) { sockets_.change(socket(peer), peer, EPOLLIN | EPOLLOUT); }
 
   void close_connection(int peer, std::string_view cause, inbox& sink) {
     if (socket(peer) >= 0) sockets_.remove(socket(peer));
-    lines_[peer] = {.state = line::closed};
+    connections_[peer] = {.state = connection::closed};
     sink.lose(peer, cause);
   }
 
-  [[gnu::noinline]] bool poll(client& user, inbox& sink) {
-    bool moved = !failed_calls_.empty();
-    for (const auto& [peer, cause] : std::exchange(failed_calls_, {})) {
-      if (lines_[peer].state == line::calling) close_connection(peer, cause, sink);
+  [[gnu::noinline]] bool poll(client& transport, inbox& sink) {
+    bool moved = !failed_connects_.empty();
+    for (const auto& [peer, cause] : std::exchange(failed_connects_, {})) {
+      if (connections_[peer].state == connection::connecting) close_connection(peer, cause, sink);
     }
     for (const epoll_event& event : sockets_.ready()) {
       const std::uint64_t label = event.data.u64;
       if (label < listener_label) {
-        moved |= serve(static_cast<int>(label), event.events, user, sink);
+        moved |= on_socket_event(static_cast<int>(label), event.events, transport, sink);
         continue;
       }
       moved = true;
-      label == listener_label ? answer() : advance(label, user);
+      label == listener_label ? accept_connection() : advance(label, transport);
     }
-    if (!handshakes_.empty() && handshakes_.begin()->second.expiry.passed()) {
-      abandon(handshakes_.begin()->first, "it did not answer our call");
+    if (!pending_.empty() && pending_.begin()->second.expiry.passed()) {
+      abandon(pending_.begin()->first, "it did not complete the connection handshake in time");
     }
     return moved;
   }
 
  private:
-  /// Labels below this are peers, and those above it handshakes, oldest first.
+  /// Epoll labels below this one are peers' ranks. Those above it are pending connections, oldest first.
   static constexpr std::uint64_t listener_label = std::uint64_t{1} << 32;
-  static constexpr std::size_t most_strangers = 128;
-  static constexpr int most_attempts = 3;
-  enum answer_code : std::uint32_t { admitted = 1, crossed };
+  static constexpr std::size_t max_unauthenticated = 128;
+  static constexpr int max_attempts = 3;
+  enum answer_code : std::uint32_t { admitted = 1, duplicate };
 
-  struct line {
-    enum { idle, calling, open, closed } state = idle;
+  struct connection {
+    enum { idle, connecting, open, closed } state = idle;
     detail::descriptor socket;
   };
 
-  proof::prover prover_for(int callee) const { return {key_, fmt::format("{}/{}", callee, scope_)}; }
+  proof::prover prover_for(int target) const { return {key_, fmt::format("{}/{}", target, scope_)}; }
 
-  bool serve(int peer, std::uint32_t events, client& user, inbox& sink) {
+  bool on_socket_event(int peer, std::uint32_t events, client& transport, inbox& sink) {
     if (socket(peer) < 0) return false;
     const bool has_room = (events & EPOLLOUT) != 0;
     if (has_room) sockets_.change(socket(peer), peer, EPOLLIN);
-    return user.ready(peer, sink) || has_room;
+    return transport.ready(peer, sink) || has_room;
   }
 
-  handshake& begin(detail::descriptor socket) {
+  pending_connection& add_pending(detail::descriptor socket) {
     sockets_.add(socket.get(), ++last_label_);
-    handshake& begun = handshakes_[last_label_];
-    begun.socket = std::move(socket);
-    return begun;
+    pending_connection& added = pending_[last_label_];
+    added.socket = std::move(socket);
+    return added;
   }
 
-  handshake end(std::uint64_t label) {
-    handshake ended = std::move(handshakes_.extract(label).mapped());
-    sockets_.remove(ended.socket.get());
-    calls_ -= ended.callee ? 1 : 0;
-    return ended;
+  pending_connection remove_pending(std::uint64_t label) {
+    pending_connection removed = std::move(pending_.extract(label).mapped());
+    sockets_.remove(removed.socket.get());
+    outgoing_count_ -= removed.target ? 1 : 0;
+    return removed;
   }
 
   void abandon(std::uint64_t label, std::string cause) {
-    if (const auto callee = end(label).callee) failed_calls_.emplace_back(*callee, std::move(cause));
+    if (const auto target = remove_pending(label).target) failed_connects_.emplace_back(*target, std::move(cause));
   }
 
-  void dial(int peer, const socket_address& address, int attempt) {
-    lines_[peer].state = line::calling;
+  void start_connect(int peer, const socket_address& address, int attempt) {
+    connections_[peer].state = connection::connecting;
     auto socket = address.open_socket();
     if (::connect(socket.get(), address.get(), address.size()) != 0 && errno != EINPROGRESS) {
-      failed_calls_.emplace_back(peer, fmt::format("its connection failed: {}", std::system_category().message(errno)));
+      failed_connects_.emplace_back(peer,
+                                    fmt::format("its connection failed: {}", std::system_category().message(errno)));
       return;
     }
-    handshake& begun = begin(std::move(socket));
-    begun.callee = peer;
-    begun.address = address;
-    begun.attempt = attempt;
-    ++calls_;
+    pending_connection& added = add_pending(std::move(socket));
+    added.target = peer;
+    added.address = address;
+    added.attempt = attempt;
+    ++outgoing_count_;
   }
 
-  void answer() {
+  void accept_connection() {
     detail::descriptor socket{::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
     if (!socket) {
       if (errno != EMFILE && errno != ENFILE) return;
       sockets_.remove(listener_.get());
       fail_system("rank {} cannot accept a connection", rank_);
     }
-    if (handshakes_.size() - calls_ >= lines_.size() + most_strangers) {
-      end(std::ranges::find_if(handshakes_, [](const auto& each) { return !each.second.callee; })->first);
+    if (pending_.size() - outgoing_count_ >= connections_.size() + max_unauthenticated) {
+      remove_pending(std::ranges::find_if(pending_, [](const auto& each) { return !each.second.target; })->first);
     }
-    handshake& begun = begin(std::move(socket));
-    begun.challenge = proof::make_challenge();
-    begun.write(begun.challenge);
+    pending_connection& added = add_pending(std::move(socket));
+    added.challenge = proof::make_challenge();
+    added.write(added.challenge);
   }
 
-  void advance(std::uint64_t label, client& user) {
-    const auto found = handshakes_.find(label);
-    if (found == handshakes_.end()) return;
-    handshake& shake = found->second;
-    if (!shake.callee) {
-      if (const auto response = shake.read<proof::response>()) return judge(end(label), *response, user);
-    } else if (!shake.response) {
-      if (const auto challenge = shake.read<proof::challenge>()) {
-        shake.challenge = *challenge;
-        shake.response = prover_for(*shake.callee).respond(*challenge, rank_);
-        shake.write(*shake.response);
+  void advance(std::uint64_t label, client& transport) {
+    const auto found = pending_.find(label);
+    if (found == pending_.end()) return;
+    pending_connection& pending = found->second;
+    if (!pending.target) {
+      if (const auto response = pending.read<proof::response>()) {
+        return on_response(remove_pending(label), *response, transport);
       }
-    } else if (const auto verdict = shake.read<proof::verdict>()) {
-      return hear(end(label), *verdict, user);
+    } else if (!pending.response) {
+      if (const auto challenge = pending.read<proof::challenge>()) {
+        pending.challenge = *challenge;
+        pending.response = prover_for(*pending.target).respond(*challenge, rank_);
+        pending.write(*pending.response);
+      }
+    } else if (const auto verdict = pending.read<proof::verdict>()) {
+      return on_verdict(remove_pending(label), *verdict, transport);
     }
-    if (shake.failure.empty()) return;
-    // A callee that is flooded by strangers may have dropped us among them.
-    if (!shake.callee || shake.attempt + 1 == most_attempts) return abandon(label, shake.failure);
-    const handshake dropped = end(label);
-    if (lines_[*dropped.callee].state == line::calling) dial(*dropped.callee, *dropped.address, dropped.attempt + 1);
+    if (pending.failure.empty()) return;
+    // Retry: a peer that is flooded with unauthenticated connections may have dropped ours among them.
+    if (!pending.target || pending.attempt + 1 == max_attempts) return abandon(label, pending.failure);
+    const pending_connection dropped = remove_pending(label);
+    if (connections_[*dropped.target].state == connection::connecting) {
+      start_connect(*dropped.target, *dropped.address, dropped.attempt + 1);
+    }
   }
 
-  void judge(handshake shake, const proof::response& response, client& user) {
+  void on_response(pending_connection pending, const proof::response& response, client& transport) {
     const auto prover = prover_for(rank_);
-    if (!prover.accepts(shake.challenge, response) || response.claim >= lines_.size()) {
-      return shake.write(proof::verdict{});
+    if (!prover.accepts(pending.challenge, response) || response.claim >= connections_.size()) {
+      return pending.write(proof::verdict{});
     }
     const auto peer = static_cast<int>(response.claim);
-    const auto state = lines_[peer].state;
-    if (state == line::closed) return;
-    const bool wanted = state == line::idle || (state == line::calling && peer < rank_);
-    shake.write(prover.admit(shake.challenge, response, wanted ? admitted : crossed));
-    if (wanted) open(peer, std::move(shake.socket), false, user);
+    const auto state = connections_[peer].state;
+    if (state == connection::closed) return;
+    const bool wanted = state == connection::idle || (state == connection::connecting && peer < rank_);
+    pending.write(prover.admit(pending.challenge, response, wanted ? admitted : duplicate));
+    if (wanted) open(peer, std::move(pending.socket), false, transport);
   }
 
-  void hear(handshake shake, const proof::verdict& verdict, client& user) {
-    const int peer = *shake.callee;
-    if (!prover_for(peer).accepts(shake.challenge, *shake.response, verdict)) {
-      failed_calls_.emplace_back(peer, "what listens at its address has another secret, job or generation");
-    } else if (verdict.answer == admitted && lines_[peer].state == line::calling) {
-      open(peer, std::move(shake.socket), true, user);
+  void on_verdict(pending_connection pending, const proof::verdict& verdict, client& transport) {
+    const int peer = *pending.target;
+    if (!prover_for(peer).accepts(pending.challenge, *pending.response, verdict)) {
+      failed_connects_.emplace_back(
+          peer, "authentication failed: the process at its address has another secret, job or generation");
+    } else if (verdict.answer == admitted && connections_[peer].state == connection::connecting) {
+      open(peer, std::move(pending.socket), true, transport);
     }
   }
 
-  void open(int peer, detail::descriptor socket, bool we_called, client& user) {
+  void open(int peer, detail::descriptor socket, bool outgoing, client& transport) {
     sockets_.add(socket.get(), peer);
-    lines_[peer] = {line::open, std::move(socket)};
-    user.connected(peer, we_called);
+    connections_[peer] = {connection::open, std::move(socket)};
+    transport.connected(peer, outgoing);
   }
 
   int rank_;
@@ -200,17 +207,18 @@ class connection_manager {
   std::string scope_;
   detail::descriptor listener_;
   poll_set sockets_;
-  std::vector<line> lines_;
-  std::map<std::uint64_t, handshake> handshakes_;
+  std::vector<connection> connections_;
+  std::map<std::uint64_t, pending_connection> pending_;
   std::uint64_t last_label_ = listener_label;
-  std::size_t calls_ = 0;
-  std::vector<std::pair<int, std::string>> failed_calls_;
+  std::size_t outgoing_count_ = 0;
+  std::vector<std::pair<int, std::string>> failed_connects_;
 };
 
-/// Spaces out the system call that looks for rare events, while a transport polls for common ones without it.
-class occasionally {
+/// Limits how often a transport makes the system call that checks for rare events, while it polls for common ones
+/// without it.
+class poll_countdown {
  public:
-  void next_time() { countdown_ = 0; }
+  void force_next() { countdown_ = 0; }
   bool due() {
     if (countdown_-- > 0) return false;
     countdown_ = period;

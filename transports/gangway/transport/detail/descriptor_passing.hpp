@@ -9,33 +9,35 @@
 
 namespace gangway::detail {
 
-/// One byte on a local socket, which carries a descriptor.
-class descriptor_parcel {
+/// A one-byte message on a Unix socket, which carries a file descriptor (SCM_RIGHTS).
+class descriptor_message {
  public:
-  descriptor_parcel() = default;
-  descriptor_parcel(const descriptor_parcel&) = delete;
-  descriptor_parcel& operator=(const descriptor_parcel&) = delete;
+  descriptor_message() = default;
+  descriptor_message(const descriptor_message&) = delete;
+  descriptor_message& operator=(const descriptor_message&) = delete;
 
-  void send(int socket, int enclosed) {
+  void send(int socket, int file) {
     cmsghdr* const header = CMSG_FIRSTHDR(&message_);
-    header->cmsg_len = CMSG_LEN(sizeof enclosed);
+    header->cmsg_len = CMSG_LEN(sizeof file);
     header->cmsg_level = SOL_SOCKET;
     header->cmsg_type = SCM_RIGHTS;
-    std::memcpy(CMSG_DATA(header), &enclosed, sizeof enclosed);
+    std::memcpy(CMSG_DATA(header), &file, sizeof file);
     if (::sendmsg(socket, &message_, MSG_NOSIGNAL) < 0 && errno != EPIPE && errno != ECONNRESET) {
       fail_system("cannot pass shared memory to a peer");
     }
   }
 
-  /// As `recv`.
+  /// Returns what `recv` would.
   ssize_t receive(int socket) { return ::recvmsg(socket, &message_, MSG_CMSG_CLOEXEC); }
 
   descriptor take() {
     const cmsghdr* const header = CMSG_FIRSTHDR(&message_);
-    if (header == nullptr) fail(errc::system, "cannot take a peer's shared memory: too many open files");
-    int enclosed = -1;
-    std::memcpy(&enclosed, CMSG_DATA(header), sizeof enclosed);
-    return descriptor{enclosed};
+    if (header == nullptr) {
+      fail(errc::system, "cannot receive a peer's shared memory: too many open files (raise `ulimit -n`)");
+    }
+    int file = -1;
+    std::memcpy(&file, CMSG_DATA(header), sizeof file);
+    return descriptor{file};
   }
 
  private:

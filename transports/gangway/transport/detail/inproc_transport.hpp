@@ -8,41 +8,41 @@
 
 namespace gangway::detail {
 
-/// Joins threads of one process, through locked queues. It is the plainest transport, and the one for tests under TSan.
+/// The implementation of `transport::inproc`: a sender appends to the receiver's `mailbox`.
 class inproc_transport {
  public:
-  explicit inproc_transport(const membership& self) : rank_{self.rank}, home_{std::make_shared<mailbox>(self)} {
-    station_directory::add(home_);
+  explicit inproc_transport(const membership& self) : rank_{self.rank}, mailbox_{std::make_shared<mailbox>(self)} {
+    mailbox_directory::add(mailbox_);
   }
   inproc_transport(const inproc_transport&) = delete;
   inproc_transport& operator=(const inproc_transport&) = delete;
 
   ~inproc_transport() {
-    station_directory::remove(*home_);
+    mailbox_directory::remove(*mailbox_);
     {
-      const std::scoped_lock lock{home_->mutex};
-      home_->closed = true;
-      for (auto& [peer, lane] : home_->lanes) peers_.try_emplace(peer, lane.sender.lock());
+      const std::scoped_lock lock{mailbox_->mutex};
+      mailbox_->closed = true;
+      for (auto& [peer, stream] : mailbox_->streams) peers_.try_emplace(peer, stream.sender.lock());
     }
     for (const auto& [peer, theirs] : peers_) {
-      if (theirs) end_lane(*theirs, rank_, "its thread left without a word");
+      if (theirs) end_stream(*theirs, rank_, "its in-process transport was destroyed");
     }
   }
 
-  std::string address() const { return home_->address; }
+  std::string address() const { return mailbox_->address; }
 
   void connect(int peer, const std::string& address) {
     if (peers_.contains(peer)) return;
-    const auto theirs = station_directory::find(address);
-    if (theirs && theirs->credentials == home_->credentials) {
+    const auto theirs = mailbox_directory::find(address);
+    if (theirs && theirs->credentials == mailbox_->credentials) {
       const std::scoped_lock lock{theirs->mutex};
       if (!theirs->closed) {
-        theirs->lanes[rank_].sender = home_;
+        theirs->streams[rank_].sender = mailbox_;
         peers_[peer] = theirs;
         return;
       }
     }
-    end_lane(*home_, peer, "this process has no such member of this job");
+    end_stream(*mailbox_, peer, "no member of this job has its address in this process (inproc connects only threads)");
   }
 
   std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
@@ -50,65 +50,66 @@ class inproc_transport {
     if (found == peers_.end() || !found->second) return 0;
     mailbox& theirs = *found->second;
     const std::scoped_lock lock{theirs.mutex};
-    auto& lane = theirs.lanes[rank_];
-    lane.sender = home_;
-    const std::size_t before = lane.bytes.size();
+    auto& stream = theirs.streams[rank_];
+    stream.sender = mailbox_;
+    const std::size_t before = stream.bytes.size();
     for (const auto part : {head, body}) {
-      const auto fitting = part.first(std::min(part.size(), lane_capacity - lane.bytes.size()));
-      lane.bytes.insert(lane.bytes.end(), fitting.begin(), fitting.end());
+      const auto fitting = part.first(std::min(part.size(), stream_capacity - stream.bytes.size()));
+      stream.bytes.insert(stream.bytes.end(), fitting.begin(), fitting.end());
     }
-    const std::size_t taken = lane.bytes.size() - before;
-    lane.sender_wants_room = taken < head.size() + body.size();
-    if (taken > 0) theirs.announce();
+    const std::size_t taken = stream.bytes.size() - before;
+    stream.sender_wants_room = taken < head.size() + body.size();
+    if (taken > 0) theirs.notify();
     return taken;
   }
 
   bool progress(inbox& sink) {
     if (std::exchange(armed_, false)) {
-      const std::scoped_lock lock{home_->mutex};
-      if (!std::exchange(home_->asleep, false)) home_->bell.silence();
+      const std::scoped_lock lock{mailbox_->mutex};
+      if (!std::exchange(mailbox_->asleep, false)) mailbox_->wakeup.silence();
     }
-    if (!home_->news.exchange(false)) return false;
-    for (int peer = -1; take_from_next_after(peer, sink);) {
+    if (!mailbox_->has_input.exchange(false)) return false;
+    for (int peer = -1; deliver_next_stream(peer, sink);) {
     }
     return true;
   }
 
   bool arm() {
-    const std::scoped_lock lock{home_->mutex};
-    if (home_->news) return false;
-    return armed_ = home_->asleep = true;
+    const std::scoped_lock lock{mailbox_->mutex};
+    if (mailbox_->has_input) return false;
+    return armed_ = mailbox_->asleep = true;
   }
 
-  int descriptor() const { return home_->bell.get(); }
+  int descriptor() const { return mailbox_->wakeup.get(); }
 
  private:
-  static constexpr std::size_t lane_capacity = 256 << 10;
+  static constexpr std::size_t stream_capacity = 256 << 10;
 
-  static void end_lane(mailbox& at, int sender, const char* cause) {
+  static void end_stream(mailbox& at, int sender, const char* cause) {
     const std::scoped_lock lock{at.mutex};
-    at.lanes[sender].end = cause;
-    at.announce();
+    at.streams[sender].end = cause;
+    at.notify();
   }
 
-  /// Delivers with the mutex released, so that senders are not held up.
-  bool take_from_next_after(int& peer, inbox& sink) {
-    std::unique_lock lock{home_->mutex};
-    const auto next = home_->lanes.upper_bound(peer);
-    if (next == home_->lanes.end()) return false;
+  /// Delivers from the first stream after `peer`, and advances `peer` to it. Returns false if there is none. The mutex
+  /// is released during delivery, so that senders are not blocked.
+  bool deliver_next_stream(int& peer, inbox& sink) {
+    std::unique_lock lock{mailbox_->mutex};
+    const auto next = mailbox_->streams.upper_bound(peer);
+    if (next == mailbox_->streams.end()) return false;
     peer = next->first;
-    auto& lane = next->second;
+    auto& stream = next->second;
     taken_.clear();
-    taken_.swap(lane.bytes);
-    const auto sender = lane.sender.lock();
-    const bool wants_room = std::exchange(lane.sender_wants_room, false);
-    const char* const end = std::exchange(lane.end, nullptr);
+    taken_.swap(stream.bytes);
+    const auto sender = stream.sender.lock();
+    const bool wants_room = std::exchange(stream.sender_wants_room, false);
+    const char* const end = std::exchange(stream.end, nullptr);
     lock.unlock();
 
     if (sender) peers_.try_emplace(peer, sender);
     if (sender && wants_room) {
       const std::scoped_lock theirs{sender->mutex};
-      sender->announce();
+      sender->notify();
     }
     if (!taken_.empty()) sink.deliver(peer, taken_);
     if (end != nullptr && lost_.insert(peer).second) sink.lose(peer, end);
@@ -116,7 +117,7 @@ class inproc_transport {
   }
 
   int rank_;
-  std::shared_ptr<mailbox> home_;
+  std::shared_ptr<mailbox> mailbox_;
   std::map<int, std::shared_ptr<mailbox>> peers_;
   std::set<int> lost_;
   std::vector<std::byte> taken_;

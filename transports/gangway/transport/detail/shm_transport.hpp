@@ -10,19 +10,20 @@
 
 namespace gangway::detail {
 
-/// Joins processes on one host through shared memory: two lock-free rings for each pair that talks, made on first use.
-/// Large messages are copied once, straight out of the sender's memory, where the host allows that.
+/// The implementation of `transport::shm`. Peers authenticate over a Unix socket, over which the accepting side then
+/// passes the memory of their `shm_channel`.
 class shm_transport final : connection_manager::client {
  public:
   static constexpr bool shares_memory = true;
 
-  explicit shm_transport(const membership& self) : board_{self, unnamed(), "a local socket"}, channels_(self.size) {}
+  explicit shm_transport(const membership& self)
+      : connections_{self, autobind_address(), "a Unix socket"}, channels_(self.size) {}
   shm_transport(const shm_transport&) = delete;
   shm_transport& operator=(const shm_transport&) = delete;
   ~shm_transport() { withdraw(); }
 
-  std::string address() const { return board_.address(); }
-  void connect(int peer, const std::string& address) { board_.call(peer, address); }
+  std::string address() const { return connections_.address(); }
+  void connect(int peer, const std::string& address) { connections_.connect_to(peer, address); }
 
   /// Whether the stream to `peer` is open.
   bool reaches(int peer) const { return channels_[peer] != nullptr; }
@@ -35,58 +36,59 @@ class shm_transport final : connection_manager::client {
     if (std::exchange(armed_, false)) std::ranges::for_each(open_, &shm_channel::disarm);
     bool moved = false;
     for (shm_channel* each : open_) moved |= each->receive(sink);
-    if (board_.busy() || awaited_ > 0 || full_poll_.due()) moved |= board_.poll(*this, sink);
+    if (connections_.busy() || awaited_ > 0 || full_poll_.due()) moved |= connections_.poll(*this, sink);
     return moved;
   }
 
   bool arm() {
     armed_ = true;
-    full_poll_.next_time();
-    return board_.can_sleep() && std::ranges::all_of(open_, &shm_channel::arm);
+    full_poll_.force_next();
+    return connections_.can_sleep() && std::ranges::all_of(open_, &shm_channel::arm);
   }
 
-  int descriptor() const { return board_.descriptor(); }
+  int descriptor() const { return connections_.descriptor(); }
 
   bool can_fetch(int peer) const { return reaches(peer) && channels_[peer]->can_fetch(); }
   bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) {
     return can_fetch(peer) && channels_[peer]->fetch(address, into);
   }
-  void withdraw() { permit_ = 0; }
+  void withdraw() { token_ = 0; }
 
  private:
-  /// Binding to this gets a free name in the abstract namespace, which leaves no file behind.
-  static socket_address unnamed() {
+  /// Binding to this address picks a free name in the abstract namespace, which leaves no file behind.
+  static socket_address autobind_address() {
     const sa_family_t family = AF_UNIX;
     return {&family, sizeof family};
   }
 
-  void connected(int peer, bool we_called) override {
-    if (we_called) {
+  void connected(int peer, bool outgoing) override {
+    if (outgoing) {
       ++awaited_;
       return;
     }
     const shared_memory created{"gangway", shm_channel::memory_size};
     open(peer, created.file(), true);
-    detail::descriptor_parcel{}.send(board_.socket(peer), created.file().get());
+    descriptor_message{}.send(connections_.socket(peer), created.file().get());
   }
 
   bool ready(int peer, inbox& sink) override {
-    detail::descriptor_parcel parcel;
-    std::array<char, 64> knocks;
-    const int socket = board_.socket(peer);
-    const ssize_t count = reaches(peer) ? ::recv(socket, knocks.data(), knocks.size(), 0) : parcel.receive(socket);
-    if (count < 0 && try_later()) return false;
+    descriptor_message message;
+    std::array<char, 64> wakeups;
+    const int socket = connections_.socket(peer);
+    const ssize_t count = reaches(peer) ? ::recv(socket, wakeups.data(), wakeups.size(), 0) : message.receive(socket);
+    if (count < 0 && would_block()) return false;
     if (!reaches(peer)) --awaited_;
     if (count <= 0) {
       close(peer, describe_end(count), sink);
     } else if (!reaches(peer)) {
-      open(peer, parcel.take(), false);
+      open(peer, message.take(), false);
     }
     return true;
   }
 
   void open(int peer, const detail::descriptor& memory, bool first) {
-    channels_[peer] = std::make_unique<shm_channel>(peer, board_.socket(peer), shared_memory{memory}, first, permit_);
+    channels_[peer] =
+        std::make_unique<shm_channel>(peer, connections_.socket(peer), shared_memory{memory}, first, token_);
     open_.push_back(channels_[peer].get());
   }
 
@@ -96,17 +98,17 @@ class shm_transport final : connection_manager::client {
       }
       std::erase(open_, ended.get());
     }
-    board_.close_connection(peer, cause, sink);
+    connections_.close_connection(peer, cause, sink);
   }
 
-  connection_manager board_;
+  connection_manager connections_;
   std::vector<std::unique_ptr<shm_channel>> channels_;
   std::vector<shm_channel*> open_;
-  /// Peers that have taken our call, and whose memory is on its way.
+  /// The number of peers that have accepted our connection, but whose memory has not arrived yet.
   int awaited_ = 0;
-  occasionally full_poll_;
+  poll_countdown full_poll_;
   bool armed_ = false;
-  fetch_permit permit_ = std::bit_cast<std::uint64_t>(random_bytes<8>()) | 1U;
+  fetch_token token_ = std::bit_cast<std::uint64_t>(random_bytes<8>()) | 1U;
 };
 
 }  // namespace gangway::detail

@@ -11,17 +11,17 @@
 namespace gangway::detail {
 
 class task;
-class team;
+class collective_context;
 
 /// A type-erased vector, which an uneven collective resizes once it knows how much data is coming.
-struct growable {
+struct resizable_vector {
   void* values = nullptr;
   /// One step of resizing to `total` elements: makes sure that the first `count` exist. Returns the vector's bytes.
   bytes (*grow)(void* values, std::size_t count, std::size_t total) = nullptr;
   std::vector<std::size_t>* offsets = nullptr;
 
   template <class T>
-  static growable of(std::vector<T>& values, std::vector<std::size_t>* offsets = nullptr) {
+  static resizable_vector of(std::vector<T>& values, std::vector<std::size_t>* offsets = nullptr) {
     const auto grow_typed = [](void* erased, std::size_t count, std::size_t total) {
       auto& typed = *static_cast<std::vector<T>*>(erased);
       if (total > typed.capacity()) typed.clear();
@@ -34,23 +34,23 @@ struct growable {
 };
 
 /// The arguments of any call, as bytes. `counts` is valid only until the algorithm first suspends.
-struct arguments {
+struct call_arguments {
   const_bytes input;
   bytes output;
   /// The root of a collective, or the peer of a send or a receive.
   int rank = 0;
   std::span<const std::size_t> counts;
-  growable grown;
+  resizable_vector resizable;
 };
 
 /// Starts a call. Returns its coroutine, or an empty task if the call needs none.
-using algorithm = task (*)(team, arguments);
+using algorithm = task (*)(collective_context, call_arguments);
 
 /// A call on a group with its types erased: all that the typed layer passes to the runtime.
 struct call_plan {
-  call_signature call;
+  call_signature signature;
   algorithm start;
-  arguments given;
+  call_arguments args;
   reducer reduction;
   int tag = 0;
 };

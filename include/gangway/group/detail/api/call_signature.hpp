@@ -30,7 +30,7 @@ enum class call_kind : std::uint8_t {
   reduce_scatter,
   reduce_scatter_uneven,
   scan,
-  // Those from here on have a root.
+  // The calls from here on have a root.
   broadcast,
   reduce,
   gather,
@@ -44,23 +44,23 @@ enum class element_kind : std::uint8_t { none, byte, signed_integer, unsigned_in
 template <class T>
 constexpr element_kind kind_of_element() {
   if (std::same_as<T, std::byte>) return element_kind::byte;
-  // Whether char is signed differs between processors, and must not set their members at odds.
+  // Whether char is signed depends on the processor, which must not cause a mismatch between members.
   if (std::same_as<T, char> || std::unsigned_integral<T>) return element_kind::unsigned_integer;
   if (std::signed_integral<T>) return element_kind::signed_integer;
   if (std::floating_point<T> || std::same_as<T, half>) return element_kind::floating;
   return std::same_as<T, bfloat16> ? element_kind::bfloat : element_kind::other;
 }
 
-/// All that members must agree on in a call. It travels with every message, so that a disagreement is caught.
+/// Everything that members must agree on in a call. It travels with every message, so that a mismatch is detected.
 struct call_signature {
   call_kind kind = call_kind::none;
   element_kind element = element_kind::none;
   reduction_kind reduction = reduction_kind::none;
   std::array<std::uint8_t, 5> padding{};
   std::uint32_t element_size = 0;
-  /// The root; in a send, the sender's rank; in an uneven reduce-scatter, a digest of the counts.
+  /// The root of a collective. In a send it is the sender's rank, and in an uneven reduce-scatter a hash of the counts.
   std::int32_t root = 0;
-  /// Elements, in the calls whose members all give the same number.
+  /// The number of elements, in calls where all members must pass the same number.
   std::uint64_t count = 0;
 
   bool collective() const { return kind >= call_kind::join; }
@@ -75,7 +75,7 @@ const char* name_among(const std::array<const char*, Count>& names, Kind kind) {
 
 const char* name_of(call_kind kind);
 
-/// Such as "reduce(4 x float32, sum, root 2)".
+/// Describes a call for messages, such as "reduce(4 x float32, sum, root 2)".
 std::string describe(const call_signature& call);
 
 }  // namespace gangway::detail

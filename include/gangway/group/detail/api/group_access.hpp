@@ -14,6 +14,9 @@ namespace gangway::detail {
 
 class trace_buffer;
 
+/// The world rank of the member that first detected the group's failure, or revoked the group.
+std::optional<int> reporter_of(const process_group& group);
+
 duration call_timeout_of(const process_group& group);
 
 /// How many members of the group run on this host, including this one.

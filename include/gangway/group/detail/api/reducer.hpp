@@ -12,7 +12,7 @@
 
 namespace gangway::detail {
 
-/// A reduction with its type erased, working on bytes of any alignment.
+/// A type-erased reduction, which works on bytes of any alignment.
 class reducer {
  public:
   reducer() = default;
@@ -44,7 +44,7 @@ class reducer {
   /// `into[i] = reduction(into[i], from[i])` for each whole element of `from`. They must not overlap.
   void combine(std::byte* into, const_bytes from) const { combine_(state_.get(), into, from.data(), from.size()); }
 
-  /// The same, and `second` gets the result too.
+  /// Like `combine`, but stores the result in both buffers.
   void combine_into_both(std::byte* first, bytes second) const {
     if (combine_into_both_ != nullptr) return combine_into_both_(first, second.data(), second.size());
     combine(first, second);
@@ -65,7 +65,7 @@ class reducer {
     }
   }
 
-  /// If `from` can be written, it gets the result too.
+  /// If `from` is not const, the result is stored there too.
   template <class T, class Reduction, class Byte>
   static void combine_all(const Reduction& reduction, std::byte* __restrict into, Byte* __restrict from,
                           std::size_t count) {
@@ -74,7 +74,7 @@ class reducer {
       std::memcpy(into + index * sizeof(T), &result, sizeof(T));
       if constexpr (!std::is_const_v<Byte>) std::memcpy(from + index * sizeof(T), &result, sizeof(T));
     };
-    // At -O2, g++ vectorises only loops whose length it knows.
+    // At -O2, g++ vectorizes only loops with a constant trip count.
     constexpr std::size_t block = 32;
     std::size_t done = 0;
     for (; done + block <= count; done += block) {
@@ -97,7 +97,7 @@ class reducer {
 #endif
 
   void (*combine_)(const void* state, std::byte* into, const std::byte* from, std::size_t size) = nullptr;
-  /// Only where one pass is known to beat two.
+  /// Set only where a single pass is known to be faster than a reduction and a copy.
   void (*combine_into_both_)(std::byte* first, std::byte* second, std::size_t size) = nullptr;
   std::shared_ptr<const void> state_;
   std::size_t element_size_ = 1;

@@ -10,11 +10,11 @@ namespace gangway::detail {
 
 /// What a `request` owns: a non-blocking operation, and all that it needs to outlive its group.
 struct request_state {
-  request_state(std::shared_ptr<waiter> its_waiter, std::shared_ptr<const layout> its_group)
-      : driver{std::move(its_waiter)}, group{std::move(its_group)} {}
+  request_state(std::shared_ptr<detail::waiter> its_waiter, std::shared_ptr<const topology> its_group)
+      : waiter{std::move(its_waiter)}, group{std::move(its_group)} {}
 
-  std::shared_ptr<detail::waiter> driver;
-  std::shared_ptr<const layout> group;
+  std::shared_ptr<detail::waiter> waiter;
+  std::shared_ptr<const topology> group;
   operation call;
 };
 

@@ -25,28 +25,28 @@ GANGWAY_INLINE void reusable_request::receive(int from, std::span<std::byte> roo
 GANGWAY_INLINE void reusable_request::barrier() { start({{.kind = call_kind::barrier}, collectives::barrier}); }
 
 GANGWAY_INLINE bool reusable_request::wait(deadline until) {
-  if (!done() || call_->failure) group_.driver().wait(*call_, until.when());
+  if (!done() || call_->failure) group_.waiter().wait(*call_, until.when());
   return done();
 }
 
 GANGWAY_INLINE reusable_request::callback reusable_request::wait_for_callback(
     deadline until, const std::function<bool(const callback&)>& wanted) {
   if (done() || until.passed()) return nullptr;
-  return group_.driver().wait_for_callback(*call_, until.when(), std::cref(wanted));
+  return group_.waiter().wait_for_callback(*call_, until.when(), std::cref(wanted));
 }
 
 GANGWAY_INLINE void reusable_request::then(callback next) {
-  group_.driver().call_back_quietly(*call_, std::move(next));
+  group_.waiter().add_callback_without_wake(*call_, std::move(next));
 }
 
 GANGWAY_INLINE void reusable_request::cancel() {
-  group_.driver().with_engine([&](engine& ours) { return done() || ours.cancel(*call_); });
+  group_.waiter().with_engine([&](engine& ours) { return done() || ours.cancel(*call_); });
 }
 
 GANGWAY_INLINE void reusable_request::start(call_plan&& plan) {
   auto callback_storage = std::move(call_->callbacks);
   call_.emplace().callbacks = std::move(callback_storage);
-  group_.start_quietly(*call_, std::move(plan));
+  group_.start_without_wake(*call_, std::move(plan));
 }
 
 }  // namespace gangway::detail

@@ -6,14 +6,13 @@
 #include <string>
 #include <vector>
 
-#include <gangway/group/detail/api/locality.hpp>
 #include <gangway/group/detail/shm/shared_region.hpp>
 #include <gangway/group/roster.hpp>
 
 namespace gangway::detail {
 
-/// Some members, by their ranks in the group that was formed, and this member's place among them.
-struct circle {
+/// A subset of the members, by world rank, and this member's index in it.
+struct rank_set {
   std::vector<int> ranks;
   int me = -1;
 
@@ -23,9 +22,9 @@ struct circle {
   }
 };
 
-/// Who is in a group or subgroup, and how they lie on hosts.
-struct layout {
-  layout(std::uint32_t context_number, gangway::roster all, int rank)
+/// The members of a group or subgroup, and how they are distributed over hosts.
+struct topology {
+  topology(std::uint32_t context_number, gangway::roster all, int rank)
       : context{context_number}, members{std::move(all)} {
     std::map<int, int> leader_of_host;
     for (int each = 0; each < static_cast<int>(members.size()); ++each) {
@@ -34,26 +33,27 @@ struct layout {
       const auto [entry, first] = leader_of_host.try_emplace(next.host_index, static_cast<int>(leaders.ranks.size()));
       if (first) leaders.add(next.world_rank, each == rank);
       leader_of.push_back(entry->second);
-      if (next.host_index == members[rank].host_index) neighbours.add(next.world_rank, each == rank);
+      if (next.host_index == members[rank].host_index) same_host.add(next.world_rank, each == rank);
     }
-    if (leaders.ranks.size() == 1 && members.size() > 1 && members.size() <= commons::most_members) {
-      place = std::make_unique<commons>(everyone.ranks, everyone.me);
+    if (leaders.ranks.size() == 1 && members.size() > 1 && members.size() <= shared_region::max_members) {
+      region = std::make_unique<shared_region>(everyone.ranks, everyone.me);
     }
   }
 
-  /// Whether it pays to work within hosts first, so that data crosses the network once for a host.
-  bool layered() const { return leaders.ranks.size() > 1 && leaders.ranks.size() < members.size(); }
+  /// Whether collectives should work within each host first, so that data crosses the network once per host.
+  bool hierarchical() const { return leaders.ranks.size() > 1 && leaders.ranks.size() < members.size(); }
 
+  /// Identifies the group among those that share a session, like an MPI context ID.
   std::uint32_t context;
   gangway::roster members;
-  circle everyone;
-  /// Those on this host. The first is its leader.
-  circle neighbours;
-  circle leaders;
-  /// For each rank, its host's place among the leaders.
+  rank_set everyone;
+  /// The members on this host. The first is the host's leader.
+  rank_set same_host;
+  rank_set leaders;
+  /// For each rank, the index of its host in `leaders`.
   std::vector<int> leader_of;
-  /// Only if they all lie on one host.
-  std::unique_ptr<commons> place;
+  /// Null unless all members are on one host.
+  std::unique_ptr<shared_region> region;
 };
 
 }  // namespace gangway::detail

@@ -9,7 +9,7 @@
 
 namespace gangway::detail {
 
-/// A transport with its type erased, so that all above it is compiled once and `process_group` is one class.
+/// A type-erased transport, so that everything above it is compiled once and `process_group` is not a template.
 class transport_interface {
  public:
   virtual ~transport_interface() = default;

@@ -10,13 +10,13 @@
 #include <gangway/group/ragged.hpp>
 #include <gangway/group/request.hpp>
 
-/// From the types that a user passes to a group, to the bytes that it works on.
+/// The typed layer: converts the ranges that a user passes to a group into a `call_plan`.
 namespace gangway::detail {
 
 template <class Range>
 using element_of = std::ranges::range_value_t<Range>;
 
-/// Values that lie end to end. A call that goes on after it returns cannot take a temporary container.
+/// A contiguous range of trivially copyable values. A non-blocking call cannot take a temporary container.
 template <class Range, class Mode>
 concept input_data =
     std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range> &&
@@ -26,7 +26,8 @@ concept input_data =
 template <class Range, class Mode, class T = element_of<Range>>
 concept output_data = input_data<Range, Mode> && std::same_as<std::ranges::range_reference_t<Range>, T&>;
 
-/// Stands for a range of one. A pointer does not: whoever passes one means what it points to.
+/// A variable that is treated as a range of one element. Pointers are excluded: a caller who passes one means the data
+/// that it points to.
 template <class T>
 concept single_value =
     std::is_trivially_copyable_v<T> && !std::ranges::range<T> && !std::is_const_v<T> && !std::is_pointer_v<T>;
@@ -39,61 +40,63 @@ using outcome = std::conditional_t<std::same_as<Mode, nonblocking_t>, request, v
 template <class T>
 class typed_call {
  public:
-  /// Given braces, g++ would clear the whole plan by `rep stos`, which is a tenth of a small call's work.
+  /// Assigns field by field. With braces, g++ would zero the whole plan with `rep stos`, a tenth of a small call's
+  /// cost.
   typed_call(call_kind kind, algorithm start) {
-    plan_.call.kind = kind;
-    plan_.call.element = kind_of_element<T>();
-    plan_.call.element_size = sizeof(T);
+    plan_.signature.kind = kind;
+    plan_.signature.element = kind_of_element<T>();
+    plan_.signature.element_size = sizeof(T);
     plan_.start = start;
   }
 
   typed_call& from(auto& input) {
-    plan_.given.input = std::as_bytes(std::span{std::ranges::data(input), std::ranges::size(input)});
+    plan_.args.input = std::as_bytes(std::span{std::ranges::data(input), std::ranges::size(input)});
     return *this;
   }
   typed_call& into(auto& output) {
-    plan_.given.output = std::as_writable_bytes(std::span{std::ranges::data(output), std::ranges::size(output)});
+    plan_.args.output = std::as_writable_bytes(std::span{std::ranges::data(output), std::ranges::size(output)});
     return *this;
   }
-  typed_call& growing(std::vector<T>& output, std::vector<std::size_t>* offsets = nullptr) {
-    plan_.given.grown = growable::of(output, offsets);
+  typed_call& resizing(std::vector<T>& output, std::vector<std::size_t>* offsets = nullptr) {
+    plan_.args.resizable = resizable_vector::of(output, offsets);
     return into(output);
   }
-  typed_call& growing(ragged<T>& output) { return growing(output.values, &output.offsets); }
+  typed_call& resizing(ragged<T>& output) { return resizing(output.values, &output.offsets); }
 
-  /// All members must give as many elements as this range has.
+  /// Requires all members to pass as many elements as this range has.
   typed_call& sized_as(auto& data) {
-    plan_.call.count = std::ranges::size(data);
+    plan_.signature.count = std::ranges::size(data);
     return *this;
   }
   typed_call& in_place(auto& data) { return into(data).sized_as(data); }
 
-  typed_call& cut_by(std::span<const std::size_t> counts) {
-    plan_.given.counts = counts;
+  typed_call& with_counts(std::span<const std::size_t> counts) {
+    plan_.args.counts = counts;
     return *this;
   }
-  typed_call& cut_alike_by(std::span<const std::size_t> counts) {
-    // FNV-1a, since members built with different standard libraries must agree.
+  /// Requires all members to pass the same counts, by putting their hash in the signature.
+  typed_call& with_agreed_counts(std::span<const std::size_t> counts) {
+    // FNV-1a rather than std::hash, because members built with different standard libraries must agree.
     std::uint32_t digest = 2166136261U;
     for (const std::size_t count : counts) digest = (digest ^ static_cast<std::uint32_t>(count)) * 16777619U;
-    plan_.call.root = static_cast<std::int32_t>(digest);
-    return cut_by(counts);
+    plan_.signature.root = static_cast<std::int32_t>(digest);
+    return with_counts(counts);
   }
 
   typed_call& rooted_at(int root) {
-    plan_.given.rank = plan_.call.root = root;
+    plan_.args.rank = plan_.signature.root = root;
     return *this;
   }
   typed_call& between(int own_rank, int peer, int tag) {
-    plan_.call.root = own_rank;
-    plan_.given.rank = peer;
+    plan_.signature.root = own_rank;
+    plan_.args.rank = peer;
     plan_.tag = tag;
     return *this;
   }
 
   template <class Reduction>
   typed_call& reducing(const Reduction& reduction) {
-    plan_.call.reduction = kind_of_reduction<Reduction>;
+    plan_.signature.reduction = kind_of_reduction<Reduction>;
     plan_.reduction = reducer::of<T>(reduction);
     return *this;
   }

@@ -7,23 +7,23 @@
 /// size of the data and the group's topology. A header-only program gets code only for the entry points that it names.
 namespace gangway::detail::collectives {
 
-task send(team crew, arguments given);
-task receive(team crew, arguments given);
-task barrier(team crew, arguments given);
-task broadcast(team crew, arguments given);
-task reduce(team crew, arguments given);
-task allreduce(team crew, arguments given);
-task scan(team crew, arguments given);
-task gather(team crew, arguments given);
-task gather_uneven(team crew, arguments given);
-task scatter(team crew, arguments given);
-task scatter_uneven(team crew, arguments given);
-task allgather(team crew, arguments given);
-task allgather_uneven(team crew, arguments given);
-task all_to_all(team crew, arguments given);
-task all_to_all_uneven(team crew, arguments given);
-task reduce_scatter(team crew, arguments given);
-task reduce_scatter_uneven(team crew, arguments given);
+task send(collective_context ctx, call_arguments args);
+task receive(collective_context ctx, call_arguments args);
+task barrier(collective_context ctx, call_arguments args);
+task broadcast(collective_context ctx, call_arguments args);
+task reduce(collective_context ctx, call_arguments args);
+task allreduce(collective_context ctx, call_arguments args);
+task scan(collective_context ctx, call_arguments args);
+task gather(collective_context ctx, call_arguments args);
+task gather_uneven(collective_context ctx, call_arguments args);
+task scatter(collective_context ctx, call_arguments args);
+task scatter_uneven(collective_context ctx, call_arguments args);
+task allgather(collective_context ctx, call_arguments args);
+task allgather_uneven(collective_context ctx, call_arguments args);
+task all_to_all(collective_context ctx, call_arguments args);
+task all_to_all_uneven(collective_context ctx, call_arguments args);
+task reduce_scatter(collective_context ctx, call_arguments args);
+task reduce_scatter_uneven(collective_context ctx, call_arguments args);
 
 }  // namespace gangway::detail::collectives
 

@@ -4,6 +4,7 @@
 #include <gangway/group/detail/collectives/all_to_all.hpp>
 #include <gangway/group/detail/collectives/allgather.hpp>
 #include <gangway/group/detail/collectives/allreduce.hpp>
+#include <gangway/group/detail/collectives/argument_checks.hpp>
 #include <gangway/group/detail/collectives/barrier.hpp>
 #include <gangway/group/detail/collectives/broadcast.hpp>
 #include <gangway/group/detail/collectives/gather.hpp>
@@ -14,97 +15,104 @@
 
 namespace gangway::detail::collectives {
 
-/// These two have a single step, so they need no coroutine.
-[[gnu::flatten]] GANGWAY_INLINE task send(team crew, arguments given) {
-  crew.send(given.rank, given.input);
+/// A send and a receive have a single step, so they need no coroutine.
+[[gnu::flatten]] GANGWAY_INLINE task send(collective_context ctx, call_arguments args) {
+  ctx.send(args.rank, args.input);
   return {};
 }
 
-[[gnu::flatten]] GANGWAY_INLINE task receive(team crew, arguments given) {
-  crew.receive(given.rank, given.output);
+[[gnu::flatten]] GANGWAY_INLINE task receive(collective_context ctx, call_arguments args) {
+  ctx.receive(args.rank, args.output);
   return {};
 }
 
-GANGWAY_INLINE task barrier(team crew, arguments /*given*/) { return barrier_by_dissemination(crew); }
+GANGWAY_INLINE task barrier(collective_context ctx, call_arguments /*args*/) { return barrier_by_dissemination(ctx); }
 
-GANGWAY_INLINE task broadcast(team crew, arguments given) {
-  if (crew.group().layered()) return broadcast_in_layers(crew, given.output, given.rank);
-  if (crew.group().leaders.ranks.size() > 1) return broadcast_across_hosts(crew, given.output, given.rank);
-  return broadcast_down_tree(crew, given.output, given.rank);
+GANGWAY_INLINE task broadcast(collective_context ctx, call_arguments args) {
+  if (ctx.group().hierarchical()) return broadcast_hierarchical(ctx, args.output, args.rank);
+  if (ctx.group().leaders.ranks.size() > 1) return broadcast_across_hosts(ctx, args.output, args.rank);
+  return broadcast_down_tree(ctx, args.output, args.rank);
 }
 
-GANGWAY_INLINE task reduce(team crew, arguments given) {
-  const binomial_tree tree{crew, given.rank};
-  const bool would_spoil = !tree.is_root() && tree.children() > 0;
-  return reduce_up_tree(crew, would_spoil ? crew.scratch_copy(given.output) : given.output, given.rank);
+GANGWAY_INLINE task reduce(collective_context ctx, call_arguments args) {
+  const binomial_tree tree{ctx, args.rank};
+  const bool would_overwrite = !tree.is_root() && tree.children() > 0;
+  return reduce_up_tree(ctx, would_overwrite ? ctx.scratch_copy(args.output) : args.output, args.rank);
 }
 
-[[gnu::flatten]] GANGWAY_INLINE task allreduce(team crew, arguments given) {
-  const bool large = given.output.size() > commons::longest_note;
-  if ((large && crew.element_size() * crew.size() > commons::tray_size) || !crew.prefers_commons(large)) {
-    return allreduce_by_messages(crew, given);
+[[gnu::flatten]] GANGWAY_INLINE task allreduce(collective_context ctx, call_arguments args) {
+  const bool large = args.output.size() > shared_region::max_payload_size;
+  if ((large && ctx.element_size() * ctx.size() > shared_region::staging_buffer_size) || !ctx.prefers_shm(large)) {
+    return allreduce_by_messages(ctx, args);
   }
-  if (large) return in_commons(crew, given, allreduce_on_trays, allreduce_by_messages);
-  return in_commons(crew, given, allreduce_by_notes, allreduce_by_messages);
+  if (large) return run_in_shm(ctx, args, allreduce_shm_pipelined, allreduce_by_messages);
+  return run_in_shm(ctx, args, allreduce_shm_small, allreduce_by_messages);
 }
 
-GANGWAY_INLINE task scan(team crew, arguments given) { return scan_by_doubling(crew, given.output); }
+GANGWAY_INLINE task scan(collective_context ctx, call_arguments args) { return scan_by_doubling(ctx, args.output); }
 
-GANGWAY_INLINE task gather(team crew, arguments given) {
-  if (crew.me() == given.rank) {
-    require_blocks(crew, given.output, given.input);
-    require_apart_or_own(crew, given.input, given.output);
+GANGWAY_INLINE task gather(collective_context ctx, call_arguments args) {
+  if (ctx.me() == args.rank) {
+    require_blocks(ctx, args.output, args.input);
+    require_no_overlap_or_in_place(ctx, args.input, args.output);
   }
-  return gather_blocks(crew, given.input, cut_up(crew, given.output), given.rank);
+  return gather_blocks(ctx, args.input, as_blocks(ctx, args.output), args.rank);
 }
 
-GANGWAY_INLINE task gather_uneven(team crew, arguments given) { return gather_with_counts(crew, given); }
+GANGWAY_INLINE task gather_uneven(collective_context ctx, call_arguments args) { return gather_with_counts(ctx, args); }
 
-GANGWAY_INLINE task scatter(team crew, arguments given) {
-  if (crew.me() == given.rank) {
-    require_blocks(crew, given.input, given.output);
-    require_apart_or_own(crew, given.output, given.input);
+GANGWAY_INLINE task scatter(collective_context ctx, call_arguments args) {
+  if (ctx.me() == args.rank) {
+    require_blocks(ctx, args.input, args.output);
+    require_no_overlap_or_in_place(ctx, args.output, args.input);
   }
-  return scatter_blocks(crew, cut_up(crew, given.input), given.output, given.rank);
+  return scatter_blocks(ctx, as_blocks(ctx, args.input), args.output, args.rank);
 }
 
-GANGWAY_INLINE task scatter_uneven(team crew, arguments given) { return scatter_with_counts(crew, given); }
-
-GANGWAY_INLINE task allgather(team crew, arguments given) {
-  require_blocks(crew, given.output, given.input);
-  require_apart_or_own(crew, given.input, given.output);
-  const auto all = cut_up(crew, given.output);
-  crew.copy(given.input, all[crew.me()]);
-  return spread_blocks(crew, all);
+GANGWAY_INLINE task scatter_uneven(collective_context ctx, call_arguments args) {
+  return scatter_with_counts(ctx, args);
 }
 
-GANGWAY_INLINE task allgather_uneven(team crew, arguments given) { return allgather_with_counts(crew, given); }
+GANGWAY_INLINE task allgather(collective_context ctx, call_arguments args) {
+  require_blocks(ctx, args.output, args.input);
+  require_no_overlap_or_in_place(ctx, args.input, args.output);
+  const auto all = as_blocks(ctx, args.output);
+  ctx.copy(args.input, all[ctx.me()]);
+  return allgather_blocks(ctx, all);
+}
 
-[[gnu::flatten]] GANGWAY_INLINE task all_to_all(team crew, arguments given) {
-  require_apart(crew, given.input, given.output);
-  const const_bytes block = cut_up(crew, given.input)[0];
-  require_blocks(crew, given.input, block);
-  require_blocks(crew, given.output, block);
-  if (block.size() > longest_block_on_trays || given.input.size() > commons::tray_size ||
-      !crew.prefers_commons(false)) {
-    return all_to_all_by_messages(crew, given);
+GANGWAY_INLINE task allgather_uneven(collective_context ctx, call_arguments args) {
+  return allgather_with_counts(ctx, args);
+}
+
+[[gnu::flatten]] GANGWAY_INLINE task all_to_all(collective_context ctx, call_arguments args) {
+  require_no_overlap(ctx, args.input, args.output);
+  const const_bytes block = as_blocks(ctx, args.input)[0];
+  require_blocks(ctx, args.input, block);
+  require_blocks(ctx, args.output, block);
+  if (block.size() > max_staged_block_size || args.input.size() > shared_region::staging_buffer_size ||
+      !ctx.prefers_shm(false)) {
+    return all_to_all_by_messages(ctx, args);
   }
-  if (given.input.size() > commons::longest_note)
-    return in_commons(crew, given, all_to_all_on_trays, all_to_all_by_messages);
-  return in_commons(crew, given, all_to_all_by_notes, all_to_all_by_messages);
+  if (args.input.size() > shared_region::max_payload_size) {
+    return run_in_shm(ctx, args, all_to_all_shm_staged, all_to_all_by_messages);
+  }
+  return run_in_shm(ctx, args, all_to_all_shm_small, all_to_all_by_messages);
 }
 
-GANGWAY_INLINE task all_to_all_uneven(team crew, arguments given) { return all_to_all_with_counts(crew, given); }
-
-GANGWAY_INLINE task reduce_scatter(team crew, arguments given) {
-  require_blocks(crew, given.input, given.output);
-  return reduce_to_own_block(crew, cut_up(crew, given.input), given.output);
+GANGWAY_INLINE task all_to_all_uneven(collective_context ctx, call_arguments args) {
+  return all_to_all_with_counts(ctx, args);
 }
 
-GANGWAY_INLINE task reduce_scatter_uneven(team crew, arguments given) {
-  require_apart(crew, given.input, given.output);
-  const auto input = cut_by_counts(crew, given);
-  return reduce_to_own_block(crew, input, resize_result(crew, given.grown, given.counts[crew.me()]));
+GANGWAY_INLINE task reduce_scatter(collective_context ctx, call_arguments args) {
+  require_blocks(ctx, args.input, args.output);
+  return reduce_to_own_block(ctx, as_blocks(ctx, args.input), args.output);
+}
+
+GANGWAY_INLINE task reduce_scatter_uneven(collective_context ctx, call_arguments args) {
+  require_no_overlap(ctx, args.input, args.output);
+  const auto input = input_blocks_by_counts(ctx, args);
+  return reduce_to_own_block(ctx, input, resize_result(ctx, args.resizable, args.counts[ctx.me()]));
 }
 
 }  // namespace gangway::detail::collectives

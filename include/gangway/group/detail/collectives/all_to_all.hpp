@@ -1,67 +1,70 @@
 #pragma once
 
-#include <gangway/group/detail/collectives/arguments.hpp>
+#include <gangway/group/detail/collectives/argument_checks.hpp>
+#include <gangway/group/detail/collectives/blocks.hpp>
 #include <gangway/group/detail/collectives/shm_collectives.hpp>
 
 namespace gangway::detail::collectives {
 
-/// Each member starts with the one after it, so that they do not all turn to rank 0 at once.
-inline task exchange_blocks(team crew, blocks<const std::byte> outgoing, blocks<std::byte> incoming) {
-  constexpr int most_in_flight = 32;
-  for (int steps = 1; steps < crew.size(); ++steps) {
-    const int to = crew.after(crew.me(), steps);
-    const int from = crew.after(crew.me(), -steps);
-    crew.send(to, outgoing[to]);
-    crew.receive(from, incoming[from]);
-    if (steps % most_in_flight == 0) co_await crew.settled();
+/// Pairwise exchange. Each member starts with its successor, so that they do not all send to rank 0 at once.
+inline task exchange_blocks(collective_context ctx, blocks<const std::byte> outgoing, blocks<std::byte> incoming) {
+  constexpr int max_in_flight = 32;
+  for (int steps = 1; steps < ctx.size(); ++steps) {
+    const int to = ctx.after(ctx.me(), steps);
+    const int from = ctx.after(ctx.me(), -steps);
+    ctx.send(to, outgoing[to]);
+    ctx.receive(from, incoming[from]);
+    if (steps % max_in_flight == 0) co_await ctx.wait_all();
   }
-  crew.copy(outgoing[crew.me()], incoming[crew.me()]);
-  co_await crew.settled();
+  ctx.copy(outgoing[ctx.me()], incoming[ctx.me()]);
+  co_await ctx.wait_all();
 }
 
-inline task all_to_all_by_messages(team crew, arguments given) {
-  return exchange_blocks(crew, cut_up(crew, given.input), cut_up(crew, given.output));
+inline task all_to_all_by_messages(collective_context ctx, call_arguments args) {
+  return exchange_blocks(ctx, as_blocks(ctx, args.input), as_blocks(ctx, args.output));
 }
 
-/// Each member shows all its blocks, and takes its own from each of the others.
-inline task all_to_all_by_notes(team crew, arguments given) {
-  return swap_notes(crew, given.input, [incoming = given.output](const team& met) {
-    const std::size_t size = incoming.size() / met.size();
-    for (int from = 0; from < met.size(); ++from) {
-      copy_bytes(met.place().note_of(from).subspan(met.me() * size, size), incoming.data() + from * size);
+/// Each member publishes all its blocks as its barrier payload, and copies its own block from each of the others.
+inline task all_to_all_shm_small(collective_context ctx, call_arguments args) {
+  return exchange_payloads(ctx, args.input, [incoming = args.output](const collective_context& ctx) {
+    const std::size_t size = incoming.size() / ctx.size();
+    for (int from = 0; from < ctx.size(); ++from) {
+      copy_bytes(ctx.region().payload_of(from).subspan(ctx.me() * size, size), incoming.data() + from * size);
     }
   });
 }
 
-/// Above this, the one copy of a fetched message beats the two of a tray.
-inline constexpr std::size_t longest_block_on_trays = 16 << 10;
+/// Above this size, the single copy of a fetched message is faster than the two copies through a staging buffer.
+inline constexpr std::size_t max_staged_block_size = 16 << 10;
 
-/// The same, for blocks that fit no note. A member's own block does not leave its core.
-inline task all_to_all_on_trays(team crew, arguments given) {
-  const auto outgoing = cut_up(crew, given.input);
-  const auto incoming = cut_up(crew, given.output);
-  const std::size_t tray = crew.place().reserve_trays(1);
-  const auto on_tray = [&](int from, int to) {
-    return crew.place().tray_of(from, tray).subspan(to * outgoing.equal_size, outgoing.equal_size);
+/// Exchanges blocks that are too large for a barrier payload, through the staging buffers. A member copies its own
+/// block directly.
+inline task all_to_all_shm_staged(collective_context ctx, call_arguments args) {
+  const auto outgoing = as_blocks(ctx, args.input);
+  const auto incoming = as_blocks(ctx, args.output);
+  const std::size_t buffer = ctx.region().reserve_buffers(1);
+  const auto staged = [&](int from, int to) {
+    return ctx.region().staging_buffer(from, buffer).subspan(to * outgoing.equal_size, outgoing.equal_size);
   };
-  for (int to = 0; to < crew.size(); ++to) {
-    copy_bytes(outgoing[to], (to == crew.me() ? incoming[to] : on_tray(crew.me(), to)).data());
+  for (int to = 0; to < ctx.size(); ++to) {
+    copy_bytes(outgoing[to], (to == ctx.me() ? incoming[to] : staged(ctx.me(), to)).data());
   }
-  co_await crew.meet(true);
-  for (int from = 0; from < crew.size(); ++from) {
-    if (from != crew.me()) copy_bytes(on_tray(from, crew.me()), incoming[from].data());
+  co_await ctx.barrier(true);
+  for (int from = 0; from < ctx.size(); ++from) {
+    if (from != ctx.me()) copy_bytes(staged(from, ctx.me()), incoming[from].data());
   }
-  crew.leave_commons();
+  ctx.leave_shm();
 }
 
-inline task all_to_all_with_counts(team crew, arguments given) {
-  require_apart(crew, given.input, given.output);
-  const auto outgoing = cut_by_counts(crew, given);
-  const auto sent = crew.scratch_counts(crew.size());
-  const auto coming = crew.scratch_counts(crew.size());
-  std::ranges::copy(given.counts, sent.begin());
-  co_await exchange_blocks(crew, cut_counts(crew, sent).read_only(), cut_counts(crew, coming));
-  co_await exchange_blocks(crew, outgoing, grow_to(crew, given.grown, coming));
+/// The uneven all-to-all: exchanges the counts, and then the data.
+inline task all_to_all_with_counts(collective_context ctx, call_arguments args) {
+  require_no_overlap(ctx, args.input, args.output);
+  const auto outgoing = input_blocks_by_counts(ctx, args);
+  const auto sent = ctx.scratch_counts(ctx.size());
+  const auto coming = ctx.scratch_counts(ctx.size());
+  std::ranges::copy(args.counts, sent.begin());
+  co_await exchange_blocks(ctx, counts_as_blocks(ctx, sent).read_only(), counts_as_blocks(ctx, coming));
+  co_await exchange_blocks(ctx, outgoing, resize_ragged(ctx, args.resizable, coming));
 }
 
 }  // namespace gangway::detail::collectives

@@ -1,65 +1,66 @@
 #pragma once
 
 #include <gangway/group/detail/collectives/allreduce_shm.hpp>
-#include <gangway/group/detail/collectives/arguments.hpp>
+#include <gangway/group/detail/collectives/blocks.hpp>
 #include <gangway/group/detail/collectives/broadcast.hpp>
 #include <gangway/group/detail/collectives/circulant.hpp>
 #include <gangway/group/detail/collectives/reduce.hpp>
 
 namespace gangway::detail::collectives {
 
-/// Recursive doubling: partners swap partial results, and both combine them. Members past the largest power of two
-/// lend their data to one below it, and get the result back.
-inline task allreduce_by_doubling(team crew, bytes data) {
-  const int core = doubling_core(crew);
-  if (crew.me() >= core) {
-    crew.send(crew.me() - core, data);
-    co_await crew.settled();
-    crew.receive(crew.me() - core, data);
-    co_await crew.settled();
+/// Recursive doubling: partners exchange partial results, and both combine them. Each member beyond the largest power
+/// of two first sends its data to a member below it, and at the end gets the result back.
+inline task allreduce_by_doubling(collective_context ctx, bytes data) {
+  const int power_of_two = doubling_size(ctx);
+  if (ctx.me() >= power_of_two) {
+    ctx.send(ctx.me() - power_of_two, data);
+    co_await ctx.wait_all();
+    ctx.receive(ctx.me() - power_of_two, data);
+    co_await ctx.wait_all();
     co_return;
   }
-  const int lender = crew.me() + core;
-  if (lender < crew.size()) {
-    crew.receive_combining(lender, data);
-    co_await crew.settled();
+  const int folded_member = ctx.me() + power_of_two;
+  if (folded_member < ctx.size()) {
+    ctx.receive_combining(folded_member, data);
+    co_await ctx.wait_all();
   }
   bytes ours = data;
-  bytes theirs = crew.scratch(data.size());
-  for (int distance = 1; distance < core; distance *= 2) {
-    const int partner = crew.me() ^ distance;
-    crew.send(partner, ours);
-    crew.receive(partner, theirs);
-    co_await crew.settled();
-    // Both partners must compute the very same thing, or -0 and NaN could tell their results apart.
-    if (partner < crew.me()) std::swap(ours, theirs);
-    crew.combine(ours, theirs);
+  bytes theirs = ctx.scratch(data.size());
+  for (int distance = 1; distance < power_of_two; distance *= 2) {
+    const int partner = ctx.me() ^ distance;
+    ctx.send(partner, ours);
+    ctx.receive(partner, theirs);
+    co_await ctx.wait_all();
+    // Both partners must combine in the same order, or -0 and NaN could make their results differ.
+    if (partner < ctx.me()) std::swap(ours, theirs);
+    ctx.combine(ours, theirs);
   }
-  crew.copy(ours, data);
-  if (lender < crew.size()) crew.send(lender, data);
-  co_await crew.settled();
+  ctx.copy(ours, data);
+  if (folded_member < ctx.size()) ctx.send(folded_member, data);
+  co_await ctx.wait_all();
 }
 
-/// Each block is reduced by one member and copied to the rest.
-inline task allreduce_in_blocks(team crew, bytes data) {
-  co_await reduce_blocks(crew, cut_up(crew, data));
-  co_await spread_blocks(crew, cut_up(crew, data));
+/// Reduce-scatter and then allgather: each block is reduced by one member and copied to the rest.
+inline task allreduce_scatter_allgather(collective_context ctx, bytes data) {
+  co_await reduce_scatter_blocks(ctx, as_blocks(ctx, data));
+  co_await allgather_blocks(ctx, as_blocks(ctx, data));
 }
 
-inline task allreduce_flat(team crew, bytes data) {
-  constexpr std::size_t largest_doubled = 32 << 10;
-  return data.size() <= largest_doubled ? allreduce_by_doubling(crew, data) : allreduce_in_blocks(crew, data);
+inline task allreduce_flat(collective_context ctx, bytes data) {
+  constexpr std::size_t max_doubling_size = 32 << 10;
+  return data.size() <= max_doubling_size ? allreduce_by_doubling(ctx, data) : allreduce_scatter_allgather(ctx, data);
 }
 
-inline task allreduce_in_layers(team crew, bytes data) {
-  const team neighbours = crew.among(crew.group().neighbours);
-  co_await reduce_up_tree(neighbours, data, 0);
-  if (neighbours.me() == 0) co_await allreduce_flat(crew.among(crew.group().leaders), data);
-  co_await broadcast_down_tree(neighbours, data, 0);
+/// Reduces to each host's leader, runs an allreduce among the leaders, and broadcasts within each host.
+inline task allreduce_hierarchical(collective_context ctx, bytes data) {
+  const collective_context same_host = ctx.restricted_to(ctx.group().same_host);
+  co_await reduce_up_tree(same_host, data, 0);
+  if (same_host.me() == 0) co_await allreduce_flat(ctx.restricted_to(ctx.group().leaders), data);
+  co_await broadcast_down_tree(same_host, data, 0);
 }
 
-inline task allreduce_by_messages(team crew, arguments given) {
-  return crew.group().layered() ? allreduce_in_layers(crew, given.output) : allreduce_flat(crew, given.output);
+inline task allreduce_by_messages(collective_context ctx, call_arguments args) {
+  return ctx.group().hierarchical() ? allreduce_hierarchical(ctx, args.output) : allreduce_flat(ctx, args.output);
 }
 
 }  // namespace gangway::detail::collectives

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <gangway/group/detail/collectives/arguments.hpp>
+#include <gangway/group/detail/collectives/blocks.hpp>
 
 namespace gangway::detail::collectives {
 
-/// Dissemination: after the round at distance d, each member has heard from the 2d - 1 before it.
-inline task barrier_by_dissemination(team crew) {
-  for (int distance = 1; distance < crew.size(); distance *= 2) {
-    crew.send(crew.after(crew.me(), distance), {});
-    crew.receive(crew.after(crew.me(), -distance), {});
-    co_await crew.settled();
+/// The dissemination barrier: after the round at distance d, each member has heard from the 2d - 1 members before it.
+inline task barrier_by_dissemination(collective_context ctx) {
+  for (int distance = 1; distance < ctx.size(); distance *= 2) {
+    ctx.send(ctx.after(ctx.me(), distance), {});
+    ctx.receive(ctx.after(ctx.me(), -distance), {});
+    co_await ctx.wait_all();
   }
 }
 

@@ -3,30 +3,30 @@
 #include <algorithm>
 #include <bit>
 
-#include <gangway/group/detail/collectives/arguments.hpp>
+#include <gangway/group/detail/collectives/blocks.hpp>
 
 namespace gangway::detail::collectives {
 
-/// One member's place in a binomial tree. Counted from the root, its parent is its number less the lowest set bit, and
-/// its children are its number plus each lower bit.
+/// One member's position in a binomial tree. With members numbered from the root, a member's parent is its number with
+/// the lowest set bit cleared, and its children are its number plus each lower bit.
 class binomial_tree {
  public:
-  binomial_tree(const team& crew, int root) : crew_{crew}, place_{crew.after(crew.me(), -root)} {}
+  binomial_tree(const collective_context& ctx, int root) : ctx_{ctx}, index_{ctx.after(ctx.me(), -root)} {}
 
-  bool is_root() const { return place_ == 0; }
-  int parent() const { return crew_.after(crew_.me(), -(place_ & -place_)); }
+  bool is_root() const { return index_ == 0; }
+  int parent() const { return ctx_.after(ctx_.me(), -(index_ & -index_)); }
 
   int children() const {
-    const auto room = static_cast<int>(std::bit_width(crew_.size() - place_ - 1U));
-    return is_root() ? room : std::min(room, std::countr_zero(static_cast<unsigned>(place_)));
+    const auto max_children = static_cast<int>(std::bit_width(ctx_.size() - index_ - 1U));
+    return is_root() ? max_children : std::min(max_children, std::countr_zero(static_cast<unsigned>(index_)));
   }
 
-  /// Later children head larger subtrees.
-  int child(int index) const { return crew_.after(crew_.me(), 1 << index); }
+  /// Children with a higher index have larger subtrees.
+  int child(int index) const { return ctx_.after(ctx_.me(), 1 << index); }
 
  private:
-  team crew_;
-  int place_;
+  collective_context ctx_;
+  int index_;
 };
 
 }  // namespace gangway::detail::collectives

@@ -1,44 +1,49 @@
 #pragma once
 
-#include <gangway/group/detail/collectives/arguments.hpp>
 #include <gangway/group/detail/collectives/binomial_tree.hpp>
+#include <gangway/group/detail/collectives/blocks.hpp>
 #include <gangway/group/detail/collectives/circulant.hpp>
 #include <gangway/group/detail/collectives/scatter.hpp>
 
 namespace gangway::detail::collectives {
 
-inline task broadcast_down_tree(team crew, bytes data, int root) {
-  const binomial_tree tree{crew, root};
+inline task broadcast_down_tree(collective_context ctx, bytes data, int root) {
+  const binomial_tree tree{ctx, root};
   if (!tree.is_root()) {
-    crew.receive(tree.parent(), data);
-    co_await crew.settled();
+    ctx.receive(tree.parent(), data);
+    co_await ctx.wait_all();
   }
-  for (int index = tree.children() - 1; index >= 0; --index) crew.send(tree.child(index), data);
-  co_await crew.settled();
+  for (int index = tree.children() - 1; index >= 0; --index) ctx.send(tree.child(index), data);
+  co_await ctx.wait_all();
 }
 
-/// A tree sends the whole message out of the root's network link once for each level. This sends it about twice.
-inline task broadcast_in_blocks(team crew, bytes data, int root) {
-  const auto all = cut_up(crew, data);
-  co_await scatter_blocks(crew, all.read_only(), all[crew.me()], root);
-  co_await spread_blocks(crew, all);
+/// Scatter and then allgather. The root's network link carries the message about twice, rather than once for each level
+/// of a tree.
+inline task broadcast_scatter_allgather(collective_context ctx, bytes data, int root) {
+  const auto all = as_blocks(ctx, data);
+  co_await scatter_blocks(ctx, all.read_only(), all[ctx.me()], root);
+  co_await allgather_blocks(ctx, all);
 }
 
-inline task broadcast_across_hosts(team crew, bytes data, int root) {
-  constexpr std::size_t smallest_block = 64 << 10;
-  const bool in_blocks = crew.size() > 4 && data.size() / crew.size() >= smallest_block;
-  return in_blocks ? broadcast_in_blocks(crew, data, root) : broadcast_down_tree(crew, data, root);
+inline task broadcast_across_hosts(collective_context ctx, bytes data, int root) {
+  constexpr std::size_t min_block_size = 64 << 10;
+  const bool in_blocks = ctx.size() > 4 && data.size() / ctx.size() >= min_block_size;
+  return in_blocks ? broadcast_scatter_allgather(ctx, data, root) : broadcast_down_tree(ctx, data, root);
 }
 
-inline task broadcast_in_layers(team crew, bytes data, int root) {
-  const layout& group = crew.group();
-  const team neighbours = crew.among(group.neighbours);
-  const auto& near = group.neighbours.ranks;
-  const auto root_here = static_cast<int>(std::ranges::find(near, group.everyone.ranks[root]) - near.begin());
-  const bool root_is_here = root_here < neighbours.size();
-  if (root_is_here) co_await broadcast_down_tree(neighbours, data, root_here);
-  if (neighbours.me() == 0) co_await broadcast_across_hosts(crew.among(group.leaders), data, group.leader_of[root]);
-  if (!root_is_here) co_await broadcast_down_tree(neighbours, data, 0);
+/// Broadcasts within the root's host, then among the hosts' leaders, and then within the other hosts.
+inline task broadcast_hierarchical(collective_context ctx, bytes data, int root) {
+  const topology& group = ctx.group();
+  const collective_context same_host = ctx.restricted_to(group.same_host);
+  const auto& local_ranks = group.same_host.ranks;
+  const auto root_here =
+      static_cast<int>(std::ranges::find(local_ranks, group.everyone.ranks[root]) - local_ranks.begin());
+  const bool root_is_here = root_here < same_host.size();
+  if (root_is_here) co_await broadcast_down_tree(same_host, data, root_here);
+  if (same_host.me() == 0) {
+    co_await broadcast_across_hosts(ctx.restricted_to(group.leaders), data, group.leader_of[root]);
+  }
+  if (!root_is_here) co_await broadcast_down_tree(same_host, data, 0);
 }
 
 }  // namespace gangway::detail::collectives

@@ -7,7 +7,7 @@
 
 namespace gangway::detail {
 
-/// Collective. Every member's `text` becomes the root's, whatever its length.
+/// A collective. Every member's `text` becomes the root's, whatever its length.
 inline void broadcast_string(process_group& group, std::string& text, int root) {
   std::array length{text.size()};
   group.broadcast(length, root);

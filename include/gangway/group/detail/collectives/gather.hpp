@@ -1,31 +1,33 @@
 #pragma once
 
-#include <gangway/group/detail/collectives/arguments.hpp>
+#include <gangway/group/detail/collectives/argument_checks.hpp>
+#include <gangway/group/detail/collectives/blocks.hpp>
 
 namespace gangway::detail::collectives {
 
-/// `all` matters on the root alone.
-inline task gather_blocks(team crew, const_bytes own, blocks<std::byte> all, int root) {
-  if (crew.me() == root) {
-    for (int from = 0; from < crew.size(); ++from) {
-      if (from != root) crew.receive(from, all[from]);
+/// Only the root uses `all`.
+inline task gather_blocks(collective_context ctx, const_bytes own, blocks<std::byte> all, int root) {
+  if (ctx.me() == root) {
+    for (int from = 0; from < ctx.size(); ++from) {
+      if (from != root) ctx.receive(from, all[from]);
     }
-    crew.copy(own, all[root]);
+    ctx.copy(own, all[root]);
   } else {
-    crew.send(root, own);
+    ctx.send(root, own);
   }
-  co_await crew.settled();
+  co_await ctx.wait_all();
 }
 
-inline task gather_with_counts(team crew, arguments given) {
-  require_apart(crew, given.input, given.output);
-  const auto counts = crew.scratch_counts(crew.size());
+/// The uneven gather: gathers the counts, and then the data.
+inline task gather_with_counts(collective_context ctx, call_arguments args) {
+  require_no_overlap(ctx, args.input, args.output);
+  const auto counts = ctx.scratch_counts(ctx.size());
   std::ranges::fill(counts, 0);
-  const auto own_count = counts.subspan(crew.me(), 1);
-  own_count[0] = given.input.size() / crew.element_size();
-  co_await gather_blocks(crew, std::as_bytes(own_count), cut_counts(crew, counts), given.rank);
-  if (crew.me() != given.rank) own_count[0] = 0;
-  co_await gather_blocks(crew, given.input, grow_to(crew, given.grown, counts), given.rank);
+  const auto own_count = counts.subspan(ctx.me(), 1);
+  own_count[0] = args.input.size() / ctx.element_size();
+  co_await gather_blocks(ctx, std::as_bytes(own_count), counts_as_blocks(ctx, counts), args.rank);
+  if (ctx.me() != args.rank) own_count[0] = 0;
+  co_await gather_blocks(ctx, args.input, resize_ragged(ctx, args.resizable, counts), args.rank);
 }
 
 }  // namespace gangway::detail::collectives

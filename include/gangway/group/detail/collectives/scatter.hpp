@@ -1,31 +1,33 @@
 #pragma once
 
-#include <gangway/group/detail/collectives/arguments.hpp>
+#include <gangway/group/detail/collectives/argument_checks.hpp>
+#include <gangway/group/detail/collectives/blocks.hpp>
 
 namespace gangway::detail::collectives {
 
-/// `all` matters on the root alone.
-inline task scatter_blocks(team crew, blocks<const std::byte> all, bytes own, int root) {
-  if (crew.me() == root) {
-    for (int to = 0; to < crew.size(); ++to) {
-      if (to != root) crew.send(to, all[to]);
+/// Only the root uses `all`.
+inline task scatter_blocks(collective_context ctx, blocks<const std::byte> all, bytes own, int root) {
+  if (ctx.me() == root) {
+    for (int to = 0; to < ctx.size(); ++to) {
+      if (to != root) ctx.send(to, all[to]);
     }
-    crew.copy(all[root], own);
+    ctx.copy(all[root], own);
   } else {
-    crew.receive(root, own);
+    ctx.receive(root, own);
   }
-  co_await crew.settled();
+  co_await ctx.wait_all();
 }
 
-inline task scatter_with_counts(team crew, arguments given) {
-  const bool is_root = crew.me() == given.rank;
-  if (is_root) require_apart(crew, given.input, given.output);
-  const auto all = is_root ? cut_by_counts(crew, given) : cut_up(crew, const_bytes{});
-  const auto counts = crew.scratch_counts(crew.size());
-  if (is_root) std::ranges::copy(given.counts, counts.begin());
-  const auto own_count = counts.subspan(crew.me(), 1);
-  co_await scatter_blocks(crew, cut_counts(crew, counts).read_only(), std::as_writable_bytes(own_count), given.rank);
-  co_await scatter_blocks(crew, all, resize_result(crew, given.grown, own_count[0]), given.rank);
+/// The uneven scatter: scatters the counts, and then the data.
+inline task scatter_with_counts(collective_context ctx, call_arguments args) {
+  const bool is_root = ctx.me() == args.rank;
+  if (is_root) require_no_overlap(ctx, args.input, args.output);
+  const auto all = is_root ? input_blocks_by_counts(ctx, args) : as_blocks(ctx, const_bytes{});
+  const auto counts = ctx.scratch_counts(ctx.size());
+  if (is_root) std::ranges::copy(args.counts, counts.begin());
+  const auto own_count = counts.subspan(ctx.me(), 1);
+  co_await scatter_blocks(ctx, counts_as_blocks(ctx, counts).read_only(), std::as_writable_bytes(own_count), args.rank);
+  co_await scatter_blocks(ctx, all, resize_result(ctx, args.resizable, own_count[0]), args.rank);
 }
 
 }  // namespace gangway::detail::collectives

@@ -8,37 +8,38 @@
 
 namespace gangway::detail {
 
-/// Numbers each group's collectives, and remembers the last few, to hold what peers say they called against them.
-class call_log {
+/// Numbers each group's collectives and remembers the last few, to detect that a peer made a different call under the
+/// same number.
+class collective_log {
  public:
-  explicit call_log(int rank) : rank_{rank} {}
+  explicit collective_log(int rank) : rank_{rank} {}
 
-  /// Gives a collective its number.
-  void record(envelope& about) {
-    history& group = groups_[about.context];
-    about.tag = group.next++;
-    // Field by field, since one wide load would stall on the narrow stores that have just made it.
-    envelope& kept = group.recent[about.tag % group.recent.size()];
-    kept.context = about.context;
-    kept.tag = about.tag;
-    kept.call = about.call;
+  /// Assigns a collective its sequence number, as the envelope's tag.
+  void record(message_envelope& envelope) {
+    history& group = groups_[envelope.context];
+    envelope.tag = group.next++;
+    // Copy field by field: one wide load would stall on the narrow stores that have just written the envelope.
+    message_envelope& kept = group.recent[envelope.tag % group.recent.size()];
+    kept.context = envelope.context;
+    kept.tag = envelope.tag;
+    kept.signature = envelope.signature;
   }
 
   void forget(std::uint32_t context) { groups_.erase(context); }
 
-  /// Throws if this member has made the same-numbered call differently.
-  void check(int peer, const envelope& theirs) const {
-    if (!theirs.call.collective()) return;
+  /// Throws if this member's collective with the same number differs from the peer's.
+  void check(int peer, const message_envelope& theirs) const {
+    if (!theirs.signature.collective()) return;
     const auto group = groups_.find(theirs.context);
     if (group == groups_.end()) return;
-    const envelope& ours = group->second.recent[theirs.tag % group->second.recent.size()];
+    const message_envelope& ours = group->second.recent[theirs.tag % group->second.recent.size()];
     if (ours.matches(theirs)) compare(ours, peer, theirs);
   }
 
-  void compare(const envelope& ours, int peer, const envelope& theirs) const {
-    if (ours.call == theirs.call) return;
-    const std::string our_call = describe(ours.call);
-    const std::string their_call = describe(theirs.call);
+  void compare(const message_envelope& ours, int peer, const message_envelope& theirs) const {
+    if (ours.signature == theirs.signature) return;
+    const std::string our_call = describe(ours.signature);
+    const std::string their_call = describe(theirs.signature);
     throw error{errc::mismatch,
                 fmt::format("members disagree on collective {}: rank {} called {}, but rank {} called {}", ours.tag,
                             rank_, our_call, peer, our_call == their_call ? "it with other counts" : their_call),
@@ -48,7 +49,7 @@ class call_log {
  private:
   struct history {
     std::uint32_t next = 0;
-    std::array<envelope, 64> recent{};
+    std::array<message_envelope, 64> recent{};
   };
 
   int rank_;

@@ -7,80 +7,82 @@
 #include <vector>
 
 #include <gangway/core/detail/serialize/wire.hpp>
-#include <gangway/group/detail/p2p/peer.hpp>
+#include <gangway/group/detail/p2p/peer_table.hpp>
 
 namespace gangway::detail {
 
-/// Why a group broke, and which member found out.
+/// The body of a revocation frame: why the group failed, and which member detected it.
 struct revocation_notice {
   error cause;
-  int witness;
+  int reporter_rank;
 
   std::string encode() const {
     const auto message = std::string_view{cause.what()}.substr(0, 8192);
-    return wire_writer{}.put(witness).put(cause.code()).put(cause.rank().value_or(-1)).put(message).bytes();
+    return wire_writer{}.put(reporter_rank).put(cause.code()).put(cause.rank().value_or(-1)).put(message).bytes();
   }
 
   static revocation_notice decode(const_bytes body) {
     wire_reader in{text_of(body)};
-    const auto witness = in.take<int>();
+    const auto reporter_rank = in.take<int>();
     const auto code = in.take<errc>();
     const auto rank = in.take<int>();
-    return {{code, std::string{in.take_text()}, rank < 0 ? std::nullopt : std::optional{rank}}, witness};
+    return {{code, std::string{in.take_text()}, rank < 0 ? std::nullopt : std::optional{rank}}, reporter_rank};
   }
 };
 
-/// Whether and why a member's stay in its group has ended, and who has yet to be told.
+/// Tracks whether this member has left its group or the group is revoked, and which peers have yet to be told.
 ///
-/// A revocation is passed on to every linked peer, in the stream, so it reaches them before that stream ends. Links to
-/// neighbours in a ring and a tree exist from the start, so it reaches everybody.
-class ending {
+/// A revocation is forwarded to every connected peer within the stream, so it arrives before that stream closes. Each
+/// member is connected to its neighbors in a ring and a tree from the start, so a revocation reaches everybody.
+class revocation_state {
  public:
-  explicit ending(link_table& links) : links_{links} {}
+  explicit revocation_state(peer_table& peers) : peers_{peers} {}
 
-  bool healthy() const { return !failure_ && !noted_; }
-  /// Why no call can be made any more: a revocation, or this member's leaving.
+  bool healthy() const { return !failure_ && !recorded_; }
+  /// Why no more calls can be made: a revocation, or this member's leaving.
   const std::optional<error>& failure() const { return failure_; }
   const std::optional<revocation_notice>& revoked() const { return revoked_; }
 
-  /// Keeps the first cause until `revoke_as_noted`, since the transport or an operation may be in mid-step.
-  [[gnu::noinline]] void note(const revocation_notice& notice) {
-    if (healthy()) noted_ = notice;
+  /// Records the first cause. The revocation itself is deferred to `revoke_with_recorded_cause`, because the transport
+  /// or an operation may be in the middle of a step.
+  [[gnu::noinline]] void record_cause(const revocation_notice& notice) {
+    if (healthy()) recorded_ = notice;
   }
-  [[gnu::noinline]] void note(const error& cause) { note({cause, links_.rank()}); }
-  bool has_note() const { return noted_.has_value(); }
+  [[gnu::noinline]] void record_cause(const error& cause) { record_cause({cause, peers_.rank()}); }
+  bool has_cause() const { return recorded_.has_value(); }
 
-  /// Notes whatever `step` throws.
+  /// Runs `step`, and records any exception as the cause.
   template <class Step>
   void guard(Step&& step) {
     try {
       step();
     } catch (...) {
-      note_exception();
+      record_exception();
     }
   }
 
-  void revoke_as_noted() {
-    revoked_ = std::exchange(noted_, std::nullopt);
+  void revoke_with_recorded_cause() {
+    revoked_ = std::exchange(recorded_, std::nullopt);
     failure_ = revoked_->cause;
   }
   void leave() { failure_.emplace(errc::revoked, "this member has left the group"); }
 
-  [[gnu::noinline]] void say_last_word(link& to) const {
-    if (!revoked_) return to.out.post({.kind = frame_kind::leave});
-    to.out.post({.kind = frame_kind::revocation}, bytes_of(revoked_->encode()));
+  /// Queues the close frame: a revocation if the group is revoked, and otherwise a leave.
+  [[gnu::noinline]] void send_close(peer_state& to) const {
+    if (!revoked_) return to.out.enqueue({.kind = frame_kind::leave});
+    to.out.enqueue({.kind = frame_kind::revocation}, bytes_of(revoked_->encode()));
   }
 
-  /// Whether the last word has been handed to the transport, for all who could need it.
-  bool told_everyone() const {
-    return std::ranges::all_of(links_.all(),
-                               [&](const link* peer) { return !owed_notice(*peer) || peer->out.empty(); });
+  /// Whether the close frame has been passed to the transport for every peer that may need it.
+  bool all_notified() const {
+    return std::ranges::all_of(peers_.all(),
+                               [&](const peer_state* peer) { return !needs_close_frame(*peer) || peer->out.empty(); });
   }
 
-  /// Whether the streams can close with nobody mistaking that for a death, or losing bytes to a reset.
-  bool parted_from_everyone() const {
-    return std::ranges::none_of(links_.all(), [&](const link* peer) {
-      return owed_notice(*peer) && (!peer->parted || (revoked_ && !peer->out.empty()));
+  /// Whether the streams can close without a peer mistaking that for a crash, or losing bytes to a connection reset.
+  bool can_close() const {
+    return std::ranges::none_of(peers_.all(), [&](const peer_state* peer) {
+      return needs_close_frame(*peer) && (!peer->left || (revoked_ && !peer->out.empty()));
     });
   }
 
@@ -89,7 +91,7 @@ class ending {
   }
   void remove_listeners(std::uint32_t context) { listeners_.erase(context); }
 
-  /// After a revocation, makes each listener's call due, once.
+  /// After a revocation, queues each listener's callback in `due`, once.
   void notify_listeners(std::vector<std::function<void()>>& due) {
     if (!revoked_) return;
     for (auto& listener : std::exchange(listeners_, {})) {
@@ -98,27 +100,29 @@ class ending {
   }
 
  private:
-  [[gnu::noinline]] void note_exception() {
-    const int rank = links_.rank();
+  [[gnu::noinline]] void record_exception() {
+    const int rank = peers_.rank();
     try {
       throw;
     } catch (const error& cause) {
-      note(cause);
+      record_cause(cause);
     } catch (const std::exception& cause) {
-      note(error{errc::job_failed, fmt::format("rank {} failed in a call: {}", rank, cause.what()), rank});
+      record_cause(
+          error{errc::job_failed, fmt::format("a call on rank {} threw an exception: {}", rank, cause.what()), rank});
     } catch (...) {
-      note(error{errc::job_failed, fmt::format("rank {}'s reduction threw", rank), rank});
+      record_cause(
+          error{errc::job_failed, fmt::format("rank {}'s reduction threw an exception of unknown type", rank), rank});
     }
   }
 
-  bool owed_notice(const link& peer) const {
+  bool needs_close_frame(const peer_state& peer) const {
     if (!revoked_) return peer.reachable();
-    const bool culprit = failure_->code() == errc::peer_lost && failure_->rank() == peer.peer;
+    const bool culprit = failure_->code() == errc::peer_lost && failure_->rank() == peer.rank;
     return peer.reachable() && peer.heard && !culprit;
   }
 
-  link_table& links_;
-  std::optional<revocation_notice> noted_, revoked_;
+  peer_table& peers_;
+  std::optional<revocation_notice> recorded_, revoked_;
   std::optional<error> failure_;
   std::multimap<std::uint32_t, std::function<void(const error&)>> listeners_;
 };

@@ -8,26 +8,26 @@
 #include <fmt/ranges.h>
 
 #include <gangway/core/detail/serialize/wire.hpp>
-#include <gangway/group/detail/p2p/peer.hpp>
+#include <gangway/group/detail/p2p/peer_table.hpp>
 #include <gangway/group/detail/shm/shared_region.hpp>
 
 namespace gangway::detail {
 
 /// What one member is waiting for.
 struct wait_report {
-  /// Empty if it is in no call.
+  /// The call that it is in. Empty if there is none.
   std::string call;
   std::vector<int> awaited;
 
-  static wait_report of(const operation& waiting, const link_table& links) {
-    const envelope& about = waiting.about;
-    wait_report made{describe(about.call)};
-    if (!about.call.collective()) made.call += fmt::format(" with tag {}", static_cast<int>(about.tag));
-    if (waiting.place != nullptr) made.awaited = waiting.place->absent();
-    for (const link* each : links.all()) {
+  static wait_report of(const operation& waiting, const peer_table& peers) {
+    const message_envelope& envelope = waiting.envelope;
+    wait_report made{describe(envelope.signature)};
+    if (!envelope.signature.collective()) made.call += fmt::format(" with tag {}", static_cast<int>(envelope.tag));
+    if (waiting.region != nullptr) made.awaited = waiting.region->absent();
+    for (const peer_state* each : peers.all()) {
       bool needed = false;
       each->for_each_dependent([&](const operation& dependent) { needed |= &dependent == &waiting; });
-      if (needed) made.awaited.push_back(each->peer);
+      if (needed) made.awaited.push_back(each->rank);
     }
     std::ranges::sort(made.awaited);
     return made;
@@ -36,7 +36,7 @@ struct wait_report {
   std::string encode() const {
     wire_writer out;
     out.put(call);
-    for (const int rank : std::span{awaited}.first(std::min(awaited.size(), most_sent))) out.put(rank);
+    for (const int rank : std::span{awaited}.first(std::min(awaited.size(), max_ranks_sent))) out.put(rank);
     return out.bytes();
   }
 
@@ -45,113 +45,120 @@ struct wait_report {
     wait_report made{std::string{in.take_text()}};
     while (!in.empty()) {
       made.awaited.push_back(in.take<int>());
-      if (made.awaited.back() < 0 || made.awaited.back() >= group_size) fail(errc::protocol, "a report on no rank");
+      if (made.awaited.back() < 0 || made.awaited.back() >= group_size) {
+        fail(errc::protocol, "protocol error: a wait report names rank {} in a group of {}", made.awaited.back(),
+             group_size);
+      }
     }
     return made;
   }
 
   std::string awaited_text() const {
     if (awaited.empty()) return "anyone";
-    const auto named = std::span{awaited}.first(std::min(awaited.size(), most_named));
+    const auto named = std::span{awaited}.first(std::min(awaited.size(), max_ranks_named));
     return fmt::format("rank{} {}{}", awaited.size() > 1 ? "s" : "", fmt::join(named, ", "),
                        named.size() < awaited.size() ? fmt::format(" and {} more", awaited.size() - named.size()) : "");
   }
 
-  static constexpr std::size_t most_sent = 4096;
-  static constexpr std::size_t most_named = 8;
+  static constexpr std::size_t max_ranks_sent = 4096;
+  static constexpr std::size_t max_ranks_named = 8;
 };
 
-/// Finds out why a call has passed its deadline. The rank that it waits for is often waiting too, so this asks each in
-/// turn what it waits for, until it comes to one that is in no call (slow) or does not answer (frozen).
-class inquiry {
+/// Finds out why a call has timed out. The rank that the call waits for is often waiting too, so this follows the
+/// chain: it asks each rank what it waits for, until it reaches one that is in no call (slow) or does not reply
+/// (frozen).
+class timeout_diagnosis {
  public:
-  /// How long a live member may take to answer.
-  static duration time_to_answer(duration heartbeat_timeout) {
+  /// How long a live member may take to reply.
+  static duration reply_timeout(duration heartbeat_timeout) {
     return std::clamp<duration>(heartbeat_timeout / 20, std::chrono::milliseconds{500}, std::chrono::seconds{5});
   }
 
-  inquiry(link_table& links, const operation& overdue, std::uint64_t number, duration timeout)
-      : links_{links}, overdue_{overdue}, number_{number}, timeout_{timeout}, ours_{wait_report::of(overdue, links)} {
-    ask(ours_.awaited);
+  timeout_diagnosis(peer_table& peers, const operation& overdue, std::uint64_t number, duration timeout)
+      : peers_{peers}, overdue_{overdue}, number_{number}, timeout_{timeout}, ours_{wait_report::of(overdue, peers)} {
+    query_peers(ours_.awaited);
   }
 
   const operation& subject() const { return overdue_; }
   clock::time_point expiry() const { return expiry_; }
   bool concluded(clock::time_point now) const { return unanswered_ == 0 || now >= expiry_; }
 
-  void take_report(int peer, const frame& head, const_bytes body) {
-    const auto asked = witnesses_.find(peer);
-    if (head.value != number_ || asked == witnesses_.end() || asked->second.state != standing::silent) return;
-    asked->second.report = wait_report::decode(body, links_.size());
-    asked->second.state = asked->second.report.call.empty() ? standing::slow : standing::waiting;
+  void on_reply(int peer, const frame& head, const_bytes body) {
+    const auto asked = replies_.find(peer);
+    if (head.value != number_ || asked == replies_.end() || asked->second.state != peer_status::no_reply) return;
+    asked->second.report = wait_report::decode(body, peers_.size());
+    asked->second.state = asked->second.report.call.empty() ? peer_status::slow : peer_status::waiting;
     --unanswered_;
-    ask(asked->second.report.awaited);
+    query_peers(asked->second.report.awaited);
   }
 
-  error verdict() const {
-    std::vector<std::pair<standing, int>> worst_first;
-    worst_first.reserve(witnesses_.size());
-    for (const auto& [rank, each] : witnesses_) worst_first.emplace_back(each.state, rank);
+  error to_error() const {
+    std::vector<std::pair<peer_status, int>> worst_first;
+    worst_first.reserve(replies_.size());
+    for (const auto& [rank, each] : replies_) worst_first.emplace_back(each.state, rank);
     std::ranges::sort(worst_first);
-    worst_first.resize(std::min(worst_first.size(), wait_report::most_named));
+    worst_first.resize(std::min(worst_first.size(), wait_report::max_ranks_named));
 
-    std::string text = fmt::format("rank {}'s {} timed out after {:.3g} s waiting for {}", links_.rank(), ours_.call,
+    std::string text = fmt::format("rank {}'s {} timed out after {:.3g} s waiting for {}", peers_.rank(), ours_.call,
                                    in_seconds(overdue_.timeout), ours_.awaited_text());
-    for (const auto& [state, rank] : worst_first) text += fmt::format("; {}", finding(rank));
+    for (const auto& [state, rank] : worst_first) text += fmt::format("; {}", describe_peer(rank));
     if (worst_first.empty()) return {errc::timed_out, text};
     const auto [state, rank] = worst_first.front();
-    if (state == standing::waiting) return {errc::timed_out, text};
-    return {state == standing::silent ? errc::peer_lost : errc::timed_out, text, rank};
+    if (state == peer_status::waiting) return {errc::timed_out, text};
+    return {state == peer_status::no_reply ? errc::peer_lost : errc::timed_out, text, rank};
   }
 
-  /// A heartbeat for `peer`. It names a collective that waits for the peer, which can then check it against its own.
-  static frame beat_for(const link& peer, frame_kind kind = frame_kind::heartbeat) {
-    frame beat{.kind = kind};
+  /// A heartbeat for `peer`. It carries the envelope of a collective that waits for the peer, so that the peer can
+  /// detect a mismatch.
+  static frame heartbeat_for(const peer_state& peer, frame_kind kind = frame_kind::heartbeat) {
+    frame heartbeat{.kind = kind};
     peer.for_each_dependent([&](const operation& waiting) {
-      if (!beat.about.call.collective() && waiting.about.call.collective()) beat.about = waiting.about;
+      if (!heartbeat.envelope.signature.collective() && waiting.envelope.signature.collective()) {
+        heartbeat.envelope = waiting.envelope;
+      }
     });
-    return beat;
+    return heartbeat;
   }
 
  private:
-  enum class standing { silent, absent, slow, waiting };
+  enum class peer_status { no_reply, not_joined, slow, waiting };
 
-  struct witness {
-    standing state = standing::silent;
+  struct peer_reply {
+    peer_status state = peer_status::no_reply;
     wait_report report;
   };
 
-  void ask(const std::vector<int>& ranks) {
+  void query_peers(const std::vector<int>& ranks) {
     for (const int rank : ranks) {
-      if (rank == links_.rank() || !witnesses_.try_emplace(rank).second) continue;
-      link& peer = links_.open(rank);
+      if (rank == peers_.rank() || !replies_.try_emplace(rank).second) continue;
+      peer_state& peer = peers_.open(rank);
       if (!peer.opened) {
-        witnesses_[rank].state = standing::absent;
+        replies_[rank].state = peer_status::not_joined;
         continue;
       }
-      frame question = beat_for(peer, frame_kind::inquiry);
-      question.value = number_;
-      peer.out.post(question);
+      frame query = heartbeat_for(peer, frame_kind::wait_query);
+      query.value = number_;
+      peer.out.enqueue(query);
       ++unanswered_;
       expiry_ = clock::now() + timeout_;
     }
   }
 
-  std::string finding(int rank) const {
-    const auto& [state, report] = witnesses_.at(rank);
-    const std::string name = links_.name_of(rank);
-    if (state == standing::silent) return name + " does not answer, so it is frozen or cut off";
-    if (state == standing::absent) return name + " has not joined";
-    if (state == standing::slow) return name + " is alive but slow: it has not made the call";
+  std::string describe_peer(int rank) const {
+    const auto& [state, report] = replies_.at(rank);
+    const std::string name = peers_.name_of(rank);
+    if (state == peer_status::no_reply) return name + " does not answer, so it is frozen or unreachable";
+    if (state == peer_status::not_joined) return name + " has not joined";
+    if (state == peer_status::slow) return name + " is alive but slow: it has not made the call";
     return fmt::format("rank {} waits in {} for {}", rank, report.call, report.awaited_text());
   }
 
-  link_table& links_;
+  peer_table& peers_;
   const operation& overdue_;
   std::uint64_t number_;
   duration timeout_;
   wait_report ours_;
-  std::map<int, witness> witnesses_;
+  std::map<int, peer_reply> replies_;
   std::size_t unanswered_ = 0;
   clock::time_point expiry_ = clock::now();
 };

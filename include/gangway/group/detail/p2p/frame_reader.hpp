@@ -8,11 +8,12 @@
 
 namespace gangway::detail {
 
-/// Cuts one peer's stream into frames. Pieces are handed on as they come, and all other frames whole.
+/// Splits the stream from one peer into frames. The body of a data frame is passed on in parts as it arrives; all other
+/// frames are passed on whole.
 class frame_reader {
  public:
-  template <class OnFrame, class OnPiece>
-  void feed(const_bytes input, OnFrame&& on_frame, OnPiece&& on_piece) {
+  template <class OnFrame, class OnData>
+  void feed(const_bytes input, OnFrame&& on_frame, OnData&& on_data) {
     while (!input.empty()) {
       if (head_filled_ < sizeof head_ && !read_head(input)) return;
       const auto part = input.first(std::min(input.size(), body_left_));
@@ -20,8 +21,8 @@ class frame_reader {
       body_left_ -= part.size();
       if (body_left_ == 0) head_filled_ = 0;
 
-      if (head_.kind == frame_kind::piece) {
-        on_piece(head_.value, part);
+      if (head_.kind == frame_kind::data) {
+        on_data(head_.value, part);
       } else if (part.size() == head_.length) {
         on_frame(head_, part);
       } else {
@@ -33,9 +34,9 @@ class frame_reader {
     }
   }
 
-  /// How many of the next bytes belong to a piece, and of which offer.
-  std::size_t piece_left() const { return head_.kind == frame_kind::piece ? body_left_ : 0; }
-  std::uint64_t piece_offer() const { return head_.value; }
+  /// How many of the next bytes belong to a data frame, and to which transfer.
+  std::size_t data_left() const { return head_.kind == frame_kind::data ? body_left_ : 0; }
+  std::uint64_t data_transfer() const { return head_.value; }
 
  private:
   bool read_head(const_bytes& input) {
@@ -44,9 +45,9 @@ class frame_reader {
     input = input.subspan(part.size());
     head_filled_ += part.size();
     if (head_filled_ < sizeof head_) return false;
-    const std::size_t limit = head_.kind == frame_kind::piece ? piece_size : eager_limit;
-    if (head_.kind > frame_kind::farewell || head_.length > limit) {
-      fail(errc::protocol, "a frame of kind {} and {} bytes", static_cast<int>(head_.kind), head_.length);
+    const std::size_t limit = head_.kind == frame_kind::data ? max_data_size : eager_limit;
+    if (head_.kind > frame_kind::leave_ack || head_.length > limit) {
+      fail(errc::protocol, "invalid frame header (kind {}, length {})", static_cast<int>(head_.kind), head_.length);
     }
     body_left_ = head_.length;
     return true;

@@ -6,49 +6,49 @@
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/group/detail/failure/collective_log.hpp>
 #include <gangway/group/detail/failure/failure_detector.hpp>
-#include <gangway/group/detail/p2p/peer.hpp>
+#include <gangway/group/detail/p2p/peer_table.hpp>
 #include <gangway/group/detail/p2p/rendezvous.hpp>
 #include <gangway/group/detail/shm/shared_barrier.hpp>
 
 namespace gangway::detail {
 
-/// Matches messages with receives, in the order in which each were made. Whatever is wrong, it throws.
-class exchange {
+/// Sends messages, and matches incoming ones with posted receives, in order. Every problem is thrown as an `error`.
+class matcher {
  public:
-  exchange(transport_interface& transport, link_table& links, agenda& ready, watch& peers)
-      : links_{links},
+  matcher(transport_interface& transport, peer_table& peers, ready_queue& ready, failure_detector& detector)
+      : peers_{peers},
         ready_{ready},
-        watch_{peers},
-        calls_{links.rank()},
-        large_{transport, links, ready},
-        meetings_{links, ready, calls_},
+        detector_{detector},
+        calls_{peers.rank()},
+        rendezvous_{transport, peers, ready},
+        barrier_{peers, ready, calls_},
         shares_memory_{transport.shares_memory()} {}
 
-  call_log& calls() { return calls_; }
-  transfers& large() { return large_; }
-  meetings& in_memory() { return meetings_; }
+  collective_log& calls() { return calls_; }
+  rendezvous_protocol& rendezvous() { return rendezvous_; }
+  shared_barrier& barrier() { return barrier_; }
   bool shares_memory() const { return shares_memory_; }
 
-  /// Numbers a collective that is starting, and checks it against what peers have already sent under that number.
+  /// Numbers a collective that is starting, and checks it against any messages that peers have already sent for it.
   void begin_collective(operation& starting) {
-    calls_.record(starting.about);
-    if (early_collectives_ == 0) return;
-    for (link* from : links_.all()) {
-      if (from->early_collectives.empty()) continue;
-      const envelope& theirs = from->early_collectives.front().head.about;
-      if (theirs.matches(starting.about)) calls_.compare(starting.about, from->peer, theirs);
+    calls_.record(starting.envelope);
+    if (unexpected_collectives_ == 0) return;
+    for (peer_state* from : peers_.all()) {
+      if (from->unexpected_collectives.empty()) continue;
+      const message_envelope& theirs = from->unexpected_collectives.front().head.envelope;
+      if (theirs.matches(starting.envelope)) calls_.compare(starting.envelope, from->rank, theirs);
     }
   }
 
   void send(operation& owner, int peer, const_bytes message) {
-    link& to = links_.open(peer);
-    if (to.parted) throw links_.left_early(peer, owner);
-    const frame head{.kind = frame_kind::message, .value = message.size(), .about = owner.about};
-    if (peer == links_.rank()) return arrive(to, head, message);
-    if (large_.takes(peer, message.size())) return large_.offer(to, message, owner);
+    peer_state& to = peers_.open(peer);
+    if (to.left) throw peers_.peer_left_error(peer, owner);
+    const frame head{.kind = frame_kind::eager, .value = message.size(), .envelope = owner.envelope};
+    if (peer == peers_.rank()) return arrive(to, head, message);
+    if (rendezvous_.applies_to(peer, message.size())) return rendezvous_.send_rts(to, message, owner);
     if (!to.out.send(head, message, owner)) ++owner.pending;
-    to.debt += sizeof head + message.size();
-    if (to.debt > small_message_window + credit_lump) {
+    to.unacked_bytes += sizeof head + message.size();
+    if (to.unacked_bytes > eager_window + credit_batch) {
       ++owner.pending;
       to.throttled.push_back(&owner);
     }
@@ -56,148 +56,152 @@ class exchange {
 
   void receive(operation& owner, int peer, bytes into, bool combining = false) {
     ++owner.pending;
-    landing receive{.owner = &owner, .into = into, .combining = combining, .turn = next_turn_++};
-    link* const from = peer == anyone ? first_sender(owner.about) : &links_.open(peer);
+    posted_receive receive{.owner = &owner, .into = into, .combining = combining, .sequence = next_sequence_++};
+    peer_state* const from = peer == anyone ? first_sender(owner.envelope) : &peers_.open(peer);
     if (from == nullptr) return posted_for_anyone_.push_back(std::move(receive));
 
-    auto& queue = from->early(owner.about);
-    const auto found = find_early(queue, owner.about);
-    if (from->parted && (found == queue.end() || found->head.kind == frame_kind::offer)) {
-      throw links_.left_early(from->peer, owner);
+    auto& queue = from->unexpected_queue(owner.envelope);
+    const auto found = find_unexpected(queue, owner.envelope);
+    if (from->left && (found == queue.end() || found->head.kind == frame_kind::rts)) {
+      throw peers_.peer_left_error(from->rank, owner);
     }
     if (found == queue.end()) return from->posted.push_back(std::move(receive));
-    const early_arrival arrival = queue.take(found);
-    early_collectives_ -= owner.about.call.collective() ? 1 : 0;
-    land(*from, arrival.head, arrival.body, std::move(receive));
+    const unexpected_message arrival = queue.take(found);
+    unexpected_collectives_ -= owner.envelope.signature.collective() ? 1 : 0;
+    complete_match(*from, arrival.head, arrival.body, std::move(receive));
   }
 
-  /// A message or an offer has come.
-  void arrive(link& from, const frame& head, const_bytes body) {
-    const auto fits = [&](const landing& receive) { return receive.owner->about.matches(head.about); };
+  /// Handles an incoming eager message or RTS: completes a posted receive, or queues it as unexpected.
+  void arrive(peer_state& from, const frame& head, const_bytes body) {
+    const auto fits = [&](const posted_receive& receive) { return receive.owner->envelope.matches(head.envelope); };
     auto* queue = &from.posted;
     auto found = std::ranges::find_if(*queue, fits);
-    if (const auto open = std::ranges::find_if(posted_for_anyone_, fits);
-        open != posted_for_anyone_.end() && (found == queue->end() || open->turn < found->turn)) {
+    if (const auto wildcard = std::ranges::find_if(posted_for_anyone_, fits);
+        wildcard != posted_for_anyone_.end() && (found == queue->end() || wildcard->sequence < found->sequence)) {
       queue = &posted_for_anyone_;
-      found = open;
+      found = wildcard;
     }
-    if (found != queue->end()) return land(from, head, body, queue->take(found));
-    calls_.check(from.peer, head.about);
-    early_collectives_ += head.about.call.collective() ? 1 : 0;
-    from.early(head.about).push_back({head, {body.begin(), body.end()}, next_turn_++});
+    if (found != queue->end()) return complete_match(from, head, body, queue->take(found));
+    calls_.check(from.rank, head.envelope);
+    unexpected_collectives_ += head.envelope.signature.collective() ? 1 : 0;
+    from.unexpected_queue(head.envelope).push_back({head, {body.begin(), body.end()}, next_sequence_++});
   }
 
-  void take_credit(link& from, std::size_t amount) {
-    from.debt -= std::min(amount, from.debt);
-    if (from.debt > small_message_window + credit_lump) return;
-    for (operation* sender : std::exchange(from.throttled, {})) ready_.settle(*sender);
+  void on_credit(peer_state& from, std::size_t amount) {
+    from.unacked_bytes -= std::min(amount, from.unacked_bytes);
+    if (from.unacked_bytes > eager_window + credit_batch) return;
+    for (operation* sender : std::exchange(from.throttled, {})) ready_.complete_one(*sender);
   }
 
-  /// `from` has left in good order, which is fine unless something here still needs it.
-  void see_off(link& from) {
-    take_credit(from, from.debt);
-    from.for_each_dependent([&](const operation& waiting) { throw links_.left_early(from.peer, waiting); });
+  /// `from` has left the group cleanly. That is an error only if an operation here still needs it.
+  void on_peer_left(peer_state& from) {
+    on_credit(from, from.unacked_bytes);
+    from.for_each_dependent([&](const operation& waiting) { throw peers_.peer_left_error(from.rank, waiting); });
   }
 
-  /// All others have left, which is fine unless somebody here waits for a message from any of them.
-  void see_off_everyone() const {
-    for (const landing& receive : posted_for_anyone_) {
+  /// All peers have left. That is an error only if a thread here waits for a message from `anyone`.
+  void on_all_peers_left() const {
+    for (const posted_receive& receive : posted_for_anyone_) {
       if (!receive.owner->has_waiter) continue;
-      fail(errc::peer_lost, "all others have left the group, but rank {} needs one for {}", links_.rank(),
-           describe(receive.owner->about.call));
+      fail(errc::peer_lost, "all others have left the group, but rank {} still waits for a message from anyone in {}",
+           peers_.rank(), describe(receive.owner->envelope.signature));
     }
   }
 
-  void show_life() { watch_.show_life(ready_); }
+  void send_heartbeats() { detector_.send_heartbeats(ready_); }
 
-  /// Takes back a receive that no message has matched yet, and says whether it could.
+  /// Cancels a receive that no message has matched yet. Returns whether it could.
   bool cancel(const operation& owner) {
-    const auto take_from = [&](fifo<landing>& receives) {
-      auto* const found = std::ranges::find(receives, &owner, &landing::owner);
+    const auto take_from = [&](fifo<posted_receive>& receives) {
+      auto* const found = std::ranges::find(receives, &owner, &posted_receive::owner);
       if (found == receives.end()) return false;
       receives.take(found);
       return true;
     };
     return take_from(posted_for_anyone_) ||
-           std::ranges::any_of(links_.all(), [&](link* from) { return take_from(from->posted); });
+           std::ranges::any_of(peers_.all(), [&](peer_state* from) { return take_from(from->posted); });
   }
 
-  /// Forgets every operation, and every buffer of theirs.
+  /// Drops all references to operations and their buffers.
   void abandon() {
-    large_.abandon();
-    meetings_.abandon();
+    rendezvous_.abandon();
+    barrier_.abandon();
     posted_for_anyone_.clear();
-    for (link* each : links_.all()) {
+    for (peer_state* each : peers_.all()) {
       each->posted.clear();
       each->throttled.clear();
-      each->early_messages.clear();
-      each->early_collectives.clear();
+      each->unexpected_messages.clear();
+      each->unexpected_collectives.clear();
       each->out.release_borrowed();
     }
   }
 
  private:
-  static fifo<early_arrival>::iterator find_early(fifo<early_arrival>& queue, const envelope& about) {
-    return std::ranges::find_if(queue, [&](const early_arrival& early) { return early.head.about.matches(about); });
+  static fifo<unexpected_message>::iterator find_unexpected(fifo<unexpected_message>& queue,
+                                                            const message_envelope& envelope) {
+    return std::ranges::find_if(queue,
+                                [&](const unexpected_message& each) { return each.head.envelope.matches(envelope); });
   }
 
-  link* first_sender(const envelope& about) {
-    link* first = nullptr;
-    std::uint64_t earliest = next_turn_;
-    for (link* from : links_.all()) {
-      const auto found = find_early(from->early_messages, about);
-      if (found == from->early_messages.end() || found->turn > earliest) continue;
+  peer_state* first_sender(const message_envelope& envelope) {
+    peer_state* first = nullptr;
+    std::uint64_t earliest = next_sequence_;
+    for (peer_state* from : peers_.all()) {
+      const auto found = find_unexpected(from->unexpected_messages, envelope);
+      if (found == from->unexpected_messages.end() || found->sequence > earliest) continue;
       first = from;
-      earliest = found->turn;
+      earliest = found->sequence;
     }
     return first;
   }
 
-  void land(link& from, const frame& head, const_bytes body, landing receive) {
-    const std::size_t size = head.kind == frame_kind::offer ? head.value : body.size();
-    check_fit(from, head.about, size, receive);
+  void complete_match(peer_state& from, const frame& head, const_bytes body, posted_receive receive) {
+    const std::size_t size = head.kind == frame_kind::rts ? head.value : body.size();
+    check_fit(from, head.envelope, size, receive);
     receive.into = receive.into.first(size);
-    if (head.kind == frame_kind::offer) {
-      receive.terms = wire_reader{text_of(body)}.take<offer_terms>();
-      return large_.accept(from, std::move(receive));
+    if (head.kind == frame_kind::rts) {
+      receive.rts = wire_reader{text_of(body)}.take<rts_body>();
+      return rendezvous_.accept(from, std::move(receive));
     }
-    receive.absorb(body);
-    ready_.settle(*receive.owner);
+    receive.write_next(body);
+    ready_.complete_one(*receive.owner);
     from.credit_due += sizeof head + size;
-    if (from.credit_due > credit_lump && from.reachable() && !from.parted) {
-      from.out.post({.kind = frame_kind::credit, .value = std::exchange(from.credit_due, 0)});
+    if (from.credit_due > credit_batch && from.reachable() && !from.left) {
+      from.out.enqueue({.kind = frame_kind::credit, .value = std::exchange(from.credit_due, 0)});
     }
   }
 
-  void check_fit(const link& from, const envelope& theirs, std::size_t size, const landing& receive) const {
+  void check_fit(const peer_state& from, const message_envelope& theirs, std::size_t size,
+                 const posted_receive& receive) const {
     operation& owner = *receive.owner;
-    const call_signature& ours = owner.about.call;
+    const call_signature& ours = owner.envelope.signature;
     bool fits = size == receive.into.size();
     if (ours.collective()) {
-      calls_.compare(owner.about, from.peer, theirs);
+      calls_.compare(owner.envelope, from.rank, theirs);
     } else {
-      const bool untyped = ours.element == element_kind::byte || theirs.call.element == element_kind::byte;
-      const bool same_type = ours.element == theirs.call.element && ours.element_size == theirs.call.element_size;
-      owner.result = {theirs.call.root, size / ours.element_size};
+      const bool untyped = ours.element == element_kind::byte || theirs.signature.element == element_kind::byte;
+      const bool same_type =
+          ours.element == theirs.signature.element && ours.element_size == theirs.signature.element_size;
+      owner.result = {theirs.signature.root, size / ours.element_size};
       fits = (untyped || same_type) && size <= receive.into.size() && size % ours.element_size == 0;
     }
     if (fits) return;
     throw error{errc::mismatch,
-                fmt::format("rank {}'s {} sent {} bytes, which do not fit the {} of rank {}'s {}", from.peer,
-                            describe(theirs.call), size, receive.into.size(), links_.rank(), describe(ours)),
-                from.peer};
+                fmt::format("rank {}'s {} sent {} bytes, which do not fit the {} bytes of rank {}'s {}", from.rank,
+                            describe(theirs.signature), size, receive.into.size(), peers_.rank(), describe(ours)),
+                from.rank};
   }
 
-  link_table& links_;
-  agenda& ready_;
-  watch& watch_;
-  call_log calls_;
-  transfers large_;
-  meetings meetings_;
+  peer_table& peers_;
+  ready_queue& ready_;
+  failure_detector& detector_;
+  collective_log calls_;
+  rendezvous_protocol rendezvous_;
+  shared_barrier barrier_;
   bool shares_memory_;
-  fifo<landing> posted_for_anyone_;
-  std::size_t early_collectives_ = 0;
-  std::uint64_t next_turn_ = 0;
+  fifo<posted_receive> posted_for_anyone_;
+  std::size_t unexpected_collectives_ = 0;
+  std::uint64_t next_sequence_ = 0;
 };
 
 }  // namespace gangway::detail

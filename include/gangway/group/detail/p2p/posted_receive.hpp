@@ -7,25 +7,25 @@
 
 namespace gangway::detail {
 
-/// A receive: where a message goes, and how much of it has come.
-struct landing {
+/// A posted receive: its buffer, and how much of the message has arrived.
+struct posted_receive {
   operation* owner = nullptr;
   bytes into;
-  /// Reduce the message into what is there, straight out of the transport's buffer, instead of overwriting it.
+  /// Reduce the message into the buffer, directly from the transport's memory, instead of overwriting the buffer.
   bool combining = false;
-  /// When it was posted, among all receives: the earliest that fits gets the message.
-  std::uint64_t turn = 0;
+  /// Its position in the order of all receives. The earliest matching receive gets a message.
+  std::uint64_t sequence = 0;
 
-  /// The offer that it has accepted, if any.
-  offer_terms terms{};
+  /// The RTS that it has matched, if any.
+  rts_body rts{};
   std::size_t filled = 0;
-  /// The start of an element that the transport cut in two.
+  /// The first bytes of an element that was split between two deliveries.
   std::vector<std::byte> split_element;
 
   bool full() const { return filled == into.size(); }
   bytes room() const { return into.subspan(filled); }
 
-  void absorb(const_bytes part) {
+  void write_next(const_bytes part) {
     if (combining) {
       combine(part);
     } else {
@@ -44,9 +44,9 @@ struct landing {
       combine_whole(split_element);
       part = part.subspan(rest.size());
     }
-    const auto cut = part.last(part.size() % element_size);
-    combine_whole(part.first(part.size() - cut.size()));
-    split_element.assign(cut.begin(), cut.end());
+    const auto partial = part.last(part.size() % element_size);
+    combine_whole(part.first(part.size() - partial.size()));
+    split_element.assign(partial.begin(), partial.end());
   }
 
   void combine_whole(const_bytes elements) {

@@ -4,125 +4,134 @@
 #include <cstdint>
 
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/group/detail/p2p/peer.hpp>
+#include <gangway/group/detail/p2p/peer_table.hpp>
 
 namespace gangway::detail {
 
-/// Moves large messages, from the offer to the last byte, straight from the sender's buffer to the receiver's.
-class transfers {
+/// The rendezvous protocol (RTS, CTS, data, FIN), which moves a large message from the sender's buffer to the
+/// receiver's without buffering it as an unexpected message.
+class rendezvous_protocol {
  public:
-  transfers(transport_interface& transport, link_table& links, agenda& ready)
-      : transport_{transport}, links_{links}, ready_{ready} {}
+  rendezvous_protocol(transport_interface& transport, peer_table& peers, ready_queue& ready)
+      : transport_{transport}, peers_{peers}, ready_{ready} {}
 
-  /// Whether a message is large. One copy beats two from a much smaller size than a round trip beats buffering.
-  bool takes(int peer, std::size_t size) const {
-    return size > eager_limit || (size > unconditional_message_limit && transport_.can_fetch(peer));
+  /// Whether a message uses rendezvous rather than the eager protocol. The threshold is much lower for a peer that
+  /// allows fetching, because saving a copy pays for the round trip sooner.
+  bool applies_to(int peer, std::size_t size) const {
+    return size > eager_limit || (size > always_eager_limit && transport_.can_fetch(peer));
   }
 
-  [[gnu::noinline]] void offer(link& to, const_bytes message, operation& owner) {
+  [[gnu::noinline]] void send_rts(peer_state& to, const_bytes message, operation& owner) {
     const bool would_stream = message.size() >= too_large_to_cache && can_spare_a_core(owner);
-    const offer_terms terms{next_offer_++, would_stream ? 0 : reinterpret_cast<std::uintptr_t>(message.data())};
+    const rts_body rts{next_transfer_++, would_stream ? 0 : reinterpret_cast<std::uintptr_t>(message.data())};
     ++owner.pending;
-    to.offers.push_back({terms.number, message, &owner});
-    to.out.post({.kind = frame_kind::offer, .value = message.size(), .about = owner.about}, object_bytes(terms));
-    // Now, since the caller may have copying of its own to do, which the peer can overlap.
+    to.pending_sends.push_back({rts.number, message, &owner});
+    to.out.enqueue({.kind = frame_kind::rts, .value = message.size(), .envelope = owner.envelope}, object_bytes(rts));
+    // Flush now, so that the peer's fetch can overlap any copying that the caller does next.
     if (to.reachable()) to.out.flush(ready_);
   }
 
-  /// The receiver has answered an offer with a request or a receipt.
-  void take_answer(link& from, const frame& answer) {
-    const auto found = std::ranges::find(from.offers, answer.value, &open_offer::number);
-    if (found == from.offers.end()) fail(errc::protocol, "an answer to no offer");
-    const open_offer offer = from.offers.take(found);
-    if (answer.kind == frame_kind::receipt) return ready_.settle(*offer.owner);
-    from.out.post_pieces(offer.number, offer.message, *offer.owner);
+  /// Handles the receiver's reply to an RTS.
+  void on_cts_or_fin(peer_state& from, const frame& answer) {
+    const auto found = std::ranges::find(from.pending_sends, answer.value, &pending_rts::number);
+    if (found == from.pending_sends.end()) {
+      fail(errc::protocol, "protocol error: rank {} replied to unknown transfer {}", from.rank, answer.value);
+    }
+    const pending_rts send = from.pending_sends.take(found);
+    if (answer.kind == frame_kind::fin) return ready_.complete_one(*send.owner);
+    from.out.enqueue_data(send.number, send.message, *send.owner);
   }
 
-  [[gnu::noinline]] void accept(link& from, landing receive) {
-    // A fetch would need a second pass to reduce, where pieces are reduced as they come.
-    if (receive.combining || receive.into.size() <= largest_streamed || receive.terms.address == 0) {
-      return request_pieces(from, std::move(receive));
+  [[gnu::noinline]] void accept(peer_state& from, posted_receive receive) {
+    // Stream a receive that reduces: data frames are reduced as they arrive, but a fetch would need a second pass.
+    if (receive.combining || receive.into.size() <= largest_streamed || receive.rts.address == 0) {
+      return send_cts(from, std::move(receive));
     }
     from.fetching.push_back(std::move(receive));
     ++fetches_;
   }
 
-  /// Fetches one slice from each peer that has any, so that a huge message holds nothing else up.
+  /// Fetches one slice from each peer with a fetch in progress, so that a huge message does not block other work.
   bool fetch_some() {
     if (fetches_ == 0) return false;
-    for (link* from : links_.all()) {
+    for (peer_state* from : peers_.all()) {
       if (!from->fetching.empty()) fetch_slice(*from);
     }
     return true;
   }
 
-  [[gnu::noinline]] void take_piece(link& from, std::uint64_t offer, const_bytes part) {
-    const auto receive = streaming_into(from, offer);
+  [[gnu::noinline]] void on_data(peer_state& from, std::uint64_t transfer, const_bytes part) {
+    const auto receive = streaming_into(from, transfer);
     if (receive == from.streaming.end() || part.size() > receive->room().size() - receive->split_element.size()) {
-      fail(errc::protocol, "a piece that nobody asked for");
+      fail(errc::protocol, "protocol error: rank {} sent data for transfer {}, which is unknown or already full",
+           from.rank, transfer);
     }
-    receive->absorb(part);
+    receive->write_next(part);
     if (!receive->full()) return;
-    ready_.settle(*receive->owner);
+    ready_.complete_one(*receive->owner);
     from.streaming.take(receive);
   }
 
-  static bytes destination(link& from) {
-    if (from.in.piece_left() == 0) return {};
-    const auto receive = streaming_into(from, from.in.piece_offer());
+  static bytes destination(peer_state& from) {
+    if (from.in.data_left() == 0) return {};
+    const auto receive = streaming_into(from, from.in.data_transfer());
     if (receive == from.streaming.end() || receive->combining) return {};
-    return receive->room().first(std::min(receive->room().size(), from.in.piece_left()));
+    return receive->room().first(std::min(receive->room().size(), from.in.data_left()));
   }
 
   void abandon() {
     transport_.withdraw();
     fetches_ = 0;
-    for (link* each : links_.all()) {
-      each->offers.clear();
+    for (peer_state* each : peers_.all()) {
+      each->pending_sends.clear();
       each->streaming.clear();
       each->fetching.clear();
     }
   }
 
  private:
-  /// Up to here, two cores that copy at once beat the one that fetches, which must first pin the pages.
+  /// Up to this size streaming is faster than a fetch: two cores copy at once, and a fetch must first pin the pages.
   static constexpr std::size_t largest_streamed = 32 << 10;
 
-  /// They do again from here, if the sender can help. In between, that depends on how far apart the cores are.
+  /// From this size streaming is faster again, if the sender has a core to spare. In between, the winner depends on the
+  /// distance between the cores.
   static constexpr std::size_t too_large_to_cache = 8 << 20;
 
-  /// Whether the sender would only spin. In a collective it has other copying to do.
-  static bool can_spare_a_core(const operation& sender) { return sender.may_spin && !sender.about.call.collective(); }
-
-  static fifo<landing>::iterator streaming_into(link& from, std::uint64_t offer) {
-    return std::ranges::find(from.streaming, offer, [](const landing& receive) { return receive.terms.number; });
+  /// Whether the sender would otherwise only spin. In a collective it has other copying to do.
+  static bool can_spare_a_core(const operation& sender) {
+    return sender.may_spin && !sender.envelope.signature.collective();
   }
 
-  static void request_pieces(link& from, landing receive) {
+  static fifo<posted_receive>::iterator streaming_into(peer_state& from, std::uint64_t transfer) {
+    return std::ranges::find(from.streaming, transfer,
+                             [](const posted_receive& receive) { return receive.rts.number; });
+  }
+
+  static void send_cts(peer_state& from, posted_receive receive) {
     receive.filled = 0;
-    from.out.post({.kind = frame_kind::request, .value = receive.terms.number});
+    from.out.enqueue({.kind = frame_kind::cts, .value = receive.rts.number});
     from.streaming.push_back(std::move(receive));
   }
 
-  [[gnu::noinline]] void fetch_slice(link& from) {
-    landing& receive = from.fetching.front();
-    const bytes slice = receive.room().first(std::min(receive.room().size(), piece_size));
-    if (transport_.fetch(from.peer, receive.terms.address + receive.filled, slice)) {
+  [[gnu::noinline]] void fetch_slice(peer_state& from) {
+    posted_receive& receive = from.fetching.front();
+    const bytes slice = receive.room().first(std::min(receive.room().size(), max_data_size));
+    if (transport_.fetch(from.rank, receive.rts.address + receive.filled, slice)) {
       receive.filled += slice.size();
       if (!receive.full()) return;
-      from.out.post({.kind = frame_kind::receipt, .value = receive.terms.number});
-      ready_.settle(*receive.owner);
+      from.out.enqueue({.kind = frame_kind::fin, .value = receive.rts.number});
+      ready_.complete_one(*receive.owner);
     } else {
-      request_pieces(from, std::move(receive));
+      send_cts(from, std::move(receive));
     }
     from.fetching.take_front();
     --fetches_;
   }
 
   transport_interface& transport_;
-  link_table& links_;
-  agenda& ready_;
-  std::uint64_t next_offer_ = 0;
+  peer_table& peers_;
+  ready_queue& ready_;
+  std::uint64_t next_transfer_ = 0;
   std::size_t fetches_ = 0;
 };
 

@@ -12,14 +12,14 @@
 namespace gangway::detail {
 
 /// The frames that wait for room in the stream to one peer.
-class outbox {
+class send_queue {
  public:
-  outbox(transport_interface& transport, int peer) : transport_{transport}, peer_{peer} {}
+  send_queue(transport_interface& transport, int peer) : transport_{transport}, peer_{peer} {}
 
   bool empty() const { return queue_.empty(); }
 
-  /// Sends at once if the stream has room, and says whether it had. If not, `body` is borrowed until `owner` is
-  /// settled.
+  /// Sends the frame at once if the stream has room, and returns whether it did. If not, `body` is borrowed until the
+  /// queue reports completion to `owner`.
   bool send(frame head, const_bytes body, operation& owner) {
     head.length = static_cast<std::uint32_t>(body.size());
     const std::size_t sent = empty() ? transport_.send(peer_, object_bytes(head), body) : 0;
@@ -29,23 +29,24 @@ class outbox {
   }
 
   /// Queues a frame with a copy of `body`. Unlike `send`, this is safe while the transport is delivering.
-  [[gnu::noinline]] void post(frame head, const_bytes body = {}) {
+  [[gnu::noinline]] void enqueue(frame head, const_bytes body = {}) {
     head.length = static_cast<std::uint32_t>(body.size());
     queue_.push_back({.head = head, .body = body});
     queue_.back().own_body();
   }
 
-  /// Queues a large message, which is borrowed until `owner` is settled.
-  void post_pieces(std::uint64_t offer, const_bytes message, operation& owner) {
-    const auto length = static_cast<std::uint32_t>(std::min(message.size(), piece_size));
-    queue_.push_back({.head = {.kind = frame_kind::piece, .length = length, .value = offer},
+  /// Queues a large message as data frames. It is borrowed until the queue reports completion to `owner`.
+  void enqueue_data(std::uint64_t transfer, const_bytes message, operation& owner) {
+    const auto length = static_cast<std::uint32_t>(std::min(message.size(), max_data_size));
+    queue_.push_back({.head = {.kind = frame_kind::data, .length = length, .value = transfer},
                       .body = message.first(length),
-                      .later_pieces = message.subspan(length),
+                      .remaining_data = message.subspan(length),
                       .owner = &owner});
   }
 
-  /// Sends what there is room for, up to the end of one piece, and says whether there was any.
-  [[gnu::noinline]] bool flush(agenda& ready) {
+  /// Sends as much as the stream takes, but stops after one data frame of a longer message. Returns whether it sent
+  /// anything.
+  [[gnu::noinline]] bool flush(ready_queue& ready) {
     bool moved = false;
     while (!empty()) {
       entry& next = queue_.front();
@@ -56,21 +57,21 @@ class outbox {
       next.sent += taken;
       if (next.sent < sizeof(frame) + next.body.size()) break;
       const entry sent = queue_.take_front();
-      if (!sent.later_pieces.empty()) {
-        post_pieces(sent.head.value, sent.later_pieces, *sent.owner);
+      if (!sent.remaining_data.empty()) {
+        enqueue_data(sent.head.value, sent.remaining_data, *sent.owner);
         break;
       }
-      if (sent.owner != nullptr) ready.settle(*sent.owner);
+      if (sent.owner != nullptr) ready.complete_one(*sent.owner);
     }
     return moved;
   }
 
-  /// Lets go of all that is borrowed. A frame that has begun is finished from a copy, so that others can follow it.
+  /// Releases all borrowed buffers. A partly sent frame is finished from a copy, so that later frames can follow it.
   void release_borrowed() {
     for (entry& queued : std::exchange(queue_, {})) {
       if (queued.owner != nullptr && queued.sent == 0) continue;
       if (queued.owner != nullptr) queued.own_body();
-      queued.later_pieces = {};
+      queued.remaining_data = {};
       queued.owner = nullptr;
       queue_.push_back(std::move(queued));
     }
@@ -86,7 +87,7 @@ class outbox {
   struct entry {
     frame head;
     const_bytes body;
-    const_bytes later_pieces;
+    const_bytes remaining_data;
     std::size_t sent = 0;
     operation* owner = nullptr;
     std::vector<std::byte> copy;

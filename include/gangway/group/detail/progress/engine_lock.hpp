@@ -6,7 +6,8 @@
 
 namespace gangway::detail {
 
-/// The engine's mutex. It shows whether others wait for it, and whether callers have been about.
+/// The engine's mutex. It also tells whether other threads wait for it, and whether application threads have used the
+/// engine recently.
 class engine_lock {
  public:
   bool try_lock() { return mutex_.try_lock(); }
@@ -21,9 +22,9 @@ class engine_lock {
 
   bool contended() const { return contenders_.load(std::memory_order_relaxed) > 0; }
 
-  /// Changes whenever a caller is in the engine. Lost updates do no harm.
+  /// A counter that changes whenever an application thread uses the engine. Lost updates are harmless.
   std::uint64_t activity() const { return activity_.load(std::memory_order_relaxed); }
-  void show_activity() { activity_.store(activity() + 1, std::memory_order_relaxed); }
+  void note_activity() { activity_.store(activity() + 1, std::memory_order_relaxed); }
 
  private:
   std::mutex mutex_;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <gangway/core/deadline.hpp>
@@ -15,12 +17,12 @@
 
 namespace gangway::detail {
 
-class commons;
-class exchange;
-struct layout;
+class shared_region;
+class matcher;
+struct topology;
 
-/// Working memory that lasts as long as an operation. A coroutine's own variables do not: an exception would free them
-/// while a peer still reads.
+/// Scratch memory that lives as long as its operation. A coroutine's local variables are unsafe for this: an exception
+/// would free them while a peer is still reading.
 class scratch_space {
  public:
   bytes take(std::size_t size) {
@@ -35,26 +37,26 @@ class scratch_space {
   std::vector<std::unique_ptr<std::byte[]>> blocks_;
 };
 
-/// One call on a group, from its start to its result.
+/// The state of one call on a group, from its start to its result.
 struct operation {
-  envelope about;
-  /// Where it runs, for its `team`.
-  exchange* post = nullptr;
-  const layout* group = nullptr;
+  message_envelope envelope;
+  /// Stored here for the operation's `collective_context`, which keeps that small.
+  matcher* messages = nullptr;
+  const topology* group = nullptr;
   reducer reduction;
   scratch_space scratch;
-  /// Nothing, for a send or a receive.
+  /// The collective's coroutine. Empty for a send or a receive.
   task body;
   std::coroutine_handle<> suspended;
-  /// Sends and receives not yet finished. The body resumes when none is left.
+  /// The number of unfinished sends and receives. The body resumes when it reaches 0.
   int pending = 0;
-  /// Where it meets the others, while it does that instead of sending messages.
-  commons* place = nullptr;
+  /// The group's shared region, while the operation uses that instead of messages.
+  shared_region* region = nullptr;
 
   duration timeout{};
   clock::time_point expiry = clock::time_point::max();
   bool has_waiter = false;
-  /// That waiter has a core to itself.
+  /// The waiting thread has a core to itself.
   bool may_spin = false;
 
   /// Once this is set, the engine never touches the operation again.
@@ -64,13 +66,13 @@ struct operation {
   std::vector<std::function<void()>> callbacks;
 };
 
-/// The operations that can take their next step.
-class agenda {
+/// The operations that are ready to be resumed.
+class ready_queue {
  public:
   void add(operation& ready) { ready_.push_back(&ready); }
 
-  /// One of `owner`'s sends or receives has finished.
-  void settle(operation& owner) {
+  /// Marks one of `owner`'s sends or receives as finished.
+  void complete_one(operation& owner) {
     if (--owner.pending == 0) add(owner);
   }
 

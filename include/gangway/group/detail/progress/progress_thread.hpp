@@ -14,136 +14,140 @@
 
 namespace gangway::detail {
 
-/// An engine that threads take turns in and sleep on, with the background thread that drives it when no caller does.
+/// Owns the engine, its lock and the progress thread, and lets application threads lock the engine and sleep on it.
 ///
-/// That thread stands back while callers are active, so that no arrival has to wake it, and takes over when they stop:
-/// for heartbeats, non-blocking calls and callbacks.
-class shared_engine {
+/// The progress thread does not poll the transport while an application thread does, so incoming messages do not wake
+/// it. It takes over after 2 ms with no caller, to send heartbeats, advance non-blocking calls and run callbacks.
+class progress_thread {
  public:
-  shared_engine(std::unique_ptr<transport_interface> transport, const membership& self)
-      : engine_{std::move(transport), self}, background_{background_thread([this] { stand_by(); })} {}
+  progress_thread(std::unique_ptr<transport_interface> transport, const membership& self)
+      : engine_{std::move(transport), self}, thread_{background_thread([this] { run(); })} {}
 
-  /// A caller's stay in the engine.
-  class visit {
+  /// Holds the engine's lock for an application thread.
+  class guard {
    public:
-    explicit visit(shared_engine& host) : host_{host} { enter(); }
-    visit(const visit&) = delete;
-    visit& operator=(const visit&) = delete;
-    ~visit() {
-      // Whoever sleeps must arm the transport again, and may have a new deadline.
-      host_.spread_news();
-      host_.mutex_.unlock();
-      if (hands_over) host_.hand_over();
+    explicit guard(progress_thread& owner) : owner_{owner} { acquire(); }
+    guard(const guard&) = delete;
+    guard& operator=(const guard&) = delete;
+    ~guard() {
+      // Sleeping threads must arm the transport again, and may have a new deadline.
+      owner_.wake_waiters();
+      owner_.mutex_.unlock();
+      if (requests_takeover) owner_.request_takeover();
     }
 
-    engine& operator*() const { return host_.engine_; }
-    engine* operator->() const { return &host_.engine_; }
-    bool contended() const { return host_.mutex_.contended(); }
+    engine& operator*() const { return owner_.engine_; }
+    engine* operator->() const { return &owner_.engine_; }
+    bool contended() const { return owner_.mutex_.contended(); }
 
-    /// After something has happened, which others may be waiting for.
-    void announce() const {
-      host_.mutex_.show_activity();
-      host_.spread_news();
+    /// Call after making progress, which other threads may be waiting for.
+    void report_progress() const {
+      owner_.mutex_.note_activity();
+      owner_.wake_waiters();
     }
 
     void yield() const {
-      const absence away{*this};
+      const unlock_guard unlocked{*this};
       std::this_thread::yield();
     }
 
     void sleep(clock::time_point until) const {
-      auto& bells = host_.caller_bells_;
-      const auto spare = std::ranges::find(bells, false, &caller_bell::taken);
-      caller_bell& ours = spare != bells.end() ? *spare : bells.emplace_back();
-      const std::optional<nap> planned = host_.lie_down(ours.bell, until);
+      auto& wakeups = owner_.caller_wakeups_;
+      const auto spare = std::ranges::find(wakeups, false, &caller_wakeup::in_use);
+      caller_wakeup& ours = spare != wakeups.end() ? *spare : wakeups.emplace_back();
+      const std::optional<sleep_plan> planned = owner_.prepare_sleep(ours.wakeup, until);
       if (!planned) return;
-      ours.taken = true;
+      ours.in_use = true;
       {
-        const absence away{*this};
-        planned->take();
+        const unlock_guard unlocked{*this};
+        planned->sleep();
       }
-      std::erase(host_.sleepers_, &ours.bell);
-      ours.taken = false;
+      std::erase(owner_.sleepers_, &ours.wakeup);
+      ours.in_use = false;
     }
 
-    /// Whether it leaves work for the background thread.
-    bool hands_over = false;
+    /// Set this if work remains for the progress thread when the lock is released.
+    bool requests_takeover = false;
 
    private:
-    struct absence {
-      explicit absence(const visit& paused) : from{paused} { from.host_.mutex_.unlock(); }
-      absence(const absence&) = delete;
-      absence& operator=(const absence&) = delete;
-      ~absence() { from.enter(); }
+    struct unlock_guard {
+      explicit unlock_guard(const guard& held) : outer{held} { outer.owner_.mutex_.unlock(); }
+      unlock_guard(const unlock_guard&) = delete;
+      unlock_guard& operator=(const unlock_guard&) = delete;
+      ~unlock_guard() { outer.acquire(); }
 
-      const visit& from;
+      const guard& outer;
     };
 
-    void enter() const {
-      host_.mutex_.show_activity();
-      host_.mutex_.lock();
+    void acquire() const {
+      owner_.mutex_.note_activity();
+      owner_.mutex_.lock();
     }
 
-    shared_engine& host_;
+    progress_thread& owner_;
   };
 
-  /// Only reads. It neither wakes the background thread nor keeps it away, so it is cheap, and safe to poll.
-  template <class Look>
-  auto inspect(Look&& look) {
+  /// Read-only access to the engine. It neither wakes the progress thread nor delays its takeover, so it is cheap and
+  /// safe to poll.
+  template <class Read>
+  auto inspect(Read&& read) {
     const std::scoped_lock lock{mutex_};
-    return look(engine_);
+    return read(engine_);
   }
 
-  /// Tells the background thread not to stand back for the callers that it has seen so far.
-  void hand_over() {
-    if (!wanted_.exchange(true)) background_bell_.ring();
+  /// Makes the progress thread take over now, despite recent activity by application threads.
+  void request_takeover() {
+    if (!takeover_requested_.exchange(true)) thread_wakeup_.ring();
   }
 
-  /// Whether the background thread has left its work to the callers, since this was last asked.
-  bool take_chores() { return stood_back_.load(std::memory_order_relaxed) && stood_back_.exchange(false); }
+  /// Whether the progress thread has left the timers to the application threads since the last call of this function.
+  bool take_timer_duty() {
+    return deferred_to_callers_.load(std::memory_order_relaxed) && deferred_to_callers_.exchange(false);
+  }
 
   bool closed() const { return closed_; }
 
-  /// Ends the background thread. It must come before destruction.
+  /// Stops the progress thread. Must be called before destruction.
   void close() {
     closed_ = true;
-    background_bell_.ring();
-    background_.join();
+    thread_wakeup_.ring();
+    thread_.join();
   }
 
  private:
-  static constexpr duration stand_back_time = std::chrono::milliseconds{2};
+  static constexpr duration takeover_delay = std::chrono::milliseconds{2};
 
-  struct caller_bell {
-    event_fd bell;
-    bool taken = false;
+  struct caller_wakeup {
+    event_fd wakeup;
+    bool in_use = false;
   };
 
-  /// A sleep that is planned under the lock, and taken without it.
-  struct nap {
-    int arrivals;
-    const event_fd* bell;
+  /// A sleep that is prepared under the lock, and then taken without it.
+  struct sleep_plan {
+    int transport_descriptor;
+    const event_fd* wakeup;
     clock::time_point until;
 
-    void take() const {
-      wait_for_any({arrivals, bell->get()}, until);
-      bell->silence();
+    void sleep() const {
+      wait_for_any({transport_descriptor, wakeup->get()}, until);
+      wakeup->silence();
     }
   };
 
-  /// Nothing, if there is something to do already.
-  std::optional<nap> lie_down(const event_fd& bell, clock::time_point until) {
+  /// Arms the transport. Returns nothing if there is already work to do.
+  std::optional<sleep_plan> prepare_sleep(const event_fd& wakeup, clock::time_point until) {
     if (!engine_.arm()) return std::nullopt;
-    if (std::ranges::find(sleepers_, &bell) == sleepers_.end()) sleepers_.push_back(&bell);
-    return nap{engine_.transport().descriptor(), &bell, std::min(until, std::max(engine_.next_timer(), clock::now()))};
+    if (std::ranges::find(sleepers_, &wakeup) == sleepers_.end()) sleepers_.push_back(&wakeup);
+    return sleep_plan{engine_.transport().descriptor(), &wakeup,
+                      std::min(until, std::max(engine_.next_timer(), clock::now()))};
   }
 
-  /// Wakes the threads that sleep on the engine, and passes due callbacks to the background thread.
-  void spread_news(const event_fd* except = nullptr) {
-    if (!sleepers_.empty() || !engine_.due_callbacks().empty()) ring_bells(except);
+  /// Wakes the threads that sleep on the engine, and passes due callbacks to the progress thread.
+  void wake_waiters(const event_fd* except = nullptr) {
+    if (!sleepers_.empty() || !engine_.due_callbacks().empty()) signal_wakeups(except);
   }
 
-  [[gnu::noinline]] void ring_bells(const event_fd* except) {
+  [[gnu::noinline]] void signal_wakeups(const event_fd* except) {
     for (const event_fd* sleeper : sleepers_) {
       if (sleeper != except) sleeper->ring();
     }
@@ -153,7 +157,7 @@ class shared_engine {
     const std::scoped_lock lock{callbacks_mutex_};
     std::ranges::move(due, std::back_inserter(callbacks_));
     due.clear();
-    background_bell_.ring();
+    thread_wakeup_.ring();
   }
 
   void run_callbacks() {
@@ -164,23 +168,23 @@ class shared_engine {
     running_callbacks_.clear();
   }
 
-  void stand_by() {
+  void run() {
     std::uint64_t seen = 0;
     while (!closed_) {
       run_callbacks();
-      const bool wanted = wanted_.exchange(false);
+      const bool requested = takeover_requested_.exchange(false);
       const std::uint64_t activity = mutex_.activity();
-      const bool callers_active = std::exchange(seen, activity) != activity && !wanted;
+      const bool callers_active = std::exchange(seen, activity) != activity && !requested;
       std::unique_lock lock{mutex_, std::defer_lock};
       if (callers_active || mutex_.contended() || !lock.try_lock()) {
-        stood_back_.store(true, std::memory_order_relaxed);
-        wait_for_any({background_bell_.get()}, stand_back_time);
-        background_bell_.silence();
+        deferred_to_callers_.store(true, std::memory_order_relaxed);
+        wait_for_any({thread_wakeup_.get()}, takeover_delay);
+        thread_wakeup_.silence();
       } else if (const bool moved = engine_.progress(); engine_.run_timers(clock::now()) || moved) {
-        spread_news(&background_bell_);
-      } else if (const auto planned = lie_down(background_bell_, clock::time_point::max())) {
+        wake_waiters(&thread_wakeup_);
+      } else if (const auto planned = prepare_sleep(thread_wakeup_, clock::time_point::max())) {
         lock.unlock();
-        planned->take();
+        planned->sleep();
       }
     }
     run_callbacks();
@@ -189,18 +193,18 @@ class shared_engine {
   engine_lock mutex_;
   engine engine_;
   std::vector<const event_fd*> sleepers_;
-  std::deque<caller_bell> caller_bells_;
+  std::deque<caller_wakeup> caller_wakeups_;
 
-  /// A caller has left work for the background thread.
-  std::atomic<bool> wanted_ = false;
-  std::atomic<bool> stood_back_ = false;
+  /// An application thread has left work for the progress thread.
+  std::atomic<bool> takeover_requested_ = false;
+  std::atomic<bool> deferred_to_callers_ = false;
   std::atomic<bool> closed_ = false;
 
   std::mutex callbacks_mutex_;
   std::vector<std::function<void()>> callbacks_;
-  std::vector<std::function<void()>> running_callbacks_;  ///< Swapped with those, so that neither is allocated again.
-  event_fd background_bell_;
-  std::thread background_;
+  std::vector<std::function<void()>> running_callbacks_;  ///< Swapped with `callbacks_`, to reuse the memory of both.
+  event_fd thread_wakeup_;
+  std::thread thread_;
 };
 
 }  // namespace gangway::detail

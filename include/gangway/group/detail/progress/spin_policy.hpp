@@ -8,13 +8,13 @@
 
 namespace gangway::detail {
 
-/// Judges whether a waiting caller may spin, or would keep another member off its core.
+/// Decides whether a waiting thread may spin, or would take the core from another member (oversubscription).
 ///
-/// Counting cores settles only the easy case. A launcher may have bound each member to one core of its own, or most
-/// members may lie on other hosts. What shows then is that yields come straight back, since nobody else wants the core.
-class crowding {
+/// Counting cores settles only the easy case. A launcher may have bound each member to its own core, or most members
+/// may be on other hosts. The sign of both is that yields return at once, because no other thread wants the core.
+class spin_policy {
  public:
-  explicit crowding(int members, int cores = usable_cores()) : cores_for_all_{members <= cores} {}
+  explicit spin_policy(int members, int cores = usable_cores()) : cores_for_all_{members <= cores} {}
 
   bool may_spin() const { return cores_for_all_ || quick_yields_ == enough_quick_yields; }
 
@@ -24,7 +24,7 @@ class crowding {
 
  private:
   static constexpr int enough_quick_yields = 200;
-  /// To another process and back takes longer than this.
+  /// A context switch to another process and back takes longer than this.
   static constexpr duration two_switches = std::chrono::nanoseconds{1500};
 
   static int usable_cores() {

@@ -5,8 +5,8 @@
 
 namespace gangway::detail {
 
-/// A collective, or a step of one, as a coroutine. It starts when resumed or awaited, and whichever thread makes
-/// progress next carries it on. An exception goes straight to that thread, which revokes the group.
+/// A collective, or one step of it, as a coroutine. It starts when resumed or awaited, and continues on whichever
+/// thread next drives the engine. An exception propagates to that thread, which revokes the group.
 class [[nodiscard]] task {
  public:
   struct promise_type {

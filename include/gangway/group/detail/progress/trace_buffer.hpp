@@ -14,7 +14,7 @@
 
 namespace gangway::detail {
 
-/// One call on a group. Calls that are under way together have different lanes.
+/// The time span of one call on a group. Calls that overlap in time get different lanes.
 struct call_span {
   std::uint64_t generation = 0;
   std::uint32_t context = 0;
@@ -25,7 +25,7 @@ struct call_span {
   bool failed = false;
 };
 
-/// What the member was at, such as forming a group.
+/// The time span of one stage of a member's work, such as forming a group.
 struct stage_span {
   std::string name;
   duration begin{}, end{};
@@ -36,23 +36,24 @@ struct spans {
   std::vector<call_span> calls;
 };
 
+/// What `trace_buffer::take` returns.
 struct trace_extract {
   duration taken{};
   spans finished;
-  spans unfinished;           ///< These end at `taken`, and come again in the next extract.
-  std::uint64_t omitted = 0;  ///< Spans that found no room.
+  spans unfinished;           ///< These end at `taken`, and appear again in the next extract.
+  std::uint64_t omitted = 0;  ///< The number of spans dropped because the buffer was full.
 };
 
-/// What one member has done since the last `take`, in bounded memory. Every call is safe from any thread.
+/// Records one member's calls and stages since the last `take`, in bounded memory. It is thread-safe.
 class trace_buffer {
  public:
   static constexpr std::size_t most_spans = 16384;
   static constexpr std::size_t most_lanes = 32;
 
-  /// Times count from `origin`.
+  /// Times are relative to `origin`.
   explicit trace_buffer(clock::time_point origin) : origin_{origin} {}
 
-  /// Ends the current stage, and begins the next if it has a name.
+  /// Ends the current stage, and begins the next one unless `name` is empty.
   void enter(std::string name) {
     const std::scoped_lock lock{mutex_};
     const duration time = now();
@@ -60,15 +61,15 @@ class trace_buffer {
     if (!name.empty()) stage_ = stage_span{std::move(name), time};
   }
 
-  /// `key` stands for the call until its `end`.
+  /// `key` identifies the call until its `end`.
   [[gnu::noinline]] void begin(const void* key, const call_span& what) {
     const std::scoped_lock lock{mutex_};
     const std::size_t lane = lane_of(nullptr);
     if (lane == most_lanes) return static_cast<void>(++omitted_);
     keys_[lane] = key;
-    under_way_[lane] = what;
-    under_way_[lane].lane = static_cast<std::uint8_t>(lane);
-    under_way_[lane].begin = now();
+    in_progress_[lane] = what;
+    in_progress_[lane].lane = static_cast<std::uint8_t>(lane);
+    in_progress_[lane].begin = now();
   }
 
   [[gnu::noinline]] void end(const void* key, bool failed) {
@@ -76,8 +77,8 @@ class trace_buffer {
     const std::size_t lane = lane_of(key);
     if (lane == most_lanes) return;
     keys_[lane] = nullptr;
-    under_way_[lane].failed = failed;
-    keep(finished_.calls, under_way_[lane], now());
+    in_progress_[lane].failed = failed;
+    keep(finished_.calls, in_progress_[lane], now());
   }
 
   trace_extract take() {
@@ -85,7 +86,7 @@ class trace_buffer {
     trace_extract all{.taken = now(), .finished = std::exchange(finished_, {})};
     if (stage_) keep(all.unfinished.stages, *stage_, all.taken);
     for (std::size_t lane = 0; lane < most_lanes; ++lane) {
-      if (keys_[lane] != nullptr) keep(all.unfinished.calls, under_way_[lane], all.taken);
+      if (keys_[lane] != nullptr) keep(all.unfinished.calls, in_progress_[lane], all.taken);
     }
     all.omitted = std::exchange(omitted_, 0);
     return all;
@@ -109,7 +110,7 @@ class trace_buffer {
   std::mutex mutex_;
   std::optional<stage_span> stage_;
   std::array<const void*, most_lanes> keys_{};
-  std::array<call_span, most_lanes> under_way_;
+  std::array<call_span, most_lanes> in_progress_;
   spans finished_;
   std::uint64_t omitted_ = 0;
 };

@@ -7,64 +7,66 @@
 
 namespace gangway::detail {
 
-/// Starts callers' operations, and waits for them.
+/// Starts operations for application threads, and waits for them.
 ///
-/// A caller that waits drives the engine itself, since a hand-over to another thread costs more than a small message:
-/// it spins, then yields, then sleeps.
+/// A waiting thread drives the engine itself, because a handoff to another thread costs more than a small message. It
+/// spins, then yields, then sleeps.
 class waiter {
  public:
   waiter(std::unique_ptr<transport_interface> transport, const membership& self)
-      : crowding_{self.size}, heartbeat_timeout_{self.options.heartbeat_timeout}, shared_{std::move(transport), self} {}
+      : spin_policy_{self.size},
+        heartbeat_timeout_{self.options.heartbeat_timeout},
+        progress_{std::move(transport), self} {}
 
-  /// Runs `action` on the engine, from any thread.
+  /// Runs `action` with the engine locked. Any thread may call it.
   template <class Action>
   auto with_engine(Action&& action) {
-    visit inside{shared_};
-    inside.hands_over = true;
-    return action(*inside);
+    guard locked{progress_};
+    locked.requests_takeover = true;
+    return action(*locked);
   }
 
-  template <class Look>
-  auto inspect(Look&& look) {
-    return shared_.inspect(look);
+  template <class Read>
+  auto inspect(Read&& read) {
+    return progress_.inspect(read);
   }
 
-  /// Runs an operation to its end.
+  /// Runs an operation to completion.
   template <class Begin>
   void run(operation& call, Begin&& begin) {
-    visit inside{shared_};
+    guard locked{progress_};
     add_waiter(call);
-    launch(*inside, call, begin);
-    if (!call.done || call.failure) await(inside, call, clock::time_point::max());
+    launch(*locked, call, begin);
+    if (!call.done || call.failure) await(locked, call, clock::time_point::max());
   }
 
-  /// Starts an operation, and leaves it to the background thread.
+  /// Starts an operation, and leaves it to the progress thread.
   template <class Begin>
   void start(operation& call, Begin&& begin) {
-    visit inside{shared_};
-    launch(*inside, call, begin);
-    inside.hands_over = !call.done;
+    guard locked{progress_};
+    launch(*locked, call, begin);
+    locked.requests_takeover = !call.done;
   }
 
-  /// These two do not wake that thread. They are for a caller that will soon wait, or `hand_over`.
+  /// These two do not wake the progress thread. They are for a caller that will soon wait, or call `request_takeover`.
   template <class Begin>
-  void start_quietly(operation& call, Begin&& begin) {
-    const visit inside{shared_};
-    launch(*inside, call, begin);
+  void start_without_wake(operation& call, Begin&& begin) {
+    const guard locked{progress_};
+    launch(*locked, call, begin);
   }
-  void call_back_quietly(operation& call, std::function<void()> callback) {
-    const visit inside{shared_};
-    (call.done ? inside->due_callbacks() : call.callbacks).push_back(std::move(callback));
+  void add_callback_without_wake(operation& call, std::function<void()> callback) {
+    const guard locked{progress_};
+    (call.done ? locked->due_callbacks() : call.callbacks).push_back(std::move(callback));
   }
 
-  /// Waits for `call`, but returns early with a callback that falls due and is `wanted`, for the caller to run itself.
+  /// Waits for `call`, but returns early with a due callback that satisfies `wanted`, for the caller to run itself.
   template <class Wanted>
   std::function<void()> wait_for_callback(operation& call, clock::time_point until, Wanted wanted) {
-    visit inside{shared_};
+    guard locked{progress_};
     std::function<void()> taken;
     add_waiter(call);
-    drive(inside, until, [&] {
-      auto& due = inside->due_callbacks();
+    progress_until(locked, until, [&] {
+      auto& due = locked->due_callbacks();
       const auto found = std::ranges::find_if(due, wanted);
       if (found == due.end()) return call.done.load(std::memory_order_relaxed);
       taken = std::move(*found);
@@ -75,57 +77,57 @@ class waiter {
     return taken;
   }
 
-  void hand_over() { shared_.hand_over(); }
+  void request_takeover() { progress_.request_takeover(); }
 
   void wait(operation& call, clock::time_point until) {
-    visit inside{shared_};
+    guard locked{progress_};
     add_waiter(call);
-    await(inside, call, until);
+    await(locked, call, until);
     remove_waiter(call);
-    inside.hands_over = !call.done;
+    locked.requests_takeover = !call.done;
   }
 
-  /// Returns once the callbacks that are due have run, which is up to them.
+  /// Blocks until the callbacks that are due have run, however long they take.
   void finish_callbacks() {
     const auto reached = std::make_shared<std::latch>(1);
     with_engine([&](engine& ours) { ours.due_callbacks().emplace_back([reached] { reached->count_down(); }); });
     reached->wait();
   }
 
-  /// Leaves the group, and ends the background thread. Operations still under way fail.
+  /// Leaves the group, and stops the progress thread. Operations still in progress fail.
   void close() {
     {
-      visit inside{shared_};
-      inside->leave();
-      const deadline until{inside->revoked() ? time_to_part : heartbeat_timeout_};
-      drive(inside, until.when(), [&] { return inside->parted_from_everyone(); });
+      guard locked{progress_};
+      locked->leave();
+      const deadline until{locked->revoked() ? close_timeout : heartbeat_timeout_};
+      progress_until(locked, until.when(), [&] { return locked->can_close(); });
     }
-    shared_.close();
+    progress_.close();
     with_engine([](engine& ended) { ended.disconnect(); });
   }
 
  private:
-  using visit = shared_engine::visit;
+  using guard = progress_thread::guard;
 
   static constexpr duration spin_time = std::chrono::microseconds{25};
   static constexpr duration yield_time = std::chrono::microseconds{500};
   static constexpr duration poll_interval = std::chrono::microseconds{50};
-  /// After a revocation, how long a peer that does not read can hold up a failing call, and the group's destruction.
-  static constexpr duration time_to_tell = std::chrono::milliseconds{100};
-  static constexpr duration time_to_part = std::chrono::milliseconds{250};
+  /// After a revocation, how long a peer that does not read may delay a failing call, and the group's destruction.
+  static constexpr duration notify_timeout = std::chrono::milliseconds{100};
+  static constexpr duration close_timeout = std::chrono::milliseconds{250};
 
   void add_waiter(operation& call) const {
     call.has_waiter = true;
-    call.may_spin = crowding_.may_spin();
+    call.may_spin = spin_policy_.may_spin();
   }
   static void remove_waiter(operation& call) { call.has_waiter = call.may_spin = false; }
 
   template <class Begin>
   void launch(engine& ours, operation& call, Begin& begin) {
     ours.start(call, begin);
-    // A caller whose calls all finish at once keeps the background thread away, so it must do that thread's work. But
-    // reading the clock is a good part of such a call.
-    if (!shared_.take_chores() && call.done && ++quick_calls_ % 16 != 0) return;
+    // If all of a thread's calls finish at once, the progress thread never takes over, so the timers must run here. But
+    // reading the clock is a large part of such a call, so do that only now and then.
+    if (!progress_.take_timer_duty() && call.done && ++quick_calls_ % 16 != 0) return;
     const auto now = clock::now();
     if (!call.done) ours.set_expiry(call, now);
     if (now >= next_poll_ && !ours.failure()) {
@@ -135,49 +137,49 @@ class waiter {
     }
   }
 
-  [[gnu::noinline]] void await(visit& inside, operation& call, clock::time_point until) {
-    drive(inside, until, [&] { return call.done.load(std::memory_order_relaxed); });
-    if (!call.done || !call.failure || shared_.closed()) return;
-    // The caller may well exit now. Had its peers not heard why, they would blame it.
-    drive(inside, clock::now() + time_to_tell, [&] { return inside->told_everyone(); });
+  [[gnu::noinline]] void await(guard& locked, operation& call, clock::time_point until) {
+    progress_until(locked, until, [&] { return call.done.load(std::memory_order_relaxed); });
+    if (!call.done || !call.failure || progress_.closed()) return;
+    // The caller may exit now. Send the revocation first, or the peers would blame this member for the failure.
+    progress_until(locked, clock::now() + notify_timeout, [&] { return locked->all_notified(); });
   }
 
   template <class Done>
-  void drive(visit& inside, clock::time_point until, Done&& done) {
-    engine& ours = *inside;
+  void progress_until(guard& locked, clock::time_point until, Done&& done) {
+    engine& ours = *locked;
     std::optional<clock::time_point> idle_since;
     while (!done()) {
-      const bool may_spin = crowding_.may_spin();
+      const bool may_spin = spin_policy_.may_spin();
       bool moved = ours.progress();
-      // Reading the clock takes longer than a look at shared memory.
-      for (int look = 1; may_spin && look < 32 && !moved; ++look) moved = ours.progress();
+      // Poll several times for each clock read, which is slower than polling shared memory.
+      for (int poll = 1; may_spin && poll < 32 && !moved; ++poll) moved = ours.progress();
       if (done()) return;
       const auto now = clock::now();
       moved |= ours.run_timers(now);
       if (now >= until) return;
       if (moved) {
-        inside.announce();
+        locked.report_progress();
         idle_since.reset();
-        if (inside.contended()) inside.yield();
+        if (locked.contended()) locked.yield();
         continue;
       }
       if (!idle_since) idle_since = now;
-      if (may_spin && now - *idle_since < spin_time && !inside.contended()) continue;
-      // Until it is armed, a transport may overlook the steps of a new connection.
-      if (now - *idle_since < yield_time && !ours.links().any_opening()) {
-        inside.yield();
-        crowding_.count_yield(clock::now() - now);
+      if (may_spin && now - *idle_since < spin_time && !locked.contended()) continue;
+      // A transport may overlook the steps of a new connection until it is armed, so sleep at once if one is opening.
+      if (now - *idle_since < yield_time && !ours.peers().any_opening()) {
+        locked.yield();
+        spin_policy_.count_yield(clock::now() - now);
       } else {
-        inside.sleep(until);
+        locked.sleep(until);
       }
     }
   }
 
-  crowding crowding_;
+  spin_policy spin_policy_;
   const duration heartbeat_timeout_;
   clock::time_point next_poll_;
   unsigned quick_calls_ = 0;
-  shared_engine shared_;
+  progress_thread progress_;
 };
 
 }  // namespace gangway::detail

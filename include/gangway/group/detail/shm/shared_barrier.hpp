@@ -3,69 +3,71 @@
 #include <vector>
 
 #include <gangway/group/detail/failure/collective_log.hpp>
-#include <gangway/group/detail/p2p/peer.hpp>
+#include <gangway/group/detail/p2p/peer_table.hpp>
 #include <gangway/group/detail/shm/shared_region.hpp>
 
 namespace gangway::detail {
 
-/// Runs collectives' meetings in their groups' commons. The streams still wake a sleeper, and tell of a loss.
-class meetings {
+/// Runs the barriers of collectives that use a group's shared region. Waking a sleeping member and detecting a lost one
+/// still go through the transport.
+class shared_barrier {
  public:
-  meetings(link_table& links, agenda& ready, const call_log& calls) : links_{links}, ready_{ready}, calls_{calls} {}
+  shared_barrier(peer_table& peers, ready_queue& ready, const collective_log& calls)
+      : peers_{peers}, ready_{ready}, calls_{calls} {}
 
-  /// Says whether the operation has its turn. If not, it is pending until it has.
-  static bool queue_up(operation& call, commons& place) {
-    const bool first = place.queue().empty();
-    call.place = &place;
-    place.queue().push_back(&call);
+  /// Queues the operation for the region, and returns whether it is first. If not, it stays pending until its turn.
+  static bool begin_turn(operation& call, shared_region& region) {
+    const bool first = region.queue().empty();
+    call.region = &region;
+    region.queue().push_back(&call);
     if (!first) ++call.pending;
     return first;
   }
 
   void end_turn(operation& call) {
-    auto& queue = std::exchange(call.place, nullptr)->queue();
+    auto& queue = std::exchange(call.region, nullptr)->queue();
     queue.take_front();
-    if (!queue.empty()) ready_.settle(*queue.front());
+    if (!queue.empty()) ready_.complete_one(*queue.front());
   }
 
-  /// The operation is pending until all have arrived. A brief call watches for a moment first, since going round the
-  /// engine takes as long as the others usually do.
-  void attend(operation& call, const_bytes note, bool brief) {
-    call.place->arrive(call.about, note);
-    const bool complete = brief && all_present(call, call.may_spin ? patient_looks : 1);
-    // Only now, since it waits for our card to be written, which the looks can overlap.
-    if (call.place->was_missed()) {
-      links_.beat_everyone();
-      links_.flush(ready_);
+  /// Arrives at the next barrier. The operation stays pending until all members have arrived. A `brief` call polls for
+  /// a moment first, because a pass through the engine takes about as long as the others usually need to arrive.
+  void arrive_and_wait(operation& call, const_bytes payload, bool brief) {
+    call.region->arrive(call.envelope, payload);
+    const bool complete = brief && all_arrived(call, call.may_spin ? spin_polls : 1);
+    // Check this after polling: its fence waits for our slot to be written, and the polling overlaps that wait.
+    if (call.region->take_wake_request()) {
+      peers_.queue_heartbeats();
+      peers_.flush(ready_);
     }
     if (complete) return;
     ++call.pending;
     waiting_.push_back(&call);
   }
 
-  /// Says whether any meeting is complete.
-  bool look() {
+  /// Resumes the operations whose barriers are complete. Returns whether there were any.
+  bool poll() {
     if (waiting_.empty()) return false;
-    const auto settle_if_complete = [&](operation* call) {
-      const bool complete = all_present(*call);
-      if (complete) ready_.settle(*call);
+    const auto resume_if_complete = [&](operation* call) {
+      const bool complete = all_arrived(*call);
+      if (complete) ready_.complete_one(*call);
       return complete;
     };
-    return std::erase_if(waiting_, settle_if_complete) > 0;
+    return std::erase_if(waiting_, resume_if_complete) > 0;
   }
 
-  /// Prepares for sleep. False if there is something to do already.
+  /// Prepares to sleep, by asking the first missing member for a wake-up. Returns false if there is already work to do.
   bool arm() {
     for (const operation* call : waiting_) {
-      if (all_present(*call)) return false;
-      const int member = call->place->first_absent();
-      const int peer = call->place->world_rank(member);
-      const bool was_open = links_.at(peer).opened;
-      link& awaited = links_.open(peer);
-      // The meeting may be over before the stream opens, and the peer is then free to leave.
-      if (!was_open) awaited.stopgap = true;
-      if (!call->place->ask_for_word(member)) return false;
-      if (awaited.parted && clock::now() >= awaited.blamed_from) throw links_.left_early(peer, *call);
+      if (all_arrived(*call)) return false;
+      const int member = call->region->first_absent();
+      const int peer = call->region->world_rank(member);
+      const bool was_open = peers_.at(peer).opened;
+      peer_state& awaited = peers_.open(peer);
+      // The barrier may complete before the stream opens, and the peer is then free to leave.
+      if (!was_open) awaited.optional_connection = true;
+      if (!call->region->request_wake(member)) return false;
+      if (awaited.left && clock::now() >= awaited.blame_after) throw peers_.peer_left_error(peer, *call);
       if (!was_open) return false;
     }
     return true;
@@ -74,27 +76,27 @@ class meetings {
   void abandon() { waiting_.clear(); }
 
  private:
-  static constexpr int patient_looks = 4000;
+  static constexpr int spin_polls = 4000;
 
-  bool all_present(const operation& call, int looks = 1) const {
-    return call.place->all_present(looks, [&](int member, const commons::card& theirs) {
-      if (theirs.tag != call.about.tag || theirs.call != call.about.call) refuse(call, member, theirs);
+  bool all_arrived(const operation& call, int polls = 1) const {
+    return call.region->all_arrived(polls, [&](int member, const shared_region::slot& theirs) {
+      if (theirs.tag != call.envelope.tag || theirs.signature != call.envelope.signature) reject(call, member, theirs);
     });
   }
 
-  /// Different numbers mean that one of the two made the earlier call some other way.
-  [[noreturn, gnu::noinline]] void refuse(const operation& call, int member, const commons::card& theirs) const {
-    const int peer = call.place->world_rank(member);
-    calls_.check(peer, {call.about.context, theirs.tag, theirs.call});
+  /// Reports a mismatch. If the sequence numbers differ, one of the two members made a different earlier call.
+  [[noreturn, gnu::noinline]] void reject(const operation& call, int member, const shared_region::slot& theirs) const {
+    const int peer = call.region->world_rank(member);
+    calls_.check(peer, {call.envelope.context, theirs.tag, theirs.signature});
     throw error{errc::mismatch,
-                fmt::format("members disagree on collective {}: rank {} called {}, but rank {} called something else",
-                            call.about.tag, links_.rank(), describe(call.about.call), peer),
+                fmt::format("members disagree on collective {}: rank {} called {}, but rank {} made a different call",
+                            call.envelope.tag, peers_.rank(), describe(call.envelope.signature), peer),
                 peer};
   }
 
-  link_table& links_;
-  agenda& ready_;
-  const call_log& calls_;
+  peer_table& peers_;
+  ready_queue& ready_;
+  const collective_log& calls_;
   std::vector<operation*> waiting_;
 };
 

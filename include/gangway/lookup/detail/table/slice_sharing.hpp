@@ -14,14 +14,15 @@
 #include <gangway/lookup/detail/table/router.hpp>
 #include <gangway/lookup/detail/table/table_slice.hpp>
 
-// How the members on a host come to read each other's slices.
+// Lets the members on one host read each other's table slices through shared memory.
 
 namespace gangway::detail {
 
-/// Collective. The members on this host if each is `willing` and can open the others' memory, or else this one alone.
+/// A collective. Returns the subgroup of the members on this host, if each of them is `willing` and can open the
+/// others' memory. Otherwise returns a subgroup of this member alone.
 process_group find_sharers(process_group& group, bool willing);
 
-/// Collective over `group`. Gives the slices of `sharers`, by their ranks among `holders`.
+/// A collective over `group`. Maps the slices of `sharers`, and returns them indexed by rank in `holders`.
 slice_list share_slices(process_group& group, const process_group& holders, process_group& sharers,
                         const std::shared_ptr<table_slice>& own);
 

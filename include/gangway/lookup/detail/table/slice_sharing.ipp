@@ -9,13 +9,13 @@ namespace gangway::detail {
 GANGWAY_INLINE process_group find_sharers(process_group& group, bool willing) {
   process_group host = group.split(group.roster()[group.rank()].host_index);
   shared_memory sample;
-  std::array<shared_memory_ticket, 1> mine;
+  std::array<shared_memory_ticket, 1> ours;
   run_collectively(group, [&] {
     sample = shared_memory{"gangway-table"};
-    mine[0] = sample.ticket();
+    ours[0] = sample.ticket();
   });
   std::vector<shared_memory_ticket> tickets(host.size());
-  host.allgather(mine, tickets);
+  host.allgather(ours, tickets);
 
   const auto opens = [](const shared_memory_ticket& each) { return static_cast<bool>(each.open()); };
   std::array<int, 1> all_can{willing && std::ranges::all_of(tickets, opens)};
@@ -31,9 +31,9 @@ GANGWAY_INLINE slice_list share_slices(process_group& group, const process_group
     std::uint64_t end;
     std::int64_t rank;
   };
-  const std::array mine{offer{own->pages().ticket(), own->layout().end, holders.rank()}};
+  const std::array ours{offer{own->pages().ticket(), own->layout().end, holders.rank()}};
   std::vector<offer> offers(sharers.size());
-  sharers.allgather(mine, offers);
+  sharers.allgather(ours, offers);
 
   slice_list slices(holders.size());
   slices[holders.rank()] = own;

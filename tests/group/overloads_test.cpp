@@ -1,4 +1,4 @@
-#include "group/trial.hpp"
+#include "group/checked_call.hpp"
 
 namespace {
 

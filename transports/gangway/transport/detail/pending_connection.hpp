@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include <sys/socket.h>
+
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/net/detail/handshake.hpp>
@@ -11,11 +13,11 @@
 
 namespace gangway::detail {
 
-/// A new connection on which the proof of the secret is under way. It reads no byte beyond the proof.
-struct handshake {
+/// A new connection whose authentication handshake is in progress. It reads no byte beyond the handshake.
+struct pending_connection {
   descriptor socket;
-  /// Whom we are calling, and where; nothing if we were called.
-  std::optional<int> callee;
+  /// The rank and address that we are connecting to. Empty for an accepted connection.
+  std::optional<int> target;
   std::optional<socket_address> address;
   int attempt = 0;
   deadline expiry = std::chrono::seconds{60};
@@ -25,19 +27,19 @@ struct handshake {
   /// Why the connection ended, once it has.
   std::string failure;
 
-  /// The next message, once all of it has come.
+  /// Returns the next handshake message, once all of it has arrived.
   template <class Message>
   std::optional<Message> read() {
     static_assert(sizeof(Message) <= sizeof input_);
     const ssize_t count = ::recv(socket.get(), &input_[filled_], sizeof(Message) - filled_, 0);
     if (count > 0) filled_ += count;
-    if (count == 0 || (count < 0 && !try_later())) failure = describe_end(count);
+    if (count == 0 || (count < 0 && !would_block())) failure = describe_end(count);
     if (filled_ < sizeof(Message)) return std::nullopt;
     filled_ = 0;
     return wire_reader{{input_.data(), sizeof(Message)}}.take<Message>();
   }
 
-  /// A new socket has room for these few bytes. If it has failed instead, the next read says so.
+  /// A new socket always has room for these few bytes. If the connection has failed, the next read reports it.
   template <class Message>
   void write(const Message& message) const {
     ::send(socket.get(), &message, sizeof message, MSG_NOSIGNAL);

@@ -12,9 +12,9 @@ namespace support {
 using values = std::vector<std::uint64_t>;
 using counts = std::vector<std::size_t>;
 
-/// Makes a call and checks it against a naive reference.
-/// Every member draws the same plan from the seed, and can so work out what the others hold.
-struct trial {
+/// Makes a call on a group, and checks the result against a naive reference. Every member derives the same plan from
+/// the seed, so it can compute the others' data.
+struct checked_call {
   gw::process_group& group;
   std::mt19937_64 plan;
   std::size_t length;
@@ -24,7 +24,7 @@ struct trial {
   int root = static_cast<int>(plan() % size);
   std::uint64_t salt = plan();
 
-  /// A part of what some members hold, added up. Plain pointers keep it quick in a build without optimisation.
+  /// The sum of a range of some members' data. Plain pointers keep it fast in an unoptimized build.
   values sum_over(int first_member, int last_member, std::size_t count, std::size_t first) const {
     values sums(count);
     auto* const into = sums.data();
@@ -57,7 +57,7 @@ struct trial {
   /// What an earlier call might have left in a result.
   static gw::ragged<std::uint64_t> stale() { return {{1, 2, 3}, {0, 3}}; }
 
-  /// A third of them are empty.
+  /// Random counts, a third of which are 0.
   counts uneven() {
     counts drawn(size);
     for (auto& count : drawn) count = plan() % 3 == 0 ? 0 : plan() % (length + 2);
@@ -68,7 +68,7 @@ struct trial {
     return std::reduce(sizes.begin(), sizes.begin() + std::ptrdiff_t(std::min(first, sizes.size())));
   }
 
-  /// Makes the call in this trial's mode.
+  /// Makes the call in blocking or non-blocking mode, as `in_background` says.
   void call(auto&& with_mode) const {
     if (in_background) return static_cast<void>(with_mode(gw::nonblocking).wait());
     with_mode();
@@ -197,27 +197,27 @@ struct trial {
 
 struct named_call {
   const char* name;
-  void (trial::*make)();
+  void (checked_call::*make)();
 };
 
 inline constexpr auto all_calls = std::to_array<named_call>({
-    {"broadcast", &trial::broadcast},
-    {"reduce", &trial::reduce},
-    {"allreduce", &trial::allreduce},
-    {"scan", &trial::scan},
-    {"barrier", &trial::barrier},
-    {"ring", &trial::ring},
-    {"gather", &trial::gather},
-    {"scatter", &trial::scatter},
-    {"allgather", &trial::allgather},
-    {"reduce_scatter", &trial::reduce_scatter},
-    {"all_to_all", &trial::all_to_all},
-    {"gather_uneven", &trial::gather_uneven},
-    {"scatter_uneven", &trial::scatter_uneven},
-    {"allgather_uneven", &trial::allgather_uneven},
-    {"reduce_scatter_uneven", &trial::reduce_scatter_uneven},
-    {"all_to_all_uneven", &trial::all_to_all_uneven},
-    {"split", &trial::split},
+    {"broadcast", &checked_call::broadcast},
+    {"reduce", &checked_call::reduce},
+    {"allreduce", &checked_call::allreduce},
+    {"scan", &checked_call::scan},
+    {"barrier", &checked_call::barrier},
+    {"ring", &checked_call::ring},
+    {"gather", &checked_call::gather},
+    {"scatter", &checked_call::scatter},
+    {"allgather", &checked_call::allgather},
+    {"reduce_scatter", &checked_call::reduce_scatter},
+    {"all_to_all", &checked_call::all_to_all},
+    {"gather_uneven", &checked_call::gather_uneven},
+    {"scatter_uneven", &checked_call::scatter_uneven},
+    {"allgather_uneven", &checked_call::allgather_uneven},
+    {"reduce_scatter_uneven", &checked_call::reduce_scatter_uneven},
+    {"all_to_all_uneven", &checked_call::all_to_all_uneven},
+    {"split", &checked_call::split},
 });
 
 }  // namespace support

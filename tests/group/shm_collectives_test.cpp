@@ -6,9 +6,13 @@
 
 #include <sys/resource.h>
 
+#include <gangway/core/detail/copy.hpp>
+#include <gangway/core/detail/os/shared_memory.hpp>
+#include <gangway/group/detail/collectives/all_to_all.hpp>
+#include <gangway/group/detail/shm/shared_region.hpp>
 #include <gangway/transport/inproc.hpp>
 
-#include "group/trial.hpp"
+#include "group/checked_call.hpp"
 
 namespace {
 
@@ -17,27 +21,26 @@ struct users_transport : gw::transport::inproc {
   [[maybe_unused]] static constexpr bool shares_memory = true;
 };
 
-/// How many times this process has mapped a group's own memory.
-int mapped_commons() {
+/// How many shared regions of groups this process has mapped.
+int mapped_regions() {
   std::ifstream maps{"/proc/self/maps"};
   int count = 0;
-  for (std::string line; std::getline(maps, line);) count += line.find("gangway-commons") != line.npos ? 1 : 0;
+  for (std::string line; std::getline(maps, line);) count += line.find("gangway-collectives") != line.npos ? 1 : 0;
   return count;
 }
 
-void map_commons(gw::process_group& group) {
+void map_region(gw::process_group& group) {
   std::vector<int> large(1000);
   group.allreduce(large, gw::sum);
 }
 
-/// Runs `work` in a group that has its commons, once all its members have left the call that maps it.
-void run_in_commons(int size, const std::function<void(gw::process_group&)>& work,
-                    const gw::group_options& options = {}) {
+/// Runs `work` in a group that has mapped its shared region, once all members have left the call that maps it.
+void run_in_shm(int size, const std::function<void(gw::process_group&)>& work, const gw::group_options& options = {}) {
   std::atomic<int> ready = 0;
   std::promise<void> go;
   const std::shared_future<void> all_ready = go.get_future();
   const auto once_mapped = [&](gw::process_group& group) {
-    map_commons(group);
+    map_region(group);
     if (++ready == size) go.set_value();
     EXPECT(all_ready.wait_for(60s) == std::future_status::ready);
     work(group);
@@ -47,7 +50,7 @@ void run_in_commons(int size, const std::function<void(gw::process_group&)>& wor
 
 }  // namespace
 
-TEST_CASE("a group maps memory of its own only when that pays, and leaves none behind") {
+TEST_CASE("a group maps its shared region only when that pays, and leaves none behind") {
   const std::string name = GENERATE("inproc", "tcp", "shm", "automatic", "a user's");
   const auto transport = name == "a user's" ? gw::any_transport::of<users_transport>() : support::transport_named(name);
   const bool shares = name != "inproc" && name != "tcp";
@@ -55,28 +58,28 @@ TEST_CASE("a group maps memory of its own only when that pays, and leaves none b
   CHECK_NOTHROW(gw::run_threads(transport, 3, [&](gw::process_group& group) {
     const auto mapped_after = [&](int calls) {
       for (std::array one{1}; calls > 0; --calls) group.allreduce(one, gw::max);
-      const int count = mapped_commons();
+      const int count = mapped_regions();
       group.barrier();
       return count;
     };
     EXPECT(mapped_after(2) == 0);
     EXPECT(mapped_after(20) == (shares ? 3 : 0));
   }));
-  CHECK(mapped_commons() == 0);
+  CHECK(mapped_regions() == 0);
 }
 
-TEST_CASE("calls in the commons agree with a naive reference, at the edges of notes and trays") {
+TEST_CASE("calls in the shared region match a naive reference, at the size limits of payloads and buffers") {
   const int size = GENERATE(2, 3, 5, 8);
   CAPTURE(size);
-  CHECK_NOTHROW(run_in_commons(size, [&](gw::process_group& group) {
-    constexpr std::size_t note = gw::detail::commons::longest_note / 8;
-    constexpr std::size_t tray = gw::detail::commons::tray_size / 8;
-    constexpr std::size_t block = gw::detail::collectives::longest_block_on_trays / 8;
+  CHECK_NOTHROW(run_in_shm(size, [&](gw::process_group& group) {
+    constexpr std::size_t payload = gw::detail::shared_region::max_payload_size / 8;
+    constexpr std::size_t buffer = gw::detail::shared_region::staging_buffer_size / 8;
+    constexpr std::size_t block = gw::detail::collectives::max_staged_block_size / 8;
     std::mt19937_64 plan(size);
-    for (const std::size_t length :
-         {0UL, 1UL, 4UL, 5UL, note / size, note, note + 1, block, block + 1, tray, tray + 1, 4 * tray + 3}) {
+    for (const std::size_t length : {0UL, 1UL, 4UL, 5UL, payload / size, payload, payload + 1, block, block + 1, buffer,
+                                     buffer + 1, 4 * buffer + 3}) {
       for (const bool in_background : {false, true}) {
-        support::trial next{group, std::mt19937_64{plan()}, length, in_background};
+        support::checked_call next{group, std::mt19937_64{plan()}, length, in_background};
         next.allreduce();
         if (length <= block + 1) next.all_to_all();
       }
@@ -84,20 +87,20 @@ TEST_CASE("calls in the commons agree with a naive reference, at the edges of no
   }));
 }
 
-TEST_CASE("a member that comes last to a meeting and leaves at once does not break the group") {
+TEST_CASE("a member that arrives last at a barrier and leaves at once does not revoke the group") {
   constexpr int late = 5;
   const auto lateness = GENERATE(200us, 1000us, 2500us, 5000us);
-  CHECK_NOTHROW(run_in_commons(8, [&](gw::process_group& group) {
+  CHECK_NOTHROW(run_in_shm(8, [&](gw::process_group& group) {
     std::array one{1};
     if (group.rank() == late) std::this_thread::sleep_for(lateness);
     group.allreduce(one, gw::sum);
     if (group.rank() == late) return;
-    std::this_thread::sleep_for(300ms);  // Longer than a suspicion takes to become a loss.
+    std::this_thread::sleep_for(300ms);  // Longer than the failure detector delays its blame.
     EXPECT(!group.failure());
   }));
 }
 
-TEST_CASE("a small sum has the same bits in the commons as by messages") {
+TEST_CASE("a small sum has the same bits in the shared region as by messages") {
   const int size = GENERATE(range(2, 8));
   CAPTURE(size);
   CHECK_NOTHROW(gw::run_threads(support::transport_named("shm"), size, [](gw::process_group& group) {
@@ -111,14 +114,14 @@ TEST_CASE("a small sum has the same bits in the commons as by messages") {
       return std::bit_cast<std::array<std::uint32_t, own.size()>>(data);
     };
     const auto by_messages = bits_of_sum();
-    map_commons(group);
+    map_region(group);
     EXPECT(bits_of_sum() == by_messages);
   }));
 }
 
-TEST_CASE("overlapping calls take turns in the commons, whatever order they are awaited in") {
+TEST_CASE("overlapping calls take turns in the shared region, whatever order they are awaited in") {
   CHECK_NOTHROW(gw::run_threads(support::transport_named("shm"), 3, [](gw::process_group& group) {
-    // Its size divides neither a tray's nor a cache line's.
+    // Its size divides neither a staging buffer's nor a cache line's.
     using triple = std::array<int, 3>;
     const auto add = [](triple a, triple b) { return triple{a[0] + b[0], a[1] + b[1], a[2] + b[2]}; };
     std::vector<std::vector<triple>> data(12);
@@ -135,10 +138,10 @@ TEST_CASE("overlapping calls take turns in the commons, whatever order they are 
   }));
 }
 
-TEST_CASE("a member that sleeps in the commons is woken by the one that it waits for") {
+TEST_CASE("a member that sleeps in the shared region is woken by the one that it waits for") {
   // Heartbeats would wake it too, but only twice a second.
   const auto work = [](gw::process_group& group) {
-    map_commons(group);
+    map_region(group);
     for (int round = 0; round < 400; ++round) {
       if (round % group.size() == group.rank()) std::this_thread::sleep_for(1ms);
       std::array one{1};
@@ -151,10 +154,10 @@ TEST_CASE("a member that sleeps in the commons is woken by the one that it waits
   CHECK_FALSE(until.passed());
 }
 
-TEST_CASE("members that disagree in the commons are told on what") {
+TEST_CASE("members that disagree in the shared region get an error that names both calls") {
   const auto disagree = [](const std::string& part, const std::function<void(gw::process_group&)>& odd_call) {
     CAPTURE(part);
-    CHECK_NOTHROW(run_in_commons(3, [&](gw::process_group& group) {
+    CHECK_NOTHROW(run_in_shm(3, [&](gw::process_group& group) {
       std::array data{1};
       const auto call = [&] { group.rank() == 1 ? odd_call(group) : group.allreduce(data, gw::sum); };
       EXPECT_ERROR((call(), group.allreduce(data, gw::sum)), gw::errc::mismatch, part);
@@ -168,11 +171,11 @@ TEST_CASE("members that disagree in the commons are told on what") {
   disagree("all_to_all(3 x int32)", [&](auto& group) { group.all_to_all(std::array{1, 2, 3}, three); });
   disagree("called barrier", [](auto& group) { group.barrier(); });
   disagree("broadcast(1 x int32, root 0)", [&](auto& group) { group.broadcast(one, 0); });
-  // This one returns at once, and then meets the others in its next call.
+  // This call returns at once, so the mismatch shows in the next one.
   disagree("disagree on collective 2", [&](auto& group) { group.broadcast(one, 1); });
 }
 
-TEST_CASE("a member that is late for the commons, or has left, is named") {
+TEST_CASE("a member that is late for a barrier in the shared region, or has left, is named") {
   const bool leaves = GENERATE(false, true);
   CAPTURE(leaves);
   const int last = leaves ? 6 : 1;
@@ -190,24 +193,37 @@ TEST_CASE("a member that is late for the commons, or has left, is named") {
       EXPECT(told->get_future().wait_for(60s) == std::future_status::ready);
     }
   };
-  CHECK_NOTHROW(run_in_commons(last + 1, work, leaves ? gw::group_options{} : support::unhurried));
+  CHECK_NOTHROW(run_in_shm(last + 1, work, leaves ? gw::group_options{} : support::long_heartbeat_timeout));
 }
 
-TEST_CASE("a ticket leads to its memory, and never to another file") {
-  using gw::detail::host_memory;
-  host_memory made = host_memory::make(4096);
-  made.get()[7] = std::byte{42};
-  const host_memory::ticket ticket = made.offer();
-  CHECK(host_memory::find(ticket, 4096).get()[7] == std::byte{42});
-  made.stop_offering();
-  const host_memory successor = host_memory::make(4096);
-  REQUIRE(successor.offer().descriptor == ticket.descriptor);
-  CHECK(host_memory::find(ticket, 4096).get() == nullptr);
-  CHECK(host_memory::find({}, 4096).get() == nullptr);
+TEST_CASE("a ticket opens its shared memory until the file is closed, and never opens another file") {
+  using gw::detail::shared_memory;
+  shared_memory created{"first", 4096};
+  created.data()[7] = std::byte{42};
+  const auto ticket = created.ticket();
+  const shared_memory opened{ticket};
+  REQUIRE(opened.size() == 4096);
+  created.close_file();
+  CHECK(opened.data()[7] == std::byte{42});
+  CHECK_FALSE(static_cast<bool>(ticket.open()));
+
+  const shared_memory successor{"second", 4096};
+  REQUIRE(successor.ticket().file == ticket.file);
+  CHECK_FALSE(static_cast<bool>(ticket.open()));
+  CHECK(support::error_of([] { shared_memory{gw::detail::shared_memory_ticket{}}; }).code() == gw::errc::system);
 }
 
-TEST_CASE("a limit on file sizes leaves a group to its messages") {
-  // The limit would hold for this program's own output too, were that a file.
+TEST_CASE("shared memory keeps its content when it grows, and is then aligned for huge pages") {
+  using gw::detail::shared_memory;
+  shared_memory memory{"growing", 100};
+  memory.data()[99] = std::byte{1};
+  memory.grow_to(shared_memory::huge_page);
+  CHECK((memory.data()[99] == std::byte{1} && memory.data()[100] == std::byte{0}));
+  CHECK(reinterpret_cast<std::uintptr_t>(memory.data()) % shared_memory::huge_page == 0);
+}
+
+TEST_CASE("a limit on file sizes makes a group fall back to messages") {
+  // Restores the limit soon, because it would also apply to this program's output if that is a file.
   struct file_limit {
     rlimit before{};
     explicit file_limit(rlim_t bytes) {
@@ -219,9 +235,9 @@ TEST_CASE("a limit on file sizes leaves a group to its messages") {
   };
   const auto run_under = [](rlim_t bytes) {
     const file_limit limit{bytes};
-    run_in_commons(2, [](gw::process_group& group) {
-      support::trial{group, std::mt19937_64{1}, 1000, false}.allreduce();
-      EXPECT(mapped_commons() == 0);
+    run_in_shm(2, [](gw::process_group& group) {
+      support::checked_call{group, std::mt19937_64{1}, 1000, false}.allreduce();
+      EXPECT(mapped_regions() == 0);
     });
   };
   CHECK_NOTHROW(run_under(1 << 20));
@@ -235,8 +251,9 @@ TEMPLATE_TEST_CASE("reducing into both buffers at once equals reducing and then 
     for (const std::size_t count : {1, 31, 32, 33, 1000}) {
       std::vector<TestType> first(count);
       std::vector<TestType> second(count);
-      for (auto* each : {&first, &second})
+      for (auto* each : {&first, &second}) {
         std::ranges::generate(*each, [&] { return static_cast<TestType>(noise() % 50); });
+      }
       auto expected = first;
       how.combine(reinterpret_cast<std::byte*>(expected.data()), std::as_bytes(std::span{second}));
       how.combine_into_both(reinterpret_cast<std::byte*>(first.data()), std::as_writable_bytes(std::span{second}));
@@ -245,7 +262,7 @@ TEMPLATE_TEST_CASE("reducing into both buffers at once equals reducing and then 
   }
 }
 
-TEST_CASE("a copy is right however its buffers lie in their pages") {
+TEST_CASE("copy_bytes is right for any page offsets of its buffers") {
   std::vector<std::byte> memory(40'000);
   std::mt19937 noise{1};
   for (const std::size_t size : {2048, 2049, 4096, 10'001}) {

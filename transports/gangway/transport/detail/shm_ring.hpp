@@ -11,34 +11,35 @@
 
 namespace gangway::detail {
 
-/// One direction of a stream in shared memory, for one writer and one reader, with no lock. It starts as zeroes.
+/// A lock-free ring in shared memory, with one writer and one reader: one direction of a stream. It starts as zeros.
 ///
-/// Each write fills a slot, and is published by one store to it, so a writer that dies has written all or nothing. A
-/// few bytes lie in the slot itself, where the reader is already looking; more lie in the bulk area.
+/// Each write fills one slot, and a single store publishes it, so a writer that dies has written all of it or nothing.
+/// A short write is stored in the slot itself, which the reader is already polling. A longer one goes to the bulk area.
 struct ring {
-  /// Two lines, since processors fetch them in pairs.
-  static constexpr std::size_t apart = 128;
+  /// Two cache lines, because processors fetch them in pairs.
+  static constexpr std::size_t separation = 128;
   static constexpr std::uint32_t slot_count = 64;
   static constexpr std::size_t bulk_size = 256 << 10;
-  /// Long writes are cut, so that the reader can copy one part while the writer copies the next.
-  static constexpr std::size_t longest_write = 16 << 10;
+  /// Long writes are split, so that the reader can copy one part while the writer copies the next.
+  static constexpr std::size_t max_write_size = 16 << 10;
 
-  struct alignas(apart) slot {
+  struct alignas(separation) slot {
     /// How many slots have been written, counting this one.
     std::atomic<std::uint32_t> number;
     std::uint32_t size;
     std::array<std::byte, 248> bytes;
   };
 
-  alignas(apart) std::atomic<std::uint32_t> slots_read;
-  /// Set by either end before it sleeps, and cleared by the other, which then owes it a knock.
-  alignas(apart) std::atomic<bool> reader_asleep;
-  alignas(apart) std::atomic<bool> writer_asleep;
+  alignas(separation) std::atomic<std::uint32_t> slots_read;
+  /// Set by each end before it sleeps. The other end clears the flag, and must then send a wake-up byte.
+  alignas(separation) std::atomic<bool> reader_asleep;
+  alignas(separation) std::atomic<bool> writer_asleep;
   std::array<slot, slot_count> slots;
   alignas(4096) std::array<std::byte, bulk_size> bulk;
 
-  /// Where a write of `size` bytes starts, if the last one ended at `position`: at a cache line, and never wrapping.
-  static std::uint64_t place(std::uint64_t position, std::size_t size) {
+  /// Where a write of `size` bytes starts, if the last one ended at `position`: aligned to a cache line, and never
+  /// wrapping.
+  static std::uint64_t write_position(std::uint64_t position, std::size_t size) {
     position = (position + 63) / 64 * 64;
     return position % bulk_size + size <= bulk_size ? position : (position / bulk_size + 1) * bulk_size;
   }
@@ -49,18 +50,20 @@ class ring_writer {
  public:
   explicit ring_writer(ring& shared) : ring_{&shared} {}
 
-  /// Writes one slot's worth of `head` and `body`, and drops that from them. False if there is no room.
+  /// Writes as much of `head` and `body` as one slot takes, and advances both past it. Returns false if there is no
+  /// room.
   bool write(std::span<const std::byte>& head, std::span<const std::byte>& body) {
-    const std::size_t size = std::min(head.size() + body.size(), ring::longest_write);
+    const std::size_t size = std::min(head.size() + body.size(), ring::max_write_size);
     if (!has_room(size)) return false;
     ring::slot& slot = ring_->slots[written_ % ring::slot_count];
     bulk_before_[written_ % ring::slot_count] = bulk_written_;
     if (size > slot.bytes.size()) {
-      const std::uint64_t start = ring::place(bulk_written_, size);
+      const std::uint64_t start = ring::write_position(bulk_written_, size);
       gather(head, body, &ring_->bulk[start % ring::bulk_size], size);
       bulk_written_ = start + size;
     } else {
-      // The line that the reader watches is written last and in one go, since its every look takes the line away.
+      // Write the cache line that the reader polls last and all at once, because every poll takes it away from this
+      // core.
       const std::size_t watched = std::min(size, cache_line - offsetof(ring::slot, bytes));
       auto first_head = take(head, watched);
       auto first_body = take(body, watched - first_head.size());
@@ -72,8 +75,8 @@ class ring_writer {
     return true;
   }
 
-  /// The reader's count lies in a cache line of its own, which is fetched only when the ring seems full.
-  bool has_room(std::size_t size = ring::longest_write) {
+  /// The reader's position has its own cache line, which is fetched only when the ring seems full.
+  bool has_room(std::size_t size = ring::max_write_size) {
     if (fits(size)) return true;
     known_read_ = ring_->slots_read.load();
     return fits(size);
@@ -97,7 +100,7 @@ class ring_writer {
     if (written_ == known_read_) return true;
     if (written_ - known_read_ == ring::slot_count) return false;
     const std::uint64_t oldest_in_use = bulk_before_[known_read_ % ring::slot_count];
-    return ring::place(bulk_written_, size) + size - oldest_in_use <= ring::bulk_size;
+    return ring::write_position(bulk_written_, size) + size - oldest_in_use <= ring::bulk_size;
   }
 
   ring* ring_;
@@ -113,19 +116,19 @@ class ring_reader {
 
   bool has_bytes() const { return ring_->slots[read_ % ring::slot_count].number.load() == read_ + 1; }
 
-  /// Shows the next slot's bytes to `consume`, where they lie, and then frees them. False if there are none.
+  /// Passes the next slot's bytes to `consume` in place, and then frees them. Returns false if there are none.
   template <class Consume>
   bool read(Consume&& consume) {
     if (!has_bytes()) return false;
     const ring::slot& slot = ring_->slots[read_ % ring::slot_count];
-    const std::size_t size = std::min<std::size_t>(slot.size, ring::longest_write);
+    const std::size_t size = std::min<std::size_t>(slot.size, ring::max_write_size);
     const std::byte* from = slot.bytes.data();
     if (size > slot.bytes.size()) {
-      const std::uint64_t start = ring::place(bulk_read_, size);
+      const std::uint64_t start = ring::write_position(bulk_read_, size);
       from = &ring_->bulk[start % ring::bulk_size];
       bulk_read_ = start + size;
     }
-    // The lines after the first can be on their way while the first is being understood.
+    // Prefetch the following cache lines while the first is being parsed.
     for (std::size_t line = 56; line < std::min<std::size_t>(size, 1024); line += 64) __builtin_prefetch(from + line);
     consume(std::span{from, size});
     ring_->slots_read.store(++read_, std::memory_order_release);
