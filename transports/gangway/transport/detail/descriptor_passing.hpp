@@ -5,6 +5,7 @@
 
 #include <sys/socket.h>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 
 namespace gangway::detail {

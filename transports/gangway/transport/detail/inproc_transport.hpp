@@ -66,7 +66,7 @@ class inproc_transport {
   bool progress(inbox& sink) {
     if (std::exchange(armed_, false)) {
       const std::scoped_lock lock{mailbox_->mutex};
-      if (!std::exchange(mailbox_->asleep, false)) mailbox_->wakeup.silence();
+      if (!std::exchange(mailbox_->asleep, false)) mailbox_->wakeup.clear();
     }
     if (!mailbox_->has_input.exchange(false)) return false;
     for (int peer = -1; deliver_next_stream(peer, sink);) {

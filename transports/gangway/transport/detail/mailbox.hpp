@@ -31,7 +31,7 @@ struct mailbox {
   /// Flags new input, and wakes the member if it sleeps. The mutex must be held.
   void notify() {
     has_input = true;
-    if (std::exchange(asleep, false)) wakeup.ring();
+    if (std::exchange(asleep, false)) wakeup.notify();
   }
 
   const std::string credentials;

@@ -97,7 +97,7 @@ class progress_thread {
 
   /// Makes the progress thread take over now, despite recent activity by application threads.
   void request_takeover() {
-    if (!takeover_requested_.exchange(true)) thread_wakeup_.ring();
+    if (!takeover_requested_.exchange(true)) thread_wakeup_.notify();
   }
 
   /// Whether the progress thread has left the timers to the application threads since the last call of this function.
@@ -110,7 +110,7 @@ class progress_thread {
   /// Stops the progress thread. Must be called before destruction.
   void close() {
     closed_ = true;
-    thread_wakeup_.ring();
+    thread_wakeup_.notify();
     thread_.join();
   }
 
@@ -130,7 +130,7 @@ class progress_thread {
 
     void sleep() const {
       wait_for_any({transport_descriptor, wakeup->get()}, until);
-      wakeup->silence();
+      wakeup->clear();
     }
   };
 
@@ -149,7 +149,7 @@ class progress_thread {
 
   [[gnu::noinline]] void signal_wakeups(const event_fd* except) {
     for (const event_fd* sleeper : sleepers_) {
-      if (sleeper != except) sleeper->ring();
+      if (sleeper != except) sleeper->notify();
     }
     sleepers_.clear();
     auto& due = engine_.due_callbacks();
@@ -157,7 +157,7 @@ class progress_thread {
     const std::scoped_lock lock{callbacks_mutex_};
     std::ranges::move(due, std::back_inserter(callbacks_));
     due.clear();
-    thread_wakeup_.ring();
+    thread_wakeup_.notify();
   }
 
   void run_callbacks() {
@@ -179,7 +179,7 @@ class progress_thread {
       if (callers_active || mutex_.contended() || !lock.try_lock()) {
         deferred_to_callers_.store(true, std::memory_order_relaxed);
         wait_for_any({thread_wakeup_.get()}, takeover_delay);
-        thread_wakeup_.silence();
+        thread_wakeup_.clear();
       } else if (const bool moved = engine_.progress(); engine_.run_timers(clock::now()) || moved) {
         wake_waiters(&thread_wakeup_);
       } else if (const auto planned = prepare_sleep(thread_wakeup_, clock::time_point::max())) {
