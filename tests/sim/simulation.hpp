@@ -32,8 +32,9 @@ class simulation {
   explicit simulation(scenario chosen) : plan{std::move(chosen)} {
     driver_.emplace(plan.options, driver_setup{"job", plan.seed, plan.any_program}, env.now());
     env.driver_receives = [this](connection_id connection, const message& what) {
-      if (const observed_worker* from = worker_on(connection); from != nullptr && driver_)
+      if (const observed_worker* from = worker_on(connection); from != nullptr && driver_) {
         checker.driver_received(*from, what);
+      }
       messages += std::holds_alternative<heartbeat>(what) ? 0 : 1;
       drive([&] { driver_->on_message(connection, what); });
     };

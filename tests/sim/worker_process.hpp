@@ -92,8 +92,9 @@ class worker_process final : public observed_worker {
   /// A random other member of its group detects that this worker is gone.
   void let_peer_detect() {
     worker_process* peer = world_.random.pick(group().members);
-    if (peer != nullptr && peer != this && peer->assignment_.generation == assignment_.generation)
+    if (peer != nullptr && peer != this && peer->assignment_.generation == assignment_.generation) {
       peer->detect_loss(*this);
+    }
   }
 
  private:
@@ -224,8 +225,9 @@ class worker_process final : public observed_worker {
       return fail(gw::errc::system, own_error);
     }
     const std::uint64_t last = plan_.steps - (plan_.broken == rule::done_only_when_done ? 1 : 0);
-    if (is_auxiliary() || version_.number < last)
+    if (is_auxiliary() || version_.number < last) {
       return then(world_.random.up_to(plan_.step_time), [this] { commit(); });
+    }
     machine_->publish(fmt::format("{} {};", role, version_.number));
     machine_->finish();
     is_done_ = true;

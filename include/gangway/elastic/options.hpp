@@ -162,12 +162,6 @@ int workers_needed(const role& sizes, bool first);
 
 namespace detail {
 
-// TRANSITIONAL
-using gangway::fitting_size;
-using gangway::roles_of;
-using gangway::workers_needed;
-// END TRANSITIONAL
-
 /// References to the five size fields of a `role` or of `job_options`.
 template <class Sized>
 auto sizes_in(Sized& given) {

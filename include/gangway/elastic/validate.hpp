@@ -9,10 +9,6 @@ namespace gangway {
 /// mistake that it finds.
 void validate(const job_options& options);
 
-namespace detail {
-using gangway::validate;
-}  // namespace detail
-
 }  // namespace gangway
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

@@ -44,7 +44,7 @@ class Injector:
         share = self._random.uniform(0.8, 1.1) if self._random.random() < 0.04 else self._random.uniform(0, 0.25)
         if aims_at_regrouping and self._active:
             formings, commits = self._journal.formings, self._journal.commits
-            self._wait(lambda: self._journal.formings > formings or self._journal.commits > commits + 1, "a regrouping or a commit")
+            self._wait(lambda: self._journal.formings > formings or self._journal.commits > commits + 1, "progress")
         found = self._wait(targets, f"a target for {fault.__name__}")
         target = found[int(choice * len(found))]
         details = {

@@ -45,7 +45,8 @@ def report(job, leaks):
         f"  {sum(fault['overlaps'] for fault in faults)} overlapped another, "
         f"and {faults_in_regroupings(journal)} occurred during a regrouping",
         f"{journal.formings} generations, of which {len(groups)} got ready; "
-        f"{len(journal.named('worker_started'))} workers started; {len(journal.named('host_barred'))} hosts blacklisted",
+        f"{len(journal.named('worker_started'))} workers started; "
+        f"{len(journal.named('host_barred'))} hosts blacklisted",
         f"useful work: {useful / seconds:.1%} of the time ({rounds} rounds), "
         f"and {1000 * (seconds - useful) / len(faults):.0f} ms of all else for each fault",
         f"{len(unexplained)} workers were lost through no fault",

@@ -91,8 +91,9 @@ GANGWAY_INLINE std::vector<worker_record*> restart_group::startable() {
 
 GANGWAY_INLINE void restart_group::try_start() {
   if (std::ranges::any_of(job_.roles,
-                          [](const role_counters& each) { return each.count(worker_stage::departing) > 0; }))
+                          [](const role_counters& each) { return each.count(worker_stage::departing) > 0; })) {
     return;
+  }
   bool is_short = false;
   for (std::size_t role = 0; role < job_.roles.size(); ++role) {
     const role_counters& counters = job_.roles[role];

@@ -50,7 +50,7 @@ class role_rendezvous {
     clock::time_point return_by;  ///< While ending: members that are not ready by then are dropped.
     bool is_announced = false;    ///< `generation_ready` was emitted.
     bool notified = false;        ///< The members were told to regroup at their next commit.
-    bool is_free = false;         ///< That regrouping is not counted as a reset, as when it only adds replacements.
+    bool skips_reset = false;     ///< That regrouping is not counted as a reset, as when it only adds replacements.
     std::optional<wire_error> revoked;
     bool had_loss = false;
     link_failures failed_links;

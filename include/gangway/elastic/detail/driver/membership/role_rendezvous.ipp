@@ -18,8 +18,9 @@ GANGWAY_INLINE role_rendezvous::role_rendezvous(driver_state& job, host_table& h
 GANGWAY_INLINE void role_rendezvous::on_ready(worker_record& worker, const ready& request) {
   if (worker.stage == worker_stage::waiting || worker.stage >= worker_stage::released) return;
   const bool was_member = worker.stage >= worker_stage::forming;
-  if (worker.stage >= worker_stage::running && current_.is_announced)
+  if (worker.stage >= worker_stage::running && current_.is_announced) {
     downtime_.note_work(job_.now - request.since_commit);
+  }
   job_.workers.set_stage(worker, worker_stage::waiting);
   note_commits(worker, request.commits);
   worker.keeps_checkpoints = request.keeps_checkpoints;
@@ -121,7 +122,7 @@ GANGWAY_INLINE void role_rendezvous::supervise() {
   const int reachable = fitting_size(counters_.config, size() + counters_.count(worker_stage::waiting));
   if (current_.notified || (counters_.leavers.empty() && (reachable <= size() || awaits_stragglers()))) return;
   current_.notified = true;
-  current_.is_free =
+  current_.skips_reset =
       counters_.leavers.empty() && (reachable <= size_before_losses_ || !job_.options.growth_counts_as_reset);
   for_members([&](const worker_record& member) { job_.effects.send(member.connection, change_notice{}); });
 }
@@ -135,8 +136,9 @@ GANGWAY_INLINE bool role_rendezvous::awaits_stragglers() {
 GANGWAY_INLINE void role_rendezvous::await_members() {
   if (job_.now >= current_.return_by) {
     for_members([&](worker_record& member) {
-      if (member.stage != worker_stage::waiting)
+      if (member.stage != worker_stage::waiting) {
         job_.drop(member, "is stuck: it did not return for the regrouping in time");
+      }
     });
     revoke_on_loss();
   }
@@ -144,8 +146,8 @@ GANGWAY_INLINE void role_rendezvous::await_members() {
   if (current_.revoked && !current_.had_loss) evict_partitioned_member();
   phase_ = phase::gathering;
   size_before_losses_ = current_.revoked ? std::max(size_before_losses_, size()) : size_before_losses_;
-  if (!current_.revoked && !current_.is_free) size_before_losses_ = 0;
-  if ((current_.revoked || !current_.is_free) && !job_.draining) job_.count_reset();
+  if (!current_.revoked && !current_.skips_reset) size_before_losses_ = 0;
+  if ((current_.revoked || !current_.skips_reset) && !job_.draining) job_.count_reset();
 }
 
 GANGWAY_INLINE void role_rendezvous::evict_partitioned_member() {
@@ -174,8 +176,9 @@ GANGWAY_INLINE void role_rendezvous::try_form() {
     return form(std::max(fitting_size(counters_.config, waiting), needed));
   }
   // Do not time out while no worker has asked for a group: the program may never call `elastic`.
-  if (is_first() && waiting == 0 && starting + counters_.finished_without_group >= needed)
+  if (is_first() && waiting == 0 && starting + counters_.finished_without_group >= needed) {
     return min_size_timeout_.reset();
+  }
   min_size_timeout_.check(job_, counters_, needed, waiting);
 }
 

@@ -127,7 +127,7 @@ GANGWAY_INLINE void driver_runtime::poll_discovery(const any_discovery& policy) 
     if (failure != std::exchange(last_failure, failure) && !failure.empty() && !cancel.stop_requested()) {
       post([this, failure] { perform(event{"discovery_failed", {{"cause", failure}}}); });
     }
-    rest(options_.discovery_interval, cancel);
+    sleep_until(options_.discovery_interval, cancel);
   }
 }
 

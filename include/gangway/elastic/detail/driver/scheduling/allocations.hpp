@@ -41,7 +41,7 @@ class allocations {
   std::vector<allocation> allocate(std::size_t role, std::int64_t count, const std::set<std::string>& excluded);
 
   void assign(const worker_record& worker, allocation taken) { by_worker_.emplace(worker.id, std::move(taken)); }
-  void deallocate(const allocation& taken) { groups.land.end(taken.lease); }
+  void deallocate(const allocation& taken) { groups.land.end_lease(taken.lease); }
 
   /// Frees a worker's allocation. If `no_replacement` and its role has no maximum, the resources stay reserved: nothing
   /// else would keep the scheduler from filling them.

@@ -47,7 +47,7 @@ GANGWAY_INLINE void allocations::reconcile() {
     groups.remove(roles_[role].group_id());
     for (const placing::holding_id held : std::exchange(withheld_[role], {})) groups.land.let_go(held);
   }
-  groups.settle();
+  groups.reconcile();
   for (auto& [id, worker] : job_.workers) {
     if (!by_worker_.contains(id) || !roles_[worker.role].is_grouped() || worker.leave_by) continue;
     const placing::holding* held = groups.land.find(allocation_of(worker).lease.from);
@@ -123,8 +123,9 @@ GANGWAY_INLINE int allocations::staying(std::size_t role) const {
 GANGWAY_INLINE std::vector<int> allocations::workers_by_node(std::size_t role) const {
   std::vector<int> held(groups.land.free().size());
   for (const auto& [id, worker] : job_.workers) {
-    if (worker.role != role || !by_worker_.contains(id) || !is_staying(worker) || !groups.land.has(worker.host))
+    if (worker.role != role || !by_worker_.contains(id) || !is_staying(worker) || !groups.land.has(worker.host)) {
       continue;
+    }
     ++held[groups.land.position_of(worker.host)];
   }
   return held;

@@ -47,7 +47,7 @@ struct placement_spec {
 
   /// Fills `workers_per_bundle` round-robin. A role without a maximum gets one worker in each bundle, or its minimum if
   /// that is more.
-  void distribute_workers(const placing::order& bundles, const role& config);
+  void distribute_workers(const placing::validated_request& bundles, const role& config);
 
   std::string label_;  ///< Names the role in error messages.
 };

@@ -22,15 +22,17 @@ GANGWAY_INLINE placement_spec::placement_spec(const role& config)
   require(!is_grouped() || (placement.selector.empty() && placement.strategy == strategy::pack),
           "a placement with a group or slices cannot also have a strategy or a selector");
   demand = placing::demand_of(placement.resources, label_);
-  static_cast<void>(placing::selector{placement.selector, label_});
+  static_cast<void>(placing::label_selector{placement.selector, label_});
   per_worker = {{with_slots(placement.resources, 1)}, placement.strategy, {placement.selector}};
   if (group) {
-    distribute_workers(placing::order{*group}, config);
-    for (std::size_t at = 0; at < workers_per_bundle.size(); ++at)
+    distribute_workers(placing::validated_request{*group}, config);
+    for (std::size_t at = 0; at < workers_per_bundle.size(); ++at) {
       group->bundles[at] = with_slots(group->bundles[at], workers_per_bundle[at]);
+    }
   } else if (slices) {
     const slice_layout layout{*slices};
-    distribute_workers(placing::order{{std::vector<resource_map>(layout.bundles(), layout.bundle())}}, config);
+    distribute_workers(placing::validated_request{{std::vector<resource_map>(layout.bundles(), layout.bundle())}},
+                       config);
     slices->bundle = with_slots(layout.bundle(), workers_per_bundle.front());
   }
   if (!demand.empty() || !is_grouped()) demand[slot_resource] = placing::one;
@@ -56,7 +58,7 @@ GANGWAY_INLINE std::int64_t placement_spec::capacity_of(const placing::unit_map&
   return capacity;
 }
 
-GANGWAY_INLINE void placement_spec::distribute_workers(const placing::order& bundles, const role& config) {
+GANGWAY_INLINE void placement_spec::distribute_workers(const placing::validated_request& bundles, const role& config) {
   std::vector<std::int64_t> capacity;
   std::vector<std::size_t> open;
   for (const std::size_t at : bundles.all_bundles()) {

@@ -38,8 +38,9 @@ GANGWAY_INLINE void resource_scheduler::run() {
     if (!must_preempt && roles.size() > 1) schedule(role, demand_.count(role), *excluded);
     update_pending_reason(role);
   }
-  if (std::ranges::none_of(roles, [&](std::size_t role) { return demand_.count(role) > 0; }))
+  if (std::ranges::none_of(roles, [&](std::size_t role) { return demand_.count(role) > 0; })) {
     hosts_.is_backing_off = false;
+  }
 }
 
 GANGWAY_INLINE bool resource_scheduler::update_hosts() {
@@ -58,8 +59,9 @@ GANGWAY_INLINE bool resource_scheduler::update_hosts() {
       hosts_.launch_agent(host, std::move(configured));
     }
     if (job_.generations > 0 || host.agent == 0 || host.connection != 0 ||
-        job_.now >= host.agent_started_at + probe_timeout)
+        job_.now >= host.agent_started_at + probe_timeout) {
       continue;
+    }
     hosts_.request_scheduling_by(host.agent_started_at + probe_timeout);
     is_done = false;
   }
@@ -114,8 +116,9 @@ GANGWAY_INLINE void resource_scheduler::update_pending_reason(std::size_t role) 
     return each.slots == 0 || hosts_.records.at(each.name).connection != 0;
   };
   const bool cannot_fit = why.outcome == placement_outcome::never || why.outcome == placement_outcome::budget_spent;
-  if (!cannot_fit || counters.config.placement.waits_for_hosts || job_.generations > 0 || counters.not_replaced > 0)
+  if (!cannot_fit || counters.config.placement.waits_for_hosts || job_.generations > 0 || counters.not_replaced > 0) {
     return;
+  }
   if (!std::ranges::all_of(hosts_.usable().hosts(), has_reported)) return;
   job_.stop(wire_error{errc::job_failed,
                        fmt::format("role {} cannot be placed: {}", counters.config.name, counters.pending_reason)});

@@ -48,7 +48,7 @@ class role_allocator {
  private:
   static std::size_t free_slots(const std::vector<placing::stock>& view);
 
-  placing::order request_for(std::size_t count) const;
+  placing::validated_request request_for(std::size_t count) const;
 
   std::vector<allocation> allocate_in_group(const std::vector<placing::stock>& view, std::size_t most);
 

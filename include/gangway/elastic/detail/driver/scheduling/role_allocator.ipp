@@ -13,7 +13,7 @@ namespace gangway::detail::control {
 GANGWAY_INLINE void role_allocator::reserve() {
   if (group_ != 0 || !is_grouped()) return;
   group_ = groups_.add(spec_.group ? placing::reservation{*spec_.group} : placing::reservation{*spec_.slices});
-  groups_.settle();
+  groups_.reconcile();
 }
 
 GANGWAY_INLINE std::vector<allocation> role_allocator::allocate(const std::vector<placing::stock>& view,
@@ -22,7 +22,7 @@ GANGWAY_INLINE std::vector<allocation> role_allocator::allocate(const std::vecto
   if (is_grouped()) return allocate_in_group(view, most);
   most = std::min(most, free_slots(view));
   if (most < least) return {};
-  const placing::order request = request_for(most);
+  const placing::validated_request request = request_for(most);
   const auto all = request.all_bundles();
   // Binary search for the largest count that can be placed.
   placing::solution best;
@@ -43,7 +43,7 @@ GANGWAY_INLINE std::vector<allocation> role_allocator::allocate(const std::vecto
 GANGWAY_INLINE placing::solution role_allocator::dry_run(const std::vector<placing::stock>& view,
                                                          const std::vector<int>& existing, std::size_t count) const {
   if (!is_grouped()) {
-    const placing::order request = request_for(std::min(count, placing::max_bundles));
+    const placing::validated_request request = request_for(std::min(count, placing::max_bundles));
     return placing::solve(view, request, request.all_bundles(), existing);
   }
   if (group() == nullptr || group()->status.placed()) return {placement_outcome::busy};
@@ -58,8 +58,8 @@ GANGWAY_INLINE std::size_t role_allocator::free_slots(const std::vector<placing:
   return std::min<std::size_t>(free / placing::one, placing::max_bundles);
 }
 
-GANGWAY_INLINE placing::order role_allocator::request_for(std::size_t count) const {
-  placing::order request{spec_.per_worker};
+GANGWAY_INLINE placing::validated_request role_allocator::request_for(std::size_t count) const {
+  placing::validated_request request{spec_.per_worker};
   request.wish_of.resize(count);
   return request;
 }

@@ -62,8 +62,9 @@ GANGWAY_INLINE void scheduler::tick(bool send_heartbeats) {
   for (auto& [name, host] : hosts.records) {
     if (host.agent == 0) continue;
     const duration limit = host.connection != 0 ? job_.options.heartbeat_timeout : job_.options.start_timeout;
-    if (job_.now - host.last_heard >= limit)
+    if (job_.now - host.last_heard >= limit) {
       on_agent_lost(host, fmt::format("sent nothing for {:g} s", in_seconds(limit)));
+    }
     if (send_heartbeats) job_.effects.send(host.connection, heartbeat{});
   }
 }
@@ -106,8 +107,9 @@ GANGWAY_INLINE void scheduler::add_to_ledger(host_record& host) {
     ledger->add_host(host.name, found.offer, hosts.usable().hosts());
   } catch (const error& rejection) {
     // Invalid resources fail a job that has not started. A running job only loses this host.
-    if (job_.generations > 0)
+    if (job_.generations > 0) {
       return on_agent_lost(host, fmt::format("reported unusable resources: {}", rejection.what()));
+    }
     job_.stop(wire_error{errc::bad_input, fmt::format("on {}: {}", host.name, rejection.what())});
   }
 }
@@ -118,8 +120,9 @@ GANGWAY_INLINE device_assignment scheduler::devices_for(const worker_record& wor
     const bool is_peer = is_in_gang ? other.generation == worker.generation : other.role == worker.role;
     if (is_peer && other.stage < worker_stage::departing) local_peers.push_back(&other);
   });
-  if (is_in_gang)
+  if (is_in_gang) {
     std::ranges::sort(local_peers, {}, [](const auto* each) { return std::pair{each->role, each->rank}; });
+  }
   device_assignment made = assign_worker_devices(*ledger, worker, job_.roles[worker.role].config.placement,
                                                  hosts.of(worker).hello.survey, local_peers);
 

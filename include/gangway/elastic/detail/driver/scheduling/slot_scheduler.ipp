@@ -11,8 +11,9 @@ GANGWAY_INLINE void slot_scheduler::run() {
     for (std::size_t role = 0; role < job_.roles.size(); ++role) schedule(role, demand_.count(role, beyond_minimum));
   }
   for (std::size_t role = 0; role < job_.roles.size(); ++role) {
-    if (!hosts_.is_backing_off && demand_.under_minimum(role) > 0)
+    if (!hosts_.is_backing_off && demand_.under_minimum(role) > 0) {
       demand_.preempt_one([](std::size_t) { return true; });
+    }
   }
 }
 

@@ -72,7 +72,7 @@ GANGWAY_INLINE void placement_service::unwatch(connection_id connection, client&
 }
 
 GANGWAY_INLINE void placement_service::publish_changes() {
-  ledger_.groups.settle();
+  ledger_.groups.reconcile();
   for (const placing::group_id id : ledger_.groups.take_changes()) {
     const bool is_removed = ledger_.groups.find(id) == nullptr;
     notify_roles(id, is_removed);

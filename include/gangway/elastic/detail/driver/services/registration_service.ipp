@@ -85,8 +85,9 @@ GANGWAY_INLINE worker_record* registration_service::admit(connection_id connecti
   worker_record* worker = hello.worker != 0 ? job_.workers.find(hello.worker) : add_external_worker(hello, rejection);
   if (worker == nullptr) return nullptr;
   if (worker->stage != worker_stage::starting) {
-    if (worker->stage != worker_stage::departing || worker->work_finished)
+    if (worker->stage != worker_stage::departing || worker->work_finished) {
       rejection = {errc::invalid_argument, "this worker has already joined the job, and cannot join twice"};
+    }
     return nullptr;
   }
   if (gang_) gang_->disband();

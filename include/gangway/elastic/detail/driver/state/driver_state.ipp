@@ -117,8 +117,9 @@ GANGWAY_INLINE void driver_state::terminate(worker_record& worker) {
 
 GANGWAY_INLINE void driver_state::dismiss_others_on_host(const worker_record& lost) {
   for (auto& [id, worker] : workers) {
-    if (worker.host != lost.host || worker.stage == worker_stage::queued || worker.stage >= worker_stage::released)
+    if (worker.host != lost.host || worker.stage == worker_stage::queued || worker.stage >= worker_stage::released) {
       continue;
+    }
     worker.no_replacement = !options.replace_lost;
     dismiss(worker, "was dismissed, because its host lost " + lost.name());
   }
