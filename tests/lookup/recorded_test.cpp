@@ -1,5 +1,5 @@
-// The partition book and id_map against answers recorded from DGL. dgl_rules_test.cpp runs the same checks without
-// them.
+// The partition book and id_map against answers recorded from DGL.
+// dgl_rules_test.cpp runs the same checks without those files.
 
 #include <cstdint>
 #include <filesystem>

@@ -49,8 +49,7 @@ class lookup_service {
   void partitions_of(std::span<const std::int64_t> ids, std::span<std::uint8_t> found) const;
   std::vector<std::uint32_t> partitions_of(std::span<const std::int64_t> ids) const;
 
-  /// The ID that each node gets when all are renumbered by partition, and then by global ID. `shuffled` may be `ids`
-  /// itself.
+  /// Each node's ID after renumbering all nodes by partition, then by global ID. `shuffled` may be `ids` itself.
   void shuffled_ids(std::span<const std::int64_t> ids, std::span<std::int64_t> shuffled) const;
   std::vector<std::int64_t> shuffled_ids(std::span<const std::int64_t> ids) const;
 

@@ -44,7 +44,7 @@ GANGWAY_INLINE std::map<std::string, std::optional<std::string>> confine(const d
   std::map<std::string, std::optional<std::string>> changes;
   changes[pool.variable] = pool.syntax == neuron ? probing::format_id_ranges(chosen) : probing::format_id_list(chosen);
   if (pool.syntax == neuron) changes["NEURON_RT_NUM_CORES"] = std::nullopt;
-  // HIP's and oneAPI's variables select among the devices that the first leaves, so reset them to select all.
+  // HIP's and oneAPI's variables select among the devices that `pool.variable` lists, so reset them to select all.
   if (pool.syntax == rocm) changes["HIP_VISIBLE_DEVICES"] = probing::first_positions(chosen.size());
   if (pool.syntax == level_zero) {  // Level Zero reads an empty mask as no mask.
     changes["ONEAPI_DEVICE_SELECTOR"] = chosen.empty() ? "!level_zero:*;!opencl:gpu" : "level_zero:gpu";

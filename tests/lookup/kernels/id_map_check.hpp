@@ -34,8 +34,7 @@ class id_map_check {
     map_ = gangway::id_map{ranges, kernel};
   }
 
-  /// The two outputs start at the given offsets in their arrays, so their alignment allows or prevents streaming
-  /// stores.
+  /// The outputs start at the given offsets in their arrays. Their alignment decides whether stores are streamed.
   void to_typed(std::size_t count, std::size_t types_skip, std::size_t ids_skip) const {
     std::vector<std::int64_t> ids = global_ids(count);
     std::vector<std::uint32_t> types(types_skip + count);
@@ -57,8 +56,7 @@ class id_map_check {
     for (std::size_t i = 0; i < count; ++i) require(ids[1 + i] == of_type[i % of_type.size()].id, "wrong global ID");
   }
 
-  /// Runs in place: a kernel that stored before checking would overwrite the invalid ID, and the error would name
-  /// another.
+  /// Runs in place: a kernel that stored before checking would overwrite the invalid ID and report another.
   void gap_at_each_place(std::size_t count) const {
     std::vector<std::uint32_t> types(count);
     for (std::size_t place = 0; place < count; ++place) {

@@ -78,8 +78,7 @@ struct by_adding {
     }
   }
 
-  /// Also loads each range's offset. These kernels load lanes one by one, so the range numbers stay in scalar
-  /// registers.
+  /// Also loads each range's offset. Lanes are loaded one by one here, so range numbers stay in scalar registers.
   template <picks_lanes Lanes>
   [[gnu::always_inline]] void find_offsets(const Word* words, const Lanes (& /*ids*/)[registers], const Word* offsets,
                                            Lanes (&found)[registers]) const {

@@ -13,8 +13,7 @@ namespace gangway::detail {
 /// The most ends that a kernel reads at once, however small the window.
 inline constexpr std::size_t most_scanned = 16;
 
-/// One branchless step of binary search over the `2 * half` ranges from `first`. Returns the start of the half with
-/// `id`.
+/// A branchless binary search step over `2 * half` ranges from `first`. Returns the start of the half with `id`.
 template <class Word>
 [[gnu::always_inline]] inline std::size_t halve(const Word* ends, std::size_t first, std::size_t half, Word id) {
   const std::size_t middle = first + half;

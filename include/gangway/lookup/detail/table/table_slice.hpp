@@ -20,8 +20,7 @@ enum class request_kind : std::uint8_t { partition, shuffled_id };
 /// One member's loaded part of the table, in shared memory. Any thread of any member on the host may read it.
 class table_slice {
  public:
-  /// Called after computing each block's ordinals. One batch may spend seconds on that, so a server sends heartbeats
-  /// here.
+  /// Called after computing a block's ordinals. That can take seconds per batch, so a server sends heartbeats here.
   using block_callback = std::function<void()>;
 
   table_slice(shared_memory pages, const table_layout& layout)

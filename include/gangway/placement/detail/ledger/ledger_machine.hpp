@@ -17,8 +17,7 @@ namespace gangway::detail::placing {
 using group_id = std::uint64_t;
 
 /// The ledger's state machine: the queue of placement groups and their reservations, with no I/O, threads or clock.
-/// Make any changes, then call `reconcile`. No operation contacts a node, so a node cannot delay one or leave it half
-/// done.
+/// Make any changes, then call `reconcile`. No operation contacts a node, so none can hang or end half done.
 class book {
  public:
   cluster_resources land;

@@ -16,8 +16,7 @@ namespace gangway::detail::placing {
 
 inline constexpr std::size_t max_bundles = 65'536;
 
-/// A `placement_request` that has been validated and converted to fixed point. Identical bundles share one
-/// `bundle_spec`.
+/// A `placement_request`, validated and converted to fixed point. Identical bundles share one `bundle_spec`.
 struct validated_request {
   struct bundle_spec {
     unit_map amounts;

@@ -24,8 +24,7 @@ struct search_budget {
   bool spend(std::int64_t tries = 1);
 };
 
-/// The device indices for each of the `demands`, if all fit. A share goes to the fullest device that has room (best
-/// fit).
+/// The device indices for each of the `demands`, if all fit. A share goes to the fullest device that has room.
 std::optional<std::vector<std::vector<int>>> assign_devices(const pool& from, const std::vector<units>& demands,
                                                             search_budget& budget);
 

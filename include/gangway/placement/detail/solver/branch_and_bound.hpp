@@ -10,9 +10,8 @@
 
 namespace gangway::detail::placing {
 
-/// Exhaustive search for the best arrangement, skipping those that only swap identical bundles or identical nodes. The
-/// first arrangement tried is first fit, most constrained bundle first. A node is *open* once it holds part of the
-/// group.
+/// Exhaustive search for the best arrangement, skipping those that only swap identical bundles or identical nodes. It
+/// starts with first fit, most constrained bundle first. A node is *open* once it has a bundle of the group.
 class branch_and_bound {
  public:
   /// Minimizes the number of nodes used, or maximizes it if `wants_most`. Stops early on reaching `ideal`.
