@@ -15,6 +15,7 @@
 #include <gangway/launch/detail/join/join_loop.hpp>
 #include <gangway/launch/detail/remote/remote_shell.hpp>
 #include <gangway/launch/foreground.hpp>
+#include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail {
 

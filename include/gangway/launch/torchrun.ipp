@@ -11,7 +11,6 @@
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/core/detail/text.hpp>
-#include <gangway/discovery/host.hpp>
 #include <gangway/launch/torchrun.hpp>
 #include <gangway/net/detail/address.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
@@ -43,7 +42,7 @@ namespace gangway {
 
 GANGWAY_INLINE torchrun_endpoint::torchrun_endpoint(std::string_view text, std::uint16_t default_port) {
   const auto parsed = detail::parse_host_and_port(text);
-  if (!parsed || !detail::is_host_name(parsed->host) || parsed->port == 0) {
+  if (!parsed || parsed->port == 0) {
     detail::fail(errc::invalid_argument, "invalid rendezvous endpoint {}: expected HOST:PORT", detail::excerpt(text));
   }
   host_ = parsed->host;
