@@ -28,6 +28,8 @@
 #include <gangway/core/detail/os/shared_memory.ipp>
 #include <gangway/core/detail/os/spawn.ipp>
 #include <gangway/core/detail/os/this_process.ipp>
+#include <gangway/core/detail/serialize/message_format.ipp>
+#include <gangway/core/detail/serialize/wire.ipp>
 #include <gangway/core/detail/sha256.ipp>
 #include <gangway/core/detail/text.ipp>
 #include <gangway/core/event.ipp>
@@ -95,6 +97,7 @@
 #include <gangway/elastic/detail/worker/worker_machine.ipp>
 #include <gangway/elastic/detail/worker/worker_session.ipp>
 #include <gangway/elastic/driver.ipp>
+#include <gangway/elastic/join_options.ipp>
 #include <gangway/elastic/options.ipp>
 #include <gangway/elastic/placement_client.ipp>
 #include <gangway/elastic/query_status.ipp>
@@ -102,6 +105,7 @@
 #include <gangway/elastic/state_codec.ipp>
 #include <gangway/elastic/summary.ipp>
 #include <gangway/elastic/validate.ipp>
+#include <gangway/elastic/work_items.ipp>
 #include <gangway/elastic/worker.ipp>
 #include <gangway/graph/cut.ipp>
 #include <gangway/graph/cut_job.ipp>

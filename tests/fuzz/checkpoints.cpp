@@ -1,6 +1,12 @@
-// Checkpoint files, and the values in them.
+// Fuzzes the reading of checkpoint files, and of the values in them.
+#include <filesystem>
+#include <fstream>
 #include <list>
+#include <map>
 
+#include <unistd.h>
+
+#include <gangway/core/detail/sha256.hpp>
 #include <gangway/elastic/detail/state/checkpoint_folder.hpp>
 #include <gangway/elastic/state_codec.hpp>
 
@@ -29,8 +35,10 @@ model loaded(std::string_view bytes) {
   return value;
 }
 
-/// No mutation would ever hit on the checksum.
-std::string sealed(std::string_view start) { return std::string{start} + wire_writer{}.put(sha256({start})).bytes(); }
+/// Appends a valid checksum, which no mutation would find by chance.
+std::string with_checksum(std::string_view start) {
+  return std::string{start} + wire_writer{}.put(sha256({start})).bytes();
+}
 
 std::optional<saved_state> read_checkpoint(std::string_view bytes) {
   const checkpoint_folder folder{std::filesystem::temp_directory_path() / fmt::format("gangway-fuzz-{}", ::getpid())};
@@ -39,7 +47,7 @@ std::optional<saved_state> read_checkpoint(std::string_view bytes) {
   require((std::ofstream{file, std::ios::binary} << bytes).flush().good(), "the file can be written");
   auto found = fuzz::attempt([&] { return folder.read(commit); });
   remove_all(file.parent_path());
-  require(found.value || found.refusal.starts_with(file.string()), "a refusal names the file");
+  require(found.value || found.refusal.starts_with(file.string()), "the error names the file");
   return std::move(found.value);
 }
 
@@ -49,11 +57,11 @@ void check(std::string_view input) {
   const auto value = fuzz::attempt([&] { return loaded(body); }).value;
   require(!value || loaded(saved(*value)) == *value, "a value survives a round trip");
 
-  std::string file = sealed(input);
+  std::string file = with_checksum(input);
   const auto found = read_checkpoint(file);
   if (!found) return;
-  require(found->number == commit && text_of(found->bytes) == body, "a checkpoint gives what the file holds");
-  require(!read_checkpoint(file.substr(0, damage % file.size())), "a file that is cut short is refused");
+  require(found->number == commit && text_of(found->bytes) == body, "a checkpoint returns what the file holds");
+  require(!read_checkpoint(file.substr(0, damage % file.size())), "a truncated file is refused");
   file[damage % file.size()] ^= 1;
   require(!read_checkpoint(file), "a file with a flipped bit is refused");
 }
@@ -62,7 +70,7 @@ fuzz::texts seeds() {
   const std::string body = saved({12, {1, -2}, {{"name", "text"}, {"none", std::nullopt}}, {{3, 4}, {}}, {5, 6}});
   constexpr std::uint32_t format = 1, version = 2;
   const std::string file = "GANGWAYS" + wire_writer{}.put(format).put(version).put(commit).put(body).bytes();
-  require(read_checkpoint(sealed(file)).has_value(), "the seed is a checkpoint");
+  require(read_checkpoint(with_checksum(file)).has_value(), "the seed is a checkpoint");
   return fuzz::with_choices(1, {file});
 }
 

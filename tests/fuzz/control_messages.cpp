@@ -1,4 +1,4 @@
-// What the driver, its agents and the workers read from each other.
+// Fuzzes the decoding of the control messages between the driver, its agents and the workers.
 #include <gangway/elastic/detail/protocol/codec.hpp>
 
 #include "target.hpp"

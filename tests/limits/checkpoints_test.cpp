@@ -8,30 +8,31 @@
 #include "caps.hpp"
 #include "support/scratch.hpp"
 
-TEST_CASE("a checkpoint that cannot be written is named with the cause, and leaves the one before as it was") {
+TEST_CASE(
+    "a checkpoint that cannot be written is an error with its name and the cause, and leaves the previous one intact") {
   const support::scratch folder;
   const gangway::detail::checkpoint_folder checkpoints{folder.path()};
   const std::vector bytes(limits::mebibyte, std::byte{7});
   checkpoints.write({.number = 1, .bytes = bytes});
-  const auto refusal_under = [&](limits::lowered_limit::resource which, rlim_t most) {
+  const auto error_under = [&](limits::lowered_limit::resource which, rlim_t limit) {
     return support::error_of([&] {
-      const limits::lowered_limit lowered{which, most};
+      const limits::lowered_limit lowered{which, limit};
       checkpoints.write({.number = 2, .bytes = bytes});
     });
   };
 
-  CHECK_CONTAINS(refusal_under(RLIMIT_NOFILE, 0).what(), "2.checkpoint: Too many open files (raise `ulimit -n`)");
-  const auto usual = std::signal(SIGXFSZ, SIG_IGN);
+  CHECK_CONTAINS(error_under(RLIMIT_NOFILE, 0).what(), "2.checkpoint: Too many open files (raise `ulimit -n`)");
+  const auto previous_handler = std::signal(SIGXFSZ, SIG_IGN);
   for (const rlim_t room : {rlim_t{0}, bytes.size() / 2, bytes.size() + 63}) {
-    CHECK_CONTAINS(refusal_under(RLIMIT_FSIZE, room).what(), "2.checkpoint: File too large");
+    CHECK_CONTAINS(error_under(RLIMIT_FSIZE, room).what(), "2.checkpoint: File too large");
   }
-  std::signal(SIGXFSZ, usual);
+  std::signal(SIGXFSZ, previous_handler);
 
   CHECK(std::distance(std::filesystem::directory_iterator{folder.path()}, {}) == 1);
   CHECK((checkpoints.read(1).bytes == bytes));
 }
 
-TEST_CASE("a checkpoint that declares a terabyte is not given the memory") {
+TEST_CASE("a checkpoint that declares a terabyte is refused before any memory is allocated") {
   const support::scratch folder;
   const gangway::detail::checkpoint_folder checkpoints{folder.path()};
   checkpoints.write({.number = 1});

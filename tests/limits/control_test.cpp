@@ -2,8 +2,11 @@
 #include <thread>
 #include <vector>
 
+#include <asio/post.hpp>
+
 #include <gangway/core/detail/os/descriptor_limit.hpp>
 #include <gangway/elastic/detail/io/control_server.hpp>
+#include <gangway/elastic/detail/protocol/codec.hpp>
 
 #include "caller.hpp"
 #include "caps.hpp"
@@ -13,19 +16,19 @@ using namespace std::chrono_literals;
 
 namespace {
 
-/// The driver's listener, which answers each message with a heartbeat.
-struct own_switchboard {
-  own_switchboard() {
-    board.on_messages = [this](auto link, const auto& /*messages*/) {
-      board.send(link, gw::detail::control::heartbeat{});
+/// A `control_server` on loopback that answers each message with a heartbeat.
+struct heartbeat_server {
+  heartbeat_server() {
+    server.on_messages = [this](auto link, const auto& /*messages*/) {
+      server.send(link, gw::detail::control::heartbeat{});
     };
-    board.on_closed = [](auto /*link*/) {};
+    server.on_closed = [](auto /*link*/) {};
     thread = std::jthread{[this] { context.run(); }};
   }
-  own_switchboard(const own_switchboard&) = delete;
-  own_switchboard& operator=(const own_switchboard&) = delete;
-  ~own_switchboard() {
-    asio::post(context, [this] { board.shut(); });
+  heartbeat_server(const heartbeat_server&) = delete;
+  heartbeat_server& operator=(const heartbeat_server&) = delete;
+  ~heartbeat_server() {
+    asio::post(context, [this] { server.shut(); });
   }
 
   limits::caller member() const {
@@ -36,8 +39,8 @@ struct own_switchboard {
 
   gw::secret key = gw::secret::random();
   asio::io_context context{1};
-  gw::detail::control::control_server board{context, key, 1h, nullptr};
-  std::uint16_t port = board.listen("127.0.0.1", 0).port();
+  gw::detail::control::control_server server{context, key, 1h, nullptr};
+  std::uint16_t port = server.listen("127.0.0.1", 0).port();
   std::jthread thread;
 };
 
@@ -48,8 +51,8 @@ bool is_answered(const limits::caller& member) {
 
 }  // namespace
 
-TEST_CASE("a control message that declares over a gibibyte ends its connection, and no other") {
-  const own_switchboard driver;
+TEST_CASE("a control message that declares over a gibibyte closes its own connection, and no other") {
+  const heartbeat_server driver;
   const limits::capped cap;
   const auto bystander = driver.member();
   const auto greedy = driver.member();
@@ -58,15 +61,15 @@ TEST_CASE("a control message that declares over a gibibyte ends its connection, 
   CHECK(is_answered(bystander));
 }
 
-TEST_CASE("the driver keeps at most 1,024 connections that have proved nothing, and lets members in past them") {
-  const own_switchboard driver;
+TEST_CASE("the driver keeps at most 1,024 unauthenticated connections, and still admits members") {
+  const heartbeat_server driver;
   const limits::capped cap;
   gw::detail::allow_descriptors_for(256);
   const auto early = driver.member();
-  std::vector<limits::caller> strangers(1030);
-  for (const auto& each : strangers) each.call(driver.port);
+  std::vector<limits::caller> unauthenticated(1030);
+  for (const auto& each : unauthenticated) each.call(driver.port);
   CHECK(is_answered(driver.member()));
-  for (std::size_t age = 0; age < 7; ++age) CHECK(strangers[age].is_hung_up_on());
-  CHECK_FALSE(strangers.back().is_hung_up_on(0s));
+  for (std::size_t age = 0; age < 7; ++age) CHECK(unauthenticated[age].is_hung_up_on());
+  CHECK_FALSE(unauthenticated.back().is_hung_up_on(0s));
   CHECK(is_answered(early));
 }

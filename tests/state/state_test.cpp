@@ -22,7 +22,7 @@ using support::error_of;
 
 namespace {
 
-/// Stands for memory that only a hook can reach.
+/// Simulates device memory, which only a hook can reach.
 struct device_buffer {
   std::unique_ptr<std::array<char, 4>> memory = std::make_unique<std::array<char, 4>>();
 };
@@ -57,7 +57,7 @@ model filled_model() {
   return made;
 }
 
-/// Forms a group with a member for each state, and runs `body` on each after its sync.
+/// Forms a group with one member for each state, syncs, and runs `body` on every member.
 template <class T, class Body>
 void regroup(const std::vector<gw::state<T>*>& members, Body body, const gw::detail::sync_options& options = {}) {
   gw::run_threads<gw::transport::inproc>(static_cast<int>(members.size()), [&](gw::process_group& group) {
@@ -104,7 +104,7 @@ TEST_CASE("newcomers receive the newest commit, whichever rank holds it") {
   for (const auto& state : states) CHECK(std::pair{*state, state.commits()} == std::pair<int, std::uint64_t>{2, 2});
 }
 
-TEST_CASE("a member that missed a regrouping gives up a commit that the job went on without") {
+TEST_CASE("a member that missed a regrouping discards a commit that the job has abandoned") {
   gw::state<int> stale;
   gw::state<int> current;
   regroup<int>({&stale, &current}, [&](auto& state, auto& group) {
@@ -123,7 +123,7 @@ TEST_CASE("a member that missed a regrouping gives up a commit that the job went
   CHECK(*current == 0);
 }
 
-TEST_CASE("a change that one member asks for ends that commit on all, and those who stay copy nothing") {
+TEST_CASE("a roster change pending on one member interrupts that commit on all, and members that stay load nothing") {
   std::array<gw::state<model>, 3> states;
   std::atomic<int> asked = 0;
   std::atomic<int> interrupted = 0;
@@ -141,7 +141,7 @@ TEST_CASE("a change that one member asks for ends that commit on all, and those 
   CHECK(std::array{states[0]->loads, states[1]->loads, states[2]->loads} == std::array{0, 0, 1});
 }
 
-TEST_CASE("those who stay and those who join go through an unordered map in one order") {
+TEST_CASE("old and new members iterate over an unordered map in the same order") {
   using table = std::unordered_map<int, int>;
   const int entries = GENERATE(2, 4, 13, 300);
   std::array<gw::state<table>, 3> states;
@@ -157,7 +157,7 @@ TEST_CASE("those who stay and those who join go through an unordered map in one 
   for (const auto& state : states) CHECK(std::ranges::equal(*state, *states[0]));
 }
 
-TEST_CASE("a revoked group cannot commit, unequal states are refused, and a lost state is not begun again") {
+TEST_CASE("a revoked group cannot commit, unequal states are refused, and a lost state does not start over") {
   gw::state<int> alone;
   const auto commit_when_revoked = [](auto& state, auto& group) {
     group.revoke({gw::errc::revoked, "evicted"});
@@ -185,25 +185,25 @@ struct tally {
 };
 
 /// A job whose groups are revoked at random moments, and whose members are then dropped and added at random.
-class troubled_job {
+class faulty_job {
  public:
-  explicit troubled_job(unsigned seed) : random_{seed} { members_.resize(3); }
+  explicit faulty_job(unsigned seed) : random_{seed} { members_.resize(3); }
 
   /// Runs one generation. True if it finished the work.
   bool run_generation() {
     for (auto& member : members_) member = member ? std::move(member) : std::make_unique<gw::state<tally>>();
     const int size = static_cast<int>(members_.size());
     const int victim = pick(size);
-    const auto fuse = std::chrono::microseconds{pick(1 << pick(13))};
+    const auto delay = std::chrono::microseconds{pick(1 << pick(13))};
     const std::uint64_t promised = acknowledged_;
     try {
       gw::run_threads<gw::transport::inproc>(size, [&](gw::process_group& group) {
         std::promise<void> over;
-        const std::jthread saboteur{[&, ended = over.get_future()] {
-          if (group.rank() != victim || ended.wait_for(fuse) == std::future_status::ready) return;
-          group.revoke({gw::errc::peer_lost, "sabotage", victim});
+        const std::jthread revoker{[&, ended = over.get_future()] {
+          if (group.rank() != victim || ended.wait_for(delay) == std::future_status::ready) return;
+          group.revoke({gw::errc::peer_lost, "injected fault", victim});
         }};
-        const auto defused_on_leaving = std::move(over);
+        const auto signals_on_exit = std::move(over);
         work(*members_[group.rank()], group, promised);
       });
       return true;
@@ -231,7 +231,7 @@ class troubled_job {
       state.commit();
       const std::scoped_lock lock{mutex_};
       acknowledged_ = std::max(acknowledged_, state.commits());
-      if (acknowledged_ == state.commits()) witnesses_ = addresses();
+      if (acknowledged_ == state.commits()) holders_ = addresses();
     }
   }
 
@@ -241,12 +241,12 @@ class troubled_job {
     return all;
   }
 
-  /// Any member of the group that made the last acknowledged commit must be enough to save it.
+  /// Any member of the group that made the last acknowledged commit must be enough to preserve it.
   void reshuffle() {
     std::ranges::shuffle(members_, random_);
-    std::ranges::partition(members_, [&](const auto& member) { return witnesses_.contains(member.get()); });
+    std::ranges::partition(members_, [&](const auto& member) { return holders_.contains(member.get()); });
     members_.resize(1 + pick(static_cast<int>(members_.size())));
-    std::erase_if(witnesses_, [left = addresses()](const void* each) { return !left.contains(each); });
+    std::erase_if(holders_, [left = addresses()](const void* each) { return !left.contains(each); });
     members_.resize(std::min<std::size_t>(members_.size() + pick(4), 6));
     std::ranges::shuffle(members_, random_);
   }
@@ -255,7 +255,7 @@ class troubled_job {
   std::vector<std::unique_ptr<gw::state<tally>>> members_;
   std::mutex mutex_;
   std::uint64_t acknowledged_ = 0;  ///< The newest commit that has returned on any member.
-  std::set<const void*> witnesses_;
+  std::set<const void*> holders_;
 };
 
 }  // namespace
@@ -264,7 +264,7 @@ TEST_CASE("no commit is lost and each item counts once, whenever groups are revo
   int revocations = 0;
   for (unsigned seed = 0; seed < 20; ++seed) {
     CAPTURE(seed);
-    troubled_job job{seed};
+    faulty_job job{seed};
     while (!job.run_generation()) REQUIRE(++revocations < 100'000);
     CHECK_FALSE(job.lost_a_commit);
     for (const auto& member : job.members()) CHECK(std::ranges::count((*member)->times_counted, 1) == 600);
@@ -272,7 +272,7 @@ TEST_CASE("no commit is lost and each item counts once, whenever groups are revo
   CHECK(revocations >= 20);
 }
 
-TEST_CASE("a job resumes from its newest checkpoint at another size, on whichever host that lies") {
+TEST_CASE("a job resumes from its newest checkpoint at another size, whichever host has it") {
   const support::scratch folder;
   gw::state<int> writer{0, {.folder = folder / "a", .interval = 0s}};
   for (int n = 0; n < 4; ++n) regroup<int>({&writer}, count_one);
@@ -306,22 +306,22 @@ TEST_CASE("a checkpoint written by release 0.1 opens, and is what would be writt
   CHECK(resumed->fields() == filled_model().fields());
 }
 
-TEST_CASE("a checkpoint that is damaged or does not fit is an error that names it") {
+TEST_CASE("a checkpoint that is damaged or does not match the state is an error that names the file") {
   const support::scratch folder;
   const std::string name = "commit-000000000001.checkpoint";
   gw::state<int> writer{0, {.folder = folder.path(), .interval = 0s, .version = 1}};
   regroup<int>({&writer}, count_one);
-  const auto complaint = [&]<class T>(T initial, std::uint32_t version) {
+  const auto error_text = [&]<class T>(T initial, std::uint32_t version) {
     gw::state<T> first{initial, {.folder = folder.path(), .version = version}};
     gw::state<T> second{initial};
     std::string text = error_of([&] { regroup<T>({&second, &first}, idle); }).what();
     CHECK_CONTAINS(text, name);
     return text;
   };
-  CHECK_CONTAINS(complaint(0, 0), "knows only up to 0");
-  CHECK_CONTAINS(complaint(0, 2), "needs a load hook");
-  CHECK_CONTAINS(complaint(0.0, 1), "more is loaded than was saved");
-  CHECK_CONTAINS(complaint('c', 1), "3 bytes more were saved");
+  CHECK_CONTAINS(error_text(0, 0), "supports only up to 0");
+  CHECK_CONTAINS(error_text(0, 2), "needs a load hook");
+  CHECK_CONTAINS(error_text(0.0, 1), "read past the end (8 bytes wanted, 4 left)");
+  CHECK_CONTAINS(error_text('c', 1), "left 3 bytes unread");
 
   const std::string good = support::contents_of(folder / name);
   for (std::size_t at = 0; at < good.size(); ++at) {
@@ -329,12 +329,12 @@ TEST_CASE("a checkpoint that is damaged or does not fit is an error that names i
     flipped[at] ^= 0x40;
     for (const auto& bad : {flipped, good.substr(0, at)}) {
       folder.write(name, bad);
-      complaint(0, 1);
+      error_text(0, 1);
     }
   }
 
-  gw::state<int> homeless{0, {.folder = folder / name / "below a file"}};
-  CHECK(error_of([&] { regroup<int>({&homeless}, idle); }).code() == gw::errc::bad_input);
+  gw::state<int> unwritable{0, {.folder = folder / name / "below a file"}};
+  CHECK(error_of([&] { regroup<int>({&unwritable}, idle); }).code() == gw::errc::bad_input);
 }
 
 TEST_CASE("a load hook reads an older version of its state, on newcomers too") {

@@ -6,48 +6,42 @@
 #include <optional>
 #include <string>
 
+#include <fmt/format.h>
+
 #include <gangway/core/deadline.hpp>
-#include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/text.hpp>
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/error.hpp>
 #include <gangway/core/secret.hpp>
 
 namespace gangway {
 namespace detail {
 
-/// Set only for a worker that an agent has started: its number, and how the agent watches it.
-struct agent_ties {
-  std::uint32_t worker = 0;
-  std::string death_watch;
+/// What an agent passes to a worker that it starts. An external worker leaves it empty.
+struct agent_settings {
+  std::uint32_t worker = 0;  ///< The worker's ID.
+  std::string death_watch;   ///< The path of the shared page through which the agent detects its death.
 };
 
 }  // namespace detail
 
-/// Which job to join, and as what.
+/// Which job a `worker` joins, and in which role.
 struct join_options {
-  std::string address;  ///< The driver's, as `host:port`.
+  std::string address;  ///< The driver's address, as `host:port`.
   gangway::secret secret;
-  std::string role;                             ///< The job's first by default.
-  std::string host;                             ///< This machine's name by default.
-  duration timeout = std::chrono::seconds{60};  ///< For the driver to answer.
-  std::optional<int> rank;                      ///< The one that it would like in its role. By default the next.
+  std::string role;                             ///< By default the job's first role.
+  std::string host;                             ///< By default this machine's name.
+  duration timeout = std::chrono::seconds{60};  ///< How long to wait for the driver to answer.
+  std::optional<int> rank;                      ///< The preferred rank within the role. By default the next one.
 
   /// Opaque: `from_environment` fills it in.
-  detail::agent_ties agent;
+  detail::agent_settings agent;
 
-  /// What the agent that started this process has left for it, or nothing if none did.
-  static std::optional<join_options> from_environment() {
-    const char* worker = std::getenv("GANGWAY_WORKER");
-    if (worker == nullptr) return std::nullopt;
-    const char* address = std::getenv("GANGWAY_DRIVER");
-    const char* death_watch = std::getenv("GANGWAY_LIFELINE");
-    const auto number = detail::parse_integer<std::uint32_t>(worker);
-    if (!number || address == nullptr) {
-      detail::fail(errc::bad_input, "GANGWAY_WORKER is set, but not by an agent: it is {}", detail::excerpt(worker));
-    }
-    return join_options{.address = address,
-                        .secret = secret::from_environment(),
-                        .agent = {*number, death_watch != nullptr ? death_watch : ""}};
-  }
+  /// The options from the agent that started this process, or nothing if no agent started it.
+  static std::optional<join_options> from_environment();
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/join_options.ipp>
+#endif

@@ -1,24 +1,43 @@
 #pragma once
 
+// Programs may rely on every standard and public header below, so some are included although this file does not use
+// them.
+#include <algorithm>
+#include <chrono>
 #include <condition_variable>
+#include <functional>
+#include <future>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
-#include <asio/post.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <gangway/core/command.hpp>
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/background_thread.hpp>
-#include <gangway/elastic/detail/io/control_client.hpp>
-#include <gangway/elastic/detail/worker/placement_client_machine.hpp>
+#include <gangway/core/secret.hpp>
+#include <gangway/discovery/slots.hpp>
+#include <gangway/elastic/status.hpp>
+#include <gangway/elastic/worker_placement.hpp>
+#include <gangway/group/half.hpp>
+#include <gangway/group/reductions.hpp>
+#include <gangway/placement/placement.hpp>
 #include <gangway/placement/placement_group.hpp>
+#include <gangway/placement/request.hpp>
+#include <gangway/placement/slice_request.hpp>
 
 namespace gangway {
 
-/// Reserves groups in a running driver's ledger, as `ledger` does in its own. Every call is safe from any thread, and
-/// none outlasts the driver's heartbeat timeout. Its groups end with it, however it ends, unless they are detached.
+/// Reserves placement groups in a running driver's ledger, with the same calls as `ledger`. Every call is thread-safe,
+/// and none takes longer than the driver's heartbeat timeout. Groups that are not detached are removed when the client
+/// is destroyed, dies or is disconnected.
 class placement_client {
  public:
   /// Throws `errc::unsupported` if the job has no resources.
@@ -28,31 +47,12 @@ class placement_client {
   placement_handle create_slices(const slice_request& request);
 
   /// Throws `errc::out_of_range` if no group has that name.
-  placement_group find(const std::string& name) const { return ask({name}, name); }
+  placement_group find(const std::string& name) const;
 
  private:
-  using placement_client_machine = detail::control::placement_client_machine;
+  struct impl;
 
-  struct session {
-    asio::io_context context{1};
-    std::condition_variable changed;
-    detail::control::control_client<placement_client_machine> link;
-    std::thread thread;
-
-    session(const std::string& address, const secret& key, duration patience);
-    ~session();
-
-    template <class Input>
-    void tell(Input&& input) {
-      const std::lock_guard lock{link.mutex};
-      input(link.machine);
-      asio::post(context, [this] { link.flush(); });
-    }
-  };
-
-  placement_group ask(detail::control::create_group_request order, const std::string& name) const;
-
-  std::shared_ptr<session> session_;
+  std::shared_ptr<impl> impl_;
 };
 
 }  // namespace gangway

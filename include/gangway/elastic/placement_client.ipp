@@ -1,48 +1,73 @@
 #pragma once
 
+#include <asio/io_context.hpp>
+
+#include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/detail/private_access.hpp>
+#include <gangway/elastic/detail/io/control_client.hpp>
+#include <gangway/elastic/detail/worker/placement_client_machine.hpp>
 #include <gangway/elastic/placement_client.hpp>
 
 namespace gangway {
 
+/// The connection to the driver, and the background thread that runs it.
+struct placement_client::impl {
+  asio::io_context context{1};
+  std::condition_variable changed;
+  detail::control::control_client<detail::control::placement_client_machine> client;
+  std::thread thread;
+
+  impl(const std::string& address, const secret& key, duration timeout)
+      : client{context, address, key, detail::control::client_hello{}, timeout, [this] { changed.notify_all(); }},
+        thread{detail::background_thread([this] {
+          client.flush();
+          context.run();
+        })} {}
+
+  ~impl() {
+    std::unique_lock lock{client.mutex};
+    client.machine.disconnected({errc::revoked, "its placement_client was destroyed"});
+    client.post_flush();
+    lock.unlock();
+    thread.join();
+  }
+
+  placement_group request(detail::control::create_group_request what, const std::string& name) {
+    std::unique_lock lock{client.mutex};
+    auto reply = client.machine.request(std::move(what), name);
+    client.post_flush();
+    lock.unlock();
+    return detail::private_access::make<placement_group>(reply.get());
+  }
+
+  void remove(std::uint64_t group) {
+    const std::lock_guard lock{client.mutex};
+    client.machine.remove(group);
+    client.post_flush();
+  }
+};
+
 GANGWAY_INLINE placement_client::placement_client(const std::string& address, const secret& key, deadline until)
-    : session_{std::make_shared<session>(address, key, until.remaining())} {
-  std::unique_lock lock{session_->link.mutex};
-  auto& machine = session_->link.machine;
-  machine.remover_of = [weak = std::weak_ptr{session_}](std::uint64_t group) {
-    return [weak, group] {
-      if (const auto alive = weak.lock()) alive->tell([group](placement_client_machine& self) { self.remove(group); });
-    };
+    : impl_{std::make_shared<impl>(address, key, until.remaining())} {
+  std::unique_lock lock{impl_->client.mutex};
+  auto& machine = impl_->client.machine;
+  machine.remove_from_any_thread = [weak = std::weak_ptr{impl_}](std::uint64_t group) {
+    if (const auto alive = weak.lock()) alive->remove(group);
   };
-  session_->changed.wait(lock, [&] { return machine.terms() || machine.ending(); });
+  while (!machine.terms() && !machine.ending()) impl_->changed.wait(lock);
   if (machine.ending()) throw machine.ending()->raised();
 }
 
 GANGWAY_INLINE placement_handle placement_client::create(const placement_request& request) {
-  return detail::private_access::make<placement_handle>(ask({request}, request.name), request.detached);
+  return detail::private_access::make<placement_handle>(impl_->request({request}, request.name), request.detached);
 }
 
 GANGWAY_INLINE placement_handle placement_client::create_slices(const slice_request& request) {
-  return detail::private_access::make<placement_handle>(ask({request}, request.name), request.detached);
+  return detail::private_access::make<placement_handle>(impl_->request({request}, request.name), request.detached);
 }
 
-GANGWAY_INLINE placement_client::session::session(const std::string& address, const secret& key, duration patience)
-    : link{context, address, key, detail::control::client_hello{}, patience, [this] { changed.notify_all(); }},
-      thread{detail::background_thread([this] {
-        link.flush();
-        context.run();
-      })} {}
-
-GANGWAY_INLINE placement_client::session::~session() {
-  tell([](placement_client_machine& self) { self.disconnected({errc::revoked, "its client is gone"}); });
-  thread.join();
-}
-
-GANGWAY_INLINE placement_group placement_client::ask(detail::control::create_group_request order,
-                                                     const std::string& name) const {
-  std::future<placement_client_machine::news> answer;
-  session_->tell([&](placement_client_machine& self) { answer = self.ask(std::move(order), name); });
-  return detail::private_access::make<placement_group>(answer.get());
+GANGWAY_INLINE placement_group placement_client::find(const std::string& name) const {
+  return impl_->request({name}, name);
 }
 
 }  // namespace gangway

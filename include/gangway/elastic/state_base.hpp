@@ -3,147 +3,137 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <numeric>
 #include <set>
 #include <span>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/private_access.hpp>
-#include <gangway/elastic/detail/state/checkpoint_folder.hpp>
+#include <gangway/elastic/detail/state/saved_state.hpp>
 #include <gangway/elastic/state_codec.hpp>
 #include <gangway/group/process_group.hpp>
 
 namespace gangway {
 namespace detail {
 
-/// What the driver adds to a `sync`.
+/// What a worker knows from the driver, and passes to `sync`.
 struct sync_options {
-  /// Asked in each commit. If any member answers true, that commit ends in `roster_change` on all of them.
+  /// Called in each commit. If it returns true on any member, that commit throws `roster_change` on all of them.
   std::function<bool()> change_pending;
-  /// The job is known to have committed, so if neither a member nor a checkpoint has a commit, fail: do not start anew.
+  /// The job has committed before. If no member and no checkpoint holds a commit, fail instead of starting over.
   bool must_resume = false;
-  /// The job may have gone on without these members, so a checkpoint is taken if it is newer than all that they hold.
+  /// The job may have gone on without these members. Load a checkpoint if it is newer than every member's commit.
   bool may_be_behind = false;
 };
 
 }  // namespace detail
 
 struct checkpoint_options {
-  std::filesystem::path folder;                 ///< One state's alone. If empty, nothing is written or read.
+  std::filesystem::path folder;                 ///< For this state only. If empty, nothing is written or read.
   duration interval = std::chrono::minutes{1};  ///< A commit is written if the last checkpoint is at least this old.
-  std::uint32_t version = 0;  ///< Raise it when the saved layout changes; `load` hooks can ask for it.
+  std::uint32_t version = 0;                    ///< Raise it when the saved layout changes. `load` hooks can read it.
 };
 
 class worker;
 
-/// Thrown by a commit that has succeeded, on all members, to leave the group for the next. It is not a failure, and
-/// not a `std::exception`, so that handlers for failures let it through.
+/// Thrown on all members by a commit that has succeeded, to leave this group for the next. It is not a failure, and not
+/// a `std::exception`, so that error handlers let it through.
 struct roster_change {};
 
-/// All of `state<T>` that does not depend on T. Each object is for one thread at a time.
+/// The part of `state<T>` that does not depend on T: commit, rollback, sync and checkpoints. Not thread-safe.
 class state_base {
  public:
   state_base(const state_base&) = delete;
   state_base& operator=(const state_base&) = delete;
-  virtual ~state_base() = default;
+  virtual ~state_base();
 
-  /// Collective. Keeps a copy of the value, which must be the same on all members. Once this has returned on one
-  /// member, every member holds the copy. If it throws a lost peer, the next `sync` may or may not adopt it.
+  /// Collective. Saves a copy of the value, which must be the same on all members. Once this has returned on one
+  /// member, every member holds the copy. If it throws `errc::peer_lost`, the next `sync` may or may not adopt it.
   void commit() { commit(false); }
 
-  /// Collective. Commits, and writes a checkpoint whatever the interval.
+  /// Collective. Commits, and writes a checkpoint regardless of the interval.
   void checkpoint() { commit(true); }
 
-  /// Puts the value back as it was at the last commit. It involves no other member.
+  /// Rolls the value back to the last commit. It involves no other member.
   void restore();
 
-  /// Collective, and the first use of each new group, which must live until the next `sync` or `detach`. Sets the
+  /// Collective, and the first call on each new group, which must live until the next `sync` or `detach`. Sets the
   /// value to the newest commit that any member holds, else to the newest checkpoint, else to rank 0's value.
-  void sync(process_group& group) { sync(group, {}); }
+  void sync(process_group& group);
 
   /// Forgets the group. The value and the commit stay.
   void detach();
 
-  /// How many commits have led to the last one, those before a resumed checkpoint included.
+  /// The number of commits so far, including those before a resumed checkpoint.
   std::uint64_t commits() const { return saved_.number; }
 
  protected:
-  explicit state_base(checkpoint_options checkpoints) : checkpoints_{std::move(checkpoints)} {}
+  state_base();
+  explicit state_base(checkpoint_options checkpoints);
 
   std::uint32_t version() const { return checkpoints_.version; }
+
+  /// For a type without a `load` hook, which cannot convert from another version.
+  void require_same_version(const state_reader& in) const;
 
  private:
   friend class worker;
   friend detail::private_access;
 
-  /// What a member tells the others in `sync`.
-  struct holding {
-    std::uint64_t epoch;
-    std::uint64_t made_in;
-    std::uint64_t number;
-    std::uint64_t bytes;
-    std::uint32_t version;
-    std::uint16_t held;
-    std::uint16_t must_resume;
-
-    /// The epoch outranks the number: a member that missed a regrouping may hold a commit that the job went on without.
-    std::tuple<bool, std::uint64_t, std::uint64_t> recency() const { return {held, epoch, number}; }
-    bool same_commit(const holding& other) const { return held && made_in == other.made_in && number == other.number; }
-  };
+  struct commit_summary;
 
   virtual void save(state_writer& out) const = 0;
   virtual void load(state_reader& in) = 0;
 
-  bool keeps_checkpoints() const { return !checkpoints_.folder.empty(); }
+  void commit(bool force_checkpoint);
+  void require_usable_group() const;
 
-  /// Each role has a state of its own, though they may all be declared by one line.
-  void keep_checkpoints_below(std::string_view subfolder);
-
-  detail::checkpoint_folder folder() const { return detail::checkpoint_folder{checkpoints_.folder}; }
+  /// Overwrites the only copy, which halves the memory. If a hook throws, this member is left with no commit.
+  void save_commit(std::uint64_t number);
 
   void sync(process_group& group, detail::sync_options options);
+  std::vector<commit_summary> exchange_summaries(process_group& group, bool must_resume) const;
 
-  void require_current_group() const;
+  /// Gives one member a first commit: the newest checkpoint, or else rank 0's value.
+  void create_first_commit(process_group& group, bool must_resume);
 
-  /// Writes over the only copy, which halves the memory. If a hook throws, this member counts as a newcomer.
-  void keep(std::uint64_t number);
+  void load_checkpoint_if_newer(process_group& group, std::uint64_t newest_commit, std::uint64_t epoch);
 
-  void commit(bool to_disk);
+  /// Sends the newest commit to the members that lack it. The number of members that have it doubles in each round.
+  void replicate(process_group& group, std::span<const commit_summary> members, const commit_summary& newest);
 
-  std::vector<holding> compare(process_group& group, bool must_resume) const;
+  bool keeps_checkpoints() const { return !checkpoints_.folder.empty(); }
 
-  /// Gives one member a first commit.
-  void begin(process_group& group, bool must_resume);
+  /// Keeps roles apart: each has its own state, even where one line of the program declares them all.
+  void use_checkpoint_subfolder(std::string_view name);
 
-  void catch_up(process_group& group, std::uint64_t newest_held, std::uint64_t epoch);
+  /// Returns its commit number (0 if there is none) and the rank that has it. Hosts need not share the folder.
+  std::pair<std::uint64_t, int> find_newest_checkpoint(process_group& group) const;
 
-  /// Its number, or 0, and the rank that sees it. All look, since hosts need not share the folder.
-  std::pair<std::uint64_t, int> newest_checkpoint(process_group& group) const;
+  std::uint64_t newest_local_checkpoint() const;
+  void load_checkpoint(std::uint64_t number);
 
-  std::uint64_t newest_on_disk() const;
-
-  /// For the last member to hold the commit, when it has no group any more.
-  void checkpoint_alone() const;
-
-  void resume(std::uint64_t number);
-
-  /// Each holder serves one who lacks the commit, so holders double in each round and the rest do nothing.
-  void spread(process_group& group, std::span<const holding> members, const holding& newest);
+  /// For the last member that holds the commit, once it has no group.
+  void checkpoint_without_group() const;
 
   checkpoint_options checkpoints_;
-  deadline next_checkpoint_{checkpoints_.interval};
+  deadline next_checkpoint_;
   detail::saved_state saved_;
-  bool held_ = false;         ///< `saved_` is a whole commit.
-  bool interrupted_ = false;  ///< The last call threw `roster_change`, so the value still equals `saved_`.
-  bool has_unordered_ = false;
-  std::uint64_t epoch_ = 0;    ///< Rises with each sync, at least to the group's generation.
-  std::uint64_t made_in_ = 0;  ///< The epoch in which `saved_` was made. With its number, that identifies it.
+  bool has_commit_ = false;           ///< `saved_` is a complete commit.
+  bool value_equals_commit_ = false;  ///< The last call threw `roster_change`, so no rollback is needed.
+  bool has_unordered_ = false;        ///< The value holds an unordered container.
+  std::uint64_t epoch_ = 0;           ///< Rises with each sync, at least to the group's generation.
+  std::uint64_t commit_epoch_ = 0;    ///< The epoch in which `saved_` was made. This and its number identify a commit.
   clock::time_point committed_at_;
   process_group* group_ = nullptr;
   std::function<bool()> change_pending_;

@@ -1,3 +1,4 @@
+// Serializes the value of a `state<T>`. Checkpoints store these bytes, so the layout must never change.
 #pragma once
 
 #include <algorithm>
@@ -12,10 +13,13 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/fail.hpp>
+#include <fmt/format.h>
 
-// How values become the bytes of a commit. Checkpoints hold these bytes, so the layout is fixed for good.
+#include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/serialize/codec.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/core/error.hpp>
+
 namespace gangway {
 
 class state_base;
@@ -28,7 +32,7 @@ template <class T>
 concept has_member_hooks = requires(const T& value, state_writer& out) { value.save(out); } ||
                            requires(T& value, state_reader& in) { value.load(in); };
 
-/// For types that are not the user's to change. They are found by argument-dependent lookup.
+/// Hooks for types that the user cannot change, found by argument-dependent lookup.
 template <class T>
 concept has_free_hooks = requires(const T& value, state_writer& out) { save_state(out, value); } ||
                          requires(T& value, state_reader& in) { load_state(in, value); };
@@ -36,10 +40,7 @@ concept has_free_hooks = requires(const T& value, state_writer& out) { save_stat
 template <class T>
 concept has_hooks = has_member_hooks<T> || has_free_hooks<T>;
 
-template <class T>
-concept optional_value = std::same_as<T, std::optional<typename T::value_type>>;
-
-/// Whether the bytes of a T are all there is to it, as far as its type shows.
+/// Whether copying the bytes of a T saves all of it, as far as its type shows.
 template <class T>
 constexpr bool is_plain_state() {
   if constexpr (!std::is_trivially_copyable_v<T> || has_hooks<T> || std::is_pointer_v<T> || std::ranges::view<T>) {
@@ -51,161 +52,115 @@ constexpr bool is_plain_state() {
   }
 }
 
-template <class T>
-concept tuple_value = requires { std::tuple_size<T>::value; };
+/// The `codec` format of commits and checkpoints.
+struct state_format {
+  using writer = state_writer;
+  using reader = state_reader;
 
-template <class T>
-concept container_value = std::ranges::sized_range<T> && requires(T& value) { value.clear(); };
+  /// Items then keep the fields that their hooks do not save.
+  static constexpr bool loads_in_place = true;
 
-template <class T>
-concept unordered_container = requires(T& value) { value.rehash(1); };
+  static inline basic_wire_writer<std::vector<std::byte>&>& stream(state_writer& out);
+  static inline wire_reader& stream(state_reader& in);
+  static inline void note_unordered(state_writer& out);
 
-template <class T>
-concept plain_sequence =
-    container_value<T> && std::ranges::contiguous_range<T> && is_plain_state<std::ranges::range_value_t<T>>();
+  template <class T>
+  static constexpr encoding encoding_of() {
+    if constexpr (has_hooks<T>) {
+      return encoding::hooks;
+    } else if constexpr (is_plain_state<T>()) {
+      return encoding::raw;
+    } else {
+      static_assert(standard_encoding<T>() != encoding::unsupported,
+                    "this type cannot be saved as its bytes: give it `void save(gangway::state_writer&) const` and "
+                    "`void load(gangway::state_reader&)`");
+      return standard_encoding<T>();
+    }
+  }
 
-template <class T>
-void reject_state_type() {
-  static_assert(sizeof(T) == 0,
-                "this type is not plain memory: give it `void save(gangway::state_writer&) const` and "
-                "`void load(gangway::state_reader&)`");
-}
+  template <class T>
+  static void save(state_writer& out, const T& value) {
+    if constexpr (has_member_hooks<T>) {
+      value.save(out);
+    } else {
+      save_state(out, value);
+    }
+  }
+
+  template <class T>
+  static void load(state_reader& in, T& value) {
+    if constexpr (has_member_hooks<T>) {
+      value.load(in);
+    } else {
+      load_state(in, value);
+    }
+  }
+
+  [[noreturn]] static void fail_truncated(std::uint64_t wanted, std::size_t left);
+  [[noreturn]] static void fail_bad_tag(std::size_t tag, std::size_t choices);
+};
 
 }  // namespace detail
 
 /// What a `save` hook writes to: `out(step, weights)`.
 class state_writer {
  public:
-  /// Writes over `buffer` from its start, so that a commit of the same size as the last allocates nothing.
-  explicit state_writer(std::vector<std::byte>& buffer) : buffer_{buffer} {}
+  /// Overwrites `buffer` from its start, so that a commit of the same size as the last allocates nothing.
+  explicit state_writer(std::vector<std::byte>& buffer) : stream_{buffer} {}
   state_writer(const state_writer&) = delete;
   state_writer& operator=(const state_writer&) = delete;
-  ~state_writer() { buffer_.erase(buffer_.begin() + static_cast<std::ptrdiff_t>(used_), buffer_.end()); }
+  ~state_writer();
 
-  /// Takes plain values, values with hooks, and standard containers, tuples and optionals of those.
+  /// Takes trivially copyable values, values with hooks, and standard containers, tuples and optionals of those.
   template <class... Values>
   void operator()(const Values&... values) {
-    (put(values), ...);
+    (detail::codec<detail::state_format>::write(*this, values), ...);
   }
 
-  /// Room for the hook to fill, from a device for instance. It is unaligned, and valid until the next call.
+  /// Returns space for the hook to fill, for example from a device. It is unaligned, and valid until the next call.
   std::span<std::byte> bytes(std::size_t count);
 
  private:
   friend state_base;
+  friend detail::state_format;
 
-  /// In pieces, because a length before a large vector puts the copy just past its source's place in a page, and there
-  /// one huge `memcpy` of glibc's takes twice as long.
-  void copy(const void* from, std::size_t count);
-
-  template <class T>
-  void put(const T& value) {
-    if constexpr (detail::has_member_hooks<T>) {
-      value.save(*this);
-    } else if constexpr (detail::has_free_hooks<T>) {
-      save_state(*this, value);
-    } else if constexpr (detail::is_plain_state<T>()) {
-      copy(&value, sizeof value);
-    } else if constexpr (detail::optional_value<T>) {
-      put(static_cast<std::uint8_t>(value.has_value()));
-      if (value) put(*value);
-    } else if constexpr (detail::tuple_value<T>) {
-      std::apply(*this, value);
-    } else if constexpr (detail::plain_sequence<T>) {
-      put(std::uint64_t{value.size()});
-      copy(value.data(), std::span{value}.size_bytes());
-    } else if constexpr (detail::container_value<T>) {
-      has_unordered_ |= detail::unordered_container<T>;
-      put(std::uint64_t{value.size()});
-      for (const typename T::value_type& item : value) put(item);
-    } else {
-      detail::reject_state_type<T>();
-    }
-  }
-
-  std::vector<std::byte>& buffer_;
-  std::size_t used_ = 0;
-  bool has_unordered_ = false;
+  detail::basic_wire_writer<std::vector<std::byte>&> stream_;
+  bool has_unordered_ = false;  ///< The value holds an unordered container.
 };
 
 /// What a `load` hook reads from, in the order in which `save` wrote: `in(step, weights)`.
 class state_reader {
  public:
-  explicit state_reader(std::span<const std::byte> saved, std::uint32_t version = 0);
+  explicit state_reader(std::span<const std::byte> saved, std::uint32_t version = 0)
+      : stream_{detail::text_of(saved)}, version_{version} {}
 
   template <class... Values>
   void operator()(Values&... values) {
-    (take(values), ...);
+    (detail::codec<detail::state_format>::read(*this, values), ...);
   }
 
-  /// What `state_writer::bytes` was filled with.
+  /// Returns what the `save` hook put into `state_writer::bytes`.
   std::span<const std::byte> bytes(std::size_t count);
 
-  std::size_t remaining() const { return rest_.size(); }
+  std::size_t remaining() const { return stream_.remaining(); }
 
   /// The `checkpoint_options::version` of the program that saved these bytes.
   std::uint32_t version() const { return version_; }
 
  private:
-  void expect(std::uint64_t count, std::size_t bytes_each) const;
+  friend detail::state_format;
 
-  void copy(void* to, std::size_t count);
-
-  template <class T>
-  T next() {
-    T value{};
-    take(value);
-    return value;
-  }
-
-  template <class T>
-  void take(T& value) {
-    if constexpr (detail::has_member_hooks<T>) {
-      value.load(*this);
-    } else if constexpr (detail::has_free_hooks<T>) {
-      load_state(*this, value);
-    } else if constexpr (detail::is_plain_state<T>()) {
-      copy(&value, sizeof value);
-    } else if constexpr (detail::optional_value<T>) {
-      if (next<std::uint8_t>() == 0) return value.reset();
-      take(value ? *value : value.emplace());
-    } else if constexpr (detail::tuple_value<T>) {
-      std::apply(*this, value);
-    } else if constexpr (detail::container_value<T>) {
-      take_items(value, next<std::uint64_t>());
-    } else {
-      detail::reject_state_type<T>();
-    }
-  }
-
-  template <class T>
-  void take_items(T& items, std::uint64_t count) {
-    using item = typename T::value_type;
-    expect(count, detail::plain_sequence<T> ? sizeof(item) : 1);  // Before anything is allocated.
-    if constexpr (detail::plain_sequence<T>) {
-      items.resize(count);
-      copy(items.data(), count * sizeof(item));
-    } else if constexpr (requires { items.resize(count), take(items.front()); }) {
-      items.resize(count);  // In place, so that items keep what their hooks do not save.
-      for (item& each : items) take(each);
-    } else {
-      items.clear();
-      // Their order depends on the number of buckets, which must not be left over from this member's past.
-      if constexpr (detail::unordered_container<T>) items.rehash(count + 1);
-      for (; count > 0; --count) {
-        if constexpr (requires { typename T::mapped_type; }) {
-          items.insert(items.end(), next<std::pair<typename T::key_type, typename T::mapped_type>>());
-        } else {
-          items.insert(items.end(), next<item>());
-        }
-      }
-    }
-  }
-
-  std::span<const std::byte> rest_;
+  detail::wire_reader stream_;
   std::uint32_t version_;
 };
 
+namespace detail {
+
+inline basic_wire_writer<std::vector<std::byte>&>& state_format::stream(state_writer& out) { return out.stream_; }
+inline wire_reader& state_format::stream(state_reader& in) { return in.stream_; }
+inline void state_format::note_unordered(state_writer& out) { out.has_unordered_ = true; }
+
+}  // namespace detail
 }  // namespace gangway
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

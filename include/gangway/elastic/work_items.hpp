@@ -4,13 +4,13 @@
 #include <cstdint>
 #include <ranges>
 
-#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/config.hpp>
 #include <gangway/group/process_group.hpp>
 
 namespace gangway {
 
-/// Shares out the items 0 to count - 1, a round at a time. Keep it in a `state`, beside the results: a commit then
-/// records both or neither, so an item may run twice but counts once.
+/// Divides the items 0 to count - 1 among the members, one round at a time. Keep it in a `state` with the results: a
+/// commit then records both or neither, so an item may run twice but counts once.
 ///
 ///     while (!state->items.done()) {
 ///       long found = 0;
@@ -24,22 +24,12 @@ class work_items {
   using share = std::ranges::iota_view<std::int64_t, std::int64_t>;
 
   work_items() = default;
-  explicit work_items(std::int64_t count) : count_{count} {
-    if (count < 0) detail::fail(errc::invalid_argument, "there cannot be {} work items", count);
-  }
+  explicit work_items(std::int64_t count);
 
-  /// Takes the next `round_size` items for the whole group and gives this member's share, which may be empty. All
-  /// members make the same call; nothing is sent. With a fixed `round_size`, rounds do not depend on the group's size.
-  share take(const process_group& group, std::int64_t round_size) {
-    if (round_size < 1) detail::fail(errc::invalid_argument, "a round needs at least 1 item, not {}", round_size);
-    const std::int64_t first = taken_;
-    const std::int64_t round = std::min(round_size, count_ - taken_);
-    taken_ += round;
-    const auto start_of = [&](std::int64_t rank) {
-      return first + rank * (round / group.size()) + std::min(rank, round % group.size());
-    };
-    return share{start_of(group.rank()), start_of(group.rank() + 1)};
-  }
+  /// Takes the next `round_size` items for the whole group and returns this member's share, which may be empty. Every
+  /// member must make the same call; nothing is sent. With a fixed `round_size`, rounds do not depend on the group
+  /// size.
+  share take(const process_group& group, std::int64_t round_size);
 
   std::int64_t count() const { return count_; }
   std::int64_t taken() const { return taken_; }
@@ -51,3 +41,7 @@ class work_items {
 };
 
 }  // namespace gangway
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/work_items.ipp>
+#endif

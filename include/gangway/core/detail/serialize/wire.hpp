@@ -1,5 +1,7 @@
+// The byte writer and reader under all of Gangway's binary formats. codec.hpp builds whole values on them.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -9,43 +11,81 @@
 #include <string_view>
 #include <type_traits>
 
+#include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
 
 namespace gangway::detail {
 
-static_assert(std::endian::native == std::endian::little, "values travel as they lie in memory");
+static_assert(std::endian::native == std::endian::little,
+              "Gangway serializes values in host order, which must be little-endian");
 
-inline std::span<const std::byte> bytes_of(std::string_view text) { return std::as_bytes(std::span{text}); }
+inline std::span<const std::byte> bytes_of(std::string_view text) {
+  return {reinterpret_cast<const std::byte*>(text.data()), text.size()};
+}
 
 inline std::string_view text_of(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-/// A value that can travel as its bytes. Pointers and views cannot.
+/// A value that `put` copies as its bytes. C strings and string views are text instead.
 template <class T>
 concept plain_value = std::is_trivially_copyable_v<T> && !std::is_convertible_v<T, std::string_view>;
 
-/// Appends values to a message: plain ones as they lie in memory, text behind its 64-bit length.
-class wire_writer {
+/// Writes bytes in sequence. `Buffer` is a string that the writer owns, or a reference to the caller's vector, which is
+/// overwritten from its start so that its memory is reused without being cleared first.
+template <class Buffer>
+class basic_wire_writer {
  public:
+  basic_wire_writer() = default;
+  explicit basic_wire_writer(Buffer buffer) : buffer_{buffer} {}
+
+  /// Writes a value as it is laid out in memory.
   template <plain_value T>
-  wire_writer& put(const T& value) {
-    bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
-    return *this;
-  }
-  wire_writer& put(std::string_view text) {
-    put(std::uint64_t{text.size()});
-    bytes_.append(text);
+  basic_wire_writer& put(const T& value) {
+    put_bytes(&value, sizeof value);
     return *this;
   }
 
-  const std::string& bytes() const { return bytes_; }
+  /// Writes a 64-bit length and then the text.
+  basic_wire_writer& put(std::string_view text) {
+    put(std::uint64_t{text.size()});
+    put_bytes(text.data(), text.size());
+    return *this;
+  }
+
+  void put_bytes(const void* from, std::size_t count) {
+    // The length before a large vector puts the copy just past its source's offset within a page. At that offset, one
+    // huge glibc memcpy takes twice as long as the same copy in chunks.
+    constexpr std::size_t chunk = std::size_t{1} << 20;
+    std::byte* const to = extend(count);
+    for (std::size_t at = 0; at < count; at += chunk) {
+      std::memcpy(to + at, static_cast<const std::byte*>(from) + at, std::min(chunk, count - at));
+    }
+  }
+
+  /// Returns the next `count` bytes for the caller to fill. They are valid until the next write.
+  std::byte* extend(std::size_t count) {
+    if (size_ + count > buffer_.size()) buffer_.resize(size_ + count);
+    size_ += count;
+    return reinterpret_cast<std::byte*>(buffer_.data()) + (size_ - count);
+  }
+
+  /// Drops what a reused buffer still holds beyond the written bytes.
+  void truncate() { buffer_.erase(buffer_.begin() + static_cast<std::ptrdiff_t>(size_), buffer_.end()); }
+
+  const Buffer& bytes() const { return buffer_; }
 
  private:
-  std::string bytes_;
+  Buffer buffer_;
+  std::size_t size_ = 0;
 };
 
-/// Takes back what a `wire_writer` put. Reading past the end is a protocol error.
+using wire_writer = basic_wire_writer<std::string>;
+
+/// Throws `errc::protocol`.
+[[noreturn]] void fail_truncated_message(std::uint64_t wanted, std::size_t left);
+
+/// Reads what a `wire_writer` wrote. Reading past the end throws `errc::protocol`.
 class wire_reader {
  public:
   explicit wire_reader(std::string_view bytes) : rest_{bytes} {}
@@ -53,23 +93,27 @@ class wire_reader {
   template <plain_value T>
   T take() {
     T value;
-    const std::string_view bytes = take_bytes(sizeof value);
-    std::memcpy(&value, bytes.data(), bytes.size());
+    std::memcpy(&value, take_bytes(sizeof value).data(), sizeof value);
     return value;
   }
   std::string_view take_text() { return take_bytes(take<std::uint64_t>()); }
 
-  bool empty() const { return rest_.empty(); }
-
- private:
   std::string_view take_bytes(std::size_t count) {
-    if (count > rest_.size()) fail(errc::protocol, "a message ends {} bytes early", count - rest_.size());
-    const auto taken = rest_.substr(0, count);
+    if (count > rest_.size()) fail_truncated_message(count, rest_.size());
+    const std::string_view taken{rest_.data(), count};
     rest_.remove_prefix(count);
     return taken;
   }
 
+  std::size_t remaining() const { return rest_.size(); }
+  bool empty() const { return rest_.empty(); }
+
+ private:
   std::string_view rest_;
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/core/detail/serialize/wire.ipp>
+#endif

@@ -12,7 +12,7 @@
 
 namespace gangway::detail::control {
 
-/// Runs errands in order on a thread of its own, so that a sink which blocks does not stop the heartbeats.
+/// Runs the user's callbacks in order on a background thread, so that one that blocks does not stop the heartbeats.
 class callback_thread {
  public:
   callback_thread() = default;
@@ -20,17 +20,17 @@ class callback_thread {
   callback_thread& operator=(const callback_thread&) = delete;
   ~callback_thread() { finish(); }
 
-  void add(std::function<void()> errand) { asio::post(context_, std::move(errand)); }
+  void add(std::function<void()> callback) { asio::post(context_, std::move(callback)); }
 
-  /// Waits for the errands given so far.
+  /// Waits for the callbacks added so far, and stops the thread.
   void finish() {
-    open_.reset();
+    work_guard_.reset();
     if (thread_.joinable()) thread_.join();
   }
 
  private:
   asio::io_context context_{1};
-  asio::executor_work_guard<asio::io_context::executor_type> open_{context_.get_executor()};
+  asio::executor_work_guard<asio::io_context::executor_type> work_guard_{context_.get_executor()};
   std::thread thread_ = background_thread([this] { context_.run(); });
 };
 

@@ -1,118 +1,106 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
-#include <string_view>
-#include <utility>
+#include <system_error>
 #include <vector>
 
-#include <asio/connect.hpp>
-#include <asio/read.hpp>
+#include <asio/ip/tcp.hpp>
 #include <asio/steady_timer.hpp>
-#include <asio/write.hpp>
 
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/text.hpp>
-#include <gangway/elastic/detail/protocol/codec.hpp>
+#include <gangway/elastic/detail/io/driver_address.hpp>
+#include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/net/detail/address.hpp>
 #include <gangway/net/detail/handshake.hpp>
-#include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail::control {
 
-inline constexpr std::size_t max_message_size = std::size_t{1} << 30;
-
-/// A connection that carries control messages, once both ends have proved the secret. Use it only on its executor.
+/// A TCP connection that authenticates both ends with the job's secret, and then carries control messages, each behind
+/// a 64-bit length. Use it only on its executor.
 class control_connection : public std::enable_shared_from_this<control_connection> {
  public:
-  /// Gets this end's address, once both have proved the secret.
+  /// Called with the local address, once the handshake has succeeded.
   std::function<void(const asio::ip::address&)> on_opened;
-  /// Gets all the messages that arrived together.
+  /// Called with all the messages that arrived together.
   std::function<void(std::vector<message>)> on_messages;
-  /// Gets those that arrive after `close_connection`, if it is set.
+  /// If set, called with the messages that arrive after `close_gracefully`.
   std::function<void(std::vector<message>)> on_messages_after_close;
-  /// Called once, whoever closed it. The text continues a sentence about the other end.
+  /// Called once, whichever end closed the connection. The error names the peer.
   std::function<void(const error&)> on_closed;
 
   control_connection(asio::ip::tcp::socket socket, const secret& key);
 
-  /// Begins as the listener.
-  void answer(duration patience);
+  /// Starts the driver's side of the handshake, on an accepted socket.
+  void accept(duration timeout);
 
-  /// Begins as the caller.
-  void call(const std::vector<asio::ip::tcp::endpoint>& endpoints, duration patience);
+  /// Resolves a driver's `host:port`, which blocks and may throw. Then starts to connect, and the handshake.
+  void connect(const std::string& address, deadline until);
 
-  void send(message what);
+  /// The same with the address resolved already. `address` is for error messages.
+  void connect(const std::string& address, const std::vector<asio::ip::tcp::endpoint>& endpoints, duration timeout);
 
-  /// Sends what is queued and waits for the other end to close, so that no reset overtakes the last message.
-  void close_connection();
-
-  /// Whether the call failed because nothing listens there.
-  bool was_refused() const { return was_refused_; }
-
-  void close(const error& cause);
-
- private:
-  template <class T>
-  static asio::mutable_buffer bytes(T& value) {
-    return asio::buffer(&value, sizeof value);
+  void call(const std::vector<asio::ip::tcp::endpoint>& endpoints, duration timeout) {
+    connect("", endpoints, timeout);
   }
 
-  /// A completion handler that keeps this channel alive, and closes it on any failure.
-  struct handler {
-    std::shared_ptr<control_connection> self;
+  /// Messages are queued until the handshake has succeeded.
+  void send(const message& what);
+
+  /// Sends what is queued and waits for the peer to close, so that no TCP reset overtakes the last message.
+  void close_gracefully();
+
+  /// Closes at once, and passes `cause` to `on_closed`.
+  void close(const error& cause);
+
+  /// Whether connecting failed because nothing listens at the address.
+  bool was_refused() const { return was_refused_; }
+
+ private:
+  /// The completion handler of every socket operation: one type, so that Asio instantiates each operation once.
+  struct completion {
+    std::shared_ptr<control_connection> self;  ///< Keeps the connection alive.
     std::function<void()> next;
+    bool closes_on_error = true;
 
     template <class Result>
     void operator()(std::error_code problem, const Result& /*result*/) const {
-      if (!problem) return next();
-      self->was_refused_ = problem == asio::error::connection_refused;
-      self->close({errc::peer_lost,
-                   problem == asio::error::eof ? "closed the connection" : "cannot be reached: " + problem.message()});
+      if (problem && closes_on_error) return self->on_socket_error(problem);
+      next();
     }
   };
-  handler step(std::function<void()> next) { return {shared_from_this(), std::move(next)}; }
 
-  template <class Out, class In>
-  void write_then_read(Out& out, In& in, std::function<void()> next) {
-    asio::async_write(socket_, bytes(out),
-                      step([this, &in, next = std::move(next)] { asio::async_read(socket_, bytes(in), step(next)); }));
+  completion then(std::function<void()> next) { return {shared_from_this(), std::move(next)}; }
+
+  template <class T>
+  static asio::mutable_buffer buffer_of(T& value) {
+    return {&value, sizeof value};
   }
 
-  void tune();
-
-  void close_after(duration patience);
-
-  void respond();
-
-  void open();
-
+  void write_then_read(asio::mutable_buffer out, asio::mutable_buffer in, std::function<void()> next);
+  void set_socket_options();
+  void close_after(duration timeout);
+  void answer_challenge();
+  void on_authenticated();
+  void on_secret_mismatch();
+  void on_socket_error(std::error_code problem);
   void flush();
-
   void read();
-
-  std::vector<message> take_whole_messages();
+  std::vector<message> take_complete_messages();
 
   asio::ip::tcp::socket socket_;
   asio::steady_timer timer_;
+  std::string peer_ = "a client";  ///< For error messages.
   proof::prover prover_;
   proof::challenge challenge_;
   proof::response response_;
   proof::verdict verdict_;
   bool is_open_ = false;
-  bool hanging_up_ = false;
+  bool is_closing_ = false;
   bool was_refused_ = false;
   std::string queued_, in_flight_, received_;
-};
-
-/// A driver's address is `host:port`, with an IPv6 host in brackets.
-struct driver_address {
-  std::string host;
-  std::uint16_t port = 0;
-
-  static driver_address parse(std::string_view text);
 };
 
 }  // namespace gangway::detail::control

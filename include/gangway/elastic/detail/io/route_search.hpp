@@ -13,32 +13,33 @@
 
 namespace gangway::detail::control {
 
-/// Which of a driver's addresses this host reaches. Trying them is the only way to know: names may not resolve, and two
-/// hosts may both have a network such as 172.17.0.0/16 that they do not share. Only the secret proves it is the driver.
+/// Finds which of the driver's addresses this host can reach, by connecting to all of them at once. Nothing less is
+/// reliable: names may not resolve, and two hosts may each have their own network such as 172.17.0.0/16. The handshake
+/// proves that it is the driver that answers.
 class route_search {
  public:
   route_search(const std::vector<std::string>& addresses, const secret& key, deadline until);
 
-  /// In the order of the driver's addresses as text, which is the same on every host.
+  /// Sorted by the driver's address as text, so that every host uses the same order.
   const std::vector<route>& found() const { return found_; }
 
-  /// Why none was found.
+  /// Why no route was found.
   error failure() const;
 
-  /// Whether the host at that address answered that nothing listens there.
-  bool was_refused_at(const std::string& address) const { return refusals_.contains(address); }
+  /// Whether the connection to that address was refused, which means that nothing listens there.
+  bool was_refused_at(const std::string& address) const { return refused_addresses_.contains(address); }
 
  private:
-  static constexpr duration lead_of_the_first = std::chrono::milliseconds{250};
+  static constexpr duration wait_after_first_route = std::chrono::milliseconds{250};
 
-  std::vector<asio::ip::tcp::endpoint> endpoints_of(const std::vector<std::string>& addresses, deadline until);
+  std::vector<asio::ip::tcp::endpoint> resolve_all(const std::vector<std::string>& addresses, deadline until);
 
-  void note_failure(const std::string& address, const error& cause, bool was_refused);
+  void record_failure(const std::string& address, const error& cause, bool was_refused);
 
   std::vector<route> found_;
   std::vector<std::string> causes_;
-  std::set<std::string> refusals_;
-  bool is_stranger_ = false;
+  std::set<std::string> refused_addresses_;
+  bool secret_mismatch_ = false;
 };
 
 }  // namespace gangway::detail::control

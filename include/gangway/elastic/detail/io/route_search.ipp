@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <gangway/elastic/detail/io/route_search.hpp>
 #include <gangway/net/detail/address.hpp>
 
@@ -9,47 +11,49 @@ GANGWAY_INLINE route_search::route_search(const std::vector<std::string>& addres
                                           deadline until) {
   asio::io_context context{1};
   clock::time_point end = until.when();
-  for (const auto& target : endpoints_of(addresses, until)) {
-    const auto link = std::make_shared<control_connection>(asio::ip::tcp::socket{context}, key);
-    link->on_opened = [&, target, &opened = *link](const asio::ip::address& own) {
+  for (const auto& target : resolve_all(addresses, until)) {
+    const auto connection = std::make_shared<control_connection>(asio::ip::tcp::socket{context}, key);
+    connection->on_opened = [&, target, &opened = *connection](const asio::ip::address& own) {
       found_.push_back({target.address().to_string(), target.port(), own.to_string()});
-      end = std::min(end, clock::now() + lead_of_the_first);
+      end = std::min(end, clock::now() + wait_after_first_route);
       opened.on_closed = nullptr;
-      opened.close({errc::revoked, "is reached"});
+      opened.close({errc::revoked, "the route search has finished"});
     };
-    link->on_closed = [this, target, &closed = *link](const error& cause) {
-      note_failure(join_address(target.address().to_string(), target.port()), cause, closed.was_refused());
+    const std::string address = join_address(target.address().to_string(), target.port());
+    connection->on_closed = [this, address, &closed = *connection](const error& cause) {
+      record_failure(address, cause, closed.was_refused());
     };
-    link->call({target}, until.remaining());
+    connection->connect(address, {target}, until.remaining());
   }
-  // Each call has its own deadline, which gives its cause.
+  // Until a route is found, each connection runs to its own deadline, so that it reports why it failed.
   while ((found_.empty() ? context.run_one() : context.run_one_until(end)) > 0) {
   }
   std::ranges::sort(found_, {}, &route::driver);
 }
 
 GANGWAY_INLINE error route_search::failure() const {
-  return {is_stranger_ ? errc::unauthorized : errc::peer_lost, fmt::format("the driver {}", fmt::join(causes_, "; "))};
+  return {secret_mismatch_ ? errc::unauthorized : errc::peer_lost, fmt::format("{}", fmt::join(causes_, "; "))};
 }
 
-GANGWAY_INLINE std::vector<asio::ip::tcp::endpoint> route_search::endpoints_of(
-    const std::vector<std::string>& addresses, deadline until) {
+GANGWAY_INLINE std::vector<asio::ip::tcp::endpoint> route_search::resolve_all(const std::vector<std::string>& addresses,
+                                                                              deadline until) {
   std::vector<asio::ip::tcp::endpoint> all;
   for (const std::string& address : addresses) {
     const auto driver = driver_address::parse(address);
     try {
       for (const auto& each : resolve(driver.host, driver.port, until)) all.push_back(each);
     } catch (const error& unknown) {
-      note_failure(address, {unknown.code(), fmt::format("is unknown: {}", unknown.what())}, false);
+      record_failure(address,
+                     {unknown.code(), fmt::format("cannot find the driver at {}: {}", address, unknown.what())}, false);
     }
   }
   return all;
 }
 
-GANGWAY_INLINE void route_search::note_failure(const std::string& address, const error& cause, bool was_refused) {
-  causes_.push_back(fmt::format("at {} {}", address, cause.what()));
-  is_stranger_ |= cause.code() == errc::unauthorized;
-  if (was_refused) refusals_.insert(address);
+GANGWAY_INLINE void route_search::record_failure(const std::string& address, const error& cause, bool was_refused) {
+  causes_.emplace_back(cause.what());
+  secret_mismatch_ |= cause.code() == errc::unauthorized;
+  if (was_refused) refused_addresses_.insert(address);
 }
 
 }  // namespace gangway::detail::control

@@ -12,15 +12,15 @@
 
 namespace gangway::detail::control {
 
-/// Tells a state machine the time, and wakes it when it asks. Time during which this process did not run is left out:
-/// a job that is suspended as a whole, or starved of CPU, must not blame the silence on its other members.
+/// The clock and timer of a state machine. The clock leaves out time during which this process did not run, so that a
+/// job that is suspended as a whole, or starved of CPU, does not mistake the gap for missed heartbeats.
 class tick_timer {
  public:
   tick_timer(asio::io_context& context, std::function<void()> wake) : timer_{context}, wake_{std::move(wake)} {}
 
   clock::time_point now();
 
-  /// An earlier request stands.
+  /// Schedules `wake`, unless it is already scheduled for an earlier time.
   void wake_by(clock::time_point when);
 
   void stop();
@@ -28,8 +28,8 @@ class tick_timer {
  private:
   asio::steady_timer timer_;
   std::function<void()> wake_;
-  clock::time_point seen_ = clock::now();
-  duration skipped_{};
+  clock::time_point last_reading_ = clock::now();
+  duration suspended_{};  ///< How far this clock lags behind the real one.
   bool armed_ = false;
   bool stopped_ = false;
 };

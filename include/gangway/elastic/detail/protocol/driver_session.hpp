@@ -1,43 +1,47 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/fail.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
 
-/// The part of the protocol that agents and workers share: be welcomed, beat, and notice when the driver is gone.
+/// The part of the protocol that all of the driver's clients share, with no I/O: send a hello, wait for the
+/// `session_config`, time the heartbeats, and detect that the driver has failed.
 class driver_session {
  public:
-  driver_session(clock::time_point now, message hello, duration patience);
+  /// `timeout` bounds the wait for the `session_config`. After that, its heartbeat timeout applies.
+  driver_session(clock::time_point now, message hello, duration timeout);
 
   void receive(clock::time_point now, const message& what);
 
-  /// Whether a heartbeat is due.
+  /// Ends the session if the driver has timed out. Returns whether a heartbeat is due.
   bool tick(clock::time_point now);
 
-  clock::time_point next_tick() const { return terms_ ? std::min(next_beat_, heard_ + timeout_) : heard_ + timeout_; }
+  clock::time_point next_tick() const {
+    return config_ ? std::min(next_heartbeat_, last_received_ + timeout_) : last_received_ + timeout_;
+  }
 
   void send(message what);
   bool has_messages() const { return !outbox_.empty(); }
   std::vector<message> take_messages() { return std::exchange(outbox_, {}); }
 
-  /// The first cause sticks.
+  /// Only the first cause is kept. Later messages are not sent.
   void end(wire_error cause);
 
-  const std::optional<session_config>& terms() const { return terms_; }
-  const std::optional<wire_error>& ending() const { return ending_; }
+  const std::optional<session_config>& terms() const { return config_; }
+  const std::optional<wire_error>& ending() const { return end_cause_; }
 
  private:
-  clock::time_point heard_;
-  clock::time_point next_beat_;
+  clock::time_point last_received_;
+  clock::time_point next_heartbeat_;
   duration timeout_;
-  std::optional<session_config> terms_;
-  std::optional<wire_error> ending_;
+  std::optional<session_config> config_;
+  std::optional<wire_error> end_cause_;
   std::vector<message> outbox_;
 };
 

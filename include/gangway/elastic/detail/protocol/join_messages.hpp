@@ -1,3 +1,7 @@
+// The control messages that start agents on hosts. A host that joins by itself has a connection of its own, besides its
+// agent's:
+//
+//     join_request -> session_config, join_reply -> (start_agent -> stop_agent)... -> goodbye
 #pragma once
 
 #include <cstdint>
@@ -8,28 +12,23 @@
 #include <vector>
 
 #include <gangway/core/command.hpp>
+#include <gangway/elastic/detail/protocol/ids.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
 #include <gangway/placement/node.hpp>
 
-/// The parts of the protocol that bring agents to hosts. A host that joins by itself has a link beside its agent's:
-///
-///     host_offer -> welcome, host_terms -> (start_agent -> stop_agent)... -> goodbye
 namespace gangway::detail::control {
 
-/// Agents are numbered from 1, in order of age. A number is never used again.
-using agent_id = std::uint32_t;
-
-/// One way from a host to the driver.
+/// A network path from a host to the driver.
 struct route {
-  std::string driver;  ///< The IP address that answered.
+  std::string driver;  ///< The driver's IP address.
   std::uint16_t port = 0;
-  std::string own;  ///< The host's IP address on that way.
+  std::string own;  ///< The host's IP address on this path.
 
   std::string address() const { return join_address(driver, port); }
   auto fields() { return std::tie(driver, port, own); }
 };
 
-/// What of a `command` means the same on another host.
+/// The parts of a `command` that mean the same on another host.
 struct portable_command {
   std::string program, folder;
   std::vector<std::string> arguments;
@@ -49,17 +48,18 @@ struct portable_command {
 struct start_agent {
   agent_id agent = 0;
   std::string host;
-  std::optional<resource_map> configured;  ///< Set if it is to probe.
+  std::optional<resource_map> configured;  ///< The host's configured resources. Set if the agent must probe.
   auto fields() { return std::tie(agent, host, configured); }
 };
 
-/// Ends the agent and all that it started, in whatever state they are.
+/// Stops the agent and every process that it started, whatever their state.
 struct stop_agent {
   agent_id agent = 0;
-  bool made_contact = true;
+  bool made_contact = true;  ///< The agent has connected to the driver.
   auto fields() { return std::tie(agent, made_contact); }
 };
 
+/// A host offers its slots to the job.
 struct join_request {
   std::string name;
   int slots = 0;
@@ -67,14 +67,15 @@ struct join_request {
 };
 
 struct join_reply {
-  std::vector<std::string> addresses;  ///< All of the driver's.
+  std::vector<std::string> addresses;  ///< All of the driver's addresses.
   portable_command workers;
   auto fields() { return std::tie(addresses, workers); }
 };
 
+/// A joined host reports that one of its agents has exited.
 struct agent_ended {
   agent_id agent = 0;
-  std::string how;  ///< Continues "the agent".
+  std::string how;  ///< Completes the sentence "the agent ...".
   auto fields() { return std::tie(agent, how); }
 };
 

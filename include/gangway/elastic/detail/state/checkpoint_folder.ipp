@@ -1,9 +1,62 @@
 #pragma once
 
+#include <array>
+#include <cerrno>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/core/detail/sha256.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/elastic/detail/state/checkpoint_folder.hpp>
 
 namespace gangway::detail {
+
+inline constexpr std::string_view checkpoint_prefix = "commit-";
+
+struct checkpoint_header {
+  std::array<char, 8> magic{'G', 'A', 'N', 'G', 'W', 'A', 'Y', 'S'};
+  std::uint32_t format = 1;
+  std::uint32_t version = 0;
+  std::uint64_t number = 0;
+  std::uint64_t bytes = 0;
+
+  std::string_view text() const { return {reinterpret_cast<const char*>(this), sizeof *this}; }
+};
+static_assert(sizeof(checkpoint_header) == 32);
+
+inline std::string checkpoint_name(std::uint64_t number) {
+  return fmt::format("{}{:012}.checkpoint", checkpoint_prefix, number);
+}
+
+[[noreturn]] inline void fail_damaged_checkpoint(const std::filesystem::path& file, std::string_view cause) {
+  fail(errc::bad_input, "{} is damaged: {}. Move it away to resume from the checkpoint before it, or from the start",
+       file.string(), cause);
+}
+
+inline void read_checkpoint_part(const descriptor& file, const std::filesystem::path& path, void* to,
+                                 std::size_t count) {
+  for (std::size_t filled = 0; filled < count;) {
+    const auto got = ::read(file.get(), static_cast<char*>(to) + filled, count - filled);
+    if (got == 0) fail_damaged_checkpoint(path, "it is truncated");
+    if (got < 0 && errno != EINTR) fail_to_read(path);
+    if (got > 0) filled += static_cast<std::size_t>(got);
+  }
+}
+
+GANGWAY_INLINE std::filesystem::path checkpoint_folder::file_of(std::uint64_t number) const {
+  return folder_ / checkpoint_name(number);
+}
 
 GANGWAY_INLINE void checkpoint_folder::prepare() const {
   std::error_code problem;
@@ -17,8 +70,8 @@ GANGWAY_INLINE std::set<std::uint64_t> checkpoint_folder::numbers() const {
   std::error_code problem;
   for (std::filesystem::directory_iterator at{folder_, problem}, end; at != end; at.increment(problem)) {
     const std::string name = at->path().filename();
-    const auto number = parse_integer<std::uint64_t>(at->path().stem().string().erase(0, prefix.size()));
-    if (number && name == name_of(*number)) found.insert(*number);
+    const auto number = parse_integer<std::uint64_t>(at->path().stem().string().erase(0, checkpoint_prefix.size()));
+    if (number && name == checkpoint_name(*number)) found.insert(*number);
   }
   if (problem && problem != std::errc::no_such_file_or_directory) {
     fail(errc::bad_input, "cannot list the checkpoints in {}: {}", folder_.string(), explained(problem));
@@ -27,13 +80,13 @@ GANGWAY_INLINE std::set<std::uint64_t> checkpoint_folder::numbers() const {
 }
 
 GANGWAY_INLINE void checkpoint_folder::write(const saved_state& saved) const {
-  const header head{.version = saved.version, .number = saved.number, .bytes = saved.bytes.size()};
+  const checkpoint_header header{.version = saved.version, .number = saved.number, .bytes = saved.bytes.size()};
   prepare();
   atomic_file file{file_of(saved.number)};
-  file.write(text_of(std::as_bytes(std::span{&head, 1})));
+  file.write(header.text());
   file.write(text_of(saved.bytes));
-  const digest sum = digest_of(head, saved.bytes);
-  file.write(text_of(std::as_bytes(std::span{sum})));
+  const digest checksum = sha256({header.text(), text_of(saved.bytes)});
+  file.write(text_of(std::as_bytes(std::span{checksum})));
   file.commit();
   if (::fsync(open_to_read(folder_).get()) != 0 && errno != EINVAL) fail_system("cannot flush {}", folder_.string());
   auto older = numbers();
@@ -43,36 +96,26 @@ GANGWAY_INLINE void checkpoint_folder::write(const saved_state& saved) const {
 
 GANGWAY_INLINE saved_state checkpoint_folder::read(std::uint64_t number) const {
   const auto path = file_of(number);
-  std::ifstream file{path, std::ios::binary | std::ios::ate};
-  if (!file) fail_to_read(path);
-  const auto size = static_cast<std::uint64_t>(file.tellg());
-  const auto fill = [&](auto span) {
-    if (!file.read(reinterpret_cast<char*>(span.data()), span.size_bytes())) damaged(path, "it is cut short");
-  };
-  header head;
-  file.seekg(0);
-  fill(std::span{&head, 1});
-  if (head.magic != header{}.magic) damaged(path, "it does not start as a checkpoint does");
-  if (head.format != header{}.format) {
-    fail(errc::unsupported, "{} is in checkpoint format {}, which needs a newer Gangway", path.string(), head.format);
+  const descriptor file = open_to_read(path);
+  struct stat status{};
+  if (::fstat(file.get(), &status) != 0) fail_to_read(path);
+  const auto size = static_cast<std::uint64_t>(status.st_size);
+  checkpoint_header header;
+  read_checkpoint_part(file, path, &header, sizeof header);
+  if (header.magic != checkpoint_header{}.magic) fail_damaged_checkpoint(path, "it does not start with GANGWAYS");
+  if (header.format != checkpoint_header{}.format) {
+    fail(errc::unsupported, "{} is in checkpoint format {}, which needs a newer Gangway", path.string(), header.format);
   }
-  digest stored{};
-  if (head.bytes > size || sizeof head + head.bytes + sizeof stored != size) damaged(path, "its length is wrong");
-  saved_state saved{head.number, head.version, std::vector<std::byte>(head.bytes)};
-  fill(std::span{saved.bytes});
-  fill(std::span{stored});
-  if (stored != digest_of(head, saved.bytes)) damaged(path, "its checksum is wrong");
-  if (head.number != number) damaged(path, "its name is another commit's");
+  digest checksum{};
+  if (header.bytes > size || sizeof header + header.bytes + sizeof checksum != size) {
+    fail_damaged_checkpoint(path, "its length is wrong");
+  }
+  saved_state saved{header.number, header.version, std::vector<std::byte>(header.bytes)};
+  read_checkpoint_part(file, path, saved.bytes.data(), saved.bytes.size());
+  read_checkpoint_part(file, path, &checksum, sizeof checksum);
+  if (checksum != sha256({header.text(), text_of(saved.bytes)})) fail_damaged_checkpoint(path, "its checksum is wrong");
+  if (header.number != number) fail_damaged_checkpoint(path, "it holds another commit than its name says");
   return saved;
-}
-
-GANGWAY_INLINE digest checkpoint_folder::digest_of(const header& head, std::span<const std::byte> bytes) {
-  return sha256({text_of(std::as_bytes(std::span{&head, 1})), text_of(bytes)});
-}
-
-GANGWAY_INLINE void checkpoint_folder::damaged(const std::filesystem::path& file, std::string_view cause) {
-  fail(errc::bad_input, "{} is damaged: {}. Move it away to resume from the checkpoint before it, or from the start",
-       file.string(), cause);
 }
 
 }  // namespace gangway::detail

@@ -1,42 +1,20 @@
+// How an agent detects a worker's death at once, through a robust mutex in shared memory. Sockets, pipes and pidfds
+// report a death only after the process's memory has been freed, which takes 100 ms for a gigabyte. The kernel releases
+// a robust mutex before that.
 #pragma once
 
-#include <cerrno>
-#include <ctime>
 #include <functional>
-#include <memory>
 #include <stop_token>
 #include <string>
 #include <thread>
-#include <utility>
-
-#include <fcntl.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <sys/mman.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/background_thread.hpp>
-#include <gangway/core/detail/os/descriptor.hpp>
-#include <gangway/core/detail/os/memory_file.hpp>
+#include <gangway/core/detail/os/shared_memory.hpp>
 
-/// How an agent learns of a worker's death at once. Sockets, pipes and pidfds report only when the worker's memory has
-/// been freed, which takes 100 ms for a gigabyte, but the kernel releases a robust mutex before it starts on that.
 namespace gangway::detail::death_watch {
 
-struct page {
-  pthread_mutex_t held;  ///< By the worker, for as long as it is in the job.
-  sem_t taken;           ///< Posted once it is held, or never will be.
-};
-
-struct unmap {
-  void operator()(page* shared) const { ::munmap(shared, sizeof(page)); }
-};
-using mapping = std::unique_ptr<page, unmap>;
-
-mapping map(const descriptor& file);
-
-/// The worker's end, which the same thread must make and destroy. Without it a death is only noticed later, so a
-/// worker that cannot open the path, as in a container of its own, goes on without.
+/// The worker's end: it holds the mutex. The same thread must construct and destroy it. A worker that cannot open the
+/// path, for example in its own container, runs without it; its death is then only detected later.
 class holder {
  public:
   explicit holder(const std::string& path);
@@ -45,10 +23,11 @@ class holder {
   ~holder();
 
  private:
-  mapping page_;
+  shared_memory memory_;
+  bool is_locked_ = false;
 };
 
-/// The agent's end. `on_death` is called on a thread of its own.
+/// The agent's end: it waits for the mutex on a background thread, and calls `on_death` there if its owner dies.
 class watcher {
  public:
   explicit watcher(std::function<void()> on_death);
@@ -56,13 +35,14 @@ class watcher {
   watcher& operator=(const watcher&) = delete;
   ~watcher();
 
-  std::string path() const { return file_.path(); }
+  /// What the worker passes to `holder`.
+  std::string path() const { return memory_.path(); }
 
  private:
-  bool await_death();
+  /// Returns false if the worker released the mutex, or this watcher is being destroyed.
+  bool wait_for_death();
 
-  memory_file file_;
-  mapping page_;
+  shared_memory memory_;
   std::stop_source stop_;
   std::thread thread_;
 };

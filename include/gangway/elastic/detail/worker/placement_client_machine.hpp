@@ -16,15 +16,15 @@
 
 namespace gangway::detail::control {
 
-/// A `placement_client`'s side of the protocol, with no I/O and no clock.
+/// A `placement_client`'s side of the control protocol, as a state machine with no I/O and no clock.
 class placement_client_machine {
  public:
-  using news = std::shared_ptr<placing::group_status_tracker>;
+  using tracker = std::shared_ptr<placing::group_status_tracker>;
 
-  /// Gives what any thread may call to remove a group.
-  std::function<std::function<void()>(std::uint64_t)> remover_of;
+  /// What `placement_group::remove` calls. It must lock this machine and call `remove`, and may outlive the machine.
+  std::function<void(std::uint64_t)> remove_from_any_thread;
 
-  placement_client_machine(clock::time_point now, client_hello hello, duration patience);
+  placement_client_machine(clock::time_point now, client_hello hello, duration timeout);
 
   void receive(clock::time_point now, const message& what);
 
@@ -32,30 +32,30 @@ class placement_client_machine {
 
   void disconnected(wire_error cause);
 
-  std::future<news> ask(create_group_request order, std::string name);
+  std::future<tracker> request(create_group_request what, std::string name);
 
   void remove(std::uint64_t group);
 
-  clock::time_point next_tick() const { return link_.next_tick(); }
-  std::vector<message> take_messages() { return link_.take_messages(); }
-  const std::optional<session_config>& terms() const { return link_.terms(); }
-  const std::optional<wire_error>& ending() const { return link_.ending(); }
+  clock::time_point next_tick() const { return session_.next_tick(); }
+  std::vector<message> take_messages() { return session_.take_messages(); }
+  const std::optional<session_config>& terms() const { return session_.terms(); }
+  const std::optional<wire_error>& ending() const { return session_.ending(); }
 
  private:
-  struct question {
+  struct pending_request {
     std::string name;
-    std::promise<news> answer;
+    std::promise<tracker> reply;
   };
 
-  void take(const group_update& update);
+  void on_update(const group_update& update);
 
-  void take(const create_group_reply& given);
+  void on_reply(const create_group_reply& reply);
 
-  void abandon();
+  void fail_pending_and_drop_groups();
 
-  driver_session link_;
-  std::deque<question> asked_;
-  std::map<std::uint64_t, news> groups_;
+  driver_session session_;
+  std::deque<pending_request> pending_;  ///< Oldest first, which is the order of the replies.
+  std::map<std::uint64_t, tracker> groups_;
 };
 
 }  // namespace gangway::detail::control

@@ -1,78 +1,82 @@
 #pragma once
 
 #include <condition_variable>
+#include <memory>
 #include <mutex>
-#include <optional>
 #include <stop_token>
 #include <thread>
-#include <utility>
 
-#include <asio/post.hpp>
+#include <asio/io_context.hpp>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/background_thread.hpp>
-#include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/elastic/detail/io/control_client.hpp>
 #include <gangway/elastic/detail/trace/trace_uploader.hpp>
-#include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/elastic/detail/worker/worker_machine.hpp>
 #include <gangway/elastic/join_options.hpp>
-#include <gangway/group/detail/progress/trace_buffer.hpp>
 #include <gangway/group/process_group.hpp>
 
 namespace gangway::detail::control {
 
-/// A worker's link to the driver, on a thread of its own, so that heartbeats go on while the program computes and the
-/// driver's word reaches a program that is blocked in a call.
+/// Runs a worker's connection to the driver on a background thread, so that heartbeats continue while the program
+/// computes, and a revocation can interrupt a program that is blocked in a collective.
 class worker_session {
  public:
+  /// Holds the machine's lock. On release, it has the background thread send the messages that were queued.
+  class locked_machine {
+   public:
+    explicit locked_machine(worker_session& session) : session_{session}, lock_{session.client_.mutex} {}
+    ~locked_machine() {
+      if (session_.client_.machine.has_messages()) session_.client_.post_flush();
+    }
+
+    worker_machine* operator->() const { return &session_.client_.machine; }
+
+   private:
+    worker_session& session_;
+    std::lock_guard<std::mutex> lock_;
+  };
+
   explicit worker_session(const join_options& options);
   worker_session(const worker_session&) = delete;
   worker_session& operator=(const worker_session&) = delete;
 
-  /// Waits for the driver to close the link, so that it has this worker's last word before its exit status.
+  /// Waits for the driver to close the connection, so that it gets this worker's `goodbye` before its exit status.
   ~worker_session();
 
-  /// Uses the machine from any thread.
-  template <class Input>
-  void tell(Input&& input) {
-    const std::lock_guard lock{link_.mutex};
-    input(link_.machine);
-    if (link_.machine.has_messages()) asio::post(context_, [this] { link_.flush(); });
-  }
+  /// Any thread may use the machine through this.
+  locked_machine machine() { return locked_machine{*this}; }
 
-  /// Waits until `answer(machine)` gives something, and throws if this worker is out of the job first. The driver's
-  /// deadlines bound the wait, and the heartbeats vouch for the driver.
-  template <class Answer>
-  auto await(Answer&& answer) {
-    std::unique_lock lock{link_.mutex};
-    const worker_machine& machine = link_.machine;
-    changed_.wait(lock, [&] { return answer(machine) || machine.ending(); });
-    if (!answer(machine)) throw machine.ending()->raised();
-    return answer(machine);
-  }
+  // These waits are bounded by the driver's deadlines, and by the heartbeat timeout if the driver fails.
 
-  /// Ends the forming of a group if the roster is revoked.
+  /// These two throw if this worker is out of the job first.
+  session_config wait_for_config();
+  rank_assignment wait_for_assignment();
+
+  /// Returns true once every member has finished, and false if the group is revoked or this worker is out of the job.
+  bool wait_for_release();
+
+  /// Returns a token that cancels the forming of a group if the generation is revoked.
   std::stop_token begin_forming();
 
-  /// Has the group revoked if the roster is, until this is called with none.
-  void watch(process_group* group);
+  /// Sets the group to revoke when the generation is revoked. Pass null before destroying the group.
+  void set_group(process_group* group);
 
-  /// None unless the job is traced. Ask once the welcome has come.
-  const std::shared_ptr<trace_buffer>& traced() const { return reporter_.recorded(); }
+  /// Null unless the job is traced. Valid after `wait_for_config`.
+  const std::shared_ptr<trace_buffer>& trace() const { return uploader_.recorded(); }
 
   void throw_if_ended();
 
  private:
-  void react();
+  /// Wakes the waiters, and revokes the group if the machine says so. Call it under the lock.
+  void on_change();
 
   asio::io_context context_{1};
   std::condition_variable changed_;
   std::stop_source forming_;
   process_group* group_ = nullptr;
   bool interrupted_ = false;
-  trace_uploader reporter_{context_, [this] { link_.flush(); }};
-  control_client<worker_machine> link_;
+  trace_uploader uploader_;
+  control_client<worker_machine> client_;
   std::thread thread_;
 };
 

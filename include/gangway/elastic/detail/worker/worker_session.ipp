@@ -1,62 +1,97 @@
 #pragma once
 
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <gangway/core/detail/os/background_thread.hpp>
+#include <gangway/core/detail/os/this_process.hpp>
+#include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/elastic/detail/worker/worker_session.hpp>
 
 namespace gangway::detail::control {
 
 GANGWAY_INLINE worker_session::worker_session(const join_options& options)
-    : link_{context_,
-            options.address,
-            options.secret,
-            worker_hello{options.agent.worker, options.role, options.host.empty() ? own_host_name() : options.host,
-                         ::getpid(), options.rank},
-            options.timeout,
-            [this] {
-              react();
-              if (auto report = reporter_.update(link_.machine)) link_.send_aside(*std::move(report));
-            }} {
+    : uploader_{context_, [this] { client_.flush(); }},
+      client_{context_,
+              options.address,
+              options.secret,
+              worker_hello{options.agent.worker, options.role, options.host.empty() ? own_host_name() : options.host,
+                           ::getpid(), options.rank},
+              options.timeout,
+              [this] {
+                on_change();
+                if (auto report = uploader_.update(client_.machine)) client_.send_directly(*std::move(report));
+              }} {
   thread_ = background_thread([this, path = options.agent.death_watch] {
     const death_watch::holder alive{path};
-    link_.flush();
+    client_.flush();
     context_.run();
   });
 }
 
 GANGWAY_INLINE worker_session::~worker_session() {
-  tell([](worker_machine& machine) { machine.say_goodbye(std::nullopt); });
+  machine()->say_goodbye(std::nullopt);
   thread_.join();
 }
 
+GANGWAY_INLINE session_config worker_session::wait_for_config() {
+  std::unique_lock lock{client_.mutex};
+  const worker_machine& self = client_.machine;
+  while (!self.terms() && !self.ending()) changed_.wait(lock);
+  if (!self.terms()) throw self.ending()->raised();
+  return *self.terms();
+}
+
+GANGWAY_INLINE rank_assignment worker_session::wait_for_assignment() {
+  std::unique_lock lock{client_.mutex};
+  const worker_machine& self = client_.machine;
+  while (!self.roster() && !self.ending()) changed_.wait(lock);
+  if (!self.roster()) throw self.ending()->raised();
+  return *self.roster();
+}
+
+GANGWAY_INLINE bool worker_session::wait_for_release() {
+  std::unique_lock lock{client_.mutex};
+  const worker_machine& self = client_.machine;
+  while (!self.released() && !self.interruption()) changed_.wait(lock);
+  return self.released();
+}
+
 GANGWAY_INLINE std::stop_token worker_session::begin_forming() {
-  const std::lock_guard lock{link_.mutex};
+  const std::lock_guard lock{client_.mutex};
   forming_ = {};
   interrupted_ = false;
-  react();
+  on_change();
   return forming_.get_token();
 }
 
-GANGWAY_INLINE void worker_session::watch(process_group* group) {
-  const std::lock_guard lock{link_.mutex};
+GANGWAY_INLINE void worker_session::set_group(process_group* group) {
+  const std::lock_guard lock{client_.mutex};
   group_ = group;
   interrupted_ = false;
-  react();
+  on_change();
 }
 
 GANGWAY_INLINE void worker_session::throw_if_ended() {
-  const std::lock_guard lock{link_.mutex};
-  if (link_.machine.ending()) throw link_.machine.ending()->raised();
+  const std::lock_guard lock{client_.mutex};
+  if (client_.machine.ending()) throw client_.machine.ending()->raised();
 }
 
-GANGWAY_INLINE void worker_session::react() {
+GANGWAY_INLINE void worker_session::on_change() {
   changed_.notify_all();
-  const worker_machine& machine = link_.machine;
-  if (!machine.interruption() || machine.released() || std::exchange(interrupted_, true)) return;
+  const worker_machine& self = client_.machine;
+  if (!self.interruption() || self.released() || std::exchange(interrupted_, true)) return;
   forming_.request_stop();
   if (group_ == nullptr) return;
-  wire_error cause = *machine.interruption();
-  // It spreads to the other members, who must not take this one's error for their own.
-  if (machine.ending())
-    cause = {errc::revoked, fmt::format("rank {} is out: {}", group_->rank(), cause.message), group_->rank()};
+  wire_error cause = *self.interruption();
+  // The cause reaches the other members, which must not mistake this worker's error for their own.
+  if (self.ending()) {
+    cause = {errc::revoked, fmt::format("rank {} is out of the job: {}", group_->rank(), cause.message),
+             group_->rank()};
+  }
   group_->revoke(cause.raised());
 }
 

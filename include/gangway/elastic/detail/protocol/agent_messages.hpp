@@ -1,0 +1,65 @@
+// The control messages that an agent sends to the driver, about its host and the workers that it has started.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <gangway/core/command.hpp>
+#include <gangway/elastic/detail/protocol/ids.hpp>
+#include <gangway/elastic/detail/protocol/join_messages.hpp>
+#include <gangway/elastic/detail/protocol/placement_messages.hpp>
+
+namespace gangway::detail::control {
+
+struct agent_hello {
+  agent_id agent = 0;
+  int pid = 0;
+  std::vector<route> routes;  ///< Empty if the agent reaches the driver on loopback.
+  host_inventory survey;      ///< Empty in a job without resources.
+  auto fields() { return std::tie(agent, pid, routes, survey); }
+};
+
+/// Answers `find_ports`. The agent keeps the ports bound until it next starts a worker.
+struct ports_found {
+  std::vector<std::uint16_t> ports;
+  auto fields() { return std::tie(ports); }
+};
+
+struct worker_spawned {
+  worker_id worker = 0;
+  int pid = 0;
+  auto fields() { return std::tie(worker, pid); }
+};
+
+/// Sent as soon as the `death_watch` fires. `worker_exited` follows much later if there is much memory to free.
+struct worker_died {
+  worker_id worker = 0;
+  auto fields() { return std::tie(worker); }
+};
+
+/// The worker got SIGSTOP or SIGCONT. A program that does not use the library has no other heartbeat.
+struct worker_paused {
+  worker_id worker = 0;
+  bool paused = false;
+  auto fields() { return std::tie(worker, paused); }
+};
+
+/// Lines from a worker's standard output or standard error.
+struct worker_printed {
+  worker_id worker = 0;
+  bool is_error = false;
+  std::string lines;
+  auto fields() { return std::tie(worker, is_error, lines); }
+};
+
+/// The agent's last message about a worker.
+struct worker_exited {
+  worker_id worker = 0;
+  exit_status status;
+  std::string refusal;  ///< If not empty, why the worker could not be started.
+  auto fields() { return std::tie(worker, status, refusal); }
+};
+
+}  // namespace gangway::detail::control

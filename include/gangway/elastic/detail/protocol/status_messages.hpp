@@ -1,0 +1,17 @@
+// The control messages behind `query_status`.
+#pragma once
+
+#include <tuple>
+
+#include <gangway/elastic/status.hpp>
+
+namespace gangway::detail::control {
+
+struct status_request {};
+
+struct status_reply {
+  job_status status;
+  auto fields() { return std::tie(status.resets, status.workers, status.recent_events); }
+};
+
+}  // namespace gangway::detail::control

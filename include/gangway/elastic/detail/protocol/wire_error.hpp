@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include <gangway/core/error.hpp>
+
+namespace gangway::detail::control {
+
+/// An `error` in a form that can be serialized.
+struct wire_error {
+  errc code = errc::job_failed;
+  std::string message;
+  std::optional<int> rank;
+
+  static wire_error of(const error& thrown) { return {thrown.code(), thrown.what(), thrown.rank()}; }
+  error raised() const { return {code, message, rank}; }
+  auto fields() { return std::tie(code, message, rank); }
+};
+
+}  // namespace gangway::detail::control

@@ -1,0 +1,68 @@
+// The control messages that a worker sends to the driver. message.hpp shows their order.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include <gangway/core/deadline.hpp>
+#include <gangway/elastic/detail/protocol/ids.hpp>
+#include <gangway/elastic/detail/protocol/wire_error.hpp>
+
+namespace gangway::detail::control {
+
+struct worker_hello {
+  worker_id worker = 0;  ///< 0 from an external worker. No agent started it, so the driver needs the other fields.
+  std::string role;
+  std::string host;
+  int pid = 0;
+  std::optional<int> rank;
+  auto fields() { return std::tie(worker, role, host, pid, rank); }
+};
+
+/// Both ends of every connection send heartbeats. Only workers fill in the fields.
+struct heartbeat {
+  std::uint64_t commits = 0;
+  bool progressed = false;  ///< The worker has reached a commit since its last heartbeat.
+  auto fields() { return std::tie(commits, progressed); }
+};
+
+/// Asks for a rank in the next generation.
+struct ready {
+  std::uint64_t commits = 0;
+  std::optional<wire_error> failure;  ///< What broke its last group. Empty at the start, and after a `roster_change`.
+  std::optional<int> reporter_rank;   ///< The rank that detected `failure`.
+  bool keeps_checkpoints = false;
+  duration since_commit{};  ///< Time since its last commit, or since it joined if it has made none in this generation.
+  auto fields() { return std::tie(commits, failure, reporter_rank, keeps_checkpoints, since_commit); }
+};
+
+/// The worker's group has formed, and its state is synced.
+struct joined {
+  std::uint64_t commits = 0;
+  auto fields() { return std::tie(commits); }
+};
+
+/// The text of `worker::publish`.
+struct publication {
+  std::string text;
+  auto fields() { return std::tie(text); }
+};
+
+/// The body of `worker::elastic` has returned.
+struct done {};
+
+/// Asks to leave at the next commit. From an agent, it is a preemption notice for the whole host.
+struct leaving {
+  bool for_good = false;  ///< The worker chose to leave, so it is not replaced.
+  auto fields() { return std::tie(for_good); }
+};
+
+/// The sender's last message.
+struct goodbye {
+  std::optional<wire_error> failure;
+  auto fields() { return std::tie(failure); }
+};
+
+}  // namespace gangway::detail::control
