@@ -13,8 +13,6 @@
 #include <fmt/format.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/core/error.hpp>
 
 namespace gangway {

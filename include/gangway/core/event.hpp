@@ -11,7 +11,6 @@
 #include <fmt/format.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/error.hpp>
 
 namespace gangway {

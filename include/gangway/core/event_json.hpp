@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/json/writer.hpp>
 #include <gangway/core/event.hpp>
 
 namespace gangway {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
@@ -14,14 +16,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/os/descriptor.hpp>
-#include <gangway/core/detail/os/read_file.hpp>
-#include <gangway/core/detail/random.hpp>
-#include <gangway/core/detail/text.hpp>
 #include <gangway/core/error.hpp>
 
 namespace gangway {

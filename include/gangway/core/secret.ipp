@@ -1,7 +1,6 @@
 #pragma once
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>

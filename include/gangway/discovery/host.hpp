@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -12,8 +14,6 @@
 #include <fmt/format.h>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/text.hpp>
 #include <gangway/core/error.hpp>
 
 namespace gangway {

@@ -22,8 +22,6 @@ inline void sleep_until(deadline until, const std::stop_token& cancel = {}) {
   std::condition_variable_any{}.wait_until(lock, cancel, until.when(), [] { return false; });
 }
 
-inline void rest(deadline until, const std::stop_token& cancel = {}) { sleep_until(until, cancel); }
-
 /// Exponential backoff: each pause is 1.5 times the previous one, up to a limit.
 class backoff {
  public:

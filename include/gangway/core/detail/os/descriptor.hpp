@@ -59,8 +59,6 @@ class event_fd {
   int get() const { return event_.get(); }
   void notify() const { ::eventfd_write(get(), 1); }
   void clear() const;
-  void ring() const { notify(); }
-  void silence() const { clear(); }
 
  private:
   descriptor event_ = descriptor::checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an eventfd");
