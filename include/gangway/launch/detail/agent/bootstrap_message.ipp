@@ -1,8 +1,8 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/serialize/message_format.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
-#include <gangway/elastic/detail/protocol/codec.hpp>
 #include <gangway/launch/detail/agent/bootstrap_message.hpp>
 
 namespace gangway::detail::control {
@@ -10,9 +10,7 @@ namespace gangway::detail::control {
 GANGWAY_INLINE std::string bootstrap_message::encode(const agent_config& config, const command& workers) {
   bootstrap_message contents{config.host,      config.secret.reveal(), config.agent,
                              config.addresses, config.configured,      portable_command::of(workers)};
-  wire_writer body;
-  pack(body, contents);
-  return wire_writer{}.put(body.bytes()).bytes();
+  return wire_writer{}.put(serialize(contents)).bytes();
 }
 
 GANGWAY_INLINE bootstrap_message bootstrap_message::read(const descriptor& parent_pipe, deadline until) {
@@ -37,11 +35,7 @@ GANGWAY_INLINE bootstrap_message bootstrap_message::read(const descriptor& paren
          "invalid agent bootstrap message on the descriptor in GANGWAY_AGENT; unset it unless gangway started this "
          "process");
   }
-  const std::string bytes = take(length);
-  wire_reader in{bytes};
-  bootstrap_message contents;
-  unpack(in, contents);
-  return contents;
+  return deserialize<bootstrap_message>(take(length));
 }
 
 }  // namespace gangway::detail::control
