@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <fmt/ranges.h>
+
 #include <gangway/graph/detail/cut/edge_counter.hpp>
 #include <gangway/graph/detail/formats/npy_table.hpp>
 #include <gangway/graph/detail/formats/text/partition_list.hpp>

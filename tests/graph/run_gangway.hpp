@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <fmt/ranges.h>
+
 #include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
 
