@@ -1,4 +1,4 @@
-// Four processes add up their gradients. Run it with no arguments: it starts them itself.
+// Four processes add up their gradients. Run it with no arguments: it starts the processes itself.
 #include <vector>
 
 #include <gangway/launch/processes.hpp>

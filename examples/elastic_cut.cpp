@@ -1,4 +1,5 @@
-// Measures a partitioning with four workers, any of which you may kill. Usage: example_elastic_cut DATASET PARTS
+// Measures a graph partitioning's edge cut with four workers, any of which you may kill.
+// Usage: example_elastic_cut DATASET PARTS
 
 #include <gangway/discovery/fixed.hpp>
 #include <gangway/graph/cut.hpp>

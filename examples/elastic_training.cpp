@@ -1,5 +1,5 @@
-// Data-parallel training that outlives its workers. `kill -9` any of the processes that it names: the model that comes
-// out is the same to the last digit. Arguments, both optional: hosts such as `localhost:2`, and a checkpoint folder.
+// Data-parallel training that survives the loss of workers. `kill -9` any process whose ID it prints: the trained model
+// is the same to the last digit. Both arguments are optional: hosts such as `localhost:2`, and a checkpoint folder.
 #include <unistd.h>
 
 #include <gangway/discovery/fixed.hpp>
@@ -10,7 +10,7 @@
 
 namespace gw = gangway;
 
-/// All that a worker needs to carry on, and so all that a newcomer is handed.
+/// Everything that a worker needs to continue. A worker that joins receives a copy.
 struct training {
   gw::work_items samples{1500 * spiral::batch_size};
   spiral::network model;

@@ -1,7 +1,7 @@
-// A service that has a `main` of its own and takes part in a job. The library starts no process here, takes no signal
-// and prints nothing: the exit status is all that this program says.
+// A service with its own `main` that embeds a worker. Used this way, the library starts no process, handles no signal
+// and prints nothing: this program's only output is its exit status.
 //
-// With a driver's address it joins that job, with the secret in GANGWAY_SECRET_FILE. Without, it hosts a driver too.
+// Given a driver's address, it joins that job with the secret in GANGWAY_SECRET_FILE. Otherwise it runs a driver too.
 #include <array>
 #include <chrono>
 #include <cstdint>

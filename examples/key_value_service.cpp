@@ -1,5 +1,5 @@
-// A sharded key-value service that outlives its members. `kill -9` any of the processes that it names, one at a time:
-// the rest deal out the table again, and no committed write is lost. Its made-up clients write squares and read them.
+// A sharded key-value service that survives the loss of members. `kill -9` any process whose ID it prints, one at a
+// time: the others reshard the table, and no committed write is lost. Simulated clients write squares and read them.
 #include <unistd.h>
 
 #include <gangway/discovery/fixed.hpp>
@@ -13,7 +13,7 @@ namespace gw = gangway;
 constexpr std::int64_t keys = 50'000;
 constexpr std::int64_t requests_per_round = 250;
 
-/// Only this is the same on all members, and goes back to the last commit.
+/// Only this is replicated on all members and rolls back to the last commit. The table does not.
 struct served {
   gw::work_items writes{keys};
   gw::work_items reads{keys};
@@ -25,7 +25,7 @@ void write_round(gw::process_group& group, sharded_table& table, served& so_far)
   std::vector<sharded_table::entry> entries;
   for (const std::uint64_t key : so_far.writes.take(group, requests_per_round)) entries.push_back({key, key * key});
   table.put(group, entries);
-  group.barrier();  // One member's commit is enough to count, so none begins it until all have stored their part.
+  group.barrier();  // A commit on one member can count for all, so none may start it before all have stored.
 }
 
 void read_round(gw::process_group& group, const sharded_table& table, served& so_far) {
@@ -42,7 +42,7 @@ int main(int argc, char** argv) {
   const gw::job<gw::discovery::fixed, gw::transport::automatic> job{gw::discovery::fixed{"localhost:4"},
                                                                     {.min_workers = 2, .start_workers = 4}};
   return job.run(argc, argv, [](gw::worker& worker) {
-    sharded_table table;  // This member's own. It stands outside `elastic`, so it outlives each group.
+    sharded_table table;  // This member's shard. It is declared outside `elastic`, so it survives a regrouping.
     gw::state<served> state;
     worker.elastic(state, [&](gw::process_group& group) {
       table.reshard(group);

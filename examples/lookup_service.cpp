@@ -1,4 +1,4 @@
-// Three members share one table of node to partition, filled by a loader of our own. Each can ask about any node.
+// Three members share one node-to-partition table, filled by a custom loader. Each member can look up any node.
 
 #include <cstdint>
 #include <vector>
@@ -25,7 +25,7 @@ int main() {
 
   gw::run_threads<gw::transport::inproc>(3, [&](gw::process_group& group) {
     const gw::lookup_service service{group, parts};
-    // A member asks whenever it likes, and the others need not take part. Here each asks about a user and an item.
+    // A lookup is not collective: the other members need not take part. Here each looks up a user and an item.
     const std::vector ids{service.ids().to_global(0, 997 + group.rank()), service.ids().to_global(1, group.rank())};
     const auto partitions = service.partitions_of(ids);
     const auto shuffled = service.shuffled_ids(ids);

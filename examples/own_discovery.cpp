@@ -1,4 +1,4 @@
-// A discovery policy of your own, held to its contract by the conformance suite, and then a job that grows through it.
+// A custom discovery policy. It is checked with the conformance suite, and then adds a host to a running job.
 #include <array>
 #include <chrono>
 #include <memory>
@@ -13,10 +13,10 @@
 namespace gw = gangway;
 using namespace std::chrono_literals;
 
-/// Stands for whatever knows your machines: an autoscaler, a database, a cloud's API.
+/// Simulates the system that knows your machines: an autoscaler, a database, a cloud's API.
 class inventory {
  public:
-  /// Nothing means that it is out of order.
+  /// `std::nullopt` simulates an outage.
   void set(std::optional<gw::host_list> machines) {
     const std::lock_guard lock{mutex_};
     machines_ = std::move(machines);
@@ -31,7 +31,7 @@ class inventory {
   std::optional<gw::host_list> machines_;
 };
 
-/// The policy: one member function.
+/// A discovery policy needs only this one member function.
 struct from_inventory {
   const inventory* source;
 
@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
     worker.elastic(rounds, [&](gw::process_group& group) {
       if (group.rank() == 0) fmt::print("{} workers\n", group.size());
       machines.set(two_hosts);
-      // A host that is added takes effect at a commit, which leaves this function and enters it again.
+      // A host that is added takes effect at a commit, which exits this function. It is then called with the new group.
       for (; group.size() < 5; ++*rounds) rounds.commit();
       worker.publish("the job has grown\n");
     });

@@ -1,6 +1,5 @@
-// A probe for devices that Gangway has never heard of: FPGA cards, of which each has a node /dev/fpgaN.
-// It is checked on a made-up host, so this runs anywhere. In a job it is the third policy: job<Discovery, Transport,
-// P>.
+// A custom probe for a kind of device that Gangway does not know: FPGA cards, each with a device node /dev/fpgaN.
+// It is checked against a fake host folder, so this runs anywhere. A job takes it as job<Discovery, Transport, Probe>.
 #include <array>
 #include <cstdlib>
 #include <filesystem>

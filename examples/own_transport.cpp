@@ -1,5 +1,5 @@
-// A transport from outside the library: local sockets that carry packets. It passes the conformance suite, and then
-// carries a group, with every collective, deadline and diagnosis that the built-in transports have.
+// A custom transport over Unix-domain packet sockets. It passes the conformance suite and then runs a group, which has
+// the same collectives, timeouts and failure diagnosis as with a built-in transport.
 #include <array>
 #include <cstring>
 #include <list>
@@ -32,8 +32,9 @@ class owned_file {
   int number_;
 };
 
-/// If both ends call at once they keep both connections: each sends on the first that it had, and reads from all.
-/// A caller's first packet says who it is. On a network it would have to prove the secret without showing it.
+/// If two peers connect to each other at once, they keep both connections: each sends on its first, and reads from all.
+/// A connection's first packet holds the secret and the sender's rank. Over a network, use a challenge-response
+/// handshake instead, so that the secret is never sent.
 class packet_transport {
  public:
   explicit packet_transport(const gw::membership& self)
@@ -78,7 +79,7 @@ class packet_transport {
     for (int socket = 0; (socket = ::accept4(listener_, nullptr, nullptr, flags)) >= 0;) add(socket, unknown);
     for (auto each = lines_.begin(); each != lines_.end(); moved |= read(each++, sink)) {
     }
-    // A peer's last bytes may lie in a call of its own, so its loss waits for a look that finds nothing.
+    // A peer's last bytes may be on its other connection, so report its loss only after a poll that finds nothing.
     if (moved) return true;
     for (const int peer : std::exchange(ended_, {})) {
       if (std::ranges::find(lines_, peer, &line::peer) == lines_.end()) sink.lose(peer, "its connection closed");

@@ -1,5 +1,5 @@
-// A job with two roles, each with a group and a state of its own. Two servers hold the model and the optimizer, each a
-// copy of the other. Three workers pull the model and push gradients through the job's store. Any of the five may die.
+// A job with two roles, each with its own group and state. Two servers replicate the model and the optimizer. Three
+// workers pull the model and push gradients through the job's store. Any of the five may die.
 #include <chrono>
 #include <cstring>
 #include <optional>
@@ -16,7 +16,8 @@
 namespace gw = gangway;
 using namespace std::chrono_literals;
 
-/// A value for each step. Doing a step again puts the same value again, so no regrouping can confuse the other role.
+/// One value per step in the store. A repeated step writes the same value, so a regrouping cannot affect the other
+/// role.
 template <class T>
 struct mailbox {
   gw::store::tcp& store;
@@ -28,7 +29,7 @@ struct mailbox {
   }
   void erase(std::int64_t step) { store.erase(key(step)); }
 
-  /// Rank 0 looks for a moment and tells the others. So a group that waits here still notices that it has broken.
+  /// Rank 0 waits briefly and broadcasts the result, so that a group that waits here still notices a failure.
   std::optional<T> fetch(gw::process_group& group, std::int64_t step) {
     struct {
       bool found = false;
@@ -58,7 +59,7 @@ void serve(gw::worker& self, mailbox<spiral::network> models, mailbox<spiral::gr
       if (group.rank() == 0) models.put(state->step, state->model);
       const auto gradient = gradients.fetch(group, state->step);
       if (!gradient) continue;
-      // Both roles have now committed the step before, so nobody will ask for it again.
+      // Both roles have now committed the previous step, so its values will not be read again.
       if (group.rank() == 0) models.erase(state->step - 1);
       if (group.rank() == 0) gradients.erase(state->step - 1);
       state->optimizer.step(state->model, *gradient);
@@ -83,7 +84,7 @@ void train(gw::worker& self, mailbox<spiral::network> models, mailbox<spiral::gr
         model->learn_from(spiral::sample_at(index), gradient);
       group.reduce(gradient, gw::sum, 0);
       if (group.rank() == 0) gradients.put(step, gradient);
-      // A commit that one member has begun may be adopted, so none may begin it until the gradient is in the store.
+      // A commit on one member can count for all, so none may start it before the gradient is in the store.
       group.barrier();
     }
   });

@@ -1,4 +1,4 @@
-// A key-value table that is spread over a group's members. Each entry has two holders, so any one member may be lost.
+// A key-value table that is sharded over a group. Each entry is stored on two members, so any one member may be lost.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +28,7 @@ class sharded_table {
     for (const entry& each : incoming.values) held_[each.key] = each.value;
   }
 
-  /// The entries of those keys that exist.
+  /// Returns the entries for the keys that exist.
   std::map<std::uint64_t, std::uint64_t> get(gangway::process_group& group, std::span<const std::uint64_t> keys) const {
     std::vector<std::vector<std::uint64_t>> questions(group.size());
     for (const std::uint64_t key : keys) questions[holders(group, key).front()].push_back(key);
@@ -49,13 +49,13 @@ class sharded_table {
     return found;
   }
 
-  /// The first call on each new group: deals what the members hold to its new holders.
+  /// Call it first on each new group. It sends every entry to the members that hold it now.
   void reshard(gangway::process_group& group) {
     std::vector<entry> mine;
     mine.reserve(held_.size());
     for (const auto& [key, value] : held_) mine.push_back({key, value});
     put(group, mine);
-    group.barrier();  // Nobody drops an entry until its new holders have it, in case this group breaks too.
+    group.barrier();  // Nobody drops an entry until its new holders have it, in case this group fails too.
     std::erase_if(held_,
                   [&](const auto& each) { return std::ranges::count(holders(group, each.first), group.rank()) == 0; });
   }

@@ -1,4 +1,5 @@
-// What the training examples train: a network with one hidden layer that tells two interleaved spirals apart.
+// The model of the training examples: a network with one hidden layer that classifies points on two interleaved
+// spirals.
 #pragma once
 
 #include <array>
@@ -21,7 +22,7 @@ struct sample {
   bool is_second_spiral;
 };
 
-/// There is no end to the data, and any worker can make any sample.
+/// The data set is unbounded, and any worker can compute any sample.
 inline sample sample_at(std::int64_t index) {
   const double along = std::fmod(static_cast<double>(index) * std::numbers::phi, 1.0);
   const bool second = index % 2 != 0;
@@ -29,8 +30,8 @@ inline sample sample_at(std::int64_t index) {
   return {(0.3 + 2 * along) * std::cos(angle), (0.3 + 2 * along) * std::sin(angle), second};
 }
 
-/// In fixed point, since sums of integers do not depend on their order. So the model comes out the same to the last
-/// bit, however many workers share a batch.
+/// Gradients are in fixed point, because integer sums do not depend on their order. The trained model is therefore
+/// bit-identical for any number of workers.
 using gradient = std::array<std::int64_t, parameters>;
 inline constexpr double fixed_one = 1 << 30;
 
@@ -59,7 +60,7 @@ class network {
 
   void move(std::size_t parameter, double amount) { weights_[parameter] += amount; }
 
-  /// How well it does on samples that training never sees.
+  /// The accuracy and the loss on held-out samples.
   std::string score() const {
     constexpr int tests = 1000;
     int right = 0;

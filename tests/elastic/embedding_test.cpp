@@ -1,4 +1,4 @@
-// Drivers and workers inside this process.
+// Drivers and workers that are embedded in this process.
 
 #include <atomic>
 #include <future>
@@ -6,6 +6,7 @@
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/discovery/callable.hpp>
 #include <gangway/discovery/fixed.hpp>
+#include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
 #include <gangway/job.hpp>
 #include <gangway/transport/inproc.hpp>
 
@@ -20,10 +21,10 @@ using support::error_of;
 
 const auto transport = gw::any_transport::of<gw::transport::inproc>();
 
-gw::join_options place_in(const gw::driver& job) { return {.address = job.address(), .secret = job.secret()}; }
+gw::join_options options_for(const gw::driver& job) { return {.address = job.address(), .secret = job.secret()}; }
 
-/// Adds up 0 to 999 in a hundred commits, and calls `between` after each.
-void add_up(gw::worker& worker, const std::function<void(gw::process_group&, std::uint64_t)>& between) {
+/// Adds up 0 to 999 in a hundred commits, and calls `after_commit` after each.
+void add_up(gw::worker& worker, const std::function<void(gw::process_group&, std::uint64_t)>& after_commit) {
   struct progress {
     gw::work_items items{1000};
     std::int64_t sum = 0;
@@ -36,28 +37,28 @@ void add_up(gw::worker& worker, const std::function<void(gw::process_group&, std
       group.allreduce(found, gw::sum);
       state->sum += found[0];
       state.commit();
-      between(group, state.commits());
+      after_commit(group, state.commits());
     }
     worker.publish(std::to_string(state->sum));
   });
 }
 
-TEST_CASE("guests join a driver by its address, and one that cancels is not missed") {
+TEST_CASE("external workers join a driver by its address, and the job finishes without one that cancels") {
   gw::driver job{{.start_workers = 3}};
-  const auto guest = [&] {
-    gw::worker self{transport, place_in(job)};
+  const auto run_worker = [&] {
+    gw::worker self{transport, options_for(job)};
     add_up(self, [&](gw::process_group& group, std::uint64_t commits) {
       if (group.size() == 3 && group.rank() == 0 && commits == 40) self.cancel();
     });
   };
-  std::array guests{std::async(std::launch::async, guest), std::async(std::launch::async, guest),
-                    std::async(std::launch::async, guest)};
+  std::array workers{std::async(std::launch::async, run_worker), std::async(std::launch::async, run_worker),
+                     std::async(std::launch::async, run_worker)};
   const auto result = job.wait(60s);
   REQUIRE(result);
   CHECK(result->output == "499500");
   CHECK(result->resets == 1);
   int cancelled = 0;
-  for (auto& each : guests) {
+  for (auto& each : workers) {
     try {
       each.get();
     } catch (const gw::error& thrown) {
@@ -68,10 +69,10 @@ TEST_CASE("guests join a driver by its address, and one that cancels is not miss
   CHECK(cancelled == 1);
 }
 
-TEST_CASE("cancelling a job frees a guest that waits for a group") {
+TEST_CASE("cancelling a job unblocks an external worker that waits for a group") {
   gw::driver job{{.min_workers = 2}};
-  gw::worker guest{transport, place_in(job)};
-  auto waiting = std::async(std::launch::async, [&] { guest.elastic([](gw::process_group& /*group*/) {}); });
+  gw::worker external{transport, options_for(job)};
+  auto waiting = std::async(std::launch::async, [&] { external.elastic([](gw::process_group& /*group*/) {}); });
   const auto status = gw::query_status(job.address(), job.secret(), 30s);
   REQUIRE(status.workers.size() == 1);
   CHECK(status.workers[0].pid == ::getpid());
@@ -82,21 +83,22 @@ TEST_CASE("cancelling a job frees a guest that waits for a group") {
   CHECK(job.wait(60s)->failure->code() == gw::errc::revoked);
 }
 
-TEST_CASE("a guest is told why it is turned away") {
+TEST_CASE("an external worker is told why it is rejected") {
   const gw::driver job{{}};
-  auto place = place_in(job);
-  const auto refusal = [&] { return error_of([&] { return gw::worker{transport, place}; }); };
-  SECTION("another secret") {
-    place.secret = gw::secret::random();
+  auto options = options_for(job);
+  const auto refusal = [&] { return error_of([&] { return gw::worker{transport, options}; }); };
+  SECTION("a wrong secret") {
+    options.secret = gw::secret::random();
     CHECK(refusal().code() == gw::errc::unauthorized);
-    CHECK(error_of([&] { gw::query_status(place.address, place.secret, 30s); }).code() == gw::errc::unauthorized);
+    CHECK_CONTAINS(refusal().what(), "authentication failed with the driver at " + job.address() + ": secret mismatch");
+    CHECK(error_of([&] { gw::query_status(options.address, options.secret, 30s); }).code() == gw::errc::unauthorized);
   }
   SECTION("no such role") {
-    place.role = "cook";
+    options.role = "cook";
     CHECK_CONTAINS(refusal().what(), "has no role");
   }
-  SECTION("no address") {
-    place.address = "localhost";
+  SECTION("an address without a port") {
+    options.address = "localhost";
     CHECK_CONTAINS(refusal().what(), "HOST:PORT");
   }
   CHECK(job.status().workers.empty());
@@ -117,7 +119,7 @@ TEST_CASE("options that can never work are refused") {
   CHECK_CONTAINS(refusal({.cooldown = gw::cooldown_range{2s, 1s}}), "cooldown");
 }
 
-TEST_CASE("roles that name one folder each resume from their own checkpoint") {
+TEST_CASE("roles that share a checkpoint folder each resume from their own checkpoint") {
   const support::scratch folder;
   const gw::job<gw::discovery::fixed, gw::transport::inproc> job{
       gw::discovery::fixed{"localhost:2"}, {.roles = {{.name = "ps", .max_workers = 1}, {.max_workers = 1}}}};
@@ -154,7 +156,7 @@ TEST_CASE("a job of threads replaces a worker that throws") {
   CHECK(result.workers.front().cause.starts_with("once"));
 }
 
-TEST_CASE("roles meet in the store and in a group that they form") {
+TEST_CASE("roles communicate through the store and through an extra group") {
   const gw::job<gw::discovery::fixed, gw::transport::inproc> job{gw::discovery::fixed{"localhost:2"},
                                                                  {.roles = {{.name = "left"}, {.name = "right"}}}};
   const auto result = job.execute([](gw::worker& worker) {
@@ -170,13 +172,13 @@ TEST_CASE("roles meet in the store and in a group that they form") {
   CHECK(result.output == "R42/1 L42/1 ");
 }
 
-TEST_CASE("workers that join by themselves get the ranks that they ask for") {
+TEST_CASE("external workers get the ranks that they ask for") {
   const gw::driver job{{.min_workers = 3}};
   std::vector<std::future<int>> ranks;
-  for (const int wish : {2, 0, 1}) {
-    gw::join_options place = place_in(job);
-    place.rank = wish;
-    ranks.push_back(std::async(std::launch::async, [self = std::make_shared<gw::worker>(transport, place)]() mutable {
+  for (const int preferred : {2, 0, 1}) {
+    gw::join_options options = options_for(job);
+    options.rank = preferred;
+    ranks.push_back(std::async(std::launch::async, [self = std::make_shared<gw::worker>(transport, options)]() mutable {
       int rank = -1;
       std::exchange(self, nullptr)->elastic([&](gw::process_group& group) { rank = group.rank(); });
       return rank;
@@ -185,36 +187,36 @@ TEST_CASE("workers that join by themselves get the ranks that they ask for") {
   CHECK(std::array{ranks[0].get(), ranks[1].get(), ranks[2].get()} == std::array{2, 0, 1});
 }
 
-TEST_CASE("a host that cannot be reached does not end a gang that runs on the others") {
+TEST_CASE("an unreachable host does not end a restart-all job that runs on the others") {
   std::atomic<bool> has_started = false;
-  std::promise<std::string> first_verdict;
-  const auto sink = [&, told = false](const gw::event& what) mutable {
+  std::promise<std::string> first_outcome;
+  const auto on_event = [&, told = false](const gw::event& what) mutable {
     if (what.name == "generation_ready") has_started = true;
-    const bool is_verdict = what.name == "host_barred" || what.name == "job_finished";
-    if (is_verdict && !std::exchange(told, true)) first_verdict.set_value(what.name);
+    const bool is_outcome = what.name == "host_barred" || what.name == "job_finished";
+    if (is_outcome && !std::exchange(told, true)) first_outcome.set_value(what.name);
   };
   const gw::discovery::callable hosts{[&](gw::deadline /*until*/) {
     return has_started ? gw::host_list{{"localhost"}, {"127.0.0.2"}} : gw::host_list{{"localhost"}};
   }};
   const auto processes = gw::process_launcher({.program = "sleep", .arguments = {"600"}},
                                               {.program = GANGWAY_BIN_DIR "/elastic_subject", .arguments = {"."}});
-  const auto launch = gw::detail::private_access::make<gw::launcher>([&](const auto& ticket) {
-    if (ticket.host != "localhost") throw gw::error{gw::errc::system, "no route"};
-    return gw::detail::private_access::inner(processes)(ticket);
+  const auto launch = gw::detail::private_access::make<gw::launcher>([&](const auto& config) {
+    if (config.host != "localhost") throw gw::error{gw::errc::system, "no route"};
+    return gw::detail::private_access::inner(processes)(config);
   });
-  const gw::driver job{{.backoff = 1ms, .job_failure_limit = 2, .discovery_interval = 10ms, .on_event = sink},
+  const gw::driver job{{.backoff = 1ms, .job_failure_limit = 2, .discovery_interval = 10ms, .on_event = on_event},
                        {hosts, launch, /*any_program=*/true}};
-  auto verdict = first_verdict.get_future();
-  REQUIRE(verdict.wait_for(60s) == std::future_status::ready);
-  CHECK(verdict.get() == "host_barred");
+  auto outcome = first_outcome.get_future();
+  REQUIRE(outcome.wait_for(60s) == std::future_status::ready);
+  CHECK(outcome.get() == "host_barred");
 }
 
-TEST_CASE("a sink that throws ends the job") {
-  const auto sink = [](const gw::event& what) {
+TEST_CASE("an on_event callback that throws ends the job") {
+  const auto on_event = [](const gw::event& what) {
     if (what.name == "worker_started") throw std::runtime_error{"the disk is full"};
   };
-  const gw::driver job{{.on_event = sink}};
-  const gw::worker guest{transport, place_in(job)};
+  const gw::driver job{{.on_event = on_event}};
+  const gw::worker external{transport, options_for(job)};
   CHECK_CONTAINS(job.wait(60s)->failure->what(), "the disk is full");
 }
 

@@ -1,4 +1,4 @@
-// The embedding layer leaves the process to its owner, as the kernel sees it.
+// Checks with strace that an embedded driver or worker never forks, executes, handles a signal or prints.
 #include <string>
 #include <vector>
 
@@ -41,27 +41,27 @@ bool can_trace() {
   }
 }
 
-struct intrusions {
+struct process_side_effects {
   std::size_t forks = 0, execs = 0, handlers = 0;
 
-  explicit intrusions(const std::string& calls) {
+  explicit process_side_effects(const std::string& calls) {
     const auto count = [&](const char* part, const char* unless) {
       return std::ranges::count_if(running_program::lines_with(calls, part),
                                    [&](const std::string& line) { return line.find(unless) == std::string::npos; });
     };
     forks = count("fork(", "\n") + count(" clone(", "CLONE_THREAD") + count(" clone3(", "CLONE_THREAD");
     execs = count(" execve(", "\n") + count(" execveat(", "\n") - 1;  // The first is the program's own start.
-    // The C library keeps one signal for itself, and sets it up with the first thread.
+    // The C library reserves one signal, and installs its handler when the first thread starts.
     handlers = count(", {sa_handler=", "SIGRT_1") - count(", NULL, {sa_handler=", "SIGRT_1");
   }
 };
 
-void check_unobtrusive(const trace& seen) {
+void check_no_side_effects(const trace& seen) {
   INFO(seen.calls << seen.result.errors);
   CHECK(seen.result.status.success());
   CHECK(seen.result.output.empty());
   CHECK(seen.result.errors.empty());
-  const intrusions found{seen.calls};
+  const process_side_effects found{seen.calls};
   CHECK(found.forks == 0);
   CHECK(found.execs == 0);
   CHECK(found.handlers == 0);
@@ -69,27 +69,27 @@ void check_unobtrusive(const trace& seen) {
 
 }  // namespace
 
-TEST_CASE("the trace shows a program that forks, executes and takes a signal") {
+TEST_CASE("the trace shows a program that forks, executes and handles a signal") {
   SKIP_UNLESS(can_trace(), "strace is missing or not allowed");
-  const intrusions found{traced(scratch{}, {"/bin/sh", "-c", "trap : INT; /bin/true; :"}).calls};
+  const process_side_effects found{traced(scratch{}, {"/bin/sh", "-c", "trap : INT; /bin/true; :"}).calls};
   CHECK(found.forks == 1);
   CHECK(found.execs == 1);
   CHECK(found.handlers > 0);
 }
 
-TEST_CASE("a service that hosts a job makes no process, takes no signal and prints nothing") {
+TEST_CASE("a service that hosts a job starts no process, handles no signal and prints nothing") {
   SKIP_UNLESS(can_trace(), "strace is missing or not allowed");
-  check_unobtrusive(traced(scratch{}, {service}));
+  check_no_side_effects(traced(scratch{}, {service}));
 }
 
-TEST_CASE("nor does a service that joins a job") {
+TEST_CASE("a service that joins a job starts no process, handles no signal and prints nothing") {
   SKIP_UNLESS(can_trace(), "strace is missing or not allowed");
   const scratch folder;
   const gangway::driver driver{{.min_workers = 2}, gangway::secret::from_file(folder / "secret")};
   const running_program partner{{.program = service,
                                  .arguments = {driver.address()},
                                  .environment = {{"GANGWAY_SECRET_FILE", folder / "secret"}}}};
-  check_unobtrusive(traced(folder, {service, driver.address()}));
+  check_no_side_effects(traced(folder, {service, driver.address()}));
   const auto result = driver.wait(2min);
   REQUIRE(result);
   CHECK(!result->failure);

@@ -1,10 +1,17 @@
+// The elastic examples give the right result when their workers are killed or preempted in mid-run.
+#include <algorithm>
 #include <csignal>
 #include <string>
 #include <vector>
 
-#include <gangway/core/detail/os/run_command.hpp>
+#include <fcntl.h>
+#include <sys/file.h>
 
-#include "support/attempts.hpp"
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/run_command.hpp>
+#include <gangway/elastic/query_status.hpp>
+#include <gangway/launch/running_jobs.hpp>
+
 #include "support/catch.hpp"
 #include "support/running_program.hpp"
 #include "support/scratch.hpp"
@@ -17,6 +24,27 @@ gangway::command example(const std::string& name, std::vector<std::string> argum
   return {.program = GANGWAY_BIN_DIR "/example_" + name, .arguments = std::move(arguments)};
 }
 
+/// Holds the worker that prints `text`, and with it the whole job, until `open`. gated_output.cpp is the other half.
+class output_gate {
+ public:
+  explicit output_gate(std::string text) : text_{std::move(text)} { REQUIRE(::flock(lock_.get(), LOCK_EX) == 0); }
+
+  gangway::command example(const std::string& name, std::vector<std::string> arguments = {}) const {
+    return {.program = GANGWAY_BIN_DIR "/gated_" + name,
+            .arguments = std::move(arguments),
+            .environment = {{"GATE_TEXT", text_}, {"GATE_FILE", file_}}};
+  }
+
+  void await_arrival(running_program& job) const { job.await_output(text_); }
+  void open() const { REQUIRE(::flock(lock_.get(), LOCK_UN) == 0); }
+
+ private:
+  std::string text_;
+  scratch folder_;
+  std::string file_ = folder_.write("gate", "");
+  gangway::detail::descriptor lock_{::open(file_.c_str(), O_RDONLY | O_CLOEXEC)};
+};
+
 std::string result_of(running_program& job) {
   const bool succeeded = job.finish().success();
   const auto results = running_program::lines_with(job.output, "trained: ");
@@ -26,7 +54,7 @@ std::string result_of(running_program& job) {
   return results.front();
 }
 
-/// From one worker that nothing disturbs.
+/// The result of a run with one worker and no faults.
 const std::string& reference_model() {
   static const std::string model = [] {
     running_program job{example("elastic_training", {"localhost:1"})};
@@ -35,14 +63,21 @@ const std::string& reference_model() {
   return model;
 }
 
-void kill_named(const std::string& line) { ::kill(pid_after(line, "process "), SIGKILL); }
+void kill_process_named_in(const std::string& line) { ::kill(pid_after(line, "process "), SIGKILL); }
 
-/// Whether a job that has ended took this place up again. If so, that must have been at `step` or later.
-bool resumed(const running_program& job, const char* place, long step) {
-  const auto starts = running_program::lines_with(job.output, place);
-  if (starts.size() < 2) return false;
-  CHECK(number_after(starts[1], "from step ") >= step);
-  return true;
+/// The step from which a rank, such as "is rank 0 of", started for the second time.
+long resumed_step(running_program& job, const char* rank) {
+  return number_after(job.await_output(rank, 2), "from step ");
+}
+
+/// Returns once the driver has told every worker to leave at the next commit.
+void await_all_leaving(const running_program& job) {
+  const auto drivers = gangway::find_running_jobs(job.pid());
+  REQUIRE(drivers.size() == 1);
+  const auto is_leaving = [](const gangway::worker_status& worker) { return worker.state == "leaving"; };
+  const gangway::deadline until = std::chrono::seconds{20};  // query_status throws once this has passed.
+  while (!std::ranges::all_of(gangway::query_status(drivers[0].address, drivers[0].key, until).workers, is_leaving)) {
+  }
 }
 
 }  // namespace
@@ -50,57 +85,56 @@ bool resumed(const running_program& job, const char* place, long step) {
 TEST_CASE("the network learns the spirals") { CHECK(number_after(reference_model(), "accuracy ") >= 99); }
 
 TEST_CASE("training gives the same model when rank 0 is killed") {
-  repeat_until_it_counts([] {
-    running_program job{example("elastic_training")};
-    job.await_output("step 100:");
-    kill_named(job.await_output("is rank 0 of 4"));
-    CHECK(result_of(job) == reference_model());
-    return resumed(job, "is rank 0 of", 100);
-  });
+  const output_gate gate{"step 100:"};
+  running_program job{gate.example("elastic_training")};
+  gate.await_arrival(job);
+  kill_process_named_in(job.await_output("is rank 0 of 4"));
+  gate.open();
+  CHECK(result_of(job) == reference_model());
+  CHECK(resumed_step(job, "is rank 0 of") >= 100);
 }
 
 TEST_CASE("training that is preempted resumes from its checkpoint, at another size") {
-  repeat_until_it_counts([] {
-    const scratch folder;
-    running_program first{example("elastic_training", {"localhost:2", folder.path()})};
-    first.await_output("step 100:");
-    first.signal(SIGTERM);
-    const int code = first.finish().shell_code();
-    if (first.output.find("step 1500:") != std::string::npos) return false;
-    REQUIRE(code == 1);
+  const scratch folder;
+  const output_gate gate{"step 100:"};
+  running_program first{gate.example("elastic_training", {"localhost:2", folder.path()})};
+  gate.await_arrival(first);
+  first.signal(SIGTERM);
+  await_all_leaving(first);
+  gate.open();
+  REQUIRE(first.finish().shell_code() == 1);
 
-    running_program second{example("elastic_training", {"127.0.0.2:2,127.0.0.3:1", folder.path()})};
-    CHECK(number_after(second.await_output("is rank 0 of 3"), "from step ") >= 100);
-    CHECK(result_of(second) == reference_model());
-    return true;
-  });
+  running_program second{example("elastic_training", {"127.0.0.2:2,127.0.0.3:1", folder.path()})};
+  CHECK(number_after(second.await_output("is rank 0 of 3"), "from step ") >= 100);
+  CHECK(result_of(second) == reference_model());
 }
 
-TEST_CASE("the parameter server gives that model too, when a server and a worker are killed") {
-  repeat_until_it_counts([] {
-    running_program job{example("parameter_server")};
-    job.await_output("step 100:");
-    kill_named(job.await_output("is ps 0 of 2"));
-    kill_named(job.await_output("is worker 0 of 3"));
-    CHECK(result_of(job) == reference_model());
-    return resumed(job, "is ps 0 of", 99) && resumed(job, "is worker 0 of", 100);
-  });
+TEST_CASE("the parameter server gives the same model when a server and a worker are killed") {
+  const output_gate gate{"step 100:"};
+  running_program job{gate.example("parameter_server")};
+  gate.await_arrival(job);
+  kill_process_named_in(job.await_output("is ps 0 of 2"));
+  kill_process_named_in(job.await_output("is worker 0 of 3"));
+  gate.open();
+  CHECK(result_of(job) == reference_model());
+  CHECK(resumed_step(job, "is ps 0 of") >= 99);
+  CHECK(resumed_step(job, "is worker 0 of") >= 100);
 }
 
 TEST_CASE("the key-value service loses no entry when a member is killed") {
-  repeat_until_it_counts([] {
-    running_program job{example("key_value_service")};
-    job.await_output("10000 written");
-    kill_named(job.await_output("is rank 1 of 4"));
-    const bool succeeded = job.finish().success();
-    INFO(job.transcript());
-    CHECK(succeeded);
-    CHECK_CONTAINS(job.output, "50000 of 50000 answers were right");
-    return running_program::lines_with(job.output, "is rank 0 of").size() > 1;
-  });
+  const output_gate gate{"10000 written"};
+  running_program job{gate.example("key_value_service")};
+  gate.await_arrival(job);
+  kill_process_named_in(job.await_output("is rank 1 of 4"));
+  gate.open();
+  const bool succeeded = job.finish().success();
+  INFO(job.transcript());
+  CHECK(succeeded);
+  CHECK_CONTAINS(job.output, "50000 of 50000 answers were right");
+  CHECK(running_program::lines_with(job.output, "is rank 0 of").size() > 1);
 }
 
-TEST_CASE("a user's discovery policy passes the suite, and grows a job") {
+TEST_CASE("a user's discovery policy passes the conformance suite, and grows a job") {
   const auto result = gangway::detail::run_command(example("own_discovery"), std::chrono::minutes{2});
   INFO(result.errors);
   CHECK(result.status.success());
