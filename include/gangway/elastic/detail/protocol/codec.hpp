@@ -5,20 +5,9 @@
 #include <string_view>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/serialize/message_format.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
-
-template <class T>
-void pack(wire_writer& out, T& value) {
-  codec<message_format>::write(out, value);
-}
-
-template <class T>
-void unpack(wire_reader& in, T& value) {
-  codec<message_format>::read(in, value);
-}
 
 std::string encode(const message& what);
 
