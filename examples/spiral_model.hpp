@@ -1,5 +1,4 @@
-// The model of the training examples: a network with one hidden layer that classifies points on two interleaved
-// spirals.
+// The model of the training examples: a network with one hidden layer that separates two interleaved spirals.
 #pragma once
 
 #include <array>

@@ -27,8 +27,7 @@ class work_items {
   explicit work_items(std::int64_t count);
 
   /// Takes the next `round_size` items for the whole group and returns this member's share, which may be empty. Every
-  /// member must make the same call; nothing is sent. With a fixed `round_size`, rounds do not depend on the group
-  /// size.
+  /// member must make the same call; nothing is sent. A fixed `round_size` gives the same rounds at any size.
   share take(const process_group& group, std::int64_t round_size);
 
   std::int64_t count() const { return count_; }

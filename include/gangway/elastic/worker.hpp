@@ -1,7 +1,6 @@
 #pragma once
 
-// Programs may rely on every standard and public header below, so some are included although this file does not use
-// them.
+// Some of these headers are not used here. They are included because users' programs may rely on them.
 #include <algorithm>
 #include <condition_variable>
 #include <exception>

@@ -16,8 +16,7 @@
 namespace gangway::detail::control {
 
 /// The I/O for a client's state machine, such as a `worker_machine` or an `agent_machine`: it connects to the driver,
-/// feeds the machine messages and ticks, and sends what it queues. The context runs out of work once the connection has
-/// closed.
+/// feeds the machine messages and ticks, and sends what it queues. The context stops once the connection has closed.
 template <class Machine>
 class control_client {
  public:

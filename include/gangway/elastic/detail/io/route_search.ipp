@@ -13,8 +13,8 @@ GANGWAY_INLINE route_search::route_search(const std::vector<std::string>& addres
   clock::time_point end = until.when();
   for (const auto& target : resolve_all(addresses, until)) {
     const auto connection = std::make_shared<control_connection>(asio::ip::tcp::socket{context}, key);
-    connection->on_opened = [&, target, &opened = *connection](const asio::ip::address& own) {
-      found_.push_back({target.address().to_string(), target.port(), own.to_string()});
+    connection->on_opened = [&, target, &opened = *connection](const asio::ip::address& local) {
+      found_.push_back({target.address().to_string(), target.port(), local.to_string()});
       end = std::min(end, clock::now() + wait_after_first_route);
       opened.on_closed = nullptr;
       opened.close({errc::revoked, "the route search has finished"});

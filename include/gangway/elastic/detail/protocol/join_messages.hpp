@@ -1,5 +1,5 @@
-// The control messages that start agents on hosts. A host that joins by itself has a connection of its own, besides its
-// agent's:
+// The control messages that start agents on hosts. A host that joins by itself has its own connection to the driver,
+// separate from its agent's:
 //
 //     join_request -> session_config, join_reply -> (start_agent -> stop_agent)... -> goodbye
 #pragma once

@@ -14,7 +14,7 @@ namespace gangway::detail::control {
 
 /// The message behind `worker::emit`. The driver adds the time and passes it on as an `event`.
 struct worker_event {
-  /// The most that the name, the field names and the values may take together.
+  /// The size limit for the name, the field names and the values together.
   static constexpr std::size_t max_bytes = std::size_t{64} << 10;
 
   std::string name;

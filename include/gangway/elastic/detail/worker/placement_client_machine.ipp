@@ -12,8 +12,8 @@ GANGWAY_INLINE void placement_client_machine::receive(clock::time_point now, con
   session_.receive(now, what);
   if (ending()) return fail_pending_and_drop_groups();
   if (const auto* update = std::get_if<group_update>(&what)) on_update(*update);
-  if (const auto* reply = std::get_if<create_group_reply>(&what); reply != nullptr && !pending_.empty())
-    on_reply(*reply);
+  const auto* reply = std::get_if<create_group_reply>(&what);
+  if (reply != nullptr && !pending_.empty()) on_reply(*reply);
 }
 
 GANGWAY_INLINE void placement_client_machine::tick(clock::time_point now) {
