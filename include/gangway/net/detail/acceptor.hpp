@@ -38,7 +38,6 @@ class acceptor {
   void open(asio::ip::tcp::acceptor listener) { accept(listeners_.emplace_back(std::move(listener))); }
 
   void close();
-  void shut() { close(); }
 
  private:
   static constexpr duration handshake_grace = std::chrono::seconds{2};
