@@ -1,4 +1,8 @@
+#include <array>
+
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "fake_host.hpp"
 #include "stand_in_nvml.hpp"
