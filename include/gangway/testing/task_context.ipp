@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/testing/detail/test_connection.hpp>
@@ -48,21 +48,19 @@ GANGWAY_INLINE process_group task_context::form_group(any_transport transport, c
 GANGWAY_INLINE std::stop_token task_context::stop_token() const { return test_.stop_token(); }
 
 GANGWAY_INLINE bool task_context::wait_for_stop(deadline until) {
-  test_.await(detail::task_message_kind::quit, until);
+  test_.await<detail::to_task::quit>(until);  // `quit` is never queued: it requests the stop that ends this wait.
   return stop_token().stop_requested();
 }
 
 GANGWAY_INLINE task_context::barrier_result task_context::enter_barrier(const std::vector<std::string>& roles,
                                                                         deadline until) {
-  using enum detail::task_message_kind;
   for (const auto& role : roles) config().cluster.num_tasks(role);  // Throws for an unknown role.
-  test_.send(detail::make_task_message(barrier_arrive, fmt::to_string(fmt::join(roles, " ")), until.remaining()));
+  test_.send(detail::to_test::barrier_request{roles, until.remaining()});
   // The test enforces the deadline, and its reply then names the missing tasks.
-  const auto reply = test_.await(barrier_release, until.remaining() + settings_.timeout);
+  const auto reply = test_.await<detail::to_task::barrier_reply>(until.remaining() + settings_.timeout);
   if (!reply) detail::fail(errc::revoked, "the cluster stopped during a barrier");
-  detail::wire_reader fields{*reply};
-  if (const auto failure = fields.take_text(); !failure.empty()) detail::fail(fields.take<errc>(), "{}", failure);
-  return {fields.take<int>(), fields.take<int>(), fields.take<std::uint64_t>()};
+  if (reply->error_code) detail::fail(*reply->error_code, "{}", reply->error_message);
+  return {reply->rank, reply->size, reply->generation};
 }
 
 }  // namespace gangway::testing

@@ -4,7 +4,6 @@
 
 #include <fmt/ranges.h>
 
-#include <gangway/core/detail/text.hpp>
 #include <gangway/testing/detail/task_barriers.hpp>
 
 namespace gangway::detail {
@@ -32,7 +31,7 @@ GANGWAY_INLINE void task_barriers::check(task_record& waiter) {
 }
 
 GANGWAY_INLINE std::vector<task_record*> task_barriers::participants_of(const task_record& waiter) const {
-  const auto roles = words_of(waiter.barrier->roles);
+  const auto& roles = waiter.barrier->roles;
   std::vector<task_record*> participants;
   for (task_record& task : tasks_) {
     const auto matches =
@@ -49,7 +48,7 @@ GANGWAY_INLINE bool task_barriers::will_never_arrive(const task_record& particip
 
 GANGWAY_INLINE void task_barriers::reply_with_error(task_record& waiter, errc code, const std::string& message) {
   waiter.barrier.reset();
-  waiter.send(make_task_message(task_message_kind::barrier_release, message, code));
+  waiter.send(to_task::barrier_reply{.error_code = code, .error_message = message});
 }
 
 GANGWAY_INLINE void task_barriers::release(const std::vector<task_record*>& participants) {
@@ -57,7 +56,7 @@ GANGWAY_INLINE void task_barriers::release(const std::vector<task_record*>& part
   const auto size = static_cast<int>(participants.size());
   for (int rank = 0; task_record * each : participants) {
     each->barrier.reset();
-    each->send(make_task_message(task_message_kind::barrier_release, "", rank++, size, generation_));
+    each->send(to_task::barrier_reply{rank++, size, generation_});
   }
 }
 

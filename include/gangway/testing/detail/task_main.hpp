@@ -24,27 +24,24 @@
 
 namespace gangway::detail {
 
-/// Runs the function that a `call` message names, and sends the outcome. Returns false if it threw, which ends the
-/// task.
-inline bool call_task_function(test_connection& test, const task_settings& settings, wire_reader call) {
-  const std::string name{call.take_text()};
-  task_message_kind outcome = task_message_kind::threw;
-  std::string text;
+/// Runs a task function and sends the outcome. Returns false if it threw, which ends the task.
+inline bool call_task_function(test_connection& test, const task_settings& settings, const to_task::call& call) {
+  to_test::call_ended outcome{.threw = true};
   try {
-    auto task = private_access::make<testing::task_context>(test, settings, std::string{call.take_text()});
-    text = find_task_function(name)(task);
-    outcome = task_message_kind::returned;
+    auto task = private_access::make<testing::task_context>(test, settings, call.argument);
+    outcome.text = find_task_function(call.function)(task);
+    outcome.threw = false;
   } catch (const std::exception& thrown) {
-    text = std::string{"threw: "} + thrown.what();
+    outcome.text = std::string{"threw: "} + thrown.what();
   } catch (const Catch::TestFailureException&) {
-    text = "stopped at a failed assertion";
+    outcome.text = "stopped at a failed assertion";
   } catch (...) {
-    text = "threw something that is not a std::exception";
+    outcome.text = "threw something that is not a std::exception";
   }
   std::cout.flush();
   std::fflush(stdout);
-  test.send(make_task_message(outcome, text));
-  return outcome == task_message_kind::returned;
+  test.send(outcome);
+  return !outcome.threw;
 }
 
 inline void task_main() {
@@ -61,13 +58,13 @@ inline void task_main() {
   for (const int number : {SIGINT, SIGILL, SIGFPE, SIGSEGV, SIGTERM, SIGABRT}) std::signal(number, SIG_DFL);
 
   test_connection test{descriptor{task_channel_descriptor}};
-  const auto first = test.await(task_message_kind::settings, std::chrono::hours{1});
+  const auto first = test.await<to_task::settings>(std::chrono::hours{1});
   if (!first) return;
   const auto settings = task_settings::parse(*first);
-  test.send(make_task_message(task_message_kind::ready));
+  test.send(to_test::ready{});
   for (;;) {
-    const auto call = test.await(task_message_kind::call, std::chrono::hours{1});
-    if (call ? !call_task_function(test, settings, wire_reader{*call}) : test.stop_token().stop_requested()) return;
+    const auto call = test.await<to_task::call>(std::chrono::hours{1});
+    if (call ? !call_task_function(test, settings, *call) : test.stop_token().stop_requested()) return;
   }
 }
 

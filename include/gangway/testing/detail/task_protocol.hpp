@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <tuple>
+#include <variant>
+#include <vector>
 
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/core/error.hpp>
 
 namespace gangway::detail {
 
@@ -20,33 +22,66 @@ inline constexpr const char* task_marker_variable = "GANGWAY_TEST_CLUSTER_TASK";
 inline constexpr int task_channel_descriptor = 3;
 inline constexpr int task_report_descriptor = 4;
 
-/// The comments list each message's fields.
-enum class task_message_kind : std::uint8_t {
-  // From the test to a task.
-  settings,         ///< tf_config, secret, store port, timeout, number of earlier starts
-  call,             ///< function, argument
-  ping,             ///< sequence number
-  barrier_release,  ///< "", rank, size, generation; or else an error message and its code
-  quit,
-  // From a task to the test.
-  ready,
-  returned,        ///< value
-  threw,           ///< message
-  pong,            ///< the ping's sequence number
-  barrier_arrive,  ///< roles separated by spaces, timeout
+namespace to_task {
+
+struct settings {
+  std::string tf_config, secret;
+  std::uint16_t store_port = 0;
+  duration timeout{};
+  int restarts = 0;
+  auto fields() { return std::tie(tf_config, secret, store_port, timeout, restarts); }
 };
 
-struct task_message {
-  task_message_kind kind;
-  std::string fields;
+struct call {
+  std::string function, argument;
+  auto fields() { return std::tie(function, argument); }
 };
 
-template <class... Fields>
-task_message make_task_message(task_message_kind kind, const Fields&... fields) {
-  wire_writer body;
-  (body.put(fields), ...);
-  return {kind, body.bytes()};
-}
+struct ping {
+  std::uint64_t number = 0;
+  auto fields() { return std::tie(number); }
+};
+
+/// The task's place among the barrier's participants, or else an error.
+struct barrier_reply {
+  int rank = 0;
+  int size = 0;
+  std::uint64_t generation = 0;
+  std::optional<errc> error_code;
+  std::string error_message;
+  auto fields() { return std::tie(rank, size, generation, error_code, error_message); }
+};
+
+struct quit {};
+
+}  // namespace to_task
+
+namespace to_test {
+
+struct ready {};
+
+struct call_ended {
+  bool threw = false;
+  std::string text;  ///< The returned value, or a description of the exception.
+  auto fields() { return std::tie(threw, text); }
+};
+
+struct pong {
+  std::uint64_t number = 0;
+  auto fields() { return std::tie(number); }
+};
+
+struct barrier_request {
+  std::vector<std::string> roles;
+  duration timeout{};
+  auto fields() { return std::tie(roles, timeout); }
+};
+
+}  // namespace to_test
+
+using task_message =
+    std::variant<to_task::settings, to_task::call, to_task::ping, to_task::barrier_reply, to_task::quit, to_test::ready,
+                 to_test::call_ended, to_test::pong, to_test::barrier_request>;
 
 /// Does nothing if the other end has closed, because that process's exit is detected elsewhere.
 void send_task_message(int socket, const task_message& message, deadline until);

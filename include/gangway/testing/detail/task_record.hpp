@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <gangway/cluster/cluster_spec.hpp>
@@ -34,7 +35,7 @@ struct task_call {
 
 /// A task's wait at a barrier.
 struct barrier_wait {
-  std::string roles;
+  std::vector<std::string> roles;
   deadline until;
 };
 
@@ -95,7 +96,7 @@ class task_record {
   void send_call() const;
 
   void on_output(const std::string& bytes);
-  void on_message(task_message_kind kind, wire_reader fields);
+  void on_message(const task_message& message);
   void on_exit(exit_status status);
 
   void echo(std::string_view lines) const;

@@ -37,8 +37,7 @@ GANGWAY_INLINE void task_record::start() {
   theirs = {};  // So that a send fails at once if the task has died.
   process = process_state{.socket = std::move(ours)};
 
-  send(make_task_message(task_message_kind::settings, config, cluster_.key.reveal(), cluster_.store_port,
-                         cluster_.options.timeout, starts_++));
+  send(to_task::settings{config, cluster_.key.reveal(), cluster_.store_port, cluster_.options.timeout, starts_++});
   became_ready_ = false;
   result.killed = false;
   if (!finished) return send_call();
@@ -56,9 +55,7 @@ GANGWAY_INLINE void task_record::send(const task_message& message) const {
   send_task_message(process->socket.get(), message, cluster_.options.timeout);
 }
 
-GANGWAY_INLINE void task_record::send_call() const {
-  send(make_task_message(task_message_kind::call, call->function, call->argument));
-}
+GANGWAY_INLINE void task_record::send_call() const { send(to_task::call{call->function, call->argument}); }
 
 GANGWAY_INLINE void task_record::kill() {
   process->sent_kill = true;
@@ -74,9 +71,7 @@ GANGWAY_INLINE void task_record::on_event(const process_event& event) {
     return;
   }
   process->received += event.bytes;
-  while (const auto message = take_task_message(process->received)) {
-    on_message(message->kind, wire_reader{message->fields});
-  }
+  while (const auto message = take_task_message(process->received)) on_message(*message);
 }
 
 GANGWAY_INLINE void task_record::on_output(const std::string& bytes) {
@@ -92,18 +87,22 @@ GANGWAY_INLINE void task_record::echo(std::string_view lines) const {
   }
 }
 
-GANGWAY_INLINE void task_record::on_message(task_message_kind kind, wire_reader fields) {
-  using enum task_message_kind;
-  if (kind == ready) became_ready_ = true;
-  if (kind == pong) process->last_pong = fields.take<std::uint64_t>();
-  if (kind == barrier_arrive) barrier = barrier_wait{std::string{fields.take_text()}, fields.take<duration>()};
-  // Once the cluster is stopping, an exception is not a failure: the function may throw because its peers have left.
-  if (kind == threw && !process->sent_quit) process->thrown = fields.take_text();
-  if (kind == returned) {
-    result.value = fields.take_text();
-    finished = true;
-    record_failed_assertions();
+GANGWAY_INLINE void task_record::on_message(const task_message& message) {
+  if (std::holds_alternative<to_test::ready>(message)) became_ready_ = true;
+  if (const auto* pong = std::get_if<to_test::pong>(&message)) process->last_pong = pong->number;
+  if (const auto* request = std::get_if<to_test::barrier_request>(&message)) {
+    barrier = barrier_wait{request->roles, request->timeout};
   }
+  const auto* ended = std::get_if<to_test::call_ended>(&message);
+  if (ended == nullptr) return;
+  if (ended->threw) {
+    // Once the cluster is stopping, an exception is not a failure: the function may throw because its peers have left.
+    if (!process->sent_quit) process->thrown = ended->text;
+    return;
+  }
+  result.value = ended->text;
+  finished = true;
+  record_failed_assertions();
 }
 
 GANGWAY_INLINE void task_record::on_exit(exit_status status) {

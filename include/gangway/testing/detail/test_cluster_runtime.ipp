@@ -91,7 +91,7 @@ GANGWAY_INLINE bool test_cluster_runtime::check_alive(const task_id& id) {
   if (!task.process || task.process->frozen) return false;
   const int starts = task.starts();
   const auto is_same_process = [&] { return task.process && task.starts() == starts; };
-  task.send(make_task_message(task_message_kind::ping, ++pings_));
+  task.send(to_task::ping{++pings_});
   return wait(held, timeout(), [&] { return !is_same_process() || task.process->last_pong == pings_; }) &&
          is_same_process();
 }
@@ -255,7 +255,7 @@ GANGWAY_INLINE void test_cluster_runtime::ask_to_quit(task_record& task) {
   task.barrier.reset();
   if (!task.process || std::exchange(task.process->sent_quit, true)) return;
   if (task.process->frozen) return task.kill();
-  task.send(make_task_message(task_message_kind::quit));
+  task.send(to_task::quit{});
 }
 
 GANGWAY_INLINE bool test_cluster_runtime::wait(lock& held, deadline until, const std::function<bool()>& condition) {

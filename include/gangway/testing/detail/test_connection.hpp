@@ -8,6 +8,8 @@
 #include <stop_token>
 #include <string>
 #include <thread>
+#include <utility>
+#include <variant>
 
 #include <gangway/cluster/tf_config.hpp>
 #include <gangway/core/detail/config.hpp>
@@ -17,9 +19,9 @@
 
 namespace gangway::detail {
 
-/// What the test sends a task when it starts.
+/// The parsed form of what the test sends a task when it starts.
 struct task_settings {
-  static task_settings parse(const std::string& fields);
+  static task_settings parse(const to_task::settings& sent);
 
   tf_config config;
   secret key;
@@ -38,14 +40,20 @@ class test_connection {
 
   void send(const task_message& message);
 
-  /// Waits for the next message of this kind, and returns its fields. Nothing if the deadline passes or the cluster
-  /// stops.
-  std::optional<std::string> await(task_message_kind kind, deadline until);
+  /// Waits for the next message of this type. Returns nothing if the deadline passes or the cluster stops.
+  template <class Message>
+  std::optional<Message> await(deadline until) {
+    auto found = await_matching([](const task_message& each) { return std::holds_alternative<Message>(each); }, until);
+    if (!found) return std::nullopt;
+    return std::get<Message>(*std::move(found));
+  }
 
   /// Stop is requested when the test sends `quit` or closes the connection.
   std::stop_token stop_token() const { return stop_.get_token(); }
 
  private:
+  std::optional<task_message> await_matching(bool (*matches)(const task_message&), deadline until);
+
   void receive_until_closed();
   void on_message(task_message message);
 

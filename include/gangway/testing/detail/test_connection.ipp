@@ -12,10 +12,8 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE task_settings task_settings::parse(const std::string& fields) {
-  wire_reader reader{fields};
-  return {tf_config::from_json(reader.take_text()), secret{std::string{reader.take_text()}},
-          reader.take<std::uint16_t>(), reader.take<duration>(), reader.take<int>()};
+GANGWAY_INLINE task_settings task_settings::parse(const to_task::settings& sent) {
+  return {tf_config::from_json(sent.tf_config), secret{sent.secret}, sent.store_port, sent.timeout, sent.restarts};
 }
 
 GANGWAY_INLINE test_connection::test_connection(descriptor socket)
@@ -31,14 +29,15 @@ GANGWAY_INLINE void test_connection::send(const task_message& message) {
   send_task_message(socket_.get(), message, std::chrono::hours{1});
 }
 
-GANGWAY_INLINE std::optional<std::string> test_connection::await(task_message_kind kind, deadline until) {
+GANGWAY_INLINE std::optional<task_message> test_connection::await_matching(bool (*matches)(const task_message&),
+                                                                           deadline until) {
   std::unique_lock lock{inbox_mutex_};
-  const auto find = [&] { return std::ranges::find(inbox_, kind, &task_message::kind); };
+  const auto find = [&] { return std::ranges::find_if(inbox_, matches); };
   if (!arrived_.wait_until(lock, stop_token(), until.when(), [&] { return find() != inbox_.end(); })) return {};
   const auto found = find();
-  std::string fields = std::move(found->fields);
+  task_message message = std::move(*found);
   inbox_.erase(found);
-  return fields;
+  return message;
 }
 
 GANGWAY_INLINE void test_connection::receive_until_closed() {
@@ -55,8 +54,8 @@ GANGWAY_INLINE void test_connection::receive_until_closed() {
 }
 
 GANGWAY_INLINE void test_connection::on_message(task_message message) {
-  if (message.kind == task_message_kind::ping) return send({task_message_kind::pong, std::move(message.fields)});
-  if (message.kind == task_message_kind::quit) {
+  if (const auto* ping = std::get_if<to_task::ping>(&message)) return send(to_test::pong{ping->number});
+  if (std::holds_alternative<to_task::quit>(message)) {
     stop_.request_stop();
     return;
   }

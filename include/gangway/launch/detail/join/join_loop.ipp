@@ -49,9 +49,7 @@ GANGWAY_INLINE bool joining_host::try_to_join() {
 
   const route_search search{addresses_, key_, connect_timeout};
   if (!search.found().empty()) return run_session(search.found().front());
-  if (!joined_at_ && search.failure().code() == errc::unauthorized) {
-    throw search.failure();
-  }
+  if (!joined_at_ && search.failure().code() == errc::unauthorized) throw search.failure();
   // Only a refusal at the address that worked before counts. The driver's other addresses may lead to this host.
   if (joined_at_ && search.was_refused_at(*joined_at_)) return fail_driver_gone(search.failure().what());
   return retry_after(search.failure().what());
