@@ -75,7 +75,6 @@ class cluster_resources {
   std::optional<lease> draw(holding_id id, const unit_map& amounts);
 
   void end_lease(const lease& ended);
-  void end(const lease& ended) { end_lease(ended); }
 
   /// What will be free once the leases on bundles that have been released have ended.
   std::vector<stock> free_soon() const;

@@ -39,7 +39,6 @@ class book {
 
   /// Places every group that fits: first those that have lost a node, then the pending ones, oldest first.
   void reconcile();
-  void settle() { reconcile(); }
 
   /// The groups whose status has changed since the last call.
   std::set<group_id> take_changes() { return std::exchange(changed_, {}); }

@@ -38,8 +38,6 @@ class label_selector {
   std::string text_;
 };
 
-using selector = label_selector;
-
 }  // namespace gangway::detail::placing
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

@@ -40,8 +40,6 @@ struct validated_request {
   static void check_limits(const placement_request& request);
 };
 
-using order = validated_request;
-
 }  // namespace gangway::detail::placing
 
 #ifndef GANGWAY_SEPARATE_COMPILATION
