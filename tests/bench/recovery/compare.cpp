@@ -101,7 +101,7 @@ void measure_memory() {
   };
   print("driver", job.pid());
   print("agent", agent);
-  print("agent's keeper", status_of(agent, "PPid:"));
+  print("agent's subreaper", status_of(agent, "PPid:"));
   job.signal(SIGINT);
   job.finish();
 }
