@@ -4,7 +4,8 @@ add_dependencies(elastic_tests elastic_subject)
 
 set(include_folders "$<TARGET_PROPERTY:elastic_subject,INCLUDE_DIRECTORIES>")
 add_test(NAME elastic.wrong_policies COMMAND_EXPAND_LISTS COMMAND
-  ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only "-I$<JOIN:$<FILTER:${include_folders},EXCLUDE,^/usr/include$>,;-I>"
+  ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DGANGWAY_SEPARATE_COMPILATION
+  "-I$<JOIN:$<FILTER:${include_folders},EXCLUDE,^/usr/include$>,;-I>"
   ${CMAKE_CURRENT_SOURCE_DIR}/wrong_policies.cxx)
 set(expected_errors "")
 foreach(member discover arm detect)
