@@ -25,7 +25,8 @@ inline void add_size_flags(CLI::App& flags, job_settings& job) {
              "Maximum number of workers; the job grows while there are free slots");
   add_number(flags, "--size-multiple", job.size_multiple, 1, most, "Keep the number of workers a multiple of N");
   add_number(flags, "--spares", job.spares, 0, most, "Extra workers, kept on standby to replace lost ones");
-  add_text(flags, "--transport", "", job.transport, "How workers communicate; inproc runs them as threads (default auto)")
+  add_text(flags, "--transport", "NAME", job.transport,
+           "How workers communicate; inproc runs them as threads (default auto)")
       ->check(CLI::IsMember({"auto", "tcp", "shm", "inproc"}))
       ->envname("GANGWAY_TRANSPORT");
 }
@@ -33,7 +34,8 @@ inline void add_size_flags(CLI::App& flags, job_settings& job) {
 inline void add_host_flags(CLI::App& flags, job_settings& job) {
   const auto store_hosts = [&job](const std::string& text) { job.hosts = text; };
   auto* list = add_value(flags, "-H,--hosts", "LIST", store_hosts, "Hosts and their slots, as in a:2,b:4");
-  auto* file = add_text(flags, "--hostfile", "FILE", job.hostfile, "One host per line; edit the file to resize the job");
+  auto* file =
+      add_text(flags, "--hostfile", "FILE", job.hostfile, "One host per line; edit the file to resize the job");
   auto* script = add_text(flags, "--host-discovery-script", "COMMAND", job.discovery_script,
                           "Run this every second; it prints one host per line");
   auto* nodes = add_text(flags, "--nodelist", "LIST", job.nodelist, "Hosts in Slurm's notation, as in gpu[01-04,7]");
@@ -46,7 +48,8 @@ inline void add_host_flags(CLI::App& flags, job_settings& job) {
 
 /// The flags for reaching other machines, and for letting them join.
 inline void add_remote_flags(CLI::App& flags, job_settings& job) {
-  add_text(flags, "--launcher", "", job.launcher, "How to reach hosts (default srun in a Slurm allocation, else ssh)")
+  add_text(flags, "--launcher", "NAME", job.launcher,
+           "How to reach hosts (default srun in a Slurm allocation, else ssh)")
       ->check(CLI::IsMember({"auto", "ssh", "srun"}));
   const auto add_for_ssh = [&](const char* name, const char* value_name, const char* ssh_flag, const char* help) {
     const auto store = [&job, ssh_flag](const std::string& text) {
@@ -67,7 +70,8 @@ inline void add_remote_flags(CLI::App& flags, job_settings& job) {
 
   auto* listen = add_text(flags, "--listen", "[ADDRESS:]PORT", job.listen, "Accept hosts that connect with --join");
   add_text(flags, "--join", "HOST:PORT", job.join, "Add this machine to the job that listens there")->excludes(listen);
-  add_text(flags, "--host-name", "NAME", job.host_name, "This machine's name in the job, with --join, etcd or Kubernetes");
+  add_text(flags, "--host-name", "NAME", job.host_name,
+           "This machine's name in the job, with --join, etcd or Kubernetes");
 }
 
 /// The flags with which hosts that all run the same command find each other.
@@ -78,10 +82,13 @@ inline void add_rendezvous_flags(CLI::App& flags, rendezvous_settings& settings)
   job->needs(etcd);
   add_text(flags, "--etcd-cacert", "FILE", settings.etcd_ca, "Trust only this certificate authority")->needs(etcd);
   add_text(flags, "--etcd-cert", "FILE", settings.etcd_certificate, "This host's client certificate")->needs(etcd);
-  add_text(flags, "--etcd-key", "FILE", settings.etcd_key, "The client certificate's private key")->needs("--etcd-cert");
-  add_text(flags, "--etcd-user", "NAME", settings.etcd_user, "Log in as this user, with the password in ETCDCTL_PASSWORD")
+  add_text(flags, "--etcd-key", "FILE", settings.etcd_key, "The client certificate's private key")
+      ->needs("--etcd-cert");
+  add_text(flags, "--etcd-user", "NAME", settings.etcd_user,
+           "Log in as this user, with the password in ETCDCTL_PASSWORD")
       ->needs(etcd);
-  add_number(flags, "--etcd-lease", settings.etcd_lease_seconds, 2, 3600, "How long a dead host stays listed (default 10)")
+  add_number(flags, "--etcd-lease", settings.etcd_lease_seconds, 2, 3600,
+             "How long a dead host stays listed (default 10)")
       ->type_name("SECONDS")
       ->needs(etcd);
 
@@ -91,7 +98,8 @@ inline void add_rendezvous_flags(CLI::App& flags, rendezvous_settings& settings)
                         "Use the pods with these labels as the hosts");
   service->excludes(pods, etcd);
   pods->excludes(etcd);
-  add_number(flags, "--kubernetes-port", settings.kubernetes_port, 1, 65535, "The port that pod 0 listens on (default 29450)")
+  add_number(flags, "--kubernetes-port", settings.kubernetes_port, 1, 65535,
+             "The port that pod 0 listens on (default 29450)")
       ->excludes(etcd);
   add_text(flags, "--kubernetes-account", "DIR", settings.kubernetes_account,
            "Service account folder with token, ca.crt and namespace (default the pod's)")
@@ -108,7 +116,9 @@ inline void add_failure_flags(CLI::App& flags, job_settings& job) {
     job.longest_cooldown = parse_seconds("--blacklist-cooldown-range", range.at(1));
     return true;
   };
-  flags.add_option("--blacklist-cooldown-range", store_cooldown, "Seconds until a blacklisted host is retried (default never)")
+  flags
+      .add_option("--blacklist-cooldown-range", store_cooldown,
+                  "Seconds until a blacklisted host is retried (default never)")
       ->type_size(2)
       ->type_name("LO HI");
   add_seconds(flags, "--elastic-timeout", job.elastic_timeout, "How long to wait for enough workers (default 600)");
