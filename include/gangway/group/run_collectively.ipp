@@ -1,6 +1,8 @@
 #pragma once
 
-#include <gangway/core/detail/serialize/wire.hpp>
+#include <tuple>
+
+#include <gangway/core/detail/serialize/message_format.hpp>
 #include <gangway/group/run_collectively.hpp>
 
 namespace gangway::detail {
@@ -27,13 +29,12 @@ GANGWAY_INLINE void run_and_share_failure(process_group& group, void (*run)(void
   group.allreduce(first, min);
   if (first[0] == group.size()) return;
 
-  wire_writer report;
-  if (first[0] == group.rank()) report.put(failure->code()).put(failure->what());
-  ragged<char> reports;
-  group.allgather_uneven(report.bytes(), reports);
-  wire_reader reader{{reports.values.data(), reports.values.size()}};
-  const auto code = reader.take<errc>();
-  throw error{code, std::string{reader.take_text()}, first[0]};
+  using report = std::tuple<errc, std::string>;
+  const std::string ours = first[0] == group.rank() ? serialize(report{failure->code(), failure->what()}) : "";
+  ragged<char> gathered;
+  group.allgather_uneven(ours, gathered);
+  const auto [code, message] = deserialize<report>({gathered.values.data(), gathered.values.size()});
+  throw error{code, message, first[0]};
 }
 
 }  // namespace gangway::detail

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <gangway/core/detail/serialize/wire.hpp>
+#include <tuple>
+
+#include <gangway/core/detail/serialize/message_format.hpp>
 #include <gangway/group/detail/api/locality.hpp>
 #include <gangway/transport/detail/shm_transport.hpp>
 #include <gangway/transport/detail/tcp_transport.hpp>
@@ -17,15 +19,11 @@ class automatic_transport {
     descriptors_.add(remote_.descriptor(), 0);
   }
 
-  std::string address() const {
-    return wire_writer{}.put(locality_).put(local_.address()).put(remote_.address()).bytes();
-  }
+  std::string address() const { return serialize(addresses{locality_, local_.address(), remote_.address()}); }
 
   void connect(int peer, const std::string& address) {
-    wire_reader parts{address};
-    const bool is_local = parts.take_text() == locality_;
-    const std::string local_address{parts.take_text()};
-    is_local ? local_.connect(peer, local_address) : remote_.connect(peer, std::string{parts.take_text()});
+    const auto theirs = deserialize<addresses>(address);
+    theirs.locality == locality_ ? local_.connect(peer, theirs.local) : remote_.connect(peer, theirs.remote);
   }
 
   std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
@@ -49,6 +47,12 @@ class automatic_transport {
   void withdraw() { local_.withdraw(); }
 
  private:
+  struct addresses {
+    std::string locality, local, remote;
+
+    auto fields() { return std::tie(locality, local, remote); }
+  };
+
   std::string locality_;
   shm_transport local_;
   tcp_transport remote_;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <stop_token>
+#include <tuple>
 
 #include <unistd.h>
 
@@ -24,7 +25,7 @@ class bootstrap {
                                           [this] { revoke({errc::revoked, "joining the group was cancelled"}); }};
     const std::string address = with_engine([](engine& ours) { return ours.transport().address(); });
     try {
-      const std::string entry = wire_writer{}.put(self_.size).put(address).bytes();
+      const std::string entry = serialize(store_entry{self_.size, address});
       holds_key_ = store.claim(key_of(self_.rank), entry) == entry;
       if (!holds_key_) fail(errc::mismatch, "two members have joined as rank {}", self_.rank);
       if (self_.rank > 0) find_parent(store);
@@ -40,6 +41,23 @@ class bootstrap {
 
  private:
   static constexpr int fan_out = 4;
+
+  /// What a member publishes in the store, for its children.
+  struct store_entry {
+    int group_size = 0;
+    std::string address;
+
+    auto fields() { return std::tie(group_size, address); }
+  };
+
+  /// What every member learns about each of the others. They travel concatenated.
+  struct peer_info {
+    int rank = 0;
+    int pid = 0;
+    std::string host, locality, address;
+
+    auto fields() { return std::tie(rank, pid, host, locality, address); }
+  };
 
   static std::shared_ptr<group_session> open_session(any_transport transport, const membership& self) {
     if (self.rank < 0 || self.rank >= self.size) {
@@ -75,12 +93,12 @@ class bootstrap {
             parent};
       }
     }
-    wire_reader in{*entry};
-    if (const int size = in.take<int>(); size != self_.size) {
+    const auto theirs = deserialize<store_entry>(*entry);
+    if (theirs.group_size != self_.size) {
       fail(errc::mismatch, "rank {} expects a group of {} members, but rank {} expects {}", self_.rank, self_.size,
-           parent, size);
+           parent, theirs.group_size);
     }
-    with_engine([&](engine& ours) { ours.peers().set_address(parent, std::string{in.take_text()}, ""); });
+    with_engine([&](engine& ours) { ours.peers().set_address(parent, theirs.address, ""); });
   }
 
   void erase_key(store_interface& store) {
@@ -91,8 +109,7 @@ class bootstrap {
   }
 
   std::unique_ptr<communicator> connect_group(const std::string& address) {
-    std::string peer_infos =
-        wire_writer{}.put(self_.rank).put(::getpid()).put(host_name(self_)).put(locality(self_)).put(address).bytes();
+    std::string peer_infos = serialize(peer_info{self_.rank, ::getpid(), host_name(self_), locality(self_), address});
     roster unknown(self_.size);
     for (int rank = 0; rank < self_.size; ++rank) unknown[rank].world_rank = rank;
     const topology by_rank{0, std::move(unknown), self_.rank};
@@ -139,14 +156,13 @@ class bootstrap {
 
   roster register_peers(engine& ours, std::string_view peer_infos) const {
     roster members(self_.size);
-    std::vector<std::string_view> localities(self_.size);
+    std::vector<std::string> localities(self_.size);
     for (wire_reader in{peer_infos}; !in.empty();) {
-      const int rank = in.take<int>();
-      member& next = members.at(rank);
-      next = {.world_rank = rank, .pid = in.take<int>()};
-      next.host = in.take_text();
-      localities[rank] = in.take_text();
-      ours.peers().set_address(rank, std::string{in.take_text()}, fmt::format("pid {} on {}", next.pid, next.host));
+      peer_info next;
+      codec<message_format>::read(in, next);
+      members.at(next.rank) = {.world_rank = next.rank, .host = next.host, .pid = next.pid};
+      localities[next.rank] = std::move(next.locality);
+      ours.peers().set_address(next.rank, std::move(next.address), fmt::format("pid {} on {}", next.pid, next.host));
     }
     std::map<std::string_view, int> hosts;
     for (member& each : members) {

@@ -4,9 +4,10 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <tuple>
 #include <vector>
 
-#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/core/detail/serialize/message_format.hpp>
 #include <gangway/group/detail/p2p/peer_table.hpp>
 
 namespace gangway::detail {
@@ -17,17 +18,23 @@ struct revocation_notice {
   int reporter_rank;
 
   std::string encode() const {
-    const auto message = std::string_view{cause.what()}.substr(0, 8192);
-    return wire_writer{}.put(reporter_rank).put(cause.code()).put(cause.rank().value_or(-1)).put(message).bytes();
+    const std::string message{std::string_view{cause.what()}.substr(0, 8192)};
+    return serialize(wire_form{reporter_rank, cause.code(), cause.rank(), message});
   }
 
   static revocation_notice decode(const_bytes body) {
-    wire_reader in{text_of(body)};
-    const auto reporter_rank = in.take<int>();
-    const auto code = in.take<errc>();
-    const auto rank = in.take<int>();
-    return {{code, std::string{in.take_text()}, rank < 0 ? std::nullopt : std::optional{rank}}, reporter_rank};
+    const auto sent = deserialize<wire_form>(text_of(body));
+    return {{sent.code, sent.message, sent.blamed_rank}, sent.reporter_rank};
   }
+
+  struct wire_form {
+    int reporter_rank = 0;
+    errc code{};
+    std::optional<int> blamed_rank;
+    std::string message;
+
+    auto fields() { return std::tie(reporter_rank, code, blamed_rank, message); }
+  };
 };
 
 /// Tracks whether this member has left its group or the group is revoked, and which peers have yet to be told.

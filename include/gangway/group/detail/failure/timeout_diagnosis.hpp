@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <fmt/ranges.h>
 
-#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/core/detail/serialize/message_format.hpp>
 #include <gangway/group/detail/p2p/peer_table.hpp>
 #include <gangway/group/detail/shm/shared_region.hpp>
 
@@ -33,24 +34,21 @@ struct wait_report {
     return made;
   }
 
+  auto fields() { return std::tie(call, awaited); }
+
   std::string encode() const {
-    wire_writer out;
-    out.put(call);
-    for (const int rank : std::span{awaited}.first(std::min(awaited.size(), max_ranks_sent))) out.put(rank);
-    return out.bytes();
+    wait_report sent = *this;
+    sent.awaited.resize(std::min(awaited.size(), max_ranks_sent));
+    return serialize(sent);
   }
 
   static wait_report decode(const_bytes body, int group_size) {
-    wire_reader in{text_of(body)};
-    wait_report made{std::string{in.take_text()}};
-    while (!in.empty()) {
-      made.awaited.push_back(in.take<int>());
-      if (made.awaited.back() < 0 || made.awaited.back() >= group_size) {
-        fail(errc::protocol, "protocol error: a wait report names rank {} in a group of {}", made.awaited.back(),
-             group_size);
-      }
+    auto report = deserialize<wait_report>(text_of(body));
+    for (const int rank : report.awaited) {
+      if (rank >= 0 && rank < group_size) continue;
+      fail(errc::protocol, "protocol error: a wait report names rank {} in a group of {}", rank, group_size);
     }
-    return made;
+    return report;
   }
 
   std::string awaited_text() const {
