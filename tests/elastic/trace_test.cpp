@@ -130,10 +130,10 @@ TEST_CASE("a full trace marks what it omits, and still records stages, unfinishe
 
 TEST_CASE("a worker's clock offset in a trace is bounded by its round trip to the driver") {
   const auto noon = std::chrono::system_clock::time_point{} + 12h;
-  const gw::detail::control::trace_config terms{noon, 5s};
-  CHECK(terms.elapsed_at(noon + 1ms, 3ms) == 5001ms);
-  CHECK(terms.elapsed_at(noon + 1h, 3ms) == 5003ms);
-  CHECK(terms.elapsed_at(noon - 1h, 3ms) == 5s);
+  const gw::detail::control::trace_config config{noon, 5s};
+  CHECK(config.elapsed_at(noon + 1ms, 3ms) == 5001ms);
+  CHECK(config.elapsed_at(noon + 1h, 3ms) == 5003ms);
+  CHECK(config.elapsed_at(noon - 1h, 3ms) == 5s);
 }
 
 }  // namespace

@@ -39,10 +39,10 @@ class agent_process final : public process {
     process_outputs();
   }
 
-  void report(message news) {
-    world_.in(*this, 0s, [this, news = std::move(news)] {
-      if (const auto* exited = std::get_if<worker_exited>(&news)) children_.erase(exited->worker);
-      if (machine_) machine_->report(news);
+  void report(message what) {
+    world_.in(*this, 0s, [this, what = std::move(what)] {
+      if (const auto* exited = std::get_if<worker_exited>(&what)) children_.erase(exited->worker);
+      if (machine_) machine_->report(what);
       if (machine_) process_outputs();
     });
   }
@@ -92,7 +92,7 @@ class agent_process final : public process {
       require(!child->alive || child->slot != next.slot, "a slot runs at most one process");
     }
     worker_process& child = *(children_[next.worker] = &spawn(next));
-    child.report_to_agent = [this](message news) { report(std::move(news)); };
+    child.report_to_agent = [this](message what) { report(std::move(what)); };
     child.start();
     machine_->report(worker_spawned{next.worker, child.pid});
   }

@@ -34,7 +34,7 @@ struct observed_worker : process {
   std::uint64_t generation = 0;        ///< From the last rank assignment that the driver sent it.
   int rank = 0;                        ///< From the same assignment.
   std::optional<time_point> frozen_since;
-  std::optional<rank_env> gang;
+  std::optional<rank_env> gang_env;
   std::vector<gw::worker_device> devices;
   bool abandoned = false;  ///< The driver has given up on its agent.
   bool succeeded = false;  ///< It has exited with status 0.
@@ -72,10 +72,11 @@ class invariant_checker {
 
   void started_in_gang(const observed_worker& worker) const {
     for (const observed_worker* other : workers) {
-      if (other == &worker || !other->gang || other->abandoned || worker.abandoned) continue;
-      const bool is_same_gang = other->gang->restarts == worker.gang->restarts;
+      if (other == &worker || !other->gang_env || other->abandoned || worker.abandoned) continue;
+      const bool is_same_gang = other->gang_env->restarts == worker.gang_env->restarts;
       require(is_same_gang || !other->alive, "two gangs never run at once");
-      require(!is_same_gang || other->gang->place.rank != worker.gang->place.rank, "no two members have one rank");
+      require(!is_same_gang || other->gang_env->place.rank != worker.gang_env->place.rank,
+              "no two members have one rank");
     }
   }
 
@@ -188,8 +189,8 @@ class invariant_checker {
       int size = sizes.min_workers;
       int finished = 0;
       for (const observed_worker* worker : workers) {
-        if (worker->role != sizes.name || worker->gang->restarts != restarts || !worker->succeeded) continue;
-        size = worker->gang->role_size;
+        if (worker->role != sizes.name || worker->gang_env->restarts != restarts || !worker->succeeded) continue;
+        size = worker->gang_env->role_size;
         ++finished;
       }
       require(sizes.auxiliary || finished == size, "a gang succeeds only if all its members do, in one start");

@@ -132,7 +132,7 @@ class simulation {
       child.role = wanted.role;
       child.id = wanted.worker;
       child.slot = wanted.slot;
-      child.gang = wanted.gang;
+      child.gang_env = wanted.gang;
       child.abandoned = agent.abandoned;
       if (wanted.assigned_devices) child.devices = wanted.assigned_devices->devices;
       if (plan.broken == rule::devices_are_assigned_once && !child.devices.empty()) child.devices.front().index = 0;

@@ -42,8 +42,8 @@ class Journal:
 
     def read(self):
         """Reads new events and output. Returns the new events."""
-        news = [json.loads(line) for line in self._events.new_lines()]
-        for event in news:
+        new_events = [json.loads(line) for line in self._events.new_lines()]
+        for event in new_events:
             self._note(event)
         for word, *numbers in map(str.split, self._output.new_lines()):
             if word == "answer":
@@ -53,7 +53,7 @@ class Journal:
             if word == "commits":
                 self.commits += 1
                 self.commits_of_group += bool(self.group) and self.group["generation"] == held.generation
-        return news
+        return new_events
 
     def add(self, name, **fields):
         """Records an event of the test itself, such as a fault."""

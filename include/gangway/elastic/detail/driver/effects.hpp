@@ -11,9 +11,6 @@
 // The outputs of the driver's state machine: the I/O that it asks its runtime to perform.
 namespace gangway::detail::control {
 
-/// Identifies a connection to the driver. The caller of the state machine numbers them from 1; 0 means none.
-using connection_id = std::uint64_t;
-
 struct send_message {
   connection_id connection;
   message what;
