@@ -10,7 +10,7 @@ set(_gangway_units
   "lookup=^lookup/"
   "group=^(group|transport)/"
   "placement=^(placement|probe)/"
-  "driver_machine=^elastic/detail/driver/(driver_machine|state/|membership/|scheduling/|services/)"
+  "driver_machine=^elastic/(validate|detail/driver/(driver_machine|state/|membership/|scheduling/|services/))"
   "driver=^elastic/(driver|query_status|detail/(driver|trace|io|protocol)/)"
   "worker=^elastic/"
   "launch=^(launch/|job)"

@@ -9,6 +9,7 @@ from pages import ROOT, blocks, line_at, manual, prose, public_headers
 
 LINK = re.compile(r"\]\(((?!https?:)[^)#]*)(?:#([^)]*))?\)")
 DETAIL = re.compile(r"^namespace ((?:\w+::)*detail(?:::\w+)*) \{$.*?^\}  // namespace \1$", re.MULTILINE | re.DOTALL)
+SIGNATURE = re.compile(r"(?<=std::function)<.*?\)>")  # Its parentheses would pass for a declaration's.
 # The formatter puts what stands at namespace scope at the left margin.
 DECLARED = re.compile(
     r"^(?:(?:class|struct|enum class|concept|using) (?:\[\[\w+\]\] )?(?!namespace)(\w++)(?!;)"
@@ -34,7 +35,8 @@ def broken_links(root: Path) -> list[str]:
 
 
 def public_names(header: Path) -> set[str]:
-    return {kind or other for kind, other in DECLARED.findall(DETAIL.sub("", header.read_text("utf-8")))}
+    text = SIGNATURE.sub("", DETAIL.sub("", header.read_text("utf-8")))
+    return {kind or other for kind, other in DECLARED.findall(text)}
 
 
 def reference_faults(root: Path) -> list[str]:
