@@ -42,10 +42,6 @@ class control_connection : public std::enable_shared_from_this<control_connectio
   /// The same with the address resolved already. `address` is for error messages.
   void connect(const std::string& address, const std::vector<asio::ip::tcp::endpoint>& endpoints, duration timeout);
 
-  void call(const std::vector<asio::ip::tcp::endpoint>& endpoints, duration timeout) {
-    connect("", endpoints, timeout);
-  }
-
   /// Messages are queued until the handshake has succeeded.
   void send(const message& what);
 

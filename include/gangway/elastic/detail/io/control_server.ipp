@@ -21,7 +21,7 @@ GANGWAY_INLINE asio::ip::tcp::endpoint control_server::listen(const std::string&
     acceptor_.open(std::move(listener));
     return bound;
   } catch (const error& refused) {
-    fail(refused.code(), "the driver {}", refused.what());
+    fail(refused.code(), "the driver failed to open its control port: {}", refused.what());
   }
 }
 
