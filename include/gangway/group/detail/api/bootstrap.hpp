@@ -6,6 +6,8 @@
 
 #include <unistd.h>
 
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/serialize/message_format.hpp>
 #include <gangway/group/any_transport.hpp>
 #include <gangway/group/detail/api/communicator.hpp>
 #include <gangway/group/detail/api/locality.hpp>
