@@ -83,8 +83,8 @@
 #include <gangway/elastic/detail/io/control_server.ipp>
 #include <gangway/elastic/detail/io/route_search.ipp>
 #include <gangway/elastic/detail/io/tick_timer.ipp>
-#include <gangway/elastic/detail/protocol/codec.ipp>
 #include <gangway/elastic/detail/protocol/driver_session.ipp>
+#include <gangway/elastic/detail/protocol/message_codec.ipp>
 #include <gangway/elastic/detail/protocol/worker_event.ipp>
 #include <gangway/elastic/detail/state/checkpoint_folder.ipp>
 #include <gangway/elastic/detail/trace/chrome_trace_writer.ipp>
@@ -246,11 +246,11 @@
 #include <gangway/probe/nvidia.ipp>
 #include <gangway/probe/take_inventory.ipp>
 #include <gangway/probe/tpu.ipp>
-#include <gangway/store/detail/connection.ipp>
+#include <gangway/store/detail/client_connection.ipp>
+#include <gangway/store/detail/request_handler.ipp>
 #include <gangway/store/detail/request_reader.ipp>
 #include <gangway/store/detail/server.ipp>
 #include <gangway/store/detail/server_connection.ipp>
-#include <gangway/store/detail/service.ipp>
 #include <gangway/store/detail/table.ipp>
 #include <gangway/store/memory.ipp>
 #include <gangway/store/tcp.ipp>

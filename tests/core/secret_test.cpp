@@ -9,7 +9,7 @@
 #include "support/scratch.hpp"
 
 namespace gw = gangway;
-namespace proof = gw::detail::proof;
+namespace auth = gw::detail::auth;
 
 TEST_CASE("members that race to make the secret file all read one private secret") {
   const support::scratch folder;
@@ -38,19 +38,19 @@ TEST_CASE("a secret file may be saved with any line ending, but not empty") {
 
 TEST_CASE("a handshake succeeds only with the same secret, scope, challenge and claim") {
   const gw::secret key = gw::secret::random();
-  const proof::prover ours{key, "job"};
-  const auto challenge = proof::make_challenge();
+  const auth::authenticator ours{key, "job"};
+  const auto challenge = auth::make_challenge();
   const auto response = ours.respond(challenge, 7);
 
   CHECK(ours.accepts(challenge, response));
-  CHECK_FALSE(proof::prover(gw::secret::random(), "job").accepts(challenge, response));
-  CHECK_FALSE(proof::prover(key, "another job").accepts(challenge, response));
-  CHECK_FALSE(ours.accepts(proof::make_challenge(), response));
+  CHECK_FALSE(auth::authenticator(gw::secret::random(), "job").accepts(challenge, response));
+  CHECK_FALSE(auth::authenticator(key, "another job").accepts(challenge, response));
+  CHECK_FALSE(ours.accepts(auth::make_challenge(), response));
   auto forged = response;
   forged.claim = 8;
   CHECK_FALSE(ours.accepts(challenge, forged));
 
   CHECK(ours.accepts(challenge, response, ours.admit(challenge, response, 1)));
-  CHECK_FALSE(ours.accepts(challenge, response, proof::verdict{}));
-  CHECK_FALSE(ours.accepts(challenge, response, proof::verdict{.mac = response.mac}));
+  CHECK_FALSE(ours.accepts(challenge, response, auth::verdict{}));
+  CHECK_FALSE(ours.accepts(challenge, response, auth::verdict{.mac = response.mac}));
 }

@@ -1,6 +1,6 @@
 // Serializing control messages, and the checks on untrusted input.
 #include <gangway/core/detail/serialize/message_format.hpp>
-#include <gangway/elastic/detail/protocol/codec.hpp>
+#include <gangway/elastic/detail/protocol/message_codec.hpp>
 
 #include "support/catch.hpp"
 

@@ -87,19 +87,19 @@ TEST_CASE("a trace that cannot be written is an error that names it") {
 TEST_CASE("a full trace buffer counts the calls that it drops") {
   using gw::detail::trace_buffer;
   trace_buffer recorded{gw::clock::now()};
-  const std::array<char, trace_buffer::most_lanes + 2> keys{};
-  for (std::size_t call = 0; call < trace_buffer::most_spans + 5; ++call) {
+  const std::array<char, trace_buffer::max_lanes + 2> keys{};
+  for (std::size_t call = 0; call < trace_buffer::max_spans + 5; ++call) {
     recorded.begin(&recorded, {});
     recorded.end(&recorded, false);
   }
   for (const char& key : keys) recorded.begin(&key, {});
   const auto first = recorded.take();
-  CHECK(first.finished.calls.size() == trace_buffer::most_spans);
-  CHECK(first.unfinished.calls.size() == trace_buffer::most_lanes);
+  CHECK(first.finished.calls.size() == trace_buffer::max_spans);
+  CHECK(first.unfinished.calls.size() == trace_buffer::max_lanes);
   CHECK(first.omitted == 5 + 2);
   for (const char& key : keys) recorded.end(&key, true);
   const auto second = recorded.take();
-  REQUIRE(second.finished.calls.size() == trace_buffer::most_lanes);
+  REQUIRE(second.finished.calls.size() == trace_buffer::max_lanes);
   CHECK(second.finished.calls.back().failed);
   CHECK(second.unfinished.calls.empty());
   CHECK(second.omitted == 0);

@@ -1,5 +1,5 @@
 // Fuzzes the decoding of the control messages between the driver, its agents and the workers.
-#include <gangway/elastic/detail/protocol/codec.hpp>
+#include <gangway/elastic/detail/protocol/message_codec.hpp>
 
 #include "target.hpp"
 

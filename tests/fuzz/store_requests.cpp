@@ -1,7 +1,7 @@
 // The store server's parsing of one client's requests, while another client waits at a barrier.
 #include <array>
 
-#include <gangway/store/detail/service.hpp>
+#include <gangway/store/detail/request_handler.hpp>
 
 #include "target.hpp"
 
@@ -26,23 +26,23 @@ struct transcript {
 
 transcript serve_in_steps(std::string_view stream, std::size_t step) {
   transcript result;
-  store_service service;
-  store_service::client sender{.reply = [&](std::string_view bytes) { result.replies[0] += bytes; }};
-  store_service::client waiter{.reply = [&](std::string_view bytes) { result.replies[1] += bytes; }};
-  service.serve(waiter, request(op::validate, store_protocol::magic, op::barrier, "b", std::int64_t{2}));
+  store_request_handler handler;
+  store_request_handler::client sender{.reply = [&](std::string_view bytes) { result.replies[0] += bytes; }};
+  store_request_handler::client waiter{.reply = [&](std::string_view bytes) { result.replies[1] += bytes; }};
+  handler.serve(waiter, request(op::validate, store_protocol::magic, op::barrier, "b", std::int64_t{2}));
   result.unserved = fuzz::attempt([&] {
     std::string input;
     for (std::size_t at = 0; at < stream.size(); at += step) {
       input += stream.substr(at, step);
-      input.erase(0, service.serve(sender, input));
+      input.erase(0, handler.serve(sender, input));
     }
     return input;
   });
-  service.disconnect(sender);
+  handler.disconnect(sender);
   fuzz::require(result.replies[1].size() <= 1, "a wait is answered at most once");
 
   const std::string before_disconnect = result.replies[0];
-  service.serve(waiter, request(op::set, "a", "9", op::set, "b", "9", op::get, "a"));
+  handler.serve(waiter, request(op::set, "a", "9", op::set, "b", "9", op::get, "a"));
   fuzz::require(result.replies[1].ends_with(request("9")), "the store still serves the others");
   fuzz::require(result.replies[0] == before_disconnect, "a disconnected client gets no more replies");
   return result;

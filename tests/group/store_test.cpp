@@ -2,7 +2,7 @@
 #include <future>
 
 #include <gangway/core/detail/serialize/wire.hpp>
-#include <gangway/store/detail/service.hpp>
+#include <gangway/store/detail/request_handler.hpp>
 #include <gangway/store/memory.hpp>
 #include <gangway/store/tcp.hpp>
 #include <gangway/store/tcp_server.hpp>
@@ -34,9 +34,9 @@ std::string packed(const Fields&... fields) {
 
 void check_replies_wherever_cut(const std::string& requests, const std::string& expected) {
   for (std::size_t cut = 0; cut <= requests.size(); ++cut) {
-    gw::detail::store_service service;
+    gw::detail::store_request_handler service;
     std::string replies;
-    gw::detail::store_service::client client{.reply = [&](std::string_view bytes) { replies += bytes; }};
+    gw::detail::store_request_handler::client client{.reply = [&](std::string_view bytes) { replies += bytes; }};
     const std::size_t taken = service.serve(client, requests.substr(0, cut));
     REQUIRE(taken + service.serve(client, requests.substr(taken)) == requests.size());
     REQUIRE(replies == expected);
@@ -98,9 +98,9 @@ TEST_CASE("the server supports the rest of PyTorch's requests, split anywhere") 
 
 TEST_CASE("a barrier releases all clients when it is full, and counts one that cancelled its wait") {
   using op = gw::detail::store_protocol::op;
-  gw::detail::store_service service;
+  gw::detail::store_request_handler service;
   std::array<std::string, 3> replies;
-  std::array<gw::detail::store_service::client, 3> clients;
+  std::array<gw::detail::store_request_handler::client, 3> clients;
   for (std::size_t each = 0; each < 3; ++each) {
     clients[each] = {.reply = [&, each](std::string_view bytes) { replies[each] += bytes; }, .validated = true};
   }

@@ -6,10 +6,10 @@
 
 #include <gangway/core/detail/os/descriptor_limit.hpp>
 #include <gangway/elastic/detail/io/control_server.hpp>
-#include <gangway/elastic/detail/protocol/codec.hpp>
+#include <gangway/elastic/detail/protocol/message_codec.hpp>
 
-#include "caller.hpp"
 #include "caps.hpp"
+#include "raw_client.hpp"
 
 namespace gw = gangway;
 using namespace std::chrono_literals;
@@ -28,12 +28,12 @@ struct heartbeat_server {
   heartbeat_server(const heartbeat_server&) = delete;
   heartbeat_server& operator=(const heartbeat_server&) = delete;
   ~heartbeat_server() {
-    asio::post(context, [this] { server.shut(); });
+    asio::post(context, [this] { server.shut_down(); });
   }
 
-  limits::caller member() const {
-    limits::caller made{port};
-    made.prove(key, "control");
+  limits::raw_client member() const {
+    limits::raw_client made{port};
+    made.authenticate(key, "control");
     return made;
   }
 
@@ -44,9 +44,9 @@ struct heartbeat_server {
   std::jthread thread;
 };
 
-bool is_answered(const limits::caller& member) {
+bool is_answered(const limits::raw_client& member) {
   const std::string beat = gw::detail::control::encode(gw::detail::control::heartbeat{});
-  return member.say(beat) && member.hear<std::uint64_t>() == beat.size();
+  return member.send(beat) && member.receive<std::uint64_t>() == beat.size();
 }
 
 }  // namespace
@@ -56,8 +56,8 @@ TEST_CASE("a control message that declares over a gibibyte closes its own connec
   const limits::capped cap;
   const auto bystander = driver.member();
   const auto greedy = driver.member();
-  greedy.say(GENERATE((std::uint64_t{1} << 30) + 1, ~std::uint64_t{}));
-  CHECK(greedy.is_hung_up_on());
+  greedy.send(GENERATE((std::uint64_t{1} << 30) + 1, ~std::uint64_t{}));
+  CHECK(greedy.is_closed_by_server());
   CHECK(is_answered(bystander));
 }
 
@@ -66,10 +66,10 @@ TEST_CASE("the driver keeps at most 1,024 unauthenticated connections, and still
   const limits::capped cap;
   gw::detail::allow_descriptors_for(256);
   const auto early = driver.member();
-  std::vector<limits::caller> unauthenticated(1030);
+  std::vector<limits::raw_client> unauthenticated(1030);
   for (const auto& each : unauthenticated) each.call(driver.port);
   CHECK(is_answered(driver.member()));
-  for (std::size_t age = 0; age < 7; ++age) CHECK(unauthenticated[age].is_hung_up_on());
-  CHECK_FALSE(unauthenticated.back().is_hung_up_on(0s));
+  for (std::size_t age = 0; age < 7; ++age) CHECK(unauthenticated[age].is_closed_by_server());
+  CHECK_FALSE(unauthenticated.back().is_closed_by_server(0s));
   CHECK(is_answered(early));
 }

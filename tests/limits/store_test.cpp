@@ -6,13 +6,13 @@
 #include <gangway/store/detail/server.hpp>
 #include <gangway/store/tcp.hpp>
 
-#include "caller.hpp"
 #include "caps.hpp"
+#include "raw_client.hpp"
 
 namespace gw = gangway;
 using namespace std::chrono_literals;
-using limits::caller;
 using limits::mebibyte;
+using limits::raw_client;
 
 namespace {
 
@@ -23,10 +23,10 @@ struct test_store {
 
   gw::store::tcp client() const { return {"127.0.0.1", port, key, 60s}; }
 
-  caller validated_client() const {
-    caller made{port};
-    made.prove(key, gw::detail::store_protocol::auth_scope);
-    made.say(op::validate, gw::detail::store_protocol::magic);
+  raw_client validated_client() const {
+    raw_client made{port};
+    made.authenticate(key, gw::detail::store_protocol::auth_scope);
+    made.send(op::validate, gw::detail::store_protocol::magic);
     return made;
   }
 
@@ -68,10 +68,10 @@ TEST_CASE("the store closes the connection of an unreachable host, and keeps one
   auto watcher = store.client();
   auto idle = store.client();
   idle.set("gangway/idle", "here");
-  const caller silent = store.validated_client();
-  const caller owed_a_reply = store.validated_client();
-  silent.say(op::set, "gangway/silent", "here");
-  owed_a_reply.say(op::set, "gangway/owed", "here", op::wait, std::uint64_t{1}, "news");
+  const raw_client silent = store.validated_client();
+  const raw_client owed_a_reply = store.validated_client();
+  silent.send(op::set, "gangway/silent", "here");
+  owed_a_reply.send(op::set, "gangway/owed", "here", op::wait, std::uint64_t{1}, "news");
   REQUIRE(watcher.get("gangway/silent", 60s));
   REQUIRE(watcher.get("gangway/owed", 60s));
   silent.drop_incoming_packets();
@@ -88,25 +88,25 @@ TEST_CASE("a store request past a limit closes its connection before the payload
   const std::string largest(8 * mebibyte, 'v');
   other_client.set("largest", largest);
   const limits::capped cap{384 * mebibyte};
-  const caller oversized = store.validated_client();
-  SECTION("a key") { oversized.say(op::get, std::uint64_t{8193}); }
-  SECTION("a value") { oversized.say(op::set, "key", std::uint64_t{largest.size() + 1}); }
-  SECTION("the longest value that can be declared") { oversized.say(op::set, "key", ~std::uint64_t{}); }
-  SECTION("a number of keys") { oversized.say(op::multi_get, std::uint64_t{131'073}); }
-  SECTION("a value that grows") { oversized.say(op::append, "largest", "v"); }
+  const raw_client oversized = store.validated_client();
+  SECTION("a key") { oversized.send(op::get, std::uint64_t{8193}); }
+  SECTION("a value") { oversized.send(op::set, "key", std::uint64_t{largest.size() + 1}); }
+  SECTION("the longest value that can be declared") { oversized.send(op::set, "key", ~std::uint64_t{}); }
+  SECTION("a number of keys") { oversized.send(op::multi_get, std::uint64_t{131'073}); }
+  SECTION("a value that grows") { oversized.send(op::append, "largest", "v"); }
   SECTION("a whole request") {
-    oversized.say(op::multi_set, std::uint64_t{100});
-    for (int sent = 0; sent < 7; ++sent) REQUIRE(oversized.say("key", largest));
-    oversized.say("key", std::uint64_t{largest.size()});
+    oversized.send(op::multi_set, std::uint64_t{100});
+    for (int sent = 0; sent < 7; ++sent) REQUIRE(oversized.send("key", largest));
+    oversized.send("key", std::uint64_t{largest.size()});
   }
   SECTION("replies that pile up") {
     std::string keys;
     for (int asked = 0; asked < 1000; ++asked) keys += gw::detail::wire_writer{}.put("largest").bytes();
     std::array<char, 15'000> packed{};
     REQUIRE(keys.copy(packed.data(), packed.size()) == keys.size());
-    oversized.say(op::multi_get, std::uint64_t{1000}, packed);
+    oversized.send(op::multi_get, std::uint64_t{1000}, packed);
   }
-  CHECK(oversized.is_hung_up_on());
+  CHECK(oversized.is_closed_by_server());
   CHECK(other_client.get("largest", 0s).value_or("").size() == largest.size());
 }
 
@@ -114,12 +114,12 @@ TEST_CASE("unauthenticated connections are evicted for a new client, oldest firs
   const limits::capped cap;
   const test_store store;
   auto member = store.client();
-  std::vector<caller> unauthenticated(40);
+  std::vector<raw_client> unauthenticated(40);
   const limits::lowered_limit room_for_32{RLIMIT_NOFILE, 128};
-  for (const caller& each : unauthenticated) each.call(store.port);
+  for (const raw_client& each : unauthenticated) each.call(store.port);
   CHECK(store.client().add("visits", 1) == 1);
   // Wait less than the handshake timeout, which would close them anyway. 41 connections are 9 over the limit.
-  for (std::size_t age = 0; age < 9; ++age) CHECK(unauthenticated[age].is_hung_up_on(10s));
+  for (std::size_t age = 0; age < 9; ++age) CHECK(unauthenticated[age].is_closed_by_server(10s));
   CHECK(member.add("visits", 1) == 2);
 }
 
@@ -127,14 +127,14 @@ TEST_CASE("a server with no descriptor left reports it, and serves again when it
   const limits::capped cap;
   std::promise<std::error_code> stall;
   const test_store store{{.on_stalled = [&](std::error_code why) { stall.set_value(why); }}};
-  const caller waiting;
+  const raw_client waiting;
   {
     const limits::lowered_limit none_left{RLIMIT_NOFILE, 3};
     waiting.call(store.port);
     const int cause = stall.get_future().get().value();
     CHECK(cause == EMFILE);
   }
-  waiting.prove(store.key, gw::detail::store_protocol::auth_scope);
-  waiting.say(op::validate, gw::detail::store_protocol::magic, op::add, "visits", std::int64_t{7});
-  CHECK(waiting.hear<std::int64_t>() == 7);
+  waiting.authenticate(store.key, gw::detail::store_protocol::auth_scope);
+  waiting.send(op::validate, gw::detail::store_protocol::magic, op::add, "visits", std::int64_t{7});
+  CHECK(waiting.receive<std::int64_t>() == 7);
 }

@@ -15,7 +15,7 @@ class agent_process final : public process {
  public:
   /// Creates a worker process on this host, which the agent then starts.
   std::function<worker_process&(const start_worker&)> spawn;
-  host_inventory survey;
+  host_inventory inventory;
   bool abandoned = false;
 
   agent_process(shared_context& context, agent_id id) : context_{context}, world_{context.env}, id_{id} {}
@@ -23,7 +23,7 @@ class agent_process final : public process {
   void start() {
     world_.in(*this, world_.random.up_to(30ms), [this] {
       world_.connect(*this);
-      machine_.emplace(world_.now(), agent_hello{id_, pid, {}, survey}, 3s);
+      machine_.emplace(world_.now(), agent_hello{id_, pid, {}, inventory}, 3s);
       tick();
     });
   }

@@ -109,7 +109,7 @@ class simulation {
     if (const auto* start = std::get_if<start_worker>(&next.what)) {
       require(start->slot < listed_.slots_of(env.process_on(next.connection).host),
               "workers start only in listed slots");
-      require(plan.runs != program::plain || start->gang, "a plain program starts only in a gang");
+      require(plan.runs != program::plain || start->ranks, "a plain program starts only in a gang");
     }
     env.send_down(next.connection, std::move(next.what));
   }
@@ -123,7 +123,7 @@ class simulation {
     if (env.is_partitioned(next.host)) return;
     agent_process& agent = agents.try_emplace(next.agent, context, next.agent).first->second;
     agent.host = next.host;
-    agent.survey.offer.resources = next.configured.value_or(gw::resource_map{});
+    agent.inventory.offer.resources = next.configured.value_or(gw::resource_map{});
     agent.pid = -static_cast<int>(next.agent);
     agent.spawn = [this, &agent](const start_worker& wanted) -> worker_process& {
       worker_process& child = workers.emplace_back(context);
@@ -132,7 +132,7 @@ class simulation {
       child.role = wanted.role;
       child.id = wanted.worker;
       child.slot = wanted.slot;
-      child.gang_env = wanted.gang;
+      child.gang_env = wanted.ranks;
       child.abandoned = agent.abandoned;
       if (wanted.assigned_devices) child.devices = wanted.assigned_devices->devices;
       if (plan.broken == rule::devices_are_assigned_once && !child.devices.empty()) child.devices.front().index = 0;

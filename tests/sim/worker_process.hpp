@@ -56,8 +56,9 @@ class worker_process final : public observed_worker {
 
   void receive(const message& what) override {
     machine_->receive(world_.now(), what);
-    if (std::holds_alternative<session_config>(what)) world_.in(*this, world_.random.up_to(20ms), [this] { ask({}); });
-    if (plan_.broken == rule::ready_only_outside_a_group && std::holds_alternative<change_notice>(what)) {
+    if (std::holds_alternative<session_config>(what))
+      world_.in(*this, world_.random.up_to(20ms), [this] { request_assignment({}); });
+    if (plan_.broken == rule::ready_only_outside_a_group && std::holds_alternative<roster_change_notice>(what)) {
       world_.send_up(connection, ready{version_.number});
     }
     process_outputs();
@@ -81,7 +82,7 @@ class worker_process final : public observed_worker {
   void exit(gw::exit_status status) {
     if (!std::exchange(alive, false)) return;
     succeeded = status.success();
-    if (machine_ && !machine_->ending()) report_to_agent(worker_died{id});
+    if (machine_ && !machine_->end_cause()) report_to_agent(worker_died{id});
     world_.after(world_.random.up_to(world_.random.one_in(5) ? 150ms : 2ms), [this, status] {
       if (connection != 0) world_.close_up(connection);
       if (in_group && world_.random.one_in(2)) let_peer_detect();
@@ -110,7 +111,7 @@ class worker_process final : public observed_worker {
   /// Schedules a step of the program. It runs only if the worker is still in the same generation.
   void then(duration wait, action what) {
     world_.in(*this, wait, [this, generation = assignment_.generation, what = std::move(what)] {
-      if (!in_group || assignment_.generation != generation || stuck || machine_->ending()) return;
+      if (!in_group || assignment_.generation != generation || stuck || machine_->end_cause()) return;
       what();
       process_outputs();
     });
@@ -118,9 +119,9 @@ class worker_process final : public observed_worker {
 
   void process_outputs() {
     if (!alive) return;
-    if (!stuck && !machine_->ending()) follow_driver();
+    if (!stuck && !machine_->end_cause()) follow_driver();
     for (message& each : machine_->take_messages()) world_.send_up(connection, std::move(each));
-    if (machine_->ending()) {
+    if (machine_->end_cause()) {
       if (!std::exchange(is_ending_, true) && !stuck) world_.in(*this, 2s, [this] { exit({.code = status_}); });
     } else if (machine_->next_tick() < next_tick_) {
       next_tick_ = machine_->next_tick();
@@ -133,23 +134,23 @@ class worker_process final : public observed_worker {
   }
 
   void follow_driver() {
-    if (machine_->released()) return machine_->say_goodbye(std::nullopt);
-    if (!in_group && machine_->roster()) enter(*machine_->roster());
-    if (in_group && machine_->interruption()) ask({.failure = machine_->interruption()});
+    if (machine_->released()) return machine_->send_goodbye(std::nullopt);
+    if (!in_group && machine_->assignment()) enter(*machine_->assignment());
+    if (in_group && machine_->interruption()) request_assignment({.failure = machine_->interruption()});
   }
 
-  void ask(ready request) {
+  void request_assignment(ready request) {
     in_group = false;
     request.commits = plan_.broken == rule::ready_reports_commits ? 0 : version_.number;
     if (plan_.broken == rule::loss_names_its_reporter) request.reporter_rank.reset();
     request.keeps_checkpoints = plan_.checkpoints;
-    machine_->ask(std::move(request));
+    machine_->request_assignment(std::move(request));
     process_outputs();
   }
 
   void fail(gw::errc code, const char* why) {
     status_ = 1;
-    machine_->say_goodbye(wire_error{code, why});
+    machine_->send_goodbye(wire_error{code, why});
   }
 
   void enter(const rank_assignment& given) {
@@ -195,7 +196,7 @@ class worker_process final : public observed_worker {
     for (worker_process* member : group().members) {
       if (member == nullptr || member->assignment_.generation != assignment_.generation) continue;
       member->then(member == this ? 0s : world_.delay(), [member, request] {
-        if (!member->is_done_) member->ask(request);
+        if (!member->is_done_) member->request_assignment(request);
       });
     }
   }
@@ -234,7 +235,7 @@ class worker_process final : public observed_worker {
   }
 
   void commit() {
-    group().change |= machine_->committing(++version_.number);
+    group().change |= machine_->on_commit(++version_.number);
     if (!arrive()) return;
     const bool change = group().change;
     if (plan_.checkpoints && (change || version_.number % 5 == 1)) {
@@ -245,7 +246,7 @@ class worker_process final : public observed_worker {
       if (member->assignment_.generation != assignment_.generation) continue;
       member->then(world_.delay(), [member, change] {
         member->context_.checker.committed(*member, member->version_.number);
-        change ? member->ask({}) : member->work();
+        change ? member->request_assignment({}) : member->work();
       });
     }
   }

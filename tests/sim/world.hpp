@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <gangway/elastic/detail/driver/effects.hpp>
-#include <gangway/elastic/detail/protocol/codec.hpp>
+#include <gangway/elastic/detail/protocol/message_codec.hpp>
 
 namespace sim {
 

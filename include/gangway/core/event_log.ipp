@@ -25,7 +25,7 @@ GANGWAY_INLINE std::string to_text(const event& what) {
       [](std::int64_t number) { return std::to_string(number); },
       [](double real) { return fmt::format("{:.6g}", real); },
       [](const std::string& text) {
-        const bool needs_quotes = text.empty() || text.find_first_of(detail::blanks) != std::string::npos;
+        const bool needs_quotes = text.empty() || text.find_first_of(detail::whitespace) != std::string::npos;
         return needs_quotes ? fmt::format("{:?}", text) : text;
       },
       [](const std::vector<std::int64_t>& numbers) { return fmt::to_string(fmt::join(numbers, ",")); }};

@@ -54,8 +54,8 @@ GANGWAY_INLINE placement_client::placement_client(const std::string& address, co
   machine.remove_from_any_thread = [weak = std::weak_ptr{impl_}](std::uint64_t group) {
     if (const auto alive = weak.lock()) alive->remove(group);
   };
-  while (!machine.terms() && !machine.ending()) impl_->changed.wait(lock);
-  if (machine.ending()) throw machine.ending()->raised();
+  while (!machine.config() && !machine.end_cause()) impl_->changed.wait(lock);
+  if (machine.end_cause()) throw machine.end_cause()->to_error();
 }
 
 GANGWAY_INLINE placement_handle placement_client::create(const placement_request& request) {

@@ -17,7 +17,7 @@ namespace gangway::detail::control {
 
 inline void validate_node(node given) {
   if (given.name.empty()) given.name = "*";
-  placing::stock::of(given);
+  placing::node_resources::of(given);
   if (given.resources.contains(slot_resource)) {
     fail(errc::invalid_argument, "a host's slots come from discovery, and cannot be configured as a resource");
   }

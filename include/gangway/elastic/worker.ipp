@@ -64,7 +64,7 @@ inline void worker::impl::run(state_base* state, const body& work) {
       request->keeps_checkpoints = state != nullptr && state->keeps_checkpoints();
       request->since_commit = clock::now() - std::max(joined_at_, state != nullptr ? state->committed_at_ : joined_at_);
       trace_stage("waiting for a group");
-      session_.machine()->ask(*request);
+      session_.machine()->request_assignment(*request);
       const rank_assignment assigned = session_.wait_for_assignment();
       // Every member has left the old group by now, so none can mistake its closing for a lost peer.
       auto broken = group_ && group_->failure() ? detail::hold_connections(*group_) : nullptr;
@@ -118,7 +118,7 @@ inline void worker::impl::join_generation(const rank_assignment& assigned, state
   if (state != nullptr) {
     const auto change_pending = [this, state] {
       broken_connections_.reset();
-      return session_.machine()->committing(state->commits());
+      return session_.machine()->on_commit(state->commits());
     };
     trace_stage("syncing the state");
     state->sync(*group_, {.change_pending = change_pending,
@@ -168,7 +168,7 @@ inline void worker::impl::report_failure(const std::exception_ptr& thrown) {
     failure.message = theirs.what();
   } catch (...) {  // Ignored: it has no message to pass on.
   }
-  session_.machine()->say_goodbye(std::move(failure));
+  session_.machine()->send_goodbye(std::move(failure));
 }
 
 inline store::tcp& worker::impl::connect_once(std::optional<store::tcp>& handle) {
@@ -219,7 +219,7 @@ GANGWAY_INLINE void worker::leave() { impl_->session_.machine()->leave(true); }
 
 GANGWAY_INLINE void worker::preempt() { impl_->session_.machine()->leave(false); }
 
-GANGWAY_INLINE void worker::cancel() { impl_->session_.machine()->say_goodbye(std::nullopt); }
+GANGWAY_INLINE void worker::cancel() { impl_->session_.machine()->send_goodbye(std::nullopt); }
 
 GANGWAY_INLINE void worker::fail(const std::exception_ptr& thrown) { impl_->report_failure(thrown); }
 

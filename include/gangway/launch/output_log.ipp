@@ -38,9 +38,10 @@ class output_sink {
     const std::filesystem::path folder = options_.folder / fmt::format("rank.{}", output.rank);
     if (seen_ranks_.insert(output.rank).second) {
       make_folder(folder);
-      for (const char* name : {"stdout", "stderr"}) append_file{folder / name, append_file::opening::afresh}.append("");
+      for (const char* name : {"stdout", "stderr"})
+        append_file{folder / name, append_file::open_mode::truncate}.append("");
     }
-    append_file{folder / stream_name(output), append_file::opening::continued}.append(output.lines);
+    append_file{folder / stream_name(output), append_file::open_mode::append}.append(output.lines);
   }
 
   std::string with_prefix(const worker_output& output) const {

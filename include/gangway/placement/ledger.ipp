@@ -13,7 +13,7 @@ struct ledger::state : std::enable_shared_from_this<state> {
   using tracker = detail::placing::group_status_tracker;
 
   std::mutex mutex;  ///< Held during every call below.
-  detail::placing::book groups;
+  detail::placing::ledger_machine groups;
   std::map<detail::placing::group_id, std::shared_ptr<tracker>> trackers;
 
   /// Places the groups that now fit, and publishes each status that has changed.
@@ -28,7 +28,7 @@ struct ledger::state : std::enable_shared_from_this<state> {
   }
 
   void require_node(const std::string& name) const {
-    if (!groups.land.has(name))
+    if (!groups.cluster.has(name))
       detail::fail(errc::out_of_range, "the ledger has no node named {}", detail::excerpt(name));
   }
 
@@ -59,24 +59,24 @@ GANGWAY_INLINE ledger::~ledger() {
 
 GANGWAY_INLINE void ledger::add_node(node host) {
   const std::lock_guard lock{state_->mutex};
-  state_->groups.land.add(std::move(host));
+  state_->groups.cluster.add(std::move(host));
   state_->reconcile();
 }
 
 GANGWAY_INLINE void ledger::remove_node(const std::string& name) {
   const std::lock_guard lock{state_->mutex};
   state_->require_node(name);
-  state_->groups.land.remove(name);
-  state_->groups.vacate(name);
+  state_->groups.cluster.remove(name);
+  state_->groups.evict(name);
   state_->reconcile();
 }
 
 GANGWAY_INLINE resource_map ledger::available(const std::string& name) const {
   const std::lock_guard lock{state_->mutex};
   state_->require_node(name);
-  const auto& land = state_->groups.land;
+  const auto& cluster = state_->groups.cluster;
   resource_map left;
-  for (const auto& each : land.free()[land.position_of(name)].pools) {
+  for (const auto& each : cluster.free()[cluster.position_of(name)].pools) {
     left[each.name] = detail::placing::to_amount(each.free);
   }
   return left;

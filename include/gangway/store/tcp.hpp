@@ -20,7 +20,7 @@
 #include <gangway/store/store.hpp>
 
 namespace gangway::detail {
-class store_connection;
+class store_client_connection;
 }  // namespace gangway::detail
 
 namespace gangway::store {
@@ -59,7 +59,7 @@ class tcp {
  private:
   friend detail::private_access;
 
-  tcp(std::unique_ptr<detail::store_connection> server, secret key, deadline until,
+  tcp(std::unique_ptr<detail::store_client_connection> server, secret key, deadline until,
       duration request_timeout = std::chrono::seconds{30});
 
   /// Checks the size limits, and returns the key with its prefix.
@@ -78,7 +78,7 @@ class tcp {
 
   std::string receive_text();
 
-  std::unique_ptr<detail::store_connection> server_;
+  std::unique_ptr<detail::store_client_connection> server_;
   duration request_timeout_;
   std::string prefix_;
 };

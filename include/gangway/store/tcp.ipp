@@ -2,7 +2,7 @@
 
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/net/detail/handshake.hpp>
-#include <gangway/store/detail/connection.hpp>
+#include <gangway/store/detail/client_connection.hpp>
 #include <gangway/store/detail/protocol.hpp>
 #include <gangway/store/detail/table.hpp>
 #include <gangway/store/tcp.hpp>
@@ -23,11 +23,12 @@ T tcp::receive() {
 
 GANGWAY_INLINE tcp::tcp(const std::string& host, std::uint16_t port, secret key, deadline until,
                         duration request_timeout)
-    : tcp{std::make_unique<detail::store_connection>(host, port, until), std::move(key), until, request_timeout} {}
+    : tcp{std::make_unique<detail::store_client_connection>(host, port, until), std::move(key), until,
+          request_timeout} {}
 
 GANGWAY_INLINE tcp::tcp(no_secret_t /*plain*/, const std::string& host, std::uint16_t port, deadline until,
                         duration request_timeout)
-    : server_{std::make_unique<detail::store_connection>(host, port, until)},
+    : server_{std::make_unique<detail::store_client_connection>(host, port, until)},
       request_timeout_{request_timeout},
       prefix_{"/"} {
   using detail::store_protocol::op;
@@ -81,7 +82,7 @@ GANGWAY_INLINE bool tcp::erase(std::string_view key) {
   return receive<std::int64_t>() != 0;
 }
 
-GANGWAY_INLINE tcp::tcp(std::unique_ptr<detail::store_connection> server, secret key, deadline until,
+GANGWAY_INLINE tcp::tcp(std::unique_ptr<detail::store_client_connection> server, secret key, deadline until,
                         duration request_timeout)
     : server_{std::move(server)}, request_timeout_{request_timeout} {
   using detail::store_protocol::op;
@@ -96,15 +97,15 @@ GANGWAY_INLINE std::string tcp::server_key(std::string_view key, std::string_vie
 }
 
 GANGWAY_INLINE void tcp::authenticate(secret key, deadline until) {
-  namespace proof = detail::proof;
-  const auto challenge = server_->read<proof::challenge>(until);
-  if (challenge.hello != proof::greeting) {
+  namespace auth = detail::auth;
+  const auto challenge = server_->read<auth::challenge>(until);
+  if (challenge.hello != auth::greeting) {
     detail::fail(errc::protocol, "{} is not served by this version of Gangway", server_->name());
   }
-  const proof::prover prover{std::move(key), std::string{detail::store_protocol::auth_scope}};
-  const auto response = prover.respond(challenge);
+  const auth::authenticator authenticator{std::move(key), std::string{detail::store_protocol::auth_scope}};
+  const auto response = authenticator.respond(challenge);
   send(response);
-  if (!prover.accepts(challenge, response, server_->read<proof::verdict>(until))) {
+  if (!authenticator.accepts(challenge, response, server_->read<auth::verdict>(until))) {
     detail::fail(errc::unauthorized, "authentication failed with {}: secret mismatch (check GANGWAY_SECRET_FILE)",
                  server_->name());
   }

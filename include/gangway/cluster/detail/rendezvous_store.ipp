@@ -11,7 +11,7 @@
 #include <gangway/group/detail/api/locality.hpp>
 #include <gangway/net/detail/address.hpp>
 #include <gangway/net/detail/interfaces.hpp>
-#include <gangway/store/detail/connection.hpp>
+#include <gangway/store/detail/client_connection.hpp>
 
 namespace gangway::detail {
 
@@ -95,8 +95,9 @@ GANGWAY_INLINE rendezvous_store::endpoint_list rendezvous_store::endpoints_to_tr
 
 GANGWAY_INLINE std::optional<store::tcp> rendezvous_store::try_store_at(const asio::ip::tcp::endpoint& endpoint) {
   try {
-    auto store = private_access::make<store::tcp>(std::make_unique<store_connection>(endpoint, within(connect_timeout)),
-                                                  self_.secret, within(reply_timeout));
+    auto store =
+        private_access::make<store::tcp>(std::make_unique<store_client_connection>(endpoint, within(connect_timeout)),
+                                         self_.secret, within(reply_timeout));
     if (server_) store.set(launch_key, self_.job);
     if (store.get(launch_key, within(reply_timeout)) == self_.job) return store;
     last_error_ =

@@ -38,7 +38,7 @@ template <class... Args>
 }
 
 /// The system's message for an error, with the remedy if the process is out of file descriptors.
-std::string explained(std::error_code problem);
+std::string describe_error(std::error_code problem);
 
 }  // namespace gangway::detail
 

@@ -10,10 +10,10 @@ GANGWAY_INLINE void vfail(errc code, fmt::string_view message, fmt::format_args 
 
 GANGWAY_INLINE void vfail_system(fmt::string_view action, fmt::format_args args) {
   const int cause = errno;
-  fail(errc::system, "{}: {}", fmt::vformat(action, args), explained({cause, std::system_category()}));
+  fail(errc::system, "{}: {}", fmt::vformat(action, args), describe_error({cause, std::system_category()}));
 }
 
-GANGWAY_INLINE std::string explained(std::error_code problem) {
+GANGWAY_INLINE std::string describe_error(std::error_code problem) {
   return problem.message() + (problem.value() == EMFILE ? " (raise `ulimit -n`)" : "");
 }
 

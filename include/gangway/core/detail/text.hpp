@@ -15,14 +15,14 @@
 // Helpers for parsing hand-written text, which may have a byte-order mark, any line ending, blank lines and comments.
 namespace gangway::detail {
 
-inline constexpr std::string_view blanks = " \t\r\n\v\f";
+inline constexpr std::string_view whitespace = " \t\r\n\v\f";
 
 std::string_view trim(std::string_view text);
 
 std::string lower_case(std::string_view text);
 
 /// Splits at any of the `separators`, and drops empty parts.
-std::vector<std::string_view> words_of(std::string_view text, std::string_view separators = blanks);
+std::vector<std::string_view> words_of(std::string_view text, std::string_view separators = whitespace);
 
 /// Returns nothing unless the whole text is a decimal integer that fits in `T`.
 template <std::integral T>

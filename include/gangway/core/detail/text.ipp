@@ -5,8 +5,8 @@
 namespace gangway::detail {
 
 GANGWAY_INLINE std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  text.remove_prefix(std::min(text.find_first_not_of(whitespace), text.size()));
+  return text.substr(0, text.find_last_not_of(whitespace) + 1);
 }
 
 GANGWAY_INLINE std::string lower_case(std::string_view text) {

@@ -32,7 +32,7 @@ GANGWAY_INLINE host_entry::host_entry(std::string_view text, std::string locatio
 }
 
 GANGWAY_INLINE std::string_view host_entry::take_name(std::string_view text) {
-  const auto word = text.substr(0, text.find_first_of(blanks));
+  const auto word = text.substr(0, text.find_first_of(whitespace));
   std::size_t length = std::min(word.find(':'), word.size());
   if (const auto close = word.find(']'); word.starts_with('[') && close != std::string_view::npos) {
     name = word.substr(1, close - 1);
@@ -58,7 +58,7 @@ GANGWAY_INLINE std::string_view host_entry::take_name(std::string_view text) {
 }
 
 GANGWAY_INLINE int host_entry::take_count(std::string_view& rest) const {
-  const auto word = rest.substr(0, rest.find_first_of(blanks));
+  const auto word = rest.substr(0, rest.find_first_of(whitespace));
   const auto count = parse_integer<int>(word);
   if (!count || *count < 0 || *count > max_slots) {
     reject(fmt::format("the number of slots should be from 0 to {}, but is {}", max_slots, excerpt(word)));

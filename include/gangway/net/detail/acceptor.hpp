@@ -18,7 +18,7 @@ namespace gangway::detail {
 
 /// A token that a connection holds until it authenticates or closes. The acceptor counts the live tokens.
 struct unauthenticated_connection {
-  std::function<void()> turn_away;  ///< Closes the connection.
+  std::function<void()> evict;  ///< Closes the connection.
   clock::time_point accepted_at = clock::now();
 };
 
@@ -28,7 +28,7 @@ struct unauthenticated_connection {
 class acceptor {
  public:
   /// Receives each new connection, and must set the callback in its token.
-  std::function<void(asio::ip::tcp::socket, std::shared_ptr<unauthenticated_connection>)> on_caller;
+  std::function<void(asio::ip::tcp::socket, std::shared_ptr<unauthenticated_connection>)> on_accept;
   /// Called once per stall, when accepting keeps failing and there is no unauthenticated connection to evict.
   std::function<void(std::error_code)> on_stalled;
 

@@ -26,7 +26,7 @@ GANGWAY_INLINE void acceptor::accept(listening_socket& listener) {
     close_on_exec(socket.native_handle());
     auto connection = std::make_shared<unauthenticated_connection>();
     unauthenticated_.push_back(connection);
-    on_caller(std::move(socket), std::move(connection));
+    on_accept(std::move(socket), std::move(connection));
     accept(listener);
   });
 }
@@ -69,7 +69,7 @@ GANGWAY_INLINE bool acceptor::evict_oldest() {
   const auto oldest = unauthenticated_.front().lock();
   if (clock::now() - oldest->accepted_at < handshake_grace) return false;
   unauthenticated_.pop_front();
-  oldest->turn_away();
+  oldest->evict();
   return true;
 }
 

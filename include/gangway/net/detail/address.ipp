@@ -54,7 +54,7 @@ GANGWAY_INLINE asio::ip::tcp::acceptor listen_on(asio::io_context& context, cons
     if (!problem) return acceptor;
     if (everywhere) break;  // Falling back to IPv4 would silently exclude IPv6 peers.
   }
-  fail(errc::system, "cannot listen on {} port {}: {}", address, port, explained(problem));
+  fail(errc::system, "cannot listen on {} port {}: {}", address, port, describe_error(problem));
 }
 
 }  // namespace gangway::detail

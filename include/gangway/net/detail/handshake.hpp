@@ -19,7 +19,7 @@
 ///
 /// Each HMAC covers both nonces, which prevents replay, and a `scope` that both ends know without sending it (the
 /// service, job and generation), so a member of another job is rejected even if it has the same secret.
-namespace gangway::detail::proof {
+namespace gangway::detail::auth {
 
 using nonce = std::array<unsigned char, 16>;
 using hmac = std::array<unsigned char, 32>;
@@ -47,9 +47,9 @@ struct verdict {
 inline challenge make_challenge() { return {.random = random_bytes<16>()}; }
 
 /// Signs and verifies the messages, for either end.
-class prover {
+class authenticator {
  public:
-  prover(secret key, std::string scope) : key_{std::move(key)}, scope_{std::move(scope)} {}
+  authenticator(secret key, std::string scope) : key_{std::move(key)}, scope_{std::move(scope)} {}
 
   response respond(const challenge& from_server, std::uint32_t claim = 0) const;
 
@@ -67,7 +67,7 @@ class prover {
   std::string scope_;
 };
 
-}  // namespace gangway::detail::proof
+}  // namespace gangway::detail::auth
 
 #ifndef GANGWAY_SEPARATE_COMPILATION
 #include <gangway/net/detail/handshake.ipp>

@@ -45,8 +45,8 @@ class store_server {
   static void enable_tcp_keepalive(int socket, duration limit);
 
   // Connections refer to these two, and are destroyed with `context_`.
-  store_service service_;
-  std::optional<proof::prover> prover_;
+  store_request_handler handler_;
+  std::optional<auth::authenticator> authenticator_;
   asio::io_context context_{1};
   acceptor acceptor_;
   std::thread thread_;

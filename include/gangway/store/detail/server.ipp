@@ -5,12 +5,12 @@
 namespace gangway::detail {
 
 GANGWAY_INLINE store_server::store_server(std::optional<secret> key, store_server_options options)
-    : service_{std::move(options.transient_prefix)} {
-  if (key) prover_.emplace(*std::move(key), std::string{store_protocol::auth_scope});
+    : handler_{std::move(options.transient_prefix)} {
+  if (key) authenticator_.emplace(*std::move(key), std::string{store_protocol::auth_scope});
   acceptor_.on_stalled = std::move(options.on_stalled);
-  acceptor_.on_caller = [this, limit = options.host_timeout](asio::ip::tcp::socket socket, auto token) {
+  acceptor_.on_accept = [this, limit = options.host_timeout](asio::ip::tcp::socket socket, auto token) {
     enable_tcp_keepalive(socket.native_handle(), limit);
-    std::make_shared<store_server_connection>(std::move(socket), service_, prover_)->start(std::move(token));
+    std::make_shared<store_server_connection>(std::move(socket), handler_, authenticator_)->start(std::move(token));
   };
   thread_ = background_thread([this, until_stopped = asio::make_work_guard(context_)] { context_.run(); });
 }

@@ -5,20 +5,21 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE store_server_connection::store_server_connection(asio::ip::tcp::socket socket, store_service& service,
-                                                                const std::optional<proof::prover>& prover)
-    : socket_{std::move(socket)}, service_{service}, prover_{prover} {}
+GANGWAY_INLINE store_server_connection::store_server_connection(asio::ip::tcp::socket socket,
+                                                                store_request_handler& handler,
+                                                                const std::optional<auth::authenticator>& authenticator)
+    : socket_{std::move(socket)}, handler_{handler}, authenticator_{authenticator} {}
 
 GANGWAY_INLINE void store_server_connection::start(std::shared_ptr<unauthenticated_connection> token) {
   unauthenticated_ = std::move(token);
-  unauthenticated_->turn_away = [this] { close(); };
+  unauthenticated_->evict = [this] { close(); };
   std::error_code ignored;
   socket_.set_option(asio::ip::tcp::no_delay{true}, ignored);
   client_.reply = [this](std::string_view bytes) { send(bytes); };
   handshake_timer_.async_wait([weak = weak_from_this()](std::error_code) {
     if (const auto self = weak.lock(); self && !self->client_.validated) self->close();
   });
-  if (prover_) send(wire_writer{}.put(challenge_).bytes());
+  if (authenticator_) send(wire_writer{}.put(challenge_).bytes());
   read();
 }
 
@@ -32,15 +33,15 @@ GANGWAY_INLINE void store_server_connection::read() {
 
 GANGWAY_INLINE bool store_server_connection::process_input() {
   if (!authenticated_) {
-    if (input_.size() < sizeof(proof::response)) return true;
-    const auto response = wire_reader{input_}.take<proof::response>();
+    if (input_.size() < sizeof(auth::response)) return true;
+    const auto response = wire_reader{input_}.take<auth::response>();
     input_.erase(0, sizeof response);
-    authenticated_ = prover_->accepts(challenge_, response);
-    send(wire_writer{}.put(authenticated_ ? prover_->admit(challenge_, response) : proof::verdict{}).bytes());
+    authenticated_ = authenticator_->accepts(challenge_, response);
+    send(wire_writer{}.put(authenticated_ ? authenticator_->admit(challenge_, response) : auth::verdict{}).bytes());
     if (!authenticated_) return false;
   }
   try {
-    input_.erase(0, service_.serve(client_, input_));
+    input_.erase(0, handler_.serve(client_, input_));
     if (client_.validated) unauthenticated_.reset();
     return true;
   } catch (const error&) {

@@ -90,7 +90,7 @@ class connection_manager {
     detail::descriptor socket;
   };
 
-  proof::prover prover_for(int target) const { return {key_, fmt::format("{}/{}", target, scope_)}; }
+  auth::authenticator prover_for(int target) const { return {key_, fmt::format("{}/{}", target, scope_)}; }
 
   bool on_socket_event(int peer, std::uint32_t events, client& transport, inbox& sink) {
     if (socket(peer) < 0) return false;
@@ -143,7 +143,7 @@ class connection_manager {
       remove_pending(std::ranges::find_if(pending_, [](const auto& each) { return !each.second.target; })->first);
     }
     pending_connection& added = add_pending(std::move(socket));
-    added.challenge = proof::make_challenge();
+    added.challenge = auth::make_challenge();
     added.write(added.challenge);
   }
 
@@ -152,16 +152,16 @@ class connection_manager {
     if (found == pending_.end()) return;
     pending_connection& pending = found->second;
     if (!pending.target) {
-      if (const auto response = pending.read<proof::response>()) {
+      if (const auto response = pending.read<auth::response>()) {
         return on_response(remove_pending(label), *response, transport);
       }
     } else if (!pending.response) {
-      if (const auto challenge = pending.read<proof::challenge>()) {
+      if (const auto challenge = pending.read<auth::challenge>()) {
         pending.challenge = *challenge;
         pending.response = prover_for(*pending.target).respond(*challenge, rank_);
         pending.write(*pending.response);
       }
-    } else if (const auto verdict = pending.read<proof::verdict>()) {
+    } else if (const auto verdict = pending.read<auth::verdict>()) {
       return on_verdict(remove_pending(label), *verdict, transport);
     }
     if (pending.failure.empty()) return;
@@ -173,20 +173,20 @@ class connection_manager {
     }
   }
 
-  void on_response(pending_connection pending, const proof::response& response, client& transport) {
-    const auto prover = prover_for(rank_);
-    if (!prover.accepts(pending.challenge, response) || response.claim >= connections_.size()) {
-      return pending.write(proof::verdict{});
+  void on_response(pending_connection pending, const auth::response& response, client& transport) {
+    const auto authenticator = prover_for(rank_);
+    if (!authenticator.accepts(pending.challenge, response) || response.claim >= connections_.size()) {
+      return pending.write(auth::verdict{});
     }
     const auto peer = static_cast<int>(response.claim);
     const auto state = connections_[peer].state;
     if (state == connection::closed) return;
     const bool wanted = state == connection::idle || (state == connection::connecting && peer < rank_);
-    pending.write(prover.admit(pending.challenge, response, wanted ? admitted : duplicate));
+    pending.write(authenticator.admit(pending.challenge, response, wanted ? admitted : duplicate));
     if (wanted) open(peer, std::move(pending.socket), false, transport);
   }
 
-  void on_verdict(pending_connection pending, const proof::verdict& verdict, client& transport) {
+  void on_verdict(pending_connection pending, const auth::verdict& verdict, client& transport) {
     const int peer = *pending.target;
     if (!prover_for(peer).accepts(pending.challenge, *pending.response, verdict)) {
       failed_connects_.emplace_back(

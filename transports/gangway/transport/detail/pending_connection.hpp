@@ -22,8 +22,8 @@ struct pending_connection {
   int attempt = 0;
   deadline expiry = std::chrono::seconds{60};
 
-  proof::challenge challenge;
-  std::optional<proof::response> response;
+  auth::challenge challenge;
+  std::optional<auth::response> response;
   /// Why the connection ended, once it has.
   std::string failure;
 
@@ -46,7 +46,7 @@ struct pending_connection {
   }
 
  private:
-  std::array<char, sizeof(proof::response)> input_{};
+  std::array<char, sizeof(auth::response)> input_{};
   std::size_t filled_ = 0;
 };
 

@@ -15,9 +15,9 @@ namespace gangway::detail {
 /// An unbuffered log file, which other processes can follow as it grows. `-` is the standard output.
 class append_file {
  public:
-  enum class opening { afresh, continued };
+  enum class open_mode { truncate, append };
 
-  append_file(const std::filesystem::path& path, opening how);
+  append_file(const std::filesystem::path& path, open_mode how);
 
   /// Overwrites an earlier log of this `kind`, recognized by its `first_bytes`, and refuses any other file. If a user
   /// forgets a flag's value, the path is the next argument, which may be their program or its input.

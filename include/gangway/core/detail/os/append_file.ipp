@@ -7,9 +7,9 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE append_file::append_file(const std::filesystem::path& path, opening how)
+GANGWAY_INLINE append_file::append_file(const std::filesystem::path& path, open_mode how)
     : name_{path == "-" ? "the standard output" : path.string()} {
-  const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (how == opening::afresh ? O_TRUNC : 0);
+  const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (how == open_mode::truncate ? O_TRUNC : 0);
   const auto inherited = output_descriptor_named(path);
   file_ = descriptor{inherited ? ::fcntl(*inherited, F_DUPFD_CLOEXEC, 0) : ::open(path.c_str(), flags, 0666)};
   check(static_cast<bool>(file_));
@@ -26,7 +26,7 @@ GANGWAY_INLINE append_file append_file::replacing(const std::filesystem::path& p
            kind);
     }
   }
-  return {path, opening::afresh};
+  return {path, open_mode::truncate};
 }
 
 GANGWAY_INLINE void append_file::check(bool succeeded) const {

@@ -8,7 +8,7 @@ GANGWAY_INLINE void fail_to_read(const std::filesystem::path& file) {
   const int cause = errno;
   const bool exhausted = cause == EMFILE || cause == ENFILE || cause == ENOMEM;
   fail(exhausted ? errc::system : errc::bad_input, "cannot read {}: {}", input_name(file),
-       explained({cause, std::system_category()}));
+       describe_error({cause, std::system_category()}));
 }
 
 GANGWAY_INLINE descriptor open_to_read(const std::filesystem::path& file) {

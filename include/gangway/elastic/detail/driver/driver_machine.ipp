@@ -124,7 +124,7 @@ GANGWAY_INLINE void driver_machine::on_worker_message(worker_record& worker, con
     rendezvous.on_ready(worker, *request);
   } else if (const auto* report = std::get_if<joined>(&what)) {
     rendezvous.on_joined(worker, *report);
-  } else if (const auto* published = std::get_if<publication>(&what)) {
+  } else if (const auto* published = std::get_if<published_result>(&what)) {
     rendezvous.on_publication(worker, *published);
   } else if (std::holds_alternative<done>(what)) {
     rendezvous.on_done(worker);
@@ -132,7 +132,7 @@ GANGWAY_INLINE void driver_machine::on_worker_message(worker_record& worker, con
     on_worker_event(worker, *emitted);
   } else if (const auto* notice = std::get_if<leaving>(&what)) {
     worker.slot_withdrawn = false;
-    worker.no_replacement |= notice->for_good;
+    worker.no_replacement |= notice->is_voluntary;
     job_->request_leave(worker, job_->options.grace_period);
     scheduler_->hosts.request_scheduling();
   } else if (const auto* last = std::get_if<goodbye>(&what)) {
@@ -183,7 +183,7 @@ GANGWAY_INLINE void driver_machine::on_agent_message(host_record& host, const me
       const std::string& role = job_->roles[worker->role].config.name;
       job_->effects.push(deliver_output{host.connection, {role, worker->rank, printed->is_error, printed->lines}});
     } else if (job_->workers.find(printed->worker) == nullptr) {
-      job_->effects.send(host.connection, output_taken{printed->lines.size()});
+      job_->effects.send(host.connection, output_ack{printed->lines.size()});
     }
   }
 }
@@ -235,7 +235,7 @@ GANGWAY_INLINE void driver_machine::finish() {
   scheduler_->dismiss_agents();
   job_result result{.resets = job_->resets};
   exits_->add_to(result);
-  if (job_->failure) result.failure = failures_->with_root_cause(*job_->failure).raised();
+  if (job_->failure) result.failure = failures_->with_root_cause(*job_->failure).to_error();
   for (const role_rendezvous& each : rendezvous_) result.output += each.output().value_or("");
   job_->emit("job_finished", {{"status", result.failure ? 1 : 0},
                               {"resets", result.resets},

@@ -21,7 +21,7 @@ struct close_connection {
   connection_id connection;
 };
 
-/// Passes a worker's output to `on_output`, then acknowledges it to the agent with `output_taken`.
+/// Passes a worker's output to `on_output`, then acknowledges it to the agent with `output_ack`.
 struct deliver_output {
   connection_id connection;
   worker_output output;

@@ -71,7 +71,7 @@ class control_client {
   void finish_step(std::unique_lock<std::mutex>& lock) {
     on_change_();
     for (const message& each : machine.take_messages()) connection_->send(each);
-    if (!machine.ending()) return timer_.wake_by(machine.next_tick());
+    if (!machine.end_cause()) return timer_.wake_by(machine.next_tick());
     lock.unlock();
     connection_->close_gracefully();
   }

@@ -89,10 +89,10 @@ class control_connection : public std::enable_shared_from_this<control_connectio
   asio::ip::tcp::socket socket_;
   asio::steady_timer timer_;
   std::string peer_ = "a client";  ///< For error messages.
-  proof::prover prover_;
-  proof::challenge challenge_;
-  proof::response response_;
-  proof::verdict verdict_;
+  auth::authenticator authenticator_;
+  auth::challenge challenge_;
+  auth::response response_;
+  auth::verdict verdict_;
   bool is_open_ = false;
   bool is_closing_ = false;
   bool was_refused_ = false;

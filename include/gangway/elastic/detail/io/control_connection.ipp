@@ -11,20 +11,20 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/elastic/detail/io/control_connection.hpp>
-#include <gangway/elastic/detail/protocol/codec.hpp>
+#include <gangway/elastic/detail/protocol/message_codec.hpp>
 
 namespace gangway::detail::control {
 
 GANGWAY_INLINE control_connection::control_connection(asio::ip::tcp::socket socket, const secret& key)
-    : socket_{std::move(socket)}, timer_{socket_.get_executor()}, prover_{key, "control"} {}
+    : socket_{std::move(socket)}, timer_{socket_.get_executor()}, authenticator_{key, "control"} {}
 
 GANGWAY_INLINE void control_connection::accept(duration timeout) {
   close_after(timeout);
   set_socket_options();
-  challenge_ = proof::make_challenge();
+  challenge_ = auth::make_challenge();
   write_then_read(buffer_of(challenge_), buffer_of(response_), [this] {
-    const bool is_authentic = prover_.accepts(challenge_, response_);
-    if (is_authentic) verdict_ = prover_.admit(challenge_, response_);
+    const bool is_authentic = authenticator_.accepts(challenge_, response_);
+    if (is_authentic) verdict_ = authenticator_.admit(challenge_, response_);
     auto finish = then([this, is_authentic] { is_authentic ? on_authenticated() : on_secret_mismatch(); });
     asio::async_write(socket_, buffer_of(verdict_), std::move(finish));
   });
@@ -92,12 +92,12 @@ GANGWAY_INLINE void control_connection::close_after(duration timeout) {
 }
 
 GANGWAY_INLINE void control_connection::answer_challenge() {
-  if (challenge_.hello != proof::greeting) {
+  if (challenge_.hello != auth::greeting) {
     return close({errc::protocol, fmt::format("handshake failed with {}: it is not this version of Gangway", peer_)});
   }
-  response_ = prover_.respond(challenge_);
+  response_ = authenticator_.respond(challenge_);
   write_then_read(buffer_of(response_), buffer_of(verdict_), [this] {
-    prover_.accepts(challenge_, response_, verdict_) ? on_authenticated() : on_secret_mismatch();
+    authenticator_.accepts(challenge_, response_, verdict_) ? on_authenticated() : on_secret_mismatch();
   });
 }
 

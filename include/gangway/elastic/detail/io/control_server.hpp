@@ -34,7 +34,7 @@ class control_server {
   void close_connection(connection_id id);
 
   /// Stops listening, and closes every connection.
-  void shut();
+  void shut_down();
 
  private:
   void add_connection(asio::ip::tcp::socket socket, std::shared_ptr<unauthenticated_connection> pending);

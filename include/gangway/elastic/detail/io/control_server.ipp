@@ -10,7 +10,7 @@ namespace gangway::detail::control {
 GANGWAY_INLINE control_server::control_server(asio::io_context& context, secret key, duration handshake_timeout,
                                               std::function<void(std::error_code)> on_stalled)
     : context_{context}, key_{std::move(key)}, handshake_timeout_{handshake_timeout} {
-  acceptor_.on_caller = std::bind_front(&control_server::add_connection, this);
+  acceptor_.on_accept = std::bind_front(&control_server::add_connection, this);
   acceptor_.on_stalled = std::move(on_stalled);
 }
 
@@ -36,7 +36,7 @@ GANGWAY_INLINE void control_server::close_connection(connection_id id) {
   kept_while_closing->close_gracefully();
 }
 
-GANGWAY_INLINE void control_server::shut() {
+GANGWAY_INLINE void control_server::shut_down() {
   acceptor_.close();
   for (const auto& [id, connection] : std::map{connections_}) connection->close_gracefully();
 }
@@ -46,7 +46,7 @@ GANGWAY_INLINE void control_server::add_connection(asio::ip::tcp::socket socket,
   allow_descriptors_for(connections_.size());
   const connection_id id = ++last_id_;
   const auto added = connections_[id] = std::make_shared<control_connection>(std::move(socket), key_);
-  pending->turn_away = [this, id] { close_connection(id); };
+  pending->evict = [this, id] { close_connection(id); };
   added->on_opened = [held = std::move(pending)](const asio::ip::address& /*local*/) mutable { held.reset(); };
   added->on_messages = [this, id](const std::vector<message>& messages) { on_messages(id, messages); };
   added->on_messages_after_close = [this, id](const std::vector<message>& messages) {

@@ -17,8 +17,8 @@ struct agent_hello {
   agent_id agent = 0;
   int pid = 0;
   std::vector<route> routes;  ///< Empty if the agent reaches the driver on loopback.
-  host_inventory survey;      ///< Empty in a job without resources.
-  auto fields() { return std::tie(agent, pid, routes, survey); }
+  host_inventory inventory;   ///< Empty in a job without resources.
+  auto fields() { return std::tie(agent, pid, routes, inventory); }
 };
 
 /// Answers `find_ports`. The agent keeps the ports bound until it next starts a worker.

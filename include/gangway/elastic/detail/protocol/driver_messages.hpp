@@ -44,7 +44,7 @@ struct dismissal {
 };
 
 /// Flow control: the driver has consumed this much output, or one trace report, so the sender may send more.
-struct output_taken {
+struct output_ack {
   std::uint64_t bytes = 0;
   auto fields() { return std::tie(bytes); }
 };
@@ -72,7 +72,7 @@ struct revocation {
 };
 
 /// The roster will change at the next commit.
-struct change_notice {};
+struct roster_change_notice {};
 
 /// Comes before a `dismissal` when no other worker holds this worker's commit, so it must write a checkpoint.
 struct checkpoint_request {};
@@ -110,10 +110,10 @@ struct find_ports {
 struct start_worker {
   worker_id worker = 0;
   std::string role;
-  int slot = 0;                  ///< The worker's index on its host. It stays the same when its rank changes.
-  std::optional<rank_env> gang;  ///< Set only in a restart-all job.
+  int slot = 0;                   ///< The worker's index on its host. It stays the same when its rank changes.
+  std::optional<rank_env> ranks;  ///< Set only in a restart-all job.
   std::optional<device_assignment> assigned_devices;  ///< Empty in a job without resources.
-  auto fields() { return std::tie(worker, role, slot, gang, assigned_devices); }
+  auto fields() { return std::tie(worker, role, slot, ranks, assigned_devices); }
 };
 
 struct signal_worker {

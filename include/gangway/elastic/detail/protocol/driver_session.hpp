@@ -33,8 +33,8 @@ class driver_session {
   /// Only the first cause is kept. Later messages are not sent.
   void end(wire_error cause);
 
-  const std::optional<session_config>& terms() const { return config_; }
-  const std::optional<wire_error>& ending() const { return end_cause_; }
+  const std::optional<session_config>& config() const { return config_; }
+  const std::optional<wire_error>& end_cause() const { return end_cause_; }
 
  private:
   clock::time_point last_received_;

@@ -15,7 +15,7 @@ struct wire_error {
   std::optional<int> rank;
 
   static wire_error of(const error& thrown) { return {thrown.code(), thrown.what(), thrown.rank()}; }
-  error raised() const { return {code, message, rank}; }
+  error to_error() const { return {code, message, rank}; }
   auto fields() { return std::tie(code, message, rank); }
 };
 

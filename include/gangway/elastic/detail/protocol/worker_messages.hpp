@@ -45,7 +45,7 @@ struct joined {
 };
 
 /// The text of `worker::publish`.
-struct publication {
+struct published_result {
   std::string text;
   auto fields() { return std::tie(text); }
 };
@@ -55,8 +55,8 @@ struct done {};
 
 /// Asks to leave at the next commit. From an agent, it is a preemption notice for the whole host.
 struct leaving {
-  bool for_good = false;  ///< The worker chose to leave, so it is not replaced.
-  auto fields() { return std::tie(for_good); }
+  bool is_voluntary = false;  ///< The worker chose to leave, so it is not replaced.
+  auto fields() { return std::tie(is_voluntary); }
 };
 
 /// The sender's last message.

@@ -74,7 +74,7 @@ GANGWAY_INLINE std::set<std::uint64_t> checkpoint_folder::numbers() const {
     if (number && name == checkpoint_name(*number)) found.insert(*number);
   }
   if (problem && problem != std::errc::no_such_file_or_directory) {
-    fail(errc::bad_input, "cannot list the checkpoints in {}: {}", folder_.string(), explained(problem));
+    fail(errc::bad_input, "cannot list the checkpoints in {}: {}", folder_.string(), describe_error(problem));
   }
   return found;
 }

@@ -38,8 +38,8 @@ class placement_client_machine {
 
   clock::time_point next_tick() const { return session_.next_tick(); }
   std::vector<message> take_messages() { return session_.take_messages(); }
-  const std::optional<session_config>& terms() const { return session_.terms(); }
-  const std::optional<wire_error>& ending() const { return session_.ending(); }
+  const std::optional<session_config>& config() const { return session_.config(); }
+  const std::optional<wire_error>& end_cause() const { return session_.end_cause(); }
 
  private:
   struct pending_request {

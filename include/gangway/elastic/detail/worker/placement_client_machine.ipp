@@ -10,7 +10,7 @@ GANGWAY_INLINE placement_client_machine::placement_client_machine(clock::time_po
 
 GANGWAY_INLINE void placement_client_machine::receive(clock::time_point now, const message& what) {
   session_.receive(now, what);
-  if (ending()) return fail_pending_and_drop_groups();
+  if (end_cause()) return fail_pending_and_drop_groups();
   if (const auto* update = std::get_if<group_update>(&what)) on_update(*update);
   const auto* reply = std::get_if<create_group_reply>(&what);
   if (reply != nullptr && !pending_.empty()) on_reply(*reply);
@@ -18,7 +18,7 @@ GANGWAY_INLINE void placement_client_machine::receive(clock::time_point now, con
 
 GANGWAY_INLINE void placement_client_machine::tick(clock::time_point now) {
   if (session_.tick(now)) session_.send(heartbeat{});
-  if (ending()) fail_pending_and_drop_groups();
+  if (end_cause()) fail_pending_and_drop_groups();
 }
 
 GANGWAY_INLINE void placement_client_machine::disconnected(wire_error cause) {
@@ -28,7 +28,7 @@ GANGWAY_INLINE void placement_client_machine::disconnected(wire_error cause) {
 
 GANGWAY_INLINE std::future<placement_client_machine::tracker> placement_client_machine::request(
     create_group_request what, std::string name) {
-  if (ending()) throw ending()->raised();
+  if (end_cause()) throw end_cause()->to_error();
   session_.send(std::move(what));
   return pending_.emplace_back(pending_request{std::move(name)}).reply.get_future();
 }
@@ -49,7 +49,7 @@ GANGWAY_INLINE void placement_client_machine::on_update(const group_update& upda
 GANGWAY_INLINE void placement_client_machine::on_reply(const create_group_reply& reply) {
   pending_request pending = std::move(pending_.front());
   pending_.pop_front();
-  if (reply.refusal) return pending.reply.set_exception(std::make_exception_ptr(reply.refusal->raised()));
+  if (reply.refusal) return pending.reply.set_exception(std::make_exception_ptr(reply.refusal->to_error()));
   tracker& known = groups_[reply.group.group];
   if (!known) {
     known = std::make_shared<placing::group_status_tracker>(pending.name,
@@ -61,9 +61,9 @@ GANGWAY_INLINE void placement_client_machine::on_reply(const create_group_reply&
 
 GANGWAY_INLINE void placement_client_machine::fail_pending_and_drop_groups() {
   for (pending_request& each : std::exchange(pending_, {})) {
-    each.reply.set_exception(std::make_exception_ptr(ending()->raised()));
+    each.reply.set_exception(std::make_exception_ptr(end_cause()->to_error()));
   }
-  for (const auto& [id, group] : std::exchange(groups_, {})) group->update(placing::removed(ending()->message));
+  for (const auto& [id, group] : std::exchange(groups_, {})) group->update(placing::removed(end_cause()->message));
 }
 
 }  // namespace gangway::detail::control

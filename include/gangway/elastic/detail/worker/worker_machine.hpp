@@ -29,37 +29,37 @@ class worker_machine {
   // Inputs from the program.
 
   /// Gives up the current assignment, if any, and asks for the next.
-  void ask(ready request);
+  void request_assignment(ready request);
 
   /// Reports that the group has formed and the state is synced.
   void join(std::uint64_t commits);
 
   /// Call it in each commit, with the state's commit count. Returns true if the roster must change at this commit.
-  bool committing(std::uint64_t commits);
+  bool on_commit(std::uint64_t commits);
 
-  void publish(std::string text) { session_.send(publication{std::move(text)}); }
+  void publish(std::string text) { session_.send(published_result{std::move(text)}); }
   void emit(worker_event what) { session_.send(std::move(what)); }
   void finish() { session_.send(done{}); }
-  void leave(bool for_good) { session_.send(leaving{for_good}); }
+  void leave(bool is_voluntary) { session_.send(leaving{is_voluntary}); }
 
   /// Leaves the job at once. The driver answers by closing the connection.
-  void say_goodbye(std::optional<wire_error> failure);
+  void send_goodbye(std::optional<wire_error> failure);
 
   // Outputs.
 
-  const std::optional<session_config>& terms() const { return session_.terms(); }
-  const std::optional<rank_assignment>& roster() const { return assignment_; }
+  const std::optional<session_config>& config() const { return session_.config(); }
+  const std::optional<rank_assignment>& assignment() const { return assignment_; }
   bool released() const { return released_; }
   bool must_checkpoint() const { return must_checkpoint_; }
-  std::uint64_t reports_taken() const { return reports_taken_; }
+  std::uint64_t reports_acked() const { return reports_acked_; }
 
   /// Why this worker is no longer in the job.
-  const std::optional<wire_error>& ending() const { return session_.ending(); }
+  const std::optional<wire_error>& end_cause() const { return session_.end_cause(); }
 
-  bool was_dismissed() const { return ending() && ending()->code == errc::revoked && !failed_; }
+  bool was_dismissed() const { return end_cause() && end_cause()->code == errc::revoked && !failed_; }
 
   /// If set, the worker's group must be revoked for this cause, even if it is still forming.
-  const std::optional<wire_error>& interruption() const { return ending() ? ending() : revocation_; }
+  const std::optional<wire_error>& interruption() const { return end_cause() ? end_cause() : revocation_; }
 
  private:
   void send_heartbeat() { session_.send(heartbeat{commits_, std::exchange(progressed_, false)}); }
@@ -68,7 +68,7 @@ class worker_machine {
   std::optional<rank_assignment> assignment_;
   std::optional<wire_error> revocation_;
   std::uint64_t commits_ = 0;
-  std::uint64_t reports_taken_ = 0;
+  std::uint64_t reports_acked_ = 0;
   bool committed_ = false;   ///< It has reached a commit in this generation.
   bool progressed_ = false;  ///< It has reached a commit since the last heartbeat.
   bool change_pending_ = false;

@@ -9,14 +9,14 @@ GANGWAY_INLINE worker_machine::worker_machine(clock::time_point now, worker_hell
 
 GANGWAY_INLINE void worker_machine::receive(clock::time_point now, const message& what) {
   session_.receive(now, what);
-  if (ending()) return;
+  if (end_cause()) return;
   if (const auto* assigned = std::get_if<rank_assignment>(&what)) assignment_ = *assigned;
   must_checkpoint_ |= std::holds_alternative<checkpoint_request>(what);
-  if (std::holds_alternative<output_taken>(what)) ++reports_taken_;
+  if (std::holds_alternative<output_ack>(what)) ++reports_acked_;
   // Without an assignment, the messages below are about a generation that this worker has already left.
   if (!assignment_) return;
   if (const auto* revoked = std::get_if<revocation>(&what)) revocation_ = revoked->cause;
-  change_pending_ |= std::holds_alternative<change_notice>(what);
+  change_pending_ |= std::holds_alternative<roster_change_notice>(what);
   released_ |= std::holds_alternative<release>(what);
 }
 
@@ -24,7 +24,7 @@ GANGWAY_INLINE void worker_machine::tick(clock::time_point now) {
   if (session_.tick(now)) send_heartbeat();
 }
 
-GANGWAY_INLINE void worker_machine::ask(ready request) {
+GANGWAY_INLINE void worker_machine::request_assignment(ready request) {
   assignment_.reset();
   revocation_.reset();
   change_pending_ = committed_ = false;
@@ -37,7 +37,7 @@ GANGWAY_INLINE void worker_machine::join(std::uint64_t commits) {
   session_.send(joined{commits});
 }
 
-GANGWAY_INLINE bool worker_machine::committing(std::uint64_t commits) {
+GANGWAY_INLINE bool worker_machine::on_commit(std::uint64_t commits) {
   // Tell the driver at once that this generation makes progress, or that the job now has a commit that it could lose.
   const bool report_now = !std::exchange(committed_, true) || (commits_ == 0 && commits > 0);
   commits_ = commits;
@@ -46,9 +46,9 @@ GANGWAY_INLINE bool worker_machine::committing(std::uint64_t commits) {
   return change_pending_;
 }
 
-GANGWAY_INLINE void worker_machine::say_goodbye(std::optional<wire_error> failure) {
+GANGWAY_INLINE void worker_machine::send_goodbye(std::optional<wire_error> failure) {
   wire_error cause = failure.value_or(wire_error{errc::revoked, "this worker has left the job"});
-  failed_ |= failure && !ending();
+  failed_ |= failure && !end_cause();
   session_.send(goodbye{std::move(failure)});
   session_.end(std::move(cause));
 }

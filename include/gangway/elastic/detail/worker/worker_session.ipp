@@ -33,24 +33,24 @@ GANGWAY_INLINE worker_session::worker_session(const join_options& options)
 }
 
 GANGWAY_INLINE worker_session::~worker_session() {
-  machine()->say_goodbye(std::nullopt);
+  machine()->send_goodbye(std::nullopt);
   thread_.join();
 }
 
 GANGWAY_INLINE session_config worker_session::wait_for_config() {
   std::unique_lock lock{client_.mutex};
   const worker_machine& self = client_.machine;
-  while (!self.terms() && !self.ending()) changed_.wait(lock);
-  if (!self.terms()) throw self.ending()->raised();
-  return *self.terms();
+  while (!self.config() && !self.end_cause()) changed_.wait(lock);
+  if (!self.config()) throw self.end_cause()->to_error();
+  return *self.config();
 }
 
 GANGWAY_INLINE rank_assignment worker_session::wait_for_assignment() {
   std::unique_lock lock{client_.mutex};
   const worker_machine& self = client_.machine;
-  while (!self.roster() && !self.ending()) changed_.wait(lock);
-  if (!self.roster()) throw self.ending()->raised();
-  return *self.roster();
+  while (!self.assignment() && !self.end_cause()) changed_.wait(lock);
+  if (!self.assignment()) throw self.end_cause()->to_error();
+  return *self.assignment();
 }
 
 GANGWAY_INLINE bool worker_session::wait_for_release() {
@@ -77,7 +77,7 @@ GANGWAY_INLINE void worker_session::set_group(process_group* group) {
 
 GANGWAY_INLINE void worker_session::throw_if_ended() {
   const std::lock_guard lock{client_.mutex};
-  if (client_.machine.ending()) throw client_.machine.ending()->raised();
+  if (client_.machine.end_cause()) throw client_.machine.end_cause()->to_error();
 }
 
 GANGWAY_INLINE void worker_session::on_change() {
@@ -88,11 +88,11 @@ GANGWAY_INLINE void worker_session::on_change() {
   if (group_ == nullptr) return;
   wire_error cause = *self.interruption();
   // The cause reaches the other members, which must not mistake this worker's error for their own.
-  if (self.ending()) {
+  if (self.end_cause()) {
     cause = {errc::revoked, fmt::format("rank {} is out of the job: {}", group_->rank(), cause.message),
              group_->rank()};
   }
-  group_->revoke(cause.raised());
+  group_->revoke(cause.to_error());
 }
 
 }  // namespace gangway::detail::control

@@ -10,11 +10,11 @@
 
 #include <sys/mman.h>
 
+#include <gangway/core/detail/prefetch.hpp>
 #include <gangway/graph/detail/import/splitmix64.hpp>
 #include <gangway/graph/detail/io/even_split.hpp>
 #include <gangway/group/process_group.hpp>
 #include <gangway/group/run_collectively.hpp>
-#include <gangway/lookup/detail/prefetch.hpp>
 
 namespace gangway::detail {
 

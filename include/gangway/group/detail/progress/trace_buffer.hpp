@@ -47,8 +47,8 @@ struct trace_extract {
 /// Records one member's calls and stages since the last `take`, in bounded memory. It is thread-safe.
 class trace_buffer {
  public:
-  static constexpr std::size_t most_spans = 16384;
-  static constexpr std::size_t most_lanes = 32;
+  static constexpr std::size_t max_spans = 16384;
+  static constexpr std::size_t max_lanes = 32;
 
   /// Times are relative to `origin`.
   explicit trace_buffer(clock::time_point origin) : origin_{origin} {}
@@ -65,7 +65,7 @@ class trace_buffer {
   [[gnu::noinline]] void begin(const void* key, const call_span& what) {
     const std::scoped_lock lock{mutex_};
     const std::size_t lane = lane_of(nullptr);
-    if (lane == most_lanes) return static_cast<void>(++omitted_);
+    if (lane == max_lanes) return static_cast<void>(++omitted_);
     keys_[lane] = key;
     in_progress_[lane] = what;
     in_progress_[lane].lane = static_cast<std::uint8_t>(lane);
@@ -75,7 +75,7 @@ class trace_buffer {
   [[gnu::noinline]] void end(const void* key, bool failed) {
     const std::scoped_lock lock{mutex_};
     const std::size_t lane = lane_of(key);
-    if (lane == most_lanes) return;
+    if (lane == max_lanes) return;
     keys_[lane] = nullptr;
     in_progress_[lane].failed = failed;
     keep(finished_.calls, in_progress_[lane], now());
@@ -85,7 +85,7 @@ class trace_buffer {
     const std::scoped_lock lock{mutex_};
     trace_extract all{.taken = now(), .finished = std::exchange(finished_, {})};
     if (stage_) keep(all.unfinished.stages, *stage_, all.taken);
-    for (std::size_t lane = 0; lane < most_lanes; ++lane) {
+    for (std::size_t lane = 0; lane < max_lanes; ++lane) {
       if (keys_[lane] != nullptr) keep(all.unfinished.calls, in_progress_[lane], all.taken);
     }
     all.omitted = std::exchange(omitted_, 0);
@@ -101,7 +101,7 @@ class trace_buffer {
 
   template <class Span>
   void keep(std::vector<Span>& kept, Span span, duration end) {
-    if (kept.size() == most_spans) return static_cast<void>(++omitted_);
+    if (kept.size() == max_spans) return static_cast<void>(++omitted_);
     span.end = end;
     kept.push_back(std::move(span));
   }
@@ -109,8 +109,8 @@ class trace_buffer {
   const clock::time_point origin_;
   std::mutex mutex_;
   std::optional<stage_span> stage_;
-  std::array<const void*, most_lanes> keys_{};
-  std::array<call_span, most_lanes> in_progress_;
+  std::array<const void*, max_lanes> keys_{};
+  std::array<call_span, max_lanes> in_progress_;
   spans finished_;
   std::uint64_t omitted_ = 0;
 };

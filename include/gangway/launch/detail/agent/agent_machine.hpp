@@ -49,9 +49,9 @@ class agent_machine {
   bool wants_output() const { return unacked_bytes_ < output_window_bytes; }
 
   std::size_t workers() const { return sent_kill_.size(); }
-  const std::optional<session_config>& terms() const { return session_.terms(); }
-  const std::optional<wire_error>& ending() const { return session_.ending(); }
-  bool finished() const { return ending() && sent_kill_.empty(); }
+  const std::optional<session_config>& config() const { return session_.config(); }
+  const std::optional<wire_error>& end_cause() const { return session_.end_cause(); }
+  bool finished() const { return end_cause() && sent_kill_.empty(); }
 
  private:
   static constexpr std::uint64_t output_window_bytes = 256 << 10;

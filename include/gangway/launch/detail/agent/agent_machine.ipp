@@ -7,7 +7,7 @@ namespace gangway::detail::control {
 
 GANGWAY_INLINE void agent_machine::receive(clock::time_point now, const message& what) {
   session_.receive(now, what);
-  if (ending()) return kill_all();
+  if (end_cause()) return kill_all();
   if (const auto* start = std::get_if<start_worker>(&what)) {
     sent_kill_.emplace(start->worker, false);
     orders_.emplace_back(*start);
@@ -17,12 +17,12 @@ GANGWAY_INLINE void agent_machine::receive(clock::time_point now, const message&
     orders_.emplace_back(*signal);
   }
   if (const auto* wanted = std::get_if<find_ports>(&what)) orders_.emplace_back(*wanted);
-  if (const auto* taken = std::get_if<output_taken>(&what)) unacked_bytes_ -= taken->bytes;
+  if (const auto* taken = std::get_if<output_ack>(&what)) unacked_bytes_ -= taken->bytes;
 }
 
 GANGWAY_INLINE void agent_machine::tick(clock::time_point now) {
   if (session_.tick(now)) session_.send(heartbeat{});
-  if (ending()) kill_all();
+  if (end_cause()) kill_all();
 }
 
 GANGWAY_INLINE void agent_machine::disconnected(wire_error cause) {

@@ -56,9 +56,9 @@ class process_agent final : public agent {
     program.environment["GANGWAY_SLOT"] = std::to_string(order.slot);
     program.environment["GANGWAY_SECRET_FILE"] = secret_file_.path();
     program.environment["GANGWAY_LIFELINE"] = watch->path();
-    if (auto ranks = order.gang) {
+    if (auto ranks = order.ranks) {
       if (ranks->address.empty()) ranks->address = ranks->master_address = loopback_address();
-      add_rank_variables(program, *ranks, order.role, machine().terms()->job);
+      add_rank_variables(program, *ranks, order.role, machine().config()->job);
       if (uses_torch_store(program)) serve_torch_store(*ranks);
     }
     if (order.assigned_devices) devices().add_variables(program, *order.assigned_devices);

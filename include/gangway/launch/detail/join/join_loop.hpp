@@ -17,10 +17,10 @@ namespace gangway::detail::control {
 
 /// Adds this machine to a job whose driver runs elsewhere (`--join`, etcd, Kubernetes). It finds the driver, runs a
 /// `join_session` with it, and tries again after a network failure.
-class joining_host {
+class join_loop {
  public:
-  joining_host(rendezvous& discovery, rendezvous_entry entry, agent_starter start_agent,
-               std::optional<std::string> run_id, const job_options& options);
+  join_loop(rendezvous& discovery, rendezvous_entry entry, agent_starter start_agent, std::optional<std::string> run_id,
+            const job_options& options);
 
   /// Returns the job's failure or this host's, if there is one. SIGTERM makes the host leave at the next commit, and
   /// SIGINT, SIGHUP and SIGQUIT make it leave at once.

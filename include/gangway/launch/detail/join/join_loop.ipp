@@ -13,8 +13,8 @@
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE joining_host::joining_host(rendezvous& discovery, rendezvous_entry entry, agent_starter start_agent,
-                                          std::optional<std::string> run_id, const job_options& options)
+GANGWAY_INLINE join_loop::join_loop(rendezvous& discovery, rendezvous_entry entry, agent_starter start_agent,
+                                    std::optional<std::string> run_id, const job_options& options)
     : discovery_{discovery},
       entry_{std::move(entry)},
       start_agent_{std::move(start_agent)},
@@ -23,7 +23,7 @@ GANGWAY_INLINE joining_host::joining_host(rendezvous& discovery, rendezvous_entr
   check_hosts({entry_.self});
 }
 
-GANGWAY_INLINE std::optional<error> joining_host::serve() {
+GANGWAY_INLINE std::optional<error> join_loop::serve() {
   const signal_watch signals{{SIGTERM, SIGINT, SIGHUP, SIGQUIT},
                              [this](int number) { (number == SIGTERM ? leave_ : quit_).notify(); }};
   try {
@@ -38,7 +38,7 @@ GANGWAY_INLINE std::optional<error> joining_host::serve() {
   }
 }
 
-GANGWAY_INLINE bool joining_host::try_to_join() {
+GANGWAY_INLINE bool join_loop::try_to_join() {
   std::string cause = "no driver has registered";
   try {
     addresses_ = discovery_.find_driver(connect_timeout);
@@ -55,16 +55,16 @@ GANGWAY_INLINE bool joining_host::try_to_join() {
   return retry_after(search.failure().what());
 }
 
-GANGWAY_INLINE bool joining_host::run_session(const route& to_driver) {
+GANGWAY_INLINE bool join_loop::run_session(const route& to_driver) {
   join_session session{to_driver,    key_,    {entry_.self.name, entry_.self.slots},
                        start_agent_, run_id_, options_.start_timeout};
   const join_machine& ended = session.run(leave_.get(), quit_.get());
   if (const auto& last = ended.final_message()) {
-    if (last->failure) throw last->failure->raised();
+    if (last->failure) throw last->failure->to_error();
     return true;
   }
-  const wire_error& cause = *ended.ending();
-  if (cause.code == errc::invalid_argument) throw cause.raised();
+  const wire_error& cause = *ended.end_cause();
+  if (cause.code == errc::invalid_argument) throw cause.to_error();
   if (ended.reply()) {
     joined_at_ = to_driver.address();
     has_logged_wait_ = false;
@@ -72,11 +72,11 @@ GANGWAY_INLINE bool joining_host::run_session(const route& to_driver) {
   }
   // A duplicate name is final only on the first join. After a network failure, the driver may still list this host
   // until its heartbeat timeout.
-  if (!joined_at_ && cause.code == errc::mismatch) throw cause.raised();
+  if (!joined_at_ && cause.code == errc::mismatch) throw cause.to_error();
   return retry_after(cause.message);
 }
 
-GANGWAY_INLINE bool joining_host::retry_after(const std::string& cause) {
+GANGWAY_INLINE bool join_loop::retry_after(const std::string& cause) {
   const duration limit = entry_.expects_driver && !joined_at_ ? options_.start_timeout : options_.elastic_timeout;
   const duration waited = clock::now() - waiting_since_;
   if (waited >= limit) fail(errc::timed_out, "gave up on joining after {:g} s: {}", in_seconds(limit), cause);
@@ -86,7 +86,7 @@ GANGWAY_INLINE bool joining_host::retry_after(const std::string& cause) {
   return false;
 }
 
-GANGWAY_INLINE bool joining_host::fail_driver_gone(std::string_view cause) {
+GANGWAY_INLINE bool join_loop::fail_driver_gone(std::string_view cause) {
   fail(errc::peer_lost, "the driver is gone: {}", cause);
 }
 

@@ -34,7 +34,7 @@ class join_machine {
 
   /// Set once the driver has admitted this host.
   const std::optional<join_reply>& reply() const { return reply_; }
-  const std::optional<wire_error>& ending() const { return session_.ending(); }
+  const std::optional<wire_error>& end_cause() const { return session_.end_cause(); }
 
   /// Set if the driver has released this host. It carries a failure unless the job has succeeded.
   const std::optional<goodbye>& final_message() const { return final_message_; }

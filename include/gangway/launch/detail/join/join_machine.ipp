@@ -7,7 +7,7 @@ namespace gangway::detail::control {
 
 GANGWAY_INLINE void join_machine::receive(clock::time_point now, const message& what) {
   session_.receive(now, what);
-  if (ending()) return;
+  if (end_cause()) return;
   if (const auto* given = std::get_if<join_reply>(&what)) reply_ = *given;
   if (const auto* start = std::get_if<start_agent>(&what)) orders_.emplace_back(*start);
   if (const auto* stop = std::get_if<stop_agent>(&what)) orders_.emplace_back(*stop);

@@ -48,7 +48,7 @@ GANGWAY_INLINE void join_session::disconnect(wire_error cause) {
 }
 
 GANGWAY_INLINE void join_session::execute_orders() {
-  if (client_.machine.ending()) {
+  if (client_.machine.end_cause()) {
     watched_.clear();
     return agents_.stop_all();
   }

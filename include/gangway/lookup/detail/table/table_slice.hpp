@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <gangway/core/detail/os/shared_memory.hpp>
-#include <gangway/lookup/detail/prefetch.hpp>
+#include <gangway/core/detail/prefetch.hpp>
 #include <gangway/lookup/detail/table/packed_numbers.hpp>
 #include <gangway/lookup/detail/table/table_layout.hpp>
 

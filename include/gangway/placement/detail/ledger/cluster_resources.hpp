@@ -15,21 +15,21 @@
 namespace gangway::detail::placing {
 
 /// Counts from 1, and is never reused.
-using holding_id = std::uint64_t;
+using reserved_bundle_id = std::uint64_t;
 
 /// The resources that one bundle has reserved on its node.
-struct holding {
+struct reserved_bundle {
   std::string node;
   unit_map amounts;
   device_map devices;
-  stock unleased;  ///< The part that no worker has leased.
+  node_resources unleased;  ///< The part that no worker has leased.
   int leases = 0;
-  bool is_kept = true;  ///< By a placement group. If false, it is freed when its last lease ends.
+  bool is_owned = true;  ///< By a placement group. If false, it is freed when its last lease ends.
 };
 
 /// The part of a reserved bundle that one worker uses.
 struct lease {
-  holding_id from = 0;
+  reserved_bundle_id from = 0;
   unit_map amounts;
   device_map devices;
 };
@@ -39,13 +39,13 @@ struct lease {
 class cluster_resources {
  public:
   /// What each node has free now, and would have with nothing reserved. Both are indexed by position.
-  const std::vector<stock>& free() const { return free_; }
-  const std::vector<stock>& idle() const { return idle_; }
+  const std::vector<node_resources>& free() const { return free_; }
+  const std::vector<node_resources>& idle() const { return idle_; }
 
   /// Increases when a node is added, removed, resized, closed or reopened.
   std::uint64_t nodes_version() const { return nodes_version_; }
   /// Increases whenever resources may have become free.
-  std::uint64_t windfalls() const { return capacity_version_; }
+  std::uint64_t capacity_version() const { return capacity_version_; }
 
   bool has(const std::string& name) const { return positions_.contains(name); }
   std::size_t position_of(const std::string& name) const { return positions_.at(name); }
@@ -63,34 +63,34 @@ class cluster_resources {
   /// Changes a node's capacity of a resource that is not tracked per device.
   void resize(const std::string& name, const std::string& resource, units amount);
 
-  holding_id hold(std::size_t node, const unit_map& amounts, device_map devices);
+  reserved_bundle_id reserve(std::size_t node, const unit_map& amounts, device_map devices);
 
   /// Null once the bundle has been freed, or its node removed.
-  const holding* find(holding_id id) const;
+  const reserved_bundle* find(reserved_bundle_id id) const;
 
   /// Frees the bundle, as soon as its last lease has ended.
-  void let_go(holding_id id);
+  void release(reserved_bundle_id id);
 
   /// Empty if the bundle does not have that much left.
-  std::optional<lease> draw(holding_id id, const unit_map& amounts);
+  std::optional<lease> acquire_lease(reserved_bundle_id id, const unit_map& amounts);
 
   void end_lease(const lease& ended);
 
   /// What will be free once the leases on bundles that have been released have ended.
-  std::vector<stock> free_soon() const;
+  std::vector<node_resources> free_soon() const;
 
  private:
   void renumber_from(std::size_t first);
 
   void on_nodes_changed();
 
-  void free_if_unused(std::map<holding_id, holding>::iterator entry);
+  void free_if_unused(std::map<reserved_bundle_id, reserved_bundle>::iterator entry);
 
   std::vector<std::unique_ptr<node>> nodes_;
-  std::vector<stock> free_, idle_;
+  std::vector<node_resources> free_, idle_;
   std::unordered_map<std::string, std::size_t> positions_;
-  std::map<holding_id, holding> bundles_;
-  holding_id last_id_ = 0;
+  std::map<reserved_bundle_id, reserved_bundle> bundles_;
+  reserved_bundle_id last_id_ = 0;
   std::uint64_t nodes_version_ = 1, capacity_version_ = 0;
 };
 

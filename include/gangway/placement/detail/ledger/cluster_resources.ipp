@@ -9,7 +9,7 @@ namespace gangway::detail::placing {
 
 GANGWAY_INLINE void cluster_resources::add(node host, std::size_t position) {
   auto added = std::make_unique<node>(std::move(host));
-  const stock full = stock::of(*added);
+  const node_resources full = node_resources::of(*added);
   if (has(added->name)) fail(errc::invalid_argument, "a node named {} already exists", excerpt(added->name));
   const auto at = static_cast<std::ptrdiff_t>(position);
   nodes_.insert(nodes_.begin() + at, std::move(added));
@@ -44,32 +44,33 @@ GANGWAY_INLINE void cluster_resources::resize(const std::string& name, const std
   on_nodes_changed();
 }
 
-GANGWAY_INLINE holding_id cluster_resources::hold(std::size_t node, const unit_map& amounts, device_map devices) {
+GANGWAY_INLINE reserved_bundle_id cluster_resources::reserve(std::size_t node, const unit_map& amounts,
+                                                             device_map devices) {
   free_[node].take(amounts, devices);
-  stock unleased{idle_[node].about};
+  node_resources unleased{idle_[node].info};
   for (const pool& each : idle_[node].pools) {
     if (!amounts.contains(each.name)) continue;
     unleased.pools.push_back({each.name, 0, std::vector<units>(each.devices.size()), each.is_whole});
   }
   unleased.give_back(amounts, devices);
-  bundles_.emplace(++last_id_, holding{nodes_[node]->name, amounts, std::move(devices), std::move(unleased)});
+  bundles_.emplace(++last_id_, reserved_bundle{nodes_[node]->name, amounts, std::move(devices), std::move(unleased)});
   return last_id_;
 }
 
-GANGWAY_INLINE const holding* cluster_resources::find(holding_id id) const {
+GANGWAY_INLINE const reserved_bundle* cluster_resources::find(reserved_bundle_id id) const {
   const auto found = bundles_.find(id);
   return found == bundles_.end() ? nullptr : &found->second;
 }
 
-GANGWAY_INLINE void cluster_resources::let_go(holding_id id) {
+GANGWAY_INLINE void cluster_resources::release(reserved_bundle_id id) {
   const auto found = bundles_.find(id);
   if (found == bundles_.end()) return;
-  found->second.is_kept = false;
+  found->second.is_owned = false;
   free_if_unused(found);
 }
 
-GANGWAY_INLINE std::optional<lease> cluster_resources::draw(holding_id id, const unit_map& amounts) {
-  holding& source = bundles_.at(id);
+GANGWAY_INLINE std::optional<lease> cluster_resources::acquire_lease(reserved_bundle_id id, const unit_map& amounts) {
+  reserved_bundle& source = bundles_.at(id);
   lease leased{id, amounts};
   for (const auto& [name, amount] : amounts) {
     const pool* from = source.unleased.find(name);
@@ -93,10 +94,10 @@ GANGWAY_INLINE void cluster_resources::end_lease(const lease& ended) {
   free_if_unused(found);
 }
 
-GANGWAY_INLINE std::vector<stock> cluster_resources::free_soon() const {
-  std::vector<stock> view = free_;
+GANGWAY_INLINE std::vector<node_resources> cluster_resources::free_soon() const {
+  std::vector<node_resources> view = free_;
   for (const auto& [id, each] : bundles_) {
-    if (!each.is_kept) view[position_of(each.node)].give_back(each.amounts, each.devices);
+    if (!each.is_owned) view[position_of(each.node)].give_back(each.amounts, each.devices);
   }
   return view;
 }
@@ -110,9 +111,9 @@ GANGWAY_INLINE void cluster_resources::on_nodes_changed() {
   ++capacity_version_;
 }
 
-GANGWAY_INLINE void cluster_resources::free_if_unused(std::map<holding_id, holding>::iterator entry) {
-  const holding& held = entry->second;
-  if (held.is_kept || held.leases > 0) return;
+GANGWAY_INLINE void cluster_resources::free_if_unused(std::map<reserved_bundle_id, reserved_bundle>::iterator entry) {
+  const reserved_bundle& held = entry->second;
+  if (held.is_owned || held.leases > 0) return;
   free_[position_of(held.node)].give_back(held.amounts, held.devices);
   bundles_.erase(entry);
   ++capacity_version_;

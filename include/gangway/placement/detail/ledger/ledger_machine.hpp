@@ -18,17 +18,17 @@ using group_id = std::uint64_t;
 
 /// The ledger's state machine: the queue of placement groups and their reservations, with no I/O, threads or clock.
 /// Make any changes, then call `reconcile`. No operation contacts a node, so none can hang or end half done.
-class book {
+class ledger_machine {
  public:
-  cluster_resources land;
+  cluster_resources cluster;
 
   group_id add(reservation group);
 
   void remove(group_id id);
 
   /// Evicts the bundles of every group, or of one, from a node that has been closed or removed.
-  void vacate(const std::string& node);
-  void vacate(const std::string& node, group_id id);
+  void evict(const std::string& node);
+  void evict(const std::string& node, group_id id);
 
   /// Throws `errc::out_of_range` if no group has that name.
   group_id named(const std::string& name) const;
@@ -55,7 +55,7 @@ class book {
   /// A group never gets resources that one ahead of it in the queue could use, so large groups do not starve.
   void admit_pending(bool retries);
 
-  void try_place(group_id id, const std::vector<stock>& view, bool is_behind);
+  void try_place(group_id id, const std::vector<node_resources>& view, bool is_behind);
 
   void set_outcome(group_id id, placement_outcome outcome, const std::string& reason);
 

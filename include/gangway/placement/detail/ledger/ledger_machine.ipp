@@ -7,7 +7,7 @@
 
 namespace gangway::detail::placing {
 
-GANGWAY_INLINE group_id book::add(reservation group) {
+GANGWAY_INLINE group_id ledger_machine::add(reservation group) {
   if (!group.name.empty() && !names_.try_emplace(group.name, last_id_ + 1).second) {
     fail(errc::invalid_argument, "a placement group named {} already exists", excerpt(group.name));
   }
@@ -17,52 +17,52 @@ GANGWAY_INLINE group_id book::add(reservation group) {
   return last_id_;
 }
 
-GANGWAY_INLINE void book::remove(group_id id) {
+GANGWAY_INLINE void ledger_machine::remove(group_id id) {
   auto removed = groups_.extract(id);
   if (!removed) return;
-  removed.mapped().release_all(land);
+  removed.mapped().release_all(cluster);
   names_.erase(removed.mapped().name);
   must_retry_ |= waiting_.erase(id) > 0;
   changed_.insert(id);
 }
 
-GANGWAY_INLINE void book::vacate(const std::string& node) {
-  for (const auto& [id, group] : groups_) vacate(node, id);
+GANGWAY_INLINE void ledger_machine::evict(const std::string& node) {
+  for (const auto& [id, group] : groups_) evict(node, id);
 }
 
-GANGWAY_INLINE void book::vacate(const std::string& node, group_id id) {
-  if (!groups_.contains(id) || !groups_.at(id).on_node_lost(node, land)) return;
+GANGWAY_INLINE void ledger_machine::evict(const std::string& node, group_id id) {
+  if (!groups_.contains(id) || !groups_.at(id).on_node_lost(node, cluster)) return;
   waiting_.insert(id);
   changed_.insert(id);
   must_retry_ = true;
 }
 
-GANGWAY_INLINE group_id book::named(const std::string& name) const {
+GANGWAY_INLINE group_id ledger_machine::named(const std::string& name) const {
   const auto found = names_.find(name);
   if (found == names_.end()) fail(errc::out_of_range, "there is no placement group named {}", excerpt(name));
   return found->second;
 }
 
-GANGWAY_INLINE const reservation* book::find(group_id id) const {
+GANGWAY_INLINE const reservation* ledger_machine::find(group_id id) const {
   const auto found = groups_.find(id);
   return found == groups_.end() ? nullptr : &found->second;
 }
 
-GANGWAY_INLINE placement_status book::status(group_id id) const {
+GANGWAY_INLINE placement_status ledger_machine::status(group_id id) const {
   const reservation* group = find(id);
   return group != nullptr ? group->status : removed("it was removed");
 }
 
-GANGWAY_INLINE void book::reconcile() {
-  const bool retries = std::exchange(must_retry_, false) || land.windfalls() != seen_capacity_version_;
+GANGWAY_INLINE void ledger_machine::reconcile() {
+  const bool retries = std::exchange(must_retry_, false) || cluster.capacity_version() != seen_capacity_version_;
   if (!retries && !has_new_group_) return;
   has_new_group_ = false;
   if (retries) reschedule_all();
   admit_pending(retries);
-  seen_capacity_version_ = land.windfalls();
+  seen_capacity_version_ = cluster.capacity_version();
 }
 
-GANGWAY_INLINE std::vector<group_id> book::waiting_in(placement_state state) const {
+GANGWAY_INLINE std::vector<group_id> ledger_machine::waiting_in(placement_state state) const {
   std::vector<group_id> found;
   for (const group_id id : waiting_) {
     if (groups_.at(id).status.state == state) found.push_back(id);
@@ -70,72 +70,72 @@ GANGWAY_INLINE std::vector<group_id> book::waiting_in(placement_state state) con
   return found;
 }
 
-GANGWAY_INLINE void book::reschedule_all() {
+GANGWAY_INLINE void ledger_machine::reschedule_all() {
   for (bool has_freed = true; has_freed;) {
-    for (const group_id id : waiting_in(placement_state::rescheduling)) try_place(id, land.free(), false);
+    for (const group_id id : waiting_in(placement_state::rescheduling)) try_place(id, cluster.free(), false);
     const auto partial = waiting_in(placement_state::rescheduling);
     has_freed = std::ranges::any_of(partial, [&](group_id id) { return break_deadlock(id, partial); });
   }
 }
 
-GANGWAY_INLINE bool book::break_deadlock(group_id id, const std::vector<group_id>& partial) {
+GANGWAY_INLINE bool ledger_machine::break_deadlock(group_id id, const std::vector<group_id>& partial) {
   reservation& group = groups_.at(id);
   if (group.status.outcome != placement_outcome::busy) return false;
-  std::vector<stock> view = land.free_soon();
-  if (group.complete(view, land).placed()) return false;
-  for (const group_id each : partial) groups_.at(each).add_to_view(view, land, 1);
+  std::vector<node_resources> view = cluster.free_soon();
+  if (group.solve_missing(view, cluster).placed()) return false;
+  for (const group_id each : partial) groups_.at(each).add_to_view(view, cluster, 1);
   if (!group.solve_all(view).placed()) return false;
 
   std::vector<group_id> victims;
   for (const group_id other : partial) {
     if (other == id || !groups_.at(other).holds_any()) continue;
-    groups_.at(other).add_to_view(view, land, -1);
+    groups_.at(other).add_to_view(view, cluster, -1);
     if (group.solve_all(view).placed()) continue;
-    groups_.at(other).add_to_view(view, land, 1);
+    groups_.at(other).add_to_view(view, cluster, 1);
     victims.push_back(other);
   }
-  group.add_to_view(view, land, -1);
-  if (group.holds_any() && !group.complete(view, land).placed()) victims.push_back(id);
+  group.add_to_view(view, cluster, -1);
+  if (group.holds_any() && !group.solve_missing(view, cluster).placed()) victims.push_back(id);
   for (const group_id victim : victims) {
-    groups_.at(victim).release_all(land);
+    groups_.at(victim).release_all(cluster);
     changed_.insert(victim);
   }
   return !victims.empty();
 }
 
-GANGWAY_INLINE void book::admit_pending(bool retries) {
+GANGWAY_INLINE void ledger_machine::admit_pending(bool retries) {
   std::vector<group_id> ahead = waiting_in(placement_state::rescheduling);
-  std::optional<std::vector<stock>> unclaimed;
+  std::optional<std::vector<node_resources>> unclaimed;
   for (const group_id id : waiting_in(placement_state::pending)) {
     const reservation& group = groups_.at(id);
     if (retries || !group.is_tried) {
       for (const group_id earlier : std::exchange(ahead, {})) {
         if (groups_.at(earlier).status.outcome != placement_outcome::busy) continue;
-        groups_.at(earlier).claim(unclaimed ? *unclaimed : unclaimed.emplace(land.free()), land);
+        groups_.at(earlier).claim(unclaimed ? *unclaimed : unclaimed.emplace(cluster.free()), cluster);
       }
-      try_place(id, unclaimed ? *unclaimed : land.free(), unclaimed.has_value());
+      try_place(id, unclaimed ? *unclaimed : cluster.free(), unclaimed.has_value());
     }
     if (!group.status.placed()) ahead.push_back(id);
-    if (group.status.placed() && unclaimed) group.add_to_view(*unclaimed, land, -1);
+    if (group.status.placed() && unclaimed) group.add_to_view(*unclaimed, cluster, -1);
   }
 }
 
-GANGWAY_INLINE void book::try_place(group_id id, const std::vector<stock>& view, bool is_behind) {
+GANGWAY_INLINE void ledger_machine::try_place(group_id id, const std::vector<node_resources>& view, bool is_behind) {
   reservation& group = groups_.at(id);
   group.is_tried = true;
-  const bool knows_idle = group.when_idle_version == land.nodes_version();
+  const bool knows_idle = group.when_idle_version == cluster.nodes_version();
   if (knows_idle && !group.when_idle.placed()) return set_outcome(id, group.when_idle.outcome, group.when_idle.reason);
-  solution found = group.complete(view, land);
+  solution found = group.solve_missing(view, cluster);
   if (found.placed()) {
-    group.commit(std::move(found.berths), land);
+    group.commit(std::move(found.placements), cluster);
     waiting_.erase(id);
     changed_.insert(id);
     return;
   }
   if (!knows_idle) {
-    group.when_idle = group.solve_all(land.idle());
-    group.when_idle.berths = {};
-    group.when_idle_version = land.nodes_version();
+    group.when_idle = group.solve_all(cluster.idle());
+    group.when_idle.placements = {};
+    group.when_idle_version = cluster.nodes_version();
   }
   if (!group.when_idle.placed()) return set_outcome(id, group.when_idle.outcome, group.when_idle.reason);
   if (found.outcome == placement_outcome::budget_spent) return set_outcome(id, found.outcome, found.reason);
@@ -144,7 +144,7 @@ GANGWAY_INLINE void book::try_place(group_id id, const std::vector<stock>& view,
       (is_behind ? "given what other groups hold or wait for, " : "given what other groups hold, ") + found.reason);
 }
 
-GANGWAY_INLINE void book::set_outcome(group_id id, placement_outcome outcome, const std::string& reason) {
+GANGWAY_INLINE void ledger_machine::set_outcome(group_id id, placement_outcome outcome, const std::string& reason) {
   placement_status& status = groups_.at(id).status;
   if (status.outcome == outcome && status.reason == reason) return;
   status.outcome = outcome;

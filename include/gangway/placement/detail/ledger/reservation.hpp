@@ -21,7 +21,7 @@ struct reservation {
   std::string name;
   bool release_on_loss = false;
 
-  std::vector<holding_id> holdings;  ///< By bundle; 0 if that bundle is not placed.
+  std::vector<reserved_bundle_id> reserved_ids;  ///< By bundle; 0 if that bundle is not placed.
   placement_status status;
   bool is_tried = false;
   solution when_idle;                   ///< The cached outcome on idle nodes, without its placements.
@@ -33,28 +33,28 @@ struct reservation {
   bool holds_any() const;
 
   /// Solves, within `view`, for the bundles that are not placed.
-  solution complete(const std::vector<stock>& view, const cluster_resources& land) const;
+  solution solve_missing(const std::vector<node_resources>& view, const cluster_resources& cluster) const;
 
   /// Solves for all bundles, as if the group held none.
-  solution solve_all(const std::vector<stock>& view) const;
+  solution solve_all(const std::vector<node_resources>& view) const;
 
-  void commit(std::vector<berth> berths, cluster_resources& land);
+  void commit(std::vector<bundle_placement> placements, cluster_resources& cluster);
 
   /// Releases the bundles on a lost node, and the rest of their TPU slice. False if there were none.
-  bool on_node_lost(const std::string& node, cluster_resources& land);
+  bool on_node_lost(const std::string& node, cluster_resources& cluster);
 
-  void release_all(cluster_resources& land) { release_range(0, holdings.size(), land); }
+  void release_all(cluster_resources& cluster) { release_range(0, reserved_ids.size(), cluster); }
 
   /// Adds the group's resources to `view` (`sign` is 1) or subtracts them (-1), to simulate releasing or keeping them.
-  void add_to_view(std::vector<stock>& view, const cluster_resources& land, int sign) const;
+  void add_to_view(std::vector<node_resources>& view, const cluster_resources& cluster, int sign) const;
 
   /// Hides from later groups, in `view`, each resource that this one requests on a node that could take its bundle.
-  void claim(std::vector<stock>& view, const cluster_resources& land) const;
+  void claim(std::vector<node_resources>& view, const cluster_resources& cluster) const;
 
  private:
   static placement_request as_bundles(const slice_request& given);
 
-  void release_range(std::size_t first, std::size_t count, cluster_resources& land);
+  void release_range(std::size_t first, std::size_t count, cluster_resources& cluster);
 };
 
 }  // namespace gangway::detail::placing

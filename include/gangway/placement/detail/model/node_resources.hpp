@@ -24,13 +24,13 @@ struct pool {
 };
 
 /// The free resources of one node, or of one reserved bundle that workers lease from.
-struct stock {
-  const node* about = nullptr;
+struct node_resources {
+  const node* info = nullptr;
   std::vector<pool> pools;
   bool is_closed = false;  ///< Cordoned: the node gets no new bundles.
 
   /// Validates the node, and returns it with everything free. The node must outlive the result.
-  static stock of(const node& host);
+  static node_resources of(const node& host);
 
   const pool* find(std::string_view name) const;
 

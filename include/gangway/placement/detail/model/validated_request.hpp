@@ -25,14 +25,14 @@ struct validated_request {
 
   std::vector<bundle_spec> specs;
   std::vector<label_selector> selectors;
-  std::vector<std::size_t> wish_of;  ///< By bundle: an index into `specs`.
+  std::vector<std::size_t> spec_of;  ///< By bundle: an index into `specs`.
   gangway::strategy strategy;
   std::int64_t budget;
 
   explicit validated_request(const placement_request& request);
 
-  std::size_t size() const { return wish_of.size(); }
-  const unit_map& amounts_of(std::size_t bundle) const { return specs[wish_of[bundle]].amounts; }
+  std::size_t size() const { return spec_of.size(); }
+  const unit_map& amounts_of(std::size_t bundle) const { return specs[spec_of[bundle]].amounts; }
 
   std::vector<std::size_t> all_bundles() const;
 

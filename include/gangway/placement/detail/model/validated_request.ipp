@@ -12,15 +12,15 @@ GANGWAY_INLINE validated_request::validated_request(const placement_request& req
   std::map<label_map, std::size_t> known_selectors;
   std::map<std::pair<std::size_t, resource_map>, std::size_t> known_specs;
   for (const resource_map& bundle : request.bundles) {
-    const std::string requester = fmt::format("bundle {}", wish_of.size());
+    const std::string requester = fmt::format("bundle {}", spec_of.size());
     unit_map amounts = demand_of(bundle, requester);
     if (amounts.empty()) fail(errc::invalid_argument, "{} requests no resources", requester);
-    const label_map& labels = request.selectors.empty() ? anywhere : request.selectors[wish_of.size()];
+    const label_map& labels = request.selectors.empty() ? anywhere : request.selectors[spec_of.size()];
     const auto [chosen, is_new_selector] = known_selectors.try_emplace(labels, selectors.size());
     if (is_new_selector) selectors.emplace_back(labels, requester);
     const auto [found, is_new] = known_specs.try_emplace({chosen->second, bundle}, specs.size());
     if (is_new) specs.push_back({std::move(amounts), chosen->second});
-    wish_of.push_back(found->second);
+    spec_of.push_back(found->second);
   }
 }
 

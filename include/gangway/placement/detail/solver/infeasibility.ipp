@@ -15,7 +15,7 @@ GANGWAY_INLINE std::string describe_bundle(const placement_problem& problem,
 /// Suggests a resource whose name differs only in case.
 inline std::string spelling_hint(const placement_problem& problem, const std::string& name) {
   const std::string folded = lower_case(name);
-  for (const stock& host : problem.nodes) {
+  for (const node_resources& host : problem.nodes) {
     for (const pool& each : host.pools) {
       if (each.name != name && lower_case(each.name) == folded) return fmt::format(" (did you mean {}?)", each.name);
     }

@@ -37,10 +37,10 @@ class placement_problem {
   };
 
   /// `already_held` counts, by node, the bundles of the same group that are already placed. It may be empty.
-  placement_problem(const std::vector<stock>& given, const validated_request& whole,
+  placement_problem(const std::vector<node_resources>& given, const validated_request& whole,
                     std::span<const std::size_t> bundles, std::vector<int> already_held);
 
-  const std::vector<stock>& nodes;
+  const std::vector<node_resources>& nodes;
   const validated_request& request;
   std::vector<int> held;
   std::vector<bundle_class> bundle_classes;

@@ -4,12 +4,13 @@
 
 namespace gangway::detail::placing {
 
-GANGWAY_INLINE placement_problem::placement_problem(const std::vector<stock>& given, const validated_request& whole,
+GANGWAY_INLINE placement_problem::placement_problem(const std::vector<node_resources>& given,
+                                                    const validated_request& whole,
                                                     std::span<const std::size_t> bundles, std::vector<int> already_held)
     : nodes{given}, request{whole}, held{std::move(already_held)}, budget{whole.budget}, placed_(given.size()) {
   held.resize(nodes.size());
   classify_bundles(bundles);
-  for (const stock& each : nodes) {
+  for (const node_resources& each : nodes) {
     for (const resource& kind : resources) free_.push_back(usable(each.find(kind.name), kind));
   }
   accepted_.resize(request.selectors.size());
@@ -47,7 +48,7 @@ GANGWAY_INLINE void placement_problem::remove(const bundle_class& demand, std::s
 
 GANGWAY_INLINE void placement_problem::classify_bundles(std::span<const std::size_t> bundles) {
   std::vector<bundle_class> by_spec(request.specs.size());
-  for (const std::size_t bundle : bundles) by_spec[request.wish_of[bundle]].bundles.push_back(bundle);
+  for (const std::size_t bundle : bundles) by_spec[request.spec_of[bundle]].bundles.push_back(bundle);
   std::map<std::string, resource> by_name;
   for (std::size_t at = 0; at < by_spec.size(); ++at) {
     if (by_spec[at].bundles.empty()) continue;
@@ -70,8 +71,8 @@ GANGWAY_INLINE void placement_problem::classify_bundles(std::span<const std::siz
 
 GANGWAY_INLINE void placement_problem::evaluate_selector(std::size_t selector) {
   if (!accepted_[selector].empty()) return;
-  for (const stock& each : nodes) {
-    accepted_[selector].push_back(!each.is_closed && request.selectors[selector].accepts(*each.about));
+  for (const node_resources& each : nodes) {
+    accepted_[selector].push_back(!each.is_closed && request.selectors[selector].accepts(*each.info));
   }
 }
 

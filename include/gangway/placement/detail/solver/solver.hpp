@@ -15,7 +15,7 @@
 namespace gangway::detail::placing {
 
 /// The node and devices chosen for one bundle.
-struct berth {
+struct bundle_placement {
   std::size_t bundle = 0;
   std::size_t node = 0;  ///< A position in the `nodes` given to `solve`.
   device_map devices;
@@ -24,14 +24,14 @@ struct berth {
 struct solution {
   placement_outcome outcome = placement_outcome::placed;  ///< `solve` knows no other groups, so never says `busy`.
   std::string reason;
-  std::vector<berth> berths;
+  std::vector<bundle_placement> placements;
 
   bool placed() const { return outcome == placement_outcome::placed; }
 };
 
 /// Places the given bundles of a request. `held` counts, by node, its bundles that are already placed; it may be empty.
-solution solve(const std::vector<stock>& nodes, const validated_request& request, std::span<const std::size_t> bundles,
-               std::vector<int> held = {});
+solution solve(const std::vector<node_resources>& nodes, const validated_request& request,
+               std::span<const std::size_t> bundles, std::vector<int> held = {});
 
 }  // namespace gangway::detail::placing
 

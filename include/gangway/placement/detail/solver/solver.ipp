@@ -9,12 +9,13 @@
 namespace gangway::detail::placing {
 
 /// Assigns devices to the bundles of one node, which are known to fit.
-inline void assign_node_devices(std::span<berth> berths, const stock& host, const validated_request& request) {
+inline void assign_node_devices(std::span<bundle_placement> placements, const node_resources& host,
+                                const validated_request& request) {
   for (const pool& from : host.pools) {
     if (from.devices.empty()) continue;
-    std::vector<berth*> requesters;
+    std::vector<bundle_placement*> requesters;
     std::vector<units> demands;
-    for (berth& each : berths) {
+    for (bundle_placement& each : placements) {
       const unit_map& amounts = request.amounts_of(each.bundle);
       if (!amounts.contains(from.name)) continue;
       requesters.push_back(&each);
@@ -27,20 +28,20 @@ inline void assign_node_devices(std::span<berth> berths, const stock& host, cons
 }
 
 /// Identical bundles take their nodes in order, so bundles that are adjacent in the request tend to share a node.
-inline std::vector<berth> extract_placements(const placement_problem& problem) {
-  std::vector<berth> berths;
+inline std::vector<bundle_placement> extract_placements(const placement_problem& problem) {
+  std::vector<bundle_placement> placements;
   std::vector<std::size_t> used(problem.bundle_classes.size());
   for (std::size_t node = 0; node < problem.nodes.size(); ++node) {
-    const std::size_t first = berths.size();
+    const std::size_t first = placements.size();
     for (const placement_problem::bundle_class* each : problem.placed_on(node)) {
-      berths.push_back({each->bundles[used[each - problem.bundle_classes.data()]++], node});
+      placements.push_back({each->bundles[used[each - problem.bundle_classes.data()]++], node});
     }
-    if (berths.size() == first) continue;
-    const auto here = std::span{berths}.subspan(first);
-    std::ranges::sort(here, {}, &berth::bundle);
+    if (placements.size() == first) continue;
+    const auto here = std::span{placements}.subspan(first);
+    std::ranges::sort(here, {}, &bundle_placement::bundle);
     assign_node_devices(here, problem.nodes[node], problem.request);
   }
-  return berths;
+  return placements;
 }
 
 inline std::string run_strategy(placement_problem& problem) {
@@ -57,12 +58,12 @@ inline std::string run_strategy(placement_problem& problem) {
   }
 }
 
-GANGWAY_INLINE solution solve(const std::vector<stock>& nodes, const validated_request& request,
+GANGWAY_INLINE solution solve(const std::vector<node_resources>& nodes, const validated_request& request,
                               std::span<const std::size_t> bundles, std::vector<int> held) {
   if (nodes.empty()) return {placement_outcome::never, "there are no nodes"};
   placement_problem problem{nodes, request, bundles, std::move(held)};
   std::string why = run_strategy(problem);
-  if (why.empty()) return {.berths = extract_placements(problem)};
+  if (why.empty()) return {.placements = extract_placements(problem)};
   if (!problem.budget.is_exhausted) return {placement_outcome::never, std::move(why)};
   return {placement_outcome::budget_spent,
           fmt::format("the search budget of {} steps ran out before a placement was found; raise search_budget",

@@ -37,7 +37,7 @@ inline std::string strict_pack_failure(const placement_problem& problem, std::si
     if (demand.need[at] > problem.free(node)[at]) lacking = problem.resources[at].name;
   }
   return fmt::format("no single node can hold all the bundles: on {}, the closest fit, {} lacks {}",
-                     problem.nodes[node].about->name, describe_bundle(problem, demand, copy), lacking);
+                     problem.nodes[node].info->name, describe_bundle(problem, demand, copy), lacking);
 }
 
 GANGWAY_INLINE std::string strict_pack(placement_problem& problem) {

@@ -17,7 +17,7 @@ namespace gangway::detail::placing {
 /// Places bundles on whole TPU slices, which it recognizes by the labels that the TPU probe gives their hosts.
 class slice_finder {
  public:
-  slice_finder(const std::vector<stock>& nodes, const slice_layout& layout, const validated_request& request);
+  slice_finder(const std::vector<node_resources>& nodes, const slice_layout& layout, const validated_request& request);
 
   /// `bundles` must be in order and make up whole slices.
   solution solve(std::span<const std::size_t> bundles) const;
@@ -31,9 +31,9 @@ class slice_finder {
 
   /// Appends the placements of one slice to `out`. Returns the reason if it cannot, or else an empty string.
   std::string place_on_slice(const hosts_by_worker& hosts, std::span<const std::size_t> bundles,
-                             std::vector<berth>& out) const;
+                             std::vector<bundle_placement>& out) const;
 
-  const std::vector<stock>& nodes_;
+  const std::vector<node_resources>& nodes_;
   const slice_layout& layout_;
   const validated_request& request_;
   std::map<std::string, hosts_by_worker> slices_;

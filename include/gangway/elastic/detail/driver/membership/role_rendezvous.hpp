@@ -28,7 +28,7 @@ class role_rendezvous {
   void on_ready(worker_record& worker, const ready& request);
   void on_joined(worker_record& worker, const joined& report);
   void on_heartbeat(worker_record& worker, const heartbeat& beat);
-  void on_publication(const worker_record& worker, const publication& published);
+  void on_publication(const worker_record& worker, const published_result& published);
   void on_done(worker_record& worker);
 
   /// Makes the phase transitions that are due. It visits every worker only when the phase changes.

@@ -44,7 +44,7 @@ GANGWAY_INLINE void role_rendezvous::on_heartbeat(worker_record& worker, const h
   if (beat.progressed) current_.last_progress = worker.last_progress = job_.now;
 }
 
-GANGWAY_INLINE void role_rendezvous::on_publication(const worker_record& worker, const publication& published) {
+GANGWAY_INLINE void role_rendezvous::on_publication(const worker_record& worker, const published_result& published) {
   if (worker.stage == worker_stage::running && !current_.output) current_.output = published.text;
 }
 
@@ -124,7 +124,7 @@ GANGWAY_INLINE void role_rendezvous::supervise() {
   current_.notified = true;
   current_.skips_reset =
       counters_.leavers.empty() && (reachable <= size_before_losses_ || !job_.options.growth_counts_as_reset);
-  for_members([&](const worker_record& member) { job_.effects.send(member.connection, change_notice{}); });
+  for_members([&](const worker_record& member) { job_.effects.send(member.connection, roster_change_notice{}); });
 }
 
 GANGWAY_INLINE bool role_rendezvous::awaits_stragglers() {

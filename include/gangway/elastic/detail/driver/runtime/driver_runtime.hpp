@@ -69,7 +69,7 @@ class driver_runtime {
 
   void record_traces(connection_id connection, const std::vector<message>& messages);
 
-  void acknowledge(connection_id connection, output_taken taken);
+  void acknowledge(connection_id connection, output_ack taken);
 
   void step(const std::function<void(driver_machine&)>& input);
 

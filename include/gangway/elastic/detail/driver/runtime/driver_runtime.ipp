@@ -91,7 +91,7 @@ GANGWAY_INLINE driver_setup driver_runtime::completed(driver_setup setup) const 
 
 GANGWAY_INLINE std::function<void(std::error_code)> driver_runtime::accept_error_handler() {
   return [this](std::error_code why) {
-    post_input([cause = explained(why)](driver_machine& machine) { machine.on_accept_failed(cause); });
+    post_input([cause = describe_error(why)](driver_machine& machine) { machine.on_accept_failed(cause); });
   };
 }
 
@@ -150,7 +150,7 @@ GANGWAY_INLINE void driver_runtime::record_traces(connection_id connection, cons
   }
 }
 
-GANGWAY_INLINE void driver_runtime::acknowledge(connection_id connection, output_taken taken) {
+GANGWAY_INLINE void driver_runtime::acknowledge(connection_id connection, output_ack taken) {
   post([this, connection, taken] { server_.send(connection, taken); });
 }
 
@@ -215,7 +215,7 @@ GANGWAY_INLINE void driver_runtime::perform(job_result result) {
   outcome_ = std::move(result);
   stop_discovery_.request_stop();
   timer_.stop();
-  server_.shut();
+  server_.shut_down();
   agents_.stop_all();
 }
 

@@ -20,7 +20,7 @@ class allocations {
   allocations(const allocations&) = delete;
   allocations& operator=(const allocations&) = delete;
 
-  placing::book groups;
+  placing::ledger_machine groups;
 
   const role_allocator& allocator_of(std::size_t role) const { return roles_[role]; }
   const allocation& allocation_of(const worker_record& worker) const { return by_worker_.at(worker.id); }
@@ -41,7 +41,7 @@ class allocations {
   std::vector<allocation> allocate(std::size_t role, std::int64_t count, const std::set<std::string>& excluded);
 
   void assign(const worker_record& worker, allocation taken) { by_worker_.emplace(worker.id, std::move(taken)); }
-  void deallocate(const allocation& taken) { groups.land.end_lease(taken.lease); }
+  void deallocate(const allocation& taken) { groups.cluster.end_lease(taken.lease); }
 
   /// Frees a worker's allocation. If `no_replacement` and its role has no maximum, the resources stay reserved: nothing
   /// else would keep the scheduler from filling them.
@@ -74,7 +74,7 @@ class allocations {
   driver_state& job_;
   std::vector<role_allocator> roles_;
   std::map<worker_id, allocation> by_worker_;
-  std::vector<std::vector<placing::holding_id>>
+  std::vector<std::vector<placing::reserved_bundle_id>>
       withheld_;  ///< By role: the resources of workers that are not replaced.
 };
 

@@ -21,7 +21,7 @@ struct allocation {
 /// Allocates resources for one role's workers: from the role's placement group, or else in one bundle per worker.
 class role_allocator {
  public:
-  role_allocator(placing::book& groups, const role& config) : groups_{groups}, spec_{config} {}
+  role_allocator(placing::ledger_machine& groups, const role& config) : groups_{groups}, spec_{config} {}
 
   bool is_grouped() const { return spec_.is_grouped(); }
   int group_size() const {
@@ -38,21 +38,21 @@ class role_allocator {
 
   /// Allocates for as many workers as fit in `view`, up to `most`, or for none if fewer than `least` fit. `existing`
   /// counts the role's current workers by node.
-  std::vector<allocation> allocate(const std::vector<placing::stock>& view, const std::vector<int>& existing,
+  std::vector<allocation> allocate(const std::vector<placing::node_resources>& view, const std::vector<int>& existing,
                                    std::size_t least, std::size_t most);
 
   /// Whether `count` more workers would fit in `view`, or why not. Allocates nothing.
-  placing::solution dry_run(const std::vector<placing::stock>& view, const std::vector<int>& existing,
+  placing::solution dry_run(const std::vector<placing::node_resources>& view, const std::vector<int>& existing,
                             std::size_t count) const;
 
  private:
-  static std::size_t free_slots(const std::vector<placing::stock>& view);
+  static std::size_t free_slots(const std::vector<placing::node_resources>& view);
 
   placing::validated_request request_for(std::size_t count) const;
 
-  std::vector<allocation> allocate_in_group(const std::vector<placing::stock>& view, std::size_t most);
+  std::vector<allocation> allocate_in_group(const std::vector<placing::node_resources>& view, std::size_t most);
 
-  placing::book& groups_;
+  placing::ledger_machine& groups_;
   placement_spec spec_;
   placing::group_id group_ = 0;
 };

@@ -16,7 +16,7 @@ GANGWAY_INLINE void role_allocator::reserve() {
   groups_.reconcile();
 }
 
-GANGWAY_INLINE std::vector<allocation> role_allocator::allocate(const std::vector<placing::stock>& view,
+GANGWAY_INLINE std::vector<allocation> role_allocator::allocate(const std::vector<placing::node_resources>& view,
                                                                 const std::vector<int>& existing, std::size_t least,
                                                                 std::size_t most) {
   if (is_grouped()) return allocate_in_group(view, most);
@@ -26,33 +26,33 @@ GANGWAY_INLINE std::vector<allocation> role_allocator::allocate(const std::vecto
   const auto all = request.all_bundles();
   // Binary search for the largest count that can be placed.
   placing::solution best;
-  for (std::size_t count = most; least <= most; count = best.berths.empty() ? least : (least + most + 1) / 2) {
+  for (std::size_t count = most; least <= most; count = best.placements.empty() ? least : (least + most + 1) / 2) {
     placing::solution found = placing::solve(view, request, std::span{all}.first(count), existing);
     found.placed() ? least = count + 1 : most = count - 1;
     if (found.placed()) best = std::move(found);
   }
   std::vector<allocation> taken;
-  for (placing::berth& each : best.berths) {
-    const placing::holding_id own = groups_.land.hold(each.node, spec_.demand, std::move(each.devices));
-    taken.push_back({view[each.node].about->name, groups_.land.draw(own, spec_.demand).value()});
-    groups_.land.let_go(own);
+  for (placing::bundle_placement& each : best.placements) {
+    const placing::reserved_bundle_id own = groups_.cluster.reserve(each.node, spec_.demand, std::move(each.devices));
+    taken.push_back({view[each.node].info->name, groups_.cluster.acquire_lease(own, spec_.demand).value()});
+    groups_.cluster.release(own);
   }
   return taken;
 }
 
-GANGWAY_INLINE placing::solution role_allocator::dry_run(const std::vector<placing::stock>& view,
+GANGWAY_INLINE placing::solution role_allocator::dry_run(const std::vector<placing::node_resources>& view,
                                                          const std::vector<int>& existing, std::size_t count) const {
   if (!is_grouped()) {
     const placing::validated_request request = request_for(std::min(count, placing::max_bundles));
     return placing::solve(view, request, request.all_bundles(), existing);
   }
   if (group() == nullptr || group()->status.placed()) return {placement_outcome::busy};
-  return group()->complete(view, groups_.land);
+  return group()->solve_missing(view, groups_.cluster);
 }
 
-GANGWAY_INLINE std::size_t role_allocator::free_slots(const std::vector<placing::stock>& view) {
+GANGWAY_INLINE std::size_t role_allocator::free_slots(const std::vector<placing::node_resources>& view) {
   placing::units free = 0;
-  for (const placing::stock& each : view) {
+  for (const placing::node_resources& each : view) {
     free += each.is_closed ? 0 : std::max<placing::units>(each.find(slot_resource)->free, 0);
   }
   return std::min<std::size_t>(free / placing::one, placing::max_bundles);
@@ -60,22 +60,22 @@ GANGWAY_INLINE std::size_t role_allocator::free_slots(const std::vector<placing:
 
 GANGWAY_INLINE placing::validated_request role_allocator::request_for(std::size_t count) const {
   placing::validated_request request{spec_.per_worker};
-  request.wish_of.resize(count);
+  request.spec_of.resize(count);
   return request;
 }
 
-GANGWAY_INLINE std::vector<allocation> role_allocator::allocate_in_group(const std::vector<placing::stock>& view,
-                                                                         std::size_t most) {
+GANGWAY_INLINE std::vector<allocation> role_allocator::allocate_in_group(
+    const std::vector<placing::node_resources>& view, std::size_t most) {
   const placing::reservation* reserved = group();
   if (reserved == nullptr || reserved->status.state != placement_state::created) return {};
   std::vector<allocation> taken;
   for (int round = 0, rounds = std::ranges::max(spec_.workers_per_bundle); round < rounds; ++round) {
     for (std::size_t bundle = 0; bundle < spec_.workers_per_bundle.size() && taken.size() < most; ++bundle) {
-      const placing::holding& held = *groups_.land.find(reserved->holdings[bundle]);
+      const placing::reserved_bundle& held = *groups_.cluster.find(reserved->reserved_ids[bundle]);
       if (round >= spec_.workers_per_bundle[bundle] || held.leases != round) continue;
-      if (view[groups_.land.position_of(held.node)].is_closed) continue;
-      const auto drawn =
-          groups_.land.draw(reserved->holdings[bundle], spec_.demand.empty() ? held.amounts : spec_.demand);
+      if (view[groups_.cluster.position_of(held.node)].is_closed) continue;
+      const auto drawn = groups_.cluster.acquire_lease(reserved->reserved_ids[bundle],
+                                                       spec_.demand.empty() ? held.amounts : spec_.demand);
       if (drawn) taken.push_back({held.node, *drawn, bundle});
     }
   }

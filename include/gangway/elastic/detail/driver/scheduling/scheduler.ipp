@@ -28,7 +28,7 @@ GANGWAY_INLINE void scheduler::start(worker_record& worker, std::optional<rank_e
   worker.scheduled_at = worker.last_heard = job_.now;
   job_.workers.set_stage(worker, worker_stage::starting);
   start_worker request{worker.id, job_.roles[worker.role].config.name, *worker.slot, std::move(environment)};
-  if (ledger) worker.devices = request.assigned_devices.emplace(devices_for(worker, request.gang.has_value())).devices;
+  if (ledger) worker.devices = request.assigned_devices.emplace(devices_for(worker, request.ranks.has_value())).devices;
   job_.effects.send(worker.agent_connection, std::move(request));
 }
 
@@ -92,7 +92,7 @@ GANGWAY_INLINE void scheduler::dismiss_agent(host_record& host) {
 }
 
 GANGWAY_INLINE void scheduler::add_to_ledger(host_record& host) {
-  host_inventory& found = host.hello.survey;
+  host_inventory& found = host.hello.inventory;
   for (const node* given : node_overrides(job_.options, host.name)) {
     for (const auto& [key, value] : given->labels) found.offer.labels[key] = value;
     found.offer.shared_devices.insert(given->shared_devices.begin(), given->shared_devices.end());
@@ -124,7 +124,7 @@ GANGWAY_INLINE device_assignment scheduler::devices_for(const worker_record& wor
     std::ranges::sort(local_peers, {}, [](const auto* each) { return std::pair{each->role, each->rank}; });
   }
   device_assignment made = assign_worker_devices(*ledger, worker, job_.roles[worker.role].config.placement,
-                                                 hosts.of(worker).hello.survey, local_peers);
+                                                 hosts.of(worker).hello.inventory, local_peers);
 
   const role_allocator& allocator = ledger->allocator_of(worker.role);
   if (!allocator.slices() || allocator.group() == nullptr) return made;

@@ -42,14 +42,14 @@ GANGWAY_INLINE void placement_service::tick(bool send_heartbeats) {
 
 GANGWAY_INLINE bool placement_service::reconcile() {
   publish_changes();
-  const std::uint64_t version = ledger_.groups.land.windfalls();
+  const std::uint64_t version = ledger_.groups.cluster.capacity_version();
   const bool has_new_capacity = std::exchange(seen_capacity_, version) != version;
   return std::exchange(needs_scheduling_, false) || has_new_capacity;
 }
 
 GANGWAY_INLINE void placement_service::on_create(connection_id connection, client& sender,
                                                  const create_group_request& request) {
-  placing::book& groups = ledger_.groups;
+  placing::ledger_machine& groups = ledger_.groups;
   try {
     const auto [id, is_owned] = std::visit(
         overloaded{

@@ -123,7 +123,7 @@ GANGWAY_INLINE void host_table::register_agent(host_record& host, connection_id 
   job_.networks.add(host.name, hello.routes);
   host.last_heard = job_.now;
   std::int64_t devices = 0;
-  for (const pool_summary& pool : hello.survey.pools) devices += std::ssize(pool.ids);
+  for (const pool_summary& pool : hello.inventory.pools) devices += std::ssize(pool.ids);
   job_.emit("agent_started", {{"host", host.name}, {"pid", hello.pid}, {"devices", devices}});
 }
 

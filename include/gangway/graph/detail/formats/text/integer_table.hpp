@@ -179,7 +179,7 @@ class integer_table {
       return is_missing_value(word) ? std::vector{word} : std::vector<std::string_view>{};
     }
     if (format_.delimiter.find('#') == std::string::npos) line = content_of(line);
-    if (format_.ignore_after_space) line = line.substr(0, line.find_first_of(blanks));
+    if (format_.ignore_after_space) line = line.substr(0, line.find_first_of(whitespace));
     if (format_.infer_layout) line = line.substr(0, line.find('{', 1));  // NetworkX ends a row with a dictionary.
     auto fields = words_of(line, separators_);
     if (fields_ > Columns) std::ranges::transform(fields, fields.begin(), trim);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <gangway/core/detail/serialize/wire.hpp>
-#include <gangway/store/detail/service.hpp>
+#include <gangway/store/detail/request_handler.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE std::size_t store_service::serve(client& from, std::string_view input) {
+GANGWAY_INLINE std::size_t store_request_handler::serve(client& from, std::string_view input) {
   std::string_view rest = input;
   while (!rest.empty()) {
     request_reader request{rest};
@@ -16,7 +16,7 @@ GANGWAY_INLINE std::size_t store_service::serve(client& from, std::string_view i
   return input.size() - rest.size();
 }
 
-GANGWAY_INLINE void store_service::disconnect(client& closed) {
+GANGWAY_INLINE void store_request_handler::disconnect(client& closed) {
   end_wait(closed);
   std::erase_if(transient_owners_, [&](const auto& entry) {
     if (entry.second == &closed) table_.erase(entry.first);
@@ -24,7 +24,7 @@ GANGWAY_INLINE void store_service::disconnect(client& closed) {
   });
 }
 
-GANGWAY_INLINE void store_service::serve_one(client& from, request_reader& request) {
+GANGWAY_INLINE void store_request_handler::serve_one(client& from, request_reader& request) {
   const auto code = request.number<op>();
   if (from.validated == (code == op::validate))
     fail(errc::protocol, "a store client must send validate first, and only once");
@@ -62,7 +62,7 @@ GANGWAY_INLINE void store_service::serve_one(client& from, request_reader& reque
   fail(errc::protocol, "unknown store request {}", static_cast<int>(code));
 }
 
-GANGWAY_INLINE void store_service::validate_or_ping(client& from, op code, request_reader& request) {
+GANGWAY_INLINE void store_request_handler::validate_or_ping(client& from, op code, request_reader& request) {
   const auto number = request.number<std::uint32_t>();
   if (!request.complete()) return;
   if (code == op::ping) return send_reply(from, number);
@@ -70,7 +70,7 @@ GANGWAY_INLINE void store_service::validate_or_ping(client& from, op code, reque
   from.validated = true;
 }
 
-GANGWAY_INLINE void store_service::write(client& from, op code, request_reader& request) {
+GANGWAY_INLINE void store_request_handler::write(client& from, op code, request_reader& request) {
   const auto key = request.key();
   const auto expected = code == op::compare_set ? request.value() : "";
   const auto value = request.value();
@@ -82,7 +82,7 @@ GANGWAY_INLINE void store_service::write(client& from, op code, request_reader& 
   on_key_written(from, key);
 }
 
-GANGWAY_INLINE void store_service::write_many(client& from, request_reader& request) {
+GANGWAY_INLINE void store_request_handler::write_many(client& from, request_reader& request) {
   const auto entries = request.entries();
   if (!request.complete()) return;
   for (const auto& [key, value] : entries) {
@@ -91,7 +91,7 @@ GANGWAY_INLINE void store_service::write_many(client& from, request_reader& requ
   }
 }
 
-GANGWAY_INLINE void store_service::add_or_barrier(client& from, op code, request_reader& request) {
+GANGWAY_INLINE void store_request_handler::add_or_barrier(client& from, op code, request_reader& request) {
   const auto key = request.key();
   const auto number = request.number<std::int64_t>();
   if (!request.complete()) return;
@@ -105,7 +105,7 @@ GANGWAY_INLINE void store_service::add_or_barrier(client& from, op code, request
   on_key_written(from, key);
 }
 
-GANGWAY_INLINE void store_service::serve_key(client& from, op code, request_reader& request) {
+GANGWAY_INLINE void store_request_handler::serve_key(client& from, op code, request_reader& request) {
   const auto key = request.key();
   if (!request.complete()) return;
   if (code == op::get) return send_reply(from, table_.find(key).value_or(""));
@@ -121,13 +121,13 @@ GANGWAY_INLINE void store_service::serve_key(client& from, op code, request_read
   if (queue->second.empty()) queues_.erase(queue);
 }
 
-GANGWAY_INLINE void store_service::read_many(client& from, request_reader& request) const {
+GANGWAY_INLINE void store_request_handler::read_many(client& from, request_reader& request) const {
   const auto keys = request.keys();
   if (!request.complete()) return;
   for (const auto key : keys) send_reply(from, table_.find(key).value_or(""));
 }
 
-GANGWAY_INLINE void store_service::check_or_wait(client& from, op code, request_reader& request) {
+GANGWAY_INLINE void store_request_handler::check_or_wait(client& from, op code, request_reader& request) {
   auto missing = request.keys();
   if (!request.complete()) return;
   std::erase_if(missing, [&](std::string_view key) { return exists(key); });
@@ -136,13 +136,13 @@ GANGWAY_INLINE void store_service::check_or_wait(client& from, op code, request_
   begin_wait(from, missing);
 }
 
-GANGWAY_INLINE void store_service::list(client& from, op code) const {
+GANGWAY_INLINE void store_request_handler::list(client& from, op code) const {
   send_reply(from, std::uint64_t{table_.entries().size()});
   if (code == op::count_keys) return;
   for (const auto& entry : table_.entries()) send_reply(from, entry.first);
 }
 
-GANGWAY_INLINE void store_service::begin_wait(client& waiter, const std::vector<std::string_view>& keys) {
+GANGWAY_INLINE void store_request_handler::begin_wait(client& waiter, const std::vector<std::string_view>& keys) {
   end_wait(waiter);
   for (const auto key : keys) {
     waiter.awaited.emplace(key);
@@ -150,18 +150,18 @@ GANGWAY_INLINE void store_service::begin_wait(client& waiter, const std::vector<
   }
 }
 
-GANGWAY_INLINE void store_service::end_wait(client& waiter) {
+GANGWAY_INLINE void store_request_handler::end_wait(client& waiter) {
   for (const auto& key : std::exchange(waiter.awaited, {})) waiters_.erase({key, &waiter});
   waiter.barrier_size.reset();
 }
 
-GANGWAY_INLINE void store_service::on_key_written(const client& by, std::string_view key) {
+GANGWAY_INLINE void store_request_handler::on_key_written(const client& by, std::string_view key) {
   if (!exists(key)) return;
   if (!transient_prefix_.empty() && key.starts_with(transient_prefix_)) transient_owners_.emplace(key, &by);
   wake_waiters(std::string{key});
 }
 
-GANGWAY_INLINE void store_service::wake_waiters(const std::string& key) {
+GANGWAY_INLINE void store_request_handler::wake_waiters(const std::string& key) {
   auto next = waiters_.lower_bound({key, nullptr});
   const auto total = next != waiters_.end() && next->first == key ? table_.number(key) : std::nullopt;
   while (next != waiters_.end() && next->first == key) {

@@ -15,11 +15,11 @@
 namespace limits {
 
 /// A raw TCP connection to one of the test's own servers, which sends exactly the bytes that the test gives it.
-class caller {
+class raw_client {
  public:
   /// Opens the socket without connecting it.
-  caller() = default;
-  explicit caller(std::uint16_t port) { call(port); }
+  raw_client() = default;
+  explicit raw_client(std::uint16_t port) { call(port); }
 
   void call(std::uint16_t port) const {
     const sockaddr_in server{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -28,28 +28,28 @@ class caller {
 
   /// Returns false if the server has closed the connection.
   template <class... Fields>
-  bool say(const Fields&... fields) const {
+  bool send(const Fields&... fields) const {
     gangway::detail::wire_writer out;
     (out.put(fields), ...);
     return gangway::detail::send_all(socket_.get(), out.bytes(), timeout);
   }
 
   template <class T>
-  T hear() const {
+  T receive() const {
     T value{};
     REQUIRE(gangway::detail::wait_for_any({socket_.get()}, timeout));
     REQUIRE(::recv(socket_.get(), &value, sizeof value, MSG_WAITALL) == sizeof value);
     return value;
   }
 
-  void prove(const gangway::secret& key, std::string_view scope) const {
-    namespace proof = gangway::detail::proof;
-    say(proof::prover{key, std::string{scope}}.respond(hear<proof::challenge>()));
-    hear<proof::verdict>();
+  void authenticate(const gangway::secret& key, std::string_view scope) const {
+    namespace auth = gangway::detail::auth;
+    send(auth::authenticator{key, std::string{scope}}.respond(receive<auth::challenge>()));
+    receive<auth::verdict>();
   }
 
   /// Discards input, and returns whether the server closes the connection by the deadline.
-  bool is_hung_up_on(gangway::deadline until = timeout) const {
+  bool is_closed_by_server(gangway::deadline until = timeout) const {
     std::array<char, 65536> ignored;
     while (gangway::detail::wait_for_any({socket_.get()}, until)) {
       if (::read(socket_.get(), ignored.data(), ignored.size()) <= 0) return true;

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <gangway/store/detail/connection.hpp>
+#include <gangway/store/detail/client_connection.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE store_connection::store_connection(const std::string& host, std::uint16_t port, deadline until)
+GANGWAY_INLINE store_client_connection::store_client_connection(const std::string& host, std::uint16_t port,
+                                                                deadline until)
     : name_{fmt::format("the store at {} port {}", host, port)} {
   const auto endpoints = resolve(host, port, until);
   std::error_code cause;
@@ -17,12 +18,12 @@ GANGWAY_INLINE store_connection::store_connection(const std::string& host, std::
   }
 }
 
-GANGWAY_INLINE store_connection::store_connection(const asio::ip::tcp::endpoint& server, deadline until)
+GANGWAY_INLINE store_client_connection::store_client_connection(const asio::ip::tcp::endpoint& server, deadline until)
     : name_{fmt::format("the store at {} port {}", server.address().to_string(), server.port())} {
   if (const auto cause = connect(server, until)) fail(errc::timed_out, "cannot reach {}: {}", name_, cause.message());
 }
 
-GANGWAY_INLINE void store_connection::write(std::string_view bytes, deadline until) {
+GANGWAY_INLINE void store_client_connection::write(std::string_view bytes, deadline until) {
   while (!bytes.empty()) {
     std::error_code problem;
     bytes.remove_prefix(socket_.write_some(asio::buffer(bytes), problem));
@@ -30,7 +31,7 @@ GANGWAY_INLINE void store_connection::write(std::string_view bytes, deadline unt
   }
 }
 
-GANGWAY_INLINE std::string store_connection::read(std::size_t size, deadline until) {
+GANGWAY_INLINE std::string store_client_connection::read(std::size_t size, deadline until) {
   std::string bytes(size, '\0');
   for (std::size_t filled = 0; filled < size;) {
     std::error_code problem;
@@ -40,11 +41,11 @@ GANGWAY_INLINE std::string store_connection::read(std::size_t size, deadline unt
   return bytes;
 }
 
-GANGWAY_INLINE std::error_code store_connection::connect(const asio::ip::tcp::endpoint& server, deadline until) {
+GANGWAY_INLINE std::error_code store_client_connection::connect(const asio::ip::tcp::endpoint& server, deadline until) {
   std::error_code problem;
   socket_.close(problem);
   socket_.open(server.protocol(), problem);
-  if (problem == asio::error::no_descriptors) fail(errc::system, "cannot reach {}: {}", name_, explained(problem));
+  if (problem == asio::error::no_descriptors) fail(errc::system, "cannot reach {}: {}", name_, describe_error(problem));
   if (problem) return problem;
   close_on_exec(socket_.native_handle());
   socket_.async_connect(server, [&](std::error_code result) { problem = result; });
@@ -69,7 +70,7 @@ GANGWAY_INLINE std::error_code store_connection::connect(const asio::ip::tcp::en
   return problem;
 }
 
-GANGWAY_INLINE void store_connection::wait_or_fail(std::error_code problem, short events, deadline until) {
+GANGWAY_INLINE void store_client_connection::wait_or_fail(std::error_code problem, short events, deadline until) {
   const bool blocked = problem == asio::error::would_block;
   if (!problem || (blocked && wait_for_any({socket_.native_handle()}, until, events))) return;
   std::error_code ignored;

@@ -12,13 +12,13 @@ namespace gangway::detail {
 
 /// The client's end of a connection to the store: blocking reads and writes, each under a deadline.
 /// After a failure it is closed, since a late reply would be taken for the reply to the next request.
-class store_connection {
+class store_client_connection {
  public:
   /// Retries until the deadline, since the server may start later than its clients.
-  store_connection(const std::string& host, std::uint16_t port, deadline until);
+  store_client_connection(const std::string& host, std::uint16_t port, deadline until);
 
   /// Tries once.
-  store_connection(const asio::ip::tcp::endpoint& server, deadline until);
+  store_client_connection(const asio::ip::tcp::endpoint& server, deadline until);
 
   const std::string& name() const { return name_; }
   const std::string& local_address() const { return local_address_; }
@@ -52,5 +52,5 @@ class store_connection {
 }  // namespace gangway::detail
 
 #ifndef GANGWAY_SEPARATE_COMPILATION
-#include <gangway/store/detail/connection.ipp>
+#include <gangway/store/detail/client_connection.ipp>
 #endif

@@ -14,7 +14,7 @@
 namespace gangway::detail {
 
 /// Executes store requests, without I/O: it takes request bytes and calls back with reply bytes.
-class store_service {
+class store_request_handler {
  public:
   /// One connection. It must be passed to `disconnect` before it is destroyed.
   struct client {
@@ -26,7 +26,7 @@ class store_service {
   };
 
   /// A key that starts with `transient_prefix`, unless that is empty, is deleted when its creator disconnects.
-  explicit store_service(std::string transient_prefix = {}) : transient_prefix_{std::move(transient_prefix)} {}
+  explicit store_request_handler(std::string transient_prefix = {}) : transient_prefix_{std::move(transient_prefix)} {}
 
   /// Executes the complete requests at the start of `input`, and returns their size in bytes. Throws on a bad one.
   std::size_t serve(client& from, std::string_view input);
@@ -80,5 +80,5 @@ class store_service {
 }  // namespace gangway::detail
 
 #ifndef GANGWAY_SEPARATE_COMPILATION
-#include <gangway/store/detail/service.ipp>
+#include <gangway/store/detail/request_handler.ipp>
 #endif

@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include <gangway/core/detail/serialize/message_format.hpp>
-#include <gangway/elastic/detail/protocol/codec.hpp>
+#include <gangway/elastic/detail/protocol/message_codec.hpp>
 
 // The field lists of the types in control messages that are defined outside the protocol.
 namespace gangway::detail {

@@ -17,5 +17,5 @@ message decode(std::string_view bytes);
 }  // namespace gangway::detail::control
 
 #ifndef GANGWAY_SEPARATE_COMPILATION
-#include <gangway/elastic/detail/protocol/codec.ipp>
+#include <gangway/elastic/detail/protocol/message_codec.ipp>
 #endif
