@@ -1,6 +1,7 @@
 // The entry point of an elastic job: one call that makes a program the driver, the agents and the workers.
 #pragma once
 
+// Programs rely on this header for all of these, in compiled mode too.
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -24,6 +25,7 @@
 #include <mutex>
 #include <numeric>
 #include <optional>
+#include <queue>
 #include <random>
 #include <ranges>
 #include <set>

@@ -4,12 +4,14 @@
 #include <functional>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include <asio/associated_executor.hpp>
 #include <asio/async_result.hpp>
 #include <asio/execution.hpp>
 #include <asio/post.hpp>
 #include <asio/prefer.hpp>
+#include <fmt/format.h>
 
 #include <gangway/group/request.hpp>
 

@@ -3,6 +3,9 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>

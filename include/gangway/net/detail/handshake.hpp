@@ -25,7 +25,7 @@ using nonce = std::array<unsigned char, 16>;
 using hmac = std::array<unsigned char, 32>;
 
 /// The last byte is the version of everything that Gangway sends over a connection.
-inline constexpr std::array<char, 8> greeting{'g', 'a', 'n', 'g', 'w', 'a', 'y', 1};
+inline constexpr std::array<char, 8> greeting{'g', 'a', 'n', 'g', 'w', 'a', 'y', 2};
 
 struct challenge {
   std::array<char, 8> hello = greeting;

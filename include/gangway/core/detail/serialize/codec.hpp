@@ -42,6 +42,9 @@ template <class T>
 concept container_value = std::ranges::sized_range<T> && requires(T& value) { value.clear(); };
 
 template <class T>
+concept map_container = requires { typename T::mapped_type; };
+
+template <class T>
 concept unordered_container = requires(T& value) { value.rehash(1); };
 
 /// The encoding of the standard types that every format supports.
@@ -166,7 +169,14 @@ class codec {
       Format::stream(out).put_bytes(items.data(), items.size() * sizeof *items.data());
     } else {
       if constexpr (unordered_container<T>) Format::note_unordered(out);
-      for (const typename T::value_type& item : items) write(out, item);
+      for (const typename T::value_type& item : items) {
+        if constexpr (map_container<T>) {
+          // As `append_item` reads it. To clang a `pair<const K, V>` can be raw, which would write its padding.
+          write_elements(out, item, std::make_index_sequence<2>{});
+        } else {
+          write(out, item);
+        }
+      }
     }
   }
 
@@ -190,7 +200,7 @@ class codec {
 
   template <class T>
   static void append_item(reader& in, T& items) {
-    if constexpr (requires { typename T::mapped_type; }) {
+    if constexpr (map_container<T>) {
       items.insert(items.end(), read_new<std::pair<typename T::key_type, typename T::mapped_type>>(in));
     } else if constexpr (requires { read(in, items.emplace_back()); }) {
       read(in, items.emplace_back());
