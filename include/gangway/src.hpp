@@ -55,8 +55,8 @@
 #include <gangway/elastic/detail/driver/membership/link_failures.ipp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.ipp>
 #include <gangway/elastic/detail/driver/membership/network_selection.ipp>
+#include <gangway/elastic/detail/driver/membership/rank_environment.ipp>
 #include <gangway/elastic/detail/driver/membership/rank_selection.ipp>
-#include <gangway/elastic/detail/driver/membership/restart_env.ipp>
 #include <gangway/elastic/detail/driver/membership/restart_group.ipp>
 #include <gangway/elastic/detail/driver/membership/role_rendezvous.ipp>
 #include <gangway/elastic/detail/driver/runtime/agent_pool.ipp>

@@ -64,19 +64,25 @@ class Networks(EngineTest):
         mistaken.finish(1)
         self.assertIn("ib7", mistaken.errors)
 
-    def test_an_interface_can_be_chosen_under_another_launcher(self):
+    def assert_launched_job_avoids_management_network(self, variables_for):
         hosts = self.start(Hosts(1, "interfaces"))
         gate = self.gate_at(50)
         runs = []
         for rank, (host, interface) in enumerate([(hosts.head, "enhead"), (hosts["n1"], "enn1")]):
             env = {"MASTER_ADDR": "head", "MASTER_PORT": 4000, "RANK": rank, "WORLD_SIZE": 2}
-            runs.append(self.gangway(*self.graph.cut, on=host, env={**env, "GANGWAY_NETWORK_INTERFACE": interface}))
+            runs.append(self.gangway(*self.graph.cut, on=host, env=env | variables_for(interface)))
         gate.wait(runs[0])
         self.assertRegex(runs[0].expect("driver_started")["addresses"], r"^10\.77\.0\.254:\d+$")
         self.assertNotIn("10.11.0.", hosts.head.output_of("ss", "-Htn", "state", "established"))
         gate.open()
         self.assert_right_cut(runs[0])
         self.assertEqual(runs[1].finish(), "")
+
+    def test_an_interface_can_be_chosen_under_another_launcher(self):
+        self.assert_launched_job_avoids_management_network(lambda interface: {"GANGWAY_NETWORK_INTERFACE": interface})
+
+    def test_a_launched_job_stays_on_the_network_of_its_master_address(self):
+        self.assert_launched_job_avoids_management_network(lambda _: {"MASTER_ADDR": "10.77.0.254"})
 
 
 if __name__ == "__main__":

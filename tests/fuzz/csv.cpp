@@ -1,5 +1,5 @@
 // Fuzzes the text parser, which reads partition files, ID lists and csv edges.
-#include <gangway/graph/detail/formats/text/integer_table.hpp>
+#include <gangway/graph/detail/formats/text/csv_table.hpp>
 
 #include "table_rows.hpp"
 
@@ -22,7 +22,7 @@ std::string force_slow_path(std::string_view text) {
 template <class T, std::size_t Columns>
 void check_table(std::string_view text, table_format<Columns> format) {
   const auto read = [&](input_file file, even_split part, auto visit) {
-    integer_table<Columns>{std::move(file), format}.template read<T>(part, visit);
+    csv_table<Columns>{std::move(file), format}.template read<T>(part, visit);
   };
   const auto expected = fuzz::read_table(force_slow_path(text), 1, read);
   require(fuzz::read_table(text, 3, read) == expected, "the splits hold each row once");

@@ -42,8 +42,8 @@ auto appender_to(numbers& values) {
 
 numbers csv(std::string_view text, std::uint64_t splits = 1, std::int64_t limit = 100, const char* delimiter = " ") {
   const support::scratch folder;
-  const gw::detail::integer_table<2> table{input_file{folder.write("e.csv", text)},
-                                           {{column{"source", limit}, column{"destination", limit}}, delimiter}};
+  const gw::detail::csv_table<2> table{input_file{folder.write("e.csv", text)},
+                                       {{column{"source", limit}, column{"destination", limit}}, delimiter}};
   numbers values;
   for (std::uint64_t index = 0; index < splits; ++index) table.read<std::int64_t>({index, splits}, appender_to(values));
   return values;
@@ -142,8 +142,8 @@ TEST_CASE("each kernel gives the same rows or error as the slow path for a parti
   }
   const support::scratch folder;
   const auto outcome = [&](std::string_view text, gw::simd kernel) -> std::string {
-    const gw::detail::integer_table<1> table{input_file{folder.write("a.txt", text)},
-                                             {{column{"partition", partitions}}, " ", true, kernel}};
+    const gw::detail::csv_table<1> table{input_file{folder.write("a.txt", text)},
+                                         {{column{"partition", partitions}}, " ", true, kernel}};
     try {
       numbers values;
       for (std::uint64_t index = 0; index < 2; ++index) table.read<std::uint8_t>({index, 2}, appender_to(values));

@@ -14,6 +14,16 @@
 #include <gangway/store/tcp_server.hpp>
 
 namespace gangway {
+namespace detail {
+
+struct launcher_group {
+  process_group group;
+  std::string own_address;  ///< Where this process listens, on a network that all the hosts share.
+};
+
+launcher_group join_launcher_group(any_transport transport, const group_options& options);
+
+}  // namespace detail
 
 /// What another launcher's environment variables say about this process.
 struct launcher_info {

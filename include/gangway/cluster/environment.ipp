@@ -35,6 +35,28 @@ inline process_group form_group_of_one(any_transport transport, const group_opti
   return form_group(transport, {.secret = secret::random(), .address = loopback_address(), .options = options}, store);
 }
 
+GANGWAY_INLINE launcher_group join_launcher_group(any_transport transport, const group_options& options) {
+  const launcher_env env = require_launcher_env();
+  if (env.size == 1) return {form_group_of_one(transport, options), loopback_address()};
+  membership self{.rank = env.rank, .size = env.size, .secret = secret::from_environment(), .options = options};
+  // A user's jobs share one secret, so the job name is what tells them apart.
+  self.job = env.launch_id.empty() ? std::to_string(env.port) : short_digest(env.launch_id);
+
+  const deadline until = options.join_timeout;
+  const auto configured = configured_address();
+  const auto offered = offered_addresses(env, configured);
+  std::optional<rendezvous_store> rendezvous{std::in_place, env, self, offered, until};
+  store::tcp store = rendezvous->connect();
+  self.address = configured.value_or(agree_on_listen_address(store, env, offered, until));
+  process_group group = form_group(transport, self, store);
+
+  // The store closes before any rank returns, so that the next group can use the same port and file.
+  group.barrier();
+  rendezvous.reset();
+  group.barrier();
+  return {std::move(group), self.address};
+}
+
 }  // namespace gangway::detail
 
 namespace gangway {
@@ -54,25 +76,7 @@ GANGWAY_INLINE bool has_group_environment() {
 }
 
 GANGWAY_INLINE process_group join_from_environment(any_transport transport, const group_options& options) {
-  const detail::launcher_env env = detail::require_launcher_env();
-  if (env.size == 1) return detail::form_group_of_one(transport, options);
-  membership self{.rank = env.rank, .size = env.size, .secret = secret::from_environment(), .options = options};
-  // A user's jobs share one secret, so the job name is what tells them apart.
-  self.job = env.launch_id.empty() ? std::to_string(env.port) : detail::short_digest(env.launch_id);
-
-  const deadline until = options.join_timeout;
-  const auto configured = detail::configured_address();
-  const auto offered = detail::offered_addresses(env, configured);
-  std::optional<detail::rendezvous_store> rendezvous{std::in_place, env, self, offered, until};
-  store::tcp store = rendezvous->connect();
-  self.address = configured.value_or(detail::agree_on_listen_address(store, env, offered, until));
-  process_group group = form_group(transport, self, store);
-
-  // The store closes before any rank returns, so that the next group can use the same port and file.
-  group.barrier();
-  rendezvous.reset();
-  group.barrier();
-  return group;
+  return detail::join_launcher_group(transport, options).group;
 }
 
 }  // namespace gangway

@@ -32,6 +32,8 @@ struct join_options {
   std::string host;                             ///< By default this machine's name.
   duration timeout = std::chrono::seconds{60};  ///< How long to wait for the driver to answer.
   std::optional<int> rank;                      ///< The preferred rank within the role. By default the next one.
+  /// The IP address on which it listens for its peers. By default the one from which it reaches the driver.
+  std::string listen_address;
 
   /// Opaque: `from_environment` fills it in.
   detail::agent_settings agent;

@@ -111,7 +111,7 @@ inline std::optional<detail::control::ready> worker::impl::run_generation(const 
 }
 
 inline void worker::impl::join_generation(const rank_assignment& assigned, state_base* state) {
-  listen_address_ = assigned.address;
+  listen_address_ = assigned.address.empty() ? options_.listen_address : assigned.address;
   trace_stage("forming the group");
   group_.emplace(form_group(config_.job, assigned));
   session_.set_group(&*group_);

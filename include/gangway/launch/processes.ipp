@@ -20,7 +20,7 @@ inline constexpr const char* local_rank_variable = "GANGWAY_PROCESS_PLACE";
 inline int run_local_rank(any_transport transport, const std::string& settings, const group_options& options,
                           const std::function<void(process_group&)>& work) {
   ::unsetenv(local_rank_variable);
-  report_rank_started();
+  start_rank_heartbeat(options);
   const auto words = words_of(settings);
   const auto number = [&](std::size_t index) { return parse_integer<int>(words.at(index)).value(); };
   const membership self{

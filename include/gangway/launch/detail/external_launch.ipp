@@ -43,8 +43,7 @@ inline std::vector<std::size_t> assign_roles_to_ranks(const std::vector<role>& r
 }
 
 /// Turns placement off, since the launcher has chosen hosts and devices, and makes the first group wait for all ranks.
-inline job_options options_under_launcher(job_options options, const std::vector<std::size_t>& role_of_rank,
-                                          bool has_one_host) {
+inline job_options options_under_launcher(job_options options, const std::vector<std::size_t>& role_of_rank) {
   options.roles = roles_of(options);
   for (std::size_t at = 0; at < options.roles.size(); ++at) {
     role& each = options.roles[at];
@@ -55,9 +54,6 @@ inline job_options options_under_launcher(job_options options, const std::vector
   sizes_in(options) = sizes_in(unset);
   options.placement = {};
   options.nodes.clear();
-  if (options.listen_address.empty() && !has_one_host) {
-    options.listen_address = configured_address().value_or(every_interface);
-  }
   return options;
 }
 
@@ -117,7 +113,9 @@ class launched_process {
   /// Starts the driver on rank 0, and registers every rank with it, through a temporary group. Returns false on
   /// every rank if the driver cannot start.
   bool bootstrap() {
-    process_group group = join_from_environment(transport_);
+    auto [group, own_address] = join_launcher_group(transport_, {});
+    // The job stays on the network that this group has agreed on, unless its options name one.
+    const bool names_network = !options_.listen_address.empty() || !options_.interfaces.empty();
     const std::vector<role> roles = roles_of(options_);
     const auto role_of_rank = assign_roles_to_ranks(roles, group.size());
     // With a `listen_address`, workers from outside the launch may still join.
@@ -126,7 +124,11 @@ class launched_process {
     std::string addresses;
     if (group.rank() == 0) {
       try {
-        start_driver(options_under_launcher(options_, role_of_rank, has_one_host(group)));
+        job_options options = options_under_launcher(options_, role_of_rank);
+        if (options.listen_address.empty() && !has_one_host(group)) {
+          options.listen_address = names_network ? configured_address().value_or(every_interface) : own_address;
+        }
+        start_driver(std::move(options));
         addresses = fmt::to_string(fmt::join(driver_->addresses(), " "));
       } catch (...) {
         start_failure_ = std::current_exception();
@@ -144,7 +146,8 @@ class launched_process {
                                  .secret = key_,
                                  .role = roles[*own].name,
                                  .timeout = options_.start_timeout,
-                                 .rank = static_cast<int>(own - std::ranges::find(role_of_rank, *own))});
+                                 .rank = static_cast<int>(own - std::ranges::find(role_of_rank, *own)),
+                                 .listen_address = names_network ? "" : own_address});
     if (awaits_driver()) worker_->store();  // Connects now, while the store is sure to be there.
     group.barrier();  // Otherwise the job could fail, and its driver close, before a slow rank has connected.
     return true;
@@ -203,7 +206,7 @@ class launched_process {
   void await_end_of_driver() {
     try {
       worker_->store().get("gangway/never-set", options_.grace_period);
-    } catch (const error&) {  // Expected: the connection has closed.
+    } catch (const error&) {  // Ignored: the closing of the connection is what this waits for.
     }
   }
 

@@ -15,8 +15,8 @@ namespace gangway::detail {
 /// cause of a failure, and returns whether all succeeded.
 bool supervise_local_ranks(std::vector<command> ranks, const group_options& options);
 
-/// In a rank: tells the parent that it has reached `run_processes`.
-void report_rank_started();
+/// In a rank: sends the parent heartbeats from now until the process ends.
+void start_rank_heartbeat(const group_options& options);
 
 /// In a rank: sends its error to the parent. All ranks fail with the same error, so the parent prints only that of the
 /// rank which detected it.

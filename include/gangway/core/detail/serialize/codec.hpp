@@ -170,8 +170,8 @@ class codec {
     } else {
       if constexpr (unordered_container<T>) Format::note_unordered(out);
       for (const typename T::value_type& item : items) {
-        if constexpr (map_container<T>) {
-          // As `append_item` reads it. To clang a `pair<const K, V>` can be raw, which would write its padding.
+        if constexpr (map_container<T> && Format::template encoding_of<typename T::value_type>() == encoding::raw) {
+          // To clang a `pair<const K, V>` can be raw, padding included, but `append_item` reads a key and then a value.
           write_elements(out, item, std::make_index_sequence<2>{});
         } else {
           write(out, item);

@@ -3,7 +3,7 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/graph/detail/formats/edge_chunks.hpp>
 #include <gangway/graph/detail/formats/npy_table.hpp>
-#include <gangway/graph/detail/formats/text/integer_table.hpp>
+#include <gangway/graph/detail/formats/text/csv_table.hpp>
 
 namespace gangway::detail {
 
@@ -49,7 +49,7 @@ GANGWAY_INLINE input_file open_edge_chunk(const dataset& graph, const dataset::e
 
 GANGWAY_INLINE std::optional<std::string> title_of_chunk(const dataset::edge_type& edges, std::size_t chunk) {
   if (edges.format != dataset::edge_format::csv) return std::nullopt;
-  return integer_table<2>{input_file{edges.chunks[chunk]}, {.delimiter = edges.delimiter}}.title();
+  return csv_table<2>{input_file{edges.chunks[chunk]}, {.delimiter = edges.delimiter}}.title();
 }
 
 GANGWAY_INLINE std::unique_ptr<edge_reader> make_chunk_reader(const dataset& graph, const dataset::edge_type& edges,
@@ -63,8 +63,7 @@ GANGWAY_INLINE std::unique_ptr<edge_reader> make_chunk_reader(const dataset& gra
   if (edges.format == dataset::edge_format::numpy) {
     return std::make_unique<table_reader<npy_table>>(npy_table{std::move(file), columns});
   }
-  return std::make_unique<table_reader<integer_table<2>>>(
-      integer_table<2>{std::move(file), {columns, edges.delimiter}});
+  return std::make_unique<table_reader<csv_table<2>>>(csv_table<2>{std::move(file), {columns, edges.delimiter}});
 }
 
 }  // namespace gangway::detail

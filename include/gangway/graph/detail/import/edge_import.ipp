@@ -8,7 +8,7 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/graph/detail/formats/npy_table.hpp>
-#include <gangway/graph/detail/formats/text/integer_table.hpp>
+#include <gangway/graph/detail/formats/text/csv_table.hpp>
 #include <gangway/graph/detail/import/edge_import.hpp>
 #include <gangway/graph/detail/import/renumbering.hpp>
 #include <gangway/graph/limits.hpp>
@@ -63,8 +63,7 @@ inline void import_edges(const edge_source& edges, const std::string& name, bool
 
 GANGWAY_INLINE void import_edge_list(input_file file, const import_options& options, dataset_writer& writer) {
   const bool renumber = !options.nodes;
-  const integer_table<2> table{std::move(file),
-                               {.columns = imported_columns(options, renumber), .infer_layout = true}};
+  const csv_table<2> table{std::move(file), {.columns = imported_columns(options, renumber), .infer_layout = true}};
   if (table.title() && !table.has_rows() && !options.nodes) {
     fail(errc::bad_input, "{} is not an edge, and neither is any other line; IDs must be whole numbers",
          *table.title());

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/graph/detail/formats/text/integer_table.hpp>
+#include <gangway/graph/detail/formats/text/csv_table.hpp>
 #include <gangway/graph/lookup_file_options.hpp>
 
 namespace gangway::detail {
@@ -26,7 +26,7 @@ class lookup_plan {
   std::vector<std::int64_t> read(std::size_t item) const;
 
  private:
-  integer_table<1> table_;
+  csv_table<1> table_;
   std::size_t items_;
 };
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include <gangway/elastic/detail/driver/membership/restart_env.hpp>
+#include <gangway/elastic/detail/driver/membership/rank_environment.hpp>
 #include <gangway/elastic/detail/driver/membership/restart_group.hpp>
 
 namespace gangway::detail::control {
@@ -106,7 +106,7 @@ GANGWAY_INLINE void restart_group::try_start() {
   if (is_short || scheduler_.hosts.is_backing_off) return;
   const auto workers = startable();
   if (workers.empty()) return;
-  if (const auto environments = restart_env(job_, scheduler_.hosts, workers)) start(workers, *environments);
+  if (const auto environments = rank_environment(job_, scheduler_.hosts, workers)) start(workers, *environments);
 }
 
 GANGWAY_INLINE void restart_group::start(const std::vector<worker_record*>& workers,

@@ -9,7 +9,7 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/graph/dataset.hpp>
-#include <gangway/graph/detail/formats/text/integer_table.hpp>
+#include <gangway/graph/detail/formats/text/csv_table.hpp>
 #include <gangway/graph/limits.hpp>
 #include <gangway/lookup/assignment.hpp>
 #include <gangway/lookup/partition_limit.hpp>
@@ -25,7 +25,7 @@ struct partition_list {
   /// `node partition` would be misread there without any error.
   bool ignore_after_space = false;
 
-  integer_table<1> open() const;
+  csv_table<1> open() const;
 
   /// Passes the rows of one split to `visit`, in the narrowest type that holds them.
   template <class Visit>

@@ -6,7 +6,7 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE integer_table<1> partition_list::open() const {
+GANGWAY_INLINE csv_table<1> partition_list::open() const {
   return {input_file{path, name},
           {.columns = {column{"partition", partitions}}, .ignore_after_space = ignore_after_space}};
 }

@@ -48,9 +48,9 @@ struct table_format {
 /// Plain rows take the fast path, `fast_rows`. Any other line goes to the slow path, `parse_any_row`,
 /// which alone decides what else is accepted, and reports all errors.
 template <std::size_t Columns>
-class integer_table {
+class csv_table {
  public:
-  integer_table(input_file file, table_format<Columns> format)
+  csv_table(input_file file, table_format<Columns> format)
       : file_{std::move(file)}, format_{std::move(format)}, separators_{format_.delimiter + " \t,;|\""} {
     skip_titles();
   }

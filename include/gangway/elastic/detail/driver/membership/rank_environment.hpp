@@ -11,11 +11,11 @@ namespace gangway::detail::control {
 
 /// The values behind a gang's environment variables (ranks, master address, TF_CONFIG), for `workers` in rank order.
 /// Empty until the agents have reserved the ports that the gang needs.
-std::optional<std::vector<rank_env>> restart_env(const driver_state& job, host_table& table,
-                                                 const std::vector<worker_record*>& workers);
+std::optional<std::vector<rank_env>> rank_environment(const driver_state& job, host_table& table,
+                                                      const std::vector<worker_record*>& workers);
 
 }  // namespace gangway::detail::control
 
 #ifndef GANGWAY_SEPARATE_COMPILATION
-#include <gangway/elastic/detail/driver/membership/restart_env.ipp>
+#include <gangway/elastic/detail/driver/membership/rank_environment.ipp>
 #endif

@@ -5,7 +5,7 @@
 
 #include <gangway/cluster/tf_config.hpp>
 #include <gangway/discovery/slots.hpp>
-#include <gangway/elastic/detail/driver/membership/restart_env.hpp>
+#include <gangway/elastic/detail/driver/membership/rank_environment.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail::control {
@@ -30,8 +30,8 @@ inline cluster_spec cluster_of(const driver_state& job, host_table& table, const
   return cluster_spec{tasks};
 }
 
-GANGWAY_INLINE std::optional<std::vector<rank_env>> restart_env(const driver_state& job, host_table& table,
-                                                                const std::vector<worker_record*>& workers) {
+GANGWAY_INLINE std::optional<std::vector<rank_env>> rank_environment(const driver_state& job, host_table& table,
+                                                                     const std::vector<worker_record*>& workers) {
   // TF_CONFIG changes how TensorFlow behaves, so a job that names no roles does not get it.
   const bool has_roles = !job.options.roles.empty();
   if (!has_ports(table, workers, has_roles)) return std::nullopt;
