@@ -74,7 +74,8 @@ CLI::Option* add_number(CLI::App& flags, const std::string& name, Target& target
                         const std::string& help) {
   const auto store = [=, &target](const std::string& text) {
     const auto value = parse_in_range(text, least, most);
-    if (!value) throw CLI::ValidationError{name, fmt::format("{} is not a whole number from {} to {}", text, least, most)};
+    if (!value)
+      throw CLI::ValidationError{name, fmt::format("{} is not a whole number from {} to {}", text, least, most)};
     target = T{*value};
   };
   return add_value(flags, name, "N", store, help);

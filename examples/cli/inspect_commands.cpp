@@ -124,7 +124,8 @@ int hosts_command::run() const {
   const int wanted = job.max_workers.value_or(job.workers.value_or(gw::unlimited));
   const int size = gw::fitting_size(sizes, static_cast<int>(std::min<std::int64_t>(wanted, gw::total_slots(hosts))));
   const auto slots = gw::assign_slots(hosts, needed, std::max(size, needed));
-  gw::write_console(stdout, json ? gw::to_json(hosts, slots) + '\n' : hosts_text(hosts, static_cast<int>(slots.size())));
+  gw::write_console(stdout,
+                    json ? gw::to_json(hosts, slots) + '\n' : hosts_text(hosts, static_cast<int>(slots.size())));
   return 0;
 }
 

@@ -66,8 +66,9 @@ gw::any_discovery rendezvous_discovery([[maybe_unused]] const job_settings& job)
   if (!flags.etcd.empty()) {
     gw::discovery::etcd_options options{.slots = slots, .host = job.host_name.value_or("")};
     if (flags.etcd_lease_seconds) options.lease = std::chrono::seconds{*flags.etcd_lease_seconds};
-    gw::etcd_cluster cluster{
-        .endpoints = flags.etcd, .tls = {flags.etcd_ca, flags.etcd_certificate, flags.etcd_key}, .user = flags.etcd_user};
+    gw::etcd_cluster cluster{.endpoints = flags.etcd,
+                             .tls = {flags.etcd_ca, flags.etcd_certificate, flags.etcd_key},
+                             .user = flags.etcd_user};
     if (const char* password = std::getenv("ETCDCTL_PASSWORD")) cluster.password = password;
     return gw::discovery::etcd{cluster, flags.etcd_job, options};
   }
@@ -190,7 +191,8 @@ gw::job_options job_settings::driver_options(const gw::any_discovery& hosts_sour
     gw::assign_slots(hosts_source.discover(result.start_timeout), needed, needed);
   }
   event_sink sink{events, verbose};
-  // The hosts of a rendezvous may share a file system. They open the file at the first event, which only the driver has.
+  // The hosts of a rendezvous may share a file system. They open the file at the first event, which only the driver
+  // has.
   if (hosts_source.as_rendezvous() == nullptr) sink.open();
   result.on_event = std::move(sink);
   return result;
@@ -204,7 +206,8 @@ gw::job_result job_settings::execute(gw::any_transport chosen, const gw::worker_
   if (!threads && gw::is_agent_or_worker()) return gw::any_job{gw::discovery::fixed{"localhost"}, chosen}.execute(work);
 
   job_settings sized = *this;
-  if (const int launched = launched_processes(); launched > 1 && !threads && !workers && !max_workers && !has_dynamic_hosts()) {
+  if (const int launched = launched_processes();
+      launched > 1 && !threads && !workers && !max_workers && !has_dynamic_hosts()) {
     sized.max_workers = std::max(launched, min_workers.value_or(1));  // Use all processes of the other launcher.
   }
   gw::any_discovery hosts_source = sized.discovery();

@@ -84,8 +84,8 @@ struct job_settings {
   /// The options with the sink for `--events` and `--verbose`. Throws if a fixed list of hosts has too few slots.
   gangway::job_options driver_options(const gangway::any_discovery& hosts_source) const;
 
-  /// Runs `work` as a job, and returns its result. Agents and worker processes rerun this command line, so they get here
-  /// too, and never return. `adjust` can change the driver's options, and is not called in those processes.
+  /// Runs `work` as a job, and returns its result. Agents and worker processes rerun this command line, so they get
+  /// here too, and never return. `adjust` can change the driver's options, and is not called in those processes.
   gangway::job_result execute(gangway::any_transport chosen, const std::function<void(gangway::worker&)>& work,
                               const std::function<void(gangway::job_options&)>& adjust) const;
 };

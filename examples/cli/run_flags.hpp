@@ -19,8 +19,8 @@ inline std::ptrdiff_t value_count(const CLI::App& flags, const std::string& word
   return flag == nullptr ? 0 : flag->get_items_expected_min();
 }
 
-/// Removes the program and its arguments from `arguments`, so that CLI11 does not parse them as ours. The program starts
-/// after `--`, or at the first word that is neither a flag nor a flag's value.
+/// Removes the program and its arguments from `arguments`, so that CLI11 does not parse them as ours. The program
+/// starts after `--`, or at the first word that is neither a flag nor a flag's value.
 inline std::vector<std::string> take_program(const CLI::App& flags, std::vector<std::string>& arguments) {
   if (arguments.empty() || arguments.front() != flags.get_name()) return {};
   auto word = arguments.begin() + 1;
@@ -55,7 +55,8 @@ inline void add_run(CLI::App& app, action& chosen, std::vector<std::string>& arg
   add_job_flags(flags, run.job, [&command = run] {
     if (command.program.empty() && !command.job.join) throw CLI::RequiredError{"A program to run"};
     if (command.job.transport == "inproc") {
-      throw CLI::ValidationError{"--transport", "inproc is for threads, but run starts processes; use auto, tcp or shm"};
+      throw CLI::ValidationError{"--transport",
+                                 "inproc is for threads, but run starts processes; use auto, tcp or shm"};
     }
     command.torchrun.check(command.job);
   });

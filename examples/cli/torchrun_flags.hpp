@@ -41,8 +41,8 @@ inline void parse_nproc_per_node(const std::string& text, run_command& run) {
   run.torchrun.per_node = parse_in_range(text, 1, max_workers_in_flag);
   if (run.torchrun.per_node) return;
   if (text != "auto" && text != "cpu" && text != "gpu" && text != "xpu") {
-    throw CLI::ValidationError{
-        "--nproc-per-node", fmt::format("{} is not auto, cpu, gpu, xpu or from 1 to {}", text, max_workers_in_flag)};
+    throw CLI::ValidationError{"--nproc-per-node",
+                               fmt::format("{} is not auto, cpu, gpu, xpu or from 1 to {}", text, max_workers_in_flag)};
   }
   run.torchrun.per_node_kind = text;
 }
@@ -69,7 +69,8 @@ inline void add_torchrun_flags(CLI::App& flags, run_command& run) {
     const auto store = [parse, &run](const std::string& text) { parse(text, run); };
     return with_pet_variable(add_value(flags, both_spellings(name), value_name, store, help));
   };
-  const auto text = [&](const char* name, const char* value_name, std::optional<std::string>& target, const char* help) {
+  const auto text = [&](const char* name, const char* value_name, std::optional<std::string>& target,
+                        const char* help) {
     // As in torchrun, an empty value means the default, because scripts pass variables that may be unset.
     const auto store = [&target](const std::string& value) {
       if (!value.empty()) target = value;
@@ -93,13 +94,15 @@ inline void add_torchrun_flags(CLI::App& flags, run_command& run) {
   text("rdzv-endpoint", "HOST:PORT", torchrun.endpoint, "That host drives the job, and the others join it");
   text("rdzv-backend", "NAME", torchrun.backend, "static or c10d");
   text("rdzv-id", "TEXT", torchrun.id, "Sets TORCHELASTIC_RUN_ID");
-  parsed("rdzv-conf", "KEY=VALUE,...", parse_rdzv_conf, "join_timeout, timeout and is_host apply; other keys are ignored");
+  parsed("rdzv-conf", "KEY=VALUE,...", parse_rdzv_conf,
+         "join_timeout, timeout and is_host apply; other keys are ignored");
   text("master-addr", "HOST", torchrun.master_address, "The driver's host, instead of --rdzv-endpoint");
   number("master-port", torchrun.master_port, 65535, "The driver's port (default 29500)");
   number("node-rank", torchrun.node_rank, any, "Node 0 drives the job, and the others join it");
   text("role", "NAME", torchrun.role, "Sets ROLE_NAME");
   auto* module = flags.add_flag("-m,--module", run.is_module, "Run the program as a Python module");
-  flags.add_flag(both_spellings("no-python"), run.no_python, "Run the program directly, without Python")->excludes(module);
+  flags.add_flag(both_spellings("no-python"), run.no_python, "Run the program directly, without Python")
+      ->excludes(module);
   add_text(flags, both_spellings("log-dir"), "DIR", run.output_folder, "The same as --output-filename");
   flags.add_flag_function(
       "--torch-store,!--no-torch-store", [&](std::int64_t count) { run.torch_store = count > 0; },

@@ -20,7 +20,9 @@ std::vector<pid_t> await_gang(running_program& job, int size, int start) {
 }
 
 /// An idle shell. It blocks in `wait`, because a shell defers traps while a foreground command runs.
-words shell_with_traps(const std::string& traps) { return shell(traps + "; echo ready; while :; do sleep 600 & wait; done"); }
+words shell_with_traps(const std::string& traps) {
+  return shell(traps + "; echo ready; while :; do sleep 600 & wait; done");
+}
 
 }  // namespace
 
@@ -61,7 +63,7 @@ TEST_CASE("editing the hostfile resizes the gang") {
 TEST_CASE("a program that always fails ends the job, and the error names its failure first") {
   const bool limited = GENERATE(true, false);
   running_program job{job_command(limited ? words{"-n", "2", "--reset-limit", "1"} : words{"-n", "2"},
-                             shell("[ $RANK = 0 ] && exec sleep 600; echo no such dataset >&2; exit 3"))};
+                                  shell("[ $RANK = 0 ] && exec sleep 600; echo no such dataset >&2; exit 3"))};
   require_exit(job, 1);
   CHECK(job.errors.starts_with("[1]<stderr>:no such dataset\n"));
   CHECK(running_program::lines_with(job.errors, "no such dataset").size() == (limited ? 2 : 5));
@@ -83,7 +85,8 @@ TEST_CASE("a worker that exits with 0 early causes no restart") {
 TEST_CASE("a signal that ends the job reaches every worker") {
   const auto [number, name] = GENERATE(std::pair{SIGTERM, "TERM"}, std::pair{SIGINT, "INT"}, std::pair{SIGHUP, "HUP"},
                                        std::pair{SIGQUIT, "QUIT"});
-  running_program job{job_command({"-H", "127.0.0.2,127.0.0.3"}, shell_with_traps(fmt::format("trap 'echo saved; exit' {}", name)))};
+  running_program job{
+      job_command({"-H", "127.0.0.2,127.0.0.3"}, shell_with_traps(fmt::format("trap 'echo saved; exit' {}", name)))};
   job.await_output("ready", 2);
   job.signal(number);
   require_exit(job, 1);
@@ -115,7 +118,7 @@ TEST_CASE("a worker that ignores SIGTERM is killed after the grace period, or at
 
 TEST_CASE("SIGKILL to the command kills all descendants, even a grandchild in its own session") {
   running_program job{job_command({"-H", "127.0.0.2,127.0.0.3"},
-                             shell("setsid sh -c 'echo pid=$$; exec sleep 600' & echo pid=$$; exec sleep 600"))};
+                                  shell("setsid sh -c 'echo pid=$$; exec sleep 600' & echo pid=$$; exec sleep 600"))};
   std::vector<pid_t> pids;
   for (int n = 1; n <= 4; ++n) pids.push_back(pid_after(job.await_output("pid=", n), "pid="));
   for (int n = 1; n <= 2; ++n) pids.push_back(pid_after(job.await_event("agent_started", n), R"("pid":)"));

@@ -13,10 +13,9 @@ using namespace support;
 TEST_CASE("run assigns each worker devices from the command's own CUDA_VISIBLE_DEVICES") {
   gangway::command job =
       gangway_command({"run", "-n", "2", "--no-prefix", "--resources", "GPU=3", "--resources-per-worker", "GPU=1",
-                             "--strategy", "pack", "sh", "-c", "echo $LOCAL_RANK $CUDA_VISIBLE_DEVICES"});
+                       "--strategy", "pack", "sh", "-c", "echo $LOCAL_RANK $CUDA_VISIBLE_DEVICES"});
   job.environment["CUDA_VISIBLE_DEVICES"] = "4,6,7";
-  CHECK(sorted_lines(gangway::detail::run_command(job, std::chrono::minutes{2}).output) ==
-        words{"0 4,6", "1 4,6"});
+  CHECK(sorted_lines(gangway::detail::run_command(job, std::chrono::minutes{2}).output) == words{"0 4,6", "1 4,6"});
 
   job.environment["CUDA_VISIBLE_DEVICES"] = "4,6";
   const auto refused = gangway::detail::run_command(job, std::chrono::minutes{2});
@@ -27,10 +26,9 @@ TEST_CASE("run assigns each worker devices from the command's own CUDA_VISIBLE_D
 TEST_CASE("run can hide the other workers' devices") {
   gangway::command job =
       gangway_command({"run", "-n", "2", "--no-prefix", "--resources", "GPU=2", "--resources-per-worker", "GPU=1",
-                             "--own-devices-only", "sh", "-c", "echo $LOCAL_RANK $CUDA_VISIBLE_DEVICES"});
+                       "--own-devices-only", "sh", "-c", "echo $LOCAL_RANK $CUDA_VISIBLE_DEVICES"});
   job.environment["CUDA_VISIBLE_DEVICES"] = "4,6";
-  CHECK(sorted_lines(gangway::detail::run_command(job, std::chrono::minutes{2}).output) ==
-        words{"0 4", "1 6"});
+  CHECK(sorted_lines(gangway::detail::run_command(job, std::chrono::minutes{2}).output) == words{"0 4", "1 6"});
 }
 
 TEST_CASE("run can pin a worker near its devices") {
@@ -38,7 +36,7 @@ TEST_CASE("run can pin a worker near its devices") {
   const fake_host host;
   host.install_neuron_ls(fmt::format(R"([{{"nc_count": 1, "cpu_affinity": "{}"}}])", cpu));
   gangway::command job = gangway_command({"run", "--no-prefix", "--resources-per-worker", "neuron_cores=1",
-                                                "--pin-cpus", "grep", "Cpus_allowed_list", "/proc/self/status"});
+                                          "--pin-cpus", "grep", "Cpus_allowed_list", "/proc/self/status"});
   job.environment["PATH"] = (host / "bin").string() + ":/usr/bin:/bin";
   CHECK(gangway::detail::run_command(job, std::chrono::minutes{2}).output ==
         fmt::format("Cpus_allowed_list:\t{}\n", cpu));

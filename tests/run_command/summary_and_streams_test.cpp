@@ -23,7 +23,7 @@ gangway::command_result run_script(const std::string& script) {
 TEST_CASE("the summary is printed after a regrouping, and otherwise only with --verbose") {
   const scratch folder;
   running_program job{job_command({"--trace", folder / "trace.json"},
-                             shell("[ $TORCHELASTIC_RESTART_COUNT = 1 ] && exit; echo pid=$$; exec sleep 600"))};
+                                  shell("[ $TORCHELASTIC_RESTART_COUNT = 1 ] && exit; echo pid=$$; exec sleep 600"))};
   job.await_event("generation_ready");
   const pid_t victim = pid_after(job.await_output("pid="), "pid=");
   ::kill(victim, SIGKILL);
@@ -49,8 +49,7 @@ TEST_CASE("with --trace - or --events -, worker output goes to standard error") 
 
 TEST_CASE("--hostfile - reads a fixed host list from standard input") {
   CHECK(run_script(R"(echo a:2 | "$0" hosts --hostfile -)").output == "HOST  SLOTS  RANKS\na     2      0-1\n");
-  CHECK(run_script(R"(echo localhost:2 | "$0" run --no-prefix --hostfile - printenv WORLD_SIZE)").output ==
-        "2\n2\n");
+  CHECK(run_script(R"(echo localhost:2 | "$0" run --no-prefix --hostfile - printenv WORLD_SIZE)").output == "2\n2\n");
   CHECK_CONTAINS(run_script(R"(echo localhost:1 | "$0" run -n 2 --hostfile - true)").errors,
                  "2 slots are needed, but the hosts have 1");
 }

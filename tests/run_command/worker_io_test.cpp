@@ -12,9 +12,9 @@ using namespace support;
 TEST_CASE("each worker has Horovod's and torchrun's rank variables") {
   running_program job{
       job_command({"-np", "3", "-H", "127.0.0.2:2,127.0.0.3:4", "--reset-limit", "7"},
-             shell("echo $HOROVOD_HOSTNAME $HOROVOD_RANK/$HOROVOD_SIZE $HOROVOD_LOCAL_RANK/$HOROVOD_LOCAL_SIZE "
-                   "$HOROVOD_CROSS_RANK/$HOROVOD_CROSS_SIZE; echo $RANK/$WORLD_SIZE $LOCAL_RANK/$LOCAL_WORLD_SIZE "
-                   "$GROUP_RANK/$GROUP_WORLD_SIZE $TORCHELASTIC_RESTART_COUNT/$TORCHELASTIC_MAX_RESTARTS >&2"))};
+                  shell("echo $HOROVOD_HOSTNAME $HOROVOD_RANK/$HOROVOD_SIZE $HOROVOD_LOCAL_RANK/$HOROVOD_LOCAL_SIZE "
+                        "$HOROVOD_CROSS_RANK/$HOROVOD_CROSS_SIZE; echo $RANK/$WORLD_SIZE $LOCAL_RANK/$LOCAL_WORLD_SIZE "
+                        "$GROUP_RANK/$GROUP_WORLD_SIZE $TORCHELASTIC_RESTART_COUNT/$TORCHELASTIC_MAX_RESTARTS >&2"))};
   require_exit(job, 0);
   CHECK(sorted_lines(job.output) == words{"[0]<stdout>:127.0.0.2 0/3 0/2 0/2", "[1]<stdout>:127.0.0.2 1/3 1/2 0/1",
                                           "[2]<stdout>:127.0.0.3 2/3 0/1 1/2"});
@@ -88,8 +88,9 @@ TEST_CASE("a rank's output files span its restarts, and replace those of an earl
   const scratch folder;
   folder.write("logs/rank.0/stdout", "stale\n");
   folder.write("logs/rank.0/stderr", "stale\n");
-  running_program job{job_command({"--output-filename", folder / "logs"},
-                             shell("echo start $TORCHELASTIC_RESTART_COUNT; [ $TORCHELASTIC_RESTART_COUNT = 1 ]"))};
+  running_program job{
+      job_command({"--output-filename", folder / "logs"},
+                  shell("echo start $TORCHELASTIC_RESTART_COUNT; [ $TORCHELASTIC_RESTART_COUNT = 1 ]"))};
   require_exit(job, 0);
   CHECK(contents_of(folder / "logs/rank.0/stdout") == "start 0\nstart 1\n");
   CHECK(contents_of(folder / "logs/rank.0/stderr").empty());
