@@ -7,4 +7,5 @@ build=${GANGWAY_BUILD_DIR:-build}
 .ci/install-packages test
 cmake -S . -B "$build" --log-level=WARNING -DGANGWAY_BUILD_TESTS=ON
 cmake --build "$build" --parallel "$(nproc)"
-ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+# Most tests wait for timeouts, so two share a core.
+ctest --test-dir "$build" --parallel "$((2 * $(nproc)))" --output-on-failure --no-tests=error "$@"

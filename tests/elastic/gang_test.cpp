@@ -38,6 +38,14 @@ TEST_CASE("a gang's workers have Horovod's and torchrun's variables") {
   CHECK(std::stoi(masters[0].substr(masters[0].find(':') + 1)) > 0);
 }
 
+TEST_CASE("a gang that fails at once is still reported as a generation") {
+  running_job job{{}, "127.0.0.1:1", script{"[ $TORCHELASTIC_RESTART_COUNT = 2 ]"}};
+  const auto result = job.result();
+  CHECK(failure_of(result).empty());
+  CHECK(job.events("generation_ready").size() == 3);
+  CHECK(result.generations.size() == 3);
+}
+
 TEST_CASE("a gang with roles has TF_CONFIG, and does not wait for an auxiliary role") {
   const std::vector<gw::role> roles{{.name = "chief", .max_workers = 1},
                                     {.name = "worker", .min_workers = 2, .max_workers = 2},

@@ -171,7 +171,7 @@ GANGWAY_INLINE void driver_machine::on_agent_message(host_record& host, const me
   } else if (const auto* exited = std::get_if<worker_exited>(&what)) {
     worker_record* worker = worker_of(host, exited->worker);
     if (worker == nullptr) return;
-    if (gang_ && exited->status.success()) gang_->announce();
+    if (gang_) gang_->announce();  // However soon a worker exits, its generation is reported first.
     exits_->on_exited(*worker, *exited);
   } else if (const auto* pause = std::get_if<worker_paused>(&what)) {
     worker_record* worker = worker_of(host, pause->worker);
