@@ -9,7 +9,7 @@ using namespace support;
 namespace {
 
 void check_error(int code, const words& arguments, const char* cause) {
-  const auto result = run_gangway(arguments);
+  const auto result = run_to_end(arguments);
   CHECK_CONTAINS(result.errors, cause);
   INFO(result.errors);
   CHECK(result.status.shell_code() == code);

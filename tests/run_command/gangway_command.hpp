@@ -20,7 +20,7 @@ inline gangway::command gangway_command(words arguments) {
   return {.program = gangway_path, .arguments = std::move(arguments)};
 }
 
-inline gangway::command_result run_gangway(words arguments) {
+inline gangway::command_result run_to_end(words arguments) {
   return gangway::detail::run_command(gangway_command(std::move(arguments)), std::chrono::minutes{2});
 }
 

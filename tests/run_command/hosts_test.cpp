@@ -5,13 +5,13 @@
 using namespace support;
 
 TEST_CASE("hosts shows each host's ranks") {
-  CHECK(run_gangway({"hosts", "-H", "alpha:2,b:4,c:1", "-np", "3"}).output ==
+  CHECK(run_to_end({"hosts", "-H", "alpha:2,b:4,c:1", "-np", "3"}).output ==
         "HOST   SLOTS  RANKS\n"
         "alpha  2      0-1\n"
         "b      4      2\n"
         "c      1      none\n");
-  CHECK(run_gangway({"hosts", "-n", "2"}).output == "HOST       SLOTS  RANKS\nlocalhost  2      0-1\n");
-  CHECK_CONTAINS(run_gangway({"hosts", "-H", "a:9", "-n", "2", "--max-np", "7", "--size-multiple", "2"}).output,
+  CHECK(run_to_end({"hosts", "-n", "2"}).output == "HOST       SLOTS  RANKS\nlocalhost  2      0-1\n");
+  CHECK_CONTAINS(run_to_end({"hosts", "-H", "a:9", "-n", "2", "--max-np", "7", "--size-multiple", "2"}).output,
                  "0-5\n");
 }
 
@@ -23,7 +23,7 @@ TEST_CASE("a list, a hostfile and a script give the same JSON, with every slot a
   const words& source = sources.at(GENERATE(0, 1, 2));
   words arguments{"hosts", "--json"};
   arguments.insert(arguments.end(), source.begin(), source.end());
-  CHECK(run_gangway(arguments).output ==
+  CHECK(run_to_end(arguments).output ==
         R"({"hosts":[{"name":"a","slots":2},{"name":"b","slots":1}],"slots":[)"
         R"({"hostname":"a","rank":0,"local_rank":0,"cross_rank":0,"size":3,"local_size":2,"cross_size":2},)"
         R"({"hostname":"a","rank":1,"local_rank":1,"cross_rank":0,"size":3,"local_size":2,"cross_size":1},)"
@@ -32,9 +32,9 @@ TEST_CASE("a list, a hostfile and a script give the same JSON, with every slot a
 }
 
 TEST_CASE("an empty host list succeeds, but too few slots for the requested size fails") {
-  CHECK(run_gangway({"hosts", "--json", "--host-discovery-script", "true"}).output == "{\"hosts\":[],\"slots\":[]}\n");
-  const auto result = run_gangway({"hosts", "-H", "a:2", "--min-np", "3"});
+  CHECK(run_to_end({"hosts", "--json", "--host-discovery-script", "true"}).output == "{\"hosts\":[],\"slots\":[]}\n");
+  const auto result = run_to_end({"hosts", "-H", "a:2", "--min-np", "3"});
   CHECK(result.status.shell_code() == 1);
   CHECK_CONTAINS(result.errors, "3 slots are needed, but the hosts have 2");
-  CHECK_CONTAINS(run_gangway({"hosts", "-H", "a:0", "-n", "1"}).errors, "1 slot is needed");
+  CHECK_CONTAINS(run_to_end({"hosts", "-H", "a:0", "-n", "1"}).errors, "1 slot is needed");
 }

@@ -43,23 +43,23 @@ TEST_CASE("run can pin a worker near its devices") {
 }
 
 TEST_CASE("run reports a missing resource at once, and an invalid request as a usage error") {
-  const auto lacking = run_gangway({"run", "--resources", "GPU=1", "--resources-per-worker", "gpu=1", "true"});
+  const auto lacking = run_to_end({"run", "--resources", "GPU=1", "--resources-per-worker", "gpu=1", "true"});
   CHECK(lacking.status.code == 1);
   CHECK_CONTAINS(lacking.errors, "lacks gpu: no node has any (did you mean GPU?)");
-  CHECK(run_gangway({"run", "--resources-per-worker", "GPU=1.5", "true"}).status.code == 2);
-  CHECK(run_gangway({"run", "--strategy", "tight", "true"}).status.code == 2);
+  CHECK(run_to_end({"run", "--resources-per-worker", "GPU=1.5", "true"}).status.code == 2);
+  CHECK(run_to_end({"run", "--strategy", "tight", "true"}).status.code == 2);
 }
 
 TEST_CASE("place prints the nodes or the reason, and fails only for a bad file") {
   const scratch folder;
   const auto place = [&](const std::string& bundles) {
     folder.write("case.json", R"({"nodes": [{"name": "a", "resources": {"GPU": 2}}], "bundles": )" + bundles + "}");
-    return run_gangway({"place", folder.path() / "case.json", "--json"});
+    return run_to_end({"place", folder.path() / "case.json", "--json"});
   };
   CHECK(place(R"([{"GPU": 0.6}, {"GPU": 0.6}])").output ==
         R"({"placed":true,"outcome":"placed","bundle_nodes":["a","a"],"bundle_devices":[{"GPU":[0]},{"GPU":[1]}]})"
         "\n");
-  CHECK(run_gangway({"place", folder.path() / "case.json"}).output == "bundle 0: a, GPU 0\nbundle 1: a, GPU 1\n");
+  CHECK(run_to_end({"place", folder.path() / "case.json"}).output == "bundle 0: a, GPU 0\nbundle 1: a, GPU 1\n");
   const auto unplaced = place(R"([{"GPU": 4}])");
   CHECK(unplaced.status.success());
   CHECK_CONTAINS(unplaced.output, R"("placed":false,"outcome":"never","reason":"bundle 0 {GPU=4} lacks GPU)");

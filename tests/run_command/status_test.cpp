@@ -16,7 +16,7 @@ TEST_CASE("status shows a job's workers and events") {
   job.await_event("generation_ready");
   const std::string driver = std::to_string(job.pid());
 
-  const auto report = json_value::parse(run_gangway({"status", "--pid", driver, "--json"}).output, "status");
+  const auto report = json_value::parse(run_to_end({"status", "--pid", driver, "--json"}).output, "status");
   REQUIRE(report["jobs"].items().size() == 1);
   const json_value found = report["jobs"].items().front();
   CHECK(found["pid"].integer() == job.pid());
@@ -32,7 +32,7 @@ TEST_CASE("status shows a job's workers and events") {
     CHECK(workers[rank]["state"].text() == "running");
   }
 
-  const std::string text = run_gangway({"status", "--pid", driver}).output;
+  const std::string text = run_to_end({"status", "--pid", driver}).output;
   CHECK(text.starts_with("Job " + driver));
   CHECK_CONTAINS(text, fmt::format("worker  1     127.0.0.3  {}", pids[1]));
   CHECK_CONTAINS(text, " generation_ready generation=1 size=2");
@@ -57,7 +57,7 @@ TEST_CASE("status by address needs the job's secret") {
 }
 
 TEST_CASE("status fails for a process that is not a driver") {
-  const auto result = run_gangway({"status", "--pid", std::to_string(::getpid())});
+  const auto result = run_to_end({"status", "--pid", std::to_string(::getpid())});
   CHECK(result.status.shell_code() == 1);
   CHECK_CONTAINS(result.errors, "is not the driver of any of your jobs");
 }

@@ -33,18 +33,18 @@ TEST_CASE("the summary is printed after a regrouping, and otherwise only with --
   CHECK_CONTAINS(job.errors, fmt::format("\n  lost: rank 0 (pid {} on localhost) was killed by signal 9", victim));
   CHECK(trace{contents_of(folder / "trace.json")}.find("driver", "time lost").at(0).has("killed by signal 9"));
 
-  CHECK(run_gangway({"run", "true"}).errors.empty());
-  CHECK_CONTAINS(run_gangway({"run", "--verbose", "true"}).errors, ": 1 generation, 0 workers lost or failed, ");
+  CHECK(run_to_end({"run", "true"}).errors.empty());
+  CHECK_CONTAINS(run_to_end({"run", "--verbose", "true"}).errors, ": 1 generation, 0 workers lost or failed, ");
 }
 
 TEST_CASE("with --trace - or --events -, worker output goes to standard error") {
-  const auto traced = run_gangway({"run", "--trace", "-", "echo", "hello"});
+  const auto traced = run_to_end({"run", "--trace", "-", "echo", "hello"});
   CHECK(trace{traced.output}.find("driver", "job_finished").size() == 1);
   CHECK(traced.errors == "[0]<stdout>:hello\n");
-  const auto logged = run_gangway({"run", "--events", "-", "echo", "hello"});
+  const auto logged = run_to_end({"run", "--events", "-", "echo", "hello"});
   CHECK(logged.output.starts_with(R"({"time":)"));
   CHECK(logged.errors == "[0]<stdout>:hello\n");
-  CHECK_CONTAINS(run_gangway({"run", "--events", "-", "--trace", "-", "true"}).errors, "cannot share a file");
+  CHECK_CONTAINS(run_to_end({"run", "--events", "-", "--trace", "-", "true"}).errors, "cannot share a file");
 }
 
 TEST_CASE("--hostfile - reads a fixed host list from standard input") {
@@ -66,10 +66,10 @@ TEST_CASE("a closed pipe on the standard output is an error") {
 }
 
 TEST_CASE("hosts --help lists only the relevant flags, but hosts accepts all job flags") {
-  const std::string help = run_gangway({"hosts", "--help"}).output;
+  const std::string help = run_to_end({"hosts", "--help"}).output;
   CHECK_CONTAINS(help, "--hostfile");
   for (const char* flag : {"--trace", "--ssh-port", "--reset-limit", "--transport"}) {
     CHECK(help.find(flag) == std::string::npos);
   }
-  CHECK(run_gangway({"hosts", "--reset-limit", "3", "--transport", "tcp"}).status.success());
+  CHECK(run_to_end({"hosts", "--reset-limit", "3", "--transport", "tcp"}).status.success());
 }

@@ -121,7 +121,7 @@ TEST_CASE("an invalid torchrun flag is a usage error") {
   for (auto [arguments, cause] : cases) {
     arguments.insert(arguments.begin(), "run");
     arguments.emplace_back("true");
-    const auto result = run_gangway(arguments);
+    const auto result = run_to_end(arguments);
     CHECK_CONTAINS(result.errors, cause);
     CHECK(result.status.shell_code() == 2);
   }

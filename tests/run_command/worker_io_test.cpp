@@ -50,7 +50,7 @@ TEST_CASE("the program's arguments arrive as typed, with or without --") {
   arguments.insert(arguments.end(), {"printf", "<%s>\\n"});
   std::string expected;
   for (const auto& each : awkward) expected += '<' + arguments.emplace_back(each) + ">\n";
-  const auto result = run_gangway(arguments);
+  const auto result = run_to_end(arguments);
   CHECK(result.errors.empty());
   CHECK(result.output == expected);
 }
@@ -70,12 +70,12 @@ TEST_CASE("lines stay whole and in order, however they are written") {
 }
 
 TEST_CASE("empty and long lines are prefixed once each") {
-  const auto result = run_gangway({"run", "sh", "-c", "echo; head -c 300000 /dev/zero | tr '\\0' x; echo; echo"});
+  const auto result = run_to_end({"run", "sh", "-c", "echo; head -c 300000 /dev/zero | tr '\\0' x; echo; echo"});
   CHECK(result.output == "[0]<stdout>:\n[0]<stdout>:" + std::string(300000, 'x') + "\n[0]<stdout>:\n");
 }
 
 TEST_CASE("lines can be prefixed with a timestamp") {
-  const auto result = run_gangway({"run", "--prefix-output-with-timestamp", "echo", "hello"});
+  const auto result = run_to_end({"run", "--prefix-output-with-timestamp", "echo", "hello"});
   INFO(result.output);
   const std::string time = result.output.substr(0, result.output.find('['));
   std::tm parsed{.tm_isdst = -1};
@@ -103,7 +103,7 @@ TEST_CASE("a rank's output files span its restarts, and replace those of an earl
 
 TEST_CASE("a worker does not inherit ignored signals") {
   // The command itself ignores SIGPIPE, which a child would inherit.
-  CHECK(run_gangway({"run", "--no-prefix", "sh", "-c", "yes | head -n 1"}).errors.empty());
+  CHECK(run_to_end({"run", "--no-prefix", "sh", "-c", "yes | head -n 1"}).errors.empty());
 }
 
 TEST_CASE("the job ends when the reader of its output exits") {
@@ -117,7 +117,7 @@ TEST_CASE("the job ends when the reader of its output exits") {
 TEST_CASE("--verbose prints the events, and --events replaces its file") {
   const scratch folder;
   const auto file = folder.write("events", R"({"time":0,"event":"stale"})");
-  const auto result = run_gangway({"run", "--verbose", "--events", file, "true"});
+  const auto result = run_to_end({"run", "--verbose", "--events", file, "true"});
   CHECK_CONTAINS(result.errors, " worker_started rank=0 pid=");
   CHECK(contents_of(file).starts_with(R"({"time":)"));
   CHECK(contents_of(file).find("stale") == std::string::npos);

@@ -132,7 +132,7 @@ class world {
     if (who.alive) what();
   }
 
-  message round_trip(message what) const { return encodes_ ? decode(encode(std::move(what))) : std::move(what); }
+  message round_trip(message what) const { return encodes_ ? decode(encode(what)) : std::move(what); }
 
   void transmit(connection_id connection, time_point connection_state::* direction, action arrival) {
     time_point& last = connections_[connection - 1].*direction;

@@ -93,14 +93,15 @@ class wire_reader {
   template <plain_value T>
   T take() {
     T value;
-    std::memcpy(&value, take_bytes(sizeof value).data(), sizeof value);
+    const std::string_view bytes = take_bytes(sizeof value);
+    std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
   std::string_view take_text() { return take_bytes(take<std::uint64_t>()); }
 
   std::string_view take_bytes(std::size_t count) {
     if (count > rest_.size()) fail_truncated_message(count, rest_.size());
-    const std::string_view taken{rest_.data(), count};
+    const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
   }

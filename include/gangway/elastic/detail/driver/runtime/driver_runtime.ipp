@@ -170,7 +170,7 @@ GANGWAY_INLINE void driver_runtime::perform(send_message next) {
     config->store_port = listeners_.store_port();
     config->trace = observer_.config_for_workers();
   }
-  server_.send(next.connection, std::move(next.what));
+  server_.send(next.connection, next.what);
 }
 
 GANGWAY_INLINE void driver_runtime::perform(const start_agent& next) {

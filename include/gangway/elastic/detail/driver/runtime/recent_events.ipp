@@ -16,6 +16,7 @@ GANGWAY_INLINE void recent_events::add(event what, bool is_from_worker) {
 
 GANGWAY_INLINE std::vector<event> recent_events::list() const {
   std::vector<event> events;
+  events.reserve(entries_.size());
   for (const entry& each : entries_) events.push_back(each.what);
   return events;
 }
