@@ -5,6 +5,9 @@ function(add_kernel_check name)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE gangway::headers ${ARGN})
   target_compile_options(${name} PRIVATE -O2)
+  if(GANGWAY_SANITIZE MATCHES fuzzer-no-link)
+    set_target_properties(${name} PROPERTIES GANGWAY_NO_SANITIZE fuzzer-no-link) # Coverage counters slow it down.
+  endif()
 endfunction()
 
 add_kernel_check(check_kernels gangway_checks)
