@@ -96,4 +96,4 @@ def main(docs, logs):
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]), map(Path, sys.argv[2:]))
+    main(Path(sys.argv[1]), [Path(log) for log in sys.argv[2:]])

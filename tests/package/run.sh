@@ -3,7 +3,7 @@
 # The runtime is slow to compile, so each way has another mode, compiler, standard and set of dependencies.
 set -euo pipefail
 
-checks=(headers_alone packages installed fetched thin_headers mixed_modes newest)
+checks=(headers_alone packages installed fetched without_cmake thin_headers mixed_modes newest)
 usage() {
   echo "usage: $0 BUILD_FOLDER [CHECK...], where the checks are: ${checks[*]}" >&2
   exit 2
@@ -114,6 +114,13 @@ check_fetched() {
   expect_main_job fetched/build/program
 }
 
+check_without_cmake() {
+  local compile=(clang++-19 -std=c++20 -DGANGWAY_SEPARATE_COMPILATION -I"$prefix/include")
+  printf '#include <gangway/src.hpp>\n#include <gangway/transport/src.hpp>\n' >gangway.cpp
+  quietly "${compile[@]}" "$root/examples/elastic_cut.cpp" gangway.cpp -pthread -lfmt -lsimdjson -lcrypto -ldl -o by_hand
+  expect_main_job ./by_hand
+}
+
 # In compiled mode the public headers need no dependency but fmt, and no intrinsics.
 check_thin_headers() {
   public_headers | grep -vE '/(parquet|async_wait|test_cluster)\.hpp' >thin.cpp
@@ -155,8 +162,9 @@ check_newest() {
   # Whatever lacks its `inline` is then defined twice.
   public_headers >all_headers.cpp
   cat all_headers.cpp "$root/examples/elastic_cut.cpp" >main_job.cpp
-  quietly "$newest/bin/g++" -std=c++23 -Wall -Wextra -Wno-missing-field-initializers -Werror -idirafter "$arrow/include" \
-    --param=ggc-min-heapsize=1048576 all_headers.cpp main_job.cpp @newest_flags -Wl,-rpath,"$newest/lib:$arrow/lib" -o linked
+  quietly xargs --max-args=1 --max-procs=2 "$newest/bin/g++" -std=c++23 -Wall -Wextra -Wno-missing-field-initializers -Werror \
+    -idirafter "$arrow/include" --param=ggc-min-heapsize=1048576 @newest_flags -c <<<'all_headers.cpp main_job.cpp'
+  quietly "$newest/bin/g++" all_headers.o main_job.o @newest_flags -Wl,-rpath,"$newest/lib:$arrow/lib" -o linked
   expect_main_job ./linked
 }
 

@@ -32,7 +32,9 @@ std::string describe(const unit_map& amounts);
 
 /// Built-in device kinds: those that bundles can share, and those that they cannot.
 inline bool is_shared_kind(std::string_view name) { return name == "GPU" || name == "NPU"; }
-bool is_whole_kind(std::string_view name);
+inline bool is_whole_kind(std::string_view name) {
+  return name == "TPU" || name == "neuron_cores" || name == "HPU" || name == "RBLN";
+}
 
 /// Why an amount is invalid, in a node or in a bundle. Empty if it is valid.
 std::string_view amount_error(std::string_view name, double amount);

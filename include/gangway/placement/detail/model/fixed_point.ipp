@@ -7,6 +7,8 @@
 namespace gangway::detail::placing {
 
 GANGWAY_INLINE units to_units(double amount) {
+  // Most amounts are whole, and `floor` and `lrint` are library calls.
+  if (const auto count = static_cast<units>(amount); static_cast<double>(count) == amount) return count * one;
   const double whole = std::floor(amount);
   const auto part = static_cast<units>(std::lrint((amount - whole) * one));
   const bool is_over = whole + static_cast<double>(part) / one > amount * (1 + 1e-15);
@@ -19,10 +21,6 @@ GANGWAY_INLINE std::string describe(const unit_map& amounts) {
     text += fmt::format("{}{}={}", text.empty() ? "" : ", ", name, to_amount(count));
   }
   return '{' + text + '}';
-}
-
-GANGWAY_INLINE bool is_whole_kind(std::string_view name) {
-  return name == "TPU" || name == "neuron_cores" || name == "HPU" || name == "RBLN";
 }
 
 GANGWAY_INLINE std::string_view amount_error(std::string_view name, double amount) {
