@@ -31,8 +31,9 @@ inline double to_amount(wide_units count) { return static_cast<double>(count) / 
 std::string describe(const unit_map& amounts);
 
 /// Built-in device kinds: those that bundles can share, and those that they cannot.
-inline bool is_shared_kind(std::string_view name) { return name == "GPU" || name == "NPU"; }
-inline bool is_whole_kind(std::string_view name) {
+// These run for each resource of each node. `flatten` turns the comparisons into a few instructions, not calls.
+[[gnu::flatten]] inline bool is_shared_kind(std::string_view name) { return name == "GPU" || name == "NPU"; }
+[[gnu::flatten]] inline bool is_whole_kind(std::string_view name) {
   return name == "TPU" || name == "neuron_cores" || name == "HPU" || name == "RBLN";
 }
 

@@ -23,7 +23,7 @@ GANGWAY_INLINE std::string describe(const unit_map& amounts) {
   return '{' + text + '}';
 }
 
-GANGWAY_INLINE std::string_view amount_error(std::string_view name, double amount) {
+[[gnu::flatten]] GANGWAY_INLINE std::string_view amount_error(std::string_view name, double amount) {
   if (name.empty() || name == "bundle") return "a resource name cannot be empty or \"bundle\"";
   if (!(amount >= 0 && amount <= largest_amount)) return "the amount must be between 0 and 1e14";
   if (amount > 0 && to_units(amount) == 0) return "the smallest amount is 0.0001";
