@@ -21,6 +21,8 @@ add_kernel_check(check_kernels_emulated gangway_checks)
 target_compile_definitions(check_kernels_emulated PRIVATE GANGWAY_DETAIL_EMULATED_AVX512)
 target_compile_options(check_kernels_emulated PRIVATE -O0 -Wno-psabi)
 add_test(NAME lookup.kernels_avx512_emulated COMMAND check_kernels_emulated avx512)
+# Under the sanitizers it is the longest test, so it starts first.
+set_tests_properties(lookup.kernels_avx512_emulated PROPERTIES COST 100)
 set_tests_properties(lookup.kernels_avx512_emulated PROPERTIES SKIP_RETURN_CODE 77) # If CPUID reports no AVX2.
 
 # Nehalem has no AVX, so this fails if an instruction has leaked out of a kernel.
