@@ -62,7 +62,9 @@ struct rank_assignment {
   bool may_be_behind = false;
   /// The address to listen on. If empty, the worker uses the one by which it reaches the driver.
   std::string address;
-  auto fields() { return std::tie(generation, rank, size, must_resume, may_be_behind, address); }
+  /// What the role's last group reported in `joined`, or 0.
+  std::uint64_t run = 0;
+  auto fields() { return std::tie(generation, rank, size, must_resume, may_be_behind, address, run); }
 };
 
 /// The current generation has failed, so the worker must revoke its group.

@@ -25,7 +25,8 @@ struct worker_hello {
 struct heartbeat {
   std::uint64_t commits = 0;
   bool progressed = false;  ///< The worker has reached a commit since its last heartbeat.
-  auto fields() { return std::tie(commits, progressed); }
+  bool changed = false;     ///< One of those commits changed the value.
+  auto fields() { return std::tie(commits, progressed, changed); }
 };
 
 /// Asks for a rank in the next generation.
@@ -41,7 +42,8 @@ struct ready {
 /// The worker's group has formed, and its state is synced.
 struct joined {
   std::uint64_t commits = 0;
-  auto fields() { return std::tie(commits); }
+  std::uint64_t run = 0;  ///< Tells this job's checkpoints from those of earlier jobs.
+  auto fields() { return std::tie(commits, run); }
 };
 
 /// The text of `worker::publish`.

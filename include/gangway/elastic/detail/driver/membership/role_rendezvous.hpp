@@ -111,6 +111,7 @@ class role_rendezvous {
   phase phase_ = phase::gathering;
   generation_state current_;
   bool has_commits_ = false;
+  std::uint64_t run_ = 0;
   worker_id checkpointer_ = 0;  ///< A worker that is writing its last checkpoint. The next group waits for its exit.
   int size_before_losses_ = 0;
   std::optional<clock::time_point> stragglers_until_;

@@ -36,6 +36,7 @@ GANGWAY_INLINE void role_rendezvous::on_joined(worker_record& worker, const join
   job_.workers.set_stage(worker, worker_stage::running);
   note_commits(worker, report.commits);
   worker.is_up_to_date = true;
+  run_ = report.run;
   current_.first_commit = report.commits;
 }
 
@@ -197,7 +198,7 @@ GANGWAY_INLINE void role_rendezvous::form(int count) {
     job_.workers.set_stage(*member, worker_stage::forming);
     job_.effects.send(member->connection,
                       rank_assignment{current_.generation, member->rank, count, has_commits_, may_be_behind,
-                                      member->slot ? job_.networks.address_of(member->host) : ""});
+                                      member->slot ? job_.networks.address_of(member->host) : "", run_});
   }
   for (worker_record* spare : waiting) {
     if (spare->stage != worker_stage::waiting) continue;
