@@ -9,9 +9,11 @@
 // target. Where Gangway and a peer were timed as a pair, RATIO is Gangway's time over the peer's in that pair, and the
 // median of those stands in for the ratio of the medians.
 
+#include <algorithm>
 #include <cstdio>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace support {
 
@@ -23,6 +25,15 @@ struct row {
 
   /// Gangway's figure, and the most that it may be.
   void ours(double value, std::optional<double> limit = {}) const { beside("Gangway", value, limit); }
+
+  /// Gangway's median, 99.9th percentile and worst case, of calls that were timed one by one. The limit is on the
+  /// worst.
+  void latencies(std::vector<double> samples, std::optional<double> limit = {}) const {
+    std::ranges::sort(samples);
+    ours(samples[samples.size() / 2]);
+    if (samples.size() >= 1000) beside("99.9th percentile", samples[samples.size() * 999 / 1000]);
+    beside("Worst", samples.back(), limit);
+  }
 
   /// A peer's or a baseline's figure, and the most that Gangway's may be as a multiple of it: 0.5 is twice as fast.
   void beside(const std::string& who, double value, std::optional<double> target = {}) const {

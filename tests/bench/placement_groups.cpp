@@ -17,13 +17,10 @@ int main() {
   gw::placement_client client{driver.address(), driver.secret()};
   // It takes every GPU, so each group is placed only if the last has really been removed.
   const gw::placement_request request{std::vector<gw::resource_map>(4, {{"CPU", 1}, {"GPU", 1}})};
-  constexpr int groups = 2'000;
   bool all_placed = true;
-  const double seconds = support::best_seconds_of(5, [&] {
-    for (int count = 0; count < groups && all_placed; ++count)
-      all_placed = client.create(request).wait(std::chrono::minutes{1});
-  });
+  const auto times = support::microseconds_of_each(
+      10'000, [&] { all_placed = all_placed && client.create(request).wait(std::chrono::minutes{1}); });
   if (!all_placed) return 1;
-  support::row{"placement_groups", "Work=create, wait, remove", "µs"}.ours(seconds * 1e6 / groups);
+  support::row{"placement_groups", "Work=create, wait, remove", "µs"}.latencies(times);
   return 0;
 }

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import plots
-from results import OURS, Results
+from results import OURS, TAILS, Results
 
 # To be slower than one of these is a loss, which the page marks. Other columns are baselines that do less work.
 PEERS = ("Open MPI", "Gloo", "numpy", "torch", "Branchless", "upper_bound", "Release")
@@ -31,7 +31,7 @@ def cell(row, who):
     if who not in row.figures:
         return ""
     value = number(row.figures[who].value)
-    if who == OURS:
+    if who in (OURS, *TAILS):
         return value
     if who.startswith(PEERS) and row.measure(who) > 1:
         return f"**{value} ({number(row.measure(who))})**"
@@ -58,7 +58,7 @@ def print_targets(compiler, tables):
     bound = [(name, row) for name, row in rows if any(each.target is not None for each in row.figures.values())]
     for name, row in bound:
         for who in filter(row.misses, row.figures):
-            what = row.ours.unit if who == OURS else f"times {who}"
+            what = row.ours.unit if who in (OURS, *TAILS) else f"times {who}"
             measured = f"{number(row.measure(who))} {what}, where the target is {row.figures[who].target:.3g}"
             print(f"Missed with {compiler}: {name}, {', '.join(row.labels.values())}: {measured}")
     met = sum(not any(map(row.misses, row.figures)) for _, row in bound)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 OURS = "Gangway"
+# Further figures of our own, which are compared with nothing.
+TAILS = ("99.9th percentile", "Worst")
 
 
 class Figure(NamedTuple):
@@ -27,8 +29,8 @@ class Row:
 
     def measure(self, who):
         """What a figure's target bounds: our own value, or ours as a multiple of another's."""
-        if who == OURS:
-            return self.ours.value
+        if who in (OURS, *TAILS):
+            return self.figures[who].value
         return self.figures[who].ratio or self.ours.value / self.figures[who].value
 
     def misses(self, who):

@@ -5,10 +5,10 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 root=$(realpath "$here/../..")
 
-all_parts=(compiling range_index service loading groups crowded recovery placement scale)
+all_parts=(compiling range_index service loading groups crowded latency recovery placement scale)
 declare -A targets_of=(
   [range_index]=bench_range_index [service]=bench_lookup_service [loading]="bench_graph_files gangway_cli"
-  [groups]=bench_groups [crowded]=bench_groups [recovery]=bench_recovery
+  [groups]=bench_groups [crowded]=bench_groups [latency]=bench_latency [recovery]=bench_recovery
   [placement]="bench_solver bench_placement_groups" [scale]=simulate [compiling]=gangway_compiled)
 
 usage() {
@@ -35,6 +35,7 @@ run_service() { bounded "$1/bin/bench_lookup_service"; }
 run_loading() { bounded "$1/bin/bench_graph_files"; }
 run_groups() { peer_versions && bounded "$here/groups/run.sh" "$1" 2; }
 run_crowded() { bounded "$here/groups/run.sh" "$1" 8; }
+run_latency() { bounded "$1/bin/bench_latency"; }
 run_recovery() { bounded "$1/bin/bench_recovery"; }
 run_placement() { bounded "$1/bin/bench_solver" && bounded "$1/bin/bench_placement_groups"; }
 run_scale() {

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <limits>
+#include <vector>
 
 namespace support {
 
@@ -14,6 +15,15 @@ double seconds_of(Work&& work) {
   work();
   asm volatile("" ::: "memory");  // The results count as read, so the compiler cannot drop the work.
   return std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
+}
+
+/// The time of each run in microseconds, after a tenth as many to warm up.
+template <class Work>
+std::vector<double> microseconds_of_each(int runs, Work&& work) {
+  for (int run = 0; run < runs / 10; ++run) work();
+  std::vector<double> times(runs);
+  for (double& time : times) time = seconds_of(work) * 1e6;
+  return times;
 }
 
 /// The quickest run is the one that the rest of the machine disturbed least.

@@ -213,16 +213,35 @@ TEST_CASE("mismatched calls get an error that describes them") {
     std::array data{1};
     group.broadcast(data, (group.rank() + 1) % 3);
   });
-  expect_mismatch("sent 8 bytes, which do not fit the 4", [](auto& group, bool odd_one) {
+  expect_mismatch("it sent 8 bytes, and the buffer has 4", [](auto& group, bool odd_one) {
     std::array room{1};
     if (odd_one) group.send(0, std::array{1, 2});
     if (group.rank() == 0) group.receive(1, room);
   });
-  expect_mismatch("send(1 x float32)", [](auto& group, bool odd_one) {
-    std::array room{1};
-    if (odd_one) group.send(0, std::array{1.F});
-    if (group.rank() == 0) group.receive(1, room);
-  });
+  expect_mismatch("send(1 x float32) does not match rank 0's receive(1 x int32): the element types differ",
+                  [](auto& group, bool odd_one) {
+                    std::array room{1};
+                    if (odd_one) group.send(0, std::array{1.F});
+                    if (group.rank() == 0) group.receive(1, room);
+                  });
+}
+
+TEST_CASE("a mismatch in the last call fails the launcher, though every member only sends") {
+  const auto [name, transport] = GENERATE(from_range(support::all_transports()));
+  const bool in_subgroup = GENERATE(false, true);
+  CAPTURE(name, in_subgroup);
+  const auto work = [in_subgroup](gw::process_group& group) {
+    std::optional<gw::process_group> subgroup;
+    if (in_subgroup) subgroup = group.split(0);
+    group.barrier();
+    int value = group.rank();
+    (subgroup ? *subgroup : group).broadcast(value, group.rank());
+  };
+  for (int run = 0; run < 10; ++run) {
+    CHECK_NOTHROW([&, chosen = transport] {
+      EXPECT_ERROR(gw::run_threads(chosen, 2, work), gw::errc::mismatch, "broadcast(1 x int32, root 1)");
+    }());
+  }
 }
 
 TEST_CASE("a call with invalid arguments says what is wrong") {
@@ -233,6 +252,10 @@ TEST_CASE("a call with invalid arguments says what is wrong") {
     }));
   };
   refused("has no rank 2", [](auto& group) { group.send(2, std::array{1}); });
+  refused("has no rank -1", [](auto& group) {
+    std::array room{1};
+    group.receive(-1, room);
+  });
   refused("must hold 2 elements (2 members x 1), but holds 3", [](auto& group) {
     std::array<int, 3> all{};
     group.allgather(std::array{1}, all);

@@ -100,6 +100,20 @@ struct two_processes {
 
 }  // namespace
 
+TEST_CASE("a member that enters a barrier still answers a lookup that has just arrived") {
+  static const support::plain_graph graph{{400}, 5};
+  // No timer fires within the call timeout, so a lost wake-up is a failure and not a delay.
+  const auto work = [](gw::process_group& group) {
+    const gw::lookup_service service{group, graph.assignment()};
+    const std::vector<std::int64_t> ids{0, 399};
+    for (int round = 0; round < 3000; ++round) {
+      EXPECT(graph.answered_by(service, ids));
+      group.barrier();
+    }
+  };
+  on_hosts("ab", work, {.call_timeout = 30s, .heartbeat_timeout = 10h});
+}
+
 TEST_CASE("the second process of a lookup service", "[.]") {
   const char* const settings = std::getenv(member_variable);
   if (settings == nullptr) return;

@@ -258,6 +258,14 @@ TEST_CASE("a barrier and a join that time out name the missing task") {
   CHECK(message.find(worker_0.name() + " did not") == std::string::npos);
 }
 
+TEST_CASE("a join that times out names a dead task before the one that waits") {
+  test_cluster cluster{{{"worker", 2, serve}}};
+  cluster.kill_task(worker_1);
+  const std::string message = error_of([&] { cluster.join("worker", 10ms); }).what();
+  CHECK(message.starts_with(worker_1.name() + " was killed by the test"));
+  CHECK_CONTAINS(message, worker_0.name() + " did not finish in time, and may be waiting for a task above");
+}
+
 TEST_CASE("stopping kills a function that will not return, and does not restart it") {
   test_cluster cluster{{{"worker", 1, hang}}, {.grace_period = 0s, .max_restarts = 5}};
   REQUIRE(cluster.store().get("hanging", 60s));

@@ -247,6 +247,10 @@ class process_group {
   /// abort another library's call. It must not throw or destroy a group. It never runs after this handle is destroyed.
   void on_revoked(std::function<void(const error&)> callback);
 
+  /// Leaves the group and its subgroups, after this member's last call. Throws if the members' last calls did not
+  /// match, which the destructor can only print. No other thread may be using the group.
+  void leave();
+
   /// The error that revoked the group, if this member knows of one.
   std::optional<error> failure() const;
 

@@ -50,6 +50,10 @@ GANGWAY_INLINE void process_group::revoke(const std::string& reason) {
   revoke({errc::revoked, fmt::format("rank {} revoked the group: {}", own, reason), own});
 }
 
+GANGWAY_INLINE void process_group::leave() {
+  if (communicator_) communicator_->leave();
+}
+
 GANGWAY_INLINE std::optional<error> process_group::failure() const {
   return communicator_->waiter().inspect([](detail::engine& engine) { return engine.failure(); });
 }

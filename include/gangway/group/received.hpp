@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 
 namespace gangway {
 
@@ -11,7 +12,8 @@ struct received {
   std::size_t count = 0;
 };
 
-/// Pass this as the rank of a receive to accept a message from whichever member sends first.
-inline constexpr int anyone = -1;
+/// Pass this as the rank of a receive to accept a message from whichever member sends first. No arithmetic on
+/// ranks, such as `rank - 1`, gives this value by accident.
+inline constexpr int anyone = std::numeric_limits<int>::min();
 
 }  // namespace gangway

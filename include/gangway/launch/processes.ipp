@@ -30,6 +30,7 @@ inline int run_local_rank(any_transport transport, const std::string& settings, 
     store::tcp store{self.address, static_cast<std::uint16_t>(number(2)), self.secret, options.join_timeout};
     group = form_group(transport, self, store);
     work_or_revoke(*group, work);
+    group->leave();
     return 0;
   } catch (const std::exception& thrown) {
     const bool is_root_cause = group && reporter_of(*group) == self.rank;

@@ -39,7 +39,12 @@ GANGWAY_INLINE void run_members(any_transport transport, std::vector<membership>
     try {
       self.cancel = cancel.get_token();
       record_failure_of([&] { group = form_group(transport, self, keys); });
-      work_or_revoke(*group, [&](process_group& ours) { record_failure_of([&] { work(ours); }); });
+      work_or_revoke(*group, [&](process_group& ours) {
+        record_failure_of([&] {
+          work(ours);
+          ours.leave();
+        });
+      });
     } catch (...) {
       if (!group) cancel.request_stop();  // The others would wait for this member to join.
     }

@@ -68,8 +68,10 @@ support::row time_row(const std::string& what) { return {"recovery", "From=" + w
 void compare_kills(int runs, int mib) {
   const auto start = time_row("start to first allreduce");
   const auto kill = time_row(fmt::format("SIGKILL to next allreduce{}", mib > 0 ? ", victim of 1 GiB" : ""));
+  timing worst{};
   for (int run = 0; run < runs; ++run) {
     const timing ours = measure(with_gangway(fault(SIGKILL, mib, run)));
+    worst = {std::max(worst.start_ms, ours.start_ms), std::max(worst.recovery_ms, ours.recovery_ms)};
     if (mib == 0) start.ours(ours.start_ms, 50);
     kill.ours(ours.recovery_ms, 20);
     if (mpirun.empty()) continue;
@@ -77,14 +79,16 @@ void compare_kills(int runs, int mib) {
     if (mib == 0) start.beside("Open MPI 5", theirs.start_ms);
     kill.beside("Open MPI 5", theirs.recovery_ms, 1.0 / 3);
   }
+  if (mib == 0) start.beside("Worst", worst.start_ms);
+  kill.beside("Worst", worst.recovery_ms);
 }
 
 void time_freezes(int runs) {
   const auto seconds = recovery::heartbeat_timeout.count();
   const auto row = time_row(fmt::format("SIGSTOP to next allreduce, heartbeat timeout {} s", seconds));
-  for (int run = 0; run < runs; ++run) {
-    row.ours(measure(with_gangway(fault(SIGSTOP, 0, run))).recovery_ms, static_cast<double>(1100 * seconds));
-  }
+  std::vector<double> times(runs);
+  for (int run = 0; run < runs; ++run) times[run] = measure(with_gangway(fault(SIGSTOP, 0, run))).recovery_ms;
+  row.latencies(times, static_cast<double>(1100 * seconds));
 }
 
 long status_of(long pid, std::string_view field) {

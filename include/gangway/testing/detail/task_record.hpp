@@ -87,6 +87,9 @@ class task_record {
   /// After an error in handling this task: records it as a failure, and kills the process.
   void abandon(const std::string& cause);
 
+  /// How the task failed or was stopped, if it is not running for that reason.
+  std::optional<std::string> unexpected_end() const;
+
   /// The end of the task's output, to append to a message.
   std::string output_tail() const;
 

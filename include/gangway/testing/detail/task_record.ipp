@@ -146,6 +146,12 @@ GANGWAY_INLINE void task_record::abandon(const std::string& cause) {
   cluster_.supervisor.remove(key);
 }
 
+GANGWAY_INLINE std::optional<std::string> task_record::unexpected_end() const {
+  if (process && process->frozen) return "is frozen by the test";
+  if (was_killed()) return "was killed by the test";
+  return busy() ? std::nullopt : result.failure;
+}
+
 GANGWAY_INLINE std::string task_record::output_tail() const {
   constexpr std::size_t shown = 4000;
   const auto text = trim(result.output);

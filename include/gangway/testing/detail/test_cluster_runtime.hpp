@@ -79,7 +79,7 @@ class test_cluster_runtime {
   bool wait_for_all(lock& held, deadline until, bool (*condition)(const task_record&));
   void wait_until_ready(lock& held, const task_record& task);
 
-  [[noreturn]] static void fail_timed_out(const task_record& task, std::string_view action);
+  [[noreturn]] void fail_timed_out(const task_record& task, std::string_view action) const;
 
   void report_new_failures();
 

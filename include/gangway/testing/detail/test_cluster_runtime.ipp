@@ -275,8 +275,16 @@ GANGWAY_INLINE void test_cluster_runtime::wait_until_ready(lock& held, const tas
        task.output_tail());
 }
 
-GANGWAY_INLINE void test_cluster_runtime::fail_timed_out(const task_record& task, std::string_view action) {
-  fail(errc::timed_out, "{} did not {} in time{}", task.id.name(), action, task.output_tail());
+GANGWAY_INLINE void test_cluster_runtime::fail_timed_out(const task_record& task, std::string_view action) const {
+  // A task that waits for a dead one is not to blame, so the dead come first.
+  std::string dead;
+  for (const task_record& other : tasks_) {
+    if (const auto death = other.unexpected_end(); death && &other != &task) {
+      dead += fmt::format("{} {}{}\n", other.id.name(), *death, other.output_tail());
+    }
+  }
+  fail(errc::timed_out, "{}{} did not {} in time{}{}", dead, task.id.name(), action,
+       dead.empty() ? "" : ", and may be waiting for a task above", task.output_tail());
 }
 
 GANGWAY_INLINE void test_cluster_runtime::report_new_failures() {

@@ -46,6 +46,11 @@ class communicator {
     for (const auto& each : services_) each->set_timeout(timeout);
   }
 
+  void leave() {
+    services_.clear();
+    if (const auto mismatch = waiter().close()) throw error{*mismatch};
+  }
+
   /// Keeps `service` alive until it has finished or this communicator is destroyed.
   void add_service(std::shared_ptr<background_service> service) {
     const std::scoped_lock lock{services_mutex_};
@@ -121,8 +126,8 @@ class communicator {
 
   starter prepare(operation& call, call_plan& plan) const {
     const int peer = plan.args.rank;
-    const int lowest = plan.signature.kind == call_kind::receive ? anyone : 0;
-    if (!plan.signature.collective() && (peer < lowest || peer >= std::ssize(topology_->members))) {
+    if (!plan.signature.collective() && (peer < 0 || peer >= std::ssize(topology_->members)) &&
+        (peer != anyone || plan.signature.kind != call_kind::receive)) {
       fail(errc::invalid_argument, "{}: a group of {} has no rank {}", describe(plan.signature),
            topology_->members.size(), peer);
     }

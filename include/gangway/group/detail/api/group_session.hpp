@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <memory>
 
 #include <gangway/group/detail/progress/waiter.hpp>
@@ -14,7 +15,9 @@ class group_session {
       : generation{self.generation}, waiter{std::make_shared<detail::waiter>(std::move(transport), self)} {}
   group_session(const group_session&) = delete;
   group_session& operator=(const group_session&) = delete;
-  ~group_session() { waiter->close(); }
+  ~group_session() {
+    if (const auto mismatch = waiter->close()) std::fprintf(stderr, "gangway: %s\n", mismatch->what());
+  }
 
   const std::uint64_t generation;
   /// Requests share ownership of the waiter, because they may outlive the session.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 
 #include <gangway/core/error.hpp>
 #include <gangway/group/detail/p2p/frame.hpp>
@@ -25,7 +26,12 @@ class collective_log {
     kept.signature = envelope.signature;
   }
 
-  void forget(std::uint32_t context) { groups_.erase(context); }
+  /// The last few destroyed groups are kept, because a peer's message for their last call may still be on its way.
+  void forget(std::uint32_t context) {
+    std::optional<std::uint32_t>& oldest = destroyed_[destroyed_count_++ % destroyed_.size()];
+    if (oldest) groups_.erase(*oldest);
+    oldest = context;
+  }
 
   /// Throws if this member's collective with the same number differs from the peer's.
   void check(int peer, const message_envelope& theirs) const {
@@ -54,6 +60,8 @@ class collective_log {
 
   int rank_;
   std::map<std::uint32_t, history> groups_;
+  std::array<std::optional<std::uint32_t>, 16> destroyed_;
+  std::size_t destroyed_count_ = 0;
 };
 
 }  // namespace gangway::detail

@@ -54,6 +54,8 @@ class revocation_state {
   /// or an operation may be in the middle of a step.
   [[gnu::noinline]] void record_cause(const revocation_notice& notice) {
     if (healthy()) recorded_ = notice;
+    const bool counts = recorded_ ? recorded_->cause.code() == errc::mismatch : !revoked_;
+    if (counts && notice.cause.code() == errc::mismatch && !unreported_mismatch_) unreported_mismatch_ = notice.cause;
   }
   [[gnu::noinline]] void record_cause(const error& cause) { record_cause({cause, peers_.rank()}); }
   bool has_cause() const { return recorded_.has_value(); }
@@ -72,6 +74,11 @@ class revocation_state {
     revoked_ = std::exchange(recorded_, std::nullopt);
     failure_ = revoked_->cause;
   }
+  void mark_reported() {
+    if (revoked_) unreported_mismatch_.reset();
+  }
+  /// A mismatch that revoked the group after this member's last call, or that showed while it was leaving.
+  std::optional<error> take_unreported_mismatch() { return std::exchange(unreported_mismatch_, std::nullopt); }
   void leave() { failure_.emplace(errc::revoked, "this member has left the group"); }
 
   /// Queues the close frame: a revocation if the group is revoked, and otherwise a leave.
@@ -130,7 +137,7 @@ class revocation_state {
 
   peer_table& peers_;
   std::optional<revocation_notice> recorded_, revoked_;
-  std::optional<error> failure_;
+  std::optional<error> failure_, unreported_mismatch_;
   std::multimap<std::uint32_t, std::function<void(const error&)>> listeners_;
 };
 

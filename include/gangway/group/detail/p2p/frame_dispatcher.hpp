@@ -47,7 +47,8 @@ class frame_dispatcher final : public inbox {
  private:
   void on_frame(peer_state& from, const frame& head, const_bytes body) {
     if (head.kind > frame_kind::rts) return on_control_frame(from, head, body);
-    if (revocation_.healthy()) messages_.arrive(from, head, body);
+    if (revocation_.healthy()) return messages_.arrive(from, head, body);
+    messages_.calls().check(from.rank, head.envelope);  // This member may be leaving after a call that only sent.
   }
 
   [[gnu::noinline]] void on_control_frame(peer_state& from, const frame& head, const_bytes body) {
@@ -64,8 +65,8 @@ class frame_dispatcher final : public inbox {
 
   void on_close_frame(peer_state& from, const frame& head, const_bytes body) {
     from.left = true;
-    if (head.kind == frame_kind::leave_ack || !revocation_.healthy()) return;
     if (head.kind == frame_kind::revocation) return revocation_.record_cause(revocation_notice::decode(body));
+    if (head.kind == frame_kind::leave_ack || !revocation_.healthy()) return;
     from.out.enqueue({.kind = frame_kind::leave_ack});
     messages_.on_peer_left(from);
   }

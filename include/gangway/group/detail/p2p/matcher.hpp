@@ -183,12 +183,26 @@ class matcher {
       const bool same_type =
           ours.element == theirs.signature.element && ours.element_size == theirs.signature.element_size;
       owner.result = {theirs.signature.root, size / ours.element_size};
-      fits = (untyped || same_type) && size <= receive.into.size() && size % ours.element_size == 0;
+      if (!untyped && !same_type) throw_misfit(from, theirs.signature, ours, "the element types differ");
+      fits = size <= receive.into.size() && size % ours.element_size == 0;
     }
-    if (fits) return;
+    if (!fits) throw_wrong_size(from, theirs.signature, ours, size, receive.into.size());
+  }
+
+  [[noreturn, gnu::noinline]] void throw_wrong_size(const peer_state& from, const call_signature& theirs,
+                                                    const call_signature& ours, std::size_t size,
+                                                    std::size_t room) const {
+    throw_misfit(from, theirs, ours,
+                 size < room && !ours.collective()
+                     ? fmt::format("{} bytes are not a whole number of elements", size)
+                     : fmt::format("it sent {} bytes, and the buffer has {}", size, room));
+  }
+
+  [[noreturn, gnu::noinline]] void throw_misfit(const peer_state& from, const call_signature& theirs,
+                                                const call_signature& ours, std::string_view why) const {
     throw error{errc::mismatch,
-                fmt::format("rank {}'s {} sent {} bytes, which do not fit the {} bytes of rank {}'s {}", from.rank,
-                            describe(theirs.signature), size, receive.into.size(), peers_.rank(), describe(ours)),
+                fmt::format("rank {}'s {} does not match rank {}'s {}: {}", from.rank, describe(theirs), peers_.rank(),
+                            describe(ours), why),
                 from.rank};
   }
 

@@ -29,6 +29,7 @@ class engine {
 
   const std::optional<error>& failure() const { return revocation_.failure(); }
   const std::optional<revocation_notice>& revoked() const { return revocation_.revoked(); }
+  std::optional<error> take_unreported_mismatch() { return revocation_.take_unreported_mismatch(); }
   bool all_notified() const { return revocation_.all_notified(); }
   bool can_close() const { return revocation_.can_close(); }
 
@@ -144,10 +145,11 @@ class engine {
     return progress();
   }
 
-  /// Resumes the ready operations, and flushes the send queues. Returns whether the first flush sent anything.
+  /// Resumes the ready operations, and flushes the send queues. Returns whether anything happened.
   bool run_ready() {
-    const bool moved = peers_.flush(ready_);
+    bool moved = peers_.flush(ready_);
     while (operation* const call = ready_.next()) {
+      moved = true;
       // The running body counts as pending itself, so that what it posts cannot make it ready a second time.
       call->pending = 1;
       if (call->suspended) call->suspended.resume();
@@ -163,7 +165,11 @@ class engine {
 
   void finish(operation& call) {
     pending_.remove(call);
-    if (failure()) call.failure = failure();
+    if (failure()) {
+      call.failure = failure();
+      // A background service's receives fail too, but no caller sees that.
+      if (call.has_waiter || call.envelope.signature.collective()) revocation_.mark_reported();
+    }
     call.body = {};
     call.scratch.release();
     for (auto& callback : call.callbacks) due_.push_back(std::move(callback));

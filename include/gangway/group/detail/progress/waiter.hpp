@@ -89,13 +89,16 @@ class waiter {
 
   /// Blocks until the callbacks that are due have run, however long they take.
   void finish_callbacks() {
+    if (progress_.closed()) return;
     const auto reached = std::make_shared<std::latch>(1);
     with_engine([&](engine& ours) { ours.due_callbacks().emplace_back([reached] { reached->count_down(); }); });
     reached->wait();
   }
 
-  /// Leaves the group, and stops the progress thread. Operations still in progress fail.
-  void close() {
+  /// Leaves the group, and stops the progress thread. Operations still in progress fail. Returns a mismatch that no
+  /// call has thrown, since the members that made it were only sending.
+  std::optional<error> close() {
+    if (progress_.closed()) return std::nullopt;
     {
       guard locked{progress_};
       locked->leave();
@@ -103,7 +106,10 @@ class waiter {
       progress_until(locked, until.when(), [&] { return locked->can_close(); });
     }
     progress_.close();
-    with_engine([](engine& ended) { ended.disconnect(); });
+    return with_engine([](engine& ended) {
+      ended.disconnect();
+      return ended.take_unreported_mismatch();
+    });
   }
 
  private:
@@ -148,6 +154,9 @@ class waiter {
   void progress_until(guard& locked, clock::time_point until, Done&& done) {
     engine& ours = *locked;
     std::optional<clock::time_point> idle_since;
+    // Starting a call polls the engine, which may have completed another thread's call or made a callback due. The
+    // peer that this thread is about to wait for may itself be waiting for that.
+    locked.report_progress();
     while (!done()) {
       const bool may_spin = spin_policy_.may_spin();
       bool moved = ours.progress();
