@@ -64,7 +64,8 @@ GANGWAY_INLINE job_result any_job::launch(job_options options, const command& pr
     return run_in_foreground(std::move(options), {discovery_, thread_launcher(transport_, work, probe_)});
   }
   run_as_child_if_asked(work);
-  if (const auto other = detect_launcher(); other && other->size > 1 && discovery_.as_rendezvous() == nullptr) {
+  const auto other = options.ignore_launcher ? std::nullopt : detect_launcher();
+  if (other && other->size > 1 && discovery_.as_rendezvous() == nullptr) {
     return detail::control::run_under_launcher(transport_, options, work);
   }
   const launcher agents = process_launcher(program, program, options.remote);

@@ -128,9 +128,11 @@
 #include <gangway/graph/detail/import/renumbering.ipp>
 #include <gangway/graph/detail/io/buffered_stream.ipp>
 #include <gangway/graph/detail/io/external_sort.ipp>
+#include <gangway/graph/detail/io/folder_commit.ipp>
 #include <gangway/graph/detail/io/input_file.ipp>
 #include <gangway/graph/detail/io/line_blocks.ipp>
 #include <gangway/graph/detail/io/output_folder.ipp>
+#include <gangway/graph/detail/io/protected_files.ipp>
 #include <gangway/graph/detail/io/temp_file.ipp>
 #include <gangway/graph/detail/job/fingerprint.ipp>
 #include <gangway/graph/detail/job/job_cursor.ipp>

@@ -21,6 +21,7 @@ enum class errc : std::uint8_t {
   unauthorized,          ///< The peer has a different secret, or belongs to another job.
   protocol,              ///< The peer sent a malformed or unexpected message.
   job_failed,            ///< A worker failed, or the job cannot continue.
+  io,                    ///< A disk or file server failed. Another attempt, or another host, may succeed.
 };
 
 /// The only exception type that Gangway throws.

@@ -134,6 +134,9 @@ struct job_options {
   std::vector<std::string> interfaces;  ///< If set, only the networks of these interfaces of the driver are used.
   remote_options remote;
 
+  /// Start workers of its own even in a process that has a rank from another launcher, such as srun or mpirun.
+  bool ignore_launcher = false;
+
   /// Where the driver writes a Perfetto trace of each worker's calls and regroupings. `-` is standard output. An
   /// earlier trace is overwritten; any other existing file is an error.
   std::filesystem::path trace_file;

@@ -2,11 +2,13 @@
 
 #include <gangway/core/detail/json/reader.hpp>
 #include <gangway/graph/detail/formats/text/partition_list.hpp>
+#include <gangway/graph/detail/io/folder_commit.hpp>
 #include <gangway/graph/partition_files.hpp>
 
 namespace gangway::detail {
 
 inline assignment read_partition_folder(const dataset& graph, const std::filesystem::path& folder) {
+  finish_interrupted_commit(folder);
   const auto meta = json_value::load(partition_meta_in(folder));
   const auto partitions = static_cast<std::uint32_t>(meta["num_parts"].integer(1, max_partitions));
   if (const auto version = meta.find("version"); version && version->text() != "1.0.0") {

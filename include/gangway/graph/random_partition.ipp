@@ -59,22 +59,16 @@ GANGWAY_INLINE void partition_randomly(const dataset& graph, const std::filesyst
     detail::atomic_file all{folder};
     return detail::write_random_partitions(graph, options, [&](const auto& /*type*/) -> auto& { return all; });
   }
+  detail::output_folder target{folder, {graph.metadata}};
   detail::refuse_to_replace_other_files(graph, folder);
-  const detail::output_folder target{folder};
   target.require_free_space(2 * graph.nodes());
-  std::deque<detail::atomic_file> files;
-  detail::write_random_partitions(graph, options, [&](const auto& type) -> auto& {
-    return files.emplace_back(detail::partition_file_in(folder, type));
-  });
-  detail::atomic_file meta{detail::partition_meta_in(folder)};
-  meta.write(fmt::format(R"({{"algo_name": "random", "num_parts": {}, "version": "1.0.0"}})"
-                         "\n",
-                         options.partitions));
-  meta.flush();
-
-  detail::remove_if_exists(detail::partition_meta_in(folder));
-  for (auto& file : files) file.commit();
-  meta.commit();
+  detail::write_random_partitions(
+      graph, options, [&](const auto& type) -> auto& { return target.add(detail::partition_file_in("", type)); });
+  const auto meta = detail::partition_meta_in("");
+  target.add(meta).write(fmt::format(R"({{"algo_name": "random", "num_parts": {}, "version": "1.0.0"}})"
+                                     "\n",
+                                     options.partitions));
+  target.commit(meta);
 }
 
 }  // namespace gangway

@@ -23,6 +23,10 @@ class atomic_file {
  public:
   /// `mode` is for a new file. One that is replaced keeps its permissions.
   explicit atomic_file(const std::filesystem::path& path, mode_t mode = 0666);
+
+  /// For a `target` whose folder is made only before `commit`. The data waits in `folder`, and messages use `name`.
+  atomic_file(const std::filesystem::path& folder, std::filesystem::path target, std::string name);
+
   atomic_file(const atomic_file&) = delete;
   atomic_file& operator=(const atomic_file&) = delete;
   ~atomic_file();
@@ -32,15 +36,18 @@ class atomic_file {
 
   void flush();
 
+  /// Does the slow part of `commit` in advance.
+  void sync();
+
   /// Syncs the data to disk, and then links or renames it into place. Call it once.
   void commit();
 
  private:
   static constexpr std::size_t buffer_bytes = std::size_t{256} << 10;
 
-  void open_temporary(const std::filesystem::path& path, mode_t mode);
+  void open_temporary(const std::filesystem::path& folder, mode_t mode);
 
-  std::filesystem::path temporary_name() const;
+  static std::filesystem::path temporary_name_in(const std::filesystem::path& folder);
 
   bool link_as(const std::filesystem::path& name) const;
 

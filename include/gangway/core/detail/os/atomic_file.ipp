@@ -15,9 +15,20 @@ GANGWAY_INLINE atomic_file::atomic_file(const std::filesystem::path& path, mode_
   } else if (exists && !S_ISREG(old.st_mode)) {
     file_ = descriptor{::open(path.c_str(), O_WRONLY | O_CLOEXEC)};
   } else {
-    open_temporary(path, exists ? old.st_mode & 0777 : mode);
+    std::error_code problem;
+    // Resolve symbolic links, or the rename would replace the link itself.
+    target_ = std::filesystem::weakly_canonical(std::filesystem::path{"."} / path, problem);
+    if (problem) fail(errc::system, "cannot write {}: {}", name_, problem.message());
+    open_temporary(target_.parent_path(), exists ? old.st_mode & 0777 : mode);
     if (exists && file_) ::fchmod(file_.get(), old.st_mode & 0777);  // Undo the umask.
   }
+  check(static_cast<bool>(file_));
+}
+
+GANGWAY_INLINE atomic_file::atomic_file(const std::filesystem::path& folder, std::filesystem::path target,
+                                        std::string name)
+    : name_{std::move(name)}, target_{std::move(target)} {
+  open_temporary(folder, 0666);
   check(static_cast<bool>(file_));
 }
 
@@ -36,32 +47,32 @@ GANGWAY_INLINE void atomic_file::flush() {
   pending_.clear();
 }
 
-GANGWAY_INLINE void atomic_file::commit() {
+GANGWAY_INLINE void atomic_file::sync() {
   flush();
+  if (!target_.empty()) check(::fdatasync(file_.get()) == 0);
+}
+
+GANGWAY_INLINE void atomic_file::commit() {
+  sync();
   if (target_.empty()) return;
-  check(::fdatasync(file_.get()) == 0);
   if (temporary_.empty()) {
     if (link_as(target_)) return;
     // A link never replaces a file; only a rename does.
-    check(errno == EEXIST && link_as(temporary_ = temporary_name()));
+    check(errno == EEXIST && link_as(temporary_ = temporary_name_in(target_.parent_path())));
   }
   check(::rename(temporary_.c_str(), target_.c_str()) == 0);
   temporary_.clear();
 }
 
-GANGWAY_INLINE void atomic_file::open_temporary(const std::filesystem::path& path, mode_t mode) {
-  std::error_code problem;
-  // Resolve symbolic links, or the rename would replace the link itself.
-  target_ = std::filesystem::weakly_canonical(std::filesystem::path{"."} / path, problem);
-  if (problem) fail(errc::system, "cannot write {}: {}", name_, problem.message());
-  file_ = descriptor{::open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)};
+GANGWAY_INLINE void atomic_file::open_temporary(const std::filesystem::path& folder, mode_t mode) {
+  file_ = descriptor{::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)};
   if (file_ || errno != EOPNOTSUPP) return;
-  temporary_ = temporary_name();
+  temporary_ = temporary_name_in(folder);
   file_ = descriptor{::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)};
 }
 
-GANGWAY_INLINE std::filesystem::path atomic_file::temporary_name() const {
-  return target_.parent_path() / fmt::format(".gangway-{}-{}.part", ::getpid(), random_hex<4>());
+GANGWAY_INLINE std::filesystem::path atomic_file::temporary_name_in(const std::filesystem::path& folder) {
+  return folder / fmt::format(".gangway-{}-{}.part", ::getpid(), random_hex<4>());
 }
 
 GANGWAY_INLINE bool atomic_file::link_as(const std::filesystem::path& name) const {

@@ -17,6 +17,9 @@ namespace gangway::detail {
 /// The file's name in messages. `-` is the standard input.
 inline std::string input_name(const std::filesystem::path& file) { return file == "-" ? "stdin" : file.string(); }
 
+/// Whether an `errno` comes from the storage, and not from the request.
+inline bool is_passing_io_error(int cause) { return cause == EIO || cause == ESTALE || cause == ETIMEDOUT; }
+
 /// Throws for the system call that just failed on an input file, with the description of `errno`.
 [[noreturn]] void fail_to_read(const std::filesystem::path& file);
 

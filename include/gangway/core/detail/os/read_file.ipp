@@ -7,7 +7,8 @@ namespace gangway::detail {
 GANGWAY_INLINE void fail_to_read(const std::filesystem::path& file) {
   const int cause = errno;
   const bool exhausted = cause == EMFILE || cause == ENFILE || cause == ENOMEM;
-  fail(exhausted ? errc::system : errc::bad_input, "cannot read {}: {}", input_name(file),
+  const errc otherwise = exhausted ? errc::system : errc::bad_input;
+  fail(is_passing_io_error(cause) ? errc::io : otherwise, "cannot read {}: {}", input_name(file),
        describe_error({cause, std::system_category()}));
 }
 

@@ -2,18 +2,29 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <list>
+#include <set>
+#include <string_view>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/graph/detail/io/folder_commit.hpp>
+#include <gangway/graph/detail/io/protected_files.hpp>
 
 namespace gangway::detail {
 
-/// Creates a folder to write to. The destructor removes the folders that it created, if they are still empty.
+/// A set of changes to a folder that take effect together at `commit`, or not at all. Files that are neither added nor
+/// removed stay as they are. Names are relative to the folder, and may lie in subfolders.
 class output_folder {
  public:
-  explicit output_folder(std::filesystem::path path);
+  /// Creates the folder and locks it. Throws if another writer has it. No change may touch one of the `inputs`.
+  explicit output_folder(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs = {});
   output_folder(const output_folder&) = delete;
   output_folder& operator=(const output_folder&) = delete;
+
+  /// Discards what was not committed, and removes the folders that it created if they are empty.
   ~output_folder();
 
   const std::filesystem::path& path() const { return path_; }
@@ -21,15 +32,46 @@ class output_folder {
   /// Fails early when the output cannot possibly fit on the disk.
   void require_free_space(std::uint64_t min_bytes) const;
 
+  /// A new file, or the new content of one. It has no name until `close`, so a killed process leaves nothing behind.
+  atomic_file& add(const std::filesystem::path& name);
+
+  /// Finishes a file from `add` early, to free its descriptor. Returns where it can be read until the commit.
+  std::filesystem::path close(atomic_file& file);
+
+  /// Has the commit remove an existing file or subfolder, apart from what is added under the same names.
+  void remove(const std::filesystem::path& name);
+
+  /// Creates `work_folder_of(path())`, where other processes can prepare files. An earlier run's may be there.
+  std::filesystem::path open_work_folder();
+
+  /// Adds all files under `prepared`, which lies in the work folder. It cannot be combined with `add`.
+  void adopt(const std::filesystem::path& prepared);
+
+  /// Leaves the work folder in place if there is no commit, so that a later run can resume.
+  void keep_unfinished_work() { keeps_staging_ = true; }
+
+  /// `index` is the added file by which readers find the others, such as `metadata.json`.
+  void commit(const std::filesystem::path& index);
+
  private:
+  struct added_file {
+    added_file(const std::filesystem::path& folder, const std::filesystem::path& name);
+
+    std::filesystem::path staged;
+    atomic_file file;
+  };
+
   std::filesystem::path path_;
+  protected_files inputs_;
   std::vector<std::filesystem::path> created_;  ///< The innermost first.
+  folder_lock lock_;
+  std::list<added_file> open_files_;
+  std::set<std::filesystem::path> removed_;
+  bool keeps_staging_ = false;
 };
 
 bool path_exists(const std::filesystem::path& path);
 
-/// Writers remove a folder's metadata file before they replace its other files. A run that is killed halfway then
-/// leaves no readable mix of old and new.
 void remove_if_exists(const std::filesystem::path& file);
 
 }  // namespace gangway::detail

@@ -1,0 +1,208 @@
+#pragma once
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <string>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/core/detail/os/read_file.hpp>
+#include <gangway/core/detail/text.hpp>
+#include <gangway/graph/detail/io/folder_commit.hpp>
+
+namespace gangway::detail {
+
+inline constexpr std::string_view staging_name = ".gangway-staging";
+
+inline std::filesystem::path staging_of(const std::filesystem::path& folder) { return folder / staging_name; }
+
+/// The name of the index file and then those of the files to remove, each followed by a zero byte.
+inline std::filesystem::path journal_of(const std::filesystem::path& folder) { return staging_of(folder) / "journal"; }
+
+/// Where the new folder is just before an exchange, and the old one just after it.
+inline std::filesystem::path exchange_partner_of(const std::filesystem::path& real_folder) {
+  return real_folder.parent_path() / fmt::format(".{}{}", real_folder.filename().string(), staging_name);
+}
+
+inline bool has_entry(const std::filesystem::path& path) {
+  std::error_code absent;
+  return exists(symlink_status(path, absent));
+}
+
+/// A file system without locks, such as Lustre by default, refuses nobody.
+inline bool is_locked_by_another(const descriptor& file) {
+  return ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+GANGWAY_INLINE std::filesystem::path staged_folder_of(const std::filesystem::path& folder) {
+  return staging_of(folder) / "new";
+}
+
+GANGWAY_INLINE std::filesystem::path work_folder_of(const std::filesystem::path& folder) {
+  return staging_of(folder) / "work";
+}
+
+GANGWAY_INLINE bool folder_lock::try_lock(const std::filesystem::path& folder) {
+  folder_ = descriptor{::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+  if (!folder_) fail_system("cannot open the folder {}", folder.string());
+  if (is_locked_by_another(folder_)) return false;
+  // Another writer may have exchanged the folder since it was opened.
+  struct stat locked{}, named{};
+  if (::fstat(folder_.get(), &locked) != 0 || ::stat(folder.c_str(), &named) != 0) return false;
+  return locked.st_ino == named.st_ino && (!has_entry(staging_of(folder)) || try_lock_staging(folder));
+}
+
+GANGWAY_INLINE void folder_lock::lock_staging(const std::filesystem::path& folder) {
+  if (staging_) return;
+  make_folder(staging_of(folder));
+  if (!try_lock_staging(folder)) fail(errc::invalid_argument, "another host is writing to {}", folder.string());
+}
+
+GANGWAY_INLINE bool folder_lock::try_lock_staging(const std::filesystem::path& folder) {
+  descriptor file{::open((staging_of(folder) / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
+  if (!file) fail_system("cannot write in {}", staging_of(folder).string());
+  if (is_locked_by_another(file)) return false;
+  staging_ = std::move(file);
+  return true;
+}
+
+/// Whether the old folder holds nothing but what `gone` names, and the folders on the way to it.
+inline bool holds_only(const std::filesystem::path& folder, const std::set<std::filesystem::path>& gone) {
+  std::error_code problem;
+  std::filesystem::recursive_directory_iterator entry{folder, problem};
+  for (; !problem && entry != std::filesystem::recursive_directory_iterator{}; entry.increment(problem)) {
+    const auto name = entry->path().lexically_relative(folder);
+    const auto next = gone.lower_bound(name);
+    if (name == staging_name) {
+      entry.disable_recursion_pending();
+    } else if (next == gone.end() || (*next != name && !next->native().starts_with(name.native() + '/'))) {
+      return false;
+    }
+  }
+  return !problem;
+}
+
+/// Returns false, with nothing changed, if that cannot be done.
+inline bool exchange_with_staged(const std::filesystem::path& folder) {
+  std::error_code problem;
+  const auto real = canonical(folder, problem);
+  struct stat old{};
+  if (problem || ::stat(real.c_str(), &old) != 0 || old.st_uid != ::geteuid()) return false;
+  if ((std::filesystem::current_path(problem) / "").native().starts_with((real / "").native())) return false;
+  const auto staged = staged_folder_of(real);
+  const auto partner = exchange_partner_of(real);
+  // Locked, so that the next writer waits until the old folder is gone.
+  folder_lock successor;
+  if (!successor.try_lock(staged) || ::chown(staged.c_str(), old.st_uid, old.st_gid) != 0) return false;
+  if (::chmod(staged.c_str(), old.st_mode & 07777) != 0 || ::rename(staged.c_str(), partner.c_str()) != 0) return false;
+  if (::renameat2(AT_FDCWD, partner.c_str(), AT_FDCWD, real.c_str(), RENAME_EXCHANGE) != 0) {
+    move_path(partner, staged);
+    return false;
+  }
+  sync_to_disk(real.parent_path());
+  remove_all(partner, problem);
+  return true;
+}
+
+/// It may be repeated from any point.
+inline void apply_journal(const std::filesystem::path& folder) {
+  const std::string journal = read_file(journal_of(folder));
+  const auto names = words_of(journal, {"\0", 1});
+  const auto staged = staged_folder_of(folder);
+  if (!names.empty() && has_entry(staged / names[0])) {
+    auto others = files_under(staged);
+    std::erase(others, names[0]);
+    // If files are only added, the old index stays valid up to the last rename.
+    if (std::ranges::any_of(others, [&](const auto& name) { return has_entry(folder / name); })) {
+      ::unlink((folder / names[0]).c_str());
+    }
+    for (const auto& name : others) {
+      make_folder((folder / name).parent_path());
+      move_path(staged / name, folder / name);
+    }
+    move_path(staged / names[0], folder / names[0]);
+  }
+  for (std::size_t at = 1; at < names.size(); ++at) {
+    std::filesystem::path name = names[at];
+    ::unlink((folder / name).c_str());
+    while (name.has_parent_path()) ::rmdir((folder / (name = name.parent_path())).c_str());
+  }
+  sync_to_disk(folder);
+  if (::unlink(journal_of(folder).c_str()) != 0) fail_system("cannot remove {}", journal_of(folder).string());
+}
+
+GANGWAY_INLINE void commit_staged_files(const std::filesystem::path& folder, const std::filesystem::path& index,
+                                        std::set<std::filesystem::path> removed) {
+  const auto staged = staged_folder_of(folder);
+  auto gone = removed;
+  std::set<std::filesystem::path> subfolders;
+  for (const auto& name : files_under(staged)) {
+    std::error_code absent;
+    if (is_directory(symlink_status(folder / name, absent))) {
+      fail(errc::invalid_argument, "cannot write {}: it is a folder", (folder / name).string());
+    }
+    gone.insert(name);
+    removed.erase(name);
+    subfolders.insert(name.parent_path());
+  }
+  for (const auto& name : subfolders) sync_to_disk(staged / name);
+  if (holds_only(folder, gone) && exchange_with_staged(folder)) return;
+
+  std::string journal = index.string() + '\0';
+  for (const auto& name : removed) journal += name.string() + '\0';
+  write_file(journal_of(folder), journal);
+  sync_to_disk(staging_of(folder));
+  apply_journal(folder);
+  remove_staging(folder);
+}
+
+GANGWAY_INLINE void recover_folder(const std::filesystem::path& folder) {
+  if (has_unfinished_commit(folder)) apply_journal(folder);
+  std::error_code ignored;
+  remove_all(staged_folder_of(folder), ignored);
+  if (const auto real = canonical(folder, ignored); !real.empty()) remove_all(exchange_partner_of(real), ignored);
+}
+
+GANGWAY_INLINE bool has_unfinished_commit(const std::filesystem::path& folder) { return has_entry(journal_of(folder)); }
+
+GANGWAY_INLINE void remove_staging(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  remove_all(staging_of(folder), ignored);
+}
+
+GANGWAY_INLINE void finish_interrupted_commit(const std::filesystem::path& folder) {
+  if (!has_unfinished_commit(folder)) return;
+  folder_lock lock;
+  if (!lock.try_lock(folder)) fail(errc::bad_input, "{} is being replaced right now; try again", folder.string());
+  recover_folder(folder);
+  remove_staging(folder);
+}
+
+GANGWAY_INLINE std::vector<std::filesystem::path> files_under(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> names;
+  std::error_code problem;
+  std::filesystem::recursive_directory_iterator entry{folder, problem};
+  for (; !problem && entry != std::filesystem::recursive_directory_iterator{}; entry.increment(problem)) {
+    if (!is_directory(entry->symlink_status(problem))) names.push_back(entry->path().lexically_relative(folder));
+  }
+  if (problem) fail(errc::system, "cannot list {}: {}", folder.string(), describe_error(problem));
+  return names;
+}
+
+GANGWAY_INLINE void move_path(const std::filesystem::path& from, const std::filesystem::path& to) {
+  if (::rename(from.c_str(), to.c_str()) != 0) fail_system("cannot move {} to {}", from.string(), to.string());
+}
+
+GANGWAY_INLINE void sync_to_disk(const std::filesystem::path& path) {
+  const descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  // EINVAL comes from file systems that do not sync folders.
+  if (!file || (::fsync(file.get()) != 0 && errno != EINVAL)) fail_system("cannot write {}", path.string());
+}
+
+}  // namespace gangway::detail
