@@ -78,6 +78,7 @@
 #include <gangway/elastic/detail/driver/state/effect_queue.ipp>
 #include <gangway/elastic/detail/driver/state/failure_tracker.ipp>
 #include <gangway/elastic/detail/driver/state/host_table.ipp>
+#include <gangway/elastic/detail/driver/state/output_tail.ipp>
 #include <gangway/elastic/detail/driver/state/worker_table.ipp>
 #include <gangway/elastic/detail/io/control_connection.ipp>
 #include <gangway/elastic/detail/io/control_server.ipp>

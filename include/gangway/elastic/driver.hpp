@@ -39,6 +39,7 @@
 #include <gangway/discovery/policy.hpp>
 #include <gangway/discovery/rendezvous.hpp>
 #include <gangway/discovery/slots.hpp>
+#include <gangway/elastic/gang_node.hpp>
 #include <gangway/elastic/launcher.hpp>
 #include <gangway/elastic/options.hpp>
 #include <gangway/elastic/query_status.hpp>
@@ -61,6 +62,8 @@ struct worker_source {
   command program_for_joining_hosts;
   /// If discovery is a rendezvous: the name under which this machine entered it.
   std::string entered_as;
+  /// If set, the hosts that join determine the size and the ranks. `max_workers` must then be `unlimited`.
+  std::optional<gang_node> node;
 };
 
 /// Coordinates one elastic job on background threads. The driver itself never forks, handles signals, exits or prints;

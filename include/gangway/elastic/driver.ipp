@@ -22,7 +22,8 @@ GANGWAY_INLINE driver::driver(job_options options, const worker_source& source, 
   control::driver_setup setup{
       .any_program = source.any_program,
       .own_host = source.discovery.as_rendezvous() != nullptr ? source.entered_as : "",
-      .for_joining_hosts = {.workers = control::portable_command::of(source.program_for_joining_hosts)}};
+      .for_joining_hosts = {.workers = control::portable_command::of(source.program_for_joining_hosts)},
+      .node = source.node};
   runtime_ = std::make_unique<control::driver_runtime>(std::move(options), std::move(key),
                                                        detail::private_access::inner(source.launch), std::move(setup));
   runtime_->start(source.discovery);

@@ -58,12 +58,15 @@ struct role {
   worker_placement placement;
 };
 
-/// Output of one worker: whole lines, each with its line terminator.
+/// Output of one worker: whole lines, each with its line terminator. Only `become_torchrun_agent_if_asked` also sends
+/// unfinished lines, for progress bars and prompts, and sets the last two fields.
 struct worker_output {
   std::string role;
   int rank = 0;
   bool is_error = false;  ///< From standard error.
   std::string lines;
+  std::optional<std::string> prefix;  ///< Replaces the usual prefix of each line.
+  bool is_hidden = false;             ///< It is not meant for the console.
 };
 
 enum class remote_method : std::uint8_t { automatic, ssh, srun };

@@ -172,6 +172,8 @@ GANGWAY_INLINE void driver_machine::on_agent_message(host_record& host, const me
     worker_record* worker = worker_of(host, exited->worker);
     if (worker == nullptr) return;
     if (gang_) gang_->announce();  // However soon a worker exits, its generation is reported first.
+    worker->recorded_error = exited->recorded_error;
+    worker->error_recorded_at = job_->now - exited->error_age;
     exits_->on_exited(*worker, *exited);
   } else if (const auto* pause = std::get_if<worker_paused>(&what)) {
     worker_record* worker = worker_of(host, pause->worker);
@@ -179,9 +181,13 @@ GANGWAY_INLINE void driver_machine::on_agent_message(host_record& host, const me
     worker->paused = pause->paused;
     if (worker->connection == 0) worker->last_heard = job_->now;
   } else if (const auto* printed = std::get_if<worker_printed>(&what)) {
-    if (const worker_record* worker = worker_of(host, printed->worker)) {
+    if (worker_record* worker = worker_of(host, printed->worker)) {
+      worker->output.add(job_->now, printed->is_error, printed->lines);
+      if (printed->lines.empty()) return;
       const std::string& role = job_->roles[worker->role].config.name;
-      job_->effects.push(deliver_output{host.connection, {role, worker->rank, printed->is_error, printed->lines}});
+      job_->effects.push(
+          deliver_output{host.connection,
+                         {role, worker->rank, printed->is_error, printed->lines, printed->prefix, printed->is_hidden}});
     } else if (job_->workers.find(printed->worker) == nullptr) {
       job_->effects.send(host.connection, output_ack{printed->lines.size()});
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -46,20 +47,24 @@ struct worker_paused {
   auto fields() { return std::tie(worker, paused); }
 };
 
-/// Lines from a worker's standard output or standard error.
+/// Lines from a worker's standard output or standard error. Empty if it wrote only part of a line.
 struct worker_printed {
   worker_id worker = 0;
   bool is_error = false;
   std::string lines;
-  auto fields() { return std::tie(worker, is_error, lines); }
+  std::optional<std::string> prefix;
+  bool is_hidden = false;
+  auto fields() { return std::tie(worker, is_error, lines, prefix, is_hidden); }
 };
 
 /// The agent's last message about a worker.
 struct worker_exited {
   worker_id worker = 0;
   exit_status status;
-  std::string refusal;  ///< If not empty, why the worker could not be started.
-  auto fields() { return std::tie(worker, status, refusal); }
+  std::string refusal;         ///< If not empty, why the worker could not be started.
+  std::string recorded_error;  ///< The traceback in its `TORCHELASTIC_ERROR_FILE`.
+  duration error_age{};        ///< Since it wrote that. Unlike a time, an age needs no common clock.
+  auto fields() { return std::tie(worker, status, refusal, recorded_error, error_age); }
 };
 
 }  // namespace gangway::detail::control

@@ -13,6 +13,7 @@
 
 #include <gangway/core/command.hpp>
 #include <gangway/elastic/detail/protocol/ids.hpp>
+#include <gangway/elastic/gang_node.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
 #include <gangway/placement/node.hpp>
 
@@ -63,7 +64,9 @@ struct stop_agent {
 struct join_request {
   std::string name;
   int slots = 0;
-  auto fields() { return std::tie(name, slots); }
+  std::optional<gang_node> node;
+  portable_command workers;  ///< Its own command. Without a program, it runs the driver's.
+  auto fields() { return std::tie(name, slots, node, workers); }
 };
 
 struct join_reply {

@@ -63,6 +63,7 @@ GANGWAY_INLINE void driver_state::remove_worker(worker_record& worker, fate endi
   workers.set_stage(worker, worker_stage::departing);
   counters.leavers.erase(worker.id);
   worker.ending = ending;
+  worker.departed_at = now;
   worker.cause = std::move(cause);
   if (worker.generation != 0 && !is_planned && !counters.first_loss) {
     counters.first_loss = wire_error{errc::peer_lost, describe_departure(worker), worker.rank};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gangway/elastic/detail/driver/effects.hpp>
+#include <gangway/elastic/detail/driver/state/output_tail.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 
 namespace gangway::detail::control {
@@ -51,6 +52,10 @@ struct worker_record {
   bool keeps_checkpoints = false;
   std::vector<worker_device> devices;
 
+  output_tail output;
+  std::string recorded_error;  ///< From its `TORCHELASTIC_ERROR_FILE`.
+  clock::time_point error_recorded_at;
+
   std::optional<clock::time_point> leave_by;  ///< Set while it is to leave at the next commit.
   bool slot_withdrawn = false;                ///< It leaves only because its slot is gone, and stays if that returns.
   bool no_replacement = false;                ///< It is not replaced when it departs.
@@ -58,6 +63,7 @@ struct worker_record {
 
   // These are valid once it is departing.
   fate ending = fate::finished;
+  clock::time_point departed_at;
   std::optional<wire_error> cause;  ///< For a lost worker, unset until its exit status arrives.
   std::optional<exit_status> status;
   std::optional<clock::time_point> kill_at;
