@@ -50,6 +50,7 @@ class router {
       }
     }
     index_ = range_index<std::int64_t>{ends, kernel};
+    if (!ends.empty() && origins_.size() == ends.size()) index_origins(ends);
   }
 
   const range_index<std::int64_t>& index() const { return index_; }
@@ -63,15 +64,18 @@ class router {
   template <class Result>
   void read_partitions(std::span<const std::int64_t> ids, std::span<Result> partitions) const {
     with_width(owner_width_, [&]<class Owner>(Owner) {
-      in_blocks(ids, partitions, [&](auto block, const std::uint32_t* ranges, Result* results) {
-        const auto locate = [=, origins = origins_.data()](std::size_t i) {
-          const auto* const owner = reinterpret_cast<const Owner*>(origins[ranges[i]] + block[i] * sizeof(Owner));
-          __builtin_prefetch(owner);
-          return owner;
-        };
-        read_ahead(block.size(), locate,
-                   [=](std::size_t i, const Owner* owner) { results[i] = static_cast<Result>(*owner); });
-      });
+      // The reads wait for memory, so finding each ID's slice in the same loop costs almost nothing.
+      const auto locate = [this, ids, cells = std::span{cell_origins_}, shift = cell_bits_](std::size_t i) {
+        const std::uint64_t cell = static_cast<std::uint64_t>(ids[i]) >> shift;
+        std::uintptr_t origin = cell < cells.size() ? cells[cell] : 0;
+        if (origin == 0) [[unlikely]]
+          origin = search_origin(ids[i]);
+        const auto* const owner = reinterpret_cast<const Owner*>(origin + ids[i] * sizeof(Owner));
+        __builtin_prefetch(owner);
+        return owner;
+      };
+      read_ahead(ids.size(), locate,
+                 [partitions](std::size_t i, const Owner* owner) { partitions[i] = static_cast<Result>(*owner); });
     });
   }
 
@@ -94,6 +98,19 @@ class router {
   }
 
  private:
+  void index_origins(std::span<const std::int64_t> ends) {
+    const std::size_t most_cells = std::clamp<std::size_t>(256 * ends.size(), 512, 1 << 16);
+    while (static_cast<std::uint64_t>(ends.back()) >> cell_bits_ > most_cells) ++cell_bits_;
+    cell_origins_.resize(ends.back() >> cell_bits_);
+    std::size_t range = 0;
+    for (std::int64_t cell = 0; cell < std::ssize(cell_origins_); ++cell) {
+      while (ends[range] <= cell << cell_bits_) ++range;
+      if (ends[range] >= (cell + 1) << cell_bits_) cell_origins_[cell] = origins_[range];
+    }
+  }
+
+  [[gnu::noinline]] std::uintptr_t search_origin(std::int64_t id) const { return origins_[index_.find(id)]; }
+
   /// Finds the ranges of one block of IDs at a time, so that both are still in the L1 cache when `read` gets them.
   template <class Result, class Read>
   void in_blocks(std::span<const std::int64_t> ids, std::span<Result> results, Read read) const {
@@ -110,6 +127,9 @@ class router {
   std::vector<route> routes_;
   /// For each range, the address that the owner of ID 0 would have if the range reached back that far.
   std::vector<std::uintptr_t> origins_;
+  /// The same for each cell of 2^`cell_bits_` IDs that lies within one range, and 0 for the few that do not.
+  std::vector<std::uintptr_t> cell_origins_;
+  int cell_bits_ = 0;
   std::size_t owner_width_ = 1;
   std::uint64_t largest_offset_ = 0;
 };

@@ -41,11 +41,11 @@ struct scalar_digits {
     return found;
   }
 
-  /// Converts the numbers from row `first` on, and returns the row at which it stopped: the end, a value at or above
-  /// the limit, or a number that fills `Words` words and so may have more digits. It may write 3 values past that row.
+  /// Converts the numbers, and returns the row at which it stopped: the end, a value at or above the limit, or a number
+  /// of over 15 digits. With one word, none may have over 8. It may write 3 values past that row.
   template <int Words, std::size_t Columns, class T>
-  static std::size_t convert(column_numbers run, std::size_t first, T* values) {
-    for (std::size_t row = first; row < run.count; ++row) {
+  static std::size_t convert(column_numbers run, T* values) {
+    for (std::size_t row = 0; row < run.count; ++row) {
       const char* stop = run.text + run.stops[row * Columns];
       auto [value, full] = number_before(stop);
       if (Words == 2 && full) {
@@ -53,7 +53,7 @@ struct scalar_digits {
         value += high.value * 100'000'000;
         full = high.full;
       }
-      if (full || value >= run.limit) return row;
+      if ((Words == 2 && full) || value >= run.limit) return row;
       values[row] = static_cast<T>(value);
     }
     return run.count;

@@ -40,14 +40,16 @@ struct avx2_digits {
   }
 
   template <int Words, std::size_t Columns, class T>
-  [[GANGWAY_DETAIL_AVX2_TEXT]] static std::size_t convert(column_numbers run, std::size_t first, T* values) {
+  [[GANGWAY_DETAIL_AVX2_TEXT]] static std::size_t convert(column_numbers run, T* values) {
     const __m256i largest = _mm256_set1_epi64x(run.limit - 1);
-    for (std::size_t row = first; row < run.count; row += 4) {
+    for (std::size_t row = 0; row < run.count; row += 4) {
       last_digits found = numbers_before<Columns>(run.text, run.stops + row * Columns);
       if constexpr (Words == 2) {
         const last_digits high = numbers_before<Columns>(run.text - 8, run.stops + row * Columns);
         found.values += _mm256_mul_epu32(high.values & found.full, _mm256_set1_epi64x(100'000'000));
         found.full &= high.full;
+      } else {
+        found.full = _mm256_setzero_si256();
       }
       store(found.values, values + row);
       if (const auto rejected = bits(found.full | _mm256_cmpgt_epi64(found.values, largest)); rejected != 0) {

@@ -73,13 +73,14 @@ struct fast_rows {
   template <class Kernel, class T>
   [[gnu::always_inline]] std::size_t take_with(std::string_view& text, std::array<T*, Columns> columns) const {
     std::array<std::uint16_t, batch_bytes / 2 + window_bytes> stops;
-    std::size_t rows = find_stops<Kernel>(text, stops.data()) / Columns;
+    bool has_long_numbers = false;
+    std::size_t rows = find_stops<Kernel>(text, stops.data(), has_long_numbers) / Columns;
     std::fill_n(stops.data() + rows * Columns, 4 * Columns, 0);
     for (std::size_t c = 0; c < Columns; ++c) {
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the stops bound it
       const column_numbers run{text.data(), stops.data() + c, rows, limits[c]};
-      const std::size_t short_rows = Kernel::template convert<1, Columns>(run, 0, columns[c]);
-      rows = Kernel::template convert<2, Columns>(run, short_rows, columns[c]);
+      rows = has_long_numbers ? Kernel::template convert<2, Columns>(run, columns[c])
+                              : Kernel::template convert<1, Columns>(run, columns[c]);
     }
     if (rows > 0) text.remove_prefix(stops[rows * Columns - 1] + 1);
     return rows;
@@ -87,13 +88,15 @@ struct fast_rows {
 
   /// Records the offset after each number, up to the first byte that cannot be in a plain row. Returns their count.
   template <class Kernel>
-  [[gnu::always_inline]] std::size_t find_stops(std::string_view text, std::uint16_t* stops) const {
+  [[gnu::always_inline]] std::size_t find_stops(std::string_view text, std::uint16_t* stops,
+                                                bool& has_long_numbers) const {
     std::size_t count = 0;
     byte_masks before;
     std::uint64_t second_before = 0;
     for (std::size_t at = 0; at < text.size(); at += window_bytes) {
       const byte_masks now = Kernel::classify(text.data() + at, delimiter);
       const auto found = ~now.digits & following(now.digits, before.digits);
+      has_long_numbers |= has_nine_in_a_row(now.digits, before.digits);
       auto wrong = ~(now.digits | now.line_ends);
       if constexpr (Columns == 2) {
         // As long as delimiters and line ends alternate, subtracting the masks sets the bits from each delimiter to the
@@ -110,6 +113,16 @@ struct fast_rows {
       before = now;
     }
     return count;
+  }
+
+  /// Whether a run of nine set bits ends in this window, which makes a number too long for one word.
+  static bool has_nine_in_a_row(std::uint64_t bits, std::uint64_t before) {
+    const auto ends_of_runs = [](std::uint64_t some) {
+      std::uint64_t ends = some & some << 1;
+      ends &= ends << 2;
+      return ends & ends << 4 & some << 8;
+    };
+    return (ends_of_runs(bits) | ends_of_runs(bits << 8 | before >> 56)) != 0;
   }
 
   /// Shifts a mask by one byte position, carrying in from the mask of the previous window.
