@@ -11,11 +11,11 @@ set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} gangway headers / ${PROJE
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
-# dpkg-shlibdeps adds what the command links. It cannot see libcurl, which is loaded on first use.
+# dpkg-shlibdeps adds what the command links. It cannot see libcurl and libarchive, which are loaded on first use.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libasio-dev, libfmt-dev, librange-v3-dev, libsimdjson-dev, libssl-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4 (>= 7.87)")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "catch2, libcurl4-openssl-dev (>= 7.87), openssh-client")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4 (>= 7.87), libarchive13")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "catch2, libarchive-dev, libcurl4-openssl-dev (>= 7.87), openssh-client")
 
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_IGNORE_FILES "^${PROJECT_SOURCE_DIR}/(build|\\.git(/|$))")

@@ -1,4 +1,4 @@
-# find_package(gangway [COMPONENTS headers library curl parquet cli]). If it requires none of them, it requires `library`.
+# find_package(gangway [COMPONENTS headers library curl archive parquet cli]). With none, it requires `library`.
 cmake_policy(VERSION 3.22)
 
 include(${CMAKE_CURRENT_LIST_DIR}/gangway-dependencies.cmake)
@@ -9,7 +9,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/gangway-cli-targets.cmake OPTIONAL)
 # Sets `result` to why the component cannot be used, or to nothing.
 function(_gangway_check_component component result)
   set(problem "")
-  if(component MATCHES "^(library|curl|parquet)$")
+  if(component MATCHES "^(library|curl|archive|parquet)$")
     _gangway_find_dependencies(${component} missing)
     if(missing)
       set(problem "needs these, which were not found: ${missing}")
@@ -19,7 +19,7 @@ function(_gangway_check_component component result)
       set(problem "was not installed")
     endif()
   elseif(NOT component STREQUAL "headers")
-    set(problem "is not one of headers, library, curl, parquet and cli")
+    set(problem "is not one of headers, library, curl, archive, parquet and cli")
   endif()
   set(${result} "${problem}" PARENT_SCOPE)
 endfunction()
@@ -50,7 +50,8 @@ endfunction()
 
 # Defines gangway::compiled where its dependencies are present. It is built only if something links it.
 function(_gangway_offer_compiled)
-  if(TARGET gangway::compiled OR NOT gangway_library_FOUND AND NOT gangway_curl_FOUND AND NOT gangway_parquet_FOUND)
+  if(TARGET gangway::compiled OR NOT gangway_library_FOUND AND NOT gangway_curl_FOUND
+      AND NOT gangway_archive_FOUND AND NOT gangway_parquet_FOUND)
     return()
   endif()
   _gangway_find_dependencies(curl missing)

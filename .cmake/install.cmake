@@ -9,11 +9,11 @@ set(staged ${PROJECT_BINARY_DIR}/to_install)
 install(DIRECTORY include/gangway transports/gangway TYPE INCLUDE COMPONENT headers FILES_MATCHING
   PATTERN *.hpp PATTERN *.ipp)
 
-foreach(name headers curl parquet)
+foreach(name headers curl archive parquet)
   set_target_properties(gangway_${name} PROPERTIES EXPORT_NAME ${name})
 endforeach()
 install(TARGETS gangway_headers EXPORT gangway-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS gangway gangway_curl gangway_parquet EXPORT gangway-targets)
+install(TARGETS gangway gangway_curl gangway_archive gangway_parquet EXPORT gangway-targets)
 install(EXPORT gangway-targets NAMESPACE gangway:: DESTINATION ${gangway_config_folder} COMPONENT headers)
 
 write_basic_package_version_file(${staged}/gangway-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)

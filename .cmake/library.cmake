@@ -38,7 +38,17 @@ if(NOT library_lacks)
   _gangway_add_compiled(${with_curl} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/transports)
 endif()
 
-# For Parquet edge chunks. Give Arrow's prefix as Parquet_ROOT: on CMAKE_PREFIX_PATH, the OpenSSL and libcurl that conda
+# For compressed graph files.
+add_library(gangway_archive INTERFACE)
+target_link_libraries(gangway_archive INTERFACE gangway::gangway libarchive::headers)
+_gangway_find_dependencies(archive archive_lacks)
+if(NOT archive_lacks)
+  add_library(gangway::archive ALIAS gangway_archive)
+elseif(NOT library_lacks)
+  message(STATUS "Gangway: no compressed graph files. Not found: ${archive_lacks}")
+endif()
+
+# For Parquet graph files. Give Arrow's prefix as Parquet_ROOT: on CMAKE_PREFIX_PATH, the OpenSSL and libcurl that conda
 # keeps there would replace the system's in every target.
 add_library(gangway_parquet INTERFACE)
 target_link_libraries(gangway_parquet INTERFACE gangway::gangway Parquet::parquet_shared)

@@ -10,6 +10,10 @@ if(TARGET gangway::curl)
   target_link_libraries(gangway_cli_objects PRIVATE gangway::curl)
   target_compile_definitions(gangway_cli_objects PRIVATE GANGWAY_WITH_CURL)
 endif()
+if(TARGET gangway::archive)
+  target_sources(gangway_cli_objects PRIVATE archive/reader.cpp)
+  target_link_libraries(gangway_cli_objects PRIVATE gangway::archive)
+endif()
 
 # Once installed, it still finds dependencies that are not the system's.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)

@@ -26,7 +26,10 @@ inline constexpr std::size_t max_edge_chunks = 1 << 20;
 /// Each member keeps a counter for each type in each partition.
 inline constexpr std::size_t max_types_times_partitions = 1 << 24;
 
-/// For an edge's weight or a node's size.
+/// Values in a row of a file that is imported, or of a feature.
+inline constexpr std::size_t max_table_columns = 1 << 18;
+
+/// For a weight, or a node's size.
 inline constexpr std::int64_t max_metis_weight = INT32_MAX;
 
 }  // namespace detail

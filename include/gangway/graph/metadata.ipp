@@ -16,17 +16,6 @@ struct declared_count {
 /// The position of each name in a list.
 using name_index = std::map<std::string, std::size_t, std::less<>>;
 
-/// Calls `visit` with the index and the list of files of each type that has the feature `name`.
-template <class Visit>
-void for_each_feature(const std::optional<json_value>& data, std::string_view name, const name_index& types,
-                      Visit visit) {
-  if (!data || !data->is_object()) return;
-  for (const auto& [type, features] : data->members()) {
-    if (!types.contains(type) || !features.is_object()) continue;
-    if (const auto feature = features.find(name)) visit(types.at(type), (*feature)["data"]);
-  }
-}
-
 inline std::vector<json_value> one_for_each_type(const json_value& list, std::size_t types) {
   auto items = list.items();
   if (items.size() != types) list.reject(fmt::format("has {} entries for {} types", items.size(), types));
@@ -86,17 +75,19 @@ inline std::string read_node_name(const json_value& entry) {
   return name;
 }
 
-inline void read_edge_format(const json_value& format, dataset::edge_type& edges) {
+/// `Files` is an edge type or a feature.
+template <class Files>
+void read_format(const json_value& format, Files& files) {
   using enum dataset::edge_format;
   const auto name = format["name"].text();
   if (name != "csv" && name != "numpy" && name != "parquet") {
     format["name"].reject(fmt::format("should be csv, numpy or parquet, but is {}", excerpt(name)));
   }
-  edges.format = name == "csv" ? csv : name == "numpy" ? numpy : parquet;
+  files.format = name == "csv" ? csv : name == "numpy" ? numpy : parquet;
   const auto delimiter = format.find("delimiter");
-  if (edges.format != csv || !delimiter) return;
-  edges.delimiter = delimiter->text();
-  if (edges.delimiter.empty() || edges.delimiter.find_first_of("0123456789\r\n") != std::string::npos) {
+  if (files.format != csv || !delimiter) return;
+  files.delimiter = delimiter->text();
+  if (files.delimiter.empty() || files.delimiter.find_first_of("0123456789\r\n") != std::string::npos) {
     delimiter->reject(fmt::format("cannot separate numbers: it is {}", delimiter->dump()));
   }
 }
@@ -130,7 +121,7 @@ inline void read_chunks(const json_value& root, const name_index& edge_types, da
     if (!edge_types.contains(name)) files.reject("is not listed in edge_type");
     if (missing.erase(name) == 0) files.reject("is given twice");
     auto& edges = graph.edge_types[edge_types.at(name)];
-    read_edge_format(files["format"], edges);
+    read_format(files["format"], edges);
     edges.chunks = read_paths(files["data"], graph);
     chunks += edges.chunks.size();
     if (chunks > max_edge_chunks) described.reject(fmt::format("is over the limit of {} chunks", max_edge_chunks));
@@ -138,18 +129,70 @@ inline void read_chunks(const json_value& root, const name_index& edge_types, da
   if (!missing.empty()) described.reject(fmt::format("lacks the key {}", excerpt(missing.begin()->first)));
 }
 
-inline void read_weights(const json_value& root, const name_index& node_types, const name_index& edge_types,
-                         dataset& graph) {
-  for_each_feature(root.find("node_data"), node_size_feature, node_types, [&](std::size_t type, const auto& list) {
-    const auto files = read_paths(list, graph);
-    if (files.size() != 1) list.reject("should name one file");
-    graph.node_types[type].sizes = files.front();
+/// Calls `visit` with the index and the value of each type that `object` has as a key.
+template <class Visit>
+void for_each_type(const std::optional<json_value>& object, const name_index& types, Visit visit) {
+  if (!object || !object->is_object()) return;
+  for (const auto& [name, value] : object->members()) {
+    if (types.contains(name)) {
+      visit(types.at(name), value);
+    } else if (!value.is_object() || !value.members().empty()) {
+      value.reject("is not a type of this graph");
+    }
+  }
+}
+
+inline std::vector<dataset::feature> read_features(const json_value& described, const dataset& graph) {
+  std::vector<dataset::feature> features;
+  if (described.is_null()) return features;
+  name_index names;
+  for (const auto& [name, files] : described.members()) {
+    if (!names.emplace(name, names.size()).second) files.reject("is given twice");
+    features.push_back({.name = name, .chunks = read_paths(files["data"], graph)});
+    read_format(files["format"], features.back());
+  }
+  return features;
+}
+
+inline void read_node_data(const json_value& root, const name_index& node_types, dataset& graph) {
+  for_each_type(root.find("node_data"), node_types, [&](std::size_t type, const json_value& described) {
+    auto& nodes = graph.node_types[type];
+    nodes.features = read_features(described, graph);
+    for (const auto& feature : nodes.features) {
+      if (feature.name != node_size_feature && feature.name != node_weight_feature) continue;
+      if (feature.chunks.size() != 1) described[feature.name]["data"].reject("should name one file");
+      (feature.name == node_size_feature ? nodes.sizes : nodes.weights) = feature.chunks.front();
+    }
   });
-  for_each_feature(root.find("edge_data"), edge_weight_feature, edge_types, [&](std::size_t type, const auto& list) {
+}
+
+inline void read_edge_data(const json_value& root, const name_index& edge_types, dataset& graph) {
+  for_each_type(root.find("edge_data"), edge_types, [&](std::size_t type, const json_value& described) {
     auto& edges = graph.edge_types[type];
-    edges.weights = read_paths(list, graph);
-    if (edges.weights.size() != edges.chunks.size()) list.reject("should name one file for each chunk of edges");
+    edges.features = read_features(described, graph);
+    for (const auto& feature : edges.features) {
+      if (feature.name != edge_weight_feature) continue;
+      edges.weights = feature.chunks;
+      if (edges.weights.size() == edges.chunks.size()) continue;
+      described[feature.name]["data"].reject("should name one file for each chunk of edges");
+    }
   });
+  for_each_type(root.find("reverse_edges"), edge_types, [&](std::size_t type, const json_value& reverse) {
+    if (!edge_types.contains(reverse.text())) reverse.reject("is not listed in edge_type");
+    graph.edge_types[type].reversed_in = reverse.text();
+  });
+}
+
+/// `old_node_ids` names a file for each renumbered type, or is just the file of the first.
+inline void read_original_id_files(const json_value& root, const name_index& node_types, dataset& graph) {
+  const auto files = root.find("old_node_ids");
+  const auto take = [&](std::size_t type, const json_value& file) {
+    graph.node_types[type].original_ids = graph.metadata.parent_path() / file.text();
+  };
+  if (files && !files->is_object()) take(0, *files);
+  for_each_type(files, node_types, take);
+  for_each_type(root.find("string_node_ids"), node_types,
+                [&](std::size_t type, const json_value& flag) { graph.node_types[type].string_ids = flag.boolean(); });
 }
 
 }  // namespace gangway::detail
@@ -186,7 +229,9 @@ GANGWAY_INLINE dataset read_dataset(const std::filesystem::path& path) {
     graph.edge_types.push_back(std::move(edges));
   }
   detail::read_chunks(root, edge_types, graph);
-  detail::read_weights(root, node_types, edge_types, graph);
+  detail::read_node_data(root, node_types, graph);
+  detail::read_edge_data(root, edge_types, graph);
+  detail::read_original_id_files(root, node_types, graph);
   return graph;
 }
 

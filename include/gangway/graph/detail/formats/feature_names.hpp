@@ -2,10 +2,11 @@
 
 #include <string_view>
 
-// The only features in a dataset's `node_data` and `edge_data` that are read.
+// The features in a dataset's `node_data` and `edge_data` that have a meaning of their own.
 namespace gangway::detail {
 
 inline constexpr std::string_view node_size_feature = "metis_size";
+inline constexpr std::string_view node_weight_feature = "metis_vertex_weights";
 inline constexpr std::string_view edge_weight_feature = "metis_weight";
 
 }  // namespace gangway::detail

@@ -1,40 +1,51 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <fmt/ranges.h>
-
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/text.hpp>
 #include <gangway/graph/detail/io/input_file.hpp>
+#include <gangway/graph/element_type.hpp>
 
 namespace gangway::detail {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
-/// The header of a `.npy` file of 32-bit integers.
-std::string npy_header_for(const std::vector<std::int64_t>& shape);
+/// The header of a `.npy` file in C order. It has 128 bytes for up to 3 dimensions.
+std::string npy_header_for(const std::vector<std::int64_t>& shape, element_type type = element_type::int32);
 
-/// A NumPy `.npy` file of integers, of any width and byte order. An empty file has the shape (0,).
+bool is_npy(const input_file& file);
+
+/// A NumPy `.npy` file of numbers, of any type, byte order and axis order. An empty file has the shape (0,).
 class npy_array {
  public:
   explicit npy_array(input_file file);
 
+  const input_file& file() const { return file_; }
   const std::string& name() const { return file_.name(); }
   const std::vector<std::uint64_t>& shape() const { return shape_; }
+  element_type type() const { return type_; }
   bool in_fortran_order() const { return in_fortran_order_; }
-  std::uint64_t size() const { return (file_.size() - data_) / width_; }
+  std::uint64_t size() const { return (file_.size() - data_) / size_of(type_); }
 
-  /// Reads values in storage order, starting at index `first`. Unsigned values of 2^63 or more become negative.
+  /// The product of the sizes after the first.
+  std::uint64_t values_per_row() const { return values_per_row_; }
+
+  /// Swaps the axes of a 2-D array.
+  void transpose();
+
+  /// Throws unless the values are integers. `what` is what they should be, such as "IDs".
+  void require_integers(std::string_view what) const;
+
+  /// Reads integers in storage order, starting at index `first`. Unsigned values of 2^63 or more become negative.
   void read(std::uint64_t first, std::span<std::int64_t> values) const;
+
+  /// Fills `bytes` with whole rows from row `first` on, little-endian and in C order.
+  void read_rows(std::uint64_t first, std::span<char> bytes) const;
 
   /// Formats a value from `read` with the signedness that it has in the file.
   std::string format_value(std::int64_t value) const;
@@ -54,26 +65,17 @@ class npy_array {
 
   void read_shape(std::string_view value);
 
-  template <class Unsigned>
-  void read_as(std::uint64_t first, std::span<std::int64_t> values) const {
-    std::array<Unsigned, 4096> block;
-    for (std::size_t done = 0; done < values.size(); done += block.size()) {
-      const std::size_t count = std::min(block.size(), values.size() - done);
-      file_.read(data_ + (first + done) * width_, {reinterpret_cast<char*>(block.data()), count * width_});
-      for (std::size_t at = 0; at < count; ++at) {
-        Unsigned raw = block[at];
-        if (big_endian_) raw = static_cast<Unsigned>(__builtin_bswap64(raw) >> (64 - 8 * sizeof raw));
-        const std::int64_t with_sign = static_cast<std::make_signed_t<Unsigned>>(raw);  // NOLINT(*-signed-char-misuse)
-        values[done + at] = signed_ ? with_sign : static_cast<std::int64_t>(raw);
-      }
-    }
-  }
+  /// Reads values in storage order, and makes them little-endian.
+  void read_stored(std::uint64_t first, std::span<char> bytes) const;
+
+  template <class Stored>
+  void read_as(std::uint64_t first, std::span<std::int64_t> values) const;
 
   input_file file_;
   std::vector<std::uint64_t> shape_{0};
+  std::uint64_t values_per_row_ = 1;
   std::uint64_t data_ = 0;  ///< The offset of the first value.
-  std::size_t width_ = 8;
-  bool signed_ = true;
+  element_type type_ = element_type::int64;
   bool big_endian_ = false;
   bool in_fortran_order_ = false;
 };

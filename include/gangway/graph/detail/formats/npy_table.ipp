@@ -1,11 +1,14 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <gangway/graph/detail/formats/npy_table.hpp>
 
 namespace gangway::detail {
 
 GANGWAY_INLINE npy_table::npy_table(input_file file, std::array<column, 2> columns, edges_in layout)
     : array_{std::move(file)}, columns_{std::move(columns)} {
+  array_.require_integers("IDs");
   if (array_.size() == 0) return;
   const auto& shape = array_.shape();
   const bool either = layout == edges_in::either;

@@ -1,61 +1,84 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
-#include <parquet/column_reader.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/exception.h>
 #include <parquet/file_reader.h>
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
-#include <gangway/graph/detail/formats/edge_reader.hpp>
+#include <gangway/graph/detail/formats/parquet_column.hpp>
+#include <gangway/graph/detail/formats/table.hpp>
+#include <gangway/graph/limits.hpp>
 
 namespace gangway::detail {
 
-/// A Parquet file of two integer columns, whatever their names. It is split by row groups.
-class parquet_table final : public edge_reader {
+/// A Parquet file as a table. It is split by row groups.
+class parquet_table final : public table {
  public:
-  parquet_table(const input_file& file, std::array<column, 2> columns)
-      : name_{file.name()}, columns_{std::move(columns)} {
-    if (file.size() == 0) return;
+  explicit parquet_table(input_file file) : table{std::move(file)} {
+    if (file_.size() == 0) return;
     translate_errors([&] {
       ::parquet::ReaderProperties properties;
       properties.enable_buffered_stream();  // Otherwise a row group's whole column is held in memory.
-      properties.set_buffer_size(1 << 20);
+      properties.set_buffer_size(256 << 10);
       properties.set_page_checksum_verification(true);
-      file_ = ::parquet::ParquetFileReader::OpenFile(name_, /*memory_map=*/false, properties);
-      const auto metadata = file_->metadata();
-      choose_columns(*metadata->schema());
+      reader_ = ::parquet::ParquetFileReader::OpenFile(file_.path(), /*memory_map=*/false, properties);
+      const auto metadata = reader_->metadata();
       for (int group = 0; group < metadata->num_row_groups(); ++group) {
         const std::int64_t rows = metadata->RowGroup(group)->num_rows();
         if (rows < 0 || rows > INT64_MAX - first_rows_.back()) reject(fmt::format("a row group has {} rows", rows));
         first_rows_.push_back(first_rows_.back() + rows);
       }
+      for (int leaf = 0; leaf < metadata->schema()->num_columns(); ++leaf) add_column(leaf);
     });
   }
-
-  void read(even_split part, const edge_visitor& visit) override {
-    translate_errors([&] {
-      for (auto group = part.begin_in(groups()); group < part.end_in(groups()); ++group) read_group(group, visit);
-    });
-  }
-
-  std::uint64_t max_splits() const override { return std::max<std::uint64_t>(1, groups()); }
-
- private:
-  static constexpr std::int64_t block_rows = 2048;
 
   std::uint64_t groups() const { return first_rows_.size() - 1; }
+  std::optional<std::uint64_t> rows() const override { return first_rows_.back(); }
 
-  [[noreturn]] void reject(std::string_view reason) const { fail(errc::bad_input, "{}: {}", name_, reason); }
+  /// The first row of a split.
+  std::uint64_t first_row(even_split part) const { return first_rows_[part.begin_in(groups())]; }
 
+  bool holds_lists(std::size_t index) const {
+    return reader_->metadata()->schema()->Column(leaves_[index])->max_repetition_level() > 0;
+  }
+
+  void read(std::span<const table_field> fields, const rows_visitor& visit) override { read({}, fields, visit); }
+
+  void read(even_split part, std::span<const table_field> fields, const rows_visitor& visit) const {
+    translate_errors([&] {
+      for (auto group = part.begin_in(groups()); group < part.end_in(groups()); ++group) {
+        read_group(group, fields, visit);
+      }
+    });
+  }
+
+  /// DGL stores the shape of the array in the metadata, as the text of a Python tuple.
+  std::vector<std::int64_t> row_shape() const override {
+    std::vector<std::int64_t> flat = table::row_shape();
+    const auto pairs = reader_ ? reader_->metadata()->key_value_metadata() : nullptr;
+    if (!pairs || !pairs->Contains("shape")) return flat;
+    const std::string& text = pairs->value(pairs->FindKey("shape"));
+    std::vector<std::int64_t> shape;
+    for (const auto word : words_of(text, "(), ")) shape.push_back(parse_integer<std::int64_t>(word).value_or(0));
+    if (!shape.empty()) shape.erase(shape.begin());
+    std::int64_t left = flat.front();
+    for (const std::int64_t size : shape) left = size > 0 && left % size == 0 ? left / size : 0;
+    if (left != 1) reject(fmt::format("its shape, {}, does not fit rows of {} values", excerpt(text), flat.front()));
+    return shape;
+  }
+
+  [[noreturn]] void reject(std::string_view reason) const { fail(errc::bad_input, "{}: {}", file_.name(), reason); }
+
+ private:
   template <class Work>
   void translate_errors(Work work) const {
     try {
@@ -65,73 +88,60 @@ class parquet_table final : public edge_reader {
     }
   }
 
-  void choose_columns(const ::parquet::SchemaDescriptor& schema) {
-    for (int index = 0; index < schema.num_columns(); ++index) {
-      // pandas adds such a column for a table that was filtered or sorted.
-      if (!schema.Column(index)->name().starts_with("__index_level_")) indices_.push_back(index);
+  void add_column(int leaf) {
+    table_column found = describe_parquet_column(*reader_->metadata()->schema()->Column(leaf));
+    // pandas adds such a column for a table that was filtered or sorted.
+    if (found.name.starts_with("__index_level_")) return;
+    leaves_.push_back(leaf);
+    if (found.type && holds_lists(leaves_.size() - 1) && first_rows_.back() > 0) {
+      const auto group = static_cast<int>(std::ranges::upper_bound(first_rows_, 0) - first_rows_.begin() - 1);
+      const auto length = parquet_column{reader_->RowGroup(group)->Column(leaf), found}.measure_list(max_table_columns);
+      if (length > max_table_columns) found.unreadable = "lists that are too long";
+      found.values = std::max<std::size_t>(1, length);
     }
-    if (indices_.size() != 2) reject(fmt::format("edges need 2 columns, but the table has {}", indices_.size()));
-    for (const int index : indices_) {
-      const auto& found = *schema.Column(index);
-      const auto stored = found.physical_type();
-      const auto& logical = *found.logical_type();
-      const bool is_integer = stored == ::parquet::Type::INT32 || stored == ::parquet::Type::INT64;
-      if (is_integer && (logical.is_none() || logical.is_int()) && found.max_repetition_level() == 0) continue;
-      reject(fmt::format("column {} holds {}{}, but IDs are integers: save it as int64",
-                         excerpt(found.path()->ToDotString()), found.max_repetition_level() > 0 ? "lists of " : "",
-                         logical.is_none() ? TypeToString(stored) : logical.ToString()));
-    }
+    columns_.push_back(std::move(found));
   }
 
-  void read_group(std::size_t group, const edge_visitor& visit) const {
-    const auto rows = file_->RowGroup(static_cast<int>(group));
-    const std::array readers{rows->Column(indices_[0]), rows->Column(indices_[1])};
-    std::array<std::array<std::int64_t, block_rows>, 2> values;
+  void read_group(std::size_t group, std::span<const table_field> fields, const rows_visitor& visit) const {
+    const auto stored = reader_->RowGroup(static_cast<int>(group));
+    std::map<std::size_t, parquet_column> decoders;
+    std::size_t values = 1;
+    for (const table_field& field : fields) {
+      for (const std::size_t index : field.columns) {
+        const table_column& wanted = columns_[index];
+        if (!wanted.unreadable.empty()) {
+          reject(fmt::format("column {} holds {}; save it as numbers", excerpt(wanted.name), wanted.unreadable));
+        }
+        decoders.try_emplace(index, stored->Column(leaves_[index]), wanted);
+        values += wanted.values;
+      }
+    }
+    const auto block_of = [&](std::size_t index) {
+      const table_column& wanted = columns_[index];
+      const parquet_column& decoded = decoders.at(index);
+      return column_block{decoded.bytes, wanted.type ? wanted.values * size_of(*wanted.type) : 0, decoded.absent};
+    };
+    const auto block_rows = static_cast<std::int64_t>(std::clamp<std::size_t>((256 << 10) / values, 1, 2048));
+    std::vector<std::string> bytes(fields.size());
     for (auto first = first_rows_[group]; first < first_rows_[group + 1]; first += block_rows) {
       const std::size_t count = std::min(block_rows, first_rows_[group + 1] - first);
-      for (std::size_t c = 0; c < 2; ++c) {
-        if (readers[c]->type() == ::parquet::Type::INT32) {
-          decode(static_cast<::parquet::Int32Reader&>(*readers[c]), columns_[c], first, {values[c].data(), count});
-        } else {
-          decode(static_cast<::parquet::Int64Reader&>(*readers[c]), columns_[c], first, {values[c].data(), count});
+      for (auto& [index, decoder] : decoders) {
+        if (const auto wrong = decoder.decode(count)) {
+          fail(errc::bad_input, "{}: column {} {}", location_of(first + wrong->row), excerpt(columns_[index].name),
+               wrong->what);
         }
       }
-      visit({values[0].data(), count}, {values[1].data(), count});
+      for (std::size_t at = 0; at < fields.size(); ++at) assemble(fields[at], first, count, block_of, bytes[at]);
+      visit(count, bytes);
+    }
+    for (const auto& [index, decoder] : decoders) {
+      if (decoder.is_exhausted()) continue;
+      reject(fmt::format("column {} has more values than its rows account for", excerpt(columns_[index].name)));
     }
   }
 
-  template <class Reader>
-  void decode(Reader& reader, const column& wanted, std::int64_t row, std::span<std::int64_t> values) const {
-    using stored = typename Reader::T;
-    const bool is_unsigned = reader.descr()->sort_order() == ::parquet::SortOrder::UNSIGNED;
-    const auto location = [&](std::int64_t at) { return fmt::format("{}: row {} (from 0)", name_, row + at); };
-    std::array<stored, block_rows> raw;
-    std::array<std::int16_t, block_rows> levels;
-    // A batch ends where a page does.
-    while (!values.empty()) {
-      std::int64_t present = 0;
-      const auto rows = reader.ReadBatch(std::ssize(values), levels.data(), nullptr, raw.data(), &present);
-      if (rows == 0) fail(errc::bad_input, "{}: the column of the {} ends early", location(0), wanted.meaning);
-      if (present < rows) {
-        const auto is_null = [&](auto level) { return level < reader.descr()->max_definition_level(); };
-        const auto gap = std::find_if(levels.begin(), levels.begin() + rows, is_null) - levels.begin();
-        fail(errc::bad_input, "{}: the {} is null", location(gap), wanted.meaning);
-      }
-      for (std::int64_t at = 0; at < rows; ++at) {
-        const std::uint64_t without_sign = static_cast<std::make_unsigned_t<stored>>(raw[at]);
-        values[at] = is_unsigned ? static_cast<std::int64_t>(without_sign) : raw[at];
-        if (values[at] >= 0 && values[at] < wanted.limit) continue;
-        wanted.reject(location(at), is_unsigned ? fmt::to_string(without_sign) : fmt::to_string(raw[at]));
-      }
-      values = values.subspan(rows);
-      row += rows;
-    }
-  }
-
-  std::string name_;
-  std::array<column, 2> columns_;
-  std::unique_ptr<::parquet::ParquetFileReader> file_;
-  std::vector<int> indices_;                 ///< The column indices of the sources and the destinations.
+  std::unique_ptr<::parquet::ParquetFileReader> reader_;
+  std::vector<int> leaves_;                  ///< The index in the schema of each column.
   std::vector<std::int64_t> first_rows_{0};  ///< The first row of each row group, and then the row count.
 };
 

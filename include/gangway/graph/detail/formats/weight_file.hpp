@@ -11,14 +11,18 @@
 
 namespace gangway::detail {
 
-/// A `.npy` file with a number for each edge of a chunk, or for each node of a type.
+/// A `.npy` file with a row for each edge of a chunk, or for each node of a type. A row has one weight or, for a
+/// node, several.
 class weight_file {
  public:
   explicit weight_file(const std::filesystem::path& path);
 
+  std::size_t columns() const { return array_.values_per_row(); }
+
+  /// `first` counts weights, row after row.
   void read(std::uint64_t first, std::span<std::int64_t> weights) const;
 
-  void require_size(std::uint64_t count) const;
+  void require_size(std::uint64_t rows) const;
 
  private:
   npy_array array_;

@@ -63,7 +63,7 @@ inline void import_edges(const edge_source& edges, const std::string& name, bool
 
 GANGWAY_INLINE void import_edge_list(input_file file, const import_options& options, dataset_writer& writer) {
   const bool renumber = !options.nodes;
-  const csv_table<2> table{std::move(file), {.columns = imported_columns(options, renumber), .infer_layout = true}};
+  const csv_table<2> table{std::move(file), {.columns = imported_columns(options, renumber)}};
   if (table.title() && !table.has_rows() && !options.nodes) {
     fail(errc::bad_input, "{} is not an edge, and neither is any other line; IDs must be whole numbers",
          *table.title());
@@ -71,10 +71,6 @@ GANGWAY_INLINE void import_edge_list(input_file file, const import_options& opti
   import_edges([&](const edge_visitor& visit) { table.read({}, visit); }, table.file().name(), renumber, options,
                writer);
   if (table.title()) import_warning(options, fmt::format("{} is skipped as a title", *table.title()));
-  if (table.fields() > 2) {
-    import_warning(options, fmt::format("{}: of the {} columns, the first 2 are read as the edge", table.file().name(),
-                                        table.fields()));
-  }
 }
 
 GANGWAY_INLINE void import_npy(input_file file, const import_options& options, dataset_writer& writer) {

@@ -30,6 +30,9 @@ class input_file {
   const std::string& name() const { return name_; }
   std::uint64_t size() const { return size_; }
 
+  /// Opens the same file again in this process, even if it has no name. Valid while this object lives.
+  std::string path() const { return "/proc/self/fd/" + std::to_string(file_.get()); }
+
   /// Fills `buffer` from `offset`, or less of it at the end of the file. Returns the filled part.
   std::string_view read(std::uint64_t offset, std::span<char> buffer) const;
 

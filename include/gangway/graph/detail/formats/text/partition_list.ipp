@@ -3,25 +3,28 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/graph/detail/formats/text/partition_list.hpp>
+#include <gangway/graph/detail/io/output_folder.hpp>
+#include <gangway/graph/detail/io/unpack.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE csv_table<1> partition_list::open() const {
-  return {input_file{path, name},
-          {.columns = {column{"partition", partitions}}, .ignore_after_space = ignore_after_space}};
+GANGWAY_INLINE list_file partition_list::open() const {
+  input_file file{path, name};
+  if (!*copy && is_packed(file)) *copy = unpacked(input_file{path, name});
+  if (*copy) file = input_file{(*copy)->path(), name};
+  const column values{"partition", partitions + first.value_or(0)};
+  return {std::move(file), {.values = values, .counted = true, .ignore_after_space = ignore_after_space}};
 }
 
 GANGWAY_INLINE assignment::node_type partition_list::describe(const dataset::node_type& type,
                                                               std::int64_t first_row) const {
   // Checked first, so that a wrong node count cannot allocate a huge table.
-  std::error_code ignored;
-  if (const auto bytes = file_size(path, ignored); bytes < static_cast<std::uint64_t>(type.count)) {
+  if (const auto bytes = path_exists(path) ? open().bytes() : UINT64_MAX;
+      bytes < static_cast<std::uint64_t>(type.count)) {
     fail(errc::bad_input, "{} has {} bytes, too few for the {} nodes of type '{}'", name, bytes, type.count, type.name);
   }
   const auto locate = [list = *this, first_row](std::int64_t node) {
-    const auto table = list.open();
-    return table.location_of_row(first_row + node) +
-           (table.title() ? fmt::format(" (below the title at {})", *table.title()) : "");
+    return list.open().location_of_row(first_row + node);
   };
   return {.name = type.name, .count = type.count, .source = name, .locate = locate};
 }
@@ -46,16 +49,34 @@ GANGWAY_INLINE void check_types_times_partitions(const dataset& graph, std::uint
        partitions, max_types_times_partitions);
 }
 
-/// `gpmetis` ends the name with the count, as in `4elt.graph.part.8`. Otherwise the rows are scanned.
+/// `gpmetis` ends the name with the count, as in `4elt.graph.part.8`. A suffix such as `.gz` may follow.
+inline std::optional<std::uint32_t> partitions_in_name(std::filesystem::path name) {
+  if (name.stem().extension() != ".part") name = name.stem();
+  if (name.stem().extension() != ".part" || !name.has_extension()) return std::nullopt;
+  const auto named = parse_integer<std::uint32_t>(name.extension().native().substr(1));
+  return named && *named >= 1 && *named <= max_partitions ? named : std::nullopt;
+}
+
 inline std::uint32_t count_partitions_in(const partition_list& list) {
-  const std::filesystem::path name = list.name;
-  if (name.stem().extension() == ".part") {
-    const auto named = parse_integer<std::uint32_t>(name.extension().native().substr(1));
-    if (named && *named >= 1 && *named <= max_partitions) return *named;
-  }
+  const auto named = partitions_in_name(list.name);
+  if (named && list.first != 1) return *named;
+  std::uint32_t least = UINT32_MAX;
   std::uint32_t largest = 0;
-  list.open().read<std::uint32_t>({}, [&](auto rows) { largest = std::max(largest, std::ranges::max(rows)); });
-  return largest + 1;
+  list.open().read<std::uint32_t>({}, [&](auto rows) {
+    least = std::min(least, std::ranges::min(rows));
+    largest = std::max(largest, std::ranges::max(rows));
+  });
+  if (least > largest) return 1;
+  if (list.first == 1 && least == 0) {
+    fail(errc::bad_input, "{} has a partition 0, so it does not count from 1 as --parts-from says", list.name);
+  }
+  if (!list.first && least > 0) {
+    fail(errc::bad_input,
+         "{} has no node in partition 0. If it counts from 1, give --parts-from 1; if partition 0 is empty, "
+         "--parts-from 0",
+         list.name);
+  }
+  return named.value_or(largest + 1 - list.first.value_or(0));
 }
 
 /// Appends the rows in [`begin`, `end`). It reads the whole file, since a row can be found only by counting lines.

@@ -1,0 +1,2 @@
+// Lets the command read compressed graph files.
+#include <gangway/graph/archive.hpp>
