@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -9,13 +8,10 @@
 #include <fmt/ranges.h>
 
 #include <gangway/core/error.hpp>
-#include <gangway/core/event_log.hpp>
 #include <gangway/discovery/policy.hpp>
 #include <gangway/discovery/slots_json.hpp>
 #include <gangway/elastic/options.hpp>
-#include <gangway/elastic/query_status.hpp>
 #include <gangway/launch/console_log.hpp>
-#include <gangway/launch/running_jobs.hpp>
 #include <gangway/placement/place.hpp>
 #include <gangway/placement/placement_file.hpp>
 #include <gangway/placement/placement_json.hpp>
@@ -31,8 +27,6 @@ namespace {
 
 namespace gw = gangway;
 
-constexpr std::chrono::seconds status_timeout{5};
-
 std::string hosts_text(const gw::host_list& hosts, int size) {
   table_printer table{"HOST", "SLOTS", "RANKS"};
   for (int first = 0; const auto& [name, slots] : hosts) {
@@ -44,28 +38,6 @@ std::string hosts_text(const gw::host_list& hosts, int size) {
     first += used;
   }
   return table.text();
-}
-
-std::vector<gw::running_job> selected_jobs(const status_command& flags) {
-  if (!flags.address.empty()) return {{.address = flags.address, .key = gw::secret::from_environment()}};
-  auto jobs = gw::find_running_jobs(flags.pid);
-  if (!jobs.empty()) return jobs;
-  throw gw::error{gw::errc::out_of_range,
-                  flags.pid ? fmt::format("process {} is not the driver of any of your jobs", *flags.pid)
-                            : "you have no job running on this machine"};
-}
-
-std::string status_text(const gw::running_job& job, const gw::job_status& status) {
-  std::string text = job.pid ? fmt::format("Job {}: {:?}\n", *job.pid, job.command_line) : "";
-  text += fmt::format("Driver at {}, resets {}\n\n", job.address, status.resets);
-  table_printer table{"ROLE", "RANK", "HOST", "PID", "STATE", "GENERATION", "COMMITS", "SILENT"};
-  for (const gw::worker_status& each : status.workers) {
-    table.add(each.role, each.rank, each.host, each.pid, each.state, each.generation, each.commits,
-              fmt::format("{:.1f} s", std::chrono::duration<double>{each.silence}.count()));
-  }
-  text += table.text() + "\nRecent events:\n";
-  for (const gw::event& each : status.recent_events) text += fmt::format("  {}\n", to_text(each));
-  return text;
 }
 
 std::string in_gibibytes(double bytes) { return fmt::format("{:.1f} GiB", bytes / (1 << 30)); }
@@ -127,24 +99,6 @@ int hosts_command::run() const {
   gw::write_console(stdout,
                     json ? gw::to_json(hosts, slots) + '\n' : hosts_text(hosts, static_cast<int>(slots.size())));
   return 0;
-}
-
-int status_command::run() const {
-  const std::vector<gw::running_job> jobs = selected_jobs(*this);
-  std::vector<std::string> reports;
-  for (const gw::running_job& job : jobs) {
-    try {
-      const gw::job_status status = gw::query_status(job.address, job.key, status_timeout);
-      reports.push_back(json ? to_json(job, status) : status_text(job, status));
-    } catch (const gw::error& failure) {
-      // Continue, so that one unresponsive job does not hide the others.
-      fmt::print(stderr, "gangway: {}{}\n", job.pid ? fmt::format("job {}: ", *job.pid) : "", failure.what());
-    }
-  }
-  if (reports.empty()) return 1;
-  gw::write_console(stdout, json ? fmt::format("{{\"jobs\":[{}]}}\n", fmt::join(reports, ","))
-                                 : fmt::to_string(fmt::join(reports, "\n")));
-  return reports.size() == jobs.size() ? 0 : 1;
 }
 
 int probe_command::run() const {

@@ -21,7 +21,8 @@ struct hosts_command {
 struct status_command {
   std::optional<int> pid;
   std::string address;
-  bool json = false;
+  bool json = false, watch = false;
+  std::optional<gangway::duration> interval;
 
   int run() const;
 };

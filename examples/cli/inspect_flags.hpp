@@ -31,6 +31,8 @@ inline void add_status(CLI::App& app, action& chosen) {
            "Query the driver at this address, with the secret in GANGWAY_SECRET_FILE")
       ->excludes(pid);
   flags.add_flag("--json", status.json, "Print JSON instead of a table");
+  auto* watch = flags.add_flag("-w,--watch", status.watch, "Keep showing the status, until the jobs have ended");
+  add_seconds(flags, "--interval", status.interval, "The time between updates (default 1)")->needs(watch);
 }
 
 inline void add_probe(CLI::App& app, action& chosen) {

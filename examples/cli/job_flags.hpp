@@ -124,7 +124,8 @@ inline void add_failure_flags(CLI::App& flags, job_settings& job) {
   add_seconds(flags, "--elastic-timeout", job.elastic_timeout, "How long to wait for enough workers (default 600)");
   add_seconds(flags, "--heartbeat-timeout", job.heartbeat_timeout,
               "Drop a worker or agent that sends no heartbeat for this long (default 10)");
-  add_seconds(flags, "--progress-timeout", job.progress_timeout, "Drop stuck workers after this long without a commit");
+  add_seconds(flags, "--progress-timeout", job.progress_timeout,
+              "Replace stuck workers after this long without a commit, or in a gang, without output");
   add_seconds(flags, "--start-timeout", job.start_timeout, "How long a worker may take to connect (default 60)");
   add_seconds(flags, "--call-timeout", job.call_timeout, "How long one collective may take (default 300)");
   add_seconds(flags, "--grace-period", job.grace_period, "How long a signalled worker has before SIGKILL (default 30)");
@@ -147,6 +148,8 @@ inline void add_job_flags(CLI::App& flags, job_settings& job, std::function<void
   flags.option_defaults()->group("Events");
   add_text(flags, "--events", "FILE", job.events, "Write the job's events to this file, as JSON lines");
   add_text(flags, "--trace", "FILE", job.trace, "Write a Perfetto trace of each worker's calls and regroupings");
+  add_text(flags, "--metrics", "[ADDRESS:]PORT", job.metrics,
+           "Serve metrics for Prometheus (default address loopback)");
   flags.add_flag("--verbose", job.verbose, "Print the events and a final summary on standard error");
   flags.option_defaults()->group(previous_group);
   flags.parse_complete_callback([&job, check_subcommand = std::move(check_subcommand)] {

@@ -21,6 +21,7 @@
 #include <gangway/elastic/validate.hpp>
 #include <gangway/job.hpp>
 #include <gangway/launch/foreground.hpp>
+#include <gangway/launch/metrics.hpp>
 #ifdef GANGWAY_WITH_CURL
 #include <gangway/discovery/etcd.hpp>
 #include <gangway/discovery/kubernetes.hpp>
@@ -178,6 +179,7 @@ gw::job_options job_settings::options() const {
   if (listen) result.listen_on(*listen);
   result.interfaces = interfaces;
   result.trace_file = trace;
+  if (!metrics.empty()) gw::add_metrics_server(result, metrics);
   result.remote.ssh_arguments = ssh_arguments;
   if (launcher != "auto") result.remote.method = launcher == "ssh" ? gw::remote_method::ssh : gw::remote_method::srun;
   return result;

@@ -57,7 +57,7 @@ struct job_settings {
   std::string strategy = "pack";
   bool own_devices_only = false, pin_cpus = false;
 
-  std::string events, trace;
+  std::string events, trace, metrics;
   bool verbose = false;
 
   bool operator==(const job_settings&) const = default;

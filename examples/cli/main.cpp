@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include <gangway/elastic/exit_status.hpp>
 #include <gangway/launch/console_log.hpp>
 
 #include "flags.hpp"
@@ -19,7 +20,6 @@
 namespace cli {
 namespace {
 
-constexpr int exit_failure = 1;
 constexpr int exit_usage = 2;
 
 /// Reverses the arguments, as CLI11 expects, and replaces the `-np` of mpirun and horovodrun, which it cannot parse.
@@ -32,7 +32,7 @@ std::vector<std::string> for_parser(std::vector<std::string> arguments) {
 int run(int argc, char** argv) {
   CLI::App app{"Gangway: elastic multi-process jobs, and partition lookup on graphs.", "gangway"};
   app.set_version_flag("--version", "gangway " GANGWAY_VERSION);
-  app.footer("Exit status: 0 success, 1 failure, 2 usage error.");
+  app.footer("Exit status: 0 success, 1 failure, 2 usage error, 143 preempted by SIGTERM.");
   app.require_subcommand(0, 1);
   std::vector<std::string> arguments{argv + 1, argv + argc};
   action chosen;
@@ -76,6 +76,6 @@ int main(int argc, char** argv) {
     return cli::run(argc, argv);
   } catch (const std::exception& failure) {
     std::fprintf(stderr, "gangway: %s\n", failure.what());
-    return cli::exit_failure;
+    return gangway::exit_status_for(failure);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gangway/elastic/exit_status.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/job.hpp>
@@ -50,7 +51,7 @@ GANGWAY_INLINE int any_job::run(int argc, char** argv, const worker_function& wo
     return 0;
   } catch (const std::exception& thrown) {
     std::fprintf(stderr, "gangway: %s\n", thrown.what());
-    return 1;
+    return exit_status_for(thrown);
   }
 }
 

@@ -59,6 +59,7 @@
 #include <gangway/elastic/detail/driver/membership/rank_selection.ipp>
 #include <gangway/elastic/detail/driver/membership/restart_group.ipp>
 #include <gangway/elastic/detail/driver/membership/role_rendezvous.ipp>
+#include <gangway/elastic/detail/driver/membership/silence_timeout.ipp>
 #include <gangway/elastic/detail/driver/runtime/agent_pool.ipp>
 #include <gangway/elastic/detail/driver/runtime/driver_runtime.ipp>
 #include <gangway/elastic/detail/driver/runtime/listeners.ipp>
@@ -79,6 +80,7 @@
 #include <gangway/elastic/detail/driver/state/failure_tracker.ipp>
 #include <gangway/elastic/detail/driver/state/host_table.ipp>
 #include <gangway/elastic/detail/driver/state/output_tail.ipp>
+#include <gangway/elastic/detail/driver/state/published_texts.ipp>
 #include <gangway/elastic/detail/driver/state/worker_table.ipp>
 #include <gangway/elastic/detail/io/control_connection.ipp>
 #include <gangway/elastic/detail/io/control_server.ipp>
@@ -95,6 +97,7 @@
 #include <gangway/elastic/detail/trace/trace_uploader.ipp>
 #include <gangway/elastic/detail/worker/death_watch.ipp>
 #include <gangway/elastic/detail/worker/placement_client_machine.ipp>
+#include <gangway/elastic/detail/worker/result_sender.ipp>
 #include <gangway/elastic/detail/worker/worker_machine.ipp>
 #include <gangway/elastic/detail/worker/worker_session.ipp>
 #include <gangway/elastic/driver.ipp>
@@ -186,10 +189,13 @@
 #include <gangway/launch/detail/join/join_machine.ipp>
 #include <gangway/launch/detail/join/join_session.ipp>
 #include <gangway/launch/detail/local_ranks.ipp>
+#include <gangway/launch/detail/metrics/metrics_connection.ipp>
+#include <gangway/launch/detail/metrics/metrics_text.ipp>
 #include <gangway/launch/detail/remote/agent_handles.ipp>
 #include <gangway/launch/detail/remote/remote_shell.ipp>
 #include <gangway/launch/detail/remote/slurm_gpus.ipp>
 #include <gangway/launch/foreground.ipp>
+#include <gangway/launch/metrics.ipp>
 #include <gangway/launch/output_log.ipp>
 #include <gangway/launch/process_launcher.ipp>
 #include <gangway/launch/processes.ipp>

@@ -115,7 +115,7 @@ TEST_CASE("a signal to the driver ends the job, with its reason") {
       table<int, std::string>({{SIGTERM, "the job was preempted"}, {SIGINT, "the job was stopped by signal 2"}}));
   foreground_job job;
   job.driver.signal(signal);
-  CHECK(job.end().code == 1);
+  CHECK(job.end().code == (signal == SIGTERM ? 143 : 1));
   CHECK_CONTAINS(job.output, "gangway: " + reason);
   job.check_nothing_is_left(0s);
 }
@@ -128,7 +128,7 @@ TEST_CASE("a repeated SIGTERM does not cut the grace period short") {
     job.driver.signal(SIGTERM);
   }
   std::filesystem::remove(hang_file);
-  CHECK(job.end().code == 1);
+  CHECK(job.end().code == 143);
   CHECK_CONTAINS(job.output, "gangway: the job was preempted");
 }
 

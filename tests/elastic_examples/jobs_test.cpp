@@ -102,7 +102,7 @@ TEST_CASE("training that is preempted resumes from its checkpoint, at another si
   first.signal(SIGTERM);
   await_all_leaving(first);
   gate.open();
-  REQUIRE(first.finish().shell_code() == 1);
+  REQUIRE(first.finish().shell_code() == 143);
 
   running_program second{example("elastic_training", {"127.0.0.2:2,127.0.0.3:1", folder.path()})};
   CHECK(number_after(second.await_output("is rank 0 of 3"), "from step ") >= 100);

@@ -35,7 +35,7 @@ class Checkpoint(EngineTest):
         gate.wait(run)
         run.signal(signal.SIGTERM)
         gate.creep_until(run, "job_finished")
-        run.finish(1)
+        run.finish(143)
         gate.open()
         again = self.cut(self.graph, "--transport", "inproc", "-n", 2)
         self.assert_right_cut(again)

@@ -72,7 +72,7 @@ class Join(EngineTest):
         run.expect("generation_ready", size=4)
         self.n2.signal(signal.SIGTERM)
         self.gate.creep_until(run, "generation_ready", size=2)
-        self.n2.finish(1)
+        self.n2.finish(143)
         self.assertIn("this host has left the job", self.n2.errors)
         self.gate.open()
         self.assert_right_cut(run)

@@ -89,7 +89,7 @@ class Faults(Cluster):
         gate.creep_until(driver, "generation_ready", size=6)
         self.assertIn("deletionTimestamp", self.job.api.must("GET", f"pods/{pods[1].name}")["metadata"])
         os.kill(pods[1].outer_pid(1), signal.SIGTERM)
-        pods[1].run.finish(1)
+        pods[1].run.finish(143)
 
         self.job.api.must("PATCH", "jobs/cut", {"spec": {"completions": 4, "parallelism": 4}})
         added = self.job.schedule(3, self.hosts["n2"])

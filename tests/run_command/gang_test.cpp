@@ -89,7 +89,7 @@ TEST_CASE("a signal that ends the job reaches every worker") {
       job_command({"-H", "127.0.0.2,127.0.0.3"}, shell_with_traps(fmt::format("trap 'echo saved; exit' {}", name)))};
   job.await_output("ready", 2);
   job.signal(number);
-  require_exit(job, 1);
+  require_exit(job, number == SIGTERM ? 143 : 1);
   CHECK(running_program::lines_with(job.output, "saved").size() == 2);
   CHECK(job.events_named("worker_started").size() == 2);
 }
@@ -112,7 +112,7 @@ TEST_CASE("a worker that ignores SIGTERM is killed after the grace period, or at
     job.await_output("no");
     job.signal(SIGINT);
   }
-  require_exit(job, 1);
+  require_exit(job, 143);
   CHECK(number_after(job.await_event("worker_exited"), R"("status":)") == 128 + SIGKILL);
 }
 

@@ -202,6 +202,7 @@ class invariant_checker {
     const auto says = [&](std::string_view words) { return why.find(words) != std::string_view::npos; };
     if (plan_.preempts && says("preempted")) return true;
     if (plan_.planned_changes_only) return false;
+    if (says("after worker::elastic() had returned")) return true;
     // `synced` has already checked that no survivor held the lost state.
     return says("the state is lost") || (says("reset limit") && plan_.options.reset_limit) ||
            (lacked_workers && !plan_.options.replace_lost);

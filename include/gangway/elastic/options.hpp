@@ -113,7 +113,8 @@ struct job_options {
   duration elastic_timeout = detail::seconds_in_environment("HOROVOD_ELASTIC_TIMEOUT", std::chrono::minutes{10});
   /// A worker, agent or driver that sends no heartbeat for this long is considered dead.
   duration heartbeat_timeout = std::chrono::seconds{10};
-  /// A group that makes no commit for this long is revoked. Members that do not react to that are dropped.
+  /// A group that makes no commit for this long is revoked. Members that do not react to that are dropped. A gang
+  /// is restarted when no rank has printed for this long.
   std::optional<duration> progress_timeout;
   /// How long an agent or a worker may take to connect to the driver, and a group to form.
   duration start_timeout = detail::seconds_in_environment("HOROVOD_START_TIMEOUT", std::chrono::minutes{1});

@@ -68,16 +68,21 @@ class worker {
   /// The same for work that starts over each time. It has no commits, so only a failure changes its group.
   void elastic(const body& work);
 
-  /// Sends the job's result to the driver, from inside `work`. It counts only if this generation finishes, and only the
-  /// first call from any member counts, so the job gets its result exactly once whichever members fail.
+  /// Adds to the job's result, from inside `work`. It counts only if this generation finishes, so the job gets its
+  /// result exactly once whichever members fail. A member's calls append. The result has the members' texts in rank
+  /// order, without those that equal an earlier one.
   void publish(std::string text);
+
+  /// The same for a text that appears even if another member's is equal, such as one row for each rank.
+  void publish_part(std::string text);
 
   /// Adds an event to the job's event stream, without waiting for the driver. It does nothing once this worker is out
   /// of the job. Throws `errc::invalid_argument` if the name is empty or is one of the driver's own events, if a field
   /// is repeated or is named `time` or `event`, or if the event is larger than 64 KiB.
   void emit(std::string name, std::vector<std::pair<std::string, event::value>> fields = {});
 
-  /// A key-value store that all roles and generations share.
+  /// A key-value store that all roles and generations share. Once this worker has been evicted, a write throws
+  /// `errc::peer_lost` and changes nothing.
   store::tcp& store();
 
   /// Forms an extra group of fixed size, among any workers that pass the same name. Each name can be used once.

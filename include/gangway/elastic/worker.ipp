@@ -196,11 +196,12 @@ GANGWAY_INLINE void worker::elastic(const body& work) { impl_->run(nullptr, work
 
 GANGWAY_INLINE void worker::publish(std::string text) {
   if (!impl_->group_) detail::fail(errc::invalid_argument, "worker::publish() can be called only inside elastic()");
-  constexpr std::size_t limit = detail::control::max_message_size / 2;
-  if (text.size() > limit) {
-    detail::fail(errc::invalid_argument, "cannot publish a result of {} bytes: the limit is {}", text.size(), limit);
-  }
   impl_->session_.machine()->publish(std::move(text));
+}
+
+GANGWAY_INLINE void worker::publish_part(std::string text) {
+  if (!impl_->group_) detail::fail(errc::invalid_argument, "worker::publish_part() can be called only inside elastic()");
+  impl_->session_.machine()->publish(std::move(text), true);
 }
 
 GANGWAY_INLINE void worker::emit(std::string name, std::vector<std::pair<std::string, event::value>> fields) {
@@ -209,7 +210,10 @@ GANGWAY_INLINE void worker::emit(std::string name, std::vector<std::pair<std::st
   impl_->session_.machine()->emit(std::move(what));
 }
 
-GANGWAY_INLINE store::tcp& worker::store() { return impl_->connect_once(impl_->user_store_); }
+GANGWAY_INLINE store::tcp& worker::store() {
+  if (!impl_->user_store_) impl_->connect_once(impl_->user_store_).identify_worker(impl_->config_.store_writer);
+  return *impl_->user_store_;
+}
 
 GANGWAY_INLINE process_group worker::form_group(const std::string& name, int rank, int size) {
   return impl_->form_group(impl_->config_.job + '/' + name, {.rank = rank, .size = size});

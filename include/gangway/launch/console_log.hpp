@@ -13,7 +13,7 @@ namespace gangway {
 /// leaves it so), and throws `errc::system` if the write fails.
 void write_console(std::FILE* console, std::string_view text);
 
-/// Extends `options.on_event` to report on standard error the problems that the job survives: lost workers, waits for
+/// Extends `options.on_event` to report on standard error the problems that the job survives: lost workers, timeouts, waits for
 /// workers or resources, cordoned hosts, probe warnings and discovery failures.
 void add_console_log(job_options& options);
 

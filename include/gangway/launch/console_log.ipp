@@ -12,21 +12,14 @@
 
 namespace gangway::detail {
 
-/// The event sink of `add_console_log`. A loss that ends the job is reported by the job's result, so losses are printed
-/// only once a later event shows that the job continues.
+/// The event sink of `add_console_log`.
 class console_sink {
  public:
   explicit console_sink(std::function<void(const event&)> inner) : inner_{std::move(inner)} {}
 
   void operator()(const event& what) {
     if (inner_) inner_(what);
-    if (what.name == "worker_lost" && unreported_losses_++ == 0) first_loss_ = what.text("cause");
-    const bool job_continues =
-        what.name == "generation_forming" || what.name == "worker_started" || what.name == "waiting_for_workers";
-    if (job_continues && unreported_losses_ > 0) {
-      print(first_loss_ + (unreported_losses_ > 1 ? fmt::format(" (and {} more)", unreported_losses_ - 1) : ""));
-      unreported_losses_ = 0;
-    }
+    if (what.name == "job_warning") warn(what);
     if (what.name == "waiting_for_workers") {
       print(fmt::format("waiting for {}, with {} so far", counted(what.number("needed"), "worker"),
                         what.number("available")));
@@ -43,9 +36,20 @@ class console_sink {
  private:
   static void print(std::string_view text) { write_console(stderr, fmt::format("gangway: {}\n", text)); }
 
+  /// Ranks often fail together, and a line for each would bury the first.
+  void warn(const event& what) {
+    constexpr int max_in_a_burst = 8;
+    if (what.time - burst_began_ > std::chrono::seconds{1}) {
+      burst_began_ = what.time;
+      warnings_in_burst_ = 0;
+    }
+    if (++warnings_in_burst_ <= max_in_a_burst) print(what.text("cause"));
+    if (warnings_in_burst_ == max_in_a_burst + 1) print("(further warnings of this second are only in the events)");
+  }
+
   std::function<void(const event&)> inner_;
-  std::string first_loss_;
-  int unreported_losses_ = 0;
+  std::chrono::system_clock::time_point burst_began_;
+  int warnings_in_burst_ = 0;
 };
 
 }  // namespace gangway::detail

@@ -51,12 +51,21 @@ GANGWAY_INLINE std::string to_json(const running_job& job, const job_status& sta
     detail::json_object object;
     object.add("role", each.role).add("rank", each.rank).add("host", each.host).add("pid", each.pid);
     object.add("state", each.state).add("generation", each.generation).add("commits", each.commits);
-    return object.add("silence", json_text{fmt::format("{:.3f}", detail::in_seconds(each.silence))});
+    const auto decimal = [](double number) { return json_text{fmt::format("{:.3f}", number)}; };
+    const json_text unknown{"null"};
+    const auto& usage = each.usage;
+    object.add("silence", decimal(detail::in_seconds(each.silence))).add("id", each.id);
+    object.add("last_output", each.last_output);
+    object.add("output_age", each.output_age ? decimal(detail::in_seconds(*each.output_age)) : unknown);
+    object.add("cpu_seconds", usage ? decimal(detail::in_seconds(usage->cpu_time)) : unknown);
+    object.add("cpus", usage ? decimal(usage->cpus) : unknown);
+    return object.add("memory_bytes", usage ? json_text{std::to_string(usage->memory_bytes)} : unknown);
   };
   const auto event_json = [](const event& each) { return json_text{to_json(each)}; };
   detail::json_object document;
   document.add("pid", json_text{job.pid ? std::to_string(*job.pid) : "null"});
   document.add("address", job.address).add("command", job.command_line).add("resets", status.resets);
+  document.add("lost_workers", status.lost_workers);
   document.add("workers", detail::json_array(status.workers, worker_json));
   return document.add("events", detail::json_array(status.recent_events, event_json)).json;
 }

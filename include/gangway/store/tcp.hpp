@@ -23,6 +23,10 @@ namespace gangway::detail {
 class store_client_connection;
 }  // namespace gangway::detail
 
+namespace gangway {
+class worker;
+}  // namespace gangway
+
 namespace gangway::store {
 
 /// A client of `store::tcp_server`, or of PyTorch's `TCPStore`.
@@ -58,6 +62,7 @@ class tcp {
 
  private:
   friend detail::private_access;
+  friend worker;
 
   tcp(std::unique_ptr<detail::store_client_connection> server, secret key, deadline until,
       duration request_timeout = std::chrono::seconds{30});
@@ -66,6 +71,9 @@ class tcp {
   std::string server_key(std::string_view key, std::string_view value = {}) const;
 
   void authenticate(secret key, deadline until);
+
+  /// Gives the server the name by which it refuses this worker's writes after an eviction.
+  void identify_worker(std::string_view name);
 
   /// Whether the key exists by the deadline.
   bool wait(std::string_view key, deadline until);

@@ -111,6 +111,11 @@ GANGWAY_INLINE void tcp::authenticate(secret key, deadline until) {
   }
 }
 
+GANGWAY_INLINE void tcp::identify_worker(std::string_view name) {
+  server_->closing_hint = ": the job has ended, or has evicted this worker and refuses its writes";
+  set(detail::store_protocol::writer_key, name);
+}
+
 GANGWAY_INLINE bool tcp::wait(std::string_view key, deadline until) {
   using detail::store_protocol::op;
   send(op::wait, /*key count*/ std::uint64_t{1}, key);

@@ -14,6 +14,7 @@ class fifo {
   using iterator = T*;
 
   T* begin() { return items_.data() + first_; }
+  std::size_t size() const { return items_.size() - first_; }
   T* end() { return items_.data() + items_.size(); }
   const T* begin() const { return items_.data() + first_; }
   const T* end() const { return items_.data() + items_.size(); }

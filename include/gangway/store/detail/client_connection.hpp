@@ -20,6 +20,9 @@ class store_client_connection {
   /// Tries once.
   store_client_connection(const asio::ip::tcp::endpoint& server, deadline until);
 
+  /// Added to the error if the server closes the connection, which is its only way to refuse a request.
+  std::string closing_hint;
+
   const std::string& name() const { return name_; }
   const std::string& local_address() const { return local_address_; }
   const std::string& server_address() const { return server_address_; }

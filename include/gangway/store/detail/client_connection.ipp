@@ -76,7 +76,7 @@ GANGWAY_INLINE void store_client_connection::wait_or_fail(std::error_code proble
   std::error_code ignored;
   socket_.close(ignored);
   if (blocked) fail(errc::timed_out, "{} does not answer", name_);
-  fail(errc::peer_lost, "{} closed the connection", name_);
+  fail(errc::peer_lost, "{} closed the connection{}", name_, closing_hint);
 }
 
 }  // namespace gangway::detail

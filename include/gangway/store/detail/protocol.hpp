@@ -39,4 +39,7 @@ inline constexpr std::size_t max_request_bytes = 64 << 20;
 inline constexpr std::size_t max_unsent_bytes = 64 << 20;  ///< Of replies queued for a client that is not reading.
 inline constexpr std::string_view auth_scope = "store";
 
+/// A client sets this key to give its name, by which the server can later refuse its writes.
+inline constexpr std::string_view writer_key = "gangway/writer";
+
 }  // namespace gangway::detail::store_protocol

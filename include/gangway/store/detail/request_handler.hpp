@@ -21,6 +21,7 @@ class store_request_handler {
     std::function<void(std::string_view)> reply;
     std::size_t unsent = 0;  ///< Reply bytes that are queued and not yet sent.
     bool validated = false;
+    std::string writer;  ///< What it has set `store_protocol::writer_key` to.
     std::set<std::string, std::less<>> awaited;
     std::optional<std::int64_t> barrier_size;  ///< At a barrier, the count that the awaited key must reach.
   };
@@ -33,9 +34,13 @@ class store_request_handler {
 
   void disconnect(client& closed);
 
+  /// From now on, a write is a bad request if it comes from a client that has given this name, or gives it later.
+  void refuse_writes(std::string writer) { refused_writers_.insert(std::move(writer)); }
+
  private:
   using op = store_protocol::op;
 
+  static bool is_write(op code);
   void serve_one(client& from, request_reader& request);
 
   static void validate_or_ping(client& from, op code, request_reader& request);
@@ -71,6 +76,7 @@ class store_request_handler {
   }
 
   std::string transient_prefix_;
+  std::set<std::string, std::less<>> refused_writers_;
   store_table table_;
   std::map<std::string, const client*> transient_owners_;
   std::map<std::string, std::deque<std::string>, std::less<>> queues_;  ///< Empty queues are removed.

@@ -24,10 +24,16 @@ GANGWAY_INLINE void store_request_handler::disconnect(client& closed) {
   });
 }
 
+GANGWAY_INLINE bool store_request_handler::is_write(op code) {
+  return code == op::set || code == op::compare_set || code == op::append || code == op::multi_set || code == op::add ||
+         code == op::barrier || code == op::erase || code == op::queue_push || code == op::queue_pop;
+}
+
 GANGWAY_INLINE void store_request_handler::serve_one(client& from, request_reader& request) {
   const auto code = request.number<op>();
   if (from.validated == (code == op::validate))
     fail(errc::protocol, "a store client must send validate first, and only once");
+  if (is_write(code) && refused_writers_.contains(from.writer)) fail(errc::revoked, "a store client may not write");
   switch (code) {
     case op::validate:
     case op::ping:
@@ -75,6 +81,10 @@ GANGWAY_INLINE void store_request_handler::write(client& from, op code, request_
   const auto expected = code == op::compare_set ? request.value() : "";
   const auto value = request.value();
   if (!request.complete()) return;
+  if (code == op::set && key == store_protocol::writer_key) {
+    from.writer = value;
+    return;
+  }
   if (code == op::set) table_.set(key, value);
   if (code == op::compare_set) send_reply(from, table_.compare_set(key, expected, value));
   if (code == op::append) table_.append(key, value);

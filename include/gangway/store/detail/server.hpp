@@ -40,6 +40,9 @@ class store_server {
   /// Returns the port, which the system picks if `port` is 0.
   std::uint16_t listen(const std::string& address, std::uint16_t port);
 
+  /// See `store_request_handler::refuse_writes`. It holds for every request that arrives after this call.
+  void refuse_writes(std::string writer);
+
  private:
   /// Detects a host that lost power, which never closes its connections. Store clients send no heartbeats.
   static void enable_tcp_keepalive(int socket, duration limit);

@@ -27,6 +27,10 @@ GANGWAY_INLINE std::uint16_t store_server::listen(const std::string& address, st
   return port;
 }
 
+GANGWAY_INLINE void store_server::refuse_writes(std::string writer) {
+  asio::post(context_, std::function<void()>{[this, writer = std::move(writer)] { handler_.refuse_writes(writer); }});
+}
+
 GANGWAY_INLINE void store_server::enable_tcp_keepalive(int socket, duration limit) {
   const auto set = [&](int level, int name, int value) { ::setsockopt(socket, level, name, &value, sizeof value); };
   const double seconds = std::clamp(in_seconds(limit), 4.0, 86400.0);

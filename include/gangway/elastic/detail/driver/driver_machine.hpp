@@ -23,6 +23,7 @@ class registration_service;
 class restart_group;
 class role_rendezvous;
 class scheduler;
+class silence_timeout;
 struct host_record;
 struct worker_record;
 
@@ -77,6 +78,7 @@ class driver_machine {
   void on_worker_message(worker_record& worker, const message& what);
   void on_worker_event(const worker_record& worker, const worker_event& emitted);
   void on_agent_message(host_record& host, const message& what);
+  void on_activity(const host_record& host, const worker_activity& seen);
 
   /// The worker that an agent's message is about, or null if that agent is no longer responsible for it.
   worker_record* worker_of(const host_record& host, worker_id id);
@@ -88,6 +90,9 @@ class driver_machine {
 
   void finish();
 
+  /// The job's failure, with its root cause. It is a preemption if that is why the job ran out of workers or resets.
+  wire_error final_failure() const;
+
   // The components are held by pointer so that the runtime compiles without their headers.
   driver_setup setup_;
   std::unique_ptr<driver_state> job_;
@@ -97,6 +102,7 @@ class driver_machine {
   std::unique_ptr<join_service> joins_;
   std::unique_ptr<placement_service> placements_;  ///< Null in a job without resources.
   std::unique_ptr<restart_group> gang_;      ///< Replaces `rendezvous_` until a worker registers. Null after that.
+  std::unique_ptr<silence_timeout> silence_;  ///< Applies while there is a gang.
   std::vector<role_rendezvous> rendezvous_;  ///< By role.
   std::unique_ptr<registration_service> registrations_;
 

@@ -5,6 +5,8 @@
 #include <utility>
 #include <variant>
 
+#include <gangway/elastic/exit_status.hpp>
+#include <gangway/elastic/detail/driver/membership/silence_timeout.hpp>
 #include <gangway/core/detail/counted.hpp>
 #include <gangway/elastic/detail/driver/driver_machine.hpp>
 #include <gangway/elastic/detail/driver/membership/exit_handler.hpp>
@@ -17,7 +19,7 @@
 
 namespace gangway::detail::control {
 
-inline wire_error job_preempted() { return {errc::revoked, "the job was preempted"}; }
+inline wire_error job_preempted() { return {errc::revoked, std::string{preemption_message}}; }
 
 GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver_setup setup, clock::time_point now)
     : setup_{std::move(setup)},
@@ -26,6 +28,7 @@ GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver
       failures_{std::make_unique<failure_tracker>()},
       exits_{std::make_unique<exit_handler>(*job_, *scheduler_, *failures_)},
       joins_{std::make_unique<join_service>(*job_, *scheduler_, setup_.own_host)},
+      silence_{std::make_unique<silence_timeout>()},
       next_check_{now},
       next_heartbeat_{now} {
   job_->networks.loopback = setup_.loopback;
@@ -80,7 +83,8 @@ GANGWAY_INLINE void driver_machine::on_accept_failed(const std::string& why) {
   const std::string cause = "the driver cannot accept connections: " + why;
   job_->emit("driver_stalled", {{"cause", cause}});
   if (job_->generations == 0) return job_->stop(wire_error{errc::system, cause});
-  failures_->add({{errc::system, cause}, job_->now, true}, job_->now, job_->options);
+  job_->warn(cause);
+  failures_->remember({{errc::system, cause}, job_->now, true});
 }
 
 GANGWAY_INLINE void driver_machine::stop(wire_error why, int signal) { job_->stop(std::move(why), signal); }
@@ -90,6 +94,7 @@ GANGWAY_INLINE void driver_machine::signal_workers(int signal) {
 }
 
 GANGWAY_INLINE void driver_machine::preempt() {
+  job_->preempted_generation = job_->generations;
   if (gang_) return job_->stop(job_preempted(), SIGTERM);
   if (!std::exchange(job_->draining, true)) drain_deadline_ = job_->now + job_->options.grace_period;
   for (auto& [id, worker] : job_->workers) {
@@ -103,6 +108,7 @@ GANGWAY_INLINE std::vector<effect> driver_machine::take_effects() {
   if (job_->now >= next_check_) check_deadlines();
   do reconcile();
   while (job_->workers.has_gone());
+  job_->emit_warnings();
   if (job_->stopping && job_->workers.empty()) finish();
   std::vector<effect> effects = job_->effects.take();
   for (effect& each : effects) joins_->redirect(each);
@@ -118,8 +124,6 @@ GANGWAY_INLINE void driver_machine::on_worker_message(worker_record& worker, con
   role_rendezvous& rendezvous = rendezvous_[worker.role];
   if (const auto* beat = std::get_if<heartbeat>(&what)) {
     rendezvous.on_heartbeat(worker, *beat);
-    if (beat->progressed) failures_->note_progress();
-    if (beat->progressed && worker.slot) scheduler_->hosts.note_progress(worker);
   } else if (const auto* request = std::get_if<ready>(&what)) {
     rendezvous.on_ready(worker, *request);
   } else if (const auto* report = std::get_if<joined>(&what)) {
@@ -133,6 +137,7 @@ GANGWAY_INLINE void driver_machine::on_worker_message(worker_record& worker, con
   } else if (const auto* notice = std::get_if<leaving>(&what)) {
     worker.slot_withdrawn = false;
     worker.no_replacement |= notice->is_voluntary;
+    if (!notice->is_voluntary) job_->preempted_generation = job_->generations;
     job_->request_leave(worker, job_->options.grace_period);
     scheduler_->hosts.request_scheduling();
   } else if (const auto* last = std::get_if<goodbye>(&what)) {
@@ -159,7 +164,10 @@ GANGWAY_INLINE void driver_machine::on_worker_event(const worker_record& worker,
 
 GANGWAY_INLINE void driver_machine::on_agent_message(host_record& host, const message& what) {
   host.last_heard = job_->now;
-  if (std::holds_alternative<leaving>(what)) {
+  if (const auto* beat = std::get_if<heartbeat>(&what)) {
+    for (const worker_activity& each : beat->workers) on_activity(host, each);
+  } else if (std::holds_alternative<leaving>(what)) {
+    job_->preempted_generation = job_->generations;
     scheduler_->hosts.preempt(host);
   } else if (const auto* found = std::get_if<ports_found>(&what)) {
     host.free_ports = found->ports;
@@ -194,6 +202,13 @@ GANGWAY_INLINE void driver_machine::on_agent_message(host_record& host, const me
   }
 }
 
+GANGWAY_INLINE void driver_machine::on_activity(const host_record& host, const worker_activity& seen) {
+  worker_record* worker = worker_of(host, seen.worker);
+  if (worker == nullptr) return;
+  worker->usage = seen.usage;
+  worker->is_output_blocked = seen.is_output_blocked;
+}
+
 GANGWAY_INLINE worker_record* driver_machine::worker_of(const host_record& host, worker_id id) {
   worker_record* worker = job_->workers.find(id);
   return worker != nullptr && worker->agent_connection == host.connection ? worker : nullptr;
@@ -212,12 +227,16 @@ GANGWAY_INLINE void driver_machine::check_deadlines() {
     exits_->check_deadlines(worker, !gang_);
     if (send_heartbeats) job_->effects.send(worker.connection, heartbeat{});
   }
+  if (gang_) silence_->check(*job_, *failures_);
   if (job_->draining && job_->now >= drain_deadline_) job_->stop(job_preempted());
 }
 
 GANGWAY_INLINE void driver_machine::reconcile() {
-  for (const worker_record& worker : job_->workers.take_gone()) {
-    exits_->on_gone(worker, rendezvous_[worker.role].output().has_value());
+  for (worker_record& worker : job_->workers.take_gone()) exits_->on_gone(worker);
+  for (const role_counters& each : job_->roles) {
+    if (!each.late_failure || each.total() > 0 || job_->stopping) continue;
+    *failures_ = {};  // The job has survived those, so none is the root cause.
+    job_->stop(each.late_failure);
   }
   if (failures_->count() >= job_->options.job_failure_limit) {
     job_->stop(wire_error{errc::job_failed, fmt::format("the job has had {} in a row, which is its failure limit",
@@ -236,13 +255,20 @@ GANGWAY_INLINE void driver_machine::reconcile() {
   if (job_->draining && job_->workers.empty()) job_->stop(job_preempted());
 }
 
+GANGWAY_INLINE wire_error driver_machine::final_failure() const {
+  wire_error failure = failures_->with_root_cause(*job_->failure);
+  const bool has_run_out = job_->lacked_workers || job_->lacked_resets;
+  if (!has_run_out || job_->preempted_generation != job_->generations || failures_->blames_program()) return failure;
+  return {errc::revoked, fmt::format("{}: {}", preemption_message, failure.message), failure.rank};
+}
+
 GANGWAY_INLINE void driver_machine::finish() {
   has_finished_ = true;
   scheduler_->dismiss_agents();
   job_result result{.resets = job_->resets};
   exits_->add_to(result);
-  if (job_->failure) result.failure = failures_->with_root_cause(*job_->failure).to_error();
-  for (const role_rendezvous& each : rendezvous_) result.output += each.output().value_or("");
+  if (job_->failure) result.failure = final_failure().to_error();
+  for (const role_rendezvous& each : rendezvous_) each.append_output(result.output);
   job_->emit("job_finished", {{"status", result.failure ? 1 : 0},
                               {"resets", result.resets},
                               {"cause", result.failure ? result.failure->what() : ""}});

@@ -19,6 +19,7 @@ struct send_message {
 /// Closes a connection after the messages that were sent before it.
 struct close_connection {
   connection_id connection;
+  bool is_eviction = false;  ///< The job goes on without this worker, so the store must refuse its writes.
 };
 
 /// Passes a worker's output to `on_output`, then acknowledges it to the agent with `output_ack`.

@@ -31,9 +31,10 @@ struct session_config {
   std::string host;
   std::vector<worker_device> devices;
   std::optional<trace_config> trace;
+  std::string store_writer;  ///< The client's name towards the store.
   auto fields() {
     return std::tie(heartbeat_interval, heartbeat_timeout, join_timeout, call_timeout, job, store_port, role, host,
-                    devices, trace);
+                    devices, trace, store_writer);
   }
 };
 
@@ -43,7 +44,8 @@ struct dismissal {
   auto fields() { return std::tie(cause); }
 };
 
-/// Flow control: the driver has consumed this much output, or one trace report, so the sender may send more.
+/// Flow control: the driver has consumed this much output or published text, or (with 0) one trace report, so the
+/// sender may send more.
 struct output_ack {
   std::uint64_t bytes = 0;
   auto fields() { return std::tie(bytes); }

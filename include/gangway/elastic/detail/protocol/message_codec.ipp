@@ -14,7 +14,10 @@ inline auto field_list(field_list_tag /*tag*/, event& value) { return std::tie(v
 
 inline auto field_list(field_list_tag /*tag*/, worker_status& value) {
   return std::tie(value.role, value.rank, value.host, value.pid, value.state, value.generation, value.commits,
-                  value.silence);
+                  value.silence, value.id, value.last_output, value.output_age, value.usage);
+}
+inline auto field_list(field_list_tag /*tag*/, worker_usage& value) {
+  return std::tie(value.cpu_time, value.cpus, value.memory_bytes);
 }
 
 inline auto field_list(field_list_tag /*tag*/, node& value) {

@@ -11,7 +11,7 @@ struct status_request {};
 
 struct status_reply {
   job_status status;
-  auto fields() { return std::tie(status.resets, status.workers, status.recent_events); }
+  auto fields() { return std::tie(status.resets, status.workers, status.recent_events, status.lost_workers); }
 };
 
 }  // namespace gangway::detail::control

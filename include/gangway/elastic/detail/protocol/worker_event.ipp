@@ -18,7 +18,7 @@ namespace gangway::detail::control {
 inline constexpr auto driver_event_names = std::to_array<std::string_view>(
     {"agent_lost",        "agent_started",      "discovery_failed",    "driver_stalled",     "events_dropped",
      "driver_started",    "generation_forming", "generation_ready",    "generation_revoked", "host_barred",
-     "host_joined",       "host_left",          "host_resting",        "hosts_changed",      "job_finished",
+     "host_joined",       "host_left",          "host_resting",        "hosts_changed",      "job_finished", "job_warning",
      "placement_pending", "probe_warning",      "waiting_for_workers", "worker_exited",      "worker_left",
      "worker_lost",       "worker_started"});
 

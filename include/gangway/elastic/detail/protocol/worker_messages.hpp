@@ -1,11 +1,13 @@
 // The control messages that a worker sends to the driver. message.hpp shows their order.
 #pragma once
 
+#include <vector>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <tuple>
 
+#include <gangway/elastic/detail/protocol/worker_activity.hpp>
 #include <gangway/core/deadline.hpp>
 #include <gangway/elastic/detail/protocol/ids.hpp>
 #include <gangway/elastic/detail/protocol/wire_error.hpp>
@@ -21,12 +23,13 @@ struct worker_hello {
   auto fields() { return std::tie(worker, role, host, pid, rank); }
 };
 
-/// Both ends of every connection send heartbeats. Only workers fill in the fields.
+/// Both ends of every connection send heartbeats. Agents fill in `workers`, and workers the rest.
 struct heartbeat {
   std::uint64_t commits = 0;
   bool progressed = false;  ///< The worker has reached a commit since its last heartbeat.
   bool changed = false;     ///< One of those commits changed the value.
-  auto fields() { return std::tie(commits, progressed, changed); }
+  std::vector<worker_activity> workers;
+  auto fields() { return std::tie(commits, progressed, changed, workers); }
 };
 
 /// Asks for a rank in the next generation.
@@ -46,10 +49,12 @@ struct joined {
   auto fields() { return std::tie(commits, run); }
 };
 
-/// The text of `worker::publish`.
+/// The next piece of what the worker has published. The driver answers with an `output_ack`.
 struct published_result {
   std::string text;
-  auto fields() { return std::tie(text); }
+  /// Rises whenever the worker changes between `worker::publish` (even) and `worker::publish_part` (odd).
+  std::uint32_t section = 0;
+  auto fields() { return std::tie(text, section); }
 };
 
 /// The body of `worker::elastic` has returned.

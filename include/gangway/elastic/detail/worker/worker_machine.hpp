@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/elastic/detail/worker/result_sender.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/driver_session.hpp>
 
@@ -37,9 +38,9 @@ class worker_machine {
   /// Call it in each commit, with the state's commit count. Returns true if the roster must change at this commit.
   bool on_commit(std::uint64_t commits);
 
-  void publish(std::string text) { session_.send(published_result{std::move(text)}); }
+  void publish(std::string text, bool is_part = false);
   void emit(worker_event what) { session_.send(std::move(what)); }
-  void finish() { session_.send(done{}); }
+  void finish();
   void leave(bool is_voluntary) { session_.send(leaving{is_voluntary}); }
 
   /// Leaves the job at once. The driver answers by closing the connection.
@@ -65,6 +66,7 @@ class worker_machine {
   void send_heartbeat() { session_.send(heartbeat{commits_, std::exchange(progressed_, false)}); }
 
   driver_session session_;
+  result_sender result_;
   std::optional<rank_assignment> assignment_;
   std::optional<wire_error> revocation_;
   std::uint64_t commits_ = 0;

@@ -12,7 +12,11 @@ GANGWAY_INLINE void worker_machine::receive(clock::time_point now, const message
   if (end_cause()) return;
   if (const auto* assigned = std::get_if<rank_assignment>(&what)) assignment_ = *assigned;
   must_checkpoint_ |= std::holds_alternative<checkpoint_request>(what);
-  if (std::holds_alternative<output_ack>(what)) ++reports_acked_;
+  if (const auto* taken = std::get_if<output_ack>(&what)) {
+    reports_acked_ += taken->bytes == 0 ? 1 : 0;
+    result_.on_ack(taken->bytes);
+    result_.send(session_);
+  }
   // Without an assignment, the messages below are about a generation that this worker has already left.
   if (!assignment_) return;
   if (const auto* revoked = std::get_if<revocation>(&what)) revocation_ = revoked->cause;
@@ -27,6 +31,7 @@ GANGWAY_INLINE void worker_machine::tick(clock::time_point now) {
 GANGWAY_INLINE void worker_machine::request_assignment(ready request) {
   assignment_.reset();
   revocation_.reset();
+  result_.reset();
   change_pending_ = committed_ = false;
   commits_ = request.commits;
   session_.send(std::move(request));
@@ -44,6 +49,16 @@ GANGWAY_INLINE bool worker_machine::on_commit(std::uint64_t commits) {
   progressed_ = true;
   if (report_now) send_heartbeat();
   return change_pending_;
+}
+
+GANGWAY_INLINE void worker_machine::publish(std::string text, bool is_part) {
+  result_.add(std::move(text), is_part);
+  result_.send(session_);
+}
+
+GANGWAY_INLINE void worker_machine::finish() {
+  result_.close();
+  result_.send(session_);
 }
 
 GANGWAY_INLINE void worker_machine::send_goodbye(std::optional<wire_error> failure) {

@@ -8,6 +8,8 @@
 
 #include <fmt/ranges.h>
 
+#include <gangway/group/detail/failure/wait_cycle.hpp>
+#include <gangway/core/detail/deadlock.hpp>
 #include <gangway/core/detail/serialize/message_format.hpp>
 #include <gangway/group/detail/p2p/peer_table.hpp>
 #include <gangway/group/detail/shm/shared_region.hpp>
@@ -19,8 +21,10 @@ struct wait_report {
   /// The call that it is in. Empty if there is none.
   std::string call;
   std::vector<int> awaited;
+  /// Set if that is its only call in progress, and a thread waits for it.
+  std::optional<blocked_call> blocked;
 
-  static wait_report of(const operation& waiting, const peer_table& peers) {
+  static wait_report of(const operation& waiting, const peer_table& peers, bool is_only_call) {
     const message_envelope& envelope = waiting.envelope;
     wait_report made{describe(envelope.signature)};
     if (!envelope.signature.collective()) made.call += fmt::format(" with tag {}", static_cast<int>(envelope.tag));
@@ -31,10 +35,11 @@ struct wait_report {
       if (needed) made.awaited.push_back(each->rank);
     }
     std::ranges::sort(made.awaited);
+    if (is_only_call && waiting.has_waiter) made.blocked = {envelope.context, envelope.tag, envelope.signature.kind};
     return made;
   }
 
-  auto fields() { return std::tie(call, awaited); }
+  auto fields() { return std::tie(call, awaited, blocked); }
 
   std::string encode() const {
     wait_report sent = *this;
@@ -72,8 +77,8 @@ class timeout_diagnosis {
     return std::clamp<duration>(heartbeat_timeout / 20, std::chrono::milliseconds{500}, std::chrono::seconds{5});
   }
 
-  timeout_diagnosis(peer_table& peers, const operation& overdue, std::uint64_t number, duration timeout)
-      : peers_{peers}, overdue_{overdue}, number_{number}, timeout_{timeout}, ours_{wait_report::of(overdue, peers)} {
+  timeout_diagnosis(peer_table& peers, const operation& overdue, bool is_only_call, std::uint64_t number, duration timeout)
+      : peers_{peers}, overdue_{overdue}, number_{number}, timeout_{timeout}, ours_{wait_report::of(overdue, peers, is_only_call)} {
     query_peers(ours_.awaited);
   }
 
@@ -102,7 +107,13 @@ class timeout_diagnosis {
     for (const auto& [state, rank] : worst_first) text += fmt::format("; {}", describe_peer(rank));
     if (worst_first.empty()) return {errc::timed_out, text};
     const auto [state, rank] = worst_first.front();
-    if (state == peer_status::waiting) return {errc::timed_out, text};
+    if (state == peer_status::waiting) {
+      const auto report_of = [&](int each) -> const wait_report& {
+        return each == peers_.rank() ? ours_ : replies_.at(each).report;
+      };
+      if (leads_to_deadlock(peers_.rank(), report_of)) text += deadlock_verdict;
+      return {errc::timed_out, text};
+    }
     return {state == peer_status::no_reply ? errc::peer_lost : errc::timed_out, text, rank};
   }
 

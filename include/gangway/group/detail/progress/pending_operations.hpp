@@ -35,7 +35,7 @@ class pending_operations {
     // A non-blocking receive that no thread waits for yet blocks nobody.
     const auto blocking = std::ranges::find_if(
         calls_, [](const operation* call) { return call->has_waiter || call->envelope.signature.collective(); });
-    return blocking == calls_.end() ? wait_report{} : wait_report::of(**blocking, peers_);
+    return blocking == calls_.end() ? wait_report{} : wait_report::of(**blocking, peers_, calls_.size() == 1);
   }
 
   /// Defers a reply to the next `check`: handling it may open a connection, which is not allowed while the transport is
@@ -54,7 +54,7 @@ class pending_operations {
       if (now < call->expiry) {
         next_check_ = std::min(next_check_, call->expiry);
       } else if (!diagnosis_) {
-        diagnosis_.emplace(peers_, *call, ++diagnosis_count_, reply_timeout_);
+        diagnosis_.emplace(peers_, *call, calls_.size() == 1, ++diagnosis_count_, reply_timeout_);
       }
     }
     for (const auto& [peer, head, body] : std::exchange(replies_, {})) {

@@ -31,14 +31,19 @@ class exit_handler {
   /// Enforces the heartbeat timeout, the start timeout (if `must_register`) and the grace period.
   void check_deadlines(worker_record& worker, bool must_register);
 
-  /// Frees the slot of a worker that is gone, and records its result. `has_published`: its role's output has arrived.
-  void on_gone(const worker_record& worker, bool has_published);
+  /// Frees the slot of a worker that is gone, and records its result.
+  void on_gone(worker_record& worker);
 
  private:
   /// Whether a replacement would only repeat this error.
   static bool is_fatal(errc code);
 
   void finish(worker_record& worker);
+
+  /// The code after the elastic body cannot be run again, so the job fails, once the role's other workers have run it.
+  void on_late_failure(const worker_record& worker);
+
+  void count_failure(const worker_record& worker);
 
   void kill_if_overdue(worker_record& worker);
 

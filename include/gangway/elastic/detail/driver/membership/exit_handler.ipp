@@ -16,9 +16,11 @@ GANGWAY_INLINE void exit_handler::add_to(job_result& result) const {
 }
 
 GANGWAY_INLINE void exit_handler::on_goodbye(worker_record& worker, const std::optional<wire_error>& failure) {
+  worker.said_goodbye = true;
   if (failure) {
     job_.remove_worker(worker, fate::failed, failure);
-    if (is_fatal(failure->code)) job_.stop(wire_error{failure->code, failure->message, worker.rank});
+    if (is_fatal(failure->code) && !worker.is_failed_start)
+      job_.stop(wire_error{failure->code, failure->message, worker.rank});
   } else if (worker.stage == worker_stage::released || (worker.stage == worker_stage::preparing && worker.slot)) {
     finish(worker);
   } else {
@@ -52,7 +54,8 @@ GANGWAY_INLINE void exit_handler::on_exited(worker_record& worker, const worker_
   if (!failed_after_finish && (worker.ending != fate::lost || worker.cause)) return;
   worker.ending = ending;
   worker.cause = cause;
-  if (failed_after_finish) job_.emit("worker_lost", worker, {{"cause", describe_departure(worker)}});
+  job_.report_loss(worker);
+  if (failed_after_finish) job_.emit_loss(worker);
 }
 
 GANGWAY_INLINE void exit_handler::check_deadlines(worker_record& worker, bool must_register) {
@@ -61,17 +64,33 @@ GANGWAY_INLINE void exit_handler::check_deadlines(worker_record& worker, bool mu
   if (worker.stage == worker_stage::departing && worker.kill_at) return kill_if_overdue(worker);
   if (silence >= options.heartbeat_timeout && (worker.connection != 0 || worker.paused)) {
     job_.signal(worker, SIGKILL);
-    job_.drop(worker, fmt::format("froze or became unreachable: no heartbeat for {:g} s",
-                                  in_seconds(options.heartbeat_timeout)));
+    job_.drop(
+        worker,
+        fmt::format("froze or became unreachable: no heartbeat for {:g} s", in_seconds(options.heartbeat_timeout)),
+        "frozen");
   } else if (worker.stage == worker_stage::starting && must_register && silence >= options.start_timeout) {
-    job_.drop(worker, fmt::format("did not connect to the driver within the start timeout of {:g} s",
-                                  in_seconds(options.start_timeout)));
+    job_.drop(worker,
+              fmt::format("did not connect to the driver within the start timeout of {:g} s",
+                          in_seconds(options.start_timeout)),
+              "not_started");
   } else if (worker.leave_by && job_.now >= *worker.leave_by) {
-    job_.drop(worker, "did not leave within its grace period");
+    const bool awaited_commit = worker.stage == worker_stage::running;
+    job_.drop(worker,
+              fmt::format("did not leave within its grace period{}",
+                          awaited_commit ? ", because its group made no commit" : ""),
+              "grace_expired");
   }
 }
 
-GANGWAY_INLINE void exit_handler::on_gone(const worker_record& worker, bool has_published) {
+GANGWAY_INLINE void exit_handler::on_gone(worker_record& worker) {
+  // A released worker's connection closes without a goodbye if it calls `exit`, or dies. Only its agent can tell which.
+  if (worker.ending == fate::finished && worker.slot && !worker.said_goodbye && !worker.status) {
+    worker.ending = fate::lost;
+    worker.cause = {errc::peer_lost, "was lost with its agent"};
+    worker.loss_reason = "agent_lost";
+    job_.emit_loss(worker);
+  }
+  job_.report_loss(worker);
   const bool had_no_group = worker.ending == fate::finished && !job_.roles[worker.role].finished;
   if (had_no_group && !(scheduler_.gang_mode && worker.generation != job_.generations)) {
     ++job_.roles[worker.role].finished_without_group;
@@ -81,19 +100,36 @@ GANGWAY_INLINE void exit_handler::on_gone(const worker_record& worker, bool has_
     scheduler_.free_slot(worker, is_permanent || (worker.failed_or_lost() && !job_.options.replace_lost));
   }
   if (worker.pid != 0) record_result(worker);
+  if (worker.failed_or_lost()) worker.work_finished ? on_late_failure(worker) : count_failure(worker);
+}
+
+GANGWAY_INLINE void exit_handler::on_late_failure(const worker_record& worker) {
+  role_counters& counters = job_.roles[worker.role];
+  wire_error cause{errc::job_failed, describe_departure(worker), worker.rank};
+  if (!counters.finished) return job_.stop(cause);
+  if (worker.ending == fate::lost)
+    cause.message += " after worker::elastic() had returned, and that code cannot run again";
+  if (!counters.late_failure) counters.late_failure = std::move(cause);
+}
+
+GANGWAY_INLINE void exit_handler::count_failure(const worker_record& worker) {
   // A fatal error is already the job's result. Do not also record it as the root cause.
-  if (!worker.failed_or_lost() || (worker.cause && is_fatal(worker.cause->code))) return;
+  const bool has_ended_job = worker.cause && is_fatal(worker.cause->code) && !worker.is_failed_start;
+  if (has_ended_job || job_.roles[worker.role].finished) return;
   const wire_error cause{errc::job_failed, describe_departure(worker), worker.rank};
-  if (worker.work_finished) {
-    // The code after the elastic body cannot be rerun. Tolerate only a lost worker whose role has published its output.
-    if (worker.ending == fate::failed || !has_published) job_.stop(cause);
-    return;
-  }
   const failure_report what{cause, worker.scheduled_at, worker.ending == fate::failed};
   // An unreachable host must not count against a job that is running on other hosts.
   const bool is_host_failure = worker.pid == 0 && worker.ending == fate::lost && job_.generations > 0;
-  if (!is_host_failure) failures_.add(what, job_.now, job_.options);
-  if (worker.slot && !job_.stopping) scheduler_.hosts.record_failure(scheduler_.hosts.of(worker), what);
+  if (!is_host_failure && !worker.is_failed_start) {
+    failures_.add(what, job_.now, job_.options);
+  } else if (!is_host_failure) {
+    // One that got as far as a roster has cost the others a regrouping. That counts, until they make progress again.
+    if (worker.generation != 0) failures_.add({cause, worker.scheduled_at}, job_.now, job_.options);
+    failures_.remember(what);
+  }
+  if (!worker.slot || job_.stopping) return;
+  host_table& hosts = scheduler_.hosts;
+  worker.is_failed_start ? hosts.record_failed_start(worker, what) : hosts.record_failure(hosts.of(worker), what);
 }
 
 GANGWAY_INLINE bool exit_handler::is_fatal(errc code) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <gangway/elastic/detail/driver/state/published_texts.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/membership/link_failures.hpp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
@@ -22,8 +23,10 @@ class role_rendezvous {
  public:
   role_rendezvous(driver_state& job, host_table& hosts, failure_tracker& failures, std::size_t role);
 
-  /// What the final generation published.
-  std::optional<std::string> output() const { return counters_.finished ? current_.output : std::nullopt; }
+  /// Appends what the final generation published.
+  void append_output(std::string& output) const {
+    if (counters_.finished) current_.output.append_to(output);
+  }
 
   void on_ready(worker_record& worker, const ready& request);
   void on_joined(worker_record& worker, const joined& report);
@@ -46,15 +49,19 @@ class role_rendezvous {
     std::uint64_t generation = 0;
     std::vector<worker_id> members;  ///< By rank.
     std::uint64_t first_commit = 0;  ///< The commit that its members started from.
+    std::uint64_t earlier_commits = 0;  ///< The most commits that any earlier generation reached.
+    bool has_committed = false;
     clock::time_point last_progress;
+    std::optional<clock::time_point> notified_at;  ///< Set from the notice of a change until a warning that it waits.
     clock::time_point return_by;  ///< While ending: members that are not ready by then are dropped.
     bool is_announced = false;    ///< `generation_ready` was emitted.
     bool notified = false;        ///< The members were told to regroup at their next commit.
     bool skips_reset = false;     ///< That regrouping is not counted as a reset, as when it only adds replacements.
     std::optional<wire_error> revoked;
+    bool has_timed_out = false;  ///< It was revoked for a timeout, which has been reported and counted.
     bool had_loss = false;
     link_failures failed_links;
-    std::optional<std::string> output;
+    published_texts output;
   };
 
   /// How long a ready worker waits for others that are still starting, so that they all join in one regrouping.
@@ -81,6 +88,10 @@ class role_rendezvous {
 
   void revoke(const wire_error& cause);
 
+  /// A timeout counts as a failure however old the workers are, or a job that always hangs would never end.
+  void revoke_for_timeout(const wire_error& cause);
+
+
   void emit(std::string name, event_fields more = {});
 
   void announce();
@@ -90,6 +101,7 @@ class role_rendezvous {
   /// Finishes the role when all members are done. Asks them to regroup if workers are waiting to join or leave.
   void supervise();
 
+  void warn_if_change_waits();
   bool awaits_stragglers();
 
   void await_members();
@@ -110,7 +122,7 @@ class role_rendezvous {
   role_counters& counters_;
   phase phase_ = phase::gathering;
   generation_state current_;
-  bool has_commits_ = false;
+  std::uint64_t most_commits_ = 0;
   std::uint64_t run_ = 0;
   worker_id checkpointer_ = 0;  ///< A worker that is writing its last checkpoint. The next group waits for its exit.
   int size_before_losses_ = 0;

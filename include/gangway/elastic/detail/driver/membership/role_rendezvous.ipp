@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <gangway/core/detail/deadlock.hpp>
 #include <gangway/elastic/detail/driver/membership/drain.hpp>
 #include <gangway/elastic/detail/driver/membership/rank_selection.hpp>
 #include <gangway/elastic/detail/driver/membership/role_rendezvous.hpp>
@@ -28,25 +29,40 @@ GANGWAY_INLINE void role_rendezvous::on_ready(worker_record& worker, const ready
   if (!request.failure) return begin_ending();
   current_.failed_links.add(current_.members, worker.rank, request);
   // Do not use `peer_lost`: the other members would report it back as a link failure of their own.
-  revoke({errc::revoked, request.failure->message, request.failure->rank});
+  const wire_error cause{errc::revoked, request.failure->message, request.failure->rank};
+  if (request.failure->code != errc::timed_out) return revoke(cause);
+  if (!names_deadlock(cause.message)) return revoke_for_timeout(cause);
+  revoke(cause);
+  job_.stop(wire_error{errc::timed_out, cause.message, cause.rank});
 }
 
 GANGWAY_INLINE void role_rendezvous::on_joined(worker_record& worker, const joined& report) {
   if (worker.stage != worker_stage::forming) return;
   job_.workers.set_stage(worker, worker_stage::running);
   note_commits(worker, report.commits);
-  worker.is_up_to_date = true;
+  worker.is_up_to_date = worker.has_joined = true;
+  if (worker.slot) hosts_.of(worker).failed_starts = {};
   run_ = report.run;
   current_.first_commit = report.commits;
 }
 
 GANGWAY_INLINE void role_rendezvous::on_heartbeat(worker_record& worker, const heartbeat& beat) {
   note_commits(worker, beat.commits);
-  if (beat.progressed) current_.last_progress = worker.last_progress = job_.now;
+  if (!beat.progressed) return;
+  current_.last_progress = worker.last_progress = job_.now;
+  current_.has_committed = true;
+  if (worker.slot) hosts_.note_commit(worker);
+  // It is no progress to commit the same value, to repeat commits after a rollback, or to serve a role that is stuck.
+  if (!beat.changed || beat.commits <= current_.earlier_commits || counters_.config.auxiliary) return;
+  failures_.note_progress();
+  if (worker.slot) hosts_.of(worker).failures.note_progress();
 }
 
 GANGWAY_INLINE void role_rendezvous::on_publication(const worker_record& worker, const published_result& published) {
-  if (worker.stage == worker_stage::running && !current_.output) current_.output = published.text;
+  job_.effects.send(worker.connection, output_ack{published.text.size()});
+  if (worker.stage != worker_stage::running) return;
+  current_.output.add(worker.rank, published);
+  current_.last_progress = job_.now;
 }
 
 GANGWAY_INLINE void role_rendezvous::on_done(worker_record& worker) {
@@ -67,7 +83,7 @@ GANGWAY_INLINE void role_rendezvous::reconcile() {
 
 GANGWAY_INLINE void role_rendezvous::note_commits(worker_record& worker, std::uint64_t commits) {
   worker.commits = commits;
-  has_commits_ |= commits > 0;
+  most_commits_ = std::max(most_commits_, commits);
 }
 
 GANGWAY_INLINE void role_rendezvous::revoke_on_loss() {
@@ -93,13 +109,21 @@ GANGWAY_INLINE void role_rendezvous::revoke(const wire_error& cause) {
   emit("generation_revoked", {{"cause", cause.message}});
 }
 
+GANGWAY_INLINE void role_rendezvous::revoke_for_timeout(const wire_error& cause) {
+  if (current_.revoked) return;
+  revoke(cause);
+  current_.has_timed_out = true;
+  job_.warn(cause.message);
+  failures_.add({cause, job_.now}, job_.now, job_.options);
+}
+
 GANGWAY_INLINE void role_rendezvous::emit(std::string name, event_fields more) {
   job_.emit(std::move(name), role_, current_.generation, size(), std::move(more));
 }
 
 GANGWAY_INLINE void role_rendezvous::announce() {
   phase_ = phase::running;
-  current_.is_announced = true;
+  current_.is_announced = counters_.has_run = true;
   current_.last_progress = job_.now;
   std::vector<std::int64_t> pids;
   for_members([&](const worker_record& member) { pids.push_back(member.pid); });
@@ -114,18 +138,33 @@ GANGWAY_INLINE void role_rendezvous::check_progress_timeout() {
   // A commit is reported with the next heartbeat, up to a quarter of the limit later.
   const duration allowance = phase_ == phase::forming ? job_.options.start_timeout : *limit / 4;
   if (job_.now - current_.last_progress <= *limit + allowance) return;
-  revoke({errc::timed_out, fmt::format("the group has made no commit for {:g} s", in_seconds(*limit))});
+  revoke_for_timeout({errc::timed_out, fmt::format("the group has made no commit for {:g} s", in_seconds(*limit))});
   current_.return_by = job_.now + std::min(*limit, job_.options.heartbeat_timeout);
 }
 
 GANGWAY_INLINE void role_rendezvous::supervise() {
   if (counters_.count(worker_stage::done) == size()) return finish();
+  warn_if_change_waits();
   const int reachable = fitting_size(counters_.config, size() + counters_.count(worker_stage::waiting));
   if (current_.notified || (counters_.leavers.empty() && (reachable <= size() || awaits_stragglers()))) return;
   current_.notified = true;
+  current_.notified_at = job_.now;
   current_.skips_reset =
       counters_.leavers.empty() && (reachable <= size_before_losses_ || !job_.options.growth_counts_as_reset);
   for_members([&](const worker_record& member) { job_.effects.send(member.connection, roster_change_notice{}); });
+}
+
+GANGWAY_INLINE void role_rendezvous::warn_if_change_waits() {
+  // A group that has committed is probably just between two commits.
+  const duration patience = current_.has_committed
+                                ? std::chrono::seconds{60}
+                                : std::min<duration>(std::chrono::seconds{5}, job_.options.heartbeat_timeout);
+  if (!current_.notified_at || job_.now - *current_.notified_at < patience) return;
+  current_.notified_at.reset();
+  job_.warn(fmt::format(
+      "a change of hosts or workers has waited {:g} s, because role {} has made no commit; workers join and leave only "
+      "at state.commit()",
+      in_seconds(patience), counters_.config.name));
 }
 
 GANGWAY_INLINE bool role_rendezvous::awaits_stragglers() {
@@ -138,7 +177,7 @@ GANGWAY_INLINE void role_rendezvous::await_members() {
   if (job_.now >= current_.return_by) {
     for_members([&](worker_record& member) {
       if (member.stage != worker_stage::waiting) {
-        job_.drop(member, "is stuck: it did not return for the regrouping in time");
+        job_.drop(member, "is stuck: it did not return for the regrouping in time", "stuck");
       }
     });
     revoke_on_loss();
@@ -152,10 +191,14 @@ GANGWAY_INLINE void role_rendezvous::await_members() {
 }
 
 GANGWAY_INLINE void role_rendezvous::evict_partitioned_member() {
-  if (current_.failed_links.empty()) return failures_.add({*current_.revoked, job_.now}, job_.now, job_.options);
+  if (current_.failed_links.empty()) {
+    if (current_.has_timed_out) return;
+    job_.warn(current_.revoked->message);
+    return failures_.add({*current_.revoked, job_.now}, job_.now, job_.options);
+  }
   worker_record* evicted = job_.workers.find(current_.failed_links.most_isolated());
   if (evicted == nullptr) return;
-  job_.drop(*evicted, "was evicted, because it lost contact with another member");
+  job_.drop(*evicted, "was evicted, because it lost contact with another member", "evicted");
   bool is_between_hosts = false;
   for_members([&](const worker_record& other) {
     is_between_hosts |= other.host != evicted->host && current_.failed_links.contains(other.id, evicted->id);
@@ -188,7 +231,7 @@ GANGWAY_INLINE void role_rendezvous::form(int count) {
   stragglers_until_.reset();
   const auto waiting = waiting_workers(job_, role_);
   if (current_.is_announced) downtime_.assume_work(current_.last_progress);
-  current_ = {.generation = ++job_.generations, .last_progress = job_.now};
+  current_ = {.generation = ++job_.generations, .earlier_commits = most_commits_, .last_progress = job_.now};
   const auto roster = select_ranks(waiting, count);
   const bool may_be_behind = std::ranges::none_of(roster, &worker_record::is_up_to_date);
   for (worker_record* member : roster) {
@@ -197,7 +240,7 @@ GANGWAY_INLINE void role_rendezvous::form(int count) {
     current_.members.push_back(member->id);
     job_.workers.set_stage(*member, worker_stage::forming);
     job_.effects.send(member->connection,
-                      rank_assignment{current_.generation, member->rank, count, has_commits_, may_be_behind,
+                      rank_assignment{current_.generation, member->rank, count, most_commits_ > 0, may_be_behind,
                                       member->slot ? job_.networks.address_of(member->host) : "", run_});
   }
   for (worker_record* spare : waiting) {

@@ -74,7 +74,7 @@ class driver_runtime {
   void step(const std::function<void(driver_machine&)>& input);
 
   void perform(send_message next);
-  void perform(close_connection next) { server_.close_connection(next.connection); }
+  void perform(close_connection next);
   void perform(const start_agent& next);
   void perform(stop_agent next) { agents_.stop(next); }
   void perform(deliver_output next);

@@ -168,9 +168,15 @@ GANGWAY_INLINE void driver_runtime::step(const std::function<void(driver_machine
 GANGWAY_INLINE void driver_runtime::perform(send_message next) {
   if (auto* config = std::get_if<session_config>(&next.what)) {
     config->store_port = listeners_.store_port();
+    config->store_writer = std::to_string(next.connection);
     config->trace = observer_.config_for_workers();
   }
   server_.send(next.connection, next.what);
+}
+
+GANGWAY_INLINE void driver_runtime::perform(close_connection next) {
+  if (next.is_eviction) listeners_.store().refuse_writes(std::to_string(next.connection));
+  server_.close_connection(next.connection);
 }
 
 GANGWAY_INLINE void driver_runtime::perform(const start_agent& next) {

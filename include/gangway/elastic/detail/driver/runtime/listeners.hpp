@@ -26,6 +26,8 @@ class listeners {
   /// Starts listening on every interface, if the options name no address and this is the first call.
   const std::vector<std::string>& addresses_for_other_machines();
 
+  store_server& store() { return store_; }
+
   /// Where this process reaches the store.
   const std::string& store_host() const { return store_host_; }
 

@@ -37,7 +37,7 @@ GANGWAY_INLINE void scheduler::on_agent_lost(host_record& host, const std::strin
   if (host.connection != 0) host.agent_lost_at = job_.now;
   hosts.for_workers(host, [&](worker_record& worker) {
     job_.workers.mark_gone(worker);
-    job_.drop(worker, "was lost with its agent, which " + why);
+    job_.drop(worker, "was lost with its agent, which " + why, "agent_lost");
   });
   dismiss_agent(host);
   if (!ledger) return;

@@ -7,6 +7,7 @@
 
 #include <gangway/core/detail/text.hpp>
 #include <gangway/elastic/detail/driver/services/join_service.hpp>
+#include <gangway/elastic/exit_status.hpp>
 
 namespace gangway::detail::control {
 
@@ -53,7 +54,8 @@ GANGWAY_INLINE void join_service::tick(bool send_heartbeats) {
   for (const auto& [connection, each] : joined_) {
     // Report leaving as a failure. Kubernetes would not replace an evicted pod that exits with success.
     const bool is_released = each.is_leaving && each.agent == 0;
-    if (is_released) job_.effects.send(connection, goodbye{wire_error{errc::revoked, "this host has left the job"}});
+    if (is_released)
+      job_.effects.send(connection, goodbye{wire_error{errc::revoked, std::string{host_preemption_message}}});
     if (is_released || job_.now - each.last_heard >= job_.options.heartbeat_timeout) to_close.push_back(connection);
     if (send_heartbeats) job_.effects.send(connection, heartbeat{});
   }

@@ -31,16 +31,32 @@ class driver_state {
 
   std::uint64_t generations = 0;  ///< The latest generation number, over all roles.
   int resets = 0;
+  std::int64_t lost_workers = 0;
+  std::optional<std::uint64_t> preempted_generation;  ///< `generations` at the latest preemption notice to any process.
   bool has_started_any = false;       ///< Until a worker has started, a launch error is a user error and fails the job.
   bool draining = false;              ///< The whole job is being preempted.
   bool stopping = false;              ///< The job has ended, and only waits for its processes to exit.
   std::optional<wire_error> failure;  ///< Why the job failed.
   bool lacked_workers = false;        ///< `failure` is that a role stayed below its minimum size.
+  bool lacked_resets = false;         ///< `failure` is that the reset limit was reached.
 
   /// Emits an event. The overloads put the standard fields of a worker, or of a generation, before `more`.
   void emit(std::string name, event_fields fields);
   void emit(std::string name, const worker_record& worker, event_fields more = {});
   void emit(std::string name, std::size_t role, std::uint64_t generation, int size, event_fields more = {});
+
+  /// Emits `worker_lost`, and counts it.
+  void emit_loss(const worker_record& worker);
+
+  /// Tells the user of a problem, in a `job_warning` event at the end of this step. If the job has ended by then, its
+  /// result says why instead.
+  void warn(std::string cause);
+
+  /// Warns of a worker that has failed or is lost, once.
+  void report_loss(worker_record& worker);
+
+  /// Emits this step's warnings.
+  void emit_warnings();
 
   /// Sends a signal through the worker's agent, if it has one.
   void signal(const worker_record& worker, int number);
@@ -57,8 +73,8 @@ class driver_state {
   /// `remove_worker` with `fate::dismissed`.
   void dismiss(worker_record& worker, std::string why);
 
-  /// `remove_worker` with `fate::lost`.
-  void drop(worker_record& worker, std::string why);
+  /// `remove_worker` with `fate::lost`. `reason` is one fixed word, for the `worker_lost` event.
+  void drop(worker_record& worker, std::string why, const char* reason = "died");
 
   /// Ends the job, successfully if `why` is empty. A nonzero `signal` is sent to the workers. The first call wins.
   void stop(std::optional<wire_error> why, int signal = 0);
@@ -72,7 +88,13 @@ class driver_state {
 
   void dismiss_others_on_host(const worker_record& lost);
 
+  /// Whether others are at work, or hold commits, that should not be given up because this new worker has failed.
+  bool goes_on_without(const worker_record& newcomer) const;
+
   int stop_signal_ = 0;
+  std::vector<std::string> warnings_;
+  std::string first_loss_of_step_;
+  int losses_of_step_ = 0;
 };
 
 /// A sentence that names a departing worker and says why it departs.

@@ -31,6 +31,32 @@ GANGWAY_INLINE void driver_state::emit(std::string name, std::size_t role, std::
   emit(std::move(name), std::move(more));
 }
 
+GANGWAY_INLINE void driver_state::emit_loss(const worker_record& worker) {
+  ++lost_workers;
+  const char* reason = worker.ending == fate::failed ? "failed" : worker.loss_reason;
+  emit("worker_lost", worker, {{"cause", describe_departure(worker)}, {"reason", reason}});
+}
+
+GANGWAY_INLINE void driver_state::warn(std::string cause) { warnings_.push_back(std::move(cause)); }
+
+GANGWAY_INLINE void driver_state::report_loss(worker_record& worker) {
+  if (!worker.failed_or_lost() || std::exchange(worker.is_loss_reported, true) || losses_of_step_++ > 0) return;
+  first_loss_of_step_ = describe_departure(worker);
+  if (worker.is_failed_start && options.replace_lost) {
+    first_loss_of_step_ += "; the job goes on, and will try again to start a worker";
+  }
+}
+
+GANGWAY_INLINE void driver_state::emit_warnings() {
+  if (const int losses = std::exchange(losses_of_step_, 0); losses > 0) {
+    warnings_.insert(warnings_.begin(),
+                     first_loss_of_step_ + (losses > 1 ? fmt::format(" (and {} more)", losses - 1) : ""));
+  }
+  for (std::string& cause : std::exchange(warnings_, {})) {
+    if (!stopping) emit("job_warning", {{"cause", std::move(cause)}});
+  }
+}
+
 GANGWAY_INLINE void driver_state::signal(const worker_record& worker, int number) {
   effects.send(worker.agent_connection, signal_worker{worker.id, number});
 }
@@ -51,7 +77,8 @@ GANGWAY_INLINE void driver_state::dismiss(worker_record& worker, std::string why
   remove_worker(worker, fate::dismissed, wire_error{errc::revoked, std::move(why)});
 }
 
-GANGWAY_INLINE void driver_state::drop(worker_record& worker, std::string why) {
+GANGWAY_INLINE void driver_state::drop(worker_record& worker, std::string why, const char* reason) {
+  if (worker.stage != worker_stage::departing) worker.loss_reason = reason;
   remove_worker(worker, fate::lost, wire_error{errc::peer_lost, std::move(why)});
 }
 
@@ -68,10 +95,14 @@ GANGWAY_INLINE void driver_state::remove_worker(worker_record& worker, fate endi
   if (worker.generation != 0 && !is_planned && !counters.first_loss) {
     counters.first_loss = wire_error{errc::peer_lost, describe_departure(worker), worker.rank};
   }
-  if (worker.failed_or_lost() && was_started) emit("worker_lost", worker, {{"cause", describe_departure(worker)}});
+  worker.is_failed_start = worker.failed_or_lost() && !worker.has_joined && goes_on_without(worker);
+  if (worker.failed_or_lost() && was_started) emit_loss(worker);
+  // Without a cause, the report waits for the exit status, which tells a crash from a kill.
+  if (worker.cause) report_loss(worker);
   if (ending == fate::left && was_started) emit("worker_left", worker);
   terminate(worker);
-  if (worker.failed_or_lost() && options.drop_hosts_whole && was_started) dismiss_others_on_host(worker);
+  if (worker.failed_or_lost() && options.drop_hosts_whole && was_started && !worker.is_failed_start)
+    dismiss_others_on_host(worker);
 }
 
 GANGWAY_INLINE void driver_state::stop(std::optional<wire_error> why, int signal) {
@@ -89,6 +120,7 @@ GANGWAY_INLINE void driver_state::stop(std::optional<wire_error> why, int signal
 
 GANGWAY_INLINE bool driver_state::count_reset() {
   if (options.reset_limit && resets >= *options.reset_limit) {
+    lacked_resets |= !stopping;
     stop(wire_error{errc::job_failed, fmt::format("the job has reached its reset limit of {}", resets)});
     return false;
   }
@@ -101,7 +133,9 @@ GANGWAY_INLINE void driver_state::terminate(worker_record& worker) {
   const connection_id connection = std::exchange(worker.connection, 0);
   if (connection != 0) {
     effects.send(connection, dismissal{{errc::revoked, describe_departure(worker)}});
-    effects.close(connection);
+    const bool is_needed_no_more = stopping || roles[worker.role].finished;
+    const bool is_eviction = worker.ending == fate::lost || (worker.ending == fate::dismissed && !is_needed_no_more);
+    effects.push(close_connection{connection, is_eviction});
   }
   if (worker.agent_connection == 0) return workers.mark_gone(worker);
   if (worker.ending == fate::finished) return;
@@ -124,6 +158,17 @@ GANGWAY_INLINE void driver_state::dismiss_others_on_host(const worker_record& lo
     worker.no_replacement = !options.replace_lost;
     dismiss(worker, "was dismissed, because its host lost " + lost.name());
   }
+}
+
+GANGWAY_INLINE bool driver_state::goes_on_without(const worker_record& newcomer) const {
+  if (!roles[newcomer.role].has_run) return false;
+  return std::ranges::any_of(workers, [&](const auto& entry) {
+    const worker_record& other = entry.second;
+    // If it failed while its own role's group formed, that group has nobody who could resume the role's work.
+    const bool is_relevant = other.role == newcomer.role || newcomer.generation == 0;
+    const bool has_work = other.stage > worker_stage::waiting || other.commits > 0 || other.generation != 0;
+    return is_relevant && other.has_joined && other.stage < worker_stage::departing && has_work;
+  });
 }
 
 GANGWAY_INLINE std::string describe_departure(const worker_record& worker) {

@@ -32,7 +32,7 @@ class consecutive_failures {
  private:
   int count_ = 0;
   clock::time_point last_;
-  bool progressed_ = false;  ///< There was a commit since the last failure.
+  bool progressed_ = false;  ///< A commit has made progress since the last failure.
 };
 
 /// Counts the whole job's consecutive failures, and remembers their root cause.
@@ -41,6 +41,11 @@ class failure_tracker {
   void add(const failure_report& what, clock::time_point now, const job_options& options);
 
   void note_progress();
+
+  /// Offers a failure as the root cause, without counting it.
+  void remember(const failure_report& what);
+
+  bool blames_program() const { return root_cause_ && root_cause_->is_program_error; }
 
   int count() const { return consecutive_.count(); }
 

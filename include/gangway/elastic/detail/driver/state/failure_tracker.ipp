@@ -26,10 +26,12 @@ GANGWAY_INLINE duration consecutive_failures::backoff(const job_options& options
 
 GANGWAY_INLINE void failure_tracker::add(const failure_report& what, clock::time_point now,
                                          const job_options& options) {
-  if (consecutive_.add(what, now, options) || !root_cause_ ||
-      (what.is_program_error && !root_cause_->is_program_error)) {
-    root_cause_ = what;
-  }
+  if (consecutive_.add(what, now, options)) root_cause_.reset();
+  remember(what);
+}
+
+GANGWAY_INLINE void failure_tracker::remember(const failure_report& what) {
+  if (!root_cause_ || (what.is_program_error && !blames_program())) root_cause_ = what;
 }
 
 GANGWAY_INLINE void failure_tracker::note_progress() {

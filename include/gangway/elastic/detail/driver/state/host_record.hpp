@@ -30,6 +30,7 @@ struct host_record {
       agent_lost_at;  ///< Set from the loss of a registered agent until the next registers.
 
   consecutive_failures failures;
+  consecutive_failures failed_starts;  ///< Since a worker here last joined a group. They only set the backoff.
   int evictions = 0;  ///< Consecutive evictions of its workers for losing contact with another host.
   clock::time_point last_eviction;
   clock::time_point newest_committed;  ///< The latest `scheduled_at` among its workers that have committed.

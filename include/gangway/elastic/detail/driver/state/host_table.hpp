@@ -51,9 +51,13 @@ class host_table {
   /// Counts a failure against a host. The host backs off, or is blacklisted at the failure limit.
   void record_failure(host_record& host, const failure_report& what);
 
+  /// The same for a worker that could not join a running job. The host only backs off if the job needs it, or if the
+  /// program could not even be executed, as while it is being rebuilt.
+  void record_failed_start(const worker_record& worker, const failure_report& what);
+
   void preempt(host_record& host) { cordon(host, job_.options.grace_period); }
 
-  void note_progress(const worker_record& worker);
+  void note_commit(const worker_record& worker);
 
   /// One eviction may be a problem of that worker. A second suggests that the host is partitioned, and then each of its
   /// workers and replacements would stall the group in turn. So the host is cordoned, with exponential backoff.

@@ -55,6 +55,7 @@ GANGWAY_INLINE void host_table::record_failure(host_record& host, const failure_
   host.backoff_until = job_.now + host.failures.backoff(job_.options);
   if (host.failures.count() < job_.options.host_failure_limit || manager_.is_blacklisted(host.name)) return;
   job_.emit("host_barred", {{"host", host.name}, {"failures", host.failures.count()}});
+  job_.warn(fmt::format("host {} is blacklisted after {} in a row", host.name, counted(host.failures.count(), "failure")));
   manager_.blacklist(host.name, job_.now);
   const std::int64_t slots = manager_.snapshot().slots();
   // Waiting for other hosts will not fix a program error, or an initial host that was never reachable. For other
@@ -67,9 +68,20 @@ GANGWAY_INLINE void host_table::record_failure(host_record& host, const failure_
   apply_changes();
 }
 
-GANGWAY_INLINE void host_table::note_progress(const worker_record& worker) {
+GANGWAY_INLINE void host_table::record_failed_start(const worker_record& worker, const failure_report& what) {
   host_record& host = of(worker);
-  host.failures.note_progress();
+  bool is_needed = usable_.slots() - usable_.slots_of(host.name) < slots_needed();
+  for_workers(host, [&](const worker_record& other) {
+    is_needed |= other.has_joined && other.stage < worker_stage::departing;
+  });
+  const bool was_refused = worker.pid == 0 && worker.ending == fate::failed;
+  if (!is_needed && !was_refused) return record_failure(host, what);
+  host.failed_starts.add(what, job_.now, job_.options);
+  host.backoff_until = job_.now + host.failed_starts.backoff(job_.options);
+}
+
+GANGWAY_INLINE void host_table::note_commit(const worker_record& worker) {
+  host_record& host = of(worker);
   host.newest_committed = std::max(host.newest_committed, worker.scheduled_at);
 }
 

@@ -49,8 +49,12 @@ struct worker_record {
   std::uint64_t commits = 0;
   clock::time_point last_progress;  ///< When it last reported a commit.
   bool is_up_to_date = false;       ///< It has joined a group, and has been in every roster since.
+  bool has_joined = false;          ///< It has joined a group at some time.
   bool keeps_checkpoints = false;
   std::vector<worker_device> devices;
+
+  std::optional<worker_usage> usage;
+  bool is_output_blocked = false;
 
   output_tail output;
   std::string recorded_error;  ///< From its `TORCHELASTIC_ERROR_FILE`.
@@ -68,6 +72,10 @@ struct worker_record {
   std::optional<exit_status> status;
   std::optional<clock::time_point> kill_at;
   bool killed = false;
+  const char* loss_reason = "died";
+  bool said_goodbye = false;
+  bool is_failed_start = false;  ///< It failed before it joined, in a job whose other workers go on.
+  bool is_loss_reported = false;
   bool gone = false;  ///< No more messages from or about it are expected.
 
   std::string name() const {
@@ -85,8 +93,10 @@ struct role_counters {
   std::optional<wire_error> first_loss;  ///< The first unplanned departure from the roster, until it is handled.
   int finished_without_group = 0;        ///< Workers that exited successfully without joining a group.
   int not_replaced = 0;                  ///< Workers that are gone and will not be replaced.
+  bool has_run = false;                  ///< All members of one of its groups have joined.
   bool finished = false;
-  std::string pending_reason;  ///< Why the role's minimum cannot be placed.
+  std::optional<wire_error> late_failure;  ///< The first failure of a worker after the role had finished.
+  std::string pending_reason;              ///< Why the role's minimum cannot be placed.
 
   int count(worker_stage only) const { return count(only, only); }
   int count(worker_stage first, worker_stage last) const {
