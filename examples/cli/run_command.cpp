@@ -1,10 +1,6 @@
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,14 +8,12 @@
 #include <unistd.h>
 
 #include <gangway/core/error.hpp>
-#include <gangway/discovery/slurm.hpp>
 #include <gangway/launch/console_log.hpp>
 #include <gangway/launch/foreground.hpp>
 #include <gangway/launch/output_log.hpp>
 #include <gangway/launch/process_launcher.hpp>
 #include <gangway/launch/torchrun.hpp>
 #include <gangway/probe/automatic.hpp>
-#include <gangway/probe/take_inventory.hpp>
 
 #include "run_command.hpp"
 
@@ -29,41 +23,9 @@ namespace {
 namespace fs = std::filesystem;
 namespace gw = gangway;
 
-constexpr int default_static_port = 29500;
-constexpr int default_c10d_port = 29400;
-constexpr std::chrono::minutes default_join_timeout{10};
-/// Keeps nodes times workers per node from overflowing.
-constexpr int max_job_size = 1 << 20;
-
-bool has_host_flags(const job_settings& job) { return job.hosts || job.nodelist || job.has_dynamic_hosts(); }
-
-bool is_static(const torchrun_settings& flags) { return flags.backend.value_or("static") == "static"; }
-
-bool uses_endpoint(const torchrun_settings& flags) {
-  return flags.max_nodes > 1 && (flags.endpoint || flags.master_address || flags.master_port || flags.node_rank);
-}
-
-gw::torchrun_endpoint endpoint_of(const torchrun_settings& flags) {
-  const int port = is_static(flags) ? flags.master_port.value_or(default_static_port) : default_c10d_port;
-  return {flags.endpoint.value_or(flags.master_address.value_or("localhost")), static_cast<std::uint16_t>(port)};
-}
-
-void listen_or_join(const torchrun_settings& flags, job_settings& job) {
-  const gw::torchrun_endpoint endpoint = endpoint_of(flags);
-  const gw::torchrun_node node =
-      endpoint.choose_driver(is_static(flags) && flags.node_rank ? std::optional{flags.node_rank == 0} : flags.is_host);
-  if (node.drives) {
-    job.listen = std::to_string(endpoint.port());
-    return;
-  }
-  job.join = node.driver_address;
-  if (!job.start_timeout) job.start_timeout = job.elastic_timeout.value_or(default_join_timeout);
-  if (!node.host_name.empty()) job.host_name = node.host_name;
-}
-
 /// torchrun treats every program as a Python script. Here, a program that can run by itself is started directly.
 bool needs_python(const run_command& run) {
-  if (run.no_python || run.is_module) return run.is_module;
+  if (run.no_python || run.is_module || run.run_path) return run.is_module || run.run_path;
   const std::string& file = run.program.front();
   const bool is_executable = ::access(file.c_str(), X_OK) == 0;
   if (file.ends_with(".py")) return run.torchrun.given() || (!is_executable && fs::exists(file));
@@ -75,12 +37,21 @@ std::string python_interpreter() {
   return configured != nullptr && *configured != '\0' ? configured : "python3";
 }
 
+std::vector<std::string> python_arguments(const run_command& run) {
+  if (run.run_path) return gw::torchrun_run_path_arguments();
+  if (run.is_module) return {"-u", "-m"};
+  return {"-u"};
+}
+
 gw::command worker_command(const run_command& run) {
   if (run.program.empty()) return {};
-  std::vector<std::string> words = run.program;
   const bool is_script = needs_python(run);
-  if (run.is_module) words.insert(words.begin(), "-m");
-  if (is_script) words.insert(words.begin(), {python_interpreter(), "-u"});
+  std::vector<std::string> words;
+  if (is_script) {
+    words = python_arguments(run);
+    words.insert(words.begin(), python_interpreter());
+  }
+  words.insert(words.end(), run.program.begin(), run.program.end());
   gw::command workers{.program = words.front(),
                       .arguments = {words.begin() + 1, words.end()},
                       .environment = {{"GANGWAY_TRANSPORT", run.job.transport}}};
@@ -91,7 +62,16 @@ gw::command worker_command(const run_command& run) {
   }
   if (run.torchrun.id) workers.environment["TORCHELASTIC_RUN_ID"] = run.torchrun.id;
   if (run.torchrun.role) workers.environment["ROLE_NAME"] = run.torchrun.role;
+  if (run.torchrun.given() || run.stop_signals) {
+    workers.environment["TORCHELASTIC_SIGNALS_TO_HANDLE"] = run.stop_signals.value_or("SIGTERM,SIGINT,SIGHUP,SIGQUIT");
+  }
   return workers;
+}
+
+gw::torchrun_options agent_options(const run_command& run) {
+  gw::torchrun_options options = run.torchrun.for_agent(run.agent);
+  options.substitutes_local_rank = run.torchrun.given() || run.program.empty() || needs_python(run);
+  return options;
 }
 
 /// A job that never regrouped needs no summary: its result or error says everything.
@@ -101,56 +81,21 @@ bool has_regrouped(const gw::job_result& result) {
 
 }  // namespace
 
-void torchrun_settings::check(const job_settings& job) const {
-  require_flags(is_static(*this) || backend == "c10d", "--rdzv-backend must be static or c10d; for etcd, use --etcd");
-  require_flags(!standalone || max_nodes.value_or(1) == 1, "--standalone is for one node, but --nnodes allows more");
-  require_flags(!is_static(*this) || node_rank.value_or(0) < max_nodes.value_or(1),
-                "--node-rank must be less than --nnodes");
-  if (uses_endpoint(*this)) {
-    require_flags(!has_host_flags(job), "the hosts join at torchrun's endpoint, so no other flag may name them");
-    endpoint_of(*this);
-  } else if (max_nodes > 1) {
-    require_flags(has_host_flags(job) || gw::discovery::slurm::in_allocation(),
-                  "several nodes need --rdzv-endpoint, --master-addr or a flag that names the hosts");
-  }
-}
-
-job_settings torchrun_settings::applied_to(job_settings job) const {
-  if (!given()) return job;
-  if (!job.reset_limit) job.reset_limit = max_restarts.value_or(0);
-  job.growth_counts_as_reset = false;
-  job.failure_limit = std::min(*job.reset_limit, std::numeric_limits<int>::max() - 1) + 1;
-  if (per_node) job.slots_per_host = per_node;
-  if (per_node_kind) {
-    job.slots_per_host = gw::torchrun_workers_per_node(gw::take_inventory(gw::probe::automatic{}), *per_node_kind);
-  }
-  if (max_nodes) {
-    job.slots_per_host = job.slots_per_host.value_or(1);
-    const auto workers_on = [&](std::int64_t nodes) {
-      return static_cast<int>(std::min<std::int64_t>(nodes * *job.slots_per_host, max_job_size));
-    };
-    job.min_workers = workers_on(*min_nodes);
-    job.max_workers = workers_on(*max_nodes);
-  }
-  const bool sets_size = per_node || per_node_kind || max_nodes || standalone;
-  if (uses_endpoint(*this)) {
-    listen_or_join(*this, job);
-  } else if (sets_size && max_nodes.value_or(1) == 1 && !has_host_flags(job)) {
-    // One node means this machine, even in a Slurm allocation.
-    job.hosts = "localhost";
-    job.slots_per_host = job.slots_per_host.value_or(job.workers.value_or(1));
-  }
-  return job;
+void run_command::check() const {
+  require_flags(!is_module || !no_python || run_path, "--module excludes --no-python");
+  if (stop_signals) gw::torchrun_signals(*stop_signals);
+  torchrun.check(job);
 }
 
 int run_command::run() const {
   // Agents rerun this command line, and must not take part in choosing the driver.
-  gw::become_agent_if_asked(gw::probe::automatic{});
-  const job_settings settings = torchrun.applied_to(job);
+  gw::become_torchrun_agent_if_asked(gw::probe::automatic{}, agent_options(*this));
+  const node_plan plan = torchrun.plan(job);
+  const job_settings& settings = plan.job;
   const gw::command workers = worker_command(*this);
   auto on_output = gw::open_output_log(
       {.prefix = !no_prefix, .timestamps = timestamps, .stderr_only = job.logs_to_stdout(), .folder = output_folder});
-  gw::any_discovery discovery = settings.discovery();
+  gw::any_discovery discovery = plan.master ? gw::any_discovery{*plan.master} : settings.discovery();
   gw::job_options options = settings.driver_options(discovery);
   options.on_output = std::move(on_output);
   gw::add_console_log(options);
@@ -159,9 +104,13 @@ int run_command::run() const {
   const gw::job_result result = gw::run_in_foreground(std::move(options), {.discovery = std::move(discovery),
                                                                            .launch = std::move(launch),
                                                                            .any_program = true,
-                                                                           .program_for_joining_hosts = workers});
+                                                                           .program_for_joining_hosts = workers,
+                                                                           .node = plan.node});
   if (job.verbose || has_regrouped(result)) print_summary(result);
-  if (result.failure) throw gw::error{*result.failure};
+  if (result.failure) {
+    gw::record_torchrun_failure(*result.failure);
+    throw gw::error{*result.failure};
+  }
   gw::write_console(job.logs_to_stdout() ? stderr : stdout, result.output);
   return 0;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "flags.hpp"
@@ -20,11 +21,13 @@ inline std::ptrdiff_t value_count(const CLI::App& flags, const std::string& word
 }
 
 /// Removes the program and its arguments from `arguments`, so that CLI11 does not parse them as ours. The program
-/// starts after `--`, or at the first word that is neither a flag nor a flag's value.
+/// starts after `--`, or at the first word that is neither a flag nor a flag's value. torchrun's flags are respelled
+/// for CLI11 on the way.
 inline std::vector<std::string> take_program(const CLI::App& flags, std::vector<std::string>& arguments) {
   if (arguments.empty() || arguments.front() != flags.get_name()) return {};
   auto word = arguments.begin() + 1;
   while (word != arguments.end() && word->starts_with('-') && *word != "--") {
+    if (auto value = respell_torchrun_flag(flags, *word)) word = arguments.insert(word + 1, *std::move(value)) - 1;
     word += std::min(1 + value_count(flags, *word), arguments.end() - word);
   }
   std::vector<std::string> program{word + (word != arguments.end() && *word == "--" ? 1 : 0), arguments.end()};
@@ -58,7 +61,7 @@ inline void add_run(CLI::App& app, action& chosen, std::vector<std::string>& arg
       throw CLI::ValidationError{"--transport",
                                  "inproc is for threads, but run starts processes; use auto, tcp or shm"};
     }
-    command.torchrun.check(command.job);
+    command.check();
   });
   add_resource_flags(flags, run.job);
   add_torchrun_flags(flags, run);

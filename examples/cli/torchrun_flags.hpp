@@ -5,19 +5,45 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "flags.hpp"
-#include "job_flags.hpp"
 #include "run_command.hpp"
+#include "torchrun_values.hpp"
 
 // The torchrun flags that `gangway run` accepts.
 namespace cli {
 
-/// `--a-b,--a_b`, since torchrun accepts both.
-inline std::string both_spellings(const std::string& name) {
-  std::string other = name;
-  std::ranges::replace(other, '-', '_');
-  return other == name ? "--" + name : fmt::format("--{},--{}", name, other);
+inline constexpr const char* torchrun_group = "As in torchrun";
+
+/// The torchrun flags that `name` could be short for. Like argparse, it takes `_` for `-`.
+inline std::vector<std::string> torchrun_flags_like(const CLI::App& flags, std::string name) {
+  std::ranges::replace(name, '_', '-');
+  std::vector<std::string> found;
+  for (const CLI::Option* flag : flags.get_options()) {
+    if (flag->get_group() != torchrun_group && flag != flags.get_help_ptr()) continue;
+    if (std::string full = "--" + flag->get_lnames().front(); full.starts_with(name)) found.push_back(std::move(full));
+  }
+  return found;
+}
+
+/// If `word` is a torchrun flag, possibly abbreviated, replaces it with the flag's name and returns what followed its
+/// `=`. CLI11 would take the next word for an empty value.
+inline std::optional<std::string> respell_torchrun_flag(const CLI::App& flags, std::string& word) {
+  const std::string name = word.substr(0, word.find('='));
+  const CLI::Option* flag = flags.get_option_no_throw(name);
+  if (flag == nullptr && name.starts_with("--") && name.size() > 2) {
+    const auto found = torchrun_flags_like(flags, name);
+    if (found.size() == 1) flag = flags.get_option_no_throw(found.front());
+    if (flag == flags.get_help_ptr()) word = "--help";
+  }
+  if (flag == nullptr || flag->get_group() != torchrun_group) return std::nullopt;
+  const std::string rest = word.substr(name.size());
+  word = "--" + flag->get_lnames().front();
+  if (flag->get_items_expected_min() > 0 && !rest.empty()) return rest.substr(1);
+  word += rest;
+  return std::nullopt;
 }
 
 /// Also reads the flag from a variable such as `PET_NPROC_PER_NODE`, which is how Kubeflow configures torchrun.
@@ -27,91 +53,111 @@ inline CLI::Option* with_pet_variable(CLI::Option* flag) {
   return flag->envname("PET_" + name);
 }
 
-inline void parse_nnodes(const std::string& text, run_command& run) {
-  constexpr int any = std::numeric_limits<int>::max();
-  const auto colon = text.find(':');
-  const auto least = parse_in_range(text.substr(0, colon), 1, any);
-  const auto most = parse_in_range(text.substr(colon + 1), least.value_or(1), any);
-  if (!least || !most) throw CLI::ValidationError{"--nnodes", text + " is not N or MIN:MAX, with 1 <= MIN <= MAX"};
-  run.torchrun.min_nodes = least;
-  run.torchrun.max_nodes = most;
-}
+/// Declares flags that behave as torchrun's do: each has a `PET_` variable, and its last value counts.
+class torchrun_flag_list {
+ public:
+  torchrun_flag_list(CLI::App& flags, run_command& run) : flags_{flags}, run_{run} {}
 
-inline void parse_nproc_per_node(const std::string& text, run_command& run) {
-  run.torchrun.per_node = parse_in_range(text, 1, max_workers_in_flag);
-  if (run.torchrun.per_node) return;
-  if (text != "auto" && text != "cpu" && text != "gpu" && text != "xpu") {
-    throw CLI::ValidationError{"--nproc-per-node",
-                               fmt::format("{} is not auto, cpu, gpu, xpu or from 1 to {}", text, max_workers_in_flag)};
+  CLI::Option* parsed(const char* name, const char* value_name, void (*parse)(const std::string&, run_command&),
+                      const char* help) {
+    const auto store = [parse, &run = run_](const std::string& text) { parse(text, run); };
+    return with_pet_variable(add_value(flags_, name, value_name, store, help)->take_last());
   }
-  run.torchrun.per_node_kind = text;
-}
 
-/// Unknown keys are ignored, since they tune torchrun's own rendezvous.
-inline void parse_rdzv_conf(const std::string& text, run_command& run) {
-  for (const std::string& item : list_items(text, ",;")) {
-    auto setting = key_and_value(item);
-    if (!setting) throw CLI::ValidationError{"--rdzv-conf", item + " is not KEY=VALUE"};
-    auto& [key, value] = *setting;
-    if (key == "join_timeout" || key == "timeout") run.job.elastic_timeout = parse_seconds("--rdzv-conf", value);
-    if (key != "is_host") continue;
-    run.torchrun.is_host = CLI::IsMember({"1", "true", "yes"}, CLI::ignore_case)(value).empty();
-    if (!*run.torchrun.is_host && !CLI::IsMember({"0", "false", "no"}, CLI::ignore_case)(value).empty()) {
-      throw CLI::ValidationError{"--rdzv-conf", "is_host must be true or false, not " + value};
-    }
-  }
-}
-
-inline void add_torchrun_flags(CLI::App& flags, run_command& run) {
-  torchrun_settings& torchrun = run.torchrun;
-  const auto parsed = [&](const char* name, const char* value_name, void (*parse)(const std::string&, run_command&),
-                          const char* help) {
-    const auto store = [parse, &run](const std::string& text) { parse(text, run); };
-    return with_pet_variable(add_value(flags, both_spellings(name), value_name, store, help));
-  };
-  const auto text = [&](const char* name, const char* value_name, std::optional<std::string>& target,
-                        const char* help) {
-    // As in torchrun, an empty value means the default, because scripts pass variables that may be unset.
+  /// An empty value means the default, because scripts pass variables that may be unset.
+  void text(const char* name, const char* value_name, std::optional<std::string>& target, const char* help) {
     const auto store = [&target](const std::string& value) {
       if (!value.empty()) target = value;
     };
-    with_pet_variable(add_value(flags, both_spellings(name), value_name, store, help));
-  };
-  const auto number = [&](const char* name, std::optional<int>& target, int most, const char* help) {
-    return with_pet_variable(add_number(flags, both_spellings(name), target, 0, most, help));
-  };
-  constexpr int any = std::numeric_limits<int>::max();
-  const std::string previous_group = flags.option_defaults()->get_group();
-  flags.option_defaults()->group("As in torchrun");
+    with_pet_variable(add_value(flags_, name, value_name, store, help)->take_last());
+  }
 
-  parsed("nproc-per-node", "N", parse_nproc_per_node, "Workers per host: a number, auto, cpu, gpu or xpu")
+  CLI::Option* number(const char* name, std::optional<int>& target, int most, const char* help) {
+    return with_pet_variable(add_number(flags_, name, target, 0, most, help)->take_last());
+  }
+
+  void flag(const char* name, bool& target, const char* help) {
+    with_pet_variable(flags_.add_flag(name, target, help));
+  }
+
+ private:
+  CLI::App& flags_;
+  run_command& run_;
+};
+
+inline void add_torchrun_node_flags(torchrun_flag_list& add, torchrun_settings& torchrun) {
+  constexpr int any = std::numeric_limits<int>::max();
+  add.parsed("--nproc-per-node", "N", parse_nproc_per_node, "Workers per host: a number, auto, cpu, gpu or xpu")
       ->excludes("--slots-per-host");
-  parsed("nnodes", "MIN:MAX", parse_nnodes, "Number of hosts: N, or a range")
+  add.parsed("--nnodes", "MIN:MAX", parse_nnodes, "Number of hosts: N, or a range")
       ->excludes("--num-proc", "--min-np", "--max-np");
-  number("max-restarts", torchrun.max_restarts, any, "Restarts to allow (default 0 once torchrun's flags are used)")
+  add.number("--max-restarts", torchrun.max_restarts, any,
+             "Restarts to allow (default 0 once torchrun's flags are used)")
       ->excludes("--reset-limit");
-  flags.add_flag("--standalone", torchrun.standalone, "Run on this host only");
-  text("rdzv-endpoint", "HOST:PORT", torchrun.endpoint, "That host drives the job, and the others join it");
-  text("rdzv-backend", "NAME", torchrun.backend, "static or c10d");
-  text("rdzv-id", "TEXT", torchrun.id, "Sets TORCHELASTIC_RUN_ID");
-  parsed("rdzv-conf", "KEY=VALUE,...", parse_rdzv_conf,
-         "join_timeout, timeout and is_host apply; other keys are ignored");
-  text("master-addr", "HOST", torchrun.master_address, "The driver's host, instead of --rdzv-endpoint");
-  number("master-port", torchrun.master_port, 65535, "The driver's port (default 29500)");
-  number("node-rank", torchrun.node_rank, any, "Node 0 drives the job, and the others join it");
-  text("role", "NAME", torchrun.role, "Sets ROLE_NAME");
-  auto* module = flags.add_flag("-m,--module", run.is_module, "Run the program as a Python module");
-  flags.add_flag(both_spellings("no-python"), run.no_python, "Run the program directly, without Python")
-      ->excludes(module);
-  add_text(flags, both_spellings("log-dir"), "DIR", run.output_folder, "The same as --output-filename");
+  add.flag("--standalone", torchrun.standalone, "Run on this host only, with a free port");
+  add.text("--rdzv-endpoint", "HOST:PORT", torchrun.endpoint, "That host drives the job, and the others join it");
+  add.text("--rdzv-backend", "NAME", torchrun.backend, "static or c10d");
+  add.text("--rdzv-id", "TEXT", torchrun.id, "Sets TORCHELASTIC_RUN_ID");
+  add.parsed("--rdzv-conf", "KEY=VALUE,...", parse_rdzv_conf,
+             "join_timeout, timeout, last_call_timeout and is_host apply");
+  add.text("--master-addr", "HOST", torchrun.master_address, "Node 0's host, with the static backend");
+  add.number("--master-port", torchrun.master_port, 65535, "The store's port, with the static backend (default 29500)");
+  add.number("--node-rank", torchrun.node_rank, any, "This host's rank, with the static backend; node 0 drives");
+  add.text("--local-addr", "HOST", torchrun.local_address, "This host's address, with the c10d backend");
+  add.text("--role", "NAME", torchrun.role, "Sets ROLE_NAME");
+}
+
+inline void add_torchrun_process_flags(torchrun_flag_list& add, run_command& run) {
+  add.flag("-m,--module", run.is_module, "Run the program as a Python module");
+  add.flag("--no-python", run.no_python, "Run the program directly, without Python");
+  add.flag("--run-path", run.run_path, "Run the script with runpy.run_path, and record its exception");
+  add.flag("--virtual-local-rank", run.agent.virtual_local_rank, "Show each worker only its own GPU, as local rank 0");
+  add.parsed("--numa-binding", "MODE", parse_numa_binding,
+             "Bind each worker to CPUs near its GPU: node, socket, exclusive or core-complex")
+      ->envname("");
+  add.text("--signals-to-handle", "LIST", run.stop_signals,
+           "The signals that end the job (default SIGTERM,SIGINT,SIGHUP,SIGQUIT)");
+  const auto ignore = [](const std::string&, run_command&) {};
+  add.parsed("--monitor-interval", "SECONDS", ignore, "No effect: an exit is noticed at once")->check(CLI::Number);
+  add.parsed("--start-method", "NAME", ignore, "No effect: each worker is a new process")
+      ->check(CLI::IsMember({"spawn", "fork", "forkserver"}));
+}
+
+inline void add_torchrun_log_flags(torchrun_flag_list& add) {
+  using text = const std::string&;
+  add.parsed(
+      "--log-dir", "DIR", [](text value, run_command& run) { run.agent.logs.folder = value; },
+      "Keep each host's logs in DIR/RUN/attempt_N/LOCAL_RANK");
+  add.parsed(
+      "-r,--redirects", "STREAMS",
+      [](text value, run_command& run) { run.agent.logs.redirects = parse_streams("--redirects", value); },
+      "Save streams and do not show them: 1 (stdout), 2, 3, or by local rank, as in 0:1,1:3");
+  add.parsed(
+      "-t,--tee", "STREAMS", [](text value, run_command& run) { run.agent.logs.tee = parse_streams("--tee", value); },
+      "Save streams and show them");
+  add.parsed("--local-ranks-filter", "LIST", parse_local_ranks, "Show only these local ranks");
+  add.parsed(
+      "--duplicate-stdout-filters", "LIST",
+      [](text value, run_command& run) { run.agent.logs.stdout_filters = parse_filters(value); },
+      "Copy --tee's lines that contain one of these to filtered_stdout.log");
+  add.parsed(
+      "--duplicate-stderr-filters", "LIST",
+      [](text value, run_command& run) { run.agent.logs.stderr_filters = parse_filters(value); },
+      "The same for filtered_stderr.log");
+  add.parsed("--event-log-handler", "NAME", parse_event_log_handler, "null, or console for --verbose");
+  add.parsed("--logs-specs", "NAME", parse_logs_specs, "Only default; any other is a Python plug-in")->envname("");
+}
+
+inline void add_torchrun_flags(CLI::App& flags, run_command& run) {
   flags.add_flag_function(
       "--torch-store,!--no-torch-store", [&](std::int64_t count) { run.torch_store = count > 0; },
-      "Serve PyTorch's store, which has no authentication (default: for Python, or with these flags)");
-  for (const std::string& ignored :
-       {both_spellings("monitor-interval"), both_spellings("start-method"), both_spellings("local-addr"),
-        std::string{"-r,--redirects"}, std::string{"-t,--tee"}}) {
-    add_value(flags, ignored, "TEXT", [](const std::string&) {}, "Accepted and ignored");
-  }
+      "Serve PyTorch's store, which has no authentication (default: for Python, or with torchrun's flags)");
+  const std::string previous_group = flags.option_defaults()->get_group();
+  flags.option_defaults()->group(torchrun_group);
+  torchrun_flag_list add{flags, run};
+  add_torchrun_node_flags(add, run.torchrun);
+  add_torchrun_process_flags(add, run);
+  add_torchrun_log_flags(add);
   flags.option_defaults()->group(previous_group);
 }
 

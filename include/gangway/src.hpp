@@ -73,6 +73,7 @@
 #include <gangway/elastic/detail/driver/scheduling/scheduler.ipp>
 #include <gangway/elastic/detail/driver/scheduling/slot_scheduler.ipp>
 #include <gangway/elastic/detail/driver/services/join_service.ipp>
+#include <gangway/elastic/detail/driver/services/node_list.ipp>
 #include <gangway/elastic/detail/driver/services/placement_service.ipp>
 #include <gangway/elastic/detail/driver/services/registration_service.ipp>
 #include <gangway/elastic/detail/driver/state/driver_state.ipp>
@@ -182,6 +183,7 @@
 #include <gangway/launch/detail/agent/process_agent.ipp>
 #include <gangway/launch/detail/agent/subreaper.ipp>
 #include <gangway/launch/detail/agent/thread_agent.ipp>
+#include <gangway/launch/detail/agent/worker_adapter.ipp>
 #include <gangway/launch/detail/agent/worker_environment.ipp>
 #include <gangway/launch/detail/external_launch.ipp>
 #include <gangway/launch/detail/foreground/signal_watch.ipp>
@@ -194,6 +196,12 @@
 #include <gangway/launch/detail/remote/agent_handles.ipp>
 #include <gangway/launch/detail/remote/remote_shell.ipp>
 #include <gangway/launch/detail/remote/slurm_gpus.ipp>
+#include <gangway/launch/detail/torchrun/error_file.ipp>
+#include <gangway/launch/detail/torchrun/master_store.ipp>
+#include <gangway/launch/detail/torchrun/numa_cpus.ipp>
+#include <gangway/launch/detail/torchrun/substitute.ipp>
+#include <gangway/launch/detail/torchrun/torchrun_adapter.ipp>
+#include <gangway/launch/detail/torchrun/worker_logs.ipp>
 #include <gangway/launch/foreground.ipp>
 #include <gangway/launch/metrics.ipp>
 #include <gangway/launch/output_log.ipp>

@@ -51,8 +51,9 @@ GANGWAY_INLINE job_result run_in_foreground(job_options options, worker_source s
   if (rendezvous* policy = source.discovery.as_rendezvous()) {
     const rendezvous_entry entry = policy->enter(options.elastic_timeout);
     if (!entry.drives) {
-      const auto run_id = control::portable_command::of(source.program_for_joining_hosts).run_id();
-      control::join_loop joiner{*policy, entry, detail::private_access::inner(source.launch), run_id, options};
+      const control::join_request request{entry.self.name, entry.self.slots, source.node,
+                                          control::portable_command::of(source.program_for_joining_hosts)};
+      control::join_loop joiner{*policy, entry, detail::private_access::inner(source.launch), request, options};
       return {.failure = joiner.serve(), .was_driver = false};
     }
     detail::expect_joining_hosts(options, source, entry);

@@ -24,6 +24,9 @@
 #include <gangway/store/tcp_server.hpp>
 
 namespace gangway {
+namespace detail::control {
+class worker_adapter;
+}
 
 /// A launcher that runs each worker as a process. Each host's agent is `agent_program`, which must call
 /// `become_agent_if_asked` and have the same path on every host. An agent is started through srun if its host is in
@@ -32,6 +35,10 @@ launcher process_launcher(command workers, command agent_program = this_program(
 
 /// If a launcher started this process as an agent, runs the agent and never returns. Otherwise returns at once.
 void become_agent_if_asked(const any_probe& probe = probe::none{});
+
+namespace detail {
+void become_agent_if_asked(const any_probe& probe, control::worker_adapter& adapter);
+}
 
 }  // namespace gangway
 

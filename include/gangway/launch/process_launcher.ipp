@@ -57,6 +57,11 @@ GANGWAY_INLINE launcher process_launcher(command workers, command agent_program,
 }
 
 GANGWAY_INLINE void become_agent_if_asked(const any_probe& probe) {
+  detail::control::worker_adapter adapter;
+  detail::become_agent_if_asked(probe, adapter);
+}
+
+GANGWAY_INLINE void detail::become_agent_if_asked(const any_probe& probe, control::worker_adapter& adapter) {
   const char* number = std::getenv("GANGWAY_AGENT");
   if (number == nullptr) return;
   const detail::descriptor parent_pipe{detail::parse_integer<int>(number).value_or(-1)};
@@ -70,7 +75,8 @@ GANGWAY_INLINE void become_agent_if_asked(const any_probe& probe) {
   const auto bootstrap = detail::control::bootstrap_message::read(parent_pipe, bootstrap_timeout);
   detail::run_under_subreaper(parent_pipe, [&](const detail::descriptor& subreaper_gone) {
     try {
-      detail::control::run_process_agent(bootstrap.config(), probe, bootstrap.workers.local(), subreaper_gone.get());
+      detail::control::run_process_agent(bootstrap.config(), probe, bootstrap.workers.local(), adapter,
+                                         subreaper_gone.get());
       return 0;
     } catch (const std::exception& thrown) {
       fmt::print(stderr, "gangway: the agent on {} failed: {}\n", bootstrap.host, thrown.what());

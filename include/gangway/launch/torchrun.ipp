@@ -1,6 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <ctime>
+#include <utility>
 
 #include <fmt/format.h>
 #include <sys/socket.h>
@@ -8,24 +13,22 @@
 #include <unistd.h>
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/json/writer.hpp>
+#include <gangway/core/detail/os/append_file.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/launch/detail/torchrun/torchrun_adapter.hpp>
+#include <gangway/launch/process_launcher.hpp>
 #include <gangway/launch/torchrun.hpp>
 #include <gangway/net/detail/address.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
 #include <gangway/net/detail/interfaces.hpp>
+#include <gangway/store/detail/client_connection.hpp>
+#include <gangway/store/tcp.hpp>
 
 namespace gangway::detail {
-
-inline bool resolves_to_this_machine(const std::string& host) {
-  if (is_this_machine(host)) return true;
-  try {
-    return std::ranges::any_of(resolve(host, 0), [](const auto& each) { return is_own_address(each.address()); });
-  } catch (const error&) {
-    return false;  // The name may resolve later, and a joining host keeps retrying it.
-  }
-}
 
 /// Takes a machine-wide lock for `port`. It is an abstract socket, which has no file and is released on exit.
 inline bool try_lock_endpoint(std::uint16_t port) {
@@ -36,13 +39,36 @@ inline bool try_lock_endpoint(std::uint16_t port) {
   return ::bind(lock.get(), reinterpret_cast<const sockaddr*>(&name), sizeof name) == 0;
 }
 
+inline void require_free_endpoint(std::uint16_t port) {
+  try {
+    asio::io_context context{1};
+    listen_on(context, every_interface, port);
+  } catch (const error& busy) {
+    fail(errc::system, "{}; give this job another --master-port or --rdzv-endpoint", busy.what());
+  }
+}
+
+/// The first address of `host` that accepts a connection. Unlike `store::tcp`, it does not wait for a server to start.
+inline std::string address_that_answers(const std::string& host, std::uint16_t port, deadline until) {
+  std::string cause;
+  for (const auto& each : resolve(host, port, until)) {
+    try {
+      const store_client_connection trial{each, until};
+      return each.address().to_string();
+    } catch (const error& failure) {
+      cause = failure.what();
+    }
+  }
+  throw error{errc::peer_lost, cause};
+}
+
 }  // namespace gangway::detail
 
 namespace gangway {
 
 GANGWAY_INLINE torchrun_endpoint::torchrun_endpoint(std::string_view text, std::uint16_t default_port) {
   const auto parsed = detail::parse_host_and_port(text);
-  if (!parsed || parsed->port == 0) {
+  if (!parsed) {
     detail::fail(errc::invalid_argument, "invalid rendezvous endpoint {}: expected HOST:PORT", detail::excerpt(text));
   }
   host_ = parsed->host;
@@ -50,12 +76,35 @@ GANGWAY_INLINE torchrun_endpoint::torchrun_endpoint(std::string_view text, std::
 }
 
 GANGWAY_INLINE torchrun_node torchrun_endpoint::choose_driver(std::optional<bool> drives) const {
-  const bool is_local = detail::resolves_to_this_machine(host_);
-  if (drives ? *drives : is_local && detail::try_lock_endpoint(port_)) return {.drives = true};
+  const bool is_local = detail::control::resolves_to_this_machine(host_);
+  if (drives ? *drives : is_local && detail::try_lock_endpoint(port_)) {
+    detail::require_free_endpoint(port_);
+    return {.drives = true};
+  }
   if (!is_local) return {.driver_address = detail::join_address(host_, port_)};
   // The driver already uses this machine's name.
   return {.driver_address = detail::join_address(detail::loopback_address(), port_),
           .host_name = fmt::format("{}-{}", detail::own_host_name(), ::getpid())};
+}
+
+GANGWAY_INLINE torchrun_master::torchrun_master(const torchrun_node& node, int slots)
+    : store_{node.driver_address, 0}, self_{node.host_name.empty() ? detail::own_host_name() : node.host_name, slots} {}
+
+GANGWAY_INLINE std::vector<std::string> torchrun_master::find_driver(deadline until) {
+  const std::string address = detail::address_that_answers(store_.host(), store_.port(), until);
+  store::tcp client{store::no_secret, address, store_.port(), until, until.remaining()};
+  const auto port = detail::parse_integer<std::uint16_t>(
+      client.get(detail::control::driver_port_key, std::chrono::seconds{1}).value_or(""));
+  if (!port) {
+    detail::fail(errc::peer_lost, "the store at {} port {} is not that of a job with several hosts", store_.host(),
+                 store_.port());
+  }
+  return {detail::join_address(address, *port)};
+}
+
+GANGWAY_INLINE std::string torchrun_sort_key(std::optional<int> node_rank, const std::string& address) {
+  if (node_rank) return fmt::format("{:010}", *node_rank);
+  return fmt::format("{} {:010}", address.empty() ? detail::own_host_name() : address, ::getpid());
 }
 
 GANGWAY_INLINE int torchrun_workers_per_node(const inventory& host, std::string_view kind) {
@@ -71,6 +120,59 @@ GANGWAY_INLINE int torchrun_workers_per_node(const inventory& host, std::string_
   }
   const auto cpus = host.amounts.find("CPU");
   return cpus == host.amounts.end() ? 1 : std::max(1, static_cast<int>(cpus->second));
+}
+
+GANGWAY_INLINE std::vector<int> torchrun_signals(std::string_view names) {
+  using named = std::pair<std::string_view, int>;
+  static constexpr std::array known{
+      named{"SIGHUP", SIGHUP},       named{"SIGINT", SIGINT},   named{"SIGQUIT", SIGQUIT},   named{"SIGABRT", SIGABRT},
+      named{"SIGUSR1", SIGUSR1},     named{"SIGUSR2", SIGUSR2}, named{"SIGALRM", SIGALRM},   named{"SIGTERM", SIGTERM},
+      named{"SIGCONT", SIGCONT},     named{"SIGTSTP", SIGTSTP}, named{"SIGURG", SIGURG},     named{"SIGXCPU", SIGXCPU},
+      named{"SIGVTALRM", SIGVTALRM}, named{"SIGPROF", SIGPROF}, named{"SIGWINCH", SIGWINCH}, named{"SIGIO", SIGIO},
+      named{"SIGPWR", SIGPWR}};
+  std::vector<int> numbers;
+  for (const std::string_view name : detail::words_of(names, ", \t")) {
+    const auto* const found = std::ranges::find(known, name, &named::first);
+    if (found == known.end()) {
+      detail::fail(errc::invalid_argument, "{} is no signal that can end a job: expected names such as SIGTERM,SIGUSR1",
+                   detail::excerpt(name));
+    }
+    if (std::ranges::count(numbers, found->second) == 0) numbers.push_back(found->second);
+  }
+  return numbers;
+}
+
+GANGWAY_INLINE std::vector<std::string> torchrun_run_path_arguments() {
+  // It does what PyTorch's `record` does, without the seconds that importing PyTorch takes.
+  return {"-u", "-c", R"(import faulthandler, json, os, runpy, sys, time, traceback
+faulthandler.enable()
+del sys.argv[0]
+sys.path[:] = filter(None, sys.path)
+try:
+    runpy.run_path(sys.argv[0], run_name="__main__")
+except Exception as error:
+    extra = {"py_callstack": traceback.format_exc(), "timestamp": str(int(time.time()))}
+    with open(os.environ["TORCHELASTIC_ERROR_FILE"], "w") as file:
+        json.dump({"message": {"message": f"{type(error).__name__}: {error}", "extraInfo": extra}}, file)
+    raise)"};
+}
+
+GANGWAY_INLINE void become_torchrun_agent_if_asked(const any_probe& probe, const torchrun_options& options) {
+  detail::control::torchrun_adapter adapter{options};
+  detail::become_agent_if_asked(probe, adapter);
+}
+
+GANGWAY_INLINE void record_torchrun_failure(const error& failure) {
+  const auto path = detail::variable("TORCHELASTIC_ERROR_FILE");
+  if (!path) return;
+  const std::string_view text = failure.what();
+  try {
+    detail::append_file{*path, detail::append_file::open_mode::truncate}.append(fmt::format(
+        R"({{"message":{{"message":{},"extraInfo":{{"py_callstack":{},"timestamp":"{}"}}}}}})",
+        detail::json_string(text.substr(0, text.find('\n'))), detail::json_string(text), std::time(nullptr)));
+  } catch (const error& unwritable) {  // The job's failure matters more.
+    std::fprintf(stderr, "gangway: %s\n", unwritable.what());
+  }
 }
 
 }  // namespace gangway

@@ -5,17 +5,17 @@
 #include <utility>
 #include <variant>
 
-#include <gangway/elastic/exit_status.hpp>
-#include <gangway/elastic/detail/driver/membership/silence_timeout.hpp>
 #include <gangway/core/detail/counted.hpp>
 #include <gangway/elastic/detail/driver/driver_machine.hpp>
 #include <gangway/elastic/detail/driver/membership/exit_handler.hpp>
 #include <gangway/elastic/detail/driver/membership/restart_group.hpp>
 #include <gangway/elastic/detail/driver/membership/role_rendezvous.hpp>
+#include <gangway/elastic/detail/driver/membership/silence_timeout.hpp>
 #include <gangway/elastic/detail/driver/services/join_service.hpp>
 #include <gangway/elastic/detail/driver/services/placement_service.hpp>
 #include <gangway/elastic/detail/driver/services/registration_service.hpp>
 #include <gangway/elastic/detail/driver/state/status_snapshot.hpp>
+#include <gangway/elastic/exit_status.hpp>
 
 namespace gangway::detail::control {
 
@@ -27,7 +27,7 @@ GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver
       scheduler_{std::make_unique<scheduler>(*job_, setup_.seed)},
       failures_{std::make_unique<failure_tracker>()},
       exits_{std::make_unique<exit_handler>(*job_, *scheduler_, *failures_)},
-      joins_{std::make_unique<join_service>(*job_, *scheduler_, setup_.own_host)},
+      joins_{std::make_unique<join_service>(*job_, *scheduler_, setup_)},
       silence_{std::make_unique<silence_timeout>()},
       next_check_{now},
       next_heartbeat_{now} {
@@ -35,7 +35,7 @@ GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver
   for (std::size_t role = 0; role < job_->roles.size(); ++role) {
     rendezvous_.emplace_back(*job_, scheduler_->hosts, *failures_, role);
   }
-  if (setup_.any_program) gang_ = std::make_unique<restart_group>(*job_, *scheduler_);
+  if (setup_.any_program) gang_ = std::make_unique<restart_group>(*job_, *scheduler_, joins_->nodes());
   if (scheduler_->ledger) placements_ = std::make_unique<placement_service>(*job_, *scheduler_->ledger);
   registrations_ =
       std::make_unique<registration_service>(setup_, *job_, *scheduler_, *joins_, placements_.get(), gang_);

@@ -35,6 +35,9 @@ class agent {
   /// Called whenever the driver has room for more of the workers' output.
   virtual void resume_output() {}
 
+  /// Called before it reserves ports for a gang.
+  virtual void on_gang_forming() {}
+
   void report(message what);
   void report_exit(worker_id worker, exit_status status, std::string start_error = {});
 

@@ -68,6 +68,7 @@ GANGWAY_INLINE void agent::execute(const start_worker& order) {
 }
 
 GANGWAY_INLINE void agent::execute(const find_ports& order) {
+  on_gang_forming();
   reserved_ports_.clear();
   allow_descriptors_for(order.count);
   const bool has_v6 =

@@ -3,13 +3,15 @@
 #include <gangway/core/command.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
+#include <gangway/launch/detail/agent/worker_adapter.hpp>
 #include <gangway/probe/policy.hpp>
 
 namespace gangway::detail::control {
 
 /// Runs an agent whose workers are processes of `program`, until it loses the driver or `quit` is readable. It needs a
 /// process to itself, because it handles SIGTERM and reaps every child.
-void run_process_agent(const agent_config& config, const any_probe& probe, command program, int quit);
+void run_process_agent(const agent_config& config, const any_probe& probe, command program, worker_adapter& adapter,
+                       int quit);
 
 }  // namespace gangway::detail::control
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <map>
 #include <memory>
@@ -15,25 +14,23 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
-#include <gangway/core/detail/os/descriptor_limit.hpp>
 #include <gangway/core/detail/os/process_supervisor.hpp>
 #include <gangway/core/detail/os/shared_memory.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/launch/detail/agent/agent.hpp>
 #include <gangway/launch/detail/agent/process_agent.hpp>
-#include <gangway/launch/detail/agent/worker_environment.hpp>
-#include <gangway/net/detail/interfaces.hpp>
-#include <gangway/store/tcp_server.hpp>
+#include <gangway/launch/detail/agent/scoped_affinity.hpp>
 
 namespace gangway::detail::control {
 
 /// Starts the worker processes, and reports their output, stops and exits to the driver.
 class process_agent final : public agent {
  public:
-  process_agent(const agent_config& settings, const any_probe& probe, command program)
+  process_agent(const agent_config& settings, const any_probe& probe, command program, worker_adapter& adapter)
       : agent{settings, host_devices{probe, settings.configured, /*sets_visibility=*/true}},
         program_{std::move(program)},
+        adapter_{adapter},
         secret_file_{"gangway-secret", settings.secret.reveal()} {
     await_signal();
   }
@@ -42,7 +39,6 @@ class process_agent final : public agent {
   struct worker_process {
     pid_t pid;
     std::unique_ptr<death_watch::watcher> watch;
-    std::array<line_buffer, 2> lines;  ///< Standard output, then standard error.
     bool is_stopped = false;
   };
 
@@ -56,25 +52,20 @@ class process_agent final : public agent {
     program.environment["GANGWAY_SLOT"] = std::to_string(order.slot);
     program.environment["GANGWAY_SECRET_FILE"] = secret_file_.path();
     program.environment["GANGWAY_LIFELINE"] = watch->path();
-    if (auto ranks = order.ranks) {
-      if (ranks->address.empty()) ranks->address = ranks->master_address = loopback_address();
-      add_rank_variables(program, *ranks, order.role, machine().config()->job);
-      if (uses_torch_store(program)) serve_torch_store(*ranks);
-    }
     if (order.assigned_devices) devices().add_variables(program, *order.assigned_devices);
-    supervisor_.start(id, program);
+    try {
+      const scoped_affinity bound{adapter_.prepare(order, machine().config()->job, program)};
+      supervisor_.start(id, program);
+    } catch (const error&) {
+      adapter_.finish(id);
+      throw;
+    }
     const pid_t pid = supervisor_.pid(id);
     workers_.emplace(id, worker_process{pid, std::move(watch)});
     report(worker_spawned{id, pid});
   }
 
-  /// Each restart gets an empty store on rank 0's host, so that no rank reads the address of a dead one.
-  void serve_torch_store(const rank_env& ranks) {
-    if (torch_store_ && (ranks.place.rank == 0 || torch_store_->port() != ranks.master_port)) torch_store_.reset();
-    if (ranks.place.rank != 0) return;
-    allow_descriptors_for(ranks.place.size);
-    torch_store_.emplace(store::no_secret, ranks.master_address, ranks.master_port);
-  }
+  void on_gang_forming() override { adapter_.on_gang_forming(); }
 
   void signal(const signal_worker& order) override {
     if (!supervisor_.contains(order.worker)) return;
@@ -94,21 +85,16 @@ class process_agent final : public agent {
 
   void forward(const std::vector<process_event>& events) {
     for (const process_event& each : events) {
-      auto& lines = workers_.at(each.key).lines;
       if (each.kind != process_event::exited) {
-        const bool is_error = each.kind == process_event::errors;
-        report_lines(each.key, is_error, lines[is_error ? 1 : 0].append(each.bytes));
+        report(adapter_.on_output(each.key, each.kind == process_event::errors, each.bytes));
         continue;
       }
-      report_lines(each.key, false, lines[0].flush());
-      report_lines(each.key, true, lines[1].flush());
+      worker_exited exited{each.key, each.status};
+      adapter_.add_recorded_error(exited);
+      for (worker_printed& end : adapter_.finish(each.key)) report(std::move(end));
       workers_.erase(each.key);
-      report_exit(each.key, each.status);
+      report(std::move(exited));
     }
-  }
-
-  void report_lines(worker_id id, bool is_error, std::string lines) {
-    if (!lines.empty()) report(worker_printed{id, is_error, std::move(lines)});
   }
 
   void await_signal() {
@@ -143,8 +129,8 @@ class process_agent final : public agent {
   }
 
   command program_;
+  worker_adapter& adapter_;
   shared_memory secret_file_;
-  std::optional<store::tcp_server> torch_store_;
   std::map<worker_id, worker_process> workers_;
   process_supervisor supervisor_;
   asio::posix::stream_descriptor events_{context(), ::fcntl(supervisor_.get(), F_DUPFD_CLOEXEC, 0)};
@@ -152,8 +138,10 @@ class process_agent final : public agent {
   asio::signal_set signals_{context(), SIGCHLD, SIGTERM};
 };
 
-GANGWAY_INLINE void run_process_agent(const agent_config& config, const any_probe& probe, command program, int quit) {
-  process_agent{config, probe, std::move(program)}.run(quit);
+GANGWAY_INLINE void run_process_agent(const agent_config& config, const any_probe& probe, command program,
+                                      worker_adapter& adapter, int quit) {
+  adapter.open(config, probe, program);
+  process_agent{config, probe, std::move(program), adapter}.run(quit);
 }
 
 }  // namespace gangway::detail::control

@@ -9,8 +9,8 @@
 
 namespace gangway::detail::control {
 
-/// Whether the agent must serve PyTorch's store. Otherwise rank 0 of a program that needs one serves it.
-bool uses_torch_store(const command& program);
+/// "True" if the agent serves PyTorch's store. Otherwise rank 0 of a program that needs one serves it.
+inline constexpr const char* torch_store_variable = "TORCHELASTIC_USE_AGENT_STORE";
 
 /// Sets the variables that the program would have under horovodrun and torchrun, and in a TensorFlow cluster.
 void add_rank_variables(command& program, const rank_env& ranks, const std::string& role, const std::string& job);

@@ -10,13 +10,6 @@
 
 namespace gangway::detail::control {
 
-inline constexpr const char* torch_store_variable = "TORCHELASTIC_USE_AGENT_STORE";
-
-GANGWAY_INLINE bool uses_torch_store(const command& program) {
-  const auto found = program.environment.find(torch_store_variable);
-  return found != program.environment.end() && found->second == "True";
-}
-
 GANGWAY_INLINE void add_rank_variables(command& program, const rank_env& ranks, const std::string& role,
                                        const std::string& job) {
   const auto set = [&](const char* name, const auto& value) { program.environment[name] = fmt::format("{}", value); };
@@ -39,10 +32,11 @@ GANGWAY_INLINE void add_rank_variables(command& program, const rank_env& ranks, 
   if (!ranks.tf_config.empty()) set("TF_CONFIG", ranks.tf_config);
   set("MASTER_ADDR", ranks.master_address);
   set("MASTER_PORT", ranks.master_port);
-  if (!uses_torch_store(program)) set(torch_store_variable, "False");
+  set(torch_store_variable, "False");
   program.environment.try_emplace("TORCHELASTIC_RUN_ID", job);
   set("TORCHELASTIC_RESTART_COUNT", ranks.restarts);
   set("TORCHELASTIC_MAX_RESTARTS", ranks.restart_limit.value_or(std::numeric_limits<int>::max()));
+  set_default("TORCH_NCCL_ASYNC_ERROR_HANDLING", "1");
   set_default("PYTHONUNBUFFERED", "1");
   // By default Gloo listens on the address of this host's name, which may be wrong or may not resolve.
   for (const auto& [interface, address] : own_addresses()) {

@@ -19,7 +19,7 @@ namespace gangway::detail::control {
 /// `join_session` with it, and tries again after a network failure.
 class join_loop {
  public:
-  join_loop(rendezvous& discovery, rendezvous_entry entry, agent_starter start_agent, std::optional<std::string> run_id,
+  join_loop(rendezvous& discovery, rendezvous_entry entry, agent_starter start_agent, join_request request,
             const job_options& options);
 
   /// Returns the job's failure or this host's, if there is one. SIGTERM makes the host leave at the next commit, and
@@ -42,7 +42,7 @@ class join_loop {
   rendezvous& discovery_;
   rendezvous_entry entry_;
   agent_starter start_agent_;
-  std::optional<std::string> run_id_;
+  join_request request_;
   const job_options& options_;
   secret key_ = secret::from_environment();
   event_fd leave_, quit_;

@@ -14,11 +14,11 @@
 namespace gangway::detail::control {
 
 GANGWAY_INLINE join_loop::join_loop(rendezvous& discovery, rendezvous_entry entry, agent_starter start_agent,
-                                    std::optional<std::string> run_id, const job_options& options)
+                                    join_request request, const job_options& options)
     : discovery_{discovery},
       entry_{std::move(entry)},
       start_agent_{std::move(start_agent)},
-      run_id_{std::move(run_id)},
+      request_{std::move(request)},
       options_{options} {
   check_hosts({entry_.self});
 }
@@ -56,8 +56,7 @@ GANGWAY_INLINE bool join_loop::try_to_join() {
 }
 
 GANGWAY_INLINE bool join_loop::run_session(const route& to_driver) {
-  join_session session{to_driver,    key_,    {entry_.self.name, entry_.self.slots},
-                       start_agent_, run_id_, options_.start_timeout};
+  join_session session{to_driver, key_, request_, start_agent_, options_.start_timeout};
   const join_machine& ended = session.run(leave_.get(), quit_.get());
   if (const auto& last = ended.final_message()) {
     if (last->failure) throw last->failure->to_error();
@@ -70,8 +69,8 @@ GANGWAY_INLINE bool join_loop::run_session(const route& to_driver) {
     has_logged_wait_ = false;
     waiting_since_ = clock::now();
   }
-  // A duplicate name is final only on the first join. After a network failure, the driver may still list this host
-  // until its heartbeat timeout.
+  // A duplicate name or node rank is final only on the first join. After a network failure, the driver may still list
+  // this host until its heartbeat timeout.
   if (!joined_at_ && cause.code == errc::mismatch) throw cause.to_error();
   return retry_after(cause.message);
 }

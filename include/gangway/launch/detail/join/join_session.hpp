@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include <asio/io_context.hpp>
@@ -21,9 +19,7 @@ namespace gangway::detail::control {
 /// `join_machine`.
 class join_session {
  public:
-  /// With a `run_id`, it leaves a job that has a different one. A user's jobs share the secret and may reuse a port.
-  join_session(route to_driver, secret key, join_request request, agent_starter start_agent,
-               std::optional<std::string> run_id, duration connect_timeout);
+  join_session(route to_driver, secret key, join_request request, agent_starter start_agent, duration connect_timeout);
 
   /// Returns when the connection has ended and the agents are gone. When `leave` becomes readable it asks the driver to
   /// release this host, and when `quit` does it disconnects.
@@ -42,7 +38,6 @@ class join_session {
   asio::io_context context_{1};
   route route_;
   secret key_;
-  std::optional<std::string> run_id_;
   agent_pool agents_;
   control_client<join_machine> client_;
   std::vector<asio::posix::stream_descriptor> watched_;

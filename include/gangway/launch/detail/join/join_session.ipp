@@ -13,10 +13,9 @@
 namespace gangway::detail::control {
 
 GANGWAY_INLINE join_session::join_session(route to_driver, secret key, join_request request, agent_starter start_agent,
-                                          std::optional<std::string> run_id, duration connect_timeout)
+                                          duration connect_timeout)
     : route_{std::move(to_driver)},
       key_{std::move(key)},
-      run_id_{std::move(run_id)},
       agents_{context_, std::move(start_agent),
               [this](agent_id id, const std::string& how) { report(agent_ended{id, how}); }},
       client_{context_, route_.address(), key_, std::move(request), connect_timeout, [this] {
@@ -51,10 +50,6 @@ GANGWAY_INLINE void join_session::execute_orders() {
   if (client_.machine.end_cause()) {
     watched_.clear();
     return agents_.stop_all();
-  }
-  if (const auto& reply = client_.machine.reply(); reply && run_id_ && reply->workers.run_id() != run_id_) {
-    return disconnect({errc::invalid_argument, fmt::format("the job at {} is not run {:?}: its run ID is different",
-                                                           route_.address(), *run_id_)});
   }
   for (const auto& order : client_.machine.take_orders()) {
     std::visit([this](const auto& each) { this->execute(each); }, order);

@@ -8,6 +8,7 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
 #include <gangway/elastic/detail/driver/scheduling/scheduler.hpp>
+#include <gangway/elastic/detail/driver/services/node_list.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/trace/downtime.hpp>
 
@@ -17,7 +18,7 @@ namespace gangway::detail::control {
 /// the workers of all roles start together, and any change stops and restarts them all.
 class restart_group {
  public:
-  restart_group(driver_state& job, scheduler& scheduling);
+  restart_group(driver_state& job, scheduler& scheduling, node_list& nodes);
 
   /// Ends gang mode. A worker has registered, so the program uses the library and can regroup in place.
   void disband();
@@ -49,7 +50,7 @@ class restart_group {
 
   void try_start();
 
-  void start(const std::vector<worker_record*>& workers, const std::vector<rank_env>& environments);
+  void start(const std::vector<worker_record*>& workers, std::vector<rank_env> environments);
 
   /// Restarts the running gang after a loss or when it can grow, and ends the job when it has finished.
   void supervise();
@@ -58,6 +59,7 @@ class restart_group {
 
   driver_state& job_;
   scheduler& scheduler_;
+  node_list& nodes_;
   std::vector<min_size_timeout> min_size_timeouts_;  ///< By role.
   std::vector<std::vector<std::int64_t>> pids_;      ///< By role and rank. Empty while no gang is running.
   std::size_t unstarted_ = 0;

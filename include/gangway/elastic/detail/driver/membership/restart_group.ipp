@@ -9,8 +9,8 @@
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE restart_group::restart_group(driver_state& job, scheduler& scheduling)
-    : job_{job}, scheduler_{scheduling}, min_size_timeouts_(job.roles.size()) {
+GANGWAY_INLINE restart_group::restart_group(driver_state& job, scheduler& scheduling, node_list& nodes)
+    : job_{job}, scheduler_{scheduling}, nodes_{nodes}, min_size_timeouts_(job.roles.size()) {
   scheduler_.gang_mode = true;
 }
 
@@ -76,10 +76,11 @@ GANGWAY_INLINE std::vector<worker_record*> restart_group::startable() {
     if (scheduler_.hosts.of(worker).connection == 0) return {};
     by_host[worker.host][*worker.slot] = &worker;
   }
+  const host_list hosts = nodes_.in_rank_order(scheduler_.hosts.usable().hosts());
   std::vector<worker_record*> found;
   for (std::size_t role = 0; role < job_.roles.size(); ++role) {
     int room = fitting_size(job_.roles[role].config, queued(role));
-    for (const host& each : scheduler_.hosts.usable().hosts()) {
+    for (const host& each : hosts) {
       for (const auto& [slot, worker] : by_host[each.name]) {
         if (worker->role == role && room-- > 0) found.push_back(worker);
       }
@@ -103,14 +104,14 @@ GANGWAY_INLINE void restart_group::try_start() {
     available < needed ? min_size_timeouts_[role].check(job_, counters, needed, available)
                        : min_size_timeouts_[role].reset();
   }
-  if (is_short || scheduler_.hosts.is_backing_off) return;
+  if (is_short || scheduler_.hosts.is_backing_off || nodes_.is_in_last_call()) return;
   const auto workers = startable();
   if (workers.empty()) return;
-  if (const auto environments = rank_environment(job_, scheduler_.hosts, workers)) start(workers, *environments);
+  if (auto ranks = rank_environment(job_, scheduler_.hosts, workers)) start(workers, *std::move(ranks));
 }
 
 GANGWAY_INLINE void restart_group::start(const std::vector<worker_record*>& workers,
-                                         const std::vector<rank_env>& environments) {
+                                         std::vector<rank_env> environments) {
   ++job_.generations;
   pids_.resize(job_.roles.size());
   unstarted_ = workers.size();
@@ -120,6 +121,7 @@ GANGWAY_INLINE void restart_group::start(const std::vector<worker_record*>& work
     worker.generation = job_.generations;
     pids_[worker.role].resize(each.role_size);
   }
+  nodes_.on_gang_starting(environments);
   for (const rank_env& each : environments) scheduler_.start(*workers[each.place.rank], each);
   announced_ = false;
   announce_at_ = job_.now + time_to_register;

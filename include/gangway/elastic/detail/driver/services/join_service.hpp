@@ -6,6 +6,7 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/scheduling/scheduler.hpp>
+#include <gangway/elastic/detail/driver/services/node_list.hpp>
 #include <gangway/elastic/detail/protocol/join_messages.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 
@@ -15,8 +16,10 @@ namespace gangway::detail::control {
 /// launcher towards the rest of the driver.
 class join_service {
  public:
-  /// If `own_host` is set, discovery lists the hosts that may join. Otherwise joined hosts add to discovery's list.
-  join_service(driver_state& job, scheduler& scheduling, std::string own_host);
+  /// If `setup.own_host` is set, discovery lists the hosts that may join. Otherwise joined hosts add to its list.
+  join_service(driver_state& job, scheduler& scheduling, const driver_setup& setup);
+
+  node_list& nodes() { return nodes_; }
 
   void on_discovery(const host_list& found);
 
@@ -53,6 +56,7 @@ class join_service {
   driver_state& job_;
   scheduler& scheduler_;
   std::string own_host_;
+  node_list nodes_;
   host_list listed_;
   std::map<connection_id, joined_host> joined_;
   std::map<std::string, connection_id> connections_;  ///< By host name, in lower case.

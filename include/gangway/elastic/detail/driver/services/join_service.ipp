@@ -11,8 +11,8 @@
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE join_service::join_service(driver_state& job, scheduler& scheduling, std::string own_host)
-    : job_{job}, scheduler_{scheduling}, own_host_{lower_case(own_host)} {}
+GANGWAY_INLINE join_service::join_service(driver_state& job, scheduler& scheduling, const driver_setup& setup)
+    : job_{job}, scheduler_{scheduling}, own_host_{lower_case(setup.own_host)}, nodes_{job, setup} {}
 
 GANGWAY_INLINE void join_service::on_discovery(const host_list& found) {
   listed_ = found;
@@ -25,6 +25,7 @@ GANGWAY_INLINE std::optional<wire_error> join_service::admit(connection_id conne
   if (connections_.contains(name) || (own_host_.empty() ? std::ranges::any_of(listed_, is_same) : name == own_host_)) {
     return wire_error{errc::mismatch, fmt::format("the job has a host named {} already", request.name)};
   }
+  if (auto rejection = nodes_.add(request)) return rejection;
   connections_[name] = connection;
   joined_[connection] = {{request.name, request.slots}, job_.now};
   job_.emit("host_joined", {{"host", request.name}, {"slots", request.slots}});
@@ -44,6 +45,7 @@ GANGWAY_INLINE void join_service::on_closed(connection_id connection) {
   const auto gone = joined_.extract(connection);
   if (!gone) return;
   connections_.erase(lower_case(gone.mapped().listing.name));
+  nodes_.remove(gone.mapped().listing.name);
   job_.emit("host_left", {{"host", gone.mapped().listing.name}});
   on_agent_lost(gone.mapped().agent, "died or became unreachable");
   publish_hosts();
@@ -81,7 +83,11 @@ GANGWAY_INLINE void join_service::redirect(effect& next) {
 }
 
 GANGWAY_INLINE void join_service::on_job_finished(const std::optional<wire_error>& failure) {
-  for (const auto& [connection, each] : joined_) job_.effects.send(connection, goodbye{failure});
+  for (const auto& [connection, each] : joined_) {
+    // In a job that regroups in place, a host's workers start as soon as it has an agent.
+    const bool has_worked = each.agent != 0 && !scheduler_.gang_mode;
+    job_.effects.send(connection, goodbye{failure || has_worked ? failure : nodes_.never_used(each.listing.name)});
+  }
 }
 
 GANGWAY_INLINE void join_service::on_agent_lost(agent_id agent, const std::string& why) {
@@ -101,6 +107,8 @@ GANGWAY_INLINE void join_service::publish_hosts() {
   for (const auto& [connection, each] : joined_) {
     if (own_host_.empty() && !each.is_leaving) usable.push_back(each.listing);
   }
+  if (nodes_.is_sized_in_hosts() && listed_.empty()) return;  // The driver's own host must come first.
+  nodes_.select(usable);
   try {
     scheduler_.hosts.on_discovery(usable);
   } catch (const error& too_many) {
