@@ -20,6 +20,7 @@
 #include <gangway/elastic/summary.hpp>
 #include <gangway/elastic/validate.hpp>
 #include <gangway/job.hpp>
+#include <gangway/launch/console_log.hpp>
 #include <gangway/launch/foreground.hpp>
 #include <gangway/launch/metrics.hpp>
 #ifdef GANGWAY_WITH_CURL
@@ -102,7 +103,7 @@ class event_sink {
   void operator()(const gw::event& what) {
     open();
     if (file_) file_(what);
-    if (verbose_) fmt::print(stderr, "gangway: {}\n", to_text(what));
+    if (verbose_) gw::write_diagnostic(to_text(what));
   }
 
  private:
@@ -118,8 +119,7 @@ void require_flags(bool valid, const std::string& message) {
 }
 
 void print_summary(const gw::job_result& result) {
-  // A write error is ignored, so that it cannot cost the user the job's result.
-  if (result.was_driver) std::fprintf(stderr, "gangway: %s", summary(result).c_str());
+  if (result.was_driver) gw::write_diagnostic(summary(result));
 }
 
 void job_settings::check() const {

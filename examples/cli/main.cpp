@@ -11,6 +11,7 @@
 
 #include <gangway/elastic/exit_status.hpp>
 #include <gangway/launch/console_log.hpp>
+#include <gangway/launch/foreground.hpp>
 
 #include "flags.hpp"
 #include "graph_flags.hpp"
@@ -73,9 +74,10 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
+    gangway::prepare_process();
     return cli::run(argc, argv);
   } catch (const std::exception& failure) {
-    std::fprintf(stderr, "gangway: %s\n", failure.what());
+    gangway::write_diagnostic(failure.what());
     return gangway::exit_status_for(failure);
   }
 }

@@ -50,7 +50,7 @@ GANGWAY_INLINE int any_job::run(int argc, char** argv, const worker_function& wo
     detail::print_now(stdout, result.output);
     return 0;
   } catch (const std::exception& thrown) {
-    std::fprintf(stderr, "gangway: %s\n", thrown.what());
+    write_diagnostic(thrown.what());
     return exit_status_for(thrown);
   }
 }
@@ -61,6 +61,7 @@ GANGWAY_INLINE job_result any_job::execute(const worker_function& work) const {
 
 GANGWAY_INLINE job_result any_job::launch(job_options options, const command& program,
                                           const worker_function& work) const {
+  prepare_process();
   if (kind_ == workers_as::threads) {
     return run_in_foreground(std::move(options), {discovery_, thread_launcher(transport_, work, probe_)});
   }

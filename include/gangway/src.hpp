@@ -22,7 +22,9 @@
 #include <gangway/core/detail/os/child_process.ipp>
 #include <gangway/core/detail/os/descriptor.ipp>
 #include <gangway/core/detail/os/environment.ipp>
+#include <gangway/core/detail/os/exit_watch.ipp>
 #include <gangway/core/detail/os/process_supervisor.ipp>
+#include <gangway/core/detail/os/process_table.ipp>
 #include <gangway/core/detail/os/read_file.ipp>
 #include <gangway/core/detail/os/run_command.ipp>
 #include <gangway/core/detail/os/shared_memory.ipp>
@@ -55,6 +57,7 @@
 #include <gangway/elastic/detail/driver/membership/link_failures.ipp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.ipp>
 #include <gangway/elastic/detail/driver/membership/network_selection.ipp>
+#include <gangway/elastic/detail/driver/membership/pause_handler.ipp>
 #include <gangway/elastic/detail/driver/membership/rank_environment.ipp>
 #include <gangway/elastic/detail/driver/membership/rank_selection.ipp>
 #include <gangway/elastic/detail/driver/membership/restart_group.ipp>
@@ -179,13 +182,19 @@
 #include <gangway/launch/detail/agent/agent.ipp>
 #include <gangway/launch/detail/agent/agent_machine.ipp>
 #include <gangway/launch/detail/agent/bootstrap_message.ipp>
+#include <gangway/launch/detail/agent/debugger_watch.ipp>
 #include <gangway/launch/detail/agent/host_devices.ipp>
 #include <gangway/launch/detail/agent/process_agent.ipp>
+#include <gangway/launch/detail/agent/process_census.ipp>
 #include <gangway/launch/detail/agent/subreaper.ipp>
 #include <gangway/launch/detail/agent/thread_agent.ipp>
+#include <gangway/launch/detail/agent/tree_signals.ipp>
 #include <gangway/launch/detail/agent/worker_adapter.ipp>
 #include <gangway/launch/detail/agent/worker_environment.ipp>
+#include <gangway/launch/detail/agent/worker_tree.ipp>
 #include <gangway/launch/detail/external_launch.ipp>
+#include <gangway/launch/detail/foreground/console.ipp>
+#include <gangway/launch/detail/foreground/job_signals.ipp>
 #include <gangway/launch/detail/foreground/signal_watch.ipp>
 #include <gangway/launch/detail/join/join_loop.ipp>
 #include <gangway/launch/detail/join/join_machine.ipp>

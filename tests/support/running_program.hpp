@@ -14,6 +14,8 @@
 #include <gangway/core/detail/os/spawn.hpp>
 #include <gangway/core/detail/text.hpp>
 
+#include "support/processes.hpp"
+
 namespace support {
 
 /// A program that is watched while it runs. Beside its two streams it has a third, descriptor 3, for a job's events.
@@ -81,7 +83,7 @@ class running_program {
     more |= error_pipe_.read_into(errors);
     more |= event_pipe_.read_into(events);
     if (more || has_ended) return more;
-    gangway::detail::wait_for_any({child_.pidfd(), output_pipe_.get(), error_pipe_.get(), event_pipe_.get()}, until);
+    gangway::detail::wait_for_any({child_.exit_descriptor(), output_pipe_.get(), error_pipe_.get(), event_pipe_.get()}, until);
     return true;
   }
 

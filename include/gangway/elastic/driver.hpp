@@ -100,8 +100,13 @@ class driver {
   /// Ends the job by sending its workers a signal. They have the grace period to exit.
   void interrupt(int signal);
 
-  /// Sends a signal to each worker that an agent has started, and to its process group.
+  /// Sends a signal to each worker that an agent has started. docs/processes.md says which of its processes get it.
   void signal_workers(int signal);
+
+  /// Stops the workers and pauses every timeout, and returns once they have stopped. This process may then be stopped
+  /// too, for any length of time. Ending the job also resumes it.
+  void suspend();
+  void resume();
 
  private:
   std::unique_ptr<detail::control::driver_runtime> runtime_;

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include <gangway/core/detail/counted.hpp>
-#include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/launch/console_log.hpp>
+#include <gangway/launch/detail/foreground/console.hpp>
 
 namespace gangway::detail {
 
@@ -56,7 +56,14 @@ class console_sink {
 
 namespace gangway {
 
-GANGWAY_INLINE void write_console(std::FILE* console, std::string_view text) { detail::print_now(console, text); }
+GANGWAY_INLINE void write_console(std::FILE* console, std::string_view text) { detail::console::write(console, text); }
+
+GANGWAY_INLINE void write_diagnostic(std::string_view message) noexcept {
+  try {
+    write_console(stderr, fmt::format("gangway: {}{}", message, message.ends_with('\n') ? "" : "\n"));
+  } catch (const std::exception&) {  // Ignored: there is no other place to report it.
+  }
+}
 
 GANGWAY_INLINE void add_console_log(job_options& options) {
   options.on_event = detail::console_sink{std::move(options.on_event)};

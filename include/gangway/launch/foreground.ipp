@@ -3,15 +3,20 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <new>
 #include <string>
 #include <utility>
 
+#include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/launch/console_log.hpp>
+#include <gangway/launch/detail/foreground/console.hpp>
 #include <gangway/launch/detail/foreground/job_registry.hpp>
-#include <gangway/launch/detail/foreground/signal_watch.hpp>
+#include <gangway/launch/detail/foreground/job_signals.hpp>
 #include <gangway/launch/detail/join/join_loop.hpp>
 #include <gangway/launch/detail/remote/remote_shell.hpp>
 #include <gangway/launch/foreground.hpp>
@@ -42,19 +47,31 @@ inline void expect_joining_hosts(job_options& options, worker_source& source, co
   for (role& each : options.roles) each.placement.waits_for_hosts = true;
 }
 
+struct out_of_address_space : std::bad_alloc {
+  /// Call it once in advance, since it allocates.
+  static const std::string& message() {
+    static const std::string text = describe_error(std::make_error_code(std::errc::not_enough_memory));
+    return text;
+  }
+
+  const char* what() const noexcept override { return message().c_str(); }
+};
+
 }  // namespace gangway::detail
 
 namespace gangway {
 
-GANGWAY_INLINE job_result run_in_foreground(job_options options, worker_source source) {
+GANGWAY_INLINE job_result run_in_foreground(job_options options, worker_source source, const foreground_options& foreground) {
   namespace control = detail::control;
+  prepare_process();
+  detail::console::stop_waiting_at(clock::time_point::max());
   if (rendezvous* policy = source.discovery.as_rendezvous()) {
     const rendezvous_entry entry = policy->enter(options.elastic_timeout);
     if (!entry.drives) {
       const control::join_request request{entry.self.name, entry.self.slots, source.node,
                                           control::portable_command::of(source.program_for_joining_hosts)};
       control::join_loop joiner{*policy, entry, detail::private_access::inner(source.launch), request, options};
-      return {.failure = joiner.serve(), .was_driver = false};
+      return {.failure = joiner.serve(foreground.stop_signals), .was_driver = false};
     }
     detail::expect_joining_hosts(options, source, entry);
   }
@@ -65,19 +82,22 @@ GANGWAY_INLINE job_result run_in_foreground(job_options options, worker_source s
   }
   source.program_for_joining_hosts = detail::command_for_joining_hosts(std::move(source.program_for_joining_hosts));
   secret key = options.listen_address.empty() ? secret::random() : secret::from_environment();
+  const duration grace_period = options.grace_period;
   driver job{std::move(options), source, std::move(key)};
   const auto registration = detail::job_registry::add(job.address(), job.secret());
-  const auto on_signal = [&job, is_ending = false](int number) mutable {
-    if (number == SIGUSR1 || number == SIGUSR2) return job.signal_workers(number);
-    if (!std::exchange(is_ending, true)) return number == SIGTERM ? job.preempt() : job.interrupt(number);
-    if (job.status().workers.empty()) {  // Only a blocked sink, such as a pipe that nobody reads, can delay the end.
-      std::signal(number, SIG_DFL);
-      ::kill(::getpid(), number);
-    }
-    if (number != SIGTERM) job.signal_workers(SIGKILL);
-  };
-  const detail::signal_watch signals{{SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}, on_signal};
-  return *job.wait(clock::time_point::max());
+  return detail::job_signals{job, foreground.stop_signals, grace_period}.wait();
+}
+
+GANGWAY_INLINE void prepare_process() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // `open` returns the lowest free number, which is this one.
+    if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", number == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
+  }
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && std::get_new_handler() == nullptr) {
+    detail::out_of_address_space::message();
+    std::set_new_handler([] { throw detail::out_of_address_space{}; });
+  }
 }
 
 GANGWAY_INLINE bool is_agent_or_worker() {

@@ -30,6 +30,13 @@ inline command worker_command(const agent_config& config, command own) {
   return own;
 }
 
+/// Makes the launcher's standard input, which a local agent has as another descriptor, this process's own.
+inline void take_launchers_input() {
+  const descriptor input{parse_integer<int>(variable("GANGWAY_AGENT_INPUT").value_or("")).value_or(-1)};
+  ::unsetenv("GANGWAY_AGENT_INPUT");
+  if (input) ::dup2(input.get(), STDIN_FILENO);
+}
+
 }  // namespace gangway::detail::control
 
 namespace gangway {
@@ -71,12 +78,13 @@ GANGWAY_INLINE void detail::become_agent_if_asked(const any_probe& probe, contro
                  detail::excerpt(number));
   }
   ::unsetenv("GANGWAY_AGENT");
+  detail::control::take_launchers_input();
   constexpr duration bootstrap_timeout = std::chrono::seconds{30};
   const auto bootstrap = detail::control::bootstrap_message::read(parent_pipe, bootstrap_timeout);
-  detail::run_under_subreaper(parent_pipe, [&](const detail::descriptor& subreaper_gone) {
+  detail::run_under_subreaper(parent_pipe, [&](const detail::descriptor& subreaper) {
     try {
       detail::control::run_process_agent(bootstrap.config(), probe, bootstrap.workers.local(), adapter,
-                                         subreaper_gone.get());
+                                         subreaper.get());
       return 0;
     } catch (const std::exception& thrown) {
       fmt::print(stderr, "gangway: the agent on {} failed: {}\n", bootstrap.host, thrown.what());

@@ -9,10 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <gangway/core/detail/os/process_table.hpp>
 #include <gangway/core/detail/json/writer.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/core/event_json.hpp>
-#include <gangway/launch/detail/agent/subreaper.hpp>
 #include <gangway/launch/detail/foreground/job_registry.hpp>
 #include <gangway/launch/running_jobs.hpp>
 

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
 import unittest
@@ -16,6 +17,10 @@ SANITIZED = bool(os.environ.get("GANGWAY_SANITIZED"))
 PATIENCE = float(os.environ.get("GANGWAY_PATIENCE", "120"))  # Seconds. Only a failing test waits this long.
 
 os.environ["PATH"] += ":/usr/sbin"
+
+# A shell starts a background command with these ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
 def lacking(what):

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -37,7 +38,10 @@ template <class... Args>
   vfail_system(format_text(action), fmt::make_format_args(args...));
 }
 
-/// The system's message for an error, with the remedy if the process is out of file descriptors.
+/// Throws `errc::system` for a thread or process that could not be created, and names the limits that may be the cause.
+[[noreturn, gnu::cold]] void fail_to_create(std::string_view what, int cause);
+
+/// The system's message for an error, with the remedy if the process is out of file descriptors or address space.
 std::string describe_error(std::error_code problem);
 
 }  // namespace gangway::detail

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <future>
 #include <optional>
+#include <system_error>
 #include <thread>
 #include <type_traits>
 #include <utility>
@@ -10,6 +11,7 @@
 #include <pthread.h>
 
 #include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/fail.hpp>
 
 namespace gangway::detail {
 
@@ -33,7 +35,11 @@ class signals_blocked {
 template <class Work>
 std::thread background_thread(Work&& work) {
   const signals_blocked inherited;
-  return std::thread{std::forward<Work>(work)};
+  try {
+    return std::thread{std::forward<Work>(work)};
+  } catch (const std::system_error& refusal) {
+    fail_to_create("a thread", refusal.code().value());
+  }
 }
 
 /// Runs a blocking call on a new thread, and returns nothing if it misses the deadline. The thread is then detached, so

@@ -2,19 +2,20 @@
 
 #include <array>
 #include <csignal>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include <fcntl.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <gangway/core/command.hpp>
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/exit_watch.hpp>
 #include <gangway/core/detail/os/spawn.hpp>
 
 namespace gangway::detail {
@@ -22,12 +23,15 @@ namespace gangway::detail {
 /// Two connected local stream sockets.
 std::array<descriptor, 2> make_socket_pair();
 
+/// When the rest of a child's own process group is killed.
+enum class group_ends { with_child, with_owner };
+
 /// A child process, which is killed when this object is destroyed or this process dies. It survives the thread that
 /// started it. Each object is for one thread at a time.
 class child_process {
  public:
   /// Throws, with the cause, if the program cannot be executed.
-  explicit child_process(const command& what);
+  explicit child_process(const command& what, group_ends group = group_ends::with_child);
 
   child_process(child_process&& other) noexcept { swap(other); }
   child_process& operator=(child_process other) noexcept;
@@ -36,14 +40,14 @@ class child_process {
   pid_t pid() const { return pid_; }
 
   /// Becomes readable when the child exits. This object owns it, so give an event loop a `dup` of it.
-  int pidfd() const { return pidfd_.get(); }
+  int exit_descriptor() const { return exited_->get(); }
 
   /// The parent's ends of the `stream::pipe` streams. The input is a socket, which allows `MSG_NOSIGNAL`.
   descriptor take_input() { return std::move(parent_ends_[STDIN_FILENO]); }
   descriptor take_output() { return std::move(parent_ends_[STDOUT_FILENO]); }
   descriptor take_errors() { return std::move(parent_ends_[STDERR_FILENO]); }
 
-  /// The exit status, or nothing at the deadline. Once the child has exited, the rest of its own group is killed.
+  /// The exit status, or nothing at the deadline.
   std::optional<exit_status> wait(deadline until);
 
   /// The same without waiting.
@@ -69,8 +73,9 @@ class child_process {
 
   pid_t pid_ = -1;
   bool own_group_ = false;
+  group_ends group_ = group_ends::with_child;
   std::optional<exit_status> status_;
-  descriptor pidfd_;
+  std::unique_ptr<exit_watch> exited_;
   pipe_ends parent_death_pipe_;
   std::array<descriptor, 3> parent_ends_;
 };

@@ -10,7 +10,7 @@ GANGWAY_INLINE std::array<descriptor, 2> make_socket_pair() {
   return {descriptor{ends[0]}, descriptor{ends[1]}};
 }
 
-GANGWAY_INLINE child_process::child_process(const command& what) : own_group_{what.own_group} {
+GANGWAY_INLINE child_process::child_process(const command& what, group_ends group) : own_group_{what.own_group}, group_{group} {
   if (what.input == stream::merge || what.output == stream::merge) {
     fail(errc::invalid_argument, "stream::merge is valid only for a command's errors");
   }
@@ -21,12 +21,11 @@ GANGWAY_INLINE child_process::child_process(const command& what) : own_group_{wh
   sources.insert(sources.end(), what.descriptors.begin(), what.descriptors.end());
   if (what.orphan_signal != 0) parent_death_pipe_ = make_pipe();
   pid_ = spawner{what, std::move(sources), parent_death_pipe_}.start();
-  pidfd_ = descriptor{static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0))};
-  if (!pidfd_) {
-    const int cause = errno;
+  try {
+    exited_ = std::make_unique<exit_watch>(pid_);
+  } catch (...) {
     destroy();
-    errno = cause;
-    fail_system("cannot watch the process of '{}'", what.program);
+    throw;
   }
 }
 
@@ -36,9 +35,13 @@ GANGWAY_INLINE child_process& child_process::operator=(child_process other) noex
 }
 
 GANGWAY_INLINE std::optional<exit_status> child_process::wait(deadline until) {
-  if (status_ || !wait_for_any({pidfd()}, until)) return status_;
-  signal_group(SIGKILL);  // Before reaping, while the PID cannot have been reused.
+  if (status_) return status_;
+  // The descriptor lags behind the exit, of which the caller may know already, through SIGCHLD or a closed pipe.
   siginfo_t info{};
+  if (::waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0) until = std::chrono::seconds{30};
+  if (!wait_for_any({exit_descriptor()}, until)) return std::nullopt;
+  // Before reaping, while the PID cannot have been reused. Otherwise the closing of `parent_death_pipe_` does it.
+  if (group_ == group_ends::with_child) signal_group(SIGKILL);
   const bool reaped = reap(info);
   status_ = info.si_code == CLD_EXITED ? exit_status{.code = info.si_status} : exit_status{.signal = info.si_status};
   if (!reaped) {
@@ -89,7 +92,7 @@ GANGWAY_INLINE void child_process::destroy() noexcept {
   kill();
   try {
     siginfo_t ignored{};
-    if (!pidfd_ || wait_for_any({pidfd()}, std::chrono::seconds{30})) reap(ignored);
+    if (!exited_ || wait_for_any({exit_descriptor()}, std::chrono::seconds{30})) reap(ignored);
   } catch (const error&) {  // Ignored: the child is killed, and a destructor cannot report.
   }
 }
@@ -98,7 +101,8 @@ GANGWAY_INLINE void child_process::swap(child_process& other) noexcept {
   std::swap(pid_, other.pid_);
   std::swap(own_group_, other.own_group_);
   std::swap(status_, other.status_);
-  std::swap(pidfd_, other.pidfd_);
+  std::swap(group_, other.group_);
+  std::swap(exited_, other.exited_);
   std::swap(parent_death_pipe_, other.parent_death_pipe_);
   std::swap(parent_ends_, other.parent_ends_);
 }

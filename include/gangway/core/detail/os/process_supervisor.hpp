@@ -26,7 +26,7 @@ struct process_event {
   process_key key;
   kind_type kind;
   std::string bytes;
-  exit_status status;  ///< For `exited`, which is the last event of a process.
+  exit_status status;  ///< For `exited`.
 };
 
 /// The parent's ends of a pipe and a socket whose other ends a child gets through `command::descriptors`.
@@ -47,7 +47,11 @@ struct extra_streams {
 /// agent, which has a process to itself, catches those with a subreaper.
 class process_supervisor {
  public:
-  process_supervisor();
+  process_supervisor() : process_supervisor{group_ends::with_child} {}
+
+  /// With `group_ends::with_owner`, a process that has exited stays until `remove`, and the output of its descendants is
+  /// still collected.
+  explicit process_supervisor(group_ends groups);
 
   /// Starts a process under the caller's `key`. Its streams that are `stream::pipe`, and `extra`, are collected.
   void start(process_key key, const command& program, extra_streams extra = {});
@@ -83,6 +87,7 @@ class process_supervisor {
   struct process {
     child_process child;
     std::array<descriptor, process_event::exited> streams;
+    bool has_exited = false;
   };
 
   void watch(process_key key, int file);
@@ -93,6 +98,7 @@ class process_supervisor {
   /// Reads what the stream holds now, and closes it at its end.
   std::string read_available(descriptor& stream) const;
 
+  group_ends groups_;
   descriptor epoll_;
   std::map<process_key, process> processes_;
 };

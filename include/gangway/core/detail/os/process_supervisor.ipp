@@ -16,15 +16,15 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE process_supervisor::process_supervisor()
-    : epoll_{descriptor::checked(::epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll instance")} {}
+GANGWAY_INLINE process_supervisor::process_supervisor(group_ends groups)
+    : groups_{groups}, epoll_{descriptor::checked(::epoll_create1(EPOLL_CLOEXEC), "cannot create an epoll instance")} {}
 
 GANGWAY_INLINE void process_supervisor::start(process_key key, const command& program, extra_streams extra) {
-  child_process child{program};
+  child_process child{program, groups_};
   std::array streams{child.take_output(), child.take_errors(), std::move(extra.report), std::move(extra.channel)};
   const process& added = processes_.emplace(key, process{std::move(child), std::move(streams)}).first->second;
   try {
-    watch(key, added.child.pidfd());
+    watch(key, added.child.exit_descriptor());
     for (const descriptor& stream : added.streams) {
       if (!stream) continue;
       ::fcntl(stream.get(), F_SETFL, O_NONBLOCK);
@@ -52,14 +52,17 @@ GANGWAY_INLINE std::vector<process_event> process_supervisor::take_events(proces
   // Looks in the reverse of the listed order, so that whatever preceded an event is already there to be read.
   std::vector<process_event> events;
   const auto status = found->second.child.status();
-  if (status) events.push_back({key, process_event::exited, {}, *status});
+  if (status && !std::exchange(found->second.has_exited, true)) {
+    events.push_back({key, process_event::exited, {}, *status});
+    unwatch(found->second.child.exit_descriptor());
+  }
   for (const auto kind :
        {process_event::channel, process_event::report, process_event::errors, process_event::output}) {
     std::string bytes = read_available(found->second.streams[kind]);
     if (!bytes.empty()) events.push_back({key, kind, std::move(bytes), {}});
   }
   std::ranges::reverse(events);
-  if (status) remove(key);
+  if (status && groups_ == group_ends::with_child) remove(key);
   return events;
 }
 
@@ -71,7 +74,7 @@ GANGWAY_INLINE bool process_supervisor::is_stopped(process_key key) const {
 GANGWAY_INLINE void process_supervisor::remove(process_key key) {
   const auto found = processes_.find(key);
   if (found == processes_.end()) return;
-  unwatch(found->second.child.pidfd());
+  unwatch(found->second.child.exit_descriptor());
   for (const descriptor& stream : found->second.streams) {
     if (stream) unwatch(stream.get());
   }

@@ -40,7 +40,7 @@ GANGWAY_INLINE command_result run_command(command what, deadline until, std::siz
       fail(errc::timed_out, "'{}' did not finish within {:.3g} s", what.program, allowed);
     }
     if (cancel.stop_requested()) fail(errc::revoked, "'{}' was cancelled", what.program);
-    wait_for_any({child.pidfd(), cancelled.get(), output.get(), errors.get()}, until);
+    wait_for_any({child.exit_descriptor(), cancelled.get(), output.get(), errors.get()}, until);
   }
 }
 

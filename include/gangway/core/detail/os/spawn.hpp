@@ -8,7 +8,6 @@
 #include <vector>
 
 #include <fcntl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -60,7 +59,11 @@ class spawner {
 
   bool arrange_descriptors() noexcept;
 
-  /// Restores the default handlers and mask, but leaves SIGHUP ignored under `nohup`.
+  /// Marks every open descriptor from `first` up to be closed by `exec`.
+  void close_on_exec_from(int first) const noexcept;
+
+  /// Restores the default handlers and mask. An ignored signal stays ignored, as under `nohup`, except for those that a
+  /// program ignores for its own sake, and for SIGTERM, with which a child is asked to stop.
   static void reset_signals() noexcept;
 
   [[noreturn]] void fail_to_start(failure cause) const;

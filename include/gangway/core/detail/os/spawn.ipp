@@ -1,7 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <cstddef>
+#include <cstring>
 #include <string_view>
+
+#include <dirent.h>
+#include <sys/syscall.h>
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/spawn.hpp>
@@ -48,7 +54,7 @@ GANGWAY_INLINE spawner::spawner(const command& what, std::vector<int> sources, c
 GANGWAY_INLINE pid_t spawner::start() {
   pipe_ends error_pipe = make_pipe(O_NONBLOCK);
   const pid_t child = vfork_and_exec(error_pipe.writing.get());
-  if (child < 0) fail_system("cannot start a process for '{}'", what_.program);
+  if (child < 0) fail_to_create(fmt::format("a process for '{}'", what_.program), errno);
   error_pipe.writing = {};
   wait_for_any({error_pipe.reading.get()}, std::chrono::seconds{10});
   failure cause{};
@@ -110,16 +116,33 @@ GANGWAY_INLINE bool spawner::arrange_descriptors() noexcept {
   for (int target = 0; target < count; ++target) {
     if (sources_[target] >= 0 && ::dup2(sources_[target], target) < 0) return false;
   }
-  constexpr unsigned close_on_execute = 4;  // CLOSE_RANGE_CLOEXEC, from Linux 5.11
-  if (::syscall(SYS_close_range, count, ~0U, close_on_execute) != 0) {
-    for (int number = count; number < descriptor_limit_; ++number) ::fcntl(number, F_SETFD, FD_CLOEXEC);
-  }
+  close_on_exec_from(count);
   return true;
+}
+
+// `close_range` needs Linux 5.11, and `opendir` allocates. Trying every number can take a billion calls in a container.
+GANGWAY_INLINE void spawner::close_on_exec_from(int first) const noexcept {
+  const int folder = ::open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) {
+    for (int number = first; number < descriptor_limit_; ++number) ::fcntl(number, F_SETFD, FD_CLOEXEC);
+    return;
+  }
+  std::array<char, 4096> entries;
+  for (long size = 0; (size = ::syscall(SYS_getdents64, folder, entries.data(), entries.size())) > 0;) {
+    decltype(dirent64::d_reclen) length = 0;
+    for (const char* entry = entries.data(); entry < entries.data() + size; entry += length) {
+      std::memcpy(&length, entry + offsetof(dirent64, d_reclen), sizeof length);
+      int number = -1;
+      std::from_chars(entry + offsetof(dirent64, d_name), entry + length, number);
+      if (number >= first) ::fcntl(number, F_SETFD, FD_CLOEXEC);
+    }
+  }
 }
 
 GANGWAY_INLINE void spawner::reset_signals() noexcept {
   for (int number = 1; number < NSIG; ++number) {
-    if (std::signal(number, SIG_DFL) == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);
+    const bool is_always_reset = number == SIGPIPE || number == SIGXFSZ || number == SIGCHLD || number == SIGTERM;
+    if (std::signal(number, SIG_DFL) == SIG_IGN && !is_always_reset) std::signal(number, SIG_IGN);
   }
   sigset_t none;
   ::sigemptyset(&none);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ class driver_state;
 class exit_handler;
 class failure_tracker;
 class join_service;
+class pause_handler;
 class placement_service;
 class registration_service;
 class restart_group;
@@ -66,6 +68,10 @@ class driver_machine {
   /// Ends the job at each group's next commit.
   void preempt();
 
+  /// Stops the workers and pauses every timeout. A later step calls `on_suspended`.
+  void suspend(std::function<void()> on_suspended);
+  void resume();
+
   std::vector<effect> take_effects();
 
   /// The job's status, without its recent events.
@@ -99,6 +105,7 @@ class driver_machine {
   std::unique_ptr<scheduler> scheduler_;
   std::unique_ptr<failure_tracker> failures_;
   std::unique_ptr<exit_handler> exits_;
+  std::unique_ptr<pause_handler> pauses_;
   std::unique_ptr<join_service> joins_;
   std::unique_ptr<placement_service> placements_;  ///< Null in a job without resources.
   std::unique_ptr<restart_group> gang_;      ///< Replaces `rendezvous_` until a worker registers. Null after that.

@@ -8,6 +8,7 @@
 #include <gangway/core/detail/counted.hpp>
 #include <gangway/elastic/detail/driver/driver_machine.hpp>
 #include <gangway/elastic/detail/driver/membership/exit_handler.hpp>
+#include <gangway/elastic/detail/driver/membership/pause_handler.hpp>
 #include <gangway/elastic/detail/driver/membership/restart_group.hpp>
 #include <gangway/elastic/detail/driver/membership/role_rendezvous.hpp>
 #include <gangway/elastic/detail/driver/membership/silence_timeout.hpp>
@@ -27,6 +28,7 @@ GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver
       scheduler_{std::make_unique<scheduler>(*job_, setup_.seed)},
       failures_{std::make_unique<failure_tracker>()},
       exits_{std::make_unique<exit_handler>(*job_, *scheduler_, *failures_)},
+      pauses_{std::make_unique<pause_handler>(*job_)},
       joins_{std::make_unique<join_service>(*job_, *scheduler_, setup_)},
       silence_{std::make_unique<silence_timeout>()},
       next_check_{now},
@@ -103,6 +105,10 @@ GANGWAY_INLINE void driver_machine::preempt() {
   }
 }
 
+GANGWAY_INLINE void driver_machine::suspend(std::function<void()> on_suspended) { pauses_->suspend(std::move(on_suspended)); }
+
+GANGWAY_INLINE void driver_machine::resume() { pauses_->resume(); }
+
 GANGWAY_INLINE std::vector<effect> driver_machine::take_effects() {
   if (has_finished_) return job_->effects.take();
   if (job_->now >= next_check_) check_deadlines();
@@ -111,7 +117,10 @@ GANGWAY_INLINE std::vector<effect> driver_machine::take_effects() {
   job_->emit_warnings();
   if (job_->stopping && job_->workers.empty()) finish();
   std::vector<effect> effects = job_->effects.take();
-  for (effect& each : effects) joins_->redirect(each);
+  for (effect& each : effects) {
+    joins_->redirect(each);
+    pauses_->add_reason(each);
+  }
   return effects;
 }
 
@@ -184,10 +193,7 @@ GANGWAY_INLINE void driver_machine::on_agent_message(host_record& host, const me
     worker->error_recorded_at = job_->now - exited->error_age;
     exits_->on_exited(*worker, *exited);
   } else if (const auto* pause = std::get_if<worker_paused>(&what)) {
-    worker_record* worker = worker_of(host, pause->worker);
-    if (worker == nullptr) return;
-    worker->paused = pause->paused;
-    if (worker->connection == 0) worker->last_heard = job_->now;
+    if (worker_record* worker = worker_of(host, pause->worker)) pauses_->on_paused(*worker, *pause);
   } else if (const auto* printed = std::get_if<worker_printed>(&what)) {
     if (worker_record* worker = worker_of(host, printed->worker)) {
       worker->output.add(job_->now, printed->is_error, printed->lines);
@@ -218,7 +224,7 @@ GANGWAY_INLINE void driver_machine::check_deadlines() {
   const duration interval = heartbeat_interval(job_->options);
   // A twentieth of the heartbeat timeout at most, so that a frozen worker is detected soon after it expires.
   next_check_ = job_->now + std::min<duration>(interval / 5, std::chrono::milliseconds{50});
-  const bool send_heartbeats = job_->now >= next_heartbeat_;
+  const bool send_heartbeats = pauses_->tick() || job_->now >= next_heartbeat_;
   if (send_heartbeats) next_heartbeat_ = job_->now + interval;
   scheduler_->tick(send_heartbeats);
   joins_->tick(send_heartbeats);

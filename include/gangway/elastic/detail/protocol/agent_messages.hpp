@@ -44,7 +44,8 @@ struct worker_died {
 struct worker_paused {
   worker_id worker = 0;
   bool paused = false;
-  auto fields() { return std::tie(worker, paused); }
+  bool by_debugger = false;  ///< A debugger keeps it stopped. That does not count as `paused`.
+  auto fields() { return std::tie(worker, paused, by_debugger); }
 };
 
 /// Lines from a worker's standard output or standard error. Empty if it wrote only part of a line.
@@ -57,14 +58,15 @@ struct worker_printed {
   auto fields() { return std::tie(worker, is_error, lines, prefix, is_hidden); }
 };
 
-/// The agent's last message about a worker.
+/// The process that the agent started has ended. This is the last message about a worker, unless `descendants_remain`.
 struct worker_exited {
   worker_id worker = 0;
   exit_status status;
   std::string refusal;         ///< If not empty, why the worker could not be started.
   std::string recorded_error;  ///< The traceback in its `TORCHELASTIC_ERROR_FILE`.
   duration error_age{};        ///< Since it wrote that. Unlike a time, an age needs no common clock.
-  auto fields() { return std::tie(worker, status, refusal, recorded_error, error_age); }
+  bool descendants_remain = false;  ///< If so, the message is sent again once they are gone.
+  auto fields() { return std::tie(worker, status, refusal, recorded_error, error_age, descendants_remain); }
 };
 
 }  // namespace gangway::detail::control

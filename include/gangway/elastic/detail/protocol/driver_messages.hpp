@@ -32,9 +32,10 @@ struct session_config {
   std::vector<worker_device> devices;
   std::optional<trace_config> trace;
   std::string store_writer;  ///< The client's name towards the store.
+  duration grace_period{};
   auto fields() {
     return std::tie(heartbeat_interval, heartbeat_timeout, join_timeout, call_timeout, job, store_port, role, host,
-                    devices, trace, store_writer);
+                    devices, trace, store_writer, grace_period);
   }
 };
 
@@ -120,10 +121,19 @@ struct start_worker {
   auto fields() { return std::tie(worker, role, slot, ranks, assigned_devices); }
 };
 
+/// A worker is a tree of processes. This tells its agent which of them to signal, and what follows.
+enum class signal_purpose : std::uint8_t {
+  forward,  ///< Nothing follows.
+  stop,     ///< SIGKILL follows after the grace period.
+  evict,    ///< SIGKILL, for the process that is in the job. The others get time to finish.
+  abandon,  ///< SIGKILL for all, because the driver is lost. A worker may first save its commit.
+};
+
 struct signal_worker {
   worker_id worker = 0;
   int signal = 0;
-  auto fields() { return std::tie(worker, signal); }
+  signal_purpose purpose = signal_purpose::forward;
+  auto fields() { return std::tie(worker, signal, purpose); }
 };
 
 }  // namespace gangway::detail::control

@@ -23,6 +23,7 @@ class driver_session {
   bool tick(clock::time_point now);
 
   clock::time_point next_tick() const {
+    if (pause_ == pause_reason::suspended) return next_heartbeat_;
     return config_ ? std::min(next_heartbeat_, last_received_ + timeout_) : last_received_ + timeout_;
   }
 
@@ -34,12 +35,14 @@ class driver_session {
   void end(wire_error cause);
 
   const std::optional<session_config>& config() const { return config_; }
+  bool is_paused() const { return pause_ != pause_reason::none && !end_cause_; }
   const std::optional<wire_error>& end_cause() const { return end_cause_; }
 
  private:
   clock::time_point last_received_;
   clock::time_point next_heartbeat_;
   duration timeout_;
+  pause_reason pause_ = pause_reason::none;
   std::optional<session_config> config_;
   std::optional<wire_error> end_cause_;
   std::vector<message> outbox_;

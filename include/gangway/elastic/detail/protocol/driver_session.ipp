@@ -18,11 +18,13 @@ GANGWAY_INLINE void driver_session::receive(clock::time_point now, const message
     timeout_ = config->heartbeat_timeout;
     next_heartbeat_ = now + config->heartbeat_interval;
   }
+  if (const auto* beat = std::get_if<heartbeat>(&what); beat != nullptr && config_) pause_ = beat->pause;
   if (const auto* dismissed = std::get_if<dismissal>(&what)) end(dismissed->cause);
 }
 
 GANGWAY_INLINE bool driver_session::tick(clock::time_point now) {
-  if (now - last_received_ >= timeout_) {
+  // If the host of a suspended driver dies, our heartbeats go unacknowledged, and TCP ends the connection.
+  if (now - last_received_ >= timeout_ && pause_ != pause_reason::suspended) {
     end({errc::peer_lost, fmt::format("the driver has been silent for {:g} s", in_seconds(timeout_))});
   }
   if (!config_ || now < next_heartbeat_) return false;

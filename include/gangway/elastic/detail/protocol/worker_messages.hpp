@@ -23,13 +23,17 @@ struct worker_hello {
   auto fields() { return std::tie(worker, role, host, pid, rank); }
 };
 
-/// Both ends of every connection send heartbeats. Agents fill in `workers`, and workers the rest.
+/// Why the job's timeouts are paused. While it is `suspended`, the driver itself may fall silent.
+enum class pause_reason : std::uint8_t { none, debugger, suspended };
+
+/// Both ends of every connection send heartbeats. The driver fills in `pause`, agents `workers`, and workers the rest.
 struct heartbeat {
   std::uint64_t commits = 0;
   bool progressed = false;  ///< The worker has reached a commit since its last heartbeat.
   bool changed = false;     ///< One of those commits changed the value.
   std::vector<worker_activity> workers;
-  auto fields() { return std::tie(commits, progressed, changed, workers); }
+  pause_reason pause = pause_reason::none;
+  auto fields() { return std::tie(commits, progressed, changed, workers, pause); }
 };
 
 /// Asks for a rank in the next generation.

@@ -3,6 +3,7 @@
 // a robust mutex before that.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <stop_token>
 #include <string>
@@ -38,11 +39,17 @@ class watcher {
   /// What the worker passes to `holder`.
   std::string path() const { return memory_.path(); }
 
+  /// The process that holds the mutex, or did. 0 if none has yet.
+  pid_t holder_pid() const { return holder_pid_; }
+  bool is_held() const { return holder_pid_ != 0 && !is_over_; }
+
  private:
   /// Returns false if the worker released the mutex, or this watcher is being destroyed.
   bool wait_for_death();
 
   shared_memory memory_;
+  std::atomic<pid_t> holder_pid_ = 0;
+  std::atomic<bool> is_over_ = false;
   std::stop_source stop_;
   std::thread thread_;
 };

@@ -18,6 +18,7 @@ namespace gangway::detail::death_watch {
 struct page {
   pthread_mutex_t mutex;  ///< Held by the worker for as long as it is in the job.
   sem_t locked;           ///< Posted once the worker holds the mutex, or when the watcher gives up.
+  pid_t holder_pid;
 };
 
 inline page& page_in(const shared_memory& memory) { return *reinterpret_cast<page*>(memory.data()); }
@@ -29,7 +30,9 @@ GANGWAY_INLINE holder::holder(const std::string& path) {
   } catch (const error&) {  // Ignored: the agent still sees the process exit.
   }
   is_locked_ = memory_.size() >= sizeof(page) && ::pthread_mutex_trylock(&page_in(memory_).mutex) == 0;
-  if (is_locked_) ::sem_post(&page_in(memory_).locked);
+  if (!is_locked_) return;
+  page_in(memory_).holder_pid = ::getpid();
+  ::sem_post(&page_in(memory_).locked);
 }
 
 GANGWAY_INLINE holder::~holder() {
@@ -45,6 +48,7 @@ GANGWAY_INLINE watcher::watcher(std::function<void()> on_death) : memory_{"gangw
   ::sem_init(&page_in(memory_).locked, 1, 0);
   thread_ = background_thread([this, notify = std::move(on_death)] {
     if (wait_for_death()) notify();
+    is_over_ = true;
   });
 }
 
@@ -57,6 +61,7 @@ GANGWAY_INLINE watcher::~watcher() {
 GANGWAY_INLINE bool watcher::wait_for_death() {
   page& shared = page_in(memory_);
   while (::sem_wait(&shared.locked) != 0 && errno == EINTR) continue;
+  holder_pid_ = shared.holder_pid;
   // The holder may outlive the process that the agent started, so check for a stop request every 100 ms.
   int outcome = ETIMEDOUT;
   while (outcome == ETIMEDOUT && !stop_.stop_requested()) {

@@ -55,6 +55,7 @@ class worker_machine {
   std::uint64_t reports_acked() const { return reports_acked_; }
 
   /// Why this worker is no longer in the job.
+  bool is_paused() const { return session_.is_paused(); }
   const std::optional<wire_error>& end_cause() const { return session_.end_cause(); }
 
   bool was_dismissed() const { return end_cause() && end_cause()->code == errc::revoked && !failed_; }

@@ -9,6 +9,7 @@
 #include <asio/io_context.hpp>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/timeout_pause.hpp>
 #include <gangway/elastic/detail/io/control_client.hpp>
 #include <gangway/elastic/detail/trace/trace_uploader.hpp>
 #include <gangway/elastic/detail/worker/worker_machine.hpp>
@@ -74,6 +75,7 @@ class worker_session {
   std::condition_variable changed_;
   std::stop_source forming_;
   process_group* group_ = nullptr;
+  std::optional<timeout_pause> pause_;
   bool interrupted_ = false;
   trace_uploader uploader_;
   control_client<worker_machine> client_;

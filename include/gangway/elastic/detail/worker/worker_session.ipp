@@ -83,6 +83,8 @@ GANGWAY_INLINE void worker_session::throw_if_ended() {
 GANGWAY_INLINE void worker_session::on_change() {
   changed_.notify_all();
   const worker_machine& self = client_.machine;
+  if (!self.is_paused()) pause_.reset();
+  if (self.is_paused() && !pause_) pause_.emplace();
   if (!self.interruption() || self.released() || std::exchange(interrupted_, true)) return;
   forming_.request_stop();
   if (group_ == nullptr) return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include <gangway/core/detail/timeout_pause.hpp>
 #include <gangway/group/detail/failure/timeout_diagnosis.hpp>
 #include <gangway/group/detail/p2p/peer_table.hpp>
 
@@ -57,10 +58,13 @@ class failure_detector {
     if (!group_is_healthy) next_ring_repair_ = clock::time_point::max();
     if (delayed_loss_ && now >= delayed_loss_->second) return std::exchange(delayed_loss_, std::nullopt)->first;
     if (now < next_heartbeat_) return std::nullopt;
+    // A timer this late shows that the process was stopped.
+    if (now - next_heartbeat_ > std::chrono::milliseconds{500}) timeout_pause::restart_timeouts(now);
     next_heartbeat_ = now + interval_;
     std::optional<error> loss;
     for (peer_state* peer : peers_.all()) {
       if (!peer->reachable() || peer->left) continue;
+      if (timeout_pause::is_active()) peer->missed_heartbeats = 0;
       // Count silence in our own heartbeats, not in time, so that a job that was suspended as a whole survives being
       // resumed.
       if (peer->missed_heartbeats++ >= timeout_ / interval_) {

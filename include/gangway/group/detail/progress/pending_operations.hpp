@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <gangway/core/detail/timeout_pause.hpp>
 #include <gangway/group/detail/failure/timeout_diagnosis.hpp>
 
 namespace gangway::detail {
@@ -50,7 +51,11 @@ class pending_operations {
   /// Checks the deadlines. Returns the error once a diagnosis has concluded.
   std::optional<error> check(clock::time_point now) {
     next_check_ = clock::time_point::max();
-    for (const operation* call : calls_) {
+    for (operation* call : calls_) {
+      if (const auto restart = timeout_pause::last_end(now); now >= call->expiry && now - restart < call->timeout) {
+        set_expiry(*call, restart);
+        if (diagnosis_ && &diagnosis_->subject() == call) diagnosis_.reset();
+      }
       if (now < call->expiry) {
         next_check_ = std::min(next_check_, call->expiry);
       } else if (!diagnosis_) {

@@ -32,13 +32,14 @@ GANGWAY_INLINE void agent_machine::disconnected(wire_error cause) {
 
 GANGWAY_INLINE void agent_machine::report(message what) {
   if (const auto* printed = std::get_if<worker_printed>(&what)) unacked_bytes_ += printed->lines.size();
-  if (const auto* exited = std::get_if<worker_exited>(&what)) sent_kill_.erase(exited->worker);
+  const auto* exited = std::get_if<worker_exited>(&what);
+  if (exited != nullptr && !exited->descendants_remain) sent_kill_.erase(exited->worker);
   session_.send(std::move(what));
 }
 
 GANGWAY_INLINE void agent_machine::kill_all() {
   for (auto& [worker, killed] : sent_kill_) {
-    if (!std::exchange(killed, true)) orders_.emplace_back(signal_worker{worker, SIGKILL});
+    if (!std::exchange(killed, true)) orders_.emplace_back(signal_worker{worker, SIGKILL, signal_purpose::abandon});
   }
 }
 

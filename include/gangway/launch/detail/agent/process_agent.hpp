@@ -9,7 +9,7 @@
 namespace gangway::detail::control {
 
 /// Runs an agent whose workers are processes of `program`, until it loses the driver or `quit` is readable. It needs a
-/// process to itself, because it handles SIGTERM and reaps every child.
+/// process to itself, because it handles SIGTERM and reaps every child. `quit` is the socket of `run_under_subreaper`.
 void run_process_agent(const agent_config& config, const any_probe& probe, command program, worker_adapter& adapter,
                        int quit);
 

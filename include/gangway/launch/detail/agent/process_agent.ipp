@@ -11,6 +11,7 @@
 
 #include <asio/posix/stream_descriptor.hpp>
 #include <asio/signal_set.hpp>
+#include <asio/steady_timer.hpp>
 #include <fcntl.h>
 #include <sys/wait.h>
 
@@ -19,26 +20,36 @@
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/launch/detail/agent/agent.hpp>
+#include <gangway/launch/detail/agent/debugger_watch.hpp>
 #include <gangway/launch/detail/agent/process_agent.hpp>
 #include <gangway/launch/detail/agent/scoped_affinity.hpp>
+#include <gangway/launch/detail/agent/subreaper.hpp>
+#include <gangway/launch/detail/agent/worker_tree.hpp>
 
 namespace gangway::detail::control {
 
 /// Starts the worker processes, and reports their output, stops and exits to the driver.
 class process_agent final : public agent {
  public:
-  process_agent(const agent_config& settings, const any_probe& probe, command program, worker_adapter& adapter)
+  process_agent(const agent_config& settings, const any_probe& probe, command program, worker_adapter& adapter, int subreaper)
       : agent{settings, host_devices{probe, settings.configured, /*sets_visibility=*/true}},
         program_{std::move(program)},
         adapter_{adapter},
-        secret_file_{"gangway-secret", settings.secret.reveal()} {
+        secret_file_{"gangway-secret", settings.secret.reveal()},
+ subreaper_{subreaper} {
     await_signal();
+    await_tick();
   }
 
  private:
+  static constexpr duration tick_interval = std::chrono::milliseconds{100};
+  static constexpr unsigned ticks_per_search = 50;  ///< A search for a debugger reads all of /proc.
+
   struct worker_process {
-    pid_t pid;
     std::unique_ptr<death_watch::watcher> watch;
+    worker_tree tree;
+    debugger_watch debugger;
+    std::optional<exit_status> status;  ///< Of the first process.
     bool is_stopped = false;
   };
 
@@ -53,23 +64,38 @@ class process_agent final : public agent {
     program.environment["GANGWAY_SECRET_FILE"] = secret_file_.path();
     program.environment["GANGWAY_LIFELINE"] = watch->path();
     if (order.assigned_devices) devices().add_variables(program, *order.assigned_devices);
+    if (order.ranks) is_lone_ = order.ranks->place.size == 1;
+    if (is_lone_ && workers_.empty()) program.input = stream::inherit;
+    const duration grace_period = machine().config()->grace_period;
+    if (subreaper_ >= 0) reserve_time_to_quit(std::exchange(subreaper_, -1), grace_period);
     try {
       const scoped_affinity bound{adapter_.prepare(order, machine().config()->job, program)};
+      const scoped_worker_mark mark{id};
       supervisor_.start(id, program);
     } catch (const error&) {
       adapter_.finish(id);
       throw;
     }
     const pid_t pid = supervisor_.pid(id);
-    workers_.emplace(id, worker_process{pid, std::move(watch)});
+    const worker_tree tree{id, pid, *watch, grace_period};
+    workers_.emplace(id, worker_process{std::move(watch), tree});
+    census_.reset();
     report(worker_spawned{id, pid});
   }
 
   void on_gang_forming() override { adapter_.on_gang_forming(); }
 
   void signal(const signal_worker& order) override {
-    if (!supervisor_.contains(order.worker)) return;
-    order.signal == SIGKILL ? supervisor_.kill(order.worker) : supervisor_.signal(order.worker, order.signal);
+    if (const auto found = workers_.find(order.worker); found != workers_.end()) found->second.tree.signal(order, census());
+  }
+
+  /// One census serves a whole batch of orders.
+  process_census& census() {
+    if (census_) return *census_;
+    std::map<worker_id, pid_t> firsts;
+    for (const auto& [id, worker] : workers_) firsts.emplace(id, worker.tree.first());
+    post([this] { census_.reset(); });
+    return census_.emplace(std::move(firsts));
   }
 
   /// While the driver is behind, the workers' pipes are not read, and their exits are noticed through SIGCHLD alone.
@@ -79,6 +105,7 @@ class process_agent final : public agent {
       if (cancelled) return;
       awaits_events_ = false;
       forward(supervisor_.take_events());
+      if (!new_exits_.empty()) reap_children();
       resume_output();
     });
   }
@@ -89,12 +116,39 @@ class process_agent final : public agent {
         report(adapter_.on_output(each.key, each.kind == process_event::errors, each.bytes));
         continue;
       }
-      worker_exited exited{each.key, each.status};
-      adapter_.add_recorded_error(exited);
-      for (worker_printed& end : adapter_.finish(each.key)) report(std::move(end));
-      workers_.erase(each.key);
-      report(std::move(exited));
+      workers_.at(each.key).status = each.status;
+      workers_.at(each.key).tree.on_first_exited();
+      new_exits_.push_back(each.key);
     }
+  }
+
+  /// Reports the workers whose first process has just exited, and then those whose last has.
+  void report_exits() {
+    census_.reset();
+    std::vector<worker_id> gone;
+    for (const auto& [id, worker] : workers_) {
+      if (worker.status && worker.tree.is_gone(census())) gone.push_back(id);
+    }
+    for (const worker_id id : std::exchange(new_exits_, {})) {
+      std::erase(gone, id) > 0 ? finish(id) : report(exit_of(id, true));
+    }
+    for (const worker_id id : gone) finish(id);
+  }
+
+  worker_exited exit_of(worker_id id, bool descendants_remain) {
+    worker_exited exited{.worker = id, .status = *workers_.at(id).status, .descendants_remain = descendants_remain};
+    adapter_.add_recorded_error(exited);
+    return exited;
+  }
+
+  void finish(worker_id id) {
+    forward(supervisor_.take_events(id));
+    worker_exited exited = exit_of(id, false);
+    for (worker_printed& end : adapter_.finish(id)) report(std::move(end));
+    supervisor_.remove(id);
+    workers_.erase(id);
+    census_.reset();
+    report(std::move(exited));
   }
 
   void await_signal() {
@@ -107,12 +161,32 @@ class process_agent final : public agent {
     });
   }
 
+  void await_tick() {
+    timer_.expires_after(tick_interval);
+    timer_.async_wait([this](std::error_code cancelled) {
+      if (cancelled) return;
+      const bool searches = ++ticks_ % ticks_per_search == 0;
+      for (auto& [id, worker] : workers_) {
+        if (worker.tree.is_ending()) worker.tree.tick(census(), !machine().wants_output());
+        const pid_t holder = worker.watch->holder_pid();
+        if (searches && holder == 0) worker.debugger.search(census().members(id));
+        if (worker.debugger.poll(holder != 0 ? holder : worker.tree.first())) {
+          report(worker_paused{id, worker.is_stopped, worker.debugger.is_stopped()});
+        }
+      }
+      report_exits();
+      await_tick();
+    });
+  }
+
   /// This process is a subreaper, so its children are the workers and their orphaned descendants.
   void reap_children() {
     for (;;) {
       siginfo_t info{};
-      if (::waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) return;
-      const auto found = std::ranges::find(workers_, info.si_pid, [](const auto& entry) { return entry.second.pid; });
+      if (::waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) return report_exits();
+      const auto found = std::ranges::find_if(workers_, [&](const auto& entry) {
+        return !entry.second.status && entry.second.tree.first() == info.si_pid;
+      });
       if (found == workers_.end()) {
         ::waitpid(info.si_pid, nullptr, WNOHANG);
       } else {
@@ -123,25 +197,33 @@ class process_agent final : public agent {
 
   void report_stops() {
     for (auto& [id, worker] : workers_) {
-      const bool is_stopped = supervisor_.is_stopped(id);
-      if (std::exchange(worker.is_stopped, is_stopped) != is_stopped) report(worker_paused{id, is_stopped});
+      const bool is_stopped = !worker.status && supervisor_.is_stopped(id);
+      if (std::exchange(worker.is_stopped, is_stopped) != is_stopped) {
+        report(worker_paused{id, is_stopped, worker.debugger.is_stopped()});
+      }
     }
   }
 
   command program_;
   worker_adapter& adapter_;
   shared_memory secret_file_;
+  int subreaper_;  ///< Until it has been told the grace period.
   std::map<worker_id, worker_process> workers_;
-  process_supervisor supervisor_;
+  std::vector<worker_id> new_exits_;  ///< Not yet reported.
+  std::optional<process_census> census_;
+  bool is_lone_ = false;  ///< The job began, or last restarted, with one worker.
+  process_supervisor supervisor_{group_ends::with_owner};
   asio::posix::stream_descriptor events_{context(), ::fcntl(supervisor_.get(), F_DUPFD_CLOEXEC, 0)};
   bool awaits_events_ = false;
+  asio::steady_timer timer_{context()};
+  unsigned ticks_ = 0;
   asio::signal_set signals_{context(), SIGCHLD, SIGTERM};
 };
 
 GANGWAY_INLINE void run_process_agent(const agent_config& config, const any_probe& probe, command program,
                                       worker_adapter& adapter, int quit) {
   adapter.open(config, probe, program);
-  process_agent{config, probe, std::move(program), adapter}.run(quit);
+  process_agent{config, probe, std::move(program), adapter, quit}.run(quit);
 }
 
 }  // namespace gangway::detail::control

@@ -1,69 +1,85 @@
 #pragma once
 
 #include <csignal>
-#include <filesystem>
 
+#include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/os/spawn.hpp>
-#include <gangway/core/detail/text.hpp>
+#include <gangway/core/detail/os/background_thread.hpp>
+#include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/core/detail/os/exit_watch.hpp>
+#include <gangway/core/detail/os/process_table.hpp>
 #include <gangway/launch/detail/agent/subreaper.hpp>
 #include <gangway/launch/detail/foreground/signal_watch.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE std::vector<pid_t> all_processes() {
-  std::vector<pid_t> found;
-  std::error_code no_proc;
-  for (const auto& entry : std::filesystem::directory_iterator{"/proc", no_proc}) {
-    if (const auto pid = parse_integer<pid_t>(entry.path().filename().native())) found.push_back(*pid);
+/// Kills and reaps every descendant. The caller is a subreaper, so the children of each killed process become its own.
+inline void kill_descendants() {
+  const deadline until = std::chrono::seconds{20};
+  const signals_blocked blocked;
+  sigset_t child_ended;
+  ::sigemptyset(&child_ended);
+  ::sigaddset(&child_ended, SIGCHLD);
+  for (siginfo_t info{}; ::waitid(P_ALL, 0, &info, WEXITED | WNOHANG) == 0 && !until.passed(); info = {}) {
+    if (info.si_pid != 0) continue;
+    for (const pid_t child : own_children()) ::kill(child, SIGKILL);
+    constexpr timespec limit{0, 20'000'000};  // A thread of the user's may take the signal.
+    ::sigtimedwait(&child_ended, nullptr, &limit);
   }
-  return found;
 }
 
-inline descriptor open_pidfd(pid_t pid) { return descriptor{static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))}; }
+/// Has the kernel send SIGCONT to this process when the other end closes. No other process may be left to do that.
+inline void continue_on_close(const descriptor& pipe) {
+  ::fcntl(pipe.get(), F_SETOWN, ::getpid());
+  ::fcntl(pipe.get(), F_SETSIG, SIGCONT);
+  ::fcntl(pipe.get(), F_SETFL, ::fcntl(pipe.get(), F_GETFL) | O_ASYNC);
+}
 
-/// Kills and reaps every descendant. The caller is a subreaper, so the children of each killed process become its own.
-inline void kill_descendants(deadline until) {
-  siginfo_t info{};
-  const auto is_child = [&](pid_t pid) { return ::waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0; };
-  while (::waitid(P_ALL, 0, &info, WEXITED | WNOHANG) == 0 && !until.passed()) {
-    std::vector<pid_t> children = all_processes();
-    std::erase_if(children, std::not_fn(is_child));
-    for (const pid_t child : children) ::kill(child, SIGKILL);
-    for (const pid_t child : children) {
-      if (const descriptor ended = open_pidfd(child)) wait_for_any({ended.get()}, until);
-      ::waitpid(child, nullptr, WNOHANG);
-    }
+/// The parent's part: returns once the child has ended, or has had its time to quit.
+inline void watch_over(pid_t child, const descriptor& link, const descriptor& parent_pipe) {
+  const exit_watch ended{child};
+  const signal_watch preemption{{SIGTERM}, [child](int number) { ::kill(child, number); }};
+  wait_for_any({parent_pipe.get(), ended.get()}, clock::time_point::max());
+  ::shutdown(link.get(), SHUT_WR);
+  duration time_to_quit{};
+  if (::recv(link.get(), &time_to_quit, sizeof time_to_quit, MSG_DONTWAIT) > 0) {
+    wait_for_any({ended.get()}, time_to_quit);
   }
 }
 
 GANGWAY_INLINE void run_under_subreaper(const descriptor& parent_pipe,
                                         const std::function<int(const descriptor&)>& work) {
-  constexpr duration kill_timeout = std::chrono::seconds{20};
   std::signal(SIGCHLD, SIG_DFL);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  pipe_ends liveness = make_pipe();
+  auto [parents_end, childs_end] = make_socket_pair();
+  const pid_t parent = ::getpid();
   const pid_t child = ::fork();
-  if (child < 0) fail_system("cannot fork the agent process");
+  if (child < 0) fail_to_create("the agent process", errno);
   int status = 0;
   if (child == 0) {
-    liveness.writing = {};
-    ::setpgid(0, 0);  // So that a signal to one process group cannot kill both.
+    parents_end = {};
+    // A new process group, so that one signal cannot kill both. If the input is a terminal, also a new session, since
+    // job control would stop a worker that reads it.
+    ::isatty(STDIN_FILENO) != 0 ? ::setsid() : ::setpgid(0, 0);
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-    status = work(liveness.reading);
+    continue_on_close(parent_pipe);
+    status = work(childs_end);
+    if (::getppid() == parent) ::kill(parent, SIGCONT);
   } else {
-    const descriptor ended = open_pidfd(child);
-    const signal_watch preemption{{SIGTERM}, [child](int number) { ::kill(child, number); }};
-    wait_for_any({parent_pipe.get(), ended.get()}, clock::time_point::max());
+    watch_over(child, parents_end, parent_pipe);
     ::kill(child, SIGKILL);
   }
-  kill_descendants(kill_timeout);
+  kill_descendants();
   ::_exit(status);  // Skips the user's destructors and buffered output, which are not the agent's.
+}
+
+GANGWAY_INLINE void reserve_time_to_quit(int subreaper, duration time) {
+  ::send(subreaper, &time, sizeof time, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 }  // namespace gangway::detail

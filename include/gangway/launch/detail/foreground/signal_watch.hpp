@@ -2,7 +2,6 @@
 
 #include <csignal>
 #include <functional>
-#include <initializer_list>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -12,13 +11,18 @@
 namespace gangway::detail {
 
 /// Handles signals by calling `on_signal` on a background thread (the self-pipe trick). A process may have only one at
-/// a time. Unlike Asio's `signal_set`, it sets SA_RESTART and restores the previous handlers when destroyed.
+/// a time. Unlike Asio's `signal_set`, it sets SA_RESTART and restores the previous handlers when destroyed. A
+/// signal that is ignored stays ignored.
 class signal_watch {
  public:
-  signal_watch(std::initializer_list<int> numbers, std::function<void(int)> on_signal);
+  signal_watch(const std::vector<int>& numbers, std::function<void(int)> on_signal);
   signal_watch(const signal_watch&) = delete;
   signal_watch& operator=(const signal_watch&) = delete;
   ~signal_watch();
+
+  /// For `on_signal`, after SIGTSTP: stops this process as that signal would have, and returns when it continues. It does
+  /// not stop if SIGCONT has come since, provided that SIGCONT is watched too.
+  static void stop_until_continued();
 
  private:
   std::vector<std::pair<int, struct sigaction>> previous_handlers_;

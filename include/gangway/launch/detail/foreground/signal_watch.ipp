@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cerrno>
 
 #include <unistd.h>
@@ -16,15 +17,18 @@ inline const pipe_ends& signal_pipe() {
   return *ends;
 }
 
+inline std::atomic<bool> stop_is_pending = false;
+
 /// The signal handler. Signal 0 stops the thread.
 inline void write_to_signal_pipe(int number) {
   const int saved_errno = errno;
+  if (number == SIGTSTP || number == SIGCONT) stop_is_pending = number == SIGTSTP;
   const char byte = static_cast<char>(number);
   [[maybe_unused]] const auto written = ::write(signal_pipe().writing.get(), &byte, 1);
   errno = saved_errno;
 }
 
-GANGWAY_INLINE signal_watch::signal_watch(std::initializer_list<int> numbers, std::function<void(int)> on_signal) {
+GANGWAY_INLINE signal_watch::signal_watch(const std::vector<int>& numbers, std::function<void(int)> on_signal) {
   thread_ = background_thread([source = signal_pipe().reading.get(), notify = std::move(on_signal)] {
     for (char number = 0; ::read(source, &number, 1) == 1 && number != 0;) notify(number);
   });
@@ -34,9 +38,8 @@ GANGWAY_INLINE signal_watch::signal_watch(std::initializer_list<int> numbers, st
   for (const int number : numbers) {
     struct sigaction previous{};
     ::sigaction(number, nullptr, &previous);
-    previous_handlers_.emplace_back(number, previous);
-    const bool under_nohup = number == SIGHUP && previous.sa_handler == SIG_IGN;
-    if (!under_nohup) ::sigaction(number, &handler, nullptr);
+    previous_handlers_.emplace(previous_handlers_.begin(), number, previous);  // Reversed, in case of a repeat.
+    if (previous.sa_handler != SIG_IGN) ::sigaction(number, &handler, nullptr);
   }
 }
 
@@ -44,6 +47,20 @@ GANGWAY_INLINE signal_watch::~signal_watch() {
   for (const auto& [number, previous] : previous_handlers_) ::sigaction(number, &previous, nullptr);
   write_to_signal_pipe(0);
   thread_.join();
+}
+
+GANGWAY_INLINE void signal_watch::stop_until_continued() {
+  if (!stop_is_pending.exchange(false)) return;
+  const struct sigaction default_action{};
+  struct sigaction handler{};
+  sigset_t only;
+  ::sigemptyset(&only);
+  ::sigaddset(&only, SIGTSTP);
+  ::sigaction(SIGTSTP, &default_action, &handler);
+  ::raise(SIGTSTP);
+  ::pthread_sigmask(SIG_UNBLOCK, &only, nullptr);  // The process stops here.
+  ::pthread_sigmask(SIG_BLOCK, &only, nullptr);
+  ::sigaction(SIGTSTP, &handler, nullptr);
 }
 
 }  // namespace gangway::detail

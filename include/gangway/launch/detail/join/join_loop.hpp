@@ -24,7 +24,7 @@ class join_loop {
 
   /// Returns the job's failure or this host's, if there is one. SIGTERM makes the host leave at the next commit, and
   /// SIGINT, SIGHUP and SIGQUIT make it leave at once.
-  std::optional<error> serve();
+  std::optional<error> serve(const std::vector<int>& stop_signals);
 
  private:
   static constexpr duration retry_interval = std::chrono::milliseconds{100};

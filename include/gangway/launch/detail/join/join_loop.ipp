@@ -23,8 +23,8 @@ GANGWAY_INLINE join_loop::join_loop(rendezvous& discovery, rendezvous_entry entr
   check_hosts({entry_.self});
 }
 
-GANGWAY_INLINE std::optional<error> join_loop::serve() {
-  const signal_watch signals{{SIGTERM, SIGINT, SIGHUP, SIGQUIT},
+GANGWAY_INLINE std::optional<error> join_loop::serve(const std::vector<int>& stop_signals) {
+  const signal_watch signals{stop_signals,
                              [this](int number) { (number == SIGTERM ? leave_ : quit_).notify(); }};
   try {
     for (waiting_since_ = clock::now(); !try_to_join();) {

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
@@ -25,6 +26,11 @@ class local_agent final : public agent_handle {
     auto [ours, theirs] = make_socket_pair();
     program.environment["GANGWAY_AGENT"] = "3";
     program.descriptors = {theirs.get()};
+    // For a lone worker. It is not the agent's own input, which the user's code before `job<>::run` might read.
+    if (::fcntl(STDIN_FILENO, F_GETFD) == 0) {
+      program.environment["GANGWAY_AGENT_INPUT"] = "4";
+      program.descriptors.push_back(STDIN_FILENO);
+    }
     program.output = stream::discard;
     program.orphan_signal = 0;  // If we die, it sees the parent pipe close, and must stay alive to clean up.
     process_.emplace(program);
@@ -37,10 +43,12 @@ class local_agent final : public agent_handle {
   local_agent(const local_agent&) = delete;
   local_agent& operator=(const local_agent&) = delete;
 
-  /// The other end of the pipe closes only when the agent and its subreaper have both cleaned up.
+  /// The other end of the pipe closes only when the agent and its subreaper have both cleaned up. Each `stop`
+  /// continues them, in case they have been stopped since the last.
   ~local_agent() override {
-    stop();
-    wait_for_any({parent_pipe_.get()}, timeout);
+    const deadline until{timeout};
+    do stop();
+    while (!wait_for_any({parent_pipe_.get()}, std::chrono::milliseconds{100}) && !until.passed());
   }
 
   int descriptor() const override { return parent_pipe_.get(); }
@@ -84,7 +92,7 @@ class remote_agent final : public agent_handle {
     if (thread_.joinable()) thread_.join();
   }
 
-  int descriptor() const override { return shell_.pidfd(); }
+  int descriptor() const override { return shell_.exit_descriptor(); }
 
   void stop() override {
     ::shutdown(parent_pipe_.get(), SHUT_RDWR);
@@ -121,7 +129,7 @@ class remote_agent final : public agent_handle {
   /// Copies the shell's standard error to ours until the shell exits, `interrupt` is readable or the deadline passes.
   void forward_errors(int interrupt, deadline until) {
     std::array<char, PIPE_BUF> block;
-    while (wait_for_any({errors_.get(), shell_.pidfd(), interrupt}, until) && !until.passed()) {
+    while (wait_for_any({errors_.get(), shell_.exit_descriptor(), interrupt}, until) && !until.passed()) {
       if (!wait_for_any({errors_.get()}, duration::zero())) return;
       const auto count = ::read(errors_.get(), block.data(), block.size());
       if (count <= 0) {

@@ -35,7 +35,8 @@ GANGWAY_INLINE void exit_handler::on_disconnected(worker_record& worker) {
 }
 
 GANGWAY_INLINE void exit_handler::on_exited(worker_record& worker, const worker_exited& report) {
-  job_.workers.mark_gone(worker);
+  if (!report.descendants_remain) job_.workers.mark_gone(worker);
+  if (worker.status) return;
   if (!report.refusal.empty()) {
     job_.remove_worker(worker, fate::failed, wire_error{errc::system, report.refusal});
     if (!job_.has_started_any) job_.stop(wire_error{errc::system, report.refusal});
@@ -62,8 +63,9 @@ GANGWAY_INLINE void exit_handler::check_deadlines(worker_record& worker, bool mu
   const job_options& options = job_.options;
   const duration silence = job_.now - worker.last_heard;
   if (worker.stage == worker_stage::departing && worker.kill_at) return kill_if_overdue(worker);
+  if (worker.status) return;  // Only its descendants are left, and its agent ends them.
   if (silence >= options.heartbeat_timeout && (worker.connection != 0 || worker.paused)) {
-    job_.signal(worker, SIGKILL);
+    job_.signal(worker, SIGKILL, signal_purpose::evict);
     job_.drop(
         worker,
         fmt::format("froze or became unreachable: no heartbeat for {:g} s", in_seconds(options.heartbeat_timeout)),
@@ -145,8 +147,9 @@ GANGWAY_INLINE void exit_handler::finish(worker_record& worker) {
 GANGWAY_INLINE void exit_handler::kill_if_overdue(worker_record& worker) {
   // A process in uninterruptible sleep survives SIGKILL. Stop waiting for it after this time.
   constexpr duration time_to_die = std::chrono::seconds{30};
-  if (job_.now >= *worker.kill_at && !std::exchange(worker.killed, true)) job_.signal(worker, SIGKILL);
-  if (job_.now >= *worker.kill_at + time_to_die) job_.workers.mark_gone(worker);
+  if (job_.now >= *worker.kill_at && !std::exchange(worker.killed, true)) job_.signal(worker, SIGKILL, signal_purpose::evict);
+  // Its other processes have a grace period of their own.
+  if (job_.now - *worker.kill_at - time_to_die >= job_.options.grace_period) job_.workers.mark_gone(worker);
 }
 
 GANGWAY_INLINE void exit_handler::record_result(const worker_record& worker) {

@@ -15,6 +15,7 @@ GANGWAY_INLINE void min_size_timeout::check(driver_state& job, const role_counte
     since_ = job.now;
     announced_ = false;
   }
+  if (job.is_paused) since_ = job.now;
   const auto give_up = [&](std::string why) {
     job.lacked_workers |= !job.stopping;
     job.stop(wire_error{errc::job_failed, std::move(why)});

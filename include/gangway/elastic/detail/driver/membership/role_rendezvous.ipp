@@ -73,6 +73,10 @@ GANGWAY_INLINE void role_rendezvous::on_done(worker_record& worker) {
 
 GANGWAY_INLINE void role_rendezvous::reconcile() {
   if (counters_.finished) return;
+  if (job_.is_paused) {
+    current_.last_progress = job_.now;
+    current_.return_by = job_.now + job_.options.progress_timeout.value_or(job_.options.elastic_timeout);
+  }
   revoke_on_loss();
   if (phase_ == phase::forming && counters_.count(worker_stage::forming) == 0) announce();
   if (phase_ == phase::forming || phase_ == phase::running) check_progress_timeout();

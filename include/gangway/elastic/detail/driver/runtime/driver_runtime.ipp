@@ -62,7 +62,13 @@ GANGWAY_INLINE void driver_runtime::start(std::optional<any_discovery> discovery
   if (discovery) {
     discovery_thread_ = background_thread([this, policy = *std::move(discovery)] { poll_discovery(policy); });
   }
-  io_thread_ = background_thread([this] { run(); });
+  try {
+    io_thread_ = background_thread([this] { run(); });
+  } catch (...) {
+    stop_discovery_.request_stop();
+    if (discovery_thread_.joinable()) discovery_thread_.join();
+    throw;
+  }
 }
 
 GANGWAY_INLINE void driver_runtime::post_input(std::function<void(driver_machine&)> input) {

@@ -35,6 +35,7 @@ class driver_state {
   std::optional<std::uint64_t> preempted_generation;  ///< `generations` at the latest preemption notice to any process.
   bool has_started_any = false;       ///< Until a worker has started, a launch error is a user error and fails the job.
   bool draining = false;              ///< The whole job is being preempted.
+  bool is_paused = false;  ///< The job is suspended, or waits for a debugger, so no timeout runs.
   bool stopping = false;              ///< The job has ended, and only waits for its processes to exit.
   std::optional<wire_error> failure;  ///< Why the job failed.
   bool lacked_workers = false;        ///< `failure` is that a role stayed below its minimum size.
@@ -59,7 +60,7 @@ class driver_state {
   void emit_warnings();
 
   /// Sends a signal through the worker's agent, if it has one.
-  void signal(const worker_record& worker, int number);
+  void signal(const worker_record& worker, int number, signal_purpose purpose = signal_purpose::forward);
 
   /// A worker that holds state leaves at its group's next commit, and is dropped after `timeout`. Others leave now.
   void request_leave(worker_record& worker, duration timeout);

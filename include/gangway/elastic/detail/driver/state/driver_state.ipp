@@ -57,8 +57,8 @@ GANGWAY_INLINE void driver_state::emit_warnings() {
   }
 }
 
-GANGWAY_INLINE void driver_state::signal(const worker_record& worker, int number) {
-  effects.send(worker.agent_connection, signal_worker{worker.id, number});
+GANGWAY_INLINE void driver_state::signal(const worker_record& worker, int number, signal_purpose purpose) {
+  effects.send(worker.agent_connection, signal_worker{worker.id, number, purpose});
 }
 
 GANGWAY_INLINE void driver_state::request_leave(worker_record& worker, duration timeout) {
@@ -111,7 +111,7 @@ GANGWAY_INLINE void driver_state::stop(std::optional<wire_error> why, int signal
   stop_signal_ = signal;
   for (auto& [id, worker] : workers) {
     if (worker.stage == worker_stage::departing && !worker.kill_at && !worker.gone) {
-      worker.ending = fate::dismissed;  // It has finished its work, but its process has not exited.
+      if (!worker.status) worker.ending = fate::dismissed;  // It has finished its work, but has not exited.
       terminate(worker);
     }
     dismiss(worker, "was dismissed, because the job has ended");
@@ -138,15 +138,20 @@ GANGWAY_INLINE void driver_state::terminate(worker_record& worker) {
     effects.push(close_connection{connection, is_eviction});
   }
   if (worker.agent_connection == 0) return workers.mark_gone(worker);
+  if (worker.status) {  // Only its descendants are left, and its agent ends them.
+    if (stop_signal_ != 0) signal(worker, stop_signal_, signal_purpose::stop);
+    return;
+  }
   if (worker.ending == fate::finished) return;
-  const bool is_graceful = worker.ending == fate::left || stop_signal_ != 0;
-  worker.kill_at = now + (is_graceful ? options.grace_period : std::min(options.grace_period, time_to_exit));
+  const bool is_signalled = stop_signal_ != 0 || connection == 0;
+  const bool may_save = is_signalled || worker.ending == fate::left || (worker.keeps_checkpoints && worker.commits > 0);
+  worker.kill_at = now + (may_save ? options.grace_period : std::min(options.grace_period, time_to_exit));
   if (worker.ending == fate::lost) {
     worker.kill_at = now;
     worker.killed = true;
-    signal(worker, SIGKILL);
-  } else if (stop_signal_ != 0 || connection == 0) {
-    signal(worker, stop_signal_ != 0 ? stop_signal_ : SIGTERM);
+    signal(worker, SIGKILL, signal_purpose::evict);
+  } else if (is_signalled) {
+    signal(worker, stop_signal_ != 0 ? stop_signal_ : SIGTERM, signal_purpose::stop);
   }
 }
 

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/process_table.hpp>
+#include <gangway/core/detail/text.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE std::vector<pid_t> all_processes() {
+  std::vector<pid_t> found;
+  std::error_code no_proc;
+  for (const auto& entry : std::filesystem::directory_iterator{"/proc", no_proc}) {
+    if (const auto pid = parse_integer<pid_t>(entry.path().filename().native())) found.push_back(*pid);
+  }
+  return found;
+}
+
+GANGWAY_INLINE std::vector<pid_t> own_children() {
+  std::vector<pid_t> children;
+  for (const pid_t pid : all_processes()) {
+    if (siginfo_t info{}; ::waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0) children.push_back(pid);
+  }
+  return children;
+}
+
+GANGWAY_INLINE std::string read_process_file(pid_t pid, std::string_view name) {
+  const descriptor file{::open(fmt::format("/proc/{}/{}", pid, name).c_str(), O_RDONLY | O_CLOEXEC)};
+  std::string text(8192, '\0');
+  text.resize(file ? std::max<ssize_t>(::read(file.get(), text.data(), text.size()), 0) : 0);
+  return text;
+}
+
+GANGWAY_INLINE std::optional<process_info> inspect_process(pid_t pid) {
+  const std::string line = read_process_file(pid, "stat");
+  // The second field is the program's name in parentheses, which may contain any character.
+  const auto words = words_of(std::string_view{line}.substr(line.rfind(')') + 1));
+  if (words.size() < 32) return std::nullopt;
+  const auto field = [&](std::size_t number) { return parse_integer<std::uint64_t>(words[number - 3]).value_or(0); };
+  return process_info{.pid = pid,
+                      .parent = static_cast<pid_t>(field(4)),
+                      .group = static_cast<pid_t>(field(5)),
+                      .state = words[0][0],
+                      .ignored_signals = field(33),
+                      .caught_signals = field(34)};
+}
+
+GANGWAY_INLINE std::vector<process_info> inspect_all_processes() {
+  std::vector<process_info> table;
+  for (const pid_t pid : all_processes()) {
+    if (const auto info = inspect_process(pid)) table.push_back(*info);
+  }
+  return table;
+}
+
+GANGWAY_INLINE std::vector<process_info> with_descendants(const std::vector<pid_t>& roots,
+                                                          const std::vector<process_info>& table) {
+  const auto is_root = [&](pid_t pid) { return std::find(roots.begin(), roots.end(), pid) != roots.end(); };
+  std::vector<process_info> found;
+  for (const process_info& each : table) {
+    if (is_root(each.pid)) found.push_back(each);
+  }
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    for (const process_info& each : table) {
+      if (each.parent == found[next].pid && !is_root(each.pid)) found.push_back(each);
+    }
+  }
+  return found;
+}
+
+}  // namespace gangway::detail
