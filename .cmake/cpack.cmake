@@ -13,7 +13,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 # dpkg-shlibdeps adds what the command links. It cannot see libcurl and libarchive, which are loaded on first use.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libasio-dev, libfmt-dev, librange-v3-dev, libsimdjson-dev, libssl-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libasio-dev, libfmt-dev, librange-v3-dev, libsimdjson-dev, libssl-dev, libxxhash-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4 (>= 7.87), libarchive13")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "catch2, libarchive-dev, libcurl4-openssl-dev (>= 7.87), openssh-client")
 

@@ -15,6 +15,7 @@
 #include <gangway/cluster/tf_config.ipp>
 #include <gangway/core/command.ipp>
 #include <gangway/core/detail/fail.ipp>
+#include <gangway/core/detail/hash.ipp>
 #include <gangway/core/detail/json/reader.ipp>
 #include <gangway/core/detail/json/writer.ipp>
 #include <gangway/core/detail/os/append_file.ipp>
@@ -94,6 +95,13 @@
 #include <gangway/elastic/detail/protocol/message_codec.ipp>
 #include <gangway/elastic/detail/protocol/worker_event.ipp>
 #include <gangway/elastic/detail/state/checkpoint_folder.ipp>
+#include <gangway/elastic/detail/state/checkpoint_format.ipp>
+#include <gangway/elastic/detail/state/checkpoint_listing.ipp>
+#include <gangway/elastic/detail/state/checkpoint_writer.ipp>
+#include <gangway/elastic/detail/state/folder_claim.ipp>
+#include <gangway/elastic/detail/state/hashing_writer.ipp>
+#include <gangway/elastic/detail/state/saved_state.ipp>
+#include <gangway/elastic/detail/state/writer_election.ipp>
 #include <gangway/elastic/detail/trace/chrome_trace_writer.ipp>
 #include <gangway/elastic/detail/trace/generation_history.ipp>
 #include <gangway/elastic/detail/trace/job_observer.ipp>
@@ -109,6 +117,7 @@
 #include <gangway/elastic/options.ipp>
 #include <gangway/elastic/placement_client.ipp>
 #include <gangway/elastic/query_status.ipp>
+#include <gangway/elastic/sampler.ipp>
 #include <gangway/elastic/state_base.ipp>
 #include <gangway/elastic/state_codec.ipp>
 #include <gangway/elastic/summary.ipp>

@@ -3,11 +3,13 @@
 #include <fstream>
 #include <list>
 #include <map>
+#include <set>
+#include <variant>
 
 #include <unistd.h>
 
 #include <gangway/core/detail/sha256.hpp>
-#include <gangway/elastic/detail/state/checkpoint_folder.hpp>
+#include <gangway/elastic/detail/state/checkpoint_format.hpp>
 #include <gangway/elastic/state_codec.hpp>
 
 #include "target.hpp"
@@ -17,11 +19,14 @@ namespace {
 using namespace gangway::detail;
 using fuzz::require;
 
-using model = std::tuple<std::int64_t, std::vector<std::int32_t>, std::map<std::string, std::optional<std::string>>,
-                         std::vector<std::list<std::int16_t>>, std::set<std::uint8_t>>;
+struct record {
+  std::int8_t kind;
+  std::variant<std::int64_t, std::string> value;
+  bool operator==(const record&) const = default;
+};
 
-constexpr std::uint64_t commit = 7;
-constexpr std::size_t header_bytes = 32;
+using model = std::tuple<std::int64_t, std::vector<std::int32_t>, std::map<std::string, std::optional<std::string>>,
+                         std::vector<std::list<std::int16_t>>, std::set<std::uint8_t>, std::vector<record>>;
 
 std::string saved(const model& value) {
   std::vector<std::byte> bytes;
@@ -40,38 +45,59 @@ std::string with_checksum(std::string_view start) {
   return std::string{start} + wire_writer{}.put(sha256({start})).bytes();
 }
 
-std::optional<saved_state> read_checkpoint(std::string_view bytes) {
-  const checkpoint_folder folder{std::filesystem::temp_directory_path() / fmt::format("gangway-fuzz-{}", ::getpid())};
-  const auto file = folder.file_of(commit);
-  folder.prepare();
+std::optional<checkpoint_contents> contents_of(std::string_view bytes) {
+  const auto file = std::filesystem::temp_directory_path() / fmt::format("gangway-fuzz-{}.checkpoint", ::getpid());
   require((std::ofstream{file, std::ios::binary} << bytes).flush().good(), "the file can be written");
-  auto found = fuzz::attempt([&] { return folder.read(commit); });
-  remove_all(file.parent_path());
+  auto found = fuzz::attempt([&] { return read_checkpoint(file); });
+  remove(file);
   require(found.value || found.refusal.starts_with(file.string()), "the error names the file");
   return std::move(found.value);
 }
 
+/// Where the header ends in an input, which is a file without its checksums.
+std::size_t header_size(std::string_view input) {
+  if (input.size() < 64 || input[8] != 2) return std::min<std::size_t>(32, input.size());
+  wire_reader lengths{input.substr(56)};
+  const std::size_t signature = lengths.take<std::uint32_t>();
+  return std::min(64 + signature + lengths.take<std::uint32_t>(), input.size());
+}
+
+std::string file_of(std::string_view input) {
+  const std::size_t size = header_size(input);
+  if (size < 64) return with_checksum(input);
+  return with_checksum(with_checksum(input.substr(0, size)).append(input.substr(size)));
+}
+
 void check(std::string_view input) {
   const std::size_t damage = fuzz::take_choice(input);
-  const auto body = input.substr(std::min(header_bytes, input.size()));
+  const auto body = input.substr(header_size(input));
   const auto value = fuzz::attempt([&] { return loaded(body); }).value;
   require(!value || loaded(saved(*value)) == *value, "a value survives a round trip");
 
-  std::string file = with_checksum(input);
-  const auto found = read_checkpoint(file);
+  std::string file = file_of(input);
+  const auto found = contents_of(file);
   if (!found) return;
-  require(found->number == commit && text_of(found->bytes) == body, "a checkpoint returns what the file holds");
-  require(!read_checkpoint(file.substr(0, damage % file.size())), "a truncated file is refused");
+  require(text_of(found->value.bytes) == body, "a checkpoint returns what the file holds");
+  require(!contents_of(file.substr(0, damage % file.size())), "a truncated file is refused");
   file[damage % file.size()] ^= 1;
-  require(!read_checkpoint(file), "a file with a flipped bit is refused");
+  require(!contents_of(file), "a file with a flipped bit is refused");
 }
 
 fuzz::texts seeds() {
-  const std::string body = saved({12, {1, -2}, {{"name", "text"}, {"none", std::nullopt}}, {{3, 4}, {}}, {5, 6}});
-  constexpr std::uint32_t format = 1, version = 2;
-  const std::string file = "GANGWAYS" + wire_writer{}.put(format).put(version).put(commit).put(body).bytes();
-  require(read_checkpoint(with_checksum(file)).has_value(), "the seed is a checkpoint");
-  return fuzz::with_choices(1, {file});
+  const std::string body =
+      saved({12, {1, -2}, {{"name", "text"}, {"none", std::nullopt}}, {{3, 4}, {}}, {5, 6}, {{7, "eight"}}});
+  const auto start = [&](std::uint32_t format) {
+    constexpr std::uint32_t version = 2;
+    constexpr std::uint64_t commit = 7;
+    return "GANGWAYS" + wire_writer{}.put(format).put(version).put(commit).put(std::uint64_t{body.size()}).bytes();
+  };
+  constexpr std::array<std::uint64_t, 3> run_generation_and_types{1, 2, 3};
+  constexpr std::array<std::uint32_t, 2> lengths{5, 2};
+  const std::string first = start(1) + body;
+  const std::string second =
+      start(2) + wire_writer{}.put(run_generation_and_types).put(lengths).bytes() + "hooksid" + body;
+  require(contents_of(file_of(first)) && contents_of(file_of(second)), "the seeds are checkpoints");
+  return fuzz::with_choices(1, {first, second});
 }
 
 const fuzz::target checkpoints{"checkpoints", check, seeds};

@@ -19,7 +19,7 @@ source "$root/tests/package/support.sh"
 
 # Stands for a machine with none of the dependencies, as far as CMake can tell.
 bare=(-DCMAKE_FIND_ROOT_PATH=/nowhere -DCMAKE_FIND_ROOT_PATH_MODE_{PACKAGE,INCLUDE,LIBRARY}'=ONLY')
-none_found='were not found: Asio, simdjson, range-v3, fmt, OpenSSL'
+none_found='were not found: Asio, simdjson, range-v3, fmt, OpenSSL, xxHash'
 
 # Copies the checkout as it is now, committed or not.
 copy_sources() {
@@ -82,7 +82,7 @@ check_packages() {
 
   local depends package
   depends=$(dpkg-deb --field packages/*.deb Depends)
-  for package in lib{asio,fmt,range-v3,simdjson,ssl}-dev lib{fmt,simdjson,ssl}'[0-9]'; do
+  for package in lib{asio,fmt,range-v3,simdjson,ssl,xxhash}-dev lib{fmt,simdjson,ssl}'[0-9]'; do
     [[ $depends =~ $package ]] || fail "the Debian package lacks $package in: $depends"
   done
   quietly apt-get install --simulate ./packages/*.deb

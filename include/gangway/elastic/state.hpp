@@ -1,7 +1,11 @@
 #pragma once
 
+#include <string>
 #include <utility>
 
+#include <gangway/elastic/detail/state/checkpoint_folder.hpp>
+#include <gangway/elastic/detail/state/type_signature.hpp>
+#include <gangway/elastic/sampler.hpp>
 #include <gangway/elastic/state_base.hpp>
 #include <gangway/elastic/state_codec.hpp>
 #include <gangway/elastic/work_items.hpp>
@@ -15,7 +19,7 @@ class state final : public state_base {
  public:
   state() : value_{} {}
   explicit state(T initial, checkpoint_options checkpoints = {})
-      : state_base{std::move(checkpoints)}, value_(std::move(initial)) {}
+      : state_base{detail::validated(std::move(checkpoints))}, value_(std::move(initial)) {}
 
   T& operator*() { return value_; }
   const T& operator*() const { return value_; }
@@ -29,6 +33,8 @@ class state final : public state_base {
     if constexpr (!detail::has_hooks<T>) require_same_version(in);
     in(value_);
   }
+
+  std::string signature() const override { return detail::signature_of<T>(); }
 
   T value_;
 };

@@ -19,6 +19,7 @@
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/private_access.hpp>
+#include <gangway/elastic/checkpoint_options.hpp>
 #include <gangway/elastic/detail/state/saved_state.hpp>
 #include <gangway/elastic/state_codec.hpp>
 #include <gangway/group/process_group.hpp>
@@ -37,12 +38,6 @@ struct sync_options {
 };
 
 }  // namespace detail
-
-struct checkpoint_options {
-  std::filesystem::path folder;                 ///< For this state only. If empty, nothing is written or read.
-  duration interval = std::chrono::minutes{1};  ///< A commit is written if the last checkpoint is at least this old.
-  std::uint32_t version = 0;                    ///< Raise it when the saved layout changes. `load` hooks can read it.
-};
 
 class worker;
 
@@ -75,7 +70,7 @@ class state_base {
   void detach();
 
   /// The number of commits so far, including those before a resumed checkpoint.
-  std::uint64_t commits() const { return saved_.number; }
+  std::uint64_t commits() const { return number_; }
 
  protected:
   state_base();
@@ -94,6 +89,7 @@ class state_base {
 
   virtual void save(state_writer& out) const = 0;
   virtual void load(state_reader& in) = 0;
+  virtual std::string signature() const = 0;
 
   void commit(bool force_checkpoint);
   void require_usable_group() const;
@@ -129,6 +125,7 @@ class state_base {
   checkpoint_options checkpoints_;
   deadline next_checkpoint_;
   detail::saved_state saved_;
+  std::uint64_t number_ = 0;
   bool has_commit_ = false;           ///< `saved_` is a complete commit.
   bool value_equals_commit_ = false;  ///< The last call threw `roster_change`, so no rollback is needed.
   bool has_unordered_ = false;        ///< The value holds an unordered container.

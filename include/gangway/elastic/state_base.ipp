@@ -34,7 +34,7 @@ GANGWAY_INLINE state_base::~state_base() = default;
 GANGWAY_INLINE void state_base::commit(bool force_checkpoint) {
   value_equals_commit_ = false;
   require_usable_group();
-  save_commit(saved_.number + 1);
+  save_commit(number_ + 1);
   // The maximum of a size and of its complement give the largest and the smallest size in one allreduce.
   const std::uint64_t size = saved_.bytes.size();
   std::array<std::uint64_t, 3> votes{change_pending_ && change_pending_(), size, ~size};
@@ -49,7 +49,7 @@ GANGWAY_INLINE void state_base::commit(bool force_checkpoint) {
   }
   if (keeps_checkpoints() && (force_checkpoint || change || next_checkpoint_.passed())) {
     // Every member has agreed to this commit, so it is worth writing even if the group fails or ends meanwhile.
-    if (group_->rank() == 0) detail::checkpoint_folder{checkpoints_.folder}.write(saved_);
+    if (group_->rank() == 0) detail::checkpoint_folder{checkpoints_, signature()}.write(saved_, {.number = number_});
     next_checkpoint_ = checkpoints_.interval;
   }
   committed_at_ = clock::now();
@@ -67,11 +67,9 @@ GANGWAY_INLINE void state_base::require_usable_group() const {
 
 GANGWAY_INLINE void state_base::save_commit(std::uint64_t number) {
   has_commit_ = false;
-  saved_.number = number;
-  state_writer out{saved_.bytes};
-  save(out);
-  has_unordered_ = out.has_unordered_;
-  saved_.version = version();
+  number_ = number;
+  detail::save_value(saved_, version(), [&](state_writer& out) { save(out); });
+  has_unordered_ = saved_.has_unordered;
   commit_epoch_ = epoch_;
   has_commit_ = true;
 }
@@ -103,7 +101,7 @@ GANGWAY_INLINE void state_base::sync(process_group& group) { sync(group, {}); }
 GANGWAY_INLINE void state_base::sync(process_group& group, detail::sync_options options) {
   detach();
   const bool unmodified = std::exchange(value_equals_commit_, false);
-  auto members = exchange_summaries(group, options.must_resume || saved_.number > 0);
+  auto members = exchange_summaries(group, options.must_resume || number_ > 0);
   const auto newest_summary = [&] { return std::ranges::max(members, {}, &commit_summary::recency); };
   std::uint64_t epoch = group.generation();
   bool must_resume = false;
@@ -131,8 +129,8 @@ GANGWAY_INLINE void state_base::sync(process_group& group, detail::sync_options 
 
 GANGWAY_INLINE std::vector<state_base::commit_summary> state_base::exchange_summaries(process_group& group,
                                                                                       bool must_resume) const {
-  const std::array mine{commit_summary{epoch_, commit_epoch_, saved_.number, saved_.bytes.size(), saved_.version,
-                                       has_commit_, must_resume}};
+  const std::array mine{
+      commit_summary{epoch_, commit_epoch_, number_, saved_.bytes.size(), saved_.version, has_commit_, must_resume}};
   std::vector<commit_summary> members(group.size());
   group.allgather(mine, members);
   return members;
@@ -145,7 +143,7 @@ GANGWAY_INLINE void state_base::create_first_commit(process_group& group, bool m
       detail::fail(errc::job_failed,
                    "the state is lost: every member that held a commit is gone, and there is no checkpoint");
     }
-    if (group.rank() == 0 && keeps_checkpoints()) detail::checkpoint_folder{checkpoints_.folder}.prepare();
+    if (group.rank() == 0 && keeps_checkpoints()) detail::checkpoint_folder{checkpoints_, signature()}.prepare();
     if (group.rank() == rank) number == 0 ? save_commit(0) : load_checkpoint(number);
   } catch (const error& cause) {
     group.revoke(cause);
@@ -183,9 +181,10 @@ GANGWAY_INLINE void state_base::replicate(process_group& group, std::span<const 
       group.send(order[mine + holders], saved_.bytes, 0);
     } else if (mine >= holders && mine < 2 * holders) {
       // Receive into new memory: if the sender is lost half way, this member's older commit may be the newest left.
-      detail::saved_state received{newest.number, newest.version, std::vector<std::byte>(newest.bytes)};
+      detail::saved_state received{.version = newest.version, .bytes = std::vector<std::byte>(newest.bytes)};
       group.receive(order[mine - holders], received.bytes, 0);
       saved_ = std::move(received);
+      number_ = newest.number;
       has_commit_ = true;
       commit_epoch_ = newest.commit_epoch;
       epoch_ = newest.epoch;
@@ -206,31 +205,21 @@ GANGWAY_INLINE std::pair<std::uint64_t, int> state_base::find_newest_checkpoint(
 
 GANGWAY_INLINE std::uint64_t state_base::newest_local_checkpoint() const {
   if (!keeps_checkpoints()) return 0;
-  const auto numbers = detail::checkpoint_folder{checkpoints_.folder}.numbers();
-  return numbers.empty() ? 0 : *numbers.rbegin();
+  const auto newest = detail::checkpoint_folder{checkpoints_, signature()}.newest();
+  return newest ? newest->rank.number : 0;
 }
 
 GANGWAY_INLINE void state_base::load_checkpoint(std::uint64_t number) {
-  const detail::checkpoint_folder folder{checkpoints_.folder};
-  saved_ = folder.read(number);
+  const detail::checkpoint_folder folder{checkpoints_, signature()};
+  saved_ = folder.resume(*folder.newest(), [&](state_reader& in) { load(in); }, [&](state_writer& out) { save(out); });
+  number_ = number;
   commit_epoch_ = epoch_;
-  const std::string file = folder.file_of(number);
-  if (saved_.version > version()) {
-    detail::fail(errc::unsupported, "{} holds version {} of the state, but this program supports only up to {}", file,
-                 saved_.version, version());
-  }
-  try {
-    has_commit_ = true;
-    restore();
-  } catch (const std::exception& cause) {
-    has_commit_ = false;
-    detail::fail(errc::bad_input, "{} does not match this program's state: {}", file, cause.what());
-  }
+  has_commit_ = true;
 }
 
 GANGWAY_INLINE void state_base::checkpoint_without_group() const {
-  if (has_commit_ && keeps_checkpoints() && newest_local_checkpoint() < saved_.number) {
-    detail::checkpoint_folder{checkpoints_.folder}.write(saved_);
+  if (has_commit_ && keeps_checkpoints() && newest_local_checkpoint() < number_) {
+    detail::checkpoint_folder{checkpoints_, signature()}.write(saved_, {.number = number_});
   }
 }
 

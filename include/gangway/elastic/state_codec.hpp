@@ -1,4 +1,4 @@
-// Serializes the value of a `state<T>`. Checkpoints store these bytes, so the layout must never change.
+// What the `save` and `load` hooks of a value in a `state<T>` write to and read from.
 #pragma once
 
 #include <algorithm>
@@ -19,88 +19,12 @@
 #include <gangway/core/detail/serialize/codec.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/core/error.hpp>
+#include <gangway/elastic/detail/state/hashing_writer.hpp>
+#include <gangway/elastic/detail/state/state_format.hpp>
+#include <gangway/elastic/detail/state/type_signature.hpp>
+#include <gangway/elastic/detail/state/value_format.hpp>
 
 namespace gangway {
-
-class state_base;
-class state_writer;
-class state_reader;
-
-namespace detail {
-
-template <class T>
-concept has_member_hooks = requires(const T& value, state_writer& out) { value.save(out); } ||
-                           requires(T& value, state_reader& in) { value.load(in); };
-
-/// Hooks for types that the user cannot change, found by argument-dependent lookup.
-template <class T>
-concept has_free_hooks = requires(const T& value, state_writer& out) { save_state(out, value); } ||
-                         requires(T& value, state_reader& in) { load_state(in, value); };
-
-template <class T>
-concept has_hooks = has_member_hooks<T> || has_free_hooks<T>;
-
-/// Whether copying the bytes of a T saves all of it, as far as its type shows.
-template <class T>
-constexpr bool is_plain_state() {
-  if constexpr (!std::is_trivially_copyable_v<T> || has_hooks<T> || std::is_pointer_v<T> || std::ranges::view<T>) {
-    return false;
-  } else if constexpr (std::ranges::range<T>) {
-    return is_plain_state<std::ranges::range_value_t<T>>();
-  } else {
-    return !optional_value<T>;
-  }
-}
-
-/// The `codec` format of commits and checkpoints.
-struct state_format {
-  using writer = state_writer;
-  using reader = state_reader;
-
-  /// Items then keep the fields that their hooks do not save.
-  static constexpr bool loads_in_place = true;
-
-  static inline basic_wire_writer<std::vector<std::byte>&>& stream(state_writer& out);
-  static inline wire_reader& stream(state_reader& in);
-  static inline void note_unordered(state_writer& out);
-
-  template <class T>
-  static constexpr encoding encoding_of() {
-    if constexpr (has_hooks<T>) {
-      return encoding::hooks;
-    } else if constexpr (is_plain_state<T>()) {
-      return encoding::raw;
-    } else {
-      static_assert(standard_encoding<T>() != encoding::unsupported,
-                    "this type cannot be saved as its bytes: give it `void save(gangway::state_writer&) const` and "
-                    "`void load(gangway::state_reader&)`");
-      return standard_encoding<T>();
-    }
-  }
-
-  template <class T>
-  static void save(state_writer& out, const T& value) {
-    if constexpr (has_member_hooks<T>) {
-      value.save(out);
-    } else {
-      save_state(out, value);
-    }
-  }
-
-  template <class T>
-  static void load(state_reader& in, T& value) {
-    if constexpr (has_member_hooks<T>) {
-      value.load(in);
-    } else {
-      load_state(in, value);
-    }
-  }
-
-  [[noreturn]] static void fail_truncated(std::uint64_t wanted, std::size_t left);
-  [[noreturn]] static void fail_bad_tag(std::size_t tag, std::size_t choices);
-};
-
-}  // namespace detail
 
 /// What a `save` hook writes to: `out(step, weights)`.
 class state_writer {
@@ -111,21 +35,53 @@ class state_writer {
   state_writer& operator=(const state_writer&) = delete;
   ~state_writer();
 
-  /// Takes trivially copyable values, values with hooks, and standard containers, tuples and optionals of those.
+  /// Takes numbers, values with hooks, and aggregates and standard types of those. An address does not compile.
   template <class... Values>
   void operator()(const Values&... values) {
-    (detail::codec<detail::state_format>::write(*this, values), ...);
+    begin_call();
+    (write(values), ...);
   }
 
-  /// Returns space for the hook to fill, for example from a device. It is unaligned, and valid until the next call.
+  /// Returns space that the hook must fill, for example from a device. It is unaligned, and valid until the next call.
   std::span<std::byte> bytes(std::size_t count);
 
  private:
-  friend state_base;
   friend detail::state_format;
 
-  detail::basic_wire_writer<std::vector<std::byte>&> stream_;
-  bool has_unordered_ = false;  ///< The value holds an unordered container.
+  /// A hook that may be walking an unordered container has its calls hashed one by one, and the hashes added up.
+  struct hook {
+    bool calls_in_any_order = false;
+    std::uint64_t hash_before = 0;
+    std::uint64_t sum_of_calls = 0;
+  };
+
+  template <class T>
+  void write(const T& value) {
+    if constexpr (detail::holds_part<detail::unsaveable_search, T>()) {
+      detail::refusal<detail::unsaveable_search>::of<T>();
+    } else {
+      types_.add<T>();
+      detail::codec<detail::state_format>::write(*this, value);
+    }
+  }
+
+  void begin_call() {
+    if (hook_.calls_in_any_order) hook_.sum_of_calls += stream_.take_hash();
+  }
+
+  /// Returns the hook that was running, for `leave_hook`.
+  hook enter_hook(bool calls_in_any_order) {
+    return std::exchange(hook_, {calls_in_any_order, calls_in_any_order ? stream_.take_hash() : 0});
+  }
+
+  void leave_hook(const hook& outer) {
+    if (hook_.calls_in_any_order) stream_.continue_hash(hook_.hash_before, hook_.sum_of_calls + stream_.take_hash());
+    hook_ = outer;
+  }
+
+  detail::hashing_writer stream_;
+  detail::type_trace types_;
+  hook hook_;
 };
 
 /// What a `load` hook reads from, in the order in which `save` wrote: `in(step, weights)`.
@@ -136,7 +92,7 @@ class state_reader {
 
   template <class... Values>
   void operator()(Values&... values) {
-    (detail::codec<detail::state_format>::read(*this, values), ...);
+    (read(values), ...);
   }
 
   /// Returns what the `save` hook put into `state_writer::bytes`.
@@ -150,17 +106,26 @@ class state_reader {
  private:
   friend detail::state_format;
 
+  template <class T>
+  void read(T& value) {
+    static_assert(!std::is_const_v<T>, "a `load` hook cannot read into a const value");
+    if constexpr (detail::holds_part<detail::unsaveable_search, T>()) {
+      detail::refusal<detail::unsaveable_search>::of<T>();
+    } else {
+      types_.add<T>();
+      detail::codec<detail::state_format>::read(*this, value);
+    }
+  }
+
+  [[noreturn]] static void fail_truncated(std::uint64_t wanted, std::size_t left);
+  [[noreturn]] static void fail_bad_tag(std::size_t tag, std::size_t choices);
+
   detail::wire_reader stream_;
+  detail::type_trace types_;
   std::uint32_t version_;
+  detail::value_format format_ = detail::value_format::current;
 };
 
-namespace detail {
-
-inline basic_wire_writer<std::vector<std::byte>&>& state_format::stream(state_writer& out) { return out.stream_; }
-inline wire_reader& state_format::stream(state_reader& in) { return in.stream_; }
-inline void state_format::note_unordered(state_writer& out) { out.has_unordered_ = true; }
-
-}  // namespace detail
 }  // namespace gangway
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

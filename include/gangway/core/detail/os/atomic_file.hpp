@@ -42,6 +42,12 @@ class atomic_file {
   /// Syncs the data to disk, and then links or renames it into place. Call it once.
   void commit();
 
+  /// Like `commit`, but returns false rather than replace a file. `commit` may follow.
+  bool commit_if_absent();
+
+  /// Deletes `file` if it is a `.part` file whose writer is gone.
+  static void delete_if_abandoned(const std::filesystem::path& file);
+
  private:
   static constexpr std::size_t buffer_bytes = std::size_t{256} << 10;
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <ctime>
+
+#include <sys/file.h>
+
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/core/detail/os/descriptor_name.hpp>
 #include <gangway/core/detail/random.hpp>
@@ -64,11 +68,34 @@ GANGWAY_INLINE void atomic_file::commit() {
   temporary_.clear();
 }
 
+GANGWAY_INLINE bool atomic_file::commit_if_absent() {
+  sync();
+  if (temporary_.empty() ? link_as(target_) : ::link(temporary_.c_str(), target_.c_str()) == 0) return true;
+  // Some file systems have no links.
+  if (errno == EEXIST || ::access(target_.c_str(), F_OK) == 0) return false;
+  commit();
+  return true;
+}
+
+GANGWAY_INLINE void atomic_file::delete_if_abandoned(const std::filesystem::path& file) {
+  const std::string name = file.filename();
+  if (!name.starts_with(".gangway-") || !name.ends_with(".part")) return;
+  const descriptor part{::open(file.c_str(), O_WRONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC)};
+  struct stat status{};
+  if (!part || ::fstat(part.get(), &status) != 0) return;
+  // A writer holds the lock. Where there are no locks, only the file's age tells.
+  constexpr std::time_t hour = 3600;
+  const bool is_free = ::flock(part.get(), LOCK_EX | LOCK_NB) == 0;
+  if (is_free || (errno != EWOULDBLOCK && std::time(nullptr) - status.st_mtime > hour)) ::unlink(file.c_str());
+}
+
 GANGWAY_INLINE void atomic_file::open_temporary(const std::filesystem::path& folder, mode_t mode) {
   file_ = descriptor{::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)};
-  if (file_ || errno != EOPNOTSUPP) return;
-  temporary_ = temporary_name_in(folder);
-  file_ = descriptor{::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)};
+  if (!file_ && errno == EOPNOTSUPP) {
+    temporary_ = temporary_name_in(folder);
+    file_ = descriptor{::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)};
+  }
+  if (file_) ::flock(file_.get(), LOCK_EX | LOCK_NB);  // For `delete_if_abandoned`.
 }
 
 GANGWAY_INLINE std::filesystem::path atomic_file::temporary_name_in(const std::filesystem::path& folder) {

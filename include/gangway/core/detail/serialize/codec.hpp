@@ -1,7 +1,9 @@
-// Serializes a value by walking its type. Messages (message_format.hpp) and state (elastic/state_codec.hpp) both use
+// Serializes a value by walking its type. Messages (message_format.hpp) and state (state_format.hpp) both use
 // this codec, and differ only in their `Format`.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -9,9 +11,11 @@
 #include <optional>
 #include <ranges>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
+#include <gangway/core/detail/reflect/standard_types.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 
 namespace gangway::detail {
@@ -19,8 +23,9 @@ namespace gangway::detail {
 /// How a type is laid out. Nothing is aligned. Checkpoints store these layouts, so an existing one never changes.
 enum class encoding : std::uint8_t {
   unsupported,
-  hooks,       ///< Whatever `Format::save` writes and `Format::load` reads.
+  custom,      ///< Whatever `Format::save` writes and `Format::load` reads.
   raw,         ///< The object's bytes in memory.
+  opaque,      ///< Like `raw`, but equal values may have different bytes.
   boolean,     ///< One byte, checked to be 0 or 1.
   optional,    ///< A boolean, then the value if there is one.
   variant,     ///< A one-byte index, then that alternative.
@@ -30,22 +35,7 @@ enum class encoding : std::uint8_t {
 };
 
 template <class T>
-concept optional_value = std::same_as<T, std::optional<typename T::value_type>>;
-
-template <class T>
-concept variant_value = requires { std::variant_size<T>::value; };
-
-template <class T>
 concept tuple_value = requires { std::tuple_size<T>::value; };
-
-template <class T>
-concept container_value = std::ranges::sized_range<T> && requires(T& value) { value.clear(); };
-
-template <class T>
-concept map_container = requires { typename T::mapped_type; };
-
-template <class T>
-concept unordered_container = requires(T& value) { value.rehash(1); };
 
 /// The encoding of the standard types that every format supports.
 template <class T>
@@ -62,10 +52,11 @@ constexpr encoding standard_encoding() {
 /// A `Format` has these members, all static:
 ///
 ///     writer, reader              the types that `write` and `read` take
-///     stream(writer | reader)     the `basic_wire_writer` or `wire_reader` inside them
-///     encoding_of<T>()            T's encoding; it must fail to compile where that is `unsupported`
+///     stream(writer | reader)     the byte writer or `wire_reader` inside them. To write an opaque value or an
+///                                 unordered container, the writer needs `put_opaque` or `put_unordered`
+///     encoding_of<T>()            T's encoding, never `unsupported`
 ///     save, load, fields          needed only for the encodings that name them
-///     note_unordered(writer)      needed only to write an unordered container
+///     read_older(reader, value), read_older_map_item(reader, pair)    optional: read an older layout, or return false
 ///     loads_in_place              whether a sequence is resized at once and its items are overwritten. Otherwise it
 ///                                 grows item by item, so that a forged count cannot allocate much memory
 ///     fail_truncated(wanted, left), fail_bad_tag(tag, choices)    throw the format's errors
@@ -78,10 +69,12 @@ class codec {
   template <class T>
   static void write(writer& out, const T& value) {
     constexpr encoding kind = Format::template encoding_of<T>();
-    if constexpr (kind == encoding::hooks) {
+    if constexpr (kind == encoding::custom) {
       Format::save(out, value);
     } else if constexpr (kind == encoding::raw || kind == encoding::boolean) {
       Format::stream(out).put_bytes(&value, sizeof value);
+    } else if constexpr (kind == encoding::opaque) {
+      Format::stream(out).put_opaque(&value, sizeof value);
     } else if constexpr (kind == encoding::optional) {
       write(out, static_cast<std::uint8_t>(value.has_value()));
       if (value) write(out, *value);
@@ -102,15 +95,19 @@ class codec {
   template <class T>
   static void read(reader& in, T& value) {
     constexpr encoding kind = Format::template encoding_of<T>();
-    if constexpr (kind == encoding::hooks) {
+    if constexpr (requires { Format::read_older(in, value); }) {
+      if (Format::read_older(in, value)) return;
+    }
+    if constexpr (kind == encoding::custom) {
       Format::load(in, value);
-    } else if constexpr (kind == encoding::raw) {
+    } else if constexpr (kind == encoding::raw || kind == encoding::opaque) {
       read_bytes(in, &value, sizeof value);
     } else if constexpr (kind == encoding::boolean) {
       value = read_tag(in, 2) == 1;
     } else if constexpr (kind == encoding::optional) {
       if (read_tag(in, 2) == 0) return value.reset();
-      read(in, value ? *value : value.emplace());
+      if (!value) emplace_blank<typename T::value_type>([&](auto&&... from) { value.emplace(from...); });
+      read(in, *value);
     } else if constexpr (kind == encoding::variant) {
       read_alternative(in, value, std::make_index_sequence<std::variant_size_v<T>>{});
     } else if constexpr (kind == encoding::tuple) {
@@ -131,13 +128,30 @@ class codec {
   }
 
  private:
+  /// Whether a container's items are contiguous and have this encoding.
+  template <class T>
+  static constexpr bool is_sequence_of(encoding kind) {
+    if constexpr (std::ranges::contiguous_range<T>) {
+      return Format::template encoding_of<std::ranges::range_value_t<T>>() == kind;
+    } else {
+      return false;
+    }
+  }
+
   /// Whether all of a container's items can be copied at once.
   template <class T>
   static constexpr bool is_raw_sequence() {
-    if constexpr (std::ranges::contiguous_range<T>) {
-      return Format::template encoding_of<std::ranges::range_value_t<T>>() == encoding::raw;
+    return is_sequence_of<T>(encoding::raw) || is_sequence_of<T>(encoding::opaque);
+  }
+
+  /// Calls `emplace` with the arguments that make a T to read into. It needs no default constructor if it is only
+  /// bytes.
+  template <class T>
+  static void emplace_blank(auto emplace) {
+    if constexpr (std::is_default_constructible_v<T>) {
+      emplace();
     } else {
-      return false;
+      emplace(std::bit_cast<T>(std::array<std::byte, sizeof(T)>{}));
     }
   }
 
@@ -159,24 +173,33 @@ class codec {
   template <class T, std::size_t... Index>
   static void read_alternative(reader& in, T& variant, std::index_sequence<Index...> /*all*/) {
     const std::size_t index = read_tag(in, sizeof...(Index));
-    ((index == Index ? read(in, variant.template emplace<Index>()) : void()), ...);
+    ((index == Index ? read(in, alternative_to_fill<Index>(variant)) : void()), ...);
+  }
+
+  template <std::size_t Index, class T>
+  static auto& alternative_to_fill(T& variant) {
+    if constexpr (Format::loads_in_place) {
+      using alternative = std::variant_alternative_t<Index, T>;
+      if (variant.index() != Index) {
+        emplace_blank<alternative>([&](auto&&... from) { variant.template emplace<Index>(from...); });
+      }
+      return std::get<Index>(variant);
+    } else {
+      return variant.template emplace<Index>();
+    }
   }
 
   template <class T>
   static void write_items(writer& out, const T& items) {
     write(out, std::uint64_t{items.size()});
-    if constexpr (is_raw_sequence<T>()) {
+    if constexpr (is_sequence_of<T>(encoding::raw)) {
       Format::stream(out).put_bytes(items.data(), items.size() * sizeof *items.data());
+    } else if constexpr (is_sequence_of<T>(encoding::opaque)) {
+      Format::stream(out).put_opaque(items.data(), items.size() * sizeof *items.data());
+    } else if constexpr (unordered_container<T>) {
+      Format::stream(out).put_unordered(items, [&](const typename T::value_type& item) { write(out, item); });
     } else {
-      if constexpr (unordered_container<T>) Format::note_unordered(out);
-      for (const typename T::value_type& item : items) {
-        if constexpr (map_container<T> && Format::template encoding_of<typename T::value_type>() == encoding::raw) {
-          // To clang a `pair<const K, V>` can be raw, padding included, but `append_item` reads a key and then a value.
-          write_elements(out, item, std::make_index_sequence<2>{});
-        } else {
-          write(out, item);
-        }
-      }
+      for (const typename T::value_type& item : items) write(out, item);
     }
   }
 
@@ -201,12 +224,22 @@ class codec {
   template <class T>
   static void append_item(reader& in, T& items) {
     if constexpr (map_container<T>) {
-      items.insert(items.end(), read_new<std::pair<typename T::key_type, typename T::mapped_type>>(in));
+      items.insert(items.end(), read_map_item<std::pair<typename T::key_type, typename T::mapped_type>>(in));
     } else if constexpr (requires { read(in, items.emplace_back()); }) {
       read(in, items.emplace_back());
     } else {
       items.insert(items.end(), read_new<typename T::value_type>(in));
     }
+  }
+
+  template <class Pair>
+  static Pair read_map_item(reader& in) {
+    Pair item{};
+    if constexpr (requires { Format::read_older_map_item(in, item); }) {
+      if (Format::read_older_map_item(in, item)) return item;
+    }
+    read(in, item);
+    return item;
   }
 
   template <class T>

@@ -31,56 +31,30 @@ inline std::string_view text_of(std::span<const std::byte> bytes) {
 template <class T>
 concept plain_value = std::is_trivially_copyable_v<T> && !std::is_convertible_v<T, std::string_view>;
 
-/// Writes bytes in sequence. `Buffer` is a string that the writer owns, or a reference to the caller's vector, which is
-/// overwritten from its start so that its memory is reused without being cleared first.
-template <class Buffer>
-class basic_wire_writer {
+/// Writes bytes in sequence.
+class wire_writer {
  public:
-  basic_wire_writer() = default;
-  explicit basic_wire_writer(Buffer buffer) : buffer_{buffer} {}
-
   /// Writes a value as it is laid out in memory.
   template <plain_value T>
-  basic_wire_writer& put(const T& value) {
+  wire_writer& put(const T& value) {
     put_bytes(&value, sizeof value);
     return *this;
   }
 
   /// Writes a 64-bit length and then the text.
-  basic_wire_writer& put(std::string_view text) {
+  wire_writer& put(std::string_view text) {
     put(std::uint64_t{text.size()});
     put_bytes(text.data(), text.size());
     return *this;
   }
 
-  void put_bytes(const void* from, std::size_t count) {
-    // The length before a large vector puts the copy just past its source's offset within a page. At that offset, one
-    // huge glibc memcpy takes twice as long as the same copy in chunks.
-    constexpr std::size_t chunk = std::size_t{1} << 20;
-    std::byte* const to = extend(count);
-    for (std::size_t at = 0; at < count; at += chunk) {
-      std::memcpy(to + at, static_cast<const std::byte*>(from) + at, std::min(chunk, count - at));
-    }
-  }
+  void put_bytes(const void* from, std::size_t count) { bytes_.append(static_cast<const char*>(from), count); }
 
-  /// Returns the next `count` bytes for the caller to fill. They are valid until the next write.
-  std::byte* extend(std::size_t count) {
-    if (size_ + count > buffer_.size()) buffer_.resize(size_ + count);
-    size_ += count;
-    return reinterpret_cast<std::byte*>(buffer_.data()) + (size_ - count);
-  }
-
-  /// Drops what a reused buffer still holds beyond the written bytes.
-  void truncate() { buffer_.erase(buffer_.begin() + static_cast<std::ptrdiff_t>(size_), buffer_.end()); }
-
-  const Buffer& bytes() const { return buffer_; }
+  const std::string& bytes() const { return bytes_; }
 
  private:
-  Buffer buffer_;
-  std::size_t size_ = 0;
+  std::string bytes_;
 };
-
-using wire_writer = basic_wire_writer<std::string>;
 
 /// Throws `errc::protocol`.
 [[noreturn]] void fail_truncated_message(std::uint64_t wanted, std::size_t left);

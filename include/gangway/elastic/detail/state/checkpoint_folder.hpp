@@ -2,37 +2,73 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <set>
-#include <utility>
+#include <optional>
+#include <string>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/elastic/checkpoint_options.hpp>
+#include <gangway/elastic/detail/state/checkpoint_rank.hpp>
 #include <gangway/elastic/detail/state/saved_state.hpp>
 
 namespace gangway::detail {
 
-/// Reads and writes the checkpoint files in one folder, in the format that docs/state.md describes.
-///
-/// Each file is named by its commit, so a writer that was frozen and evicted cannot wake up and replace a newer one.
+struct checkpoint_header;
+struct checkpoint_listing;
+
+struct checkpoint_file {
+  std::filesystem::path path;
+  checkpoint_rank rank;
+};
+
+/// The checkpoints of one state in one folder. Any number of processes may use the folder at once.
 class checkpoint_folder {
  public:
-  explicit checkpoint_folder(std::filesystem::path folder) : folder_{std::move(folder)} {}
+  /// `signature` describes the state's type.
+  checkpoint_folder(checkpoint_options options, std::string signature);
 
-  std::filesystem::path file_of(std::uint64_t number) const;
+  const std::filesystem::path& path() const { return options_.folder; }
 
   /// Creates the folder and checks that it is writable, so that a job fails at its start, not at its first checkpoint.
   void prepare() const;
 
-  /// The numbers of the commits that have a checkpoint here.
-  std::set<std::uint64_t> numbers() const;
+  /// Throws if a file that might be newer is damaged.
+  std::optional<checkpoint_file> newest() const;
 
-  /// Writes durably and atomically. Then deletes all older checkpoints but the newest of them.
-  void write(const saved_state& saved) const;
+  /// The checkpoint here that the options say a job starts from.
+  std::optional<checkpoint_file> first() const;
 
-  saved_state read(std::uint64_t number) const;
+  /// Throws if no member has `found` a checkpoint to start from, though the options insist on one.
+  void require_start(bool found) const;
+
+  /// Loads the value from `file`, and returns it saved in this program's format and version. Throws if the file is
+  /// damaged or is of something else.
+  saved_state resume(const checkpoint_file& file, const load_function& load, const save_function& save) const;
+
+  /// Returns once this commit, or a later one of its run, is durable here. Deletes the checkpoints beyond `keep`.
+  void write(const saved_state& saved, const checkpoint_rank& rank) const;
 
  private:
-  std::filesystem::path folder_;
+  std::filesystem::path named_file() const;
+  void require_same_state(const std::filesystem::path& file, const checkpoint_header& header) const;
+
+  /// Whether a file is an earlier checkpoint of this state, and not the one that the job was told to start from.
+  bool may_delete(const std::filesystem::path& file, const checkpoint_header& header) const;
+
+  /// Whether `rank` needs no writing. Throws if a later run has the folder.
+  bool is_covered(const checkpoint_listing& listing, const checkpoint_rank& rank) const;
+
+  void write_file(const saved_state& saved, const checkpoint_rank& rank, const checkpoint_listing& listing) const;
+  void delete_old_files(const checkpoint_rank& written) const;
+
+  checkpoint_options options_;
+  std::string signature_;
 };
+
+/// Throws `errc::invalid_argument` for options that can never work.
+checkpoint_options validated(checkpoint_options options);
+
+/// Numbers a run above `newest_seen`. It follows the clock, so that it also beats the runs in folders out of sight.
+std::uint64_t next_run(std::uint64_t newest_seen);
 
 }  // namespace gangway::detail
 

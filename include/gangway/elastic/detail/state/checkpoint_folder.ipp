@@ -1,121 +1,225 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
-#include <span>
-#include <string>
-#include <string_view>
+#include <chrono>
+#include <exception>
 #include <system_error>
-#include <vector>
+#include <utility>
 
-#include <sys/stat.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <gangway/core/detail/backoff.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
-#include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/core/detail/random.hpp>
 #include <gangway/core/detail/sha256.hpp>
-#include <gangway/core/detail/text.hpp>
 #include <gangway/elastic/detail/state/checkpoint_folder.hpp>
+#include <gangway/elastic/detail/state/checkpoint_format.hpp>
+#include <gangway/elastic/detail/state/checkpoint_listing.hpp>
+#include <gangway/elastic/detail/state/writer_election.hpp>
 
 namespace gangway::detail {
 
-inline constexpr std::string_view checkpoint_prefix = "commit-";
-
-struct checkpoint_header {
-  std::array<char, 8> magic{'G', 'A', 'N', 'G', 'W', 'A', 'Y', 'S'};
-  std::uint32_t format = 1;
-  std::uint32_t version = 0;
-  std::uint64_t number = 0;
-  std::uint64_t bytes = 0;
-
-  std::string_view text() const { return {reinterpret_cast<const char*>(this), sizeof *this}; }
-};
-static_assert(sizeof(checkpoint_header) == 32);
-
-inline std::string checkpoint_name(std::uint64_t number) {
-  return fmt::format("{}{:012}.checkpoint", checkpoint_prefix, number);
+/// Lets one of the members that save the same commit do the work. Nothing depends on it, so a holder that may be frozen
+/// is waited for only as long as a slow disk would take.
+inline void wait_for_other_writers(const descriptor& folder, std::size_t bytes) {
+  using namespace std::chrono_literals;
+  const deadline until{1s + std::chrono::duration<double>{static_cast<double>(bytes) / 50e6}};
+  backoff pauses{1ms, 50ms};
+  while (::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && !until.passed()) pauses.pause(until);
 }
 
-[[noreturn]] inline void fail_damaged_checkpoint(const std::filesystem::path& file, std::string_view cause) {
-  fail(errc::bad_input, "{} is damaged: {}. Move it away to resume from the checkpoint before it, or from the start",
-       file.string(), cause);
-}
-
-inline void read_checkpoint_part(const descriptor& file, const std::filesystem::path& path, void* to,
-                                 std::size_t count) {
-  for (std::size_t filled = 0; filled < count;) {
-    const auto got = ::read(file.get(), static_cast<char*>(to) + filled, count - filled);
-    if (got == 0) fail_damaged_checkpoint(path, "it is truncated");
-    if (got < 0 && errno != EINTR) fail_to_read(path);
-    if (got > 0) filled += static_cast<std::size_t>(got);
+/// Returns the `type_trace` of loading.
+inline std::uint64_t load_stored_value(saved_state& stored, const load_function& load) {
+  try {
+    return load_value(stored, load);
+  } catch (const std::exception&) {
+    if (stored.format != value_format::first) throw;
+    // Format 1 does not say which compiler built its writer.
+    stored.format = value_format::first_padded;
+    try {
+      return load_value(stored, load);
+    } catch (const std::exception&) {  // Ignored: the first error is the likelier one.
+    }
+    throw;
   }
 }
 
-GANGWAY_INLINE std::filesystem::path checkpoint_folder::file_of(std::uint64_t number) const {
-  return folder_ / checkpoint_name(number);
+GANGWAY_INLINE checkpoint_folder::checkpoint_folder(checkpoint_options options, std::string signature)
+    : options_{std::move(options)}, signature_{std::move(signature)} {
+  if (signature_.size() > longest_checkpoint_text) {
+    signature_ = fmt::format("{:.1000}...{}", signature_, to_hex(sha256({signature_})));
+  }
 }
 
 GANGWAY_INLINE void checkpoint_folder::prepare() const {
   std::error_code problem;
-  create_directories(folder_, problem);
-  if (!problem && ::access(folder_.c_str(), W_OK | X_OK) != 0) problem = {errno, std::system_category()};
-  if (problem) fail(errc::bad_input, "cannot keep checkpoints in {}: {}", folder_.string(), problem.message());
+  create_directories(path(), problem);
+  if (!problem && ::access(path().c_str(), W_OK | X_OK) != 0) problem = {errno, std::system_category()};
+  if (problem) fail(errc::bad_input, "cannot keep checkpoints in {}: {}", path().string(), problem.message());
+  for (const auto& file : list_checkpoints(path()).others) atomic_file::delete_if_abandoned(file);
 }
 
-GANGWAY_INLINE std::set<std::uint64_t> checkpoint_folder::numbers() const {
-  std::set<std::uint64_t> found;
-  std::error_code problem;
-  for (std::filesystem::directory_iterator at{folder_, problem}, end; at != end; at.increment(problem)) {
-    const std::string name = at->path().filename();
-    const auto number = parse_integer<std::uint64_t>(at->path().stem().string().erase(0, checkpoint_prefix.size()));
-    if (number && name == checkpoint_name(*number)) found.insert(*number);
-  }
-  if (problem && problem != std::errc::no_such_file_or_directory) {
-    fail(errc::bad_input, "cannot list the checkpoints in {}: {}", folder_.string(), describe_error(problem));
+GANGWAY_INLINE std::optional<checkpoint_file> checkpoint_folder::newest() const {
+  const checkpoint_listing listing = list_checkpoints(path());
+  std::optional<checkpoint_file> found;
+  if (!listing.readable.empty()) found = {listing.readable.front().path, listing.readable.front().header.rank};
+  // A job that starts elsewhere needs none of the old files.
+  if (options_.resume == resume_mode::never || !options_.resume_from.empty()) return found;
+  for (const auto& [number, cause] : listing.unreadable) {
+    if (!found || number >= found->rank.number || cause.code() == errc::unsupported) throw error{cause};
   }
   return found;
 }
 
-GANGWAY_INLINE void checkpoint_folder::write(const saved_state& saved) const {
-  const checkpoint_header header{.version = saved.version, .number = saved.number, .bytes = saved.bytes.size()};
-  prepare();
-  atomic_file file{file_of(saved.number)};
-  file.write(header.text());
-  file.write(text_of(saved.bytes));
-  const digest checksum = sha256({header.text(), text_of(saved.bytes)});
-  file.write(text_of(std::as_bytes(std::span{checksum})));
-  file.commit();
-  if (::fsync(open_to_read(folder_).get()) != 0 && errno != EINVAL) fail_system("cannot flush {}", folder_.string());
-  auto older = numbers();
-  older.erase(older.lower_bound(saved.number), older.end());
-  for (; older.size() > 1; older.erase(older.begin())) ::unlink(file_of(*older.begin()).c_str());
+GANGWAY_INLINE std::optional<checkpoint_file> checkpoint_folder::first() const {
+  if (options_.resume == resume_mode::never) return std::nullopt;
+  if (options_.resume_from.empty()) return newest();
+  const auto file = named_file();
+  if (::access(file.c_str(), F_OK) != 0 && errno == ENOENT) return std::nullopt;
+  return checkpoint_file{file, read_checkpoint_header(file).rank};
 }
 
-GANGWAY_INLINE saved_state checkpoint_folder::read(std::uint64_t number) const {
-  const auto path = file_of(number);
-  const descriptor file = open_to_read(path);
-  struct stat status{};
-  if (::fstat(file.get(), &status) != 0) fail_to_read(path);
-  const auto size = static_cast<std::uint64_t>(status.st_size);
-  checkpoint_header header;
-  read_checkpoint_part(file, path, &header, sizeof header);
-  if (header.magic != checkpoint_header{}.magic) fail_damaged_checkpoint(path, "it does not start with GANGWAYS");
-  if (header.format != checkpoint_header{}.format) {
-    fail(errc::unsupported, "{} is in checkpoint format {}, which needs a newer Gangway", path.string(), header.format);
+GANGWAY_INLINE void checkpoint_folder::require_start(bool found) const {
+  if (found) return;
+  if (!options_.resume_from.empty()) {
+    fail(errc::bad_input, "cannot resume from {}: no member has that file", named_file().string());
   }
-  digest checksum{};
-  if (header.bytes > size || sizeof header + header.bytes + sizeof checksum != size) {
-    fail_damaged_checkpoint(path, "its length is wrong");
+  if (options_.resume == resume_mode::required) {
+    fail(errc::bad_input, "the job must resume, but no member has a checkpoint in {}; is it the right folder?",
+         path().string());
   }
-  saved_state saved{header.number, header.version, std::vector<std::byte>(header.bytes)};
-  read_checkpoint_part(file, path, saved.bytes.data(), saved.bytes.size());
-  read_checkpoint_part(file, path, &checksum, sizeof checksum);
-  if (checksum != sha256({header.text(), text_of(saved.bytes)})) fail_damaged_checkpoint(path, "its checksum is wrong");
-  if (header.number != number) fail_damaged_checkpoint(path, "it holds another commit than its name says");
-  return saved;
+}
+
+GANGWAY_INLINE std::filesystem::path checkpoint_folder::named_file() const {
+  return options_.resume_from.has_parent_path() ? options_.resume_from : path() / options_.resume_from;
+}
+
+GANGWAY_INLINE saved_state checkpoint_folder::resume(const checkpoint_file& file, const load_function& load,
+                                                     const save_function& save) const {
+  auto [header, value] = read_checkpoint(file.path);
+  require_same_state(file.path, header);
+  std::uint64_t types_loaded = 0;
+  try {
+    types_loaded = load_stored_value(value, load);
+  } catch (const std::exception& cause) {
+    fail(errc::bad_input, "{} does not match this program's state: {}", file.path.string(), cause.what());
+  }
+  save_value(value, options_.version, save);
+  // Either is proof enough: a `load` hook may read other types than `save` writes, or drop some of what it reads.
+  const bool same_types = header.hook_types == types_loaded || header.hook_types == value.hook_types;
+  if (header.format > 1 && header.version == options_.version && !same_types) {
+    fail(errc::bad_input,
+         "{} is a checkpoint of another type: its hooks saved other types than this program's do. Give each state its "
+         "own folder, or raise `version` if the layout has changed",
+         file.path.string());
+  }
+  return std::move(value);
+}
+
+GANGWAY_INLINE void checkpoint_folder::require_same_state(const std::filesystem::path& file,
+                                                          const checkpoint_header& header) const {
+  if (header.version > options_.version) {
+    fail(errc::unsupported, "{} holds version {} of the state, but this program supports only up to {}", file.string(),
+         header.version, options_.version);
+  }
+  if (header.format == 1) return;
+  if (header.identity != options_.identity) {
+    fail(errc::bad_input, R"({} is a checkpoint of "{}", but this state's identity is "{}"; give each its own folder)",
+         file.string(), header.identity, options_.identity);
+  }
+  if (header.version == options_.version && header.signature != signature_) {
+    fail(errc::bad_input,
+         "{} is a checkpoint of another type: it holds {}, but this state is {}. Give each state its own folder, or "
+         "raise `version` if the layout has changed",
+         file.string(), header.signature, signature_);
+  }
+}
+
+GANGWAY_INLINE bool checkpoint_folder::may_delete(const std::filesystem::path& file,
+                                                  const checkpoint_header& header) const {
+  std::error_code problem;
+  if (!options_.resume_from.empty() && equivalent(file, named_file(), problem)) return false;
+  if (header.format == 1) return header.version <= options_.version;
+  return header.identity == options_.identity &&
+         (header.version < options_.version || (header.version == options_.version && header.signature == signature_));
+}
+
+GANGWAY_INLINE void checkpoint_folder::write(const saved_state& saved, const checkpoint_rank& rank) const {
+  prepare();
+  const descriptor folder = open_to_read(path());
+  wait_for_other_writers(folder, saved.bytes.size());
+  const checkpoint_listing listing = list_checkpoints(path());
+  if (!is_covered(listing, rank)) write_file(saved, rank, listing);
+  if (::fsync(folder.get()) != 0 && errno != EINVAL) fail_system("cannot flush {}", path().string());
+  delete_old_files(rank);
+}
+
+GANGWAY_INLINE bool checkpoint_folder::is_covered(const checkpoint_listing& listing,
+                                                  const checkpoint_rank& rank) const {
+  if (listing.readable.empty()) return false;
+  const auto& [file, header] = listing.readable.front();
+  if (header.rank.run > rank.run) {
+    fail(errc::invalid_argument,
+         "cannot write a checkpoint beside {}, which is of a run that began later; give each job and each state its "
+         "own folder",
+         file.string());
+  }
+  return header.rank >= rank;
+}
+
+GANGWAY_INLINE void checkpoint_folder::write_file(const saved_state& saved, const checkpoint_rank& rank,
+                                                  const checkpoint_listing& listing) const {
+  std::filesystem::path name = path() / checkpoint_name(rank.number);
+  const auto is_replaceable = [&](const auto& old) { return old.path == name && may_delete(old.path, old.header); };
+  if (::access(name.c_str(), F_OK) == 0 && !std::ranges::any_of(listing.readable, is_replaceable)) {
+    name = path() / long_checkpoint_name(rank);
+  }
+  atomic_file file{name};
+  const checkpoint_header header{.version = saved.version,
+                                 .rank = rank,
+                                 .value_bytes = saved.bytes.size(),
+                                 .hook_types = saved.hook_types,
+                                 .signature = signature_,
+                                 .identity = options_.identity};
+  write_checkpoint(file, header, saved.bytes);
+  // This writer may have been frozen and evicted since it listed the folder, so it looks again before it replaces.
+  if (!file.commit_if_absent() && !is_covered(list_checkpoints(path()), rank)) file.commit();
+}
+
+GANGWAY_INLINE void checkpoint_folder::delete_old_files(const checkpoint_rank& written) const {
+  const checkpoint_listing listing = list_checkpoints(path());
+  int kept = 0;
+  for (const auto& [file, header] : listing.readable) {
+    if (may_delete(file, header) && ++kept > options_.keep && header.rank < written) ::unlink(file.c_str());
+  }
+  for (const auto& file : listing.others) writer_election::delete_if_older(file, written.run, written.generation);
+}
+
+GANGWAY_INLINE checkpoint_options validated(checkpoint_options options) {
+  if (options.keep < 1)
+    fail(errc::invalid_argument, "checkpoint_options::keep must be at least 1, not {}", options.keep);
+  if (options.identity.size() > longest_checkpoint_text) {
+    fail(errc::invalid_argument, "checkpoint_options::identity has {} bytes, but the limit is {}; use a hash of it",
+         options.identity.size(), longest_checkpoint_text);
+  }
+  if (options.folder.empty() && (options.resume == resume_mode::required || !options.resume_from.empty())) {
+    fail(errc::invalid_argument, "a state that must resume needs checkpoint_options::folder");
+  }
+  if (options.resume == resume_mode::never && !options.resume_from.empty()) {
+    fail(errc::invalid_argument, "checkpoint_options::resume_from is {}, but resume is `never`; choose one",
+         options.resume_from.string());
+  }
+  return options;
+}
+
+GANGWAY_INLINE std::uint64_t next_run(std::uint64_t newest_seen) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::max(newest_seen + 1, static_cast<std::uint64_t>(now / std::chrono::microseconds{1}));
 }
 
 }  // namespace gangway::detail

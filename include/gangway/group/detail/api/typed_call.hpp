@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <gangway/group/detail/api/call_plan.hpp>
+#include <gangway/group/detail/api/element_check.hpp>
 #include <gangway/group/ragged.hpp>
 #include <gangway/group/request.hpp>
 
@@ -43,6 +44,7 @@ class typed_call {
   /// Assigns field by field. With braces, g++ would zero the whole plan with `rep stos`, a tenth of a small call's
   /// cost.
   typed_call(call_kind kind, algorithm start) {
+    refuse_addresses<T>();
     plan_.signature.kind = kind;
     plan_.signature.element = kind_of_element<T>();
     plan_.signature.element_size = sizeof(T);
