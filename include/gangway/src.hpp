@@ -198,6 +198,7 @@
 #include <gangway/launch/detail/agent/subreaper.ipp>
 #include <gangway/launch/detail/agent/thread_agent.ipp>
 #include <gangway/launch/detail/agent/tree_signals.ipp>
+#include <gangway/launch/detail/agent/usage_sampler.ipp>
 #include <gangway/launch/detail/agent/worker_adapter.ipp>
 #include <gangway/launch/detail/agent/worker_environment.ipp>
 #include <gangway/launch/detail/agent/worker_tree.ipp>

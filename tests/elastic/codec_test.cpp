@@ -10,8 +10,8 @@ namespace control = gangway::detail::control;
 
 TEST_CASE("a control message is refused if a flag in it is neither true nor false") {
   // In each of these the flag, or an optional's flag, is the last byte.
-  const auto sent = GENERATE(as<control::message>{}, control::heartbeat{7, true}, control::leaving{true},
-                             control::worker_paused{3, true}, control::stop_agent{1, true}, control::worker_hello{});
+  const auto sent =
+      GENERATE(as<control::message>{}, control::leaving{true}, control::stop_agent{1, true}, control::worker_hello{});
   std::string bytes = control::encode(sent);
   CHECK(control::encode(control::decode(bytes)) == bytes);
   bytes.back() = '\xff';
@@ -22,7 +22,7 @@ TEST_CASE("a control message is refused if a flag in it is neither true nor fals
 
 TEST_CASE("a control message carries its fields, and none of the padding between them") {
   using namespace std::string_literals;
-  CHECK(control::encode(control::heartbeat{7, true}) == "\0\7\0\0\0\0\0\0\0\1"s);
+  CHECK(control::encode(control::stop_agent{7, true}).substr(1) == "\7\0\0\0\1"s);
 }
 
 struct sample {

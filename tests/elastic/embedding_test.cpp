@@ -157,8 +157,9 @@ TEST_CASE("a job of threads replaces a worker that throws") {
 }
 
 TEST_CASE("roles communicate through the store and through an extra group") {
-  const gw::job<gw::discovery::fixed, gw::transport::inproc> job{gw::discovery::fixed{"localhost:2"},
-                                                                 {.roles = {{.name = "left"}, {.name = "right"}}}};
+  const gw::job<gw::discovery::fixed, gw::transport::inproc> job{
+      gw::discovery::fixed{"localhost:2"},
+      {.roles = {{.name = "left", .max_workers = 1}, {.name = "right", .max_workers = 1}}}};
   const auto result = job.execute([](gw::worker& worker) {
     const bool is_left = worker.role() == "left";
     worker.store().set(worker.role(), is_left ? "L" : "R");

@@ -20,7 +20,7 @@ class partitioned_host {
 
   void commit(worker& member) {
     member.last_progress = job_.now;
-    hosts_.note_progress(member);
+    hosts_.note_commit(member);
   }
 
   void pass(int seconds) { job_.now += std::chrono::seconds{seconds}; }

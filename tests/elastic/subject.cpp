@@ -2,6 +2,7 @@
 // and publishes how far it got and the sum. Run as `elastic_subject FOLDER [BEHAVIOR...]`, it drives four workers
 // itself.
 
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <set>
@@ -47,6 +48,8 @@ struct subject {
     }
     if (behaviors.contains("misuses")) throw gw::error{gw::errc::bad_input, "line 3 is wrong"};
     if (exists(folder / "return")) return;
+    if (exists(folder / "broken")) throw gw::error{gw::errc::bad_input, "the input is missing"};
+    if (behaviors.contains("stalls")) return stall(worker);
     if (behaviors.contains("lingers")) std::atexit([] { hang_while([] { return true; }); });
     for (const gw::worker_device& each : worker.devices()) {
       std::printf("pid %d holds %s %d as %d\n", ::getpid(), each.kind.c_str(), each.index, each.ordinal);
@@ -63,7 +66,22 @@ struct subject {
       if (behaviors.contains("leaves-late")) worker.leave();
       worker.publish(fmt::format("{} {}\n", state->counted, state->sum));
     });
+    hang_while([this] { return exists(folder / "saving"); });
     if (behaviors.contains("leaves-late")) std::this_thread::sleep_for(8500ms);  // Outlasts the grace period.
+  }
+
+  /// Never gets past its tenth step, in one of several ways.
+  void stall(gw::worker& worker) const {
+    gw::state<int> step{0, {.folder = checkpoint_folder()}};
+    worker.elastic(step, [&](gw::process_group& group) {
+      hang_while([this] { return behaviors.contains("never-commits"); });
+      step.checkpoint();
+      for (; *step < 10; ++*step) step.commit();
+      step.commit();
+      if (behaviors.contains("killed") && group.rank() == 0) std::raise(SIGKILL);
+      std::array<int, 1> never_sent{};
+      group.receive((group.rank() + 1) % group.size(), never_sent, 0);
+    });
   }
 
   /// True once any member has seen the file `stop`.

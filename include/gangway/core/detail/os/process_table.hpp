@@ -9,6 +9,7 @@
 
 #include <sys/types.h>
 
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
 
 namespace gangway::detail {
@@ -20,6 +21,8 @@ struct process_info {
   char state = 0;  ///< As in `ps`: `T` if a signal has stopped it, and `t` if a debugger has.
   std::uint64_t ignored_signals = 0;
   std::uint64_t caught_signals = 0;
+  duration cpu_time{};  ///< With that of the children that it has reaped.
+  std::uint64_t resident_bytes = 0;
 
   bool ignores(int signal) const { return (ignored_signals >> (signal - 1) & 1) != 0; }
   bool catches(int signal) const { return (caught_signals >> (signal - 1) & 1) != 0; }

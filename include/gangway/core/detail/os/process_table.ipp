@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/process_table.hpp>
@@ -43,12 +44,15 @@ GANGWAY_INLINE std::optional<process_info> inspect_process(pid_t pid) {
   const auto words = words_of(std::string_view{line}.substr(line.rfind(')') + 1));
   if (words.size() < 32) return std::nullopt;
   const auto field = [&](std::size_t number) { return parse_integer<std::uint64_t>(words[number - 3]).value_or(0); };
+  const duration tick = duration{std::chrono::seconds{1}} / ::sysconf(_SC_CLK_TCK);
   return process_info{.pid = pid,
                       .parent = static_cast<pid_t>(field(4)),
                       .group = static_cast<pid_t>(field(5)),
                       .state = words[0][0],
                       .ignored_signals = field(33),
-                      .caught_signals = field(34)};
+                      .caught_signals = field(34),
+                      .cpu_time = tick * static_cast<std::int64_t>(field(14) + field(15) + field(16) + field(17)),
+                      .resident_bytes = field(24) * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE))};
 }
 
 GANGWAY_INLINE std::vector<process_info> inspect_all_processes() {

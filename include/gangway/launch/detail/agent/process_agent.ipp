@@ -24,6 +24,7 @@
 #include <gangway/launch/detail/agent/process_agent.hpp>
 #include <gangway/launch/detail/agent/scoped_affinity.hpp>
 #include <gangway/launch/detail/agent/subreaper.hpp>
+#include <gangway/launch/detail/agent/usage_sampler.hpp>
 #include <gangway/launch/detail/agent/worker_tree.hpp>
 
 namespace gangway::detail::control {
@@ -31,12 +32,13 @@ namespace gangway::detail::control {
 /// Starts the worker processes, and reports their output, stops and exits to the driver.
 class process_agent final : public agent {
  public:
-  process_agent(const agent_config& settings, const any_probe& probe, command program, worker_adapter& adapter, int subreaper)
+  process_agent(const agent_config& settings, const any_probe& probe, command program, worker_adapter& adapter,
+                int subreaper)
       : agent{settings, host_devices{probe, settings.configured, /*sets_visibility=*/true}},
         program_{std::move(program)},
         adapter_{adapter},
         secret_file_{"gangway-secret", settings.secret.reveal()},
- subreaper_{subreaper} {
+        subreaper_{subreaper} {
     await_signal();
     await_tick();
   }
@@ -81,12 +83,14 @@ class process_agent final : public agent {
     workers_.emplace(id, worker_process{std::move(watch), tree});
     census_.reset();
     report(worker_spawned{id, pid});
+    usage_.add(id, pid, machine().config()->heartbeat_interval);
   }
 
   void on_gang_forming() override { adapter_.on_gang_forming(); }
 
   void signal(const signal_worker& order) override {
-    if (const auto found = workers_.find(order.worker); found != workers_.end()) found->second.tree.signal(order, census());
+    if (const auto found = workers_.find(order.worker); found != workers_.end())
+      found->second.tree.signal(order, census());
   }
 
   /// One census serves a whole batch of orders.
@@ -217,6 +221,10 @@ class process_agent final : public agent {
   bool awaits_events_ = false;
   asio::steady_timer timer_{context()};
   unsigned ticks_ = 0;
+  usage_sampler usage_{context(), [this](std::vector<worker_activity> samples) {
+                         for (worker_activity& each : samples) each.is_output_blocked = !machine().wants_output();
+                         report(heartbeat{.workers = std::move(samples)});
+                       }};
   asio::signal_set signals_{context(), SIGCHLD, SIGTERM};
 };
 

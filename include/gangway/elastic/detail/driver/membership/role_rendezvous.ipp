@@ -53,7 +53,10 @@ GANGWAY_INLINE void role_rendezvous::on_heartbeat(worker_record& worker, const h
   current_.has_committed = true;
   if (worker.slot) hosts_.note_commit(worker);
   // It is no progress to commit the same value, to repeat commits after a rollback, or to serve a role that is stuck.
-  if (!beat.changed || beat.commits <= current_.earlier_commits || counters_.config.auxiliary) return;
+  // A program that begins with a checkpoint gets one commit further after each rollback, without doing more.
+  const bool was_rolled_back = current_.first_commit < current_.earlier_commits;
+  const bool is_new = beat.commits > current_.earlier_commits + (was_rolled_back ? 1 : 0);
+  if (!beat.changed || !is_new || counters_.config.auxiliary) return;
   failures_.note_progress();
   if (worker.slot) hosts_.of(worker).failures.note_progress();
 }
@@ -163,7 +166,7 @@ GANGWAY_INLINE void role_rendezvous::warn_if_change_waits() {
   const duration patience = current_.has_committed
                                 ? std::chrono::seconds{60}
                                 : std::min<duration>(std::chrono::seconds{5}, job_.options.heartbeat_timeout);
-  if (!current_.notified_at || job_.now - *current_.notified_at < patience) return;
+  if (job_.is_paused || !current_.notified_at || job_.now - *current_.notified_at < patience) return;
   current_.notified_at.reset();
   job_.warn(fmt::format(
       "a change of hosts or workers has waited {:g} s, because role {} has made no commit; workers join and leave only "

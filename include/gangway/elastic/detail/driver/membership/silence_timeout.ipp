@@ -27,7 +27,7 @@ GANGWAY_INLINE void silence_timeout::check(driver_state& job, failure_tracker& f
   const worker_record* first = nullptr;
   for (const auto& [id, worker] : job.workers) {
     if (worker.stage != worker_stage::starting) continue;
-    const bool cannot_print = worker.pid == 0 || worker.paused || worker.is_output_blocked;
+    const bool cannot_print = job.is_paused || worker.pid == 0 || worker.paused || worker.is_output_blocked;
     active_at_ = std::max(active_at_, cannot_print ? job.now : worker.output.last_at().value_or(active_at_));
     if (first == nullptr || worker.output.last_at() < first->output.last_at()) first = &worker;
   }

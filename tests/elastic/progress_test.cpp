@@ -1,0 +1,118 @@
+// A job that makes progress goes on, one that makes none ends, and both say what is wrong at once.
+
+#include <csignal>
+
+#include "elastic/running_job.hpp"
+
+namespace {
+
+using subject_flags = std::vector<std::string>;
+
+gw::event await_warning(running_job& job, std::string_view part) {
+  return job.await("job_warning", [&](const gw::event& each) { return each.text("cause").find(part) != part.npos; });
+}
+
+TEST_CASE("replacements that cannot start are retried for as long as the others hold commits") {
+  const int min_workers = GENERATE(2, 3);
+  running_job job{{.min_workers = min_workers, .backoff = 1ms, .host_failure_limit = 2, .job_failure_limit = 2},
+                  "localhost:3"};
+  const auto before = job.await_group(3);
+  job.folder.write("broken", "");
+  ::kill(before[2], SIGKILL);
+  for (int tries = 0; tries < 3; ++tries) {
+    CHECK_CONTAINS(await_warning(job, "the input is missing").text("cause"), "will try again");
+  }
+  std::filesystem::remove(job.folder / "broken");
+  const auto after = job.await_group(3);
+  CHECK(after[0] == before[0]);
+  CHECK(after[1] == before[1]);
+  job.finish();
+  CHECK(job.events("host_barred").empty());
+}
+
+TEST_CASE("replacements that never start end a job below its minimum at the elastic timeout") {
+  running_job job{{.min_workers = 2, .elastic_timeout = 3s}, "localhost:2"};
+  const auto members = job.await_group(2);
+  job.folder.write("broken", "");
+  ::kill(members[1], SIGKILL);
+  const std::string failure = failure_of(job.result());
+  CHECK(failure.starts_with("the input is missing"));
+  CHECK_CONTAINS(failure, "needs 2 workers");
+}
+
+TEST_CASE("commits that change nothing do not reset the failure limits") {
+  running_job job{
+      {.min_workers = 2, .backoff = 1ms, .job_failure_limit = 3}, "localhost:2", subject_flags{"stalls", "killed"}};
+  CHECK_CONTAINS(failure_of(job.result()), "3 failures in a row");
+}
+
+TEST_CASE("commits that are repeated from one checkpoint do not reset the failure limits") {
+  running_job job{
+      {.backoff = 1ms, .job_failure_limit = 4}, "localhost:1", subject_flags{"stalls", "killed", "checkpoints"}};
+  CHECK_CONTAINS(failure_of(job.result()), "4 failures in a row");
+  CHECK(job.events("worker_started").size() <= 6);
+}
+
+TEST_CASE("a proven deadlock ends the job at the first timeout") {
+  running_job job{{.min_workers = 3, .call_timeout = 2s}, "localhost:3", subject_flags{"stalls"}};
+  CHECK_CONTAINS(failure_of(job.result()), "this is a deadlock");
+  CHECK(job.events("generation_forming").size() == 1);
+}
+
+TEST_CASE("timeouts are reported at once, and end the job however old its workers are") {
+  running_job job{{.progress_timeout = 200ms, .grace_period = 100ms, .job_failure_limit = 2, .stable_after = 100ms},
+                  "localhost:1",
+                  subject_flags{"stalls", "never-commits"}};
+  await_warning(job, "has made no commit");
+  CHECK_CONTAINS(failure_of(job.result()), "2 failures in a row");
+}
+
+TEST_CASE("a job that never commits is told that a change of hosts waits") {
+  running_job job{
+      {.heartbeat_timeout = 3s, .grace_period = 100ms}, "127.0.0.1:1", subject_flags{"stalls", "never-commits"}};
+  job.await_formed(1);
+  job.set_hosts("127.0.0.1:1,127.0.0.2:1");
+  CHECK_CONTAINS(await_warning(job, "has made no commit").text("cause"), "state.commit()");
+}
+
+TEST_CASE("a crash is reported with its signal") {
+  running_job job{{}, "localhost:2"};
+  ::kill(job.await_group(2)[1], SIGABRT);
+  await_warning(job, "signal 6");
+  job.finish();
+}
+
+TEST_CASE("a worker that is killed after the elastic loop fails the job, once the others have finished") {
+  running_job job{{}, "localhost:2"};
+  const auto members = job.await_group(2);
+  job.folder.write("saving", "");
+  job.folder.write("stop", "");
+  job.await_lines("hanging");
+  ::kill(members[1], SIGKILL);
+  await_warning(job, "rank 1");
+  std::filesystem::remove(job.folder / "saving");
+  const auto result = job.result();
+  CHECK(failure_of(result).starts_with("rank 1 "));
+  CHECK_CONTAINS(failure_of(result), "after worker::elastic() had returned");
+  CHECK(result_of(result, members[0]).ending == gw::fate::finished);
+}
+
+TEST_CASE("a gang is restarted when no rank has printed for the progress timeout") {
+  running_job job{{.progress_timeout = 1s, .job_failure_limit = 2},
+                  "localhost:2",
+                  running_job::script{"[ $RANK = 1 ] || echo waiting; exec sleep 600"}};
+  CHECK_CONTAINS(await_warning(job, "no rank has printed").text("cause"), "rank 1");
+  CHECK_CONTAINS(failure_of(job.result()), "no rank has printed");
+  CHECK(job.events("worker_started").size() == 4);
+}
+
+TEST_CASE("one rank's output keeps a gang alive, even without line ends") {
+  running_job job{{.progress_timeout = 2s},
+                  "localhost:2",
+                  running_job::script{"for i in $(seq 30); do [ $RANK = 1 ] || printf .; sleep 0.1; done"}};
+  const auto result = job.result();
+  CHECK(failure_of(result).empty());
+  CHECK(result.resets == 0);
+}
+
+}  // namespace
