@@ -43,7 +43,6 @@ void exit_on_closed_pipe() { std::signal(SIGPIPE, SIG_DFL); }
 bool prints_to_terminal(const std::string& output) { return output == "-" && ::isatty(STDOUT_FILENO) == 1; }
 
 int look_up_in_book(const lookup_command& given, gw::lookup_file_options options) {
-  if (is_secondary_rank()) return 0;
   const auto book = gw::read_partition_book(given.book == "-" ? "/dev/stdin" : given.book);
   progress_line line{!prints_to_terminal(given.out)};
   options.on_progress = line.callback();

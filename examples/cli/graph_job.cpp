@@ -35,11 +35,12 @@ void detach_from_outer_job() {
   ::unsetenv("GANGWAY_WORKER");
 }
 
-/// Without job flags, the processes of another launcher form a job that needs every one of them.
-void fix_size_under_launcher(const job_settings& job, gw::job_options& options) {
-  const auto launcher = gw::detect_launcher();
+/// Without job flags, the processes of another launcher form a job that needs every one of them. With `-n`, each has a
+/// job of its own: a script that one rank runs inherits that rank, and the others would never come.
+void adapt_to_launcher(const job_settings& job, gw::job_options& options) {
+  options.ignore_launcher = job.workers.has_value();
+  const auto launcher = options.ignore_launcher ? std::nullopt : gw::detect_launcher();
   if (!launcher || launcher->size == 1 || job.asks_for_a_job()) return;
-  if (job.workers.value_or(launcher->size) != launcher->size) return;
   if (job.transport == "inproc") {
     throw gw::error{gw::errc::invalid_argument, "--transport inproc cannot join the processes of another launcher"};
   }
@@ -70,7 +71,7 @@ gw::job_result run_graph_job(const job_settings& job, const std::function<void(c
   detach_from_outer_job();
   progress_line line;
   const auto adjust = [&](gw::job_options& options) {
-    fix_size_under_launcher(job, options);
+    adapt_to_launcher(job, options);
     options.on_start = on_start;
     gw::add_console_log(options);
     show_progress(options, line);
@@ -78,13 +79,10 @@ gw::job_result run_graph_job(const job_settings& job, const std::function<void(c
   return job.execute(transport_named(job.transport), work, adjust);
 }
 
-bool is_secondary_rank() {
+bool is_reported_by_rank_0(const gw::job_result& result) {
+  if (result.was_driver || !result.failure || result.failure->code() != gw::errc::job_failed) return false;
   const auto launcher = gw::detect_launcher();
   return launcher && launcher->rank > 0;
-}
-
-bool is_reported_by_rank_0(const gw::job_result& result) {
-  return !result.was_driver && result.failure && result.failure->code() == gw::errc::job_failed && is_secondary_rank();
 }
 
 }  // namespace cli

@@ -1,5 +1,5 @@
-// Runs `cut` or `lookup` as an elastic job, according to the job flags. Worker processes rerun the user's command line,
-// so everything that a subcommand does before `run_graph_job` also happens in each of them.
+// Runs `cut`, `lookup` or `dispatch` as an elastic job, according to the job flags. Worker processes rerun the user's
+// command line, so everything that a subcommand does before `run_graph_job` also happens in each of them.
 #pragma once
 
 #include <functional>
@@ -16,9 +16,6 @@ namespace cli {
 gangway::job_result run_graph_job(const job_settings& job,
                                   const std::function<void(const gangway::job_endpoints&)>& on_start,
                                   const std::function<void(gangway::worker&)>& work);
-
-/// Whether another launcher started this process as a rank other than 0. Only rank 0 prints.
-bool is_secondary_rank();
 
 /// Whether the job failed, and rank 0 of another launcher prints the cause.
 bool is_reported_by_rank_0(const gangway::job_result& result);

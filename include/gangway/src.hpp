@@ -160,6 +160,7 @@
 #include <gangway/graph/detail/io/temp_file.ipp>
 #include <gangway/graph/detail/io/unpack.ipp>
 #include <gangway/graph/detail/job/fingerprint.ipp>
+#include <gangway/graph/detail/job/input_watch.ipp>
 #include <gangway/graph/detail/job/job_cursor.ipp>
 #include <gangway/graph/detail/job/job_harness.ipp>
 #include <gangway/graph/detail/job/job_input.ipp>
@@ -167,6 +168,7 @@
 #include <gangway/graph/detail/lookup_job/lookup_plan.ipp>
 #include <gangway/graph/detail/lookup_job/lookup_worker.ipp>
 #include <gangway/graph/detail/lookup_job/result_collector.ipp>
+#include <gangway/graph/edge_reader.ipp>
 #include <gangway/graph/feature_reader.ipp>
 #include <gangway/graph/generate.ipp>
 #include <gangway/graph/import.ipp>

@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include <gangway/graph/detail/cut/edge_counter.hpp>
+#include <gangway/graph/detail/formats/edge_chunks.hpp>
 #include <gangway/graph/detail/formats/npy_table.hpp>
 #include <gangway/graph/detail/formats/text/partition_list.hpp>
 #include <gangway/graph/generate.hpp>

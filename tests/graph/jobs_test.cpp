@@ -139,7 +139,7 @@ TEST_CASE("a cut does not continue after its files have changed") {
     so_far.sync(group);
     gw::measure_cut(group, so_far, graph, parts);
   };
-  CHECK_CONTAINS(errors_of(1, resume_after_change)[0], "edge chunks changed while the job ran");
+  CHECK_CONTAINS(errors_of(1, resume_after_change)[0], "buys2 changed while the job ran");
 }
 
 TEST_CASE("cut_job returns JSON by default, emits progress, and resumes from its checkpoint") {

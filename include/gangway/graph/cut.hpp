@@ -29,9 +29,8 @@ using cut_state = state<detail::partial_cut>;
 cut_report measure_cut(process_group& group, cut_state& so_far, const dataset& graph, const assignment& parts,
                        const cut_options& options = {});
 
-/// Collective. Call it before each `measure_cut` whose state keeps checkpoints in `folder`. A new cut records the
-/// paths, sizes and modification times of its input files, and a resumed cut throws `errc::mismatch` if they differ.
-/// Returns the restored progress if the job has just resumed from a checkpoint.
+/// Collective. Returns the restored progress if `so_far` has just come from the checkpoint in `folder`, and throws
+/// `errc::mismatch` if that was made from other input. `measure_cut` makes the same check itself.
 std::optional<progress> validate_checkpoint(process_group& group, cut_state& so_far, const dataset& graph,
                                             const assignment& parts, const std::filesystem::path& folder);
 

@@ -9,7 +9,7 @@ namespace gangway {
 GANGWAY_INLINE cut_report measure_cut(process_group& group, const dataset& graph, const assignment& parts,
                                       const cut_options& options) {
   detail::partial_cut so_far;
-  return detail::continue_cut(group, graph, parts, options, so_far, [] {});
+  return detail::continue_cut(group, graph, parts, options, so_far, nullptr);
 }
 
 GANGWAY_INLINE cut_report measure_cut(process_group& group, cut_state& so_far, const dataset& graph,

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <gangway/core/detail/config.hpp>
@@ -13,7 +15,7 @@
 
 namespace gangway {
 namespace detail {
-class job_input;
+class job_harness;
 }  // namespace detail
 
 struct cut_job_options {
@@ -25,6 +27,7 @@ struct cut_job_options {
   std::function<std::string(const dataset&, const cut_report&)> format;
   /// Called on rank 0 when the job resumes from a checkpoint.
   std::function<void(const progress&)> on_resume;
+  std::optional<std::uint32_t> parts_from;  ///< See `read_assignment`.
 };
 
 /// `gangway cut` as a library call: the driver's and the workers' side of an elastic job that measures a partitioning.
@@ -54,9 +57,8 @@ class cut_job {
   std::string finish(const job_result& result) const;
 
  private:
-  std::filesystem::path dataset_path_;
   cut_job_options options_;
-  std::unique_ptr<detail::job_input> parts_;
+  std::unique_ptr<detail::job_harness> harness_;
 };
 
 }  // namespace gangway

@@ -7,6 +7,7 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/elastic/state.hpp>
+#include <gangway/graph/detail/io/protected_files.hpp>
 #include <gangway/graph/detail/io/temp_file.hpp>
 #include <gangway/graph/detail/job/job_harness.hpp>
 #include <gangway/graph/detail/job/job_input.hpp>
@@ -19,15 +20,16 @@ namespace gangway {
 
 struct lookup_job::impl {
   impl(std::filesystem::path dataset_folder, std::filesystem::path parts_path, lookup_file_options given)
-      : dataset_path{std::move(dataset_folder)},
-        options{std::move(given)},
+      : options{std::move(given)},
         ids{"ids", options.ids},
-        parts{"parts", std::move(parts_path)} {}
+        harness{{.dataset = std::move(dataset_folder),
+                 .parts = std::move(parts_path),
+                 .arguments = fmt::format("IDs {}, output {}", ids.name(), options.output.string()),
+                 .on_progress = options.on_progress}} {}
 
-  std::filesystem::path dataset_path;
   lookup_file_options options;
   detail::job_input ids;
-  detail::job_input parts;
+  detail::job_harness harness;
 
   // These exist in the driver only.
   std::optional<detail::atomic_file> output;
@@ -42,32 +44,33 @@ GANGWAY_INLINE lookup_job::lookup_job(std::filesystem::path dataset_path, std::f
 GANGWAY_INLINE lookup_job::~lookup_job() = default;
 
 GANGWAY_INLINE void lookup_job::start(const job_endpoints& driver) {
+  auto inputs = impl_->harness.input_files();
+  inputs.push_back(impl_->options.ids);
+  detail::protected_files{inputs}.refuse_to_write(impl_->options.output);
   impl_->output.emplace(impl_->options.output);  // Opened now, so that a bad path fails before any work is done.
   detail::temp_file& answers = impl_->answers.emplace();
   impl_->ids.serve(driver);
-  impl_->parts.serve(driver);
+  impl_->harness.start(driver);
   impl_->collector.emplace(detail::connect_to_job_store(driver),
                            [&answers](store::tcp& store) { detail::collect_answers(store, answers); });
 }
 
 GANGWAY_INLINE void lookup_job::work(worker& self) {
   state<detail::job_cursor> cursor;
-  const auto run_generation = [&](process_group& group, const progress_callback& on_progress) {
+  impl_->harness.run(self, cursor, *cursor, [&](const detail::graph_generation& now) {
     lookup_file_options options = impl_->options;
-    options.on_progress = on_progress;
+    options.on_progress = now.on_progress;
     const std::string ids = impl_->ids.buffered_path(self).value_or(options.ids.string());
-    const assignment parts = detail::read_partitioned_graph(self, group, impl_->dataset_path, impl_->parts).parts;
-    detail::continue_lookup(group, parts, ids, options, *cursor, [&](auto item, std::string_view lines) {
-      detail::send_answers(self, group, item, lines);
+    detail::continue_lookup(now.group, now.parts, ids, options, *cursor, [&](auto item, std::string_view lines) {
+      detail::send_answers(self, now.group, item, lines);
       cursor.commit();
     });
     return std::string{};
-  };
-  detail::run_graph_worker(self, cursor, impl_->options.on_progress, run_generation);
+  });
 }
 
 GANGWAY_INLINE void lookup_job::finish(const job_result& result) {
-  detail::graph_job_output(result);
+  detail::job_harness::output_of(result);
   if (!result.was_driver) return;
   if (!impl_->collector) {
     detail::fail(errc::invalid_argument, "lookup_job::start was not called; call it from job_options::on_start");

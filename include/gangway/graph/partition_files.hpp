@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <system_error>
 #include <tuple>
 #include <type_traits>
@@ -29,8 +30,9 @@ namespace gangway {
 
 /// Opens the partitioning of `graph` for a `lookup_service` to load. `path` is a folder of DGL's `<ntype>.txt` files,
 /// or one file as `gpmetis` writes it. Such a file is scanned to count the partitions, unless its name ends in
-/// `.part.K`.
-assignment read_assignment(const dataset& graph, const std::filesystem::path& path);
+/// `.part.K`. `parts_from` says whether it counts partitions from 0 or from 1, which is needed if it holds no 0.
+assignment read_assignment(const dataset& graph, const std::filesystem::path& path,
+                           std::optional<std::uint32_t> parts_from = {});
 
 }  // namespace gangway
 

@@ -32,12 +32,13 @@ inline assignment read_partition_folder(const dataset& graph, const std::filesys
 
 namespace gangway {
 
-GANGWAY_INLINE assignment read_assignment(const dataset& graph, const std::filesystem::path& path) {
+GANGWAY_INLINE assignment read_assignment(const dataset& graph, const std::filesystem::path& path,
+                                          std::optional<std::uint32_t> parts_from) {
   std::error_code ignored;
   if (is_directory(path, ignored)) return detail::read_partition_folder(graph, path);
   const auto folder = path.parent_path();
   if (path == detail::partition_meta_in(folder)) return detail::read_partition_folder(graph, folder);
-  return detail::read_partition_list(graph, {path});
+  return detail::read_partition_list(graph, {.path = path, .first = parts_from});
 }
 
 }  // namespace gangway

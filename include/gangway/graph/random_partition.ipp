@@ -59,7 +59,7 @@ GANGWAY_INLINE void partition_randomly(const dataset& graph, const std::filesyst
     detail::atomic_file all{folder};
     return detail::write_random_partitions(graph, options, [&](const auto& /*type*/) -> auto& { return all; });
   }
-  detail::output_folder target{folder, {graph.metadata}};
+  detail::output_folder target{folder, graph.files()};
   detail::refuse_to_replace_other_files(graph, folder);
   target.require_free_space(2 * graph.nodes());
   detail::write_random_partitions(

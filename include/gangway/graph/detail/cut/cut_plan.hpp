@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <memory>
-#include <numeric>
 #include <span>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/graph/cut_report.hpp>
 #include <gangway/graph/dataset.hpp>
-#include <gangway/graph/detail/formats/edge_chunks.hpp>
 #include <gangway/graph/detail/formats/weight_file.hpp>
+#include <gangway/graph/edge_reader.hpp>
 
 namespace gangway::detail {
 
@@ -20,21 +18,16 @@ namespace gangway::detail {
 /// partition. The counts of different items are merged by element-wise addition.
 using cut_counters = std::vector<std::int64_t>;
 
-/// Splits the edge chunks into numbered work items. The items depend on the files alone, so any member may
-/// take any of them, in any order, in a group of any size. No communication happens here.
+/// The work items of a cut, and the meaning of its counters. No communication happens here.
 class cut_plan {
  public:
-  /// Caches the reader of a member's last item, since its next item is probably in the same chunk.
-  struct open_chunk {
-    std::size_t number = SIZE_MAX;
-    std::unique_ptr<edge_reader> reader;
-  };
+  using open_chunk = gangway::edge_reader::open_chunk;
 
   /// Opens every chunk, so that a missing one is reported before the work starts. `graph` must outlive the plan.
   cut_plan(const dataset& graph, std::uint32_t partitions, std::uint64_t item_bytes);
 
-  std::size_t items() const { return items_; }
-  std::uint64_t bytes() const { return bytes_; }
+  std::size_t items() const { return reader_.items(); }
+  std::uint64_t bytes() const { return reader_.bytes(); }
 
   cut_counters zero_counts() const { return cut_counters(counts_size()); }
   std::size_t counts_size() const { return row_of(graph_.edge_types.size()); }
@@ -47,23 +40,19 @@ class cut_plan {
   /// thousand edges it calls `on_more`, which may consume them.
   template <class OnMore>
   void read(std::size_t item, open_chunk& open, std::vector<std::int64_t>& ends, OnMore on_more) const {
-    const std::size_t number = chunk_of(item);
-    const auto [type, chunk, first_item] = chunks_[number];
-    const auto& edges = graph_.edge_types[type];
-    if (open.number != number) open = {number, make_chunk_reader(graph_, edges, chunk)};
-    const auto append = [&](std::span<const std::int64_t> from, std::span<const std::int64_t> to) {
+    const auto append = [&](const edge_batch& batch) {
+      const auto& edges = graph_.edge_types[batch.type];
       const auto first_source = first_ids_[edges.source];
       const auto first_destination = first_ids_[edges.destination];
-      ends.resize(ends.size() + 2 * from.size());
-      const auto added = std::span{ends}.last(2 * from.size());
-      for (std::size_t edge = 0; edge < from.size(); ++edge) {
-        added[2 * edge] = first_source + from[edge];
-        added[2 * edge + 1] = first_destination + to[edge];
+      ends.resize(ends.size() + 2 * batch.sources.size());
+      const auto added = std::span{ends}.last(2 * batch.sources.size());
+      for (std::size_t edge = 0; edge < batch.sources.size(); ++edge) {
+        added[2 * edge] = first_source + batch.sources[edge];
+        added[2 * edge + 1] = first_destination + batch.destinations[edge];
       }
       on_more();
     };
-    const std::size_t end_item = number + 1 < chunks_.size() ? chunks_[number + 1].first_item : items_;
-    open.reader->read({item - first_item, end_item - first_item}, std::cref(append));
+    reader_.read(item, open, std::cref(append));
   }
 
   /// Counts a batch of an item's edges, given the partitions of the IDs from `read`. All batches of an item must go
@@ -76,28 +65,16 @@ class cut_plan {
  private:
   static constexpr std::size_t totals = 2;
 
-  struct chunk_entry {
-    std::size_t type;
-    std::size_t chunk;  ///< The index among the chunks of its type.
-    std::size_t first_item;
-  };
-
-  std::size_t chunk_of(std::size_t item) const;
-
-  std::size_t row_of(std::size_t type) const { return totals + chunks_.size() + type * partitions_; }
+  std::size_t row_of(std::size_t type) const { return totals + reader_.chunks() + type * partitions_; }
 
   static std::int64_t cut_weight_of(const std::filesystem::path& file, std::uint64_t first_edge,
                                     std::span<const std::uint32_t> partitions);
-
-  void check_count(const dataset::edge_type& edges, std::span<const std::int64_t> found) const;
 
   const dataset& graph_;
   std::size_t partitions_;
   std::uint64_t item_bytes_;
   std::vector<std::int64_t> first_ids_;  ///< The first global ID of each node type.
-  std::vector<chunk_entry> chunks_;
-  std::size_t items_ = 0;
-  std::uint64_t bytes_ = 0;
+  gangway::edge_reader reader_;
 };
 
 }  // namespace gangway::detail

@@ -1,60 +1,49 @@
 #pragma once
 
-#include <gangway/core/detail/fail.hpp>
+#include <utility>
+
 #include <gangway/graph/detail/cut/cut_plan.hpp>
 
 namespace gangway::detail {
 
 GANGWAY_INLINE cut_plan::cut_plan(const dataset& graph, std::uint32_t partitions, std::uint64_t item_bytes)
-    : graph_{graph}, partitions_{partitions}, item_bytes_{item_bytes} {
+    : graph_{graph},
+      partitions_{partitions},
+      item_bytes_{item_bytes},
+      reader_{graph, {.item_bytes = item_bytes, .whole_weighted_chunks = true}} {
   std::int64_t first_id = 0;
   for (const auto& type : graph.node_types) first_ids_.push_back(std::exchange(first_id, first_id + type.count));
-  for (std::size_t type = 0; type < graph.edge_types.size(); ++type) {
-    const auto& edges = graph.edge_types[type];
-    for (std::size_t chunk = 0; chunk < edges.chunks.size(); ++chunk) {
-      const auto size = open_edge_chunk(graph, edges, chunk).size();
-      bytes_ += size;
-      auto splits = count_splits(size, item_bytes);
-      if (splits > 1 && edges.format == dataset::edge_format::parquet) {
-        splits = std::min(splits, make_chunk_reader(graph, edges, chunk)->max_splits());
-      }
-      // Weights are matched to edges by row number, which is known only if the chunk is read from its start.
-      if (!edges.weights.empty()) splits = 1;
-      chunks_.push_back({type, chunk, items_});
-      items_ += splits;
-    }
-  }
 }
 
 GANGWAY_INLINE std::uint64_t cut_plan::items_per_merge(int members) const {
-  const std::uint64_t mean_item_bytes = 1 + bytes_ / std::max<std::size_t>(1, items());
+  const std::uint64_t mean_item_bytes = 1 + bytes() / std::max<std::size_t>(1, items());
   return std::max(1 + 4 * counts_size() * sizeof(std::int64_t) / mean_item_bytes,
-                  std::min<std::uint64_t>(16, bytes_ / std::max<std::uint64_t>(1, item_bytes_) / members / 64));
+                  std::min<std::uint64_t>(16, bytes() / std::max<std::uint64_t>(1, item_bytes_) / members / 64));
 }
 
 GANGWAY_INLINE void cut_plan::count(std::size_t item, std::span<const std::uint32_t> partitions,
                                     cut_counters& counts) const {
-  const std::size_t number = chunk_of(item);
-  const auto row = std::span{counts}.subspan(row_of(chunks_[number].type));
+  const auto [type, chunk, number] = reader_.place_of(item);
+  const auto row = std::span{counts}.subspan(row_of(type));
   std::int64_t cut = 0;
   for (std::size_t end = 0; end < partitions.size(); end += 2) {
     cut += partitions[end] != partitions[end + 1];
     ++row[partitions[end + 1]];
   }
-  const auto& weights = graph_.edge_types[chunks_[number].type].weights;
+  const auto& weights = graph_.edge_types[type].weights;
   std::int64_t& counted = counts[totals + number];
   counts[0] += cut;
-  counts[1] += weights.empty() ? cut : cut_weight_of(weights[chunks_[number].chunk], counted, partitions);
+  counts[1] += weights.empty() ? cut : cut_weight_of(weights[chunk], counted, partitions);
   counted += std::ssize(partitions) / 2;
 }
 
 GANGWAY_INLINE cut_report cut_plan::report(std::span<const std::int64_t> counts) const {
   cut_report found{.edges = graph_.edges(), .cut_edges = counts[0], .cut_weight = counts[1]};
   found.edges_per_part.resize(partitions_);
-  auto chunk_counts = counts.subspan(totals, chunks_.size());
+  auto chunk_counts = counts.subspan(totals, reader_.chunks());
+  reader_.check_counts(chunk_counts);
   for (std::size_t type = 0; type < graph_.edge_types.size(); ++type) {
     const auto& edges = graph_.edge_types[type];
-    check_count(edges, chunk_counts.first(edges.chunks.size()));
     for (std::size_t chunk = 0; chunk < edges.weights.size(); ++chunk) {
       weight_file{edges.weights[chunk]}.require_size(chunk_counts[chunk]);
     }
@@ -66,10 +55,6 @@ GANGWAY_INLINE cut_report cut_plan::report(std::span<const std::int64_t> counts)
   return found;
 }
 
-GANGWAY_INLINE std::size_t cut_plan::chunk_of(std::size_t item) const {
-  return std::ranges::upper_bound(chunks_, item, {}, &chunk_entry::first_item) - chunks_.begin() - 1;
-}
-
 GANGWAY_INLINE std::int64_t cut_plan::cut_weight_of(const std::filesystem::path& file, std::uint64_t first_edge,
                                                     std::span<const std::uint32_t> partitions) {
   std::vector<std::int64_t> weights(partitions.size() / 2);
@@ -79,23 +64,6 @@ GANGWAY_INLINE std::int64_t cut_plan::cut_weight_of(const std::filesystem::path&
     if (partitions[2 * edge] != partitions[2 * edge + 1]) cut += weights[edge];
   }
   return cut;
-}
-
-GANGWAY_INLINE void cut_plan::check_count(const dataset::edge_type& edges, std::span<const std::int64_t> found) const {
-  const auto total = std::reduce(found.begin(), found.end());
-  if (total == edges.count) return;
-  std::size_t first_wrong = 0;
-  std::string details = found.empty() ? "" : fmt::format(" (the first is {})", edges.chunks.front().string());
-  if (edges.chunk_counts.size() == found.size() && !found.empty()) {
-    const auto [actual, declared] = std::ranges::mismatch(found, edges.chunk_counts);
-    first_wrong = actual - found.begin();
-    details = fmt::format("; {} has {} instead of {}", edges.chunks[first_wrong].string(), *actual, *declared);
-  }
-  if (const auto title = found.empty() ? std::nullopt : title_of_chunk(edges, first_wrong)) {
-    details += fmt::format("; {} was skipped as a title", *title);
-  }
-  fail(errc::bad_input, "{} declares {} edges of {}, but the chunks hold {}{}", graph_.metadata.string(), edges.count,
-       edges.name, total, details);
 }
 
 }  // namespace gangway::detail

@@ -16,7 +16,7 @@ namespace gangway::detail {
 
 inline constexpr std::string_view edge_lookup_stage = "Looking up edges";
 
-/// Collective. Runs a cut from `so_far` to its end, and calls `commit` after each round.
+/// Collective. Runs a cut from `so_far` to its end, and calls `commit`, if any, after each round.
 cut_report continue_cut(process_group& group, const dataset& graph, const assignment& parts, const cut_options& options,
                         partial_cut& so_far, const std::function<void()>& commit);
 

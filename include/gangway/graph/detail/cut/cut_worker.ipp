@@ -19,12 +19,13 @@ class cut_worker {
  public:
   /// All arguments must outlive it. `halos` is null unless halos are counted.
   cut_worker(process_group& group, const cut_plan& plan, const lookup_service& service, halo_counter* halos,
-             const cut_options& options, const std::function<void()>& commit)
+             const cut_options& options, input_watch& watch, const std::function<void()>& commit)
       : group_{group},
         round_items_{static_cast<std::int64_t>(plan.items_per_merge(group.size())) * group.size()},
         halos_{halos},
         on_progress_{options.on_progress},
-        commit_{commit},
+        watch_{watch},
+        commit_{commit ? commit : [] {}},
         counter_{plan, [&service](auto ids, auto partitions) { service.partitions_of(ids, partitions); },
                  service.is_local(),
                  [halos](auto ids, auto partitions) {
@@ -64,6 +65,7 @@ class cut_worker {
     run_collectively(group_, [&] {
       for (const auto at : mine) counter_.count(item_at(at));
       counter_.finish();
+      watch_.check_if_due();
       if (halos_ == nullptr) return;
       for (const auto at : mine) halos_->mark_item_added(item_at(at));
     });
@@ -77,17 +79,23 @@ class cut_worker {
   std::int64_t round_items_;
   halo_counter* halos_;
   const progress_callback& on_progress_;
-  const std::function<void()>& commit_;
+  input_watch& watch_;
+  std::function<void()> commit_;
   edge_counter counter_;
 };
 
 GANGWAY_INLINE cut_report continue_cut(process_group& group, const dataset& graph, const assignment& parts,
                                        const cut_options& options, partial_cut& so_far,
                                        const std::function<void()>& commit) {
+  job_cursor& cursor = so_far.cursor;
+  cursor.watch_inputs(
+      group, graph.files(), parts,
+      fmt::format("halos {}, halo_bytes {}, item_bytes {}", options.halos, options.halo_bytes, options.item_bytes));
+  if (commit) cursor.validate_inputs(group, graph, parts);
   std::optional<cut_plan> plan;
   run_collectively(group, [&] { plan.emplace(graph, parts.partitions, options.item_bytes); });
-  so_far.cursor.begin_generation(group, plan->bytes(), plan->items(), "edge chunks");
-  if (so_far.cursor.at_start()) so_far.counts = plan->zero_counts();
+  cursor.begin_generation(plan->bytes(), plan->items(), "edge chunks");
+  if (cursor.at_start()) so_far.counts = plan->zero_counts();
   if (so_far.counts.size() != plan->counts_size()) fail(errc::mismatch, "the partitioning changed while the job ran");
   report_progress(options.on_progress, {"Loading partitions"});
   const lookup_service service{group, parts, options.lookup};
@@ -98,7 +106,7 @@ GANGWAY_INLINE cut_report continue_cut(process_group& group, const dataset& grap
     });
   }
 
-  cut_worker runner{group, *plan, service, halos ? &*halos : nullptr, options, commit};
+  cut_worker runner{group, *plan, service, halos ? &*halos : nullptr, options, cursor.watch, commit};
   runner.count_edges(so_far);
   cut_report report;
   run_collectively(group, [&] { report = plan->report(so_far.counts); });
@@ -109,6 +117,7 @@ GANGWAY_INLINE cut_report continue_cut(process_group& group, const dataset& grap
   report.nodes = graph.nodes();
   report.nodes_per_part.assign(service.nodes_per_partition().begin(), service.nodes_per_partition().end());
   report.kernel = service.kernel();
+  cursor.check_inputs(group);
   return report;
 }
 

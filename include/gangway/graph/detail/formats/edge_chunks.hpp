@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/graph/dataset.hpp>
@@ -13,7 +14,13 @@
 
 namespace gangway::detail {
 
+/// The metadata and all edge chunks.
+std::vector<std::filesystem::path> edge_files_of(const dataset& graph);
+
 input_file open_edge_chunk(const dataset& graph, const dataset::edge_type& edges, std::size_t chunk);
+
+/// With more splits than this, some would be empty or would repeat the work of others.
+std::uint64_t max_splits_of_chunk(const dataset& graph, const dataset::edge_type& edges, std::size_t chunk);
 
 /// `name:line: "text"` of the title line of a csv chunk, if it has one. It may really be a mistyped row.
 std::optional<std::string> title_of_chunk(const dataset::edge_type& edges, std::size_t chunk);

@@ -4,6 +4,7 @@
 #include <gangway/graph/detail/formats/edge_chunks.hpp>
 #include <gangway/graph/detail/formats/npy_table.hpp>
 #include <gangway/graph/detail/formats/text/csv_table.hpp>
+#include <gangway/graph/detail/io/unpack.hpp>
 
 namespace gangway::detail {
 
@@ -35,6 +36,12 @@ inline void refuse_stale_path(const dataset& graph, const std::filesystem::path&
   fail(errc::bad_input, "{} names {}, which does not exist. {}", graph.metadata.string(), path.string(), advice);
 }
 
+GANGWAY_INLINE std::vector<std::filesystem::path> edge_files_of(const dataset& graph) {
+  std::vector files{graph.metadata};
+  for (const auto& type : graph.edge_types) files.insert(files.end(), type.chunks.begin(), type.chunks.end());
+  return files;
+}
+
 GANGWAY_INLINE input_file open_edge_chunk(const dataset& graph, const dataset::edge_type& edges, std::size_t chunk) {
   if (edges.format == dataset::edge_format::parquet && parquet_reader_factory == nullptr) {
     fail(errc::unsupported,
@@ -47,9 +54,15 @@ GANGWAY_INLINE input_file open_edge_chunk(const dataset& graph, const dataset::e
   return input_file{edges.chunks[chunk]};
 }
 
+GANGWAY_INLINE std::uint64_t max_splits_of_chunk(const dataset& graph, const dataset::edge_type& edges,
+                                                 std::size_t chunk) {
+  if (edges.format == dataset::edge_format::parquet) return make_chunk_reader(graph, edges, chunk)->max_splits();
+  return is_packed(open_edge_chunk(graph, edges, chunk)) ? 1 : UINT64_MAX;
+}
+
 GANGWAY_INLINE std::optional<std::string> title_of_chunk(const dataset::edge_type& edges, std::size_t chunk) {
   if (edges.format != dataset::edge_format::csv) return std::nullopt;
-  return csv_table<2>{input_file{edges.chunks[chunk]}, {.delimiter = edges.delimiter}}.title();
+  return csv_table<2>{unpacked(input_file{edges.chunks[chunk]}), {.delimiter = edges.delimiter}}.title();
 }
 
 GANGWAY_INLINE std::unique_ptr<edge_reader> make_chunk_reader(const dataset& graph, const dataset::edge_type& edges,
@@ -58,7 +71,7 @@ GANGWAY_INLINE std::unique_ptr<edge_reader> make_chunk_reader(const dataset& gra
     return column{fmt::format("{} {} ID", side, graph.node_types[type].name), graph.node_types[type].count};
   };
   const std::array columns{end("source", edges.source), end("destination", edges.destination)};
-  auto file = open_edge_chunk(graph, edges, chunk);
+  auto file = unpacked(open_edge_chunk(graph, edges, chunk));
   if (edges.format == dataset::edge_format::parquet) return parquet_reader_factory(file, columns);
   if (edges.format == dataset::edge_format::numpy) {
     return std::make_unique<table_reader<npy_table>>(npy_table{std::move(file), columns});

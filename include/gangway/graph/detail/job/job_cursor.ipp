@@ -1,22 +1,62 @@
 #pragma once
 
+#include <array>
+#include <utility>
+
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/graph/detail/job/job_cursor.hpp>
+#include <gangway/group/run_collectively.hpp>
 
 namespace gangway::detail {
 
 GANGWAY_INLINE void job_cursor::save(state_writer& out) const { out(items, bytes, inputs); }
 GANGWAY_INLINE void job_cursor::load(state_reader& in) { in(items, bytes, inputs); }
 
-GANGWAY_INLINE void job_cursor::begin_generation(process_group& group, std::uint64_t bytes_now, std::size_t item_count,
-                                                 std::string_view what) {
-  // The maxima of a value and of its complement give the maximum and the minimum in one allreduce.
-  std::array extremes{bytes_now, ~bytes_now};
-  group.allreduce(extremes, max);
-  if (extremes[0] != ~extremes[1]) {
-    fail(errc::mismatch, "the workers see different files: {} bytes of {} on one, and {} on another", ~extremes[1],
-         what, extremes[0]);
+GANGWAY_INLINE void job_cursor::watch_inputs(process_group& group, std::vector<std::filesystem::path> files,
+                                             const assignment& parts, std::string_view arguments) {
+  require_same_arguments(group, arguments);
+  for (auto& source : sources_of(parts)) files.push_back(std::move(source));
+  run_collectively(group, [&] {
+    watch.check();
+    for (const auto& file : files) watch.add(file);
+  });
+  require_same_files(group, files);
+}
+
+/// Release 0.1 recorded nothing unless the program asked it to.
+inline void require_same_fingerprints(const input_fingerprints& saved, const input_fingerprints& now,
+                                      const dataset& graph, const assignment& parts, std::string_view folder) {
+  const auto differs = [&](file_fingerprint input_fingerprints::* input) {
+    return saved.*input != now.*input && saved.*input != file_fingerprint{} &&
+           saved.*input != first_release_fingerprints_of(graph, parts).*input;
+  };
+  const bool other_dataset = differs(&input_fingerprints::dataset);
+  if (!other_dataset && !differs(&input_fingerprints::partitioning)) return;
+  fail(errc::mismatch,
+       "the checkpoint{}{} is of another {}, or the files were changed or moved since. Empty its folder to start again",
+       folder.empty() ? "" : " in ", folder, other_dataset ? "dataset" : "partitioning");
+}
+
+GANGWAY_INLINE bool job_cursor::validate_inputs(process_group& group, const dataset& graph, const assignment& parts,
+                                                std::string_view folder) {
+  std::array validated{inputs_validated && !at_start() ? 1 : 0};
+  group.allreduce(validated, max);
+  if (validated[0] == 0) {
+    std::array<input_fingerprints, 1> now{};
+    run_collectively(group, [&] {
+      if (group.rank() > 0) return;
+      now[0] = fingerprints_of(graph, parts);
+      if (!at_start()) require_same_fingerprints(inputs, now[0], graph, parts, folder);
+    });
+    group.broadcast(now, 0);
+    inputs = now[0];
   }
+  inputs_validated = true;
+  return validated[0] == 0 && !at_start();
+}
+
+GANGWAY_INLINE void job_cursor::begin_generation(std::uint64_t bytes_now, std::size_t item_count,
+                                                 std::string_view what) {
   if (at_start()) {
     items = work_items{static_cast<std::int64_t>(item_count)};
     bytes = bytes_now;
@@ -26,23 +66,8 @@ GANGWAY_INLINE void job_cursor::begin_generation(process_group& group, std::uint
        bytes_now, item_count);
 }
 
-GANGWAY_INLINE bool job_cursor::validate_inputs(process_group& group, const dataset& graph, const assignment& parts,
-                                                std::string_view folder) {
-  std::array validated{inputs_validated && !at_start() ? 1 : 0};
-  group.allreduce(validated, max);
-  if (validated[0] == 0) {
-    std::array now{group.rank() == 0 ? fingerprints_of(graph, parts) : input_fingerprints{}};
-    group.broadcast(now, 0);
-    if (at_start()) inputs = now[0];
-    if (inputs.dataset != now[0].dataset || inputs.partitioning != now[0].partitioning) {
-      fail(errc::mismatch,
-           "the checkpoint in {} is of another {}, or the files were changed or moved since. Empty that folder to "
-           "start again",
-           folder, inputs.dataset != now[0].dataset ? "dataset" : "partitioning");
-    }
-  }
-  inputs_validated = true;
-  return validated[0] == 0 && !at_start();
+GANGWAY_INLINE void job_cursor::check_inputs(process_group& group) {
+  run_collectively(group, [&] { watch.check(); });
 }
 
 GANGWAY_INLINE std::optional<std::size_t> job_cursor::take(const process_group& group) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 #include <utility>
 
 #include <gangway/core/detail/fail.hpp>
@@ -38,42 +39,89 @@ class progress_emitter {
   std::uint64_t percent_ = 0;
 };
 
-GANGWAY_INLINE void run_graph_worker(worker& self, state_base& state, const progress_callback& on_progress,
-                                     const graph_generation& body) {
+/// Ends a generation in which `failure` was thrown on all members.
+[[noreturn]] inline void end_generation(process_group& group, const error& failure) {
+  if (failure.code() == errc::io) {
+    // An exception of another type costs only this worker. The others wait for the group to fail with it.
+    if (failure.rank().value_or(group.rank()) == group.rank()) throw std::runtime_error{failure.what()};
+    group.barrier();
+  }
+  // With this code the driver ends the job instead of replacing the workers.
+  throw error{errc::bad_input, failure.what()};
+}
+
+/// The file that says how many partitions there are.
+inline std::filesystem::path index_of_partitioning(const std::filesystem::path& parts) {
+  std::error_code absent;
+  return is_directory(parts, absent) ? partition_meta_in(parts) : parts;
+}
+
+GANGWAY_INLINE void job_harness::start(const job_endpoints& driver) {
+  if (settings_.keeps_checkpoints && parts_.is_streamed()) {
+    fail(errc::invalid_argument,
+         "a checkpoint needs the partitioning in files, but {} is a stream; save it to a file first", parts_.name());
+  }
+  parts_.serve(driver);
+}
+
+GANGWAY_INLINE std::vector<std::filesystem::path> job_harness::input_files() const {
+  const auto index = index_of_partitioning(settings_.parts);
+  std::vector files{settings_.dataset, settings_.dataset / "metadata.json", index};
+  try {
+    const dataset graph = read_dataset(settings_.dataset);
+    for (auto& file : graph.files()) files.push_back(std::move(file));
+    if (index != partition_meta_in(index.parent_path())) return files;
+    for (const auto& type : graph.node_types) files.push_back(partition_file_in(index.parent_path(), type));
+  } catch (const error&) {  // Ignored: the dataset may be on the workers' hosts only. If not, they report the error.
+  }
+  return files;
+}
+
+GANGWAY_INLINE void job_harness::run(worker& self, state_base& state, job_cursor& cursor, const body& work) {
   self.elastic(state, [&](process_group& group) {
-    progress_emitter events{self, group.generation()};
-    const auto report = [&](const progress& now) {
-      report_progress(on_progress, now);
-      if (group.rank() == 0) events.update(now);
-    };
     try {
-      const std::string result = body(group, report);
+      const std::string result = run_generation(self, group, cursor, work);
       if (group.rank() == 0) self.publish(graph_result_prefix + result);
     } catch (const error& failure) {
       if (group.failure()) throw;
-      // With this code the driver ends the job instead of replacing the workers.
-      throw error{errc::bad_input, failure.what()};
+      end_generation(group, failure);
     }
   });
 }
 
-GANGWAY_INLINE std::string graph_job_output(const job_result& result) {
+GANGWAY_INLINE std::string job_harness::run_generation(worker& self, process_group& group, job_cursor& cursor,
+                                                       const body& work) {
+  const std::string from = settings_.parts_from ? fmt::format(" from {}", *settings_.parts_from) : "";
+  require_same_arguments(group, fmt::format("dataset {}, parts {}{}{}{}", settings_.dataset.string(), parts_.name(),
+                                            from, settings_.arguments.empty() ? "" : ", ", settings_.arguments));
+  const auto buffered = parts_.buffered_path(self);
+  dataset graph;
+  assignment parts;
+  // Collective, so that a file that is missing on one host fails all workers at once, with one message.
+  run_collectively(group, [&] {
+    cursor.watch.check();
+    for (const auto& index :
+         {settings_.dataset, settings_.dataset / "metadata.json", index_of_partitioning(settings_.parts)}) {
+      cursor.watch.add(index);
+    }
+    graph = read_dataset(settings_.dataset);
+    parts = buffered
+                ? read_partition_list(graph, {.path = *buffered, .name = parts_.name(), .first = settings_.parts_from})
+                : read_assignment(graph, parts_.name(), settings_.parts_from);
+  });
+  progress_emitter events{self, group.generation()};
+  const progress_callback report = [&](const progress& now) {
+    report_progress(settings_.on_progress, now);
+    if (group.rank() == 0) events.update(now);
+  };
+  return work({group, graph, parts, report});
+}
+
+GANGWAY_INLINE std::string job_harness::output_of(const job_result& result) {
   if (result.failure) throw error{*result.failure};
   if (!result.was_driver) return "";
   if (result.output.empty()) fail(errc::job_failed, "all workers left the job before it had a result");
   return result.output.substr(sizeof graph_result_prefix);
-}
-
-GANGWAY_INLINE partitioned_graph read_partitioned_graph(worker& self, process_group& group,
-                                                        const std::filesystem::path& dataset_path, job_input& parts) {
-  const auto buffered = parts.buffered_path(self);
-  partitioned_graph input;
-  run_collectively(group, [&] {
-    input.graph = read_dataset(dataset_path);
-    input.parts = buffered ? read_partition_list(input.graph, {.path = *buffered, .name = parts.name()})
-                           : read_assignment(input.graph, parts.name());
-  });
-  return input;
 }
 
 }  // namespace gangway::detail

@@ -63,9 +63,11 @@ GANGWAY_INLINE void continue_lookup(process_group& group, const assignment& part
   if (options.field == lookup_field::local) fail(errc::invalid_argument, "local IDs need a partition book");
   std::int64_t nodes = 0;
   for (const auto& type : parts.types) nodes += type.count;
+  cursor.watch_inputs(group, {options.ids}, parts,
+                      fmt::format("field {}, item_bytes {}", static_cast<int>(options.field), options.item_bytes));
   std::optional<lookup_plan> plan;
   run_collectively(group, [&] { plan.emplace(ids, options, nodes); });
-  cursor.begin_generation(group, plan->bytes(), plan->items(), input_name(options.ids));
+  cursor.begin_generation(plan->bytes(), plan->items(), input_name(options.ids));
   if (cursor.at_start() && group.rank() == 0) plan->warn_of_title(options);
   report_progress(options.on_progress, {"Loading partitions"});
   lookup_service service{group, parts};
@@ -76,9 +78,11 @@ GANGWAY_INLINE void continue_lookup(process_group& group, const assignment& part
     std::vector<std::int64_t> batch;
     run_collectively(group, [&] {
       if (item) batch = plan->read(*item);
+      cursor.watch.check_if_due();
     });
     deliver(item, answer_lines(service, options.field, batch));
   }
+  cursor.check_inputs(group);
 }
 
 }  // namespace gangway::detail
