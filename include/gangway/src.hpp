@@ -39,8 +39,10 @@
 #include <gangway/core/event_json.ipp>
 #include <gangway/core/event_log.ipp>
 #include <gangway/core/secret.ipp>
+#include <gangway/discovery/detail/host_debouncer.ipp>
 #include <gangway/discovery/detail/host_parser.ipp>
 #include <gangway/discovery/detail/host_poller.ipp>
+#include <gangway/discovery/detail/slurm_job.ipp>
 #include <gangway/discovery/detail/slurm_lists.ipp>
 #include <gangway/discovery/fixed.ipp>
 #include <gangway/discovery/host.ipp>
@@ -70,6 +72,7 @@
 #include <gangway/elastic/detail/driver/runtime/recent_events.ipp>
 #include <gangway/elastic/detail/driver/scheduling/allocations.ipp>
 #include <gangway/elastic/detail/driver/scheduling/device_assignment.ipp>
+#include <gangway/elastic/detail/driver/scheduling/device_sharing.ipp>
 #include <gangway/elastic/detail/driver/scheduling/placement_spec.ipp>
 #include <gangway/elastic/detail/driver/scheduling/resource_scheduler.ipp>
 #include <gangway/elastic/detail/driver/scheduling/role_allocator.ipp>
@@ -194,6 +197,7 @@
 #include <gangway/launch/detail/agent/agent_machine.ipp>
 #include <gangway/launch/detail/agent/bootstrap_message.ipp>
 #include <gangway/launch/detail/agent/debugger_watch.ipp>
+#include <gangway/launch/detail/agent/device_locks.ipp>
 #include <gangway/launch/detail/agent/host_devices.ipp>
 #include <gangway/launch/detail/agent/process_agent.ipp>
 #include <gangway/launch/detail/agent/process_census.ipp>
@@ -329,5 +333,6 @@
 #include <gangway/net/detail/http/response.ipp>
 #include <gangway/store/detail/etcd_client.ipp>
 #include <gangway/store/detail/etcd_messages.ipp>
+#include <gangway/store/detail/etcd_transient_key.ipp>
 #include <gangway/store/etcd.ipp>
 #endif

@@ -167,6 +167,17 @@ TEST_CASE("a failed poll keeps the last list, unless there is none") {
   CHECK_FALSE(poller.failure());
 }
 
+TEST_CASE("a host that is forgiven is usable at once, and its cooldowns start over") {
+  gw::host_manager manager{gw::cooldown_range{1s, 1h}};
+  manager.update(listed("a:1,b:1"), start);
+  manager.blacklist("a", start);
+  CHECK_FALSE(manager.forgive("b"));
+  CHECK(manager.forgive("a"));
+  CHECK(manager.snapshot().hosts() == listed("b:1,a:1"));
+  manager.blacklist("a", start);
+  CHECK(manager.next_return() <= start + 3s);
+}
+
 TEST_CASE("updates say what changed, and leave earlier snapshots alone") {
   gw::host_manager manager;
   CHECK(manager.update(listed("a:2"), start) == host_update::added);

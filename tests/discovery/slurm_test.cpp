@@ -56,3 +56,21 @@ TEST_CASE("without squeue, the first poll of an allocation uses its variables, a
   CHECK_FALSE(gw::discovery::slurm::in_allocation());
   CHECK_CONTAINS(error_of([] { gw::discovery::slurm{}; }).what(), "sbatch or salloc");
 }
+
+TEST_CASE("a heterogeneous allocation has the nodes of all its components") {
+  const support::scratch no_programs;
+  const support::scoped_variables allocation{{{"PATH", no_programs.path()},
+                                              {"SLURM_JOB_ID", "7"},
+                                              {"SLURM_JOB_ID_HET_GROUP_0", "7"},
+                                              {"SLURM_JOB_NODELIST_HET_GROUP_0", "big"},
+                                              {"SLURM_TASKS_PER_NODE_HET_GROUP_0", "4"},
+                                              {"SLURM_JOB_ID_HET_GROUP_1", "8"},
+                                              {"SLURM_JOB_NODELIST_HET_GROUP_1", "n[1-2]"},
+                                              {"SLURM_TASKS_PER_NODE_HET_GROUP_1", "1(x2)"}}};
+  CHECK(gw::discovery::slurm{}.discover(60s) == host_list{{"big", 4}, {"n1", 1}, {"n2", 1}});
+  CHECK(gw::total_slots(gw::discovery::slurm{{.min_total_slots = 7}}.discover(60s)) == 9);
+
+  const support::scoped_variables submitted_from_it{
+      {{"SLURM_JOB_ID", "9"}, {"SLURM_JOB_NODELIST", "other"}, {"SLURM_TASKS_PER_NODE", "2"}}};
+  CHECK(gw::discovery::slurm{}.discover(60s) == host_list{{"other", 2}});
+}

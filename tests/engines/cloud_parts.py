@@ -112,6 +112,7 @@ class Proxy(http.server.ThreadingHTTPServer):
         self.connect = connect
         self.before = lambda path: None
         self.drops_reply = lambda path: False
+        self.refusal = lambda path: None  # A status and a Retry-After, to answer in place of the server.
         self.seen = []  # The path and the status of each request.
         self.streamed = b""
         if tls:
@@ -133,6 +134,13 @@ class Forwarding(http.server.BaseHTTPRequestHandler):
         self.close_connection = True
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.before(self.path)
+        if refusal := self.server.refusal(self.path):
+            self.server.seen.append((self.path, refusal[0]))
+            self.send_response_only(refusal[0])
+            self.send_header("Retry-After", refusal[1])
+            self.send_header("Content-Length", 0)
+            self.send_header("Connection", "close")
+            return self.end_headers()
         with contextlib.closing(self.server.connect()) as real, contextlib.suppress(OSError, http.client.HTTPException):
             real.request(self.command, self.path, body or None, dict(self.headers))
             reply = real.getresponse()

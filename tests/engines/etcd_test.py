@@ -62,6 +62,27 @@ class OneMember(CloudTest):
         self.assertEqual([member.answer() for member in members], ["ok 15"] * 6)
         self.assertNotIn("kvs", call(self.etcd, "kv/range", **folder(f"gangway/v1/stores/{self.folder.name}/keys")))
 
+    def joining(self, rank, size):
+        """A member that has put its key in etcd, and waits for the others."""
+        member = self.client()
+        member.tell("sum", rank, size)
+        keys = folder(f"gangway/v1/stores/{self.folder.name}/keys")
+        until(lambda: "kvs" in call(self.etcd, "kv/range", **keys), "the member's key")
+        return member
+
+    @essential
+    def test_a_killed_joiner_neither_turns_its_successor_away_nor_misleads_the_others(self):
+        self.joining(0, 2).kill()
+        members = [self.client(), self.client()]
+        for rank, member in enumerate(members):
+            member.tell("sum", rank, 2)
+        self.assertEqual([member.answer() for member in members], ["ok 1"] * 2)
+
+    def test_a_live_joiner_keeps_its_rank(self):
+        first = self.joining(0, 2)
+        self.assertEqual(self.client().ask("sum", 0, 2), "mismatch two members have joined as rank 0")
+        self.assertEqual([self.client().ask("sum", 1, 2), first.answer()], ["ok 1"] * 2)
+
     def test_an_update_whose_reply_is_lost_is_applied_once(self):
         proxy, address = self.proxy()
         proxy.drops_reply = lambda path: path == "/v3/kv/txn"
@@ -200,13 +221,14 @@ class OwnServers(CloudTest):
             call(etcd, "auth/role/add", name=name)
             call(etcd, "auth/user/grant", user=name, role=name)
         call(etcd, "auth/role/grant", name="me", perm={"permType": "READWRITE", **folder("gangway/v1/jobs/j")})
-        call(etcd, "auth/enable")
 
         def client(**settings):
             return self.subject(**{"etcd": etcd.url, "job": "j", "user": "me", "password": password, **settings})
 
+        # A user is harmless while authentication is off, and logs in when it is turned on.
         driver = client(name="a")
         self.assertEqual(driver.ask("enter"), "ok a:1 drives 0")
+        call(etcd, "auth/enable")
         self.assertEqual(client(name="b").ask("enter"), "ok b:1 joins 0")
         self.assertEqual(driver.ask("discover"), "ok a:1,b:1")
         etcd.stop()

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import signal
+import socket
 import ssl
 import urllib.request
 
@@ -159,6 +161,64 @@ class Discovery(CloudTest):
         change_before("watch=", "b")
         self.client(env).wait_for_hosts("c:1,d:1,e:1")
         self.assertRegex(proxy.streamed, b'"type":"ERROR".*"code":410')
+
+    def test_an_overloaded_server_gets_no_request_until_it_asks_for_one(self):
+        self.add_pod("a", "10.0.0.1")
+        proxy, env = self.proxy()
+        refusals = [(429, 1)]
+        proxy.refusal = lambda path: refusals.pop() if refusals else None
+        self.assertEqual(self.client(env).ask("discover"), "ok a:1")
+        self.assertEqual([status for _, status in proxy.seen], [429, 200, 200])
+
+        proxy.seen.clear()
+        refusals.append((503, 500))
+        client = self.client(env)
+        for _ in range(3):
+            self.assertRegex(client.ask("discover", seconds=100), "^peer_lost .* answered 503")
+        self.assertEqual(len(proxy.seen), 1)
+
+    def test_clients_do_not_renew_their_watches_in_step(self):
+        proxy, env = self.proxy()
+        for _ in range(6):
+            self.assertEqual(self.client(env).ask("discover"), "ok")
+        lengths = {int(path.rpartition("timeoutSeconds=")[2]) for path, _ in proxy.seen if "watch=" in path}
+        self.assertGreater(len(lengths), 1)
+        self.assertTrue(all(300 <= length <= 600 for length in lengths), lengths)
+
+    def test_a_pod_that_takes_a_blacklisted_pods_name_starts_afresh(self):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+
+        def start(name):
+            flags = ["--kubernetes-pods", "app=a", "--kubernetes-account", self.account, "--kubernetes-port", port]
+            limits = ["--min-np", 1, "--max-np", 2]
+            script = '[ "$POD" != set-1 ] || [ -e mended ] || kill -9 $$; exec sleep 600'
+            env = {**self.server.environment, "POD": name}
+            return self.gangway("run", *flags, *limits, "--host-name", name, "--", "sh", "-c", script, env=env)
+
+        self.add_pod("set-0", "127.0.0.1", hostname="set-0")
+        self.add_pod("set-1", "127.0.0.2", hostname="set-1")
+        driver, old = start("set-0"), start("set-1")
+        driver.expect("host_barred", host="set-1")
+        (self.folder / "mended").touch()
+
+        # A container that restarts is still the same pod.
+        old.signal()
+        driver.expect("host_left", host="set-1")
+        restarted = start("set-1")
+        driver.expect("host_joined", host="set-1")
+        self.assertIsNone(driver.next_event("agent_started", 1, host="set-1"))
+        restarted.signal()
+
+        self.api.must("DELETE", "pods/set-1?gracePeriodSeconds=0")
+        self.add_pod("set-1", "127.0.0.2", hostname="set-1")
+        driver.expect("host_left", host="set-1")
+        new = start("set-1")
+        driver.expect("generation_ready", size=2)
+        driver.signal(signal.SIGTERM)
+        for run in (driver, new, old, restarted):
+            run.wait()
 
     def test_a_pod_enters_once_it_is_listed(self):
         self.add_pod("w-0-a", hostname="w-0")

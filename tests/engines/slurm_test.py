@@ -1,6 +1,7 @@
 """Jobs in sbatch and salloc, whose agents start through srun."""
 
 import json
+import shutil
 import sys
 
 from harness import BIN_DIR, EVENTS, EngineTest, Slurm, Sshd, essential, main, recipes, until
@@ -72,6 +73,51 @@ class Allocations(InSlurm):
                 run = self.salloc(options, "env", *settings, *report)
                 self.assertEqual(run.wait(), 0, run.errors)
                 self.assertEqual(sorted(run.output.splitlines()), [f"n1 {gpus}"] * workers + [f"n2 {gpus}"] * workers)
+
+    @essential
+    def test_variables_that_are_options_of_srun_reach_the_workers_and_not_our_steps(self):
+        options = {
+            "SLURM_CPUS_PER_GPU": 1,
+            "SLURM_GPU_BIND": "single:1",
+            "SLURM_TRES_BIND": "gres/gpu:per_task:1",
+            "SLURM_STEP_GRES": "none",
+            "SLURM_MEM_PER_NODE": 999999,
+            "SLURM_STDERRMODE": "none",
+            "SRUN_INPUT": "none",
+            "SRUN_OF_A_LATER_RELEASE": "it's",
+        }
+        spy = self.folder / "srun"
+        spy.write_text(f'#!/bin/sh\nenv >> "$0.env"\nexec {shutil.which("srun")} "$@"\n')
+        spy.chmod(0o755)
+        settings = [f"{name}={value}" for name, value in options.items()]
+        report = [
+            "gangway",
+            "run",
+            "--no-prefix",
+            sys.executable,
+            "-c",
+            "import json, os; print(json.dumps(dict(os.environ)))",
+        ]
+        with_spy = ["sh", "-c", 'PATH=$PWD:$PATH exec "$@"', "-"]
+        run = self.salloc("-N2 -n2 -c2 --gres=gpu:2 -J named", *with_spy, "env", *settings, *report)
+        workers = [json.loads(line) for line in run.finish().splitlines()]
+        self.assertEqual(len(workers), 2)
+        expected = {name: str(value) for name, value in options.items()}
+        expected.update(
+            CUDA_VISIBLE_DEVICES="0,1", SLURM_JOB_NODELIST="n[1-2]", SLURM_JOB_NAME="named", SLURM_NTASKS="1"
+        )
+        for seen in workers:
+            self.assertEqual({name: seen.get(name) for name in expected}, expected)
+        self.assertEqual([name for name in options if name in (self.folder / "srun.env").read_text()], [])
+
+    @essential
+    def test_a_heterogeneous_allocation_runs_on_every_component(self):
+        options = "-N1 -n2 -w n1 --gres=gpu:2 : -N2 -n2 --gres=gpu:1"
+        report = ["gangway", "run", "--no-prefix", "sh", "-c", 'echo "$(hostname) $CUDA_VISIBLE_DEVICES"']
+        for submit in (self.salloc, self.sbatch):
+            with self.subTest(submit.__name__):
+                lines = submit(options, *report).finish().splitlines()
+                self.assertEqual(sorted(lines), ["n1 0,1", "n1 0,1", "n2 0", "n3 0"])
 
     def test_a_job_continues_with_a_warning_if_scontrol_fails(self):
         (self.folder / "scontrol").symlink_to("/bin/false")

@@ -82,6 +82,14 @@ TEST_CASE("the store closes the connection of an unreachable host, and keeps one
   CHECK(idle.get("gangway/idle", 0s) == "here");
 }
 
+TEST_CASE("appends may add up to more than the largest value, as in PyTorch's store") {
+  const test_store store;
+  const raw_client client = store.validated_client();
+  const std::string piece(5 * mebibyte, 'v');
+  REQUIRE(client.send(op::append, "log", piece, op::append, "log", piece, op::get, "log"));
+  CHECK(client.receive<std::uint64_t>() == 2 * piece.size());
+}
+
 TEST_CASE("a store request past a limit closes its connection before the payload arrives, and no other connection") {
   const test_store store;
   auto other_client = store.client();
@@ -93,7 +101,6 @@ TEST_CASE("a store request past a limit closes its connection before the payload
   SECTION("a value") { oversized.send(op::set, "key", std::uint64_t{largest.size() + 1}); }
   SECTION("the longest value that can be declared") { oversized.send(op::set, "key", ~std::uint64_t{}); }
   SECTION("a number of keys") { oversized.send(op::multi_get, std::uint64_t{131'073}); }
-  SECTION("a value that grows") { oversized.send(op::append, "largest", "v"); }
   SECTION("a whole request") {
     oversized.send(op::multi_set, std::uint64_t{100});
     for (int sent = 0; sent < 7; ++sent) REQUIRE(oversized.send("key", largest));

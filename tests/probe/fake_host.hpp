@@ -46,7 +46,9 @@ class fake_host : public scratch {
   void add_amd_gpus(int count) const {
     for (int n = 0; n < count; ++n) {
       write(fmt::format("sys/class/kfd/kfd/topology/nodes/{}/properties", n + 1),
-            fmt::format("simd_count 416\ndevice_id 29711\nlocation_id {}\nunique_id {}\n", (n + 1) << 8, 0xa0 + n));
+            fmt::format("simd_count 416\ndevice_id 29711\nlocation_id {}\nunique_id {}\ndrm_render_minor {}\n",
+                        (n + 1) << 8, 0xa0 + n, 160 + n));
+      write(fmt::format("dev/dri/renderD{}", 160 + n), "");
     }
   }
 

@@ -90,8 +90,9 @@ TEST_CASE("hl-smi gives module IDs by query, and models and memory from its tabl
              "| 0  HL-225  N/A | 0000:1a:00.0  N/A |\n| N/A  30C  80W / 600W | 512MiB / 4096MiB |\n");
   host.install("hl-smi", R"(if [ $# = 0 ]; then cat "$0.table"; else cat "$0.out"; fi)");
   const auto found = host.take_inventory(gw::probe::gaudi{});
-  CHECK(device_of(found, "HPU", 0) == gw::device{.id = "1"});
-  CHECK(device_of(found, "HPU", 1) == gw::device{.id = "5", .model = "Intel-GAUDI2", .memory_bytes = 4096LL << 20});
+  CHECK(device_of(found, "HPU", 0) == gw::device{.id = "1", .hardware_id = "module 1"});
+  CHECK(device_of(found, "HPU", 1) ==
+        gw::device{.id = "5", .model = "Intel-GAUDI2", .memory_bytes = 4096LL << 20, .hardware_id = "module 5"});
 }
 
 TEST_CASE("npu-smi is read by its column headings, without the management chips") {

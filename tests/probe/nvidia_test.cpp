@@ -33,7 +33,7 @@ TEST_CASE("NVIDIA GPUs are reported by UUID, with model, memory and NUMA node") 
   gw::testing::check_probe(nvidia, host.context(), {{"GPU", 3}}, gw::testing::probe_source::library);
   const auto found = host.take_inventory(nvidia);
   CHECK(device_of(found, "GPU", 2) ==
-        gw::device{"GPU-bb03", "2", "NVIDIA RTX A6000", std::int64_t{48} << 30, 1, {2, 3}});
+        gw::device{"GPU-bb03", "2", "NVIDIA RTX A6000", std::int64_t{48} << 30, 1, {2, 3}, "GPU-bb03"});
   CHECK(found.labels.at("gangway/accelerator-type") == "NVIDIA-RTX-A6000");
   CHECK(found.amounts.at("accelerator_type:NVIDIA-RTX-A6000") == 1);
   CHECK_FALSE(found.pools.front().whole);

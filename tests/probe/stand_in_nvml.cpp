@@ -12,7 +12,16 @@ namespace {
 
 using support::nvml_scenario;
 
-enum status { success = 0, uninitialised = 1, unsupported = 3, not_found = 6, too_small = 7, no_driver = 9, lost = 15 };
+enum status {
+  success = 0,
+  uninitialised = 1,
+  invalid = 2,
+  unsupported = 3,
+  not_found = 6,
+  too_small = 7,
+  no_driver = 9,
+  lost = 15
+};
 
 struct unit {
   const char* uuid;
@@ -91,7 +100,7 @@ int nvmlDeviceGetMaxMigDeviceCount(void* /*handle*/, unsigned* count) {
   return success;
 }
 int nvmlDeviceGetMigDeviceHandleByIndex(void* handle, unsigned place, void** instance) {
-  if (handle != &gpus[1] || (place != 0 && place != 4)) return not_found;
+  if (handle != &gpus[1] || (place != 0 && place != 4)) return place % 2 == 0 ? not_found : invalid;
   *instance = &instances.at(place / 4);
   return success;
 }

@@ -1,3 +1,5 @@
+#include <sys/fsuid.h>
+
 #include "fake_host.hpp"
 #include "support/processes.hpp"
 
@@ -88,6 +90,50 @@ TEST_CASE("Intel tiles are counted as in Level Zero, without integrated or inacc
         "0,1");
 }
 
+TEST_CASE("each Intel Max card has its name and its tiles") {
+  const auto [pci_id, model, tiles] =
+      GENERATE(table<std::string, std::string, std::string>({{"0x0bd4", "1550VG", "0,1"},
+                                                             {"0x0bd7", "1350", "0,1"},
+                                                             {"0x0bd8", "1350", "0,1"},
+                                                             {"0x0b69", "1450", "0,1"},
+                                                             {"0x0b6e", "1100C", "0"}}));
+  const fake_host host;
+  host.add_intel_gpus(1, pci_id);
+  const auto found = host.take_inventory(gw::probe::intel_gpu{});
+  CHECK(device_of(found, "GPU").model == "Intel-GPU-Max-" + model);
+  CHECK(ids_of(found, "GPU") == tiles);
+}
+
+TEST_CASE("AMD GPUs are numbered as in ROCm, without those whose render node cannot be opened") {
+  const fake_host host;
+  host.add_amd_gpus(3);
+  remove(host / "dev/dri/renderD160");
+  const auto found = host.take_inventory(gw::probe::amd{});
+  CHECK(ids_of(found, "GPU") == "0,1");
+  CHECK(device_of(found, "GPU").hardware_id == "renderD161");
+  CHECK(found.warnings.empty());
+
+  using std::filesystem::perms;
+  permissions(host.path(), perms::all);
+  permissions(host / "dev/dri/renderD161", perms::none);
+  permissions(host / "dev/dri/renderD162", perms::all);
+  const int user = ::setfsuid(65534);  // Root could open any file. This affects only this thread.
+  const auto allowed = gw::probe::amd::detect(host.context());
+  ::setfsuid(user);
+  CHECK(ids_of(allowed, "GPU") == "0");
+  CHECK(device_of(allowed, "GPU").hardware_id == "renderD162");
+  CHECK_CONTAINS(only_warning(allowed), "renderD161 is skipped: permission denied");
+}
+
+TEST_CASE("ROCR_VISIBLE_DEVICES takes UUIDs in any letter case") {
+  const fake_host host;
+  host.add_amd_gpus(3);
+  const auto found =
+      host.take_inventory(gw::probe::amd{}, {{"ROCR_VISIBLE_DEVICES", "GPU-00000000000000A2,gpu-00000000000000a0"}});
+  CHECK(device_of(found, "GPU", 0).hardware_id == "renderD162");
+  CHECK(device_of(found, "GPU", 1).hardware_id == "renderD160");
+}
+
 TEST_CASE("a TPU host's variables become labels, with or without the hardware") {
   const variables set{
       {"TPU_NAME", "pod"}, {"TPU_WORKER_ID", "1"}, {"TPU_ACCELERATOR_TYPE", "tpu7x-16"}, {"TPU_TOPOLOGY", "2x2x2"}};
@@ -126,6 +172,27 @@ TEST_CASE("CPUs and memory are limited by the affinity mask and by every enclosi
     host.write("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "300000\n");
     host.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "1024\n");
     expect(3, 1024);
+  }
+  SECTION("the mask has CPUs that are offline or absent") {
+    host.write("proc/self/status", "Cpus_allowed_list:\t1-127\n");
+    host.write("sys/devices/system/cpu/online", "0-2,4-5\n");
+    expect(4, 4096000);
+  }
+  SECTION("cgroup v1 with no link for each controller") {
+    host.write("proc/self/cgroup", "4:cpu,cpuacct:/pod/job\n");
+    std::string folder = "sys/fs/cgroup/cpu,cpuacct/pod/job/";
+    SECTION("at the usual place") {}
+    SECTION("with only a part of it mounted, elsewhere") {
+      host.write("proc/self/mountinfo",
+                 "30 25 0:26 /other /unrelated rw - cgroup cgroup rw,cpuacct,cpu\n"
+                 "31 25 0:26 /pod /limits rw,relatime shared:9 - cgroup cgroup rw,cpuacct,cpu\n");
+      host.write("unrelated/cpu.cfs_period_us", "100000\n");
+      host.write("unrelated/cpu.cfs_quota_us", "100000\n");
+      folder = "limits/job/";
+    }
+    host.write(folder + "cpu.cfs_period_us", "100000\n");
+    host.write(folder + "cpu.cfs_quota_us", "200000\n");
+    expect(2, 4096000);
   }
   SECTION("a device's near CPUs are limited to the affinity mask") {
     host.add_amd_gpus(1);

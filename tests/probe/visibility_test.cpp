@@ -108,13 +108,26 @@ TEST_CASE("confine sets each vendor's own variables") {
   CHECK(confinement(host, "NPU", {10, 2}) == "ASCEND_RT_VISIBLE_DEVICES=2,10");
   CHECK(confinement(host, "HPU", {1}) == "HABANA_VISIBLE_MODULES=7");
   CHECK(confinement(host, "TPU", {}) == "TPU_VISIBLE_CHIPS=");
-  CHECK(confinement(host, "TPU", {3}) == "TPU_CHIPS_PER_HOST_BOUNDS=1,1,1 TPU_HOST_BOUNDS=1,1,1 TPU_VISIBLE_CHIPS=3");
-  CHECK(confinement(host, "TPU", {2, 3}) ==
-        "TPU_CHIPS_PER_HOST_BOUNDS=1,2,1 TPU_HOST_BOUNDS=1,1,1 TPU_VISIBLE_CHIPS=2,3");
-  CHECK(confinement(host, "TPU", {4, 5, 6, 7}) == "TPU_VISIBLE_CHIPS=4,5,6,7");
   CHECK(confinement(configured_host({{"TPU", 4}}), "TPU", {0, 1, 2, 3}) ==
         "-TPU_CHIPS_PER_HOST_BOUNDS -TPU_HOST_BOUNDS TPU_VISIBLE_CHIPS=0,1,2,3");
   CHECK(error_of([&] { confinement(host, "GPU", {3}); }).code() == gw::errc::out_of_range);
+}
+
+TEST_CASE("a part of a TPU host gets bounds of its own, even if it is all that the host offers") {
+  const auto part = [](const char* bounds, const char* chips) {
+    return fmt::format(
+        "TPU_CHIPS_PER_HOST_BOUNDS={0} TPU_CHIPS_PER_PROCESS_BOUNDS={0} TPU_HOST_BOUNDS=1,1,1 "
+        "TPU_PROCESS_BOUNDS=1,1,1 TPU_VISIBLE_CHIPS={1}",
+        bounds, chips);
+  };
+  const fake_host host;
+  for (int chip = 0; chip < 8; ++chip) host.write(fmt::format("dev/accel{}", chip), "");
+  const auto whole = host.take_inventory(gw::probe::tpu{});
+  CHECK(confinement(whole, "TPU", {3}) == part("1,1,1", "3"));
+  CHECK(confinement(whole, "TPU", {2, 3}) == part("1,2,1", "2,3"));
+  CHECK(confinement(whole, "TPU", {4, 5, 6, 7}) == part("2,2,1", "4,5,6,7"));
+  const auto half = host.take_inventory(gw::probe::tpu{}, {{"TPU_VISIBLE_CHIPS", "4,5,6,7"}});
+  CHECK(confinement(half, "TPU", {0, 1, 2, 3}) == part("2,2,1", "4,5,6,7"));
 }
 
 TEST_CASE("any resource can be configured, and invalid device counts are rejected") {

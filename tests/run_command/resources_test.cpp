@@ -27,8 +27,8 @@ TEST_CASE("run can hide the other workers' devices") {
   gangway::command job =
       gangway_command({"run", "-n", "2", "--no-prefix", "--resources", "GPU=2", "--resources-per-worker", "GPU=1",
                        "--own-devices-only", "sh", "-c", "echo $LOCAL_RANK $CUDA_VISIBLE_DEVICES"});
-  job.environment["CUDA_VISIBLE_DEVICES"] = "4,6";
-  CHECK(sorted_lines(gangway::detail::run_command(job, std::chrono::minutes{2}).output) == words{"0 4", "1 6"});
+  job.environment["CUDA_VISIBLE_DEVICES"] = "3,5";  // Not those of the test above, which may be running too.
+  CHECK(sorted_lines(gangway::detail::run_command(job, std::chrono::minutes{2}).output) == words{"0 3", "1 5"});
 }
 
 TEST_CASE("run can pin a worker near its devices") {

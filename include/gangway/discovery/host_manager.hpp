@@ -46,6 +46,10 @@ class host_manager {
   /// Excludes a host from all later snapshots, even if it is not listed yet. During its cooldown this does nothing.
   void blacklist(const std::string& name, clock::time_point now);
 
+  /// Forgets that a host was ever blacklisted, as when another machine has taken its name. Returns `is_blacklisted`,
+  /// as it was before.
+  bool forgive(const std::string& name);
+
   /// Stays true after the cooldown, until an update lists the host.
   bool is_blacklisted(const std::string& name) const;
 

@@ -47,6 +47,13 @@ GANGWAY_INLINE void host_manager::blacklist(const std::string& name, clock::time
   reorder();
 }
 
+GANGWAY_INLINE bool host_manager::forgive(const std::string& name) {
+  const bool was_blacklisted = is_blacklisted(name);
+  blacklist_.erase(name);
+  if (was_blacklisted) reorder();
+  return was_blacklisted;
+}
+
 GANGWAY_INLINE bool host_manager::is_blacklisted(const std::string& name) const {
   const auto found = blacklist_.find(name);
   return found != blacklist_.end() && found->second.blacklisted_until;

@@ -14,6 +14,8 @@ namespace gangway::discovery {
 /// resizes the job. A pipe, such as the shell's `<(...)`, and `-`, the standard input, are read once, within a minute.
 class hostfile {
  public:
+  static constexpr bool may_be_incomplete = true;
+
   /// A host without a number has `default_slots`, or else one slot for each line that names it.
   explicit hostfile(std::filesystem::path file, std::optional<int> default_slots = std::nullopt);
 

@@ -39,7 +39,9 @@ GANGWAY_INLINE rendezvous_entry kubernetes::enter(deadline until) {
   while (true) {
     const auto pods = detail::retry(until, [&] { return informer_->pods(until, {}); });
     const auto self = find_self(pods);
-    if (self && (self->index || pods.front().index == 0)) return {as_host(*self), self->index == 0, options_.port};
+    if (self && (self->index || pods.front().index == 0)) {
+      return {.self = as_host(*self), .drives = self->index == 0, .port = options_.port, .instance = self->uid};
+    }
     informer_->wait_for_event(until);
     if (until.passed()) fail_enter_timeout(self, pods.size());
   }

@@ -21,7 +21,7 @@ struct kubernetes_options {
   std::filesystem::path account = "/var/run/secrets/kubernetes.io/serviceaccount";
   /// How long a starting pod waits for the API server to respond and to list it.
   duration enter_timeout = std::chrono::seconds{60};
-  /// How often the watch is renewed, rounded up to seconds. An unresponsive server is detected 5 s after that.
+  /// The longest that a watch lasts, rounded up to seconds. An unresponsive server is detected 5 s after that.
   duration watch_timeout = std::chrono::seconds{30};
   int page_size = 500;
 };

@@ -15,6 +15,9 @@ struct rendezvous_entry {
   bool drives = false;          ///< True on the one host that runs the driver.
   std::uint16_t port = 0;       ///< The driver's port; 0 for any free one.
   bool expects_driver = false;  ///< The driver should be listening already, so do not wait long for it.
+  /// Tells apart hosts that have the same name in turn, as a StatefulSet's pods do. The failures of one do not count
+  /// against the next. Empty if the name says it all.
+  std::string instance;
 };
 
 /// The base of a discovery policy for hosts that all run the same command, with no remote launching. One host runs the

@@ -30,24 +30,23 @@ class slurm {
  public:
   slurm() : slurm{slurm_options{}} {}
 
-  /// The allocation that this process is in, with a slot for each task. A node that leaves it is no longer listed.
+  /// The allocation that this process is in, with a slot for each task, in all components if it is heterogeneous. A
+  /// node that leaves it is no longer listed.
   explicit slurm(const slurm_options& options);
 
   /// A list such as `gpu[01-04,7]`, which never changes. A host has `slots`, or else one slot for each mention.
   explicit slurm(std::string_view nodelist, std::optional<int> slots = std::nullopt);
 
-  /// Whether this process runs in an allocation: `SLURM_JOB_ID` is set, and `SLURM_JOB_NODELIST` names a node.
+  /// Whether this process runs in an allocation: `SLURM_JOB_ID` is set, and the job's variables name a node.
   static bool in_allocation();
 
   host_list discover(deadline until, const std::stop_token& cancel = {});
 
  private:
-  static std::vector<int> task_counts(std::size_t nodes);
-
   std::set<std::string> query_nodes(deadline until, const std::stop_token& cancel) const;
 
   host_list hosts_;
-  std::optional<std::string> job_;
+  std::vector<std::string> jobs_;  ///< The ID of each component. Empty for a fixed list.
   duration refresh_{};
   std::optional<deadline> next_query_;
 };

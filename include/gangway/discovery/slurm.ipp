@@ -1,32 +1,55 @@
 #pragma once
 
-#include <numeric>
-
-#include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/discovery/detail/host_parser.hpp>
+#include <gangway/discovery/detail/slurm_job.hpp>
 #include <gangway/discovery/detail/slurm_lists.hpp>
 #include <gangway/discovery/slurm.hpp>
 
+namespace gangway::detail {
+
+inline std::vector<int> slurm_task_counts(const slurm_component& part) {
+  // In a step that uses only some of the nodes, SLURM_TASKS_PER_NODE describes the step and not the allocation.
+  for (const char* name : {"SLURM_TASKS_PER_NODE", "SLURM_JOB_CPUS_PER_NODE"}) {
+    auto counts = expand_task_counts(part.value_of(name), name);
+    if (counts.size() == part.nodes.size()) return counts;
+  }
+  fail(errc::bad_input, "SLURM_TASKS_PER_NODE does not have one count for each of the {} nodes of job {}",
+       part.nodes.size(), part.job);
+}
+
+/// The slots of every node, if the allocation has fewer tasks than `min_total_slots`.
+inline std::optional<int> slots_beyond_tasks(const std::vector<slurm_component>& parts, int min_total_slots) {
+  constexpr const char* name = "SLURM_TASKS_PER_NODE";
+  std::int64_t tasks = 0;
+  int nodes = 0;
+  for (const slurm_component& part : parts) {
+    for (const int count : expand_task_counts(part.value_of(name), name)) tasks += count;
+    nodes += static_cast<int>(part.nodes.size());
+  }
+  return tasks < min_total_slots ? std::optional{1 + (min_total_slots - 1) / nodes} : std::nullopt;
+}
+
+}  // namespace gangway::detail
+
 namespace gangway::discovery {
 
-GANGWAY_INLINE slurm::slurm(const slurm_options& options)
-    : job_{detail::variable("SLURM_JOB_ID")}, refresh_{options.refresh} {
-  const auto nodes = detail::slurm_nodes();
-  if (!job_ || nodes.empty()) {
+GANGWAY_INLINE slurm::slurm(const slurm_options& options) : refresh_{options.refresh} {
+  const auto parts = detail::slurm_components();
+  if (parts.empty()) {
     detail::fail(errc::bad_input, "SLURM_JOB_ID and SLURM_JOB_NODELIST are not set: run this in sbatch or salloc");
   }
   auto uniform = detail::checked_default_slots(options.slots);
-  if (!uniform && options.min_total_slots > 0) {
-    constexpr const char* name = "SLURM_TASKS_PER_NODE";
-    const auto tasks = detail::expand_task_counts(detail::variable(name).value_or(""), name);
-    if (std::accumulate(tasks.begin(), tasks.end(), std::int64_t{0}) < options.min_total_slots) {
-      uniform = 1 + (options.min_total_slots - 1) / static_cast<int>(nodes.size());
+  if (!uniform && options.min_total_slots > 0) uniform = detail::slots_beyond_tasks(parts, options.min_total_slots);
+  for (std::set<std::string> seen; const detail::slurm_component& part : parts) {
+    jobs_.push_back(part.job);
+    const auto slots = uniform ? std::vector(part.nodes.size(), *uniform) : detail::slurm_task_counts(part);
+    for (std::size_t at = 0; at < slots.size(); ++at) {
+      // A node has one agent, which runs in the first component that has the node.
+      if (seen.insert(part.nodes[at]).second) hosts_.push_back({part.nodes[at], slots[at]});
     }
   }
-  const auto slots = uniform ? std::vector(nodes.size(), *uniform) : task_counts(nodes.size());
-  for (std::size_t node = 0; node < nodes.size(); ++node) hosts_.push_back({nodes[node], slots[node]});
   detail::check_hosts(hosts_);
 }
 
@@ -38,13 +61,11 @@ GANGWAY_INLINE slurm::slurm(std::string_view nodelist, std::optional<int> slots)
   if (hosts_.empty()) detail::fail(errc::bad_input, "{} names no host", source);
 }
 
-GANGWAY_INLINE bool slurm::in_allocation() {
-  return detail::variable("SLURM_JOB_ID") && !detail::slurm_nodes().empty();
-}
+GANGWAY_INLINE bool slurm::in_allocation() { return !detail::slurm_components().empty(); }
 
 GANGWAY_INLINE host_list slurm::discover(deadline until, const std::stop_token& cancel) {
   constexpr std::chrono::seconds query_timeout{10};
-  if (!job_ || (next_query_ && !next_query_->passed())) return hosts_;
+  if (jobs_.empty() || (next_query_ && !next_query_->passed())) return hosts_;
   const bool is_first = !std::exchange(next_query_, refresh_);
   try {
     const auto remaining = query_nodes(std::min<deadline>(until, query_timeout), cancel);
@@ -56,32 +77,20 @@ GANGWAY_INLINE host_list slurm::discover(deadline until, const std::stop_token& 
   return hosts_;
 }
 
-GANGWAY_INLINE std::vector<int> slurm::task_counts(std::size_t nodes) {
-  // In a step that uses only some of the nodes, SLURM_TASKS_PER_NODE describes the step and not the allocation.
-  for (const char* name : {"SLURM_TASKS_PER_NODE", "SLURM_JOB_CPUS_PER_NODE"}) {
-    auto counts = detail::expand_task_counts(detail::variable(name).value_or(""), name);
-    if (counts.size() == nodes) return counts;
-  }
-  detail::fail(errc::bad_input,
-               "SLURM_TASKS_PER_NODE does not have one count for each of the {} nodes in SLURM_JOB_NODELIST", nodes);
-}
-
 GANGWAY_INLINE std::set<std::string> slurm::query_nodes(deadline until, const std::stop_token& cancel) const {
-  command squeue{.program = "squeue", .arguments = {"--noheader", "--jobs=" + *job_, "--format=%A %N"}};
-  // Unset the user's SQUEUE_* defaults, which could hide the job or change the columns.
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    if (text.starts_with("SQUEUE_")) squeue.environment[std::string{text.substr(0, text.find('='))}] = std::nullopt;
-  }
+  // The first ID selects all components of a heterogeneous job. That of an array's last job selects the whole array.
+  const command squeue = detail::slurm_command("squeue", {"--noheader", "--jobs=" + jobs_.front(), "--format=%A %N"});
   const auto result = detail::run_command(squeue, until, detail::max_host_text_bytes, cancel);
-  // The ID of a job array's last job selects the whole array, so look for this job's line.
+  std::optional<std::set<std::string>> nodes;
   for (const auto line : detail::words_of(result.output, "\n")) {
-    if (!line.starts_with(*job_ + ' ')) continue;
-    const auto nodes = detail::expand_hostlist(line.substr(job_->size()));
-    return {nodes.begin(), nodes.end()};
+    const auto job = line.substr(0, line.find(' '));
+    if (std::ranges::count(jobs_, job) == 0) continue;
+    if (!nodes) nodes.emplace();
+    for (std::string& name : detail::expand_hostlist(line.substr(job.size()))) nodes->insert(std::move(name));
   }
-  detail::fail(errc::bad_input, "squeue does not list job {} (it {}): {:.1000}", *job_, result.status.describe(),
-               detail::trim(result.errors));
+  if (nodes) return *nodes;
+  detail::fail(errc::bad_input, "squeue does not list job {} (it {}): {:.1000}", jobs_.front(),
+               result.status.describe(), detail::trim(result.errors));
 }
 
 }  // namespace gangway::discovery

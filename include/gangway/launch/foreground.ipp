@@ -69,7 +69,8 @@ GANGWAY_INLINE job_result run_in_foreground(job_options options, worker_source s
     const rendezvous_entry entry = policy->enter(options.elastic_timeout);
     if (!entry.drives) {
       const control::join_request request{entry.self.name, entry.self.slots, source.node,
-                                          control::portable_command::of(source.program_for_joining_hosts)};
+                                          control::portable_command::of(source.program_for_joining_hosts),
+                                          entry.instance};
       control::join_loop joiner{*policy, entry, detail::private_access::inner(source.launch), request, options};
       return {.failure = joiner.serve(foreground.stop_signals), .was_driver = false};
     }

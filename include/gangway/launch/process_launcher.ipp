@@ -5,7 +5,7 @@
 #include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/core/detail/text.hpp>
-#include <gangway/discovery/detail/slurm_lists.hpp>
+#include <gangway/discovery/detail/slurm_job.hpp>
 #include <gangway/launch/detail/agent/bootstrap_message.hpp>
 #include <gangway/launch/detail/agent/process_agent.hpp>
 #include <gangway/launch/detail/agent/subreaper.hpp>
@@ -43,19 +43,23 @@ namespace gangway {
 
 GANGWAY_INLINE launcher process_launcher(command workers, command agent_program, remote_options remote) {
   namespace control = detail::control;
-  const auto slurm_job = remote.method == remote_method::ssh ? std::nullopt : detail::variable("SLURM_JOB_ID");
-  auto start = [workers = std::move(workers), agent = std::move(agent_program), remote = std::move(remote),
-                allocated = detail::slurm_nodes(), gpus = detail::allocated_gpus{slurm_job}](
+  const auto allocation =
+      remote.method == remote_method::ssh ? std::vector<detail::slurm_component>{} : detail::slurm_components();
+  auto start = [workers = std::move(workers), agent = std::move(agent_program), remote = std::move(remote), allocation,
+                gpus = detail::allocated_gpus{allocation}](
                    const control::agent_config& config) mutable -> std::unique_ptr<control::agent_handle> {
     const std::string bootstrap = control::bootstrap_message::encode(config, control::worker_command(config, workers));
     const bool is_automatic = remote.method == remote_method::automatic;
-    const bool is_allocated = std::ranges::count(allocated, config.host) > 0;
+    const auto part = std::ranges::find_if(
+        allocation, [&](const auto& each) { return std::ranges::count(each.nodes, config.host) > 0; });
+    const bool is_allocated = part != allocation.end();
     if (config.drivers_workers || (is_automatic && config.is_local && !is_allocated)) {
       return control::start_local_agent(agent, bootstrap);
     }
     if (is_automatic ? is_allocated : remote.method == remote_method::srun) {
-      return control::start_remote_agent(control::srun_command(config.host, gpus.on(config.host)),
-                                         control::agent_script(agent, {}) + bootstrap);
+      return control::start_remote_agent(
+          control::srun_command(config.host, gpus.on(config.host), is_allocated ? part->het_group : std::nullopt),
+          control::srun_script(agent) + bootstrap);
     }
     return control::start_remote_agent(control::ssh_command(config.host, remote.ssh_arguments),
                                        control::agent_script(agent, control::portable_variables()) + bootstrap);

@@ -27,13 +27,18 @@ namespace gangway::probe {
 GANGWAY_INLINE inventory amd::detect(const probe_context& context) {
   namespace probing = detail::probing;
   std::vector<device> gpus;
+  std::vector<std::string> warnings;
   std::map<std::string, int> alias_count;
   for (const auto& [number, node] : probing::numbered_entries(context.root / "sys/class/kfd/kfd/topology/nodes", "")) {
-    // A container cannot read the properties of GPUs that it was not given. ROCm does not number those GPUs either.
+    // ROCm does not number a GPU whose properties it cannot read, or whose render node it cannot open.
     const std::string properties = probing::read_attribute(node / "properties");
     const auto property = [&](const char* key) { return probing::kfd_number(properties, key); };
     if (property("simd_count") == 0) continue;
     device gpu{.id = std::to_string(gpus.size()), .model = probing::amd_model(property("device_id"))};
+    if (const auto minor = property("drm_render_minor"); minor != 0) {  // Old drivers do not report it.
+      gpu.hardware_id = fmt::format("renderD{}", minor);
+      if (!probing::can_open_render_node(context.root, gpu.hardware_id, warnings)) continue;
+    }
     if (property("unique_id") != 0) gpu.alias = fmt::format("GPU-{:016x}", property("unique_id"));
     ++alias_count[gpu.alias];
     gpu.memory_bytes = static_cast<std::int64_t>(
@@ -46,7 +51,7 @@ GANGWAY_INLINE inventory amd::detect(const probe_context& context) {
   for (auto& gpu : gpus) {
     if (alias_count[gpu.alias] > 1) gpu.alias.clear();  // Ambiguous: a card's partitions all have its unique ID.
   }
-  return probing::make_inventory(probing::amd_pool(), std::move(gpus));
+  return probing::make_inventory(probing::amd_pool(), std::move(gpus), std::move(warnings));
 }
 
 }  // namespace gangway::probe

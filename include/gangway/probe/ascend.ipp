@@ -40,6 +40,9 @@ inline std::vector<device> read_ascend_map(std::string_view table) {
     const auto name = column("Chip Name");
     // The Ascend runtime numbers the accessible chips from 0, regardless of their slots.
     chips.push_back({.id = std::to_string(chips.size()), .model = name < cells.size() ? cells[name] : ""});
+    if (const auto card = column("NPU ID"), chip = column("Chip ID"); std::max(card, chip) < cells.size()) {
+      chips.back().hardware_id = fmt::format("{}/{}", cells[card], cells[chip]);
+    }
   }
   if (!has_headings()) fail(errc::bad_input, "'npu-smi' printed no column \"Chip Logic ID\": {}", excerpt(table));
   return chips;
@@ -54,8 +57,10 @@ GANGWAY_INLINE inventory ascend::detect(const probe_context& context) {
   if (const auto table = probing::run_vendor_tool(context, {.program = "npu-smi", .arguments = {"info", "-m"}})) {
     return probing::make_inventory(probing::ascend_pool(), probing::read_ascend_map(*table));
   }
-  std::vector<device> chips(probing::numbered_entries(context.root / "dev", "davinci").size());
-  for (int id = 0; auto& chip : chips) chip.id = std::to_string(id++);
+  std::vector<device> chips;
+  for (const auto& [number, node] : probing::numbered_entries(context.root / "dev", "davinci")) {
+    chips.push_back({.id = std::to_string(chips.size()), .hardware_id = node.filename()});
+  }
   return probing::make_inventory(probing::ascend_pool(), std::move(chips));
 }
 

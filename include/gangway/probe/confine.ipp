@@ -30,6 +30,23 @@ inline std::string first_positions(std::size_t count) {
   return text;
 }
 
+/// The shape of a part of a TPU host, as JAX's launcher for several processes sets it. Null if there is none.
+inline const char* tpu_bounds(std::size_t chips) {
+  return chips == 1 ? "1,1,1" : chips == 2 ? "1,2,1" : chips == 4 ? "2,2,1" : chips == 8 ? "2,4,1" : nullptr;
+}
+
+/// A process with a part of a host is a slice of its own. The host's bounds would make it wait for the other chips.
+inline void set_tpu_bounds(const device_pool& pool, std::size_t chips,
+                           std::map<std::string, std::optional<std::string>>& changes) {
+  if (chips > 2 && chips == pool.devices.size() && !pool.is_partial) {
+    changes["TPU_HOST_BOUNDS"] = changes["TPU_CHIPS_PER_HOST_BOUNDS"] = std::nullopt;
+  } else if (const char* bounds = tpu_bounds(chips)) {
+    // The runtime knows each setting by two names, and the process may inherit either.
+    changes["TPU_HOST_BOUNDS"] = changes["TPU_PROCESS_BOUNDS"] = "1,1,1";
+    changes["TPU_CHIPS_PER_HOST_BOUNDS"] = changes["TPU_CHIPS_PER_PROCESS_BOUNDS"] = bounds;
+  }
+}
+
 }  // namespace gangway::detail::probing
 
 namespace gangway {
@@ -49,12 +66,7 @@ GANGWAY_INLINE std::map<std::string, std::optional<std::string>> confine(const d
   if (pool.syntax == level_zero) {  // Level Zero reads an empty mask as no mask.
     changes["ONEAPI_DEVICE_SELECTOR"] = chosen.empty() ? "!level_zero:*;!opencl:gpu" : "level_zero:gpu";
   }
-  if (pool.syntax == tpu && (chosen.size() == 1 || chosen.size() == 2)) {
-    changes["TPU_HOST_BOUNDS"] = "1,1,1";
-    changes["TPU_CHIPS_PER_HOST_BOUNDS"] = fmt::format("1,{},1", chosen.size());
-  } else if (pool.syntax == tpu && !chosen.empty() && chosen.size() == pool.devices.size()) {
-    changes["TPU_HOST_BOUNDS"] = changes["TPU_CHIPS_PER_HOST_BOUNDS"] = std::nullopt;
-  }
+  if (pool.syntax == tpu) probing::set_tpu_bounds(pool, chosen.size(), changes);
   return changes;
 }
 

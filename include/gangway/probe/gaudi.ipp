@@ -92,6 +92,7 @@ GANGWAY_INLINE inventory gaudi::detect(const probe_context& context) {
   } else {
     cards = probing::gaudi_cards_in_sysfs(context.root);
   }
+  for (device& card : cards) card.hardware_id = "module " + card.id;
   probing::sort_by_id(cards);  // Intel recommends grouping modules with adjacent IDs.
   return probing::make_inventory(probing::gaudi_pool(), std::move(cards));
 }

@@ -11,8 +11,13 @@ struct intel_card {
   int tiles = 1;
 };
 
+/// The models are named as in Intel's compute-runtime.
 inline intel_card intel_card_of(unsigned pci_id) {
+  if (pci_id == 0x0bd4) return {"Intel-GPU-Max-1550VG", 2};
   if (pci_id == 0x0bd5 || pci_id == 0x0bd6) return {"Intel-GPU-Max-1550", 2};
+  if (pci_id == 0x0b69) return {"Intel-GPU-Max-1450", 2};
+  if (pci_id == 0x0bd7 || pci_id == 0x0bd8) return {"Intel-GPU-Max-1350", 2};
+  if (pci_id == 0x0b6e) return {"Intel-GPU-Max-1100C"};
   if (pci_id >= 0x0bd9 && pci_id <= 0x0bdb) return {"Intel-GPU-Max-1100"};
   if (pci_id == 0x56c0) return {"Intel-GPU-Flex-170"};
   if (pci_id == 0x56c1) return {"Intel-GPU-Flex-140"};
@@ -34,16 +39,19 @@ GANGWAY_INLINE inventory intel_gpu::detect(const probe_context& context) {
   namespace probing = detail::probing;
   const bool whole_cards = context.variable("ZE_FLAT_DEVICE_HIERARCHY") == "COMPOSITE";
   std::vector<device> gpus;
+  std::vector<std::string> warnings;
   for (const auto& [number, node] : probing::numbered_entries(context.root / "sys/class/drm", "renderD")) {
     const auto pci = node / "device";
     if (probing::read_hex_attribute(pci / "vendor") != 0x8086 || probing::is_integrated(pci)) continue;
-    if (!probing::file_exists(context.root / "dev/dri" / node.filename())) continue;  // Not given to this container.
+    const std::string render_node = node.filename();
+    if (!probing::can_open_render_node(context.root, render_node, warnings)) continue;
     const auto card = probing::intel_card_of(probing::read_hex_attribute(pci / "device"));
     for (int tile = 0; tile < (whole_cards ? 1 : card.tiles); ++tile) {
       gpus.push_back(probing::with_numa_info({.id = std::to_string(gpus.size()), .model = card.model}, pci));
+      gpus.back().hardware_id = whole_cards || card.tiles == 1 ? render_node : fmt::format("{}.{}", render_node, tile);
     }
   }
-  return probing::make_inventory(probing::intel_pool(), std::move(gpus));
+  return probing::make_inventory(probing::intel_pool(), std::move(gpus), std::move(warnings));
 }
 
 }  // namespace gangway::probe

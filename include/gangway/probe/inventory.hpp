@@ -22,6 +22,9 @@ struct device {
   std::int64_t memory_bytes = 0;  ///< 0 if unknown.
   int numa_node = -1;             ///< -1 if unknown.
   std::vector<int> near_cpus;     ///< The CPUs on its NUMA node, ascending. Empty if unknown.
+  /// Names the hardware within its machine, however a container or a variable numbers it: a UUID, a PCI address or a
+  /// device node. Empty if unknown, and for a simulated device.
+  std::string hardware_id;
 
   friend bool operator==(const device&, const device&) = default;
 };
@@ -46,6 +49,7 @@ struct device_pool {
   device_syntax syntax = device_syntax::list;
   bool whole = false;  ///< Each device serves a single process and cannot be shared.
   std::vector<device> devices;
+  bool is_partial = false;  ///< A variable or a configured count has left out some of the detected devices.
 
   friend bool operator==(const device_pool&, const device_pool&) = default;
 };

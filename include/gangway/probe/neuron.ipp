@@ -22,10 +22,12 @@ inline void add_neuron_cores(const json_value& chip, const std::string& model, s
   if (const auto node = chip.find("numa_node")) {
     core.numa_node = parse_integer<int>(node->is_text() ? node->text() : node->dump()).value_or(-1);
   }
+  const auto address = chip.find("bdf");
   const auto listed = chip.find("neuroncore_ids");
   const auto ids = listed && listed->is_array() ? listed->items() : std::vector<json_value>{};
   for (int index = 0; index < count; ++index) {
     core.id = std::to_string(std::ssize(ids) == count ? ids[index].integer(0, max_devices - 1) : std::ssize(cores));
+    if (address && address->is_text()) core.hardware_id = fmt::format("{}/{}", address->text(), index);
     cores.push_back(core);
   }
 }

@@ -10,6 +10,7 @@ namespace gangway::detail::probing {
 
 inline device nvidia_device(const nvml& library, nvml_handle handle, const path& pci) {
   device found{.id = library.text("nvmlDeviceGetUUID", handle), .model = library.text("nvmlDeviceGetName", handle)};
+  found.hardware_id = found.id;
   if (nvml_memory memory{}; library.call("nvmlDeviceGetMemoryInfo", handle, &memory) == nvml::success) {
     found.memory_bytes = static_cast<std::int64_t>(memory.total);
   }
@@ -34,7 +35,8 @@ inline std::vector<device> nvidia_devices_of(const nvml& library, unsigned index
     constexpr const char* function = "nvmlDeviceGetMigDeviceHandleByIndex";
     nvml_handle instance{};
     const int status = library.call(function, gpu, slot, &instance);
-    if (status == nvml::not_found) continue;
+    // An empty slot answers with either, depending on the driver. NVIDIA's own go-nvlib skips both.
+    if (status == nvml::not_found || status == nvml::invalid_argument) continue;
     library.check(function, status);
     instances.push_back(nvidia_device(library, instance, pci));
   }
@@ -72,9 +74,7 @@ GANGWAY_INLINE inventory nvidia::detect(const probe_context& context) const {
   auto pool = probing::nvidia_pool();
   // CUDA lets a process see only one MIG instance, so each worker must be confined to its own.
   pool.whole = std::ranges::any_of(devices, [](const device& each) { return each.id.starts_with("MIG-"); });
-  inventory found = probing::make_inventory(std::move(pool), std::move(devices));
-  found.warnings = std::move(warnings);
-  return found;
+  return probing::make_inventory(std::move(pool), std::move(devices), std::move(warnings));
 }
 
 }  // namespace gangway::probe

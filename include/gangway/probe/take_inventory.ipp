@@ -75,11 +75,13 @@ GANGWAY_INLINE inventory take_inventory(const any_probe& probe, const std::map<s
   const auto allowed = probing::allowed_cpus(context.root);
   for (auto& pool : host.pools) {
     host.amounts.erase(pool.kind);
+    const std::size_t detected = pool.devices.size();
     if (const auto given = configured.find(pool.kind); given != configured.end()) {
       probing::apply_configured_count(pool, given->second, context, host.warnings);
     } else if (!pool.devices.empty()) {
       probing::visibility_filter{pool, false, host.warnings}.apply(context);
     }
+    pool.is_partial = pool.devices.size() < detected;
     probing::keep_allowed_cpus(pool, allowed);
     probing::advertise_model(pool, host);
   }

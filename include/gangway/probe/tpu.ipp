@@ -42,13 +42,15 @@ inline std::vector<device> tpu_chips(const path& root, std::string_view pod_type
     const auto model = tpu_model(bus / address);
     // A chip may have several PCI functions.
     if (model.empty() || !slots.insert(address.substr(0, address.rfind('.'))).second) continue;
-    chips.push_back(with_numa_info({.id = std::to_string(chips.size()), .model = model}, bus / address));
+    chips.push_back(
+        with_numa_info({.id = std::to_string(chips.size()), .model = model, .hardware_id = address}, bus / address));
   }
   if (!chips.empty()) return chips;
   // A sandbox may hide the bus, so count /dev/accelN. Other vendors use /dev/accel/, and /dev/vfio could hold anything.
-  const auto nodes = numbered_entries(root / "dev", "accel").size();
-  while (chips.size() < nodes)
-    chips.push_back({.id = std::to_string(chips.size()), .model = tpu_model_of_pod(pod_type)});
+  for (const auto& [number, node] : numbered_entries(root / "dev", "accel")) {
+    chips.push_back(
+        {.id = std::to_string(chips.size()), .model = tpu_model_of_pod(pod_type), .hardware_id = node.filename()});
+  }
   return chips;
 }
 

@@ -21,6 +21,7 @@
 
 namespace gangway::detail {
 class etcd_client;
+class etcd_transient_key;
 class json_value;
 }  // namespace gangway::detail
 
@@ -32,7 +33,8 @@ class etcd {
   /// In bytes. This stays under etcd's default request limit of 1.5 MiB.
   static constexpr std::size_t longest_value = 1'500'000;
 
-  /// Handles with the same `name` share one store, whose keys stay in etcd until they are erased.
+  /// Handles with the same `name` share one store, whose keys stay in etcd until they are erased. The exception
+  /// is a key under "gangway/" that is claimed, as in joining a group. It ends with its handle or its process.
   etcd(const etcd_cluster& cluster, std::string_view name);
   etcd(etcd&& other) noexcept;
   etcd& operator=(etcd&& other) noexcept;
@@ -64,8 +66,10 @@ class etcd {
   /// The lease of the receipt key: long enough to outlast one call's retries, after which etcd deletes the key.
   std::int64_t receipt_lease();
 
+  etcd_cluster cluster_;
   std::unique_ptr<detail::etcd_client> client_;
-  duration outage_timeout_;
+  std::map<std::string, std::unique_ptr<detail::etcd_transient_key>, std::less<>> transient_keys_;
+  std::int64_t last_claimed_at_ = 0;  ///< Another's transient key that is older than this revision may be a dead one's.
   std::string prefix_;
   std::string receipt_key_;
   std::uint64_t updates_ = 0;

@@ -6,6 +6,7 @@
 #include <stop_token>
 
 #include <gangway/core/deadline.hpp>
+#include <gangway/core/detail/random.hpp>
 #include <gangway/core/error.hpp>
 
 namespace gangway::detail {
@@ -22,7 +23,10 @@ inline void sleep_until(deadline until, const std::stop_token& cancel = {}) {
   std::condition_variable_any{}.wait_until(lock, cancel, until.when(), [] { return false; });
 }
 
-/// Exponential backoff: each pause is 1.5 times the previous one, up to a limit.
+/// From a half of `length` to all of it, at random, so that clients that failed together do not return together.
+inline duration jittered(duration length) { return length - length / 512 * random_bytes<1>()[0]; }
+
+/// Exponential backoff with jitter: the bound on each pause is 1.5 times the previous one, up to a limit.
 class backoff {
  public:
   backoff(duration first, duration longest) : next_{first}, longest_{longest} {}
@@ -30,7 +34,7 @@ class backoff {
   duration next() const { return next_; }
 
   void pause(deadline until) {
-    sleep_until(std::min<deadline>(until, next_));
+    sleep_until(std::min<deadline>(until, jittered(next_)));
     next_ = std::min(next_ + next_ / 2, longest_);
   }
 

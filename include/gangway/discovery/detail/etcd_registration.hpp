@@ -52,7 +52,6 @@ class etcd_registration {
 
  private:
   std::string own_key() const { return keys_.hosts + identity_; }
-  std::string lease_field() const { return fmt::format(R"("ID":"{}")", lease_); }
   bool is_ours(const etcd_entry& driver) const { return driver.value.starts_with(identity_); }
   duration renewal_period() const { return duration{ttl_} / 3; }
 

@@ -16,10 +16,7 @@ GANGWAY_INLINE etcd_registration::etcd_registration(const etcd_cluster& cluster,
 
 GANGWAY_INLINE etcd_registration::~etcd_registration() {
   stop_keep_alive();
-  try {
-    if (lease_ != 0) client_.call("lease/revoke", lease_field(), std::chrono::seconds{2}, {});
-  } catch (const error&) {  // Ignored: the lease will expire.
-  }
+  client_.revoke_lease(lease_);
 }
 
 GANGWAY_INLINE bool etcd_registration::enter(deadline until) {
@@ -59,8 +56,7 @@ GANGWAY_INLINE bool etcd_registration::try_election(deadline until) {
 }
 
 GANGWAY_INLINE void etcd_registration::renew(deadline until, const std::stop_token& cancel) {
-  // For an expired lease, etcd reports success with no TTL.
-  if (lease_ != 0 && etcd_number(client_.call("lease/keepalive", lease_field(), until, cancel)["result"], "TTL") <= 0) {
+  if (lease_ != 0 && !client_.renew_lease(lease_, until, cancel)) {
     recovering_until_ = clock::now() + ttl_;
     lease_ = own_key_revision_ = 0;
   }
@@ -100,7 +96,7 @@ GANGWAY_INLINE void etcd_registration::keep_alive(const std::stop_token& stop) {
       if (stop.stop_requested()) return;
       recovering_until_ = clock::now() + ttl_;
       must_rewrite = true;
-      sleep_until(std::chrono::milliseconds{200}, stop);
+      sleep_until(jittered(std::chrono::milliseconds{300}), stop);
     }
   }
 }

@@ -6,11 +6,13 @@
 #include <utility>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/discovery/detail/host_debouncer.hpp>
 #include <gangway/discovery/policy.hpp>
 
 namespace gangway::detail {
 
-/// Polls a discovery policy, and keeps the last good list so that a transient failure does not remove a job's hosts.
+/// Polls a discovery policy, and keeps the last good list so that neither a transient failure nor a half-written list
+/// removes a job's hosts.
 class host_poller {
  public:
   explicit host_poller(any_discovery policy) : policy_{std::move(policy)} {}
@@ -23,6 +25,7 @@ class host_poller {
 
  private:
   any_discovery policy_;
+  host_debouncer debouncer_;
   std::optional<host_list> hosts_;
   std::optional<error> failure_;
 };

@@ -10,13 +10,14 @@ GANGWAY_INLINE const host_list& host_poller::poll(deadline until, const std::sto
   try {
     host_list found = policy_.discover(until, cancel);
     check_hosts(found);
-    hosts_ = std::move(found);
+    hosts_ = policy_.reads_incomplete_lists() ? debouncer_.update(found) : std::move(found);
     failure_.reset();
   } catch (const error& thrown) {
     failure_ = thrown;
   } catch (const std::exception& thrown) {
     failure_ = error{errc::bad_input, fmt::format("discovery failed: {}", thrown.what())};
   }
+  if (failure_) debouncer_.interrupt();
   if (!hosts_) throw error{*failure_};
   return *hosts_;
 }

@@ -32,8 +32,6 @@ class kubernetes_informer {
   void wait_for_event(deadline until) { apply_events(std::min(until, watch_deadline_), until, {}); }
 
  private:
-  std::chrono::seconds watch_seconds() const { return std::chrono::ceil<std::chrono::seconds>(options_.watch_timeout); }
-
   static std::string server();
 
   /// Read each time, since the kubelet replaces the token before it expires.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gangway/core/detail/backoff.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
@@ -67,10 +68,12 @@ GANGWAY_INLINE void kubernetes_informer::list(deadline until, const std::stop_to
 
 GANGWAY_INLINE void kubernetes_informer::start_watch(deadline until, const std::stop_token& cancel) {
   std::string from = std::exchange(resource_version_, {});  // If this fails, the next call lists again.
+  // With jitter, or pods that started together would renew their watches together for as long as they run.
+  const auto length = std::chrono::ceil<std::chrono::seconds>(jittered(options_.watch_timeout));
   const auto query = fmt::format("watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}",
-                                 url_escaped(from), watch_seconds().count());
+                                 url_escaped(from), length.count());
   watch_ = http_.open(request(query), until, cancel);
-  watch_deadline_ = watch_seconds() + std::chrono::seconds{5};
+  watch_deadline_ = length + std::chrono::seconds{5};
   resource_version_ = std::move(from);
 }
 
@@ -105,10 +108,10 @@ GANGWAY_INLINE void kubernetes_informer::invalidate() {
 }
 
 GANGWAY_INLINE std::vector<pod> kubernetes_informer::merged() const {
-  std::map<std::string, pod> by_name;
+  std::map<std::pair<std::string, std::string>, pod> by_identity;
   for (const auto& [name, copies] : objects_) {
     for (const pod& copy : copies) {
-      pod& known = by_name.try_emplace(copy.name, copy).first->second;
+      pod& known = by_identity.try_emplace({copy.name, copy.uid}, copy).first->second;
       known.terminating = known.terminating || copy.terminating;
       for (const std::string& address : copy.addresses) {
         if (!std::ranges::count(known.addresses, address)) known.addresses.push_back(address);
@@ -116,8 +119,10 @@ GANGWAY_INLINE std::vector<pod> kubernetes_informer::merged() const {
     }
   }
   std::vector<pod> live;
-  for (auto& [name, each] : by_name) {
-    if (!each.terminating && !each.addresses.empty()) live.push_back(std::move(each));
+  for (auto& [identity, each] : by_identity) {
+    // One slice may still list a pod when another has its successor of the same name. A name is listed only once.
+    const bool is_repeat = !live.empty() && live.back().name == each.name;
+    if (!each.terminating && !each.addresses.empty() && !is_repeat) live.push_back(std::move(each));
   }
   const auto sort_key = [](const pod& each) {
     return std::tuple{!each.index, each.index, std::string_view{each.name}};

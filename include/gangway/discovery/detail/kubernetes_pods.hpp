@@ -14,7 +14,8 @@
 namespace gangway::detail {
 
 struct pod {
-  std::string name;  ///< Unlike its index and its host name, this differs from that of its replacement.
+  std::string name;  ///< A Job's next pod has another name, but a StatefulSet's has the same.
+  std::string uid;   ///< Never reused. Empty if an endpoint does not give it.
   std::optional<int> index, slots;
   std::vector<std::string> addresses;
   bool terminating = false;

@@ -49,6 +49,7 @@ GANGWAY_INLINE std::vector<pod> pods_in_pod(const json_value& object) {
   const std::string phase = text_at(object, {"status", "phase"});
   pod found{
       .name = object["metadata"]["name"].text(),
+      .uid = text_at(object, {"metadata", "uid"}),
       .index = pod_index_in(text_at(object, {"spec", "hostname"})),
       .slots = slots_label_of(object),
       .terminating = field_at(object, {"metadata", "deletionTimestamp"}) || phase == "Succeeded" || phase == "Failed"};
@@ -67,6 +68,7 @@ GANGWAY_INLINE std::vector<pod> pods_in_slice(const json_value& slice) {
     const std::string name = text_at(endpoint, {"targetRef", "name"});
     const auto condition = field_at(endpoint, {"conditions", "terminating"});
     pods.push_back({.name = name.empty() ? address : name,
+                    .uid = text_at(endpoint, {"targetRef", "uid"}),
                     .index = pod_index_in(text_at(endpoint, {"hostname"})),
                     .slots = slots,
                     .addresses = {address},

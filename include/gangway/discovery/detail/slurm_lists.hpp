@@ -7,7 +7,6 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/core/detail/os/environment.hpp>
 #include <gangway/discovery/host.hpp>
 
 // Expands Slurm's compressed lists. `scontrol` could, but it needs a slurm.conf and exits with 0 on a malformed list.
@@ -18,9 +17,6 @@ std::vector<std::string> expand_hostlist(std::string_view text);
 
 /// `2(x3),1` gives 2, 2, 2, 1. `source` names the text in errors.
 std::vector<int> expand_task_counts(std::string_view text, std::string_view source);
-
-/// The nodes that the allocation had when this process started; none outside an allocation.
-std::vector<std::string> slurm_nodes();
 
 }  // namespace gangway::detail
 

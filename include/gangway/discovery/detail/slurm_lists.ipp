@@ -108,10 +108,6 @@ inline void hostlist_reader::check_length(std::string_view name) const {
 
 GANGWAY_INLINE std::vector<std::string> expand_hostlist(std::string_view text) { return hostlist_reader{text}.names(); }
 
-GANGWAY_INLINE std::vector<std::string> slurm_nodes() {
-  return expand_hostlist(variable("SLURM_JOB_NODELIST").value_or(""));
-}
-
 GANGWAY_INLINE std::vector<int> expand_task_counts(std::string_view text, std::string_view source) {
   std::vector<int> counts;
   for (const auto item : words_of(text, ",")) {

@@ -16,7 +16,7 @@
 
 namespace gangway::detail::probing {
 
-/// From `proc/self/status` under `root`. Empty if that cannot be read.
+/// The online CPUs of the affinity mask, ascending. Empty if the mask cannot be read.
 std::vector<int> allowed_cpus(const path& root);
 
 double usable_cpus(const path& root);

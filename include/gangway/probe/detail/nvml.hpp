@@ -31,7 +31,7 @@ using loaded_library = std::unique_ptr<void, library_closer>;
 /// An NVML session. NVML reference-counts initialization, so this does not disturb the program's own use of it.
 class nvml {
  public:
-  static constexpr int success = 0, not_found = 6, function_missing = 13;
+  static constexpr int success = 0, invalid_argument = 2, not_found = 6, function_missing = 13;
 
   explicit nvml(void* library) : library_{library} { require("nvmlInit_v2"); }
   nvml(const nvml&) = delete;

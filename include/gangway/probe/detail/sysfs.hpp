@@ -9,6 +9,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/text.hpp>
@@ -29,6 +30,10 @@ unsigned read_hex_attribute(const path& file);
 std::string_view field(std::string_view text, std::string_view key);
 
 bool file_exists(const path& file);
+
+/// Whether a GPU's runtime could open its DRM render node, such as "renderD128". A container or a batch system may have
+/// left the node out or denied it, which is normal. Missing file permissions add to `warnings`.
+bool can_open_render_node(const path& root, const std::string& name, std::vector<std::string>& warnings);
 
 std::set<std::string> list_folder(const path& folder);
 

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <cerrno>
+
+#include <fcntl.h>
+
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/probe/detail/sysfs.hpp>
 
@@ -31,6 +36,19 @@ GANGWAY_INLINE std::string_view field(std::string_view text, std::string_view ke
 GANGWAY_INLINE bool file_exists(const path& file) {
   std::error_code unreadable;
   return std::filesystem::exists(file, unreadable);
+}
+
+GANGWAY_INLINE bool can_open_render_node(const path& root, const std::string& name,
+                                         std::vector<std::string>& warnings) {
+  if (!file_exists(root / "dev")) return true;  // A copy of sysfs alone says nothing about access.
+  const path node = root / "dev/dri" / name;
+  const descriptor opened{::open(node.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK)};
+  if (opened) return true;
+  if (errno == EACCES) {
+    warnings.push_back(
+        fmt::format("the GPU at {} is skipped: permission denied; join that file's group", node.string()));
+  }
+  return false;
 }
 
 GANGWAY_INLINE std::set<std::string> list_folder(const path& folder) {

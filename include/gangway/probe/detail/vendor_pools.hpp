@@ -30,8 +30,8 @@ inline device_pool rebellions_pool() { return {"RBLN", "rebellions", "RBLN_DEVIC
 /// The pool for a kind that was configured but not detected. For "GPU", the variables that are set decide the vendor.
 std::optional<device_pool> known_pool(std::string_view kind, const probe_context& context);
 
-/// An inventory of one pool with these devices, or an empty one if there are none.
-inventory make_inventory(device_pool pool, std::vector<device> devices);
+/// An inventory of one pool with these devices, or with no pool if there are none.
+inventory make_inventory(device_pool pool, std::vector<device> devices, std::vector<std::string> warnings = {});
 
 /// Ignores repeated indices. Throws `errc::out_of_range` for an invalid one.
 std::vector<device> devices_at(const device_pool& pool, std::span<const int> indices);

@@ -19,10 +19,12 @@ GANGWAY_INLINE std::optional<device_pool> known_pool(std::string_view kind, cons
   return std::nullopt;
 }
 
-GANGWAY_INLINE inventory make_inventory(device_pool pool, std::vector<device> devices) {
-  if (devices.empty()) return {};
+GANGWAY_INLINE inventory make_inventory(device_pool pool, std::vector<device> devices,
+                                        std::vector<std::string> warnings) {
+  inventory found{.warnings = std::move(warnings)};
   pool.devices = std::move(devices);
-  return {.pools = {std::move(pool)}};
+  if (!pool.devices.empty()) found.pools.push_back(std::move(pool));
+  return found;
 }
 
 GANGWAY_INLINE std::vector<device> devices_at(const device_pool& pool, std::span<const int> indices) {

@@ -36,7 +36,7 @@ GANGWAY_INLINE std::string visibility_filter::apply(const probe_context& context
       narrow_by(pool_.variable, indices);
       break;
     case device_syntax::rocm:
-      narrow_by(pool_.variable, parse_gpu_list);
+      narrow_by(pool_.variable, parse_rocr_list);
       if (!narrow_by("HIP_VISIBLE_DEVICES", parse_gpu_list)) narrow_by("CUDA_VISIBLE_DEVICES", parse_gpu_list);
       break;
     case device_syntax::level_zero:
@@ -76,6 +76,7 @@ GANGWAY_INLINE void visibility_filter::narrow(const visibility_variable& given, 
     }
     device chosen = found != nullptr ? *found : device{.id = base};
     chosen.id += tile;
+    if (!chosen.hardware_id.empty()) chosen.hardware_id += tile;
     claim(given, chosen.id + '.', taken);
     // Workers get the user's own spelling, since CUDA need not number devices as NVML does.
     if (!is_second_layer() && chosen.id != name) chosen.alias = std::exchange(chosen.id, name);

@@ -32,8 +32,11 @@ inline bool is_uuid(std::string_view name) { return name.starts_with("GPU-") || 
 /// Any comma-separated IDs.
 device_names parse_id_list(const visibility_variable& given);
 
-/// CUDA, ROCr and HIP: indices and UUIDs, up to the first entry that is neither.
+/// CUDA and HIP: indices and UUIDs, up to the first entry that is neither.
 device_names parse_gpu_list(const visibility_variable& given);
+
+/// ROCr: the same, but a UUID may be in any letter case.
+device_names parse_rocr_list(const visibility_variable& given);
 
 /// TPU, Gaudi and Ascend: comma-separated numbers.
 device_names parse_index_list(const visibility_variable& given, bool ascending);

@@ -29,6 +29,12 @@ GANGWAY_INLINE device_names parse_gpu_list(const visibility_variable& given) {
   return listed;
 }
 
+GANGWAY_INLINE device_names parse_rocr_list(const visibility_variable& given) {
+  std::string text = lower_case(given.content);
+  for (auto at = text.find("gpu-"); at != std::string::npos; at = text.find("gpu-", at)) text.replace(at, 3, "GPU");
+  return parse_gpu_list({given.variable, text});
+}
+
 GANGWAY_INLINE device_names parse_index_list(const visibility_variable& given, bool ascending) {
   device_names listed;
   for (int previous = -1; const auto& entry : parse_id_list(given)) {

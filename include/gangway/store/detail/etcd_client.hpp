@@ -28,6 +28,12 @@ class etcd_client {
 
   std::int64_t grant_lease(std::chrono::seconds ttl, deadline until, const std::stop_token& cancel);
 
+  /// Returns false if the lease has expired.
+  bool renew_lease(std::int64_t lease, deadline until, const std::stop_token& cancel);
+
+  /// Deletes the lease and its keys, if etcd answers soon. Otherwise they expire. A lease of 0 is none.
+  void revoke_lease(std::int64_t lease) noexcept;
+
   /// Waits for the `keys` to change after `revision`, and returns whether they may have. The watch stays open for the
   /// next wait on the same keys. A hung member looks like one with no events, so alternate short waits and `call`.
   bool await_change(const std::string& keys, std::int64_t revision, deadline until, const std::stop_token& cancel);
@@ -42,11 +48,13 @@ class etcd_client {
   json_value post_authenticated(std::string_view method, std::string_view fields, deadline until,
                                 const std::stop_token& cancel);
 
+  void log_in(deadline until, const std::stop_token& cancel);
+
   bool read_events(deadline until, const std::stop_token& cancel);
 
   etcd_cluster cluster_;
   http_client http_;
-  std::string token_;
+  std::optional<std::string> token_;  ///< Set after logging in. It is empty while the cluster needs none.
   std::vector<std::string> members_;
   std::size_t current_ = 0;
   std::unique_ptr<http_response> watch_;

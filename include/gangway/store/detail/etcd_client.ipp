@@ -60,6 +60,18 @@ GANGWAY_INLINE std::int64_t etcd_client::grant_lease(std::chrono::seconds ttl, d
   return etcd_number(call("lease/grant", fmt::format(R"("TTL":"{}")", ttl.count()), until, cancel), "ID");
 }
 
+GANGWAY_INLINE bool etcd_client::renew_lease(std::int64_t lease, deadline until, const std::stop_token& cancel) {
+  // For an expired lease, etcd reports success with no TTL.
+  return etcd_number(call("lease/keepalive", fmt::format(R"("ID":"{}")", lease), until, cancel)["result"], "TTL") > 0;
+}
+
+GANGWAY_INLINE void etcd_client::revoke_lease(std::int64_t lease) noexcept {
+  try {
+    if (lease != 0) call("lease/revoke", fmt::format(R"("ID":"{}")", lease), std::chrono::seconds{2}, {});
+  } catch (const error&) {  // Ignored: the lease will expire.
+  }
+}
+
 GANGWAY_INLINE bool etcd_client::await_change(const std::string& keys, std::int64_t revision, deadline until,
                                               const std::stop_token& cancel) {
   try {
@@ -79,7 +91,7 @@ GANGWAY_INLINE bool etcd_client::await_change(const std::string& keys, std::int6
 }
 
 GANGWAY_INLINE http_request etcd_client::request(std::string_view method, std::string_view fields) const {
-  return {members_[current_], fmt::format("/v3/{}", method), fmt::format("{{{}}}", fields), token_};
+  return {members_[current_], fmt::format("/v3/{}", method), fmt::format("{{{}}}", fields), token_.value_or("")};
 }
 
 GANGWAY_INLINE json_value etcd_client::post(std::string_view method, std::string_view fields, deadline until,
@@ -95,15 +107,25 @@ GANGWAY_INLINE json_value etcd_client::post(std::string_view method, std::string
 GANGWAY_INLINE json_value etcd_client::post_authenticated(std::string_view method, std::string_view fields,
                                                           deadline until, const std::stop_token& cancel) {
   try {
-    if (cluster_.user.empty() || !token_.empty()) return post(method, fields, until, cancel);
+    if (cluster_.user.empty() || token_) return post(method, fields, until, cancel);
   } catch (const error& failure) {
-    if (token_.empty() || is_transient(failure) || failure.code() == errc::revoked) throw;
-    token_.clear();  // It may have expired, or been invalidated by a restart or a role change.
+    if (!token_ || is_transient(failure) || failure.code() == errc::revoked) throw;
+    token_.reset();  // It may have expired, or the cluster may have restarted, changed a role or begun to ask for one.
   }
+  log_in(until, cancel);
+  return post(method, fields, until, cancel);
+}
+
+GANGWAY_INLINE void etcd_client::log_in(deadline until, const std::stop_token& cancel) {
   const auto login =
       fmt::format(R"("name":{},"password":{})", json_string(cluster_.user), json_string(cluster_.password));
-  token_ = post("auth/authenticate", login, until, cancel)["token"].text();
-  return post(method, fields, until, cancel);
+  try {
+    token_ = post("auth/authenticate", login, until, cancel)["token"].text();
+  } catch (const error& failure) {
+    // etcd's own client also knows this error by its text, and goes on without a token.
+    if (!std::string_view{failure.what()}.ends_with("etcdserver: authentication is not enabled")) throw;
+    token_.emplace();
+  }
 }
 
 GANGWAY_INLINE bool etcd_client::read_events(deadline until, const std::stop_token& cancel) {

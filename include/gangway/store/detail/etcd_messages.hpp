@@ -23,6 +23,7 @@ inline std::int64_t etcd_revision(const json_value& reply) { return etcd_number(
 struct etcd_entry {
   std::string key, value;
   std::int64_t mod_revision = 0;  ///< The revision of the latest write, or 0 if the key is missing.
+  std::int64_t lease = 0;
 };
 
 std::vector<etcd_entry> etcd_entries(const json_value& range_reply);

@@ -46,7 +46,8 @@ GANGWAY_INLINE std::vector<etcd_entry> etcd_entries(const json_value& range_repl
   std::vector<etcd_entry> entries;
   if (const auto found = range_reply.find("kvs")) {
     for (const json_value& each : found->items()) {
-      entries.push_back({etcd_bytes(each, "key"), etcd_bytes(each, "value"), etcd_number(each, "mod_revision")});
+      entries.push_back({etcd_bytes(each, "key"), etcd_bytes(each, "value"), etcd_number(each, "mod_revision"),
+                         etcd_number(each, "lease")});
     }
   }
   return entries;

@@ -34,6 +34,7 @@ class store_table {
   /// A missing key counts as empty. If something else was expected for it, this returns `expected`, like PyTorch.
   std::string compare_set(std::string_view key, std::string_view expected, std::string_view desired);
 
+  /// As in PyTorch, the limit on a value applies to each request, and not to their sum.
   void append(std::string_view key, std::string_view value);
 
   bool erase(std::string_view key) { return entries_.erase(std::string{key}) > 0; }

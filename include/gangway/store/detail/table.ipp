@@ -46,11 +46,7 @@ GANGWAY_INLINE std::string store_table::compare_set(std::string_view key, std::s
 }
 
 GANGWAY_INLINE void store_table::append(std::string_view key, std::string_view value) {
-  std::string& current = entries_[std::string{key}];
-  if (current.size() + value.size() > max_store_value_bytes) {
-    fail(errc::invalid_argument, "a store takes values of up to {} bytes", max_store_value_bytes);
-  }
-  current += value;
+  entries_[std::string{key}] += value;
 }
 
 }  // namespace gangway::detail

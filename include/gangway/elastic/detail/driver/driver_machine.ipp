@@ -12,6 +12,7 @@
 #include <gangway/elastic/detail/driver/membership/restart_group.hpp>
 #include <gangway/elastic/detail/driver/membership/role_rendezvous.hpp>
 #include <gangway/elastic/detail/driver/membership/silence_timeout.hpp>
+#include <gangway/elastic/detail/driver/scheduling/device_sharing.hpp>
 #include <gangway/elastic/detail/driver/services/join_service.hpp>
 #include <gangway/elastic/detail/driver/services/placement_service.hpp>
 #include <gangway/elastic/detail/driver/services/registration_service.hpp>
@@ -181,6 +182,8 @@ GANGWAY_INLINE void driver_machine::on_agent_message(host_record& host, const me
   } else if (const auto* found = std::get_if<ports_found>(&what)) {
     host.free_ports = found->ports;
     host.awaits_ports = false;
+  } else if (const auto* held = std::get_if<device_holds>(&what); held != nullptr && scheduler_->ledger) {
+    device_sharing{*job_, scheduler_->hosts, *scheduler_->ledger}.on_answer(host, *held);
   } else if (const auto* spawned = std::get_if<worker_spawned>(&what)) {
     if (worker_record* worker = worker_of(host, spawned->worker)) registrations_->on_started(*worker, spawned->pid);
   } else if (const auto* died = std::get_if<worker_died>(&what)) {

@@ -66,7 +66,8 @@ struct join_request {
   int slots = 0;
   std::optional<gang_node> node;
   portable_command workers;  ///< Its own command. Without a program, it runs the driver's.
-  auto fields() { return std::tie(name, slots, node, workers); }
+  std::string instance;      ///< See `rendezvous_entry`.
+  auto fields() { return std::tie(name, slots, node, workers, instance); }
 };
 
 struct join_reply {

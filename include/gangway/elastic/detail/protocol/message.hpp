@@ -34,6 +34,6 @@ using message =
                  rank_assignment, revocation, roster_change_notice, release, dismissal, start_worker, signal_worker,
                  output_ack, status_request, status_reply, find_ports, ports_found, checkpoint_request, client_hello,
                  create_group_request, create_group_reply, group_update, remove_group_request, join_request, join_reply,
-                 start_agent, stop_agent, agent_ended, trace_report, worker_event>;
+                 start_agent, stop_agent, agent_ended, trace_report, worker_event, device_holds>;
 
 }  // namespace gangway::detail::control

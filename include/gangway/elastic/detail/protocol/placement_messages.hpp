@@ -21,7 +21,9 @@ struct pool_summary {
   std::vector<std::string> ids;
   bool is_confined = false;  ///< A worker sees only the devices that are made visible to it.
   bool is_sorted = false;    ///< It sees them in the host's order, not in the order in which they are listed.
-  auto fields() { return std::tie(kind, ids, is_confined, is_sorted); }
+  /// Each device's name within its machine, which every agent there gives it. Empty for a simulated host's device.
+  std::vector<std::string> identities;
+  auto fields() { return std::tie(kind, ids, is_confined, is_sorted, identities); }
 };
 
 /// The resources that an agent's probe found on its host.
@@ -29,8 +31,19 @@ struct host_inventory {
   node offer;
   std::vector<pool_summary> pools;
   std::vector<std::string> warnings;
-  std::string refusal;  ///< If not empty, why the host cannot be used.
-  auto fields() { return std::tie(offer, pools, warnings, refusal); }
+  std::string refusal;    ///< If not empty, why the host cannot be used.
+  std::string machine;    ///< The kernel's boot ID. Empty if unknown.
+  std::string container;  ///< Equal for agents of one machine that have the same CPUs and memory. Empty if simulated.
+  bool holds_devices = false;                         ///< The agent takes `device_holds`.
+  std::map<std::string, std::vector<int>> contended;  ///< The devices that other jobs hold, by kind.
+  auto fields() { return std::tie(offer, pools, warnings, refusal, machine, container, holds_devices, contended); }
+};
+
+/// From the driver: all the devices that the job holds on a host from now on. The agent answers each with the devices
+/// that other jobs held first.
+struct device_holds {
+  std::map<std::string, std::vector<int>> devices;
+  auto fields() { return std::tie(devices); }
 };
 
 /// The devices and environment variables that a worker is started with.

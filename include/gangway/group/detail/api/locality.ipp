@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <gangway/core/detail/os/boot_id.hpp>
 #include <gangway/group/detail/api/locality.hpp>
 
 namespace gangway::detail {
@@ -18,11 +18,7 @@ GANGWAY_INLINE std::string host_name(const membership& self) {
 }
 
 GANGWAY_INLINE std::string locality(const membership& self) {
-  static const std::string boot = [] {
-    std::string id;
-    std::ifstream{"/proc/sys/kernel/random/boot_id"} >> id;
-    return id;
-  }();
+  static const std::string boot = boot_id();
   std::error_code without_proc;
   const auto network = std::filesystem::read_symlink("/proc/self/ns/net", without_proc);
   return fmt::format("{} {} {}", host_name(self), boot, network.string());

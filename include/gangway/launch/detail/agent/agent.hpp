@@ -57,6 +57,7 @@ class agent {
 
   void execute_orders();
   void execute(const signal_worker& order) { signal(order); }
+  void execute(const device_holds& order) { report(devices_.hold(order)); }
   void execute(const start_worker& order);
 
   /// Keeps the ports bound until a worker starts, so that another agent on this machine cannot find the same ones.

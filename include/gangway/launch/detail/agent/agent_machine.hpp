@@ -20,7 +20,7 @@ namespace gangway::detail::control {
 class agent_machine {
  public:
   /// Something for `agent` to do on the host.
-  using order = std::variant<start_worker, signal_worker, find_ports>;
+  using order = std::variant<start_worker, signal_worker, find_ports, device_holds>;
 
   agent_machine(clock::time_point now, agent_hello hello, duration connect_timeout)
       : session_{now, std::move(hello), connect_timeout} {}

@@ -17,6 +17,7 @@ GANGWAY_INLINE void agent_machine::receive(clock::time_point now, const message&
     orders_.emplace_back(*signal);
   }
   if (const auto* wanted = std::get_if<find_ports>(&what)) orders_.emplace_back(*wanted);
+  if (const auto* held = std::get_if<device_holds>(&what)) orders_.emplace_back(*held);
   if (const auto* taken = std::get_if<output_ack>(&what)) unacked_bytes_ -= taken->bytes;
 }
 

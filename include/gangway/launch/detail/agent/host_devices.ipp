@@ -1,21 +1,33 @@
 #pragma once
 
 #include <exception>
+#include <set>
 #include <string>
 
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 
+#include <gangway/core/detail/os/boot_id.hpp>
+#include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/launch/detail/agent/host_devices.hpp>
+#include <gangway/net/detail/interfaces.hpp>
 #include <gangway/probe/confine.hpp>
 #include <gangway/probe/take_inventory.hpp>
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE host_devices::host_devices(const any_probe& probe, const std::optional<resource_map>& configured,
-                                          bool sets_visibility) {
-  if (!configured) return;
+/// Tells apart the containers and network namespaces of one machine, each of which numbers its devices from 0.
+inline std::string own_container() {
+  struct stat network{}, devices{};
+  ::stat("/proc/self/ns/net", &network);
+  ::stat("/dev", &devices);
+  return fmt::format("{} {} {}", own_host_name(), network.st_ino, devices.st_dev);
+}
+
+GANGWAY_INLINE host_devices::host_devices(const any_probe& probe, const agent_config& config, bool sets_visibility) {
+  if (!config.configured) return;
   try {
-    host_ = take_inventory(probe, *configured);
+    host_ = take_inventory(probe, *config.configured);
   } catch (const std::exception& thrown) {
     for_driver_.refusal = thrown.what();
   }
@@ -28,6 +40,43 @@ GANGWAY_INLINE host_devices::host_devices(const any_probe& probe, const std::opt
     for_driver_.pools.push_back({pool.kind, {}, sets_visibility && !pool.variable.empty(), is_sorted});
     for (const device& each : pool.devices) for_driver_.pools.back().ids.push_back(each.id);
   }
+  identify(config.host, !sets_visibility);
+  for_driver_.contended = hold({}).devices;
+}
+
+GANGWAY_INLINE void host_devices::identify(const std::string& host_name, bool runs_threads) {
+  // Tests simulate a cluster with threads or with loopback addresses. 127.0.0.1 and ::1 are also names of the machine.
+  const bool may_be_test = runs_threads || (is_loopback(host_name) && parse_ip_address(host_name));
+  const bool is_simulated = runs_threads || (may_be_test && host_name != "127.0.0.1" && host_name != "::1");
+  for_driver_.machine = boot_id();
+  for_driver_.container = is_simulated ? "" : own_container();
+  for (std::size_t at = 0; const device_pool& pool : host_.pools) {
+    std::vector<std::string>& identities = for_driver_.pools[at++].identities;
+    for (const device& each : pool.devices) {
+      const bool is_real = !each.hardware_id.empty();
+      const std::string name = is_real ? each.hardware_id : fmt::format("{} {}", for_driver_.container, each.id);
+      identities.push_back(is_real || !is_simulated ? fmt::format("{} {}", pool.kind, name) : "");
+      for_driver_.holds_devices |= is_real || !may_be_test;
+    }
+  }
+}
+
+GANGWAY_INLINE device_holds host_devices::hold(const device_holds& wanted) {
+  if (!for_driver_.holds_devices) return {};
+  std::set<std::string> names;
+  for (const pool_summary& pool : for_driver_.pools) {
+    if (!wanted.devices.contains(pool.kind)) continue;
+    for (const int index : wanted.devices.at(pool.kind)) names.insert(pool.identities.at(index));
+  }
+  names.erase("");
+  locks_.hold_only(names);
+  device_holds contended;
+  for (const pool_summary& pool : for_driver_.pools) {
+    for (int index = 0; index < std::ssize(pool.identities); ++index) {
+      if (locks_.is_held_by_earlier_job(pool.identities[index])) contended.devices[pool.kind].push_back(index);
+    }
+  }
+  return contended;
 }
 
 GANGWAY_INLINE void host_devices::add_variables(command& program, const device_assignment& assigned) const {

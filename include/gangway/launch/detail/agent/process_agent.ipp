@@ -34,7 +34,7 @@ class process_agent final : public agent {
  public:
   process_agent(const agent_config& settings, const any_probe& probe, command program, worker_adapter& adapter,
                 int subreaper)
-      : agent{settings, host_devices{probe, settings.configured, /*sets_visibility=*/true}},
+      : agent{settings, host_devices{probe, settings, /*sets_visibility=*/true}},
         program_{std::move(program)},
         adapter_{adapter},
         secret_file_{"gangway-secret", settings.secret.reveal()},

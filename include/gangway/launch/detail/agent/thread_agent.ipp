@@ -23,7 +23,7 @@ class thread_agent final : public agent {
  public:
   thread_agent(const agent_config& config, const any_probe& probe, any_transport transport,
                std::function<void(worker&)> work)
-      : agent{config, host_devices{probe, config.configured, /*sets_visibility=*/false}},
+      : agent{config, host_devices{probe, config, /*sets_visibility=*/false}},
         transport_{transport},
         work_{std::move(work)} {}
 

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include <gangway/core/detail/backoff.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/discovery/host.hpp>
 #include <gangway/elastic/detail/io/route_search.hpp>
@@ -28,7 +29,7 @@ GANGWAY_INLINE std::optional<error> join_loop::serve(const std::vector<int>& sto
                              [this](int number) { (number == SIGTERM ? leave_ : quit_).notify(); }};
   try {
     for (waiting_since_ = clock::now(); !try_to_join();) {
-      if (wait_for_any({leave_.get(), quit_.get()}, retry_interval)) {
+      if (wait_for_any({leave_.get(), quit_.get()}, jittered(retry_interval))) {
         return error{errc::revoked, "this host was stopped by a signal"};
       }
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,9 +13,10 @@
 
 namespace gangway::detail::control {
 
-/// The script: it sets `variables`, changes to our working directory if that exists there, and executes the agent with
-/// the rest of the input as its parent pipe.
-std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables);
+/// The script: it sets `variables`, and those `defaults` that are unset there, changes to our working directory if that
+/// exists there, and executes the agent with the rest of the input as its parent pipe.
+std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables,
+                         const std::map<std::string, std::string>& defaults = {});
 
 /// This process's environment, without the variables that describe its own machine or login.
 std::map<std::string, std::string> portable_variables();
@@ -23,8 +25,12 @@ std::map<std::string, std::string> portable_variables();
 /// override ours, and ours override the user's configuration file.
 command ssh_command(const std::string& host, std::vector<std::string> arguments);
 
-/// A step of one task, with all of the allocation's resources on that node. srun forwards the environment itself.
-command srun_command(const std::string& node, int gpus);
+/// A step of one task, with all of the allocation's resources on that node. srun forwards the environment itself,
+/// but for `slurm_option_variables`.
+command srun_command(const std::string& node, int gpus, std::optional<int> het_group);
+
+/// The `agent_script` for such a step. It restores those variables for the workers, unless they now describe the step.
+std::string srun_script(const command& agent);
 
 }  // namespace gangway::detail::control
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <filesystem>
 #include <string_view>
 #include <utility>
@@ -10,6 +11,7 @@
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/spawn.hpp>
+#include <gangway/discovery/detail/slurm_job.hpp>
 #include <gangway/launch/detail/remote/remote_shell.hpp>
 
 namespace gangway::detail::control {
@@ -27,12 +29,19 @@ inline std::string shell_quote(std::string_view text) {
   return word + '\'';
 }
 
-GANGWAY_INLINE std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables) {
+GANGWAY_INLINE std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables,
+                                        const std::map<std::string, std::string>& defaults) {
   std::string script = R"(gangway_newline=$(printf '\n.'); gangway_newline=${gangway_newline%.}; )";
   // `command` keeps the shell from exiting if the variable is read-only on that host.
   const auto set = [&](const std::string& name, std::string_view value) {
     script += fmt::format("command export {} 2>/dev/null; ", shell_quote(name + '=' + std::string{value}));
   };
+  for (const auto& [name, value] : defaults) {
+    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+    if (!std::ranges::all_of(name, is_plain)) continue;  // The shell would read anything else as syntax.
+    script += fmt::format(R"([ -n "${{{}+set}}" ] || )", name);
+    set(name, value);
+  }
   for (const auto& [name, value] : variables) set(name, value);
   for (const auto& [name, value] : agent.environment) {
     if (value) set(name, *value);
@@ -77,19 +86,22 @@ GANGWAY_INLINE command ssh_command(const std::string& host, std::vector<std::str
   return {.program = "ssh", .arguments = std::move(arguments)};
 }
 
-GANGWAY_INLINE command srun_command(const std::string& node, int gpus) {
-  command step{
-      .program = "srun",
-      .arguments = {"--nodes=1", "--ntasks=1", "--nodelist=" + node, "--overlap", "--whole", "--cpu-bind=none",
-                    "--mpi=none", "--export=ALL", "--job-name=gangway-agent", "--quiet", "sh", "-c", script_reader}};
-  if (gpus > 0) step.arguments.insert(step.arguments.begin(), fmt::format("--gpus={}", gpus));
-  // These describe the user's own tasks, but srun would apply them to this step.
-  for (const char* name : {"SLURM_NTASKS_PER_NODE", "SLURM_NTASKS_PER_GPU", "SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK",
-                           "SLURM_GPUS", "SLURM_GPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_DISTRIBUTION",
-                           "SLURM_EXACT", "SLURM_EXCLUSIVE", "SLURM_STDINMODE"}) {
-    step.environment[name] = std::nullopt;
-  }
-  return step;
+GANGWAY_INLINE command srun_command(const std::string& node, int gpus, std::optional<int> het_group) {
+  std::vector<std::string> arguments{
+      "--nodes=1",  "--ntasks=1",   "--nodelist=" + node,       "--overlap", "--whole", "--cpu-bind=none",
+      "--mpi=none", "--export=ALL", "--job-name=gangway-agent", "--quiet"};
+  if (gpus > 0) arguments.push_back(fmt::format("--gpus={}", gpus));
+  if (het_group) arguments.push_back(fmt::format("--het-group={}", *het_group));
+  arguments.insert(arguments.end(), {"sh", "-c", script_reader});
+  return slurm_command("srun", std::move(arguments));
+}
+
+GANGWAY_INLINE std::string srun_script(const command& agent) {
+  const auto withheld = slurm_option_variables();
+  // Finding no SLURM_JOB_NODELIST and the like, srun would describe the step's one node as the whole job.
+  auto of_the_job = withheld;
+  std::erase_if(of_the_job, [](const auto& entry) { return !entry.first.starts_with("SLURM_JOB_"); });
+  return agent_script(agent, of_the_job, withheld);
 }
 
 }  // namespace gangway::detail::control

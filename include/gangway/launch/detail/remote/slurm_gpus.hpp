@@ -4,11 +4,12 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/discovery/detail/slurm_job.hpp>
 
 namespace gangway::detail {
 
@@ -22,8 +23,8 @@ std::map<std::string, int> gpus_in_job_details(std::string_view details, const s
 /// Queries Slurm once, in the constructor, so that the running driver never waits for a busy controller.
 class allocated_gpus {
  public:
-  /// Without a Slurm job ID, every count is 0.
-  explicit allocated_gpus(const std::optional<std::string>& job);
+  /// Without components, every count is 0.
+  explicit allocated_gpus(const std::vector<slurm_component>& parts);
 
   /// If the query failed, returns 0 and warns on the first call. Many steps work without the count.
   int on(const std::string& node);

@@ -38,12 +38,12 @@ GANGWAY_INLINE std::map<std::string, int> gpus_in_job_details(std::string_view d
   return gpus;
 }
 
-GANGWAY_INLINE allocated_gpus::allocated_gpus(const std::optional<std::string>& job) {
-  if (!job) return;
+GANGWAY_INLINE allocated_gpus::allocated_gpus(const std::vector<slurm_component>& parts) {
+  if (parts.empty()) return;
   try {
-    const command scontrol{.program = "scontrol", .arguments = {"--details", "show", "job", *job}};
+    const command scontrol = slurm_command("scontrol", {"--details", "show", "job", parts.front().job});
     const auto answer = run_command(scontrol, std::chrono::minutes{1});
-    counts_ = gpus_in_job_details(answer.output, *job);
+    for (const slurm_component& part : parts) counts_.merge(gpus_in_job_details(answer.output, part.job));
     if (!answer.status.success()) {
       query_error_ = fmt::format("scontrol {}: {:.200}", answer.status.describe(), trim(answer.errors));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -9,6 +10,7 @@
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/json/reader.hpp>
+#include <gangway/core/error.hpp>
 #include <gangway/core/tls_files.hpp>
 
 namespace gangway::detail {
@@ -33,12 +35,20 @@ class http_client {
   http_client(std::string product, tls_files tls) : product_{std::move(product)}, tls_{std::move(tls)} {}
 
   /// Returns when status 200 arrives, before the body. Any other status is an error that quotes the server's message.
+  ///
+  /// A server that is overloaded gets no request until its `Retry-After` has passed, from this call or a later one.
+  /// If that is before the deadline, the request is repeated then, up to 10 times, as Kubernetes' own client does.
   std::unique_ptr<http_response> open(const http_request& request, deadline until, const std::stop_token& cancel);
 
   /// Reads and parses the whole body.
   json_value fetch(const http_request& request, deadline until, const std::stop_token& cancel);
 
  private:
+  struct overload {
+    deadline retry_at;
+    error cause;
+  };
+
   std::string name_of(const http_request& request) const;
 
   /// Created on first use, since every worker constructs its job's discovery policy but never calls it.
@@ -50,7 +60,8 @@ class http_client {
 
   std::string product_;
   tls_files tls_;
-  std::shared_ptr<void> pool_;  ///< libcurl's multi handle, which owns the connections.
+  std::map<std::string, overload> overloads_;  ///< By server.
+  std::shared_ptr<void> pool_;                 ///< libcurl's multi handle, which owns the connections.
 };
 
 }  // namespace gangway::detail

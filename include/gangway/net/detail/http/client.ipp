@@ -4,6 +4,7 @@
 
 #include <sys/socket.h>
 
+#include <gangway/core/detail/backoff.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/net/detail/http/client.hpp>
@@ -40,14 +41,26 @@ GANGWAY_INLINE std::string url_escaped(std::string_view text) {
 
 GANGWAY_INLINE std::unique_ptr<http_response> http_client::open(const http_request& request, deadline until,
                                                                 const std::stop_token& cancel) {
-  auto response = std::make_unique<http_response>(pool(), name_of(request));
-  set_connection_options(*response);
-  set_request_options(*response, request);
-  if (const long status = response->start(until, cancel); status != 200) {
-    fail(errc_of_http_status(status), "{} answered {}: {}", name_of(request), status,
-         http_error_message(response->whole_body(until, cancel)));
+  constexpr int max_retries = 10;
+  for (int retries = 0;; ++retries) {
+    if (const auto known = overloads_.find(request.server); known != overloads_.end()) {
+      const auto& [retry_at, cause] = known->second;
+      if (!retry_at.passed() && (until < retry_at || retries > max_retries)) throw error{cause};
+      sleep_until(retry_at, cancel);
+    }
+    auto response = std::make_unique<http_response>(pool(), name_of(request));
+    set_connection_options(*response);
+    set_request_options(*response, request);
+    const long status = response->start(until, cancel);
+    if (status == 200) return response;
+    const std::string message = http_error_message(response->whole_body(until, cancel));
+    const error cause{errc_of_http_status(status),
+                      fmt::format("{} answered {}: {}", name_of(request), status, message)};
+    const duration wait = response->retry_after();
+    if ((status != 429 && status < 500) || wait == duration::zero()) throw error{cause};
+    // Up to half as long again, since the server has told all our hosts the same.
+    overloads_.insert_or_assign(request.server, overload{wait / 2 + jittered(wait), cause});
   }
-  return response;
 }
 
 GANGWAY_INLINE json_value http_client::fetch(const http_request& request, deadline until,

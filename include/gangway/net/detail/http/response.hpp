@@ -44,6 +44,9 @@ class http_response {
 
   std::string whole_body(deadline until, const std::stop_token& cancel);
 
+  /// What the `Retry-After` header asks for, or zero. Call it after `whole_body`.
+  std::chrono::seconds retry_after() const;
+
   /// Returns nothing if the deadline passes or the body ends first. Even past the deadline, it reads what has arrived.
   std::optional<std::string> next_line(deadline until, const std::stop_token& cancel);
 

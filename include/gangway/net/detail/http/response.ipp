@@ -33,6 +33,12 @@ GANGWAY_INLINE std::string http_response::whole_body(deadline until, const std::
   return std::exchange(buffer_, {});
 }
 
+GANGWAY_INLINE std::chrono::seconds http_response::retry_after() const {
+  curl_off_t seconds = 0;
+  libcurl().easy_getinfo(handle_.get(), CURLINFO_RETRY_AFTER, &seconds);
+  return std::chrono::seconds{std::clamp<curl_off_t>(seconds, 0, 600)};  // A wrong header must not silence us for days.
+}
+
 GANGWAY_INLINE std::optional<std::string> http_response::next_line(deadline until, const std::stop_token& cancel) {
   std::size_t length = 0;
   const auto has_line = [&] {

@@ -63,6 +63,10 @@ class cluster_resources {
   /// Changes a node's capacity of a resource that is not tracked per device.
   void resize(const std::string& name, const std::string& resource, units amount);
 
+  /// Says which of a node's devices are not its own to give out, and which are `node_resources::contended`. A device
+  /// must not be `withheld` while it is reserved.
+  void restrict_devices(const std::string& name, const device_map& withheld, device_map contended);
+
   reserved_bundle_id reserve(std::size_t node, const unit_map& amounts, device_map devices);
 
   /// Null once the bundle has been freed, or its node removed.

@@ -44,6 +44,22 @@ GANGWAY_INLINE void cluster_resources::resize(const std::string& name, const std
   on_nodes_changed();
 }
 
+GANGWAY_INLINE void cluster_resources::restrict_devices(const std::string& name, const device_map& withheld,
+                                                        device_map contended) {
+  const std::size_t at = position_of(name);
+  free_[at].contended = std::move(contended);
+  for (const pool& each : idle_[at].pools) {
+    for (int index = 0; index < std::ssize(each.devices); ++index) {
+      const bool is_withheld = withheld.contains(each.name) && std::ranges::count(withheld.at(each.name), index) > 0;
+      if (is_withheld == (each.devices[index] == 0)) continue;
+      const unit_map change{{each.name, is_withheld ? -one : one}};
+      free_[at].give_back(change, {{each.name, {index}}});
+      idle_[at].give_back(change, {{each.name, {index}}});
+      on_nodes_changed();
+    }
+  }
+}
+
 GANGWAY_INLINE reserved_bundle_id cluster_resources::reserve(std::size_t node, const unit_map& amounts,
                                                              device_map devices) {
   free_[node].take(amounts, devices);

@@ -28,6 +28,7 @@ struct node_resources {
   const node* info = nullptr;
   std::vector<pool> pools;
   bool is_closed = false;  ///< Cordoned: the node gets no new bundles.
+  device_map contended;    ///< Devices that another job holds. The solver takes them only if it must.
 
   /// Validates the node, and returns it with everything free. The node must outlive the result.
   static node_resources of(const node& host);

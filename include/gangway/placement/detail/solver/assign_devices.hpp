@@ -7,6 +7,7 @@
 #include <numeric>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,10 @@ struct search_budget {
   /// False if the budget does not cover them.
   bool spend(std::int64_t tries = 1);
 };
+
+/// Whether a process must be given consecutive devices: Neuron's runtime takes one range of cores, and TPU chips must
+/// form a rectangle.
+inline bool needs_adjacent_devices(std::string_view kind) { return kind == "neuron_cores" || kind == "TPU"; }
 
 /// The device indices for each of the `demands`, if all fit. A share goes to the fullest device that has room.
 std::optional<std::vector<std::vector<int>>> assign_devices(const pool& from, const std::vector<units>& demands,

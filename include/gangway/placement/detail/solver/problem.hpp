@@ -30,10 +30,11 @@ class placement_problem {
     wide_units total = 0;                             ///< The demand of all bundles.
     units least = std::numeric_limits<units>::max();  ///< The smallest demand above zero.
     units most = 0;
-    bool has_shares = false;  ///< Some demand is fractional.
+    bool has_shares = false;       ///< Some demand is fractional.
+    bool needs_adjacency = false;  ///< Some demand is for several devices, which must be consecutive.
 
-    /// With shares of unequal sizes, a node's free total does not say what fits on its devices.
-    bool needs_bin_packing() const { return has_shares && least != most; }
+    /// With that, or with shares of unequal sizes, a node's free total does not say what fits on its devices.
+    bool needs_bin_packing() const { return needs_adjacency || (has_shares && least != most); }
   };
 
   /// `already_held` counts, by node, the bundles of the same group that are already placed. It may be empty.

@@ -61,6 +61,7 @@ GANGWAY_INLINE void placement_problem::classify_bundles(std::span<const std::siz
     }
   }
   for (auto& [name, kind] : by_name) {
+    kind.needs_adjacency = kind.most > one && needs_adjacent_devices(name);
     for (bundle_class& each : bundle_classes) {
       const auto need = each.spec->amounts.find(name);
       each.need.push_back(need == each.spec->amounts.end() ? 0 : need->second);

@@ -58,8 +58,8 @@ inline std::string run_strategy(placement_problem& problem) {
   }
 }
 
-GANGWAY_INLINE solution solve(const std::vector<node_resources>& nodes, const validated_request& request,
-                              std::span<const std::size_t> bundles, std::vector<int> held) {
+inline solution solve_on(const std::vector<node_resources>& nodes, const validated_request& request,
+                         std::span<const std::size_t> bundles, std::vector<int> held) {
   if (nodes.empty()) return {placement_outcome::never, "there are no nodes"};
   placement_problem problem{nodes, request, bundles, std::move(held)};
   std::string why = run_strategy(problem);
@@ -68,6 +68,36 @@ GANGWAY_INLINE solution solve(const std::vector<node_resources>& nodes, const va
   return {placement_outcome::budget_spent,
           fmt::format("the search budget of {} steps ran out before a placement was found; raise search_budget",
                       request.budget)};
+}
+
+/// The nodes without their contended devices, but for the first `kept` of those.
+inline std::vector<node_resources> without_contended(std::vector<node_resources> nodes, std::int64_t kept) {
+  for (node_resources& node : nodes) {
+    for (pool& each : node.pools) {
+      if (!node.contended.contains(each.name)) continue;
+      for (const int index : node.contended.at(each.name)) {
+        if (--kept < 0) each.free -= std::exchange(each.devices[index], 0);
+      }
+    }
+  }
+  return nodes;
+}
+
+GANGWAY_INLINE solution solve(const std::vector<node_resources>& nodes, const validated_request& request,
+                              std::span<const std::size_t> bundles, std::vector<int> held) {
+  std::int64_t most = 0;
+  for (const node_resources& each : nodes) {
+    for (const auto& [kind, indices] : each.contended) most += std::ssize(indices);
+  }
+  if (most == 0) return solve_on(nodes, request, bundles, std::move(held));
+  solution best = solve_on(nodes, request, bundles, held);
+  // Binary search for the fewest contended devices that will do, starting with none.
+  for (std::int64_t least = 0, kept = 0; best.placed() && least < most; kept = (least + most) / 2) {
+    solution found = solve_on(without_contended(nodes, kept), request, bundles, held);
+    found.placed() ? most = kept : least = kept + 1;
+    if (found.placed()) best = std::move(found);
+  }
+  return best;
 }
 
 }  // namespace gangway::detail::placing

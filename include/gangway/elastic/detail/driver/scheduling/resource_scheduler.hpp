@@ -7,6 +7,7 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/scheduling/allocations.hpp>
+#include <gangway/elastic/detail/driver/scheduling/device_sharing.hpp>
 #include <gangway/elastic/detail/driver/scheduling/role_demand.hpp>
 #include <gangway/elastic/detail/driver/state/host_table.hpp>
 
@@ -28,7 +29,8 @@ class resource_scheduler {
   /// The hosts that are in backoff. Empty if a backoff ends so soon that waiting beats placing around that host.
   std::optional<std::set<std::string>> hosts_in_backoff();
 
-  void schedule(std::size_t role, std::int64_t count, const std::set<std::string>& excluded);
+  /// Returns false if the pass must end, because an agent has yet to say whether the chosen devices are free.
+  bool schedule(std::size_t role, std::int64_t count, const std::set<std::string>& excluded);
 
   /// Records why a role is below its minimum. Fails the job if the role can never fit and does not wait for hosts.
   void update_pending_reason(std::size_t role);
@@ -37,6 +39,7 @@ class resource_scheduler {
   const role_demand& demand_;
   host_table& hosts_;
   allocations& ledger_;
+  device_sharing sharing_{job_, hosts_, ledger_};
 };
 
 }  // namespace gangway::detail::control

@@ -29,15 +29,18 @@ GANGWAY_INLINE void resource_scheduler::run() {
     return std::tuple{is_ungrouped(role), !asks_for_placement(job_.roles[role].config.placement), role};
   });
   // A single role is placed in one step, which packs better than placing its minimum first.
-  for (const std::size_t role : roles) schedule(role, demand_.count(role, roles.size() == 1), *excluded);
+  for (const std::size_t role : roles) {
+    if (!schedule(role, demand_.count(role, roles.size() == 1), *excluded)) return;
+  }
   const bool must_preempt = std::ranges::any_of(roles, [&](std::size_t role) {
     return demand_.under_minimum(role) > 0 && ledger_.missing(role) > 0 && ledger_.fits_after_preemption(role);
   });
   if (must_preempt && !hosts_.is_backing_off) demand_.preempt_one(is_ungrouped);
   for (const std::size_t role : roles) {
-    if (!must_preempt && roles.size() > 1) schedule(role, demand_.count(role), *excluded);
+    if (!must_preempt && roles.size() > 1 && !schedule(role, demand_.count(role), *excluded)) return;
     update_pending_reason(role);
   }
+  sharing_.update_holds(*excluded);
   if (std::ranges::none_of(roles, [&](std::size_t role) { return demand_.count(role) > 0; })) {
     hosts_.is_backing_off = false;
   }
@@ -68,6 +71,7 @@ GANGWAY_INLINE bool resource_scheduler::update_hosts() {
   for (const auto& [name, host] : hosts_.records) {
     ledger_.update_host(name, hosts_.is_eligible(host), hosts_.usable().slots_of(name) - host.retired_slots());
   }
+  sharing_.update_ledger();
   ledger_.reconcile();
   return is_done;
 }
@@ -82,11 +86,12 @@ GANGWAY_INLINE std::optional<std::set<std::string>> resource_scheduler::hosts_in
   return excluded;
 }
 
-GANGWAY_INLINE void resource_scheduler::schedule(std::size_t role, std::int64_t count,
+GANGWAY_INLINE bool resource_scheduler::schedule(std::size_t role, std::int64_t count,
                                                  const std::set<std::string>& excluded) {
-  if (count <= 0) return;
+  if (count <= 0) return true;
   std::vector<allocation> taken = ledger_.allocate(role, count, excluded);
-  if (taken.empty()) return;
+  if (taken.empty()) return true;
+  if (!sharing_.confirm(taken, excluded)) return false;
   const std::set<int> ranks_in_use = demand_.ranks_in_use(role);
   std::vector<worker_record*> scheduled;
   for (int rank = 0; allocation & each : taken) {
@@ -104,6 +109,7 @@ GANGWAY_INLINE void resource_scheduler::schedule(std::size_t role, std::int64_t 
   }
   // Start them only after all are allocated, because each one sees the others' devices.
   for (worker_record* worker : scheduled) demand_.on_scheduled(*worker);
+  return true;
 }
 
 GANGWAY_INLINE void resource_scheduler::update_pending_reason(std::size_t role) {

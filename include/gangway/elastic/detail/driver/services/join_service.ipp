@@ -28,6 +28,7 @@ GANGWAY_INLINE std::optional<wire_error> join_service::admit(connection_id conne
   if (auto rejection = nodes_.add(request)) return rejection;
   connections_[name] = connection;
   joined_[connection] = {{request.name, request.slots}, job_.now};
+  scheduler_.hosts.note_instance(request.name, request.instance);
   job_.emit("host_joined", {{"host", request.name}, {"slots", request.slots}});
   publish_hosts();
   return std::nullopt;

@@ -25,7 +25,12 @@ struct host_record {
   clock::time_point agent_started_at, last_heard;
   std::vector<std::uint16_t> free_ports;  ///< Ports that the agent has reserved for the next gang.
   bool awaits_ports = false;
-  bool has_connected = false;  ///< An agent on this host has registered at some time.
+  device_holds held;  ///< What the agent was last told to hold.
+  int unanswered_holds = 0;
+  bool delays_scheduling = false;  ///< A scheduling pass has ended to wait for those answers.
+  bool is_divided = false;         ///< It is, or was, one of several names of its machine.
+  std::string instance;            ///< Of the latest join. See `rendezvous_entry`.
+  bool has_connected = false;      ///< An agent on this host has registered at some time.
   std::optional<clock::time_point>
       agent_lost_at;  ///< Set from the loss of a registered agent until the next registers.
 

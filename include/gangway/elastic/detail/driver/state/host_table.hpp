@@ -55,6 +55,9 @@ class host_table {
   /// program could not even be executed, as while it is being rebuilt.
   void record_failed_start(const worker_record& worker, const failure_report& what);
 
+  /// Called when a host joins. A new instance under an old name starts with no failures, and is not blacklisted.
+  void note_instance(const std::string& name, const std::string& instance);
+
   void preempt(host_record& host) { cordon(host, job_.options.grace_period); }
 
   void note_commit(const worker_record& worker);

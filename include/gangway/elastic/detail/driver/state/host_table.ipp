@@ -80,6 +80,17 @@ GANGWAY_INLINE void host_table::record_failed_start(const worker_record& worker,
   host.backoff_until = job_.now + host.failed_starts.backoff(job_.options);
 }
 
+GANGWAY_INLINE void host_table::note_instance(const std::string& name, const std::string& instance) {
+  if (instance.empty()) return;
+  host_record& host = find_or_add(name);
+  host.last_heard = job_.now;
+  if (std::exchange(host.instance, instance) == instance) return;
+  host.failures = host.failed_starts = {};
+  host.evictions = 0;
+  host.backoff_until = host.cordoned_until = {};
+  if (manager_.forgive(name)) apply_changes();
+}
+
 GANGWAY_INLINE void host_table::note_commit(const worker_record& worker) {
   host_record& host = of(worker);
   host.newest_committed = std::max(host.newest_committed, worker.scheduled_at);
@@ -154,6 +165,8 @@ GANGWAY_INLINE void host_table::dismiss_agent(host_record& host) {
   agents_.erase(std::exchange(host.agent, 0));
   host.hello = {};
   job_.networks.remove(host.name);
+  host.held = {};
+  host.unanswered_holds = 0;
   host.free_ports.clear();
   host.awaits_ports = false;
 }
