@@ -101,11 +101,15 @@ int run_command::run() const {
   gw::add_console_log(options);
   gw::launcher launch = gw::process_launcher(workers, gw::this_program(), options.remote);
 
-  const gw::job_result result = gw::run_in_foreground(std::move(options), {.discovery = std::move(discovery),
-                                                                           .launch = std::move(launch),
-                                                                           .any_program = true,
-                                                                           .program_for_joining_hosts = workers,
-                                                                           .node = plan.node});
+  gw::worker_source source{.discovery = std::move(discovery),
+                           .launch = std::move(launch),
+                           .any_program = true,
+                           .program_for_joining_hosts = workers,
+                           .node = plan.node};
+  gw::foreground_options foreground;
+  if (stop_signals) foreground.stop_signals = gw::torchrun_signals(*stop_signals);
+
+  const gw::job_result result = gw::run_in_foreground(std::move(options), std::move(source), foreground);
   if (job.verbose || has_regrouped(result)) print_summary(result);
   if (result.failure) {
     gw::record_torchrun_failure(*result.failure);

@@ -89,6 +89,7 @@
 #include <gangway/elastic/detail/driver/state/host_table.ipp>
 #include <gangway/elastic/detail/driver/state/output_tail.ipp>
 #include <gangway/elastic/detail/driver/state/published_texts.ipp>
+#include <gangway/elastic/detail/driver/state/root_cause.ipp>
 #include <gangway/elastic/detail/driver/state/worker_table.ipp>
 #include <gangway/elastic/detail/io/control_connection.ipp>
 #include <gangway/elastic/detail/io/control_server.ipp>

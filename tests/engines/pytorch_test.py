@@ -1,13 +1,11 @@
 """PyTorch under `gangway run`, and Gangway under torchrun."""
 
-import os
 import socket
-from pathlib import Path
+import sys
 
-from harness import FEWER_RUNS, GANGWAY, Hosts, essential, main, need_torch, until
+from harness import FEWER_RUNS, GANGWAY, Hosts, essential, main, need_torch
 from launched import MEMBER, TRAINER, LaunchedTest
-
-PROGRAMS = Path(__file__).resolve().parent / "torch_programs"
+from with_torch import PRELOADED, PROGRAMS, openmp_segments, preloaded, remove_orphaned_segments
 
 
 def trained_weight(ranks):
@@ -16,17 +14,6 @@ def trained_weight(ranks):
     for _ in range(10):
         weight -= 0.01 * sum(2 * sample**2 * (weight - 3) for sample in range(1, ranks + 1)) / ranks
     return weight
-
-
-def openmp_segments():
-    return set(Path("/dev/shm").glob(f"__KMP_REGISTERED_LIB_*_{os.getuid()}"))
-
-
-def remove_orphaned_segments(existing):
-    """PyTorch's OpenMP runtime leaks a shared memory segment for each killed process."""
-    for segment in openmp_segments() - existing:
-        if not Path("/proc", segment.name.split("_")[-2]).exists():
-            segment.unlink(missing_ok=True)
 
 
 class TorchTest(LaunchedTest):
@@ -45,11 +32,6 @@ class UnderGangway(TorchTest):
         found = run.finish().splitlines()[-1].split()  # Gloo prints too.
         self.assertEqual(found[:2], [str(first_step), str(restarts)])
         self.assertAlmostEqual(float(found[2]), trained_weight(ranks), 12)
-
-    def preload(self):
-        server = self.launch(self.torch / "python", PROGRAMS / "preloaded.py", "serve", env=self.variables)
-        until(lambda: server.output or not server.running, "PyTorch to load")
-        return server
 
     def test_each_store_client_works_with_the_other_server(self):
         self.assertRegex(
@@ -80,14 +62,14 @@ class UnderGangway(TorchTest):
 
     @essential
     def test_training_resumes_every_time(self):
-        server = self.preload()
-        flags = ["--standalone", "--nproc-per-node", 2, "--max-restarts", 1, PROGRAMS / "preloaded.py"]
+        flags = ["--standalone", "--nproc-per-node", 2, "--max-restarts", 1, PRELOADED, PROGRAMS / "train.py"]
         rounds = range(2 if FEWER_RUNS else 20)
-        for first in rounds[::4]:
-            for run in [self.run_job(*flags, f"model-{each}", each % 2) for each in rounds[first : first + 4]]:
-                self.assert_trained(run, ranks=2, first_step=5, restarts=1)
-                self.assertEqual(len(run.events("generation_ready")), 2)
-        server.signal()
+        with preloaded("torch._dynamo") as variables:  # DistributedDataParallel would import that in each trainer.
+            self.variables = {**variables, "PYTHON_EXEC": sys.executable}
+            for first in rounds[::4]:
+                for run in [self.run_job(*flags, f"model-{each}", each % 2) for each in rounds[first : first + 4]]:
+                    self.assert_trained(run, ranks=2, first_step=5, restarts=1)
+                    self.assertEqual(len(run.events("generation_ready")), 2)
 
 
 class TorchrunsFlags(LaunchedTest):

@@ -62,11 +62,13 @@ TEST_CASE("editing the hostfile resizes the gang") {
 
 TEST_CASE("a program that always fails ends the job, and the error names its failure first") {
   const bool limited = GENERATE(true, false);
-  running_program job{job_command(limited ? words{"-n", "2", "--reset-limit", "1"} : words{"-n", "2"},
-                                  shell("[ $RANK = 0 ] && exec sleep 600; echo no such dataset >&2; exit 3"))};
+  running_program job{
+      job_command(limited ? words{"-n", "2", "--reset-limit", "1", "--grace-period", "1"} : words{"-n", "2"},
+                  shell("[ $RANK = 0 ] && exec sleep 600; echo no such dataset >&2; exit 3"))};
   require_exit(job, 1);
   CHECK(job.errors.starts_with("[1]<stderr>:no such dataset\n"));
-  CHECK(running_program::lines_with(job.errors, "no such dataset").size() == (limited ? 2 : 5));
+  CHECK(running_program::lines_with(job.errors, ">:no such dataset").size() == (limited ? 2 : 5));
+  CHECK(job.errors.ends_with("\n  its last lines:\n    no such dataset\n"));
   const std::string last_line = running_program::lines_with(job.errors, "gangway: ").back();
   CHECK_CONTAINS(last_line.substr(0, last_line.find(';')), "exited with status 3");
   CHECK_CONTAINS(last_line, limited ? "reset limit of 1" : "the program failed 5 times in a row");

@@ -30,9 +30,9 @@ TEST_CASE("torchrun's flags size the job, in either spelling or from variables")
   const auto script = "echo $RANK/$WORLD_SIZE $TORCHELASTIC_MAX_RESTARTS $TORCHELASTIC_RUN_ID $ROLE_NAME";
   const words expected{"0/2 3 seven trainer", "1/2 3 seven trainer"};
   CHECK(printed_by({"--standalone", "--nproc-per-node", "2", "--max-restarts", "3", "--rdzv-id", "seven", "--role",
-                    "trainer", "--monitor-interval", "5", "-t", "3", "sh", "-c", script}) == expected);
+                    "trainer", "--monitor-interval", "5", "sh", "-c", script}) == expected);
   CHECK(printed_by({"--nnodes=1", "--nproc_per_node", "2", "--max_restarts=3", "--rdzv_id", "seven", "--role=trainer",
-                    "--master_port", "1", "--rdzv_endpoint", "", "--no_python", "sh", "-c", script}) == expected);
+                    "--master_port", "0", "--rdzv_endpoint", "", "--no_python", "sh", "-c", script}) == expected);
   CHECK(printed_by({"--role=trainer", "sh", "-c", script},
                    {{"PET_NPROC_PER_NODE", "2"}, {"PET_MAX_RESTARTS", "3"}, {"PET_RDZV_ID", "seven"}}) == expected);
   CHECK(printed_by({"--nnodes=1:2", "--nproc-per-node=2", "-H", "127.0.0.2,127.0.0.3,127.0.0.4", "echo", "x"}).size() ==
@@ -117,6 +117,13 @@ TEST_CASE("an invalid torchrun flag is a usage error") {
       {{"--rdzv-conf=is_host=maybe"}, "true or false"},
       {{"--rdzv-conf=timeout"}, "KEY=VALUE"},
       {{"--nnodes=1", "-n", "2"}, "excludes"},
+      {{"--tee=0:4"}, "0:1,1:2"},
+      {{"--local-ranks-filter=first"}, "local ranks"},
+      {{"--numa-binding=near"}, "core-complex"},
+      {{"--signals-to-handle=SIGTERM,SIGKILL"}, "SIGKILL"},
+      {{"--logs-specs=mine"}, "Python plug-in"},
+      {{"--event-log-handler=mine"}, "Python plug-in"},
+      {{"--rdzv=c10d"}, "--rdzv"},
       {{"-m", "--no-python"}, "excludes"}};
   for (auto [arguments, cause] : cases) {
     arguments.insert(arguments.begin(), "run");

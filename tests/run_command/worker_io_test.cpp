@@ -84,7 +84,7 @@ TEST_CASE("lines can be prefixed with a timestamp") {
   CHECK(result.output == time + "[0]<stdout>:hello\n");
 }
 
-TEST_CASE("a rank's output files span its restarts, and replace those of an earlier job") {
+TEST_CASE("a rank's output files span its restarts, and those of an earlier job are kept") {
   const scratch folder;
   folder.write("logs/rank.0/stdout", "stale\n");
   folder.write("logs/rank.0/stderr", "stale\n");
@@ -94,6 +94,7 @@ TEST_CASE("a rank's output files span its restarts, and replace those of an earl
   require_exit(job, 0);
   CHECK(contents_of(folder / "logs/rank.0/stdout") == "start 0\nstart 1\n");
   CHECK(contents_of(folder / "logs/rank.0/stderr").empty());
+  CHECK(contents_of(folder / "logs/run.1/rank.0/stdout") == "stale\n");
   CHECK(job.output == "[0]<stdout>:start 0\n[0]<stdout>:start 1\n");
 
   running_program pair{job_command({"-n", "2", "--output-filename", folder / "new/logs"}, shell("echo $RANK >&2"))};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gangway/core/detail/os/descriptor.hpp>
+#include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/elastic/detail/driver/runtime/driver_runtime.hpp>
 #include <gangway/elastic/detail/protocol/join_messages.hpp>
@@ -24,7 +25,8 @@ GANGWAY_INLINE driver::driver(job_options options, const worker_source& source, 
       .any_program = source.any_program,
       .own_host = source.discovery.as_rendezvous() != nullptr ? source.entered_as : "",
       .for_joining_hosts = {.workers = control::portable_command::of(source.program_for_joining_hosts)},
-      .node = source.node};
+      .node = source.node,
+      .machine = source.node ? detail::own_host_name() : ""};
   runtime_ = std::make_unique<control::driver_runtime>(std::move(options), std::move(key),
                                                        detail::private_access::inner(source.launch), std::move(setup));
   runtime_->start(source.discovery);

@@ -38,7 +38,7 @@ GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver
   for (std::size_t role = 0; role < job_->roles.size(); ++role) {
     rendezvous_.emplace_back(*job_, scheduler_->hosts, *failures_, role);
   }
-  if (setup_.any_program) gang_ = std::make_unique<restart_group>(*job_, *scheduler_, joins_->nodes());
+  if (setup_.any_program) gang_ = std::make_unique<restart_group>(*job_, *scheduler_, joins_->nodes(), *failures_);
   if (scheduler_->ledger) placements_ = std::make_unique<placement_service>(*job_, *scheduler_->ledger);
   registrations_ =
       std::make_unique<registration_service>(setup_, *job_, *scheduler_, *joins_, placements_.get(), gang_);
@@ -241,7 +241,10 @@ GANGWAY_INLINE void driver_machine::check_deadlines() {
 }
 
 GANGWAY_INLINE void driver_machine::reconcile() {
-  for (worker_record& worker : job_->workers.take_gone()) exits_->on_gone(worker);
+  for (worker_record& worker : job_->workers.take_gone()) {
+    exits_->on_gone(worker);
+    if (gang_) gang_->on_gone(worker);
+  }
   for (const role_counters& each : job_->roles) {
     if (!each.late_failure || each.total() > 0 || job_->stopping) continue;
     *failures_ = {};  // The job has survived those, so none is the root cause.
@@ -273,6 +276,7 @@ GANGWAY_INLINE wire_error driver_machine::final_failure() const {
 
 GANGWAY_INLINE void driver_machine::finish() {
   has_finished_ = true;
+  if (gang_) gang_->conclude_attempt();
   scheduler_->dismiss_agents();
   job_result result{.resets = job_->resets};
   exits_->add_to(result);

@@ -15,6 +15,7 @@ struct driver_setup {
   std::string own_host;           ///< The driver's host name. Set if hosts are discovered through a rendezvous.
   join_reply for_joining_hosts;   ///< Sent to each host that joins by itself.
   std::optional<gang_node> node;  ///< Set if the job is sized in hosts.
+  std::string machine;            ///< The name of the driver's machine. Set if `node` is.
   std::string loopback = "127.0.0.1";
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <optional>
 #include <string>
@@ -22,8 +23,9 @@ class join_loop {
   join_loop(rendezvous& discovery, rendezvous_entry entry, agent_starter start_agent, join_request request,
             const job_options& options);
 
-  /// Returns the job's failure or this host's, if there is one. SIGTERM makes the host leave at the next commit, and
-  /// SIGINT, SIGHUP and SIGQUIT make it leave at once.
+  /// Returns the job's failure or this host's, if there is one. SIGTERM makes the host leave at the next commit.
+  /// Another stop signal is passed on to a gang, which has the grace period to exit; sent again, it makes the host
+  /// leave at once.
   std::optional<error> serve(const std::vector<int>& stop_signals);
 
  private:
@@ -46,6 +48,7 @@ class join_loop {
   const job_options& options_;
   secret key_ = secret::from_environment();
   event_fd leave_, quit_;
+  std::atomic<int> leave_signal_ = 0;
   std::vector<std::string> addresses_;
   clock::time_point waiting_since_;
   std::optional<std::string> joined_at_;  ///< The address at which the driver last admitted this host.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <utility>
@@ -25,17 +26,25 @@ GANGWAY_INLINE join_loop::join_loop(rendezvous& discovery, rendezvous_entry entr
 }
 
 GANGWAY_INLINE std::optional<error> join_loop::serve(const std::vector<int>& stop_signals) {
-  const signal_watch signals{stop_signals,
-                             [this](int number) { (number == SIGTERM ? leave_ : quit_).notify(); }};
+  std::vector<int> watched = stop_signals;
+  // These two must not kill this process: schedulers send them to every host, and the driver forwards its own.
+  for (const int number : {SIGUSR1, SIGUSR2}) {
+    if (std::ranges::count(watched, number) == 0) watched.push_back(number);
+  }
+  const signal_watch signals{
+      watched, [&](int number) {
+        if (std::ranges::count(stop_signals, number) == 0) return;
+        int none = 0;
+        (leave_signal_.compare_exchange_strong(none, number) || number == SIGTERM ? leave_ : quit_).notify();
+      }};
+  const error stopped{errc::revoked, "this host was stopped by a signal"};
   try {
     for (waiting_since_ = clock::now(); !try_to_join();) {
-      if (wait_for_any({leave_.get(), quit_.get()}, jittered(retry_interval))) {
-        return error{errc::revoked, "this host was stopped by a signal"};
-      }
+      if (wait_for_any({leave_.get(), quit_.get()}, jittered(retry_interval))) return stopped;
     }
     return std::nullopt;
   } catch (const error& thrown) {
-    return thrown;
+    return thrown.code() == errc::revoked && leave_signal_ != 0 && leave_signal_ != SIGTERM ? stopped : thrown;
   }
 }
 
@@ -58,7 +67,7 @@ GANGWAY_INLINE bool join_loop::try_to_join() {
 
 GANGWAY_INLINE bool join_loop::run_session(const route& to_driver) {
   join_session session{to_driver, key_, request_, start_agent_, options_.start_timeout};
-  const join_machine& ended = session.run(leave_.get(), quit_.get());
+  const join_machine& ended = session.run(leave_.get(), leave_signal_, quit_.get());
   if (const auto& last = ended.final_message()) {
     if (last->failure) throw last->failure->to_error();
     return true;

@@ -26,7 +26,7 @@ class join_machine {
   clock::time_point next_tick() const { return session_.next_tick(); }
   void disconnected(wire_error cause) { session_.end(std::move(cause)); }
 
-  /// Takes `agent_ended` and `leaving`.
+  /// Takes `agent_ended` and `leaving`, and before that a `signal_worker` for no worker, which says how to stop them.
   void report(message what) { session_.send(std::move(what)); }
 
   std::vector<message> take_messages() { return session_.take_messages(); }

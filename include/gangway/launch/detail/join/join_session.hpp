@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <vector>
 
@@ -22,8 +23,8 @@ class join_session {
   join_session(route to_driver, secret key, join_request request, agent_starter start_agent, duration connect_timeout);
 
   /// Returns when the connection has ended and the agents are gone. When `leave` becomes readable it asks the driver to
-  /// release this host, and when `quit` does it disconnects.
-  const join_machine& run(int leave, int quit);
+  /// release this host with `leave_signal`, and when `quit` does it disconnects.
+  const join_machine& run(int leave, const std::atomic<int>& leave_signal, int quit);
 
  private:
   void when_readable(int file, std::function<void()> action);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <utility>
 #include <variant>
 
@@ -22,8 +23,11 @@ GANGWAY_INLINE join_session::join_session(route to_driver, secret key, join_requ
                 asio::post(context_, std::function<void()>{[this] { execute_orders(); }});
               }} {}
 
-GANGWAY_INLINE const join_machine& join_session::run(int leave, int quit) {
-  when_readable(leave, [this] { report(leaving{}); });
+GANGWAY_INLINE const join_machine& join_session::run(int leave, const std::atomic<int>& leave_signal, int quit) {
+  when_readable(leave, [this, &leave_signal] {
+    if (leave_signal != SIGTERM) report(signal_worker{.signal = leave_signal});
+    report(leaving{});
+  });
   when_readable(quit, [this] { disconnect({errc::revoked, "this host was stopped by a signal"}); });
   client_.flush();
   context_.run();

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <gangway/elastic/detail/driver/membership/exit_handler.hpp>
+#include <gangway/elastic/detail/driver/state/root_cause.hpp>
 
 namespace gangway::detail::control {
 
@@ -119,7 +120,8 @@ GANGWAY_INLINE void exit_handler::count_failure(const worker_record& worker) {
   const bool has_ended_job = worker.cause && is_fatal(worker.cause->code) && !worker.is_failed_start;
   if (has_ended_job || job_.roles[worker.role].finished) return;
   const wire_error cause{errc::job_failed, describe_departure(worker), worker.rank};
-  const failure_report what{cause, worker.scheduled_at, worker.ending == fate::failed};
+  failure_report what{cause, worker.scheduled_at, worker.ending == fate::failed};
+  if (!worker.said_goodbye) what.details = last_words(worker);  // Otherwise its own error says why.
   // An unreachable host must not count against a job that is running on other hosts.
   const bool is_host_failure = worker.pid == 0 && worker.ending == fate::lost && job_.generations > 0;
   if (!is_host_failure && !worker.is_failed_start) {

@@ -9,6 +9,7 @@
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
 #include <gangway/elastic/detail/driver/scheduling/scheduler.hpp>
 #include <gangway/elastic/detail/driver/services/node_list.hpp>
+#include <gangway/elastic/detail/driver/state/root_cause.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/trace/downtime.hpp>
 
@@ -18,12 +19,17 @@ namespace gangway::detail::control {
 /// the workers of all roles start together, and any change stops and restarts them all.
 class restart_group {
  public:
-  restart_group(driver_state& job, scheduler& scheduling, node_list& nodes);
+  restart_group(driver_state& job, scheduler& scheduling, node_list& nodes, failure_tracker& failures);
 
   /// Ends gang mode. A worker has registered, so the program uses the library and can regroup in place.
   void disband();
 
   void on_started(const worker_record& worker);
+
+  void on_gone(const worker_record& worker);
+
+  /// Names the root cause of the last attempt, whose workers must all be gone.
+  void conclude_attempt();
 
   /// Emits `generation_ready` if every worker has started. Does so once for each generation.
   void announce();
@@ -34,7 +40,17 @@ class restart_group {
   /// A program that uses the library registers within this time, and its group then announces itself.
   static constexpr duration time_to_register = std::chrono::milliseconds{250};
 
+  /// The longest that the other ranks run on after a failure, so that one that is still exiting can say why.
+  static constexpr duration time_to_explain = std::chrono::seconds{5};
+
+  /// The first loss in the running gang, while its restart is delayed.
+  struct pending_restart {
+    std::string cause;
+    clock::time_point latest;
+  };
+
   bool is_running() const { return !pids_.empty(); }
+  bool is_last_attempt() const { return job_.options.reset_limit && job_.resets >= *job_.options.reset_limit; }
   int size_of(std::size_t role) const { return static_cast<int>(pids_[role].size()); }
 
   std::optional<wire_error> take_first_loss();
@@ -55,11 +71,24 @@ class restart_group {
   /// Restarts the running gang after a loss or when it can grow, and ends the job when it has finished.
   void supervise();
 
+  /// Notes what a rank's failure says about its cause.
+  void note_failure(const worker_record& worker);
+
+  /// Whether the first cause may yet show itself. A restart waits only if the failures so far blame a peer, and the
+  /// job's end whenever a rank has failed with an error of its own.
+  bool awaits_explanation();
+
   void restart(const std::string& why, bool counts_as_reset);
 
   driver_state& job_;
   scheduler& scheduler_;
   node_list& nodes_;
+  failure_tracker& failures_;
+  root_cause_search search_;
+  std::optional<pending_restart> pending_;
+  bool has_error_exit_ = false;  ///< A rank of this attempt has exited with an error status, or has blamed a peer.
+  bool has_own_cause_ = false;   ///< One has failed, and has not blamed a peer.
+  clock::time_point started_at_;
   std::vector<min_size_timeout> min_size_timeouts_;  ///< By role.
   std::vector<std::vector<std::int64_t>> pids_;      ///< By role and rank. Empty while no gang is running.
   std::size_t unstarted_ = 0;

@@ -9,8 +9,14 @@
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE restart_group::restart_group(driver_state& job, scheduler& scheduling, node_list& nodes)
-    : job_{job}, scheduler_{scheduling}, nodes_{nodes}, min_size_timeouts_(job.roles.size()) {
+GANGWAY_INLINE restart_group::restart_group(driver_state& job, scheduler& scheduling, node_list& nodes,
+                                            failure_tracker& failures)
+    : job_{job},
+      scheduler_{scheduling},
+      nodes_{nodes},
+      failures_{failures},
+      search_{nodes.own_machine()},
+      min_size_timeouts_(job.roles.size()) {
   scheduler_.gang_mode = true;
 }
 
@@ -30,6 +36,21 @@ GANGWAY_INLINE void restart_group::on_started(const worker_record& worker) {
   if (!is_running() || worker.generation != job_.generations) return;
   pids_[worker.role][worker.rank] = worker.pid;
   --unstarted_;
+}
+
+GANGWAY_INLINE void restart_group::on_gone(const worker_record& worker) {
+  const host_record& host = scheduler_.hosts.of(worker);
+  note_failure(worker);
+  if (worker.scheduled_at < started_at_) return;
+  search_.add(worker, host.connection == 0 ? std::optional{host.last_heard} : std::nullopt);
+}
+
+GANGWAY_INLINE void restart_group::conclude_attempt() {
+  const auto found = search_.take();
+  if (!found) return;
+  failures_.revise(*found, started_at_);
+  // Its exception may have been hidden, or never printed.
+  if (found->is_program_error && !found->key_line.empty()) job_.warn("the root cause: " + found->summary());
 }
 
 GANGWAY_INLINE void restart_group::announce() {
@@ -95,6 +116,7 @@ GANGWAY_INLINE void restart_group::try_start() {
                           [](const role_counters& each) { return each.count(worker_stage::departing) > 0; })) {
     return;
   }
+  conclude_attempt();
   bool is_short = false;
   for (std::size_t role = 0; role < job_.roles.size(); ++role) {
     const role_counters& counters = job_.roles[role];
@@ -113,6 +135,8 @@ GANGWAY_INLINE void restart_group::try_start() {
 GANGWAY_INLINE void restart_group::start(const std::vector<worker_record*>& workers,
                                          std::vector<rank_env> environments) {
   ++job_.generations;
+  started_at_ = job_.now;
+  has_error_exit_ = has_own_cause_ = false;
   pids_.resize(job_.roles.size());
   unstarted_ = workers.size();
   for (const rank_env& each : environments) {
@@ -128,7 +152,13 @@ GANGWAY_INLINE void restart_group::start(const std::vector<worker_record*>& work
 }
 
 GANGWAY_INLINE void restart_group::supervise() {
-  if (const auto first_loss = take_first_loss()) return restart(first_loss->message, true);
+  if (const auto first_loss = take_first_loss(); first_loss && !pending_) {
+    pending_ = {first_loss->message, job_.now + std::min(time_to_explain, job_.options.grace_period)};
+  }
+  if (pending_) {
+    if (!awaits_explanation()) restart(std::exchange(pending_, std::nullopt)->cause, true);
+    return;
+  }
   bool is_over = true;
   bool any_has_finished = false;
   bool can_grow = false;
@@ -145,6 +175,22 @@ GANGWAY_INLINE void restart_group::supervise() {
   }
 }
 
+GANGWAY_INLINE void restart_group::note_failure(const worker_record& worker) {
+  if (worker.stage != worker_stage::departing || !worker.failed_or_lost()) return;
+  const bool is_secondary = blames_peer(worker);
+  has_own_cause_ |= !is_secondary;
+  has_error_exit_ |= is_secondary || (worker.status && worker.status->signal == 0);
+}
+
+GANGWAY_INLINE bool restart_group::awaits_explanation() {
+  bool any_runs = false;
+  for (const auto& [id, worker] : job_.workers) {
+    any_runs |= worker.stage == worker_stage::starting;
+    note_failure(worker);  // It is not gone until its descendants are.
+  }
+  return any_runs && job_.now < pending_->latest && has_error_exit_ && (is_last_attempt() || !has_own_cause_);
+}
+
 GANGWAY_INLINE void restart_group::restart(const std::string& why, bool counts_as_reset) {
   for (std::size_t role = 0; role < pids_.size(); ++role) {
     job_.emit("generation_revoked", role, job_.generations, size_of(role), {{"cause", why}});
@@ -152,6 +198,8 @@ GANGWAY_INLINE void restart_group::restart(const std::string& why, bool counts_a
   }
   pids_.clear();
   downtime_.assume_work(job_.now);
+  // If no worker has failed, as when a host leaves, the job's failure must still say why it needed a restart.
+  if (counts_as_reset && is_last_attempt()) failures_.remember({{errc::job_failed, why}, job_.now});
   if (counts_as_reset && !job_.count_reset()) return;
   for (auto& [id, worker] : job_.workers) {
     if (worker.stage != worker_stage::queued) job_.dismiss(worker, "was stopped for a restart: " + why);

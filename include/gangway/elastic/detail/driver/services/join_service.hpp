@@ -46,6 +46,9 @@ class join_service {
     bool is_leaving = false;
   };
 
+  /// The host's command has got a stop signal other than SIGTERM.
+  void on_signalled(connection_id connection, int signal);
+
   void on_agent_lost(agent_id agent, const std::string& why);
 
   bool is_usable(const host& listed) const;

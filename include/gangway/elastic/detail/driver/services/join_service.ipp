@@ -39,6 +39,7 @@ GANGWAY_INLINE void join_service::on_message(connection_id connection, const mes
   if (found == joined_.end()) return;
   found->second.last_heard = job_.now;
   if (const auto* report = std::get_if<agent_ended>(&what)) on_agent_lost(report->agent, report->how);
+  if (const auto* order = std::get_if<signal_worker>(&what)) return on_signalled(connection, order->signal);
   if (std::holds_alternative<leaving>(what) && !std::exchange(found->second.is_leaving, true)) publish_hosts();
 }
 
@@ -88,6 +89,17 @@ GANGWAY_INLINE void join_service::on_job_finished(const std::optional<wire_error
     // In a job that regroups in place, a host's workers start as soon as it has an agent.
     const bool has_worked = each.agent != 0 && !scheduler_.gang_mode;
     job_.effects.send(connection, goodbye{failure || has_worked ? failure : nodes_.never_used(each.listing.name)});
+  }
+}
+
+GANGWAY_INLINE void join_service::on_signalled(connection_id connection, int signal) {
+  if (!scheduler_.gang_mode) {  // The others regroup without it, so there is nothing to wait for.
+    job_.effects.close(connection);
+    return on_closed(connection);
+  }
+  // The whole gang stops when a host leaves. The other hosts' commands are probably about to get the same signal.
+  for (auto& [id, worker] : job_.workers) {
+    if (worker.stage != worker_stage::queued) worker.stop_signal = signal;
   }
 }
 

@@ -21,6 +21,9 @@ class node_list {
 
   bool is_sized_in_hosts() const { return setup_.node.has_value(); }
 
+  /// The name of the driver's machine, if other hosts print the job's failure too.
+  const std::string& own_machine() const { return setup_.machine; }
+
   /// Returns the reason if the host is rejected.
   std::optional<wire_error> add(const join_request& request);
   void remove(const std::string& host) { joined_.erase(host); }

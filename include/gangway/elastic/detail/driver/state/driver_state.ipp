@@ -151,7 +151,7 @@ GANGWAY_INLINE void driver_state::terminate(worker_record& worker) {
     worker.killed = true;
     signal(worker, SIGKILL, signal_purpose::evict);
   } else if (is_signalled) {
-    signal(worker, stop_signal_ != 0 ? stop_signal_ : SIGTERM, signal_purpose::stop);
+    signal(worker, stop_signal_ != 0 ? stop_signal_ : worker.stop_signal, signal_purpose::stop);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
@@ -14,6 +15,10 @@ struct failure_report {
   /// The program threw, crashed or exited with an error. A commit does not reset the count for such failures, because
   /// a program may commit and then fail every time.
   bool is_program_error = false;
+  std::string key_line;  ///< The worker's exception, or its last line.
+  std::string details;   ///< Indented lines for the end of the job's failure.
+
+  std::string summary() const { return key_line.empty() ? cause.message : cause.message + ", after: " + key_line; }
 };
 
 /// Counts consecutive failures. A failure counts only if the worker was scheduled after the previous failure. So one
@@ -45,6 +50,9 @@ class failure_tracker {
   /// Offers a failure as the root cause, without counting it.
   void remember(const failure_report& what);
 
+  /// Gives the true cause of the failures since a gang was started at `since`.
+  void revise(const failure_report& what, clock::time_point since);
+
   bool blames_program() const { return root_cause_ && root_cause_->is_program_error; }
 
   int count() const { return consecutive_.count(); }
@@ -55,6 +63,7 @@ class failure_tracker {
  private:
   consecutive_failures consecutive_;
   std::optional<failure_report> root_cause_;
+  std::string last_attempt_;  ///< Why a later attempt of a gang failed, if that differs.
 };
 
 }  // namespace gangway::detail::control

@@ -31,7 +31,17 @@ GANGWAY_INLINE void failure_tracker::add(const failure_report& what, clock::time
 }
 
 GANGWAY_INLINE void failure_tracker::remember(const failure_report& what) {
-  if (!root_cause_ || (what.is_program_error && !blames_program())) root_cause_ = what;
+  if (!root_cause_ || (what.is_program_error && !blames_program())) {
+    root_cause_ = what;
+    last_attempt_.clear();
+  }
+}
+
+GANGWAY_INLINE void failure_tracker::revise(const failure_report& what, clock::time_point since) {
+  if (!root_cause_) return;
+  if (root_cause_->scheduled_at >= since) root_cause_ = what;
+  const bool is_same = what.key_line == root_cause_->key_line && what.is_program_error == blames_program();
+  last_attempt_ = is_same ? "" : "\n  in the last attempt: " + what.summary();
 }
 
 GANGWAY_INLINE void failure_tracker::note_progress() {
@@ -41,7 +51,8 @@ GANGWAY_INLINE void failure_tracker::note_progress() {
 
 GANGWAY_INLINE wire_error failure_tracker::with_root_cause(wire_error reason) const {
   if (!root_cause_ || reason.code != errc::job_failed) return reason;
-  return {errc::job_failed, root_cause_->cause.message + "; " + reason.message, root_cause_->cause.rank};
+  return {errc::job_failed, root_cause_->cause.message + "; " + reason.message + root_cause_->details + last_attempt_,
+          root_cause_->cause.rank};
 }
 
 }  // namespace gangway::detail::control

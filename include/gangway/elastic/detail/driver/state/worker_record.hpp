@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <csignal>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -62,6 +63,7 @@ struct worker_record {
 
   std::optional<clock::time_point> leave_by;  ///< Set while it is to leave at the next commit.
   bool slot_withdrawn = false;                ///< It leaves only because its slot is gone, and stays if that returns.
+  int stop_signal = SIGTERM;                  ///< Asks it to exit, unless the whole job is stopped by another.
   bool no_replacement = false;                ///< It is not replaced when it departs.
   bool work_finished = false;                 ///< It was released, or finished without a group.
 
