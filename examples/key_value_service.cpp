@@ -25,7 +25,6 @@ void write_round(gw::process_group& group, sharded_table& table, served& so_far)
   std::vector<sharded_table::entry> entries;
   for (const std::uint64_t key : so_far.writes.take(group, requests_per_round)) entries.push_back({key, key * key});
   table.put(group, entries);
-  group.barrier();  // A commit on one member can count for all, so none may start it before all have stored.
 }
 
 void read_round(gw::process_group& group, const sharded_table& table, served& so_far) {

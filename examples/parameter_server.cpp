@@ -84,8 +84,6 @@ void train(gw::worker& self, mailbox<spiral::network> models, mailbox<spiral::gr
         model->learn_from(spiral::sample_at(index), gradient);
       group.reduce(gradient, gw::sum, 0);
       if (group.rank() == 0) gradients.put(step, gradient);
-      // A commit on one member can count for all, so none may start it before the gradient is in the store.
-      group.barrier();
     }
   });
 }

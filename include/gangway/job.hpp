@@ -112,7 +112,8 @@ enum class workers_as { processes, threads };
 /// An elastic job whose policies are chosen at run time. `job` chooses them at compile time.
 ///
 /// The same binary is executed as the driver, as each agent and as each worker, so the code before `run` or `execute`
-/// runs in all of them. Those calls return only in the driver, and a program can make only one.
+/// runs in all of them. Those calls return only in the driver, and a program can make only one. In a worker they
+/// destroy the callers' local variables, as an exception would, and then exit.
 ///
 /// If another launcher, such as srun or mpirun, has started several processes of this program, they become the workers
 /// and rank 0 also runs the driver. The calls then return in every process.

@@ -5,23 +5,10 @@
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/job.hpp>
 #include <gangway/launch/console_log.hpp>
+#include <gangway/launch/detail/exit_worker.hpp>
 #include <gangway/launch/detail/external_launch.hpp>
-#include <gangway/launch/detail/foreground/signal_watch.hpp>
-#include <gangway/launch/detail/run_worker_function.hpp>
+#include <gangway/launch/detail/worker_process.hpp>
 #include <gangway/launch/foreground.hpp>
-
-namespace gangway::detail {
-
-/// The life of a worker process that an agent has started. Returns its exit status.
-inline int run_worker_process(any_transport transport, join_options options, const worker_function& work) {
-  ::unsetenv("GANGWAY_WORKER");              // This worker's own children are not workers.
-  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // stdout is a pipe. Line buffering keeps finished lines if we are killed.
-  worker self{transport, std::move(options)};
-  const signal_watch preemption{{SIGTERM}, [&](int /*number*/) { self.preempt(); }};
-  return run_worker_function(self, work);
-}
-
-}  // namespace gangway::detail
 
 namespace gangway {
 
@@ -76,16 +63,18 @@ GANGWAY_INLINE job_result any_job::launch(job_options options, const command& pr
 }
 
 GANGWAY_INLINE void any_job::run_as_child_if_asked(const worker_function& work) const {
+  std::optional<int> status;
   try {
     become_agent_if_asked(probe_);
     if (auto options = join_options::from_environment()) {
-      std::exit(detail::run_worker_process(transport_, *std::move(options), work));
+      status = detail::run_worker_process(transport_, *std::move(options), work);
     }
   } catch (const error& thrown) {
     // `errc::revoked` means that the job ended before this worker registered, which is not a failure.
     if (thrown.code() != errc::revoked) std::fprintf(stderr, "gangway: %s\n", thrown.what());
-    std::exit(thrown.code() == errc::revoked ? 0 : 1);
+    status = thrown.code() == errc::revoked ? 0 : 1;
   }
+  if (status) detail::exit_worker(*status, options_.grace_period);
   if (static std::atomic_flag has_run; has_run.test_and_set()) {
     detail::fail(errc::invalid_argument,
                  "a program can run only one job of processes: the workers of a second job would run the first");

@@ -102,9 +102,14 @@
 #include <gangway/elastic/detail/state/checkpoint_format.ipp>
 #include <gangway/elastic/detail/state/checkpoint_listing.ipp>
 #include <gangway/elastic/detail/state/checkpoint_writer.ipp>
+#include <gangway/elastic/detail/state/commit_machine.ipp>
+#include <gangway/elastic/detail/state/commit_saver.ipp>
 #include <gangway/elastic/detail/state/folder_claim.ipp>
 #include <gangway/elastic/detail/state/hashing_writer.ipp>
+#include <gangway/elastic/detail/state/member_checkpoints.ipp>
 #include <gangway/elastic/detail/state/saved_state.ipp>
+#include <gangway/elastic/detail/state/state_runtime.ipp>
+#include <gangway/elastic/detail/state/sync_machine.ipp>
 #include <gangway/elastic/detail/state/writer_election.ipp>
 #include <gangway/elastic/detail/trace/chrome_trace_writer.ipp>
 #include <gangway/elastic/detail/trace/generation_history.ipp>
@@ -184,6 +189,7 @@
 #include <gangway/graph/random_partition.ipp>
 #include <gangway/group/allgather_sizes.ipp>
 #include <gangway/group/detail/api/call_signature.ipp>
+#include <gangway/group/detail/api/elastic_access.ipp>
 #include <gangway/group/detail/api/group_access.ipp>
 #include <gangway/group/detail/api/locality.ipp>
 #include <gangway/group/detail/api/reusable_request.ipp>
@@ -209,6 +215,7 @@
 #include <gangway/launch/detail/agent/worker_adapter.ipp>
 #include <gangway/launch/detail/agent/worker_environment.ipp>
 #include <gangway/launch/detail/agent/worker_tree.ipp>
+#include <gangway/launch/detail/exit_worker.ipp>
 #include <gangway/launch/detail/external_launch.ipp>
 #include <gangway/launch/detail/foreground/console.ipp>
 #include <gangway/launch/detail/foreground/job_signals.ipp>
@@ -228,6 +235,7 @@
 #include <gangway/launch/detail/torchrun/substitute.ipp>
 #include <gangway/launch/detail/torchrun/torchrun_adapter.ipp>
 #include <gangway/launch/detail/torchrun/worker_logs.ipp>
+#include <gangway/launch/detail/worker_process.ipp>
 #include <gangway/launch/foreground.ipp>
 #include <gangway/launch/metrics.ipp>
 #include <gangway/launch/output_log.ipp>

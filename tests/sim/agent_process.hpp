@@ -60,6 +60,11 @@ class agent_process final : public process {
     for (const auto& [id, child] : children_) child->signal(SIGKILL);
   }
 
+  void crash() {
+    for (const auto& [id, child] : children_) child->is_victim = true;
+    kill();
+  }
+
  private:
   bool ignores_driver() const { return context_.plan.broken == rule::agents_follow_the_driver; }
 
@@ -77,7 +82,7 @@ class agent_process final : public process {
       } else if (const auto* ports = std::get_if<find_ports>(&next)) {
         machine_->report(ports_found{std::vector<std::uint16_t>(ports->count, 1)});
       } else if (const auto found = children_.find(std::get<signal_worker>(next).worker); found != children_.end()) {
-        found->second->signal(std::get<signal_worker>(next).signal);
+        deliver(std::get<signal_worker>(next), *found->second, world_.now() + context_.plan.options.grace_period);
       }
     }
     for (message& each : machine_->take_messages()) world_.send_up(connection, std::move(each));
@@ -85,6 +90,13 @@ class agent_process final : public process {
     require(std::ranges::none_of(children_, [](const auto& child) { return child.second->alive; }),
             "an agent outlives its workers");
     kill();
+  }
+
+  /// As the real agent does, it spares an abandoned worker until that has left its session, and so has saved.
+  void deliver(const signal_worker& order, worker_process& child, time_point latest) {
+    if (order.purpose != signal_purpose::abandon || !child.is_in_session()) return child.signal(order.signal);
+    if (world_.now() >= latest) return child.crash();
+    world_.in(*this, 20ms, [this, order, &child, latest] { deliver(order, child, latest); });
   }
 
   void start_child(const start_worker& next) {

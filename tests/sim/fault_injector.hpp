@@ -12,6 +12,7 @@ class fault_injector {
  public:
   explicit fault_injector(simulation& run) : run_{run}, world_{run.env}, random_{run.env.random}, plan_{run.plan} {
     schedule();
+    run_.context.at_risk = [this](worker_process& worker, bool is_forming) { inject_between_steps(worker, is_forming); };
     world_.after(plan_.fault_time, [this] { stop_faults(); });
     if (plan_.kills_driver) world_.after(random_.up_to(3s), [this] { run_.kill_driver(); });
     if (plan_.preempts) world_.after(random_.up_to(3s), [this] { run_.preempt(); });
@@ -41,12 +42,20 @@ class fault_injector {
     worker_process* victim = any_worker();
     if (victim == nullptr) return;
     if (kind == 2 && (victim->registered || !plan_.planned_changes_only)) victim->signal(SIGTERM);
-    if (kind == 3 || kind == 4) victim->signal(SIGKILL);
+    if (kind == 3 || kind == 4) victim->crash();
     if (kind == 5) freeze(*victim);
     if (kind == 6 && plan_.options.progress_timeout && victim->in_group) victim->stuck = true;
     if (kind < 7) return;
     worker_process* other = any_worker();
     if (other != victim) run_.context.plane.partitioned_pairs.emplace_back(victim, other);
+  }
+
+  void inject_between_steps(worker_process& victim, bool is_forming) {
+    if (has_stopped_ || plan_.planned_changes_only || !run_.has_driver() || !random_.one_in(is_forming ? 100 : 400)) return;
+    const bool hangs = plan_.options.progress_timeout && random_.one_in(2);
+    ++run_.checker.counts[fmt::format("{} inside a {}", hangs ? "hangs" : "deaths", is_forming ? "sync" : "commit")];
+    victim.stuck = hangs;
+    if (!hangs) victim.crash();
   }
 
   worker_process* any_worker() {
@@ -67,6 +76,7 @@ class fault_injector {
 
   void freeze(worker_process& victim) {
     if (std::exchange(victim.frozen, true)) return;
+    victim.is_victim = true;
     if (victim.registered && !world_.is_partitioned(victim.host)) victim.frozen_since = world_.now();
     victim.report_to_agent(worker_paused{victim.id, true});
     const duration timeout = plan_.options.heartbeat_timeout;
@@ -93,7 +103,7 @@ class fault_injector {
     }
     if (living.empty()) return;
     agent_process& victim = *random_.pick(living);
-    if (kind == 9) victim.kill();
+    if (kind == 9) victim.crash();
     if (kind == 10) victim.report(leaving{});
     if (kind == 11 && !std::exchange(victim.frozen, true)) {
       world_.after(random_.up_to(3s), [&victim] { world::thaw(victim); });
@@ -122,8 +132,8 @@ class fault_injector {
 /// behind.
 inline void run_with_faults(simulation& run) {
   const fault_injector faults{run};
-  const duration allowed = run.plan.runs == program::always_fails ? 60s : 200s;
-  require(run.run_until([&] { return !run.has_driver(); }, allowed), "the job ends once the faults have stopped");
+  const duration allowed = run.plan.runs == program::always_fails ? 60s : 400s;
+  require(run.run_until([&] { return !run.has_driver(); }, allowed), run.plan.is_hopeless() ? "a job that makes no progress ends" : "the job ends once the faults have stopped");
   run.run_until([] { return false; }, 12s);
   require(!run.anything_lives(), "no process outlives the job");
 }

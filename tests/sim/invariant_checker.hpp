@@ -5,22 +5,14 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "sim/commit_checker.hpp"
 #include "sim/scenario.hpp"
 
 namespace sim {
-
-struct violation : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-inline void require(bool holds, const char* guarantee) {
-  if (!holds) throw violation{guarantee};
-}
 
 /// A worker's true state, which may differ from what the driver believes.
 struct observed_worker : process {
@@ -37,6 +29,8 @@ struct observed_worker : process {
   std::optional<rank_env> gang_env;
   std::vector<gw::worker_device> devices;
   bool abandoned = false;  ///< The driver has given up on its agent.
+  bool is_victim = false;  ///< A fault has killed it, or the driver has given it up for lost, so it need not save.
+  bool is_released = false;
   bool succeeded = false;  ///< It has exited with status 0.
 
   bool is_in_job() const { return alive && !dropped; }
@@ -51,6 +45,7 @@ class invariant_checker {
 
   std::vector<observed_worker*> workers;  ///< Every worker that was ever started.
   std::map<std::string, int> counts;      ///< How often each event or case has occurred.
+  commit_checker commits;
 
   void driver_received(const observed_worker& from, const message& what) {
     const auto* beat = std::get_if<heartbeat>(&what);
@@ -104,15 +99,21 @@ class invariant_checker {
     require(!plan_.planned_changes_only || adopted >= roles_[name].newest_commit, "a planned change loses no work");
   }
 
+  /// The commit has returned on this worker, so any member of its group must be enough to keep it.
   void committed(observed_worker& worker, std::uint64_t number) {
-    worker.confirmed_commit = number;
     role_history& role = roles_[worker.role];
+    const bool is_first = worker.generation == role.generation && worker.confirmed_commit < number;
+    for (std::size_t rank = 0; is_first && rank < role.members.size(); ++rank) role.members[rank]->confirmed_commit = number;
     role.newest_commit = std::max(role.newest_commit, number);
   }
 
   /// A group that is partitioned from the driver may write one more checkpoint. The next group need not use that one.
   void checkpointed(const observed_worker& writer, std::uint64_t number) {
     if (writer.is_in_job()) roles_[writer.role].checkpoint = number;
+  }
+
+  void exited(const observed_worker& worker, bool is_saved) const {
+    require(is_saved || worker.is_victim || worker.abandoned || !plan_.checkpoints, "a worker that ends saves the commit that it holds");
   }
 
   /// Two members of a running group have lost contact.
@@ -139,9 +140,12 @@ class invariant_checker {
     if (plan_.runs == program::always_fails) {
       require(result.failure && std::string_view{result.failure->what()}.starts_with(own_error),
               "a program that always fails ends the job with its own error first");
+    } else if (plan_.runs == program::always_killed) {
+      require(result.failure && result.failure->code() == gw::errc::job_failed, "a job that makes no progress fails");
     } else if (result.failure) {
-      const char* why = result.failure->what();
-      if (!is_allowed_failure(why, lacked_workers)) throw violation{fmt::format("the job failed: {}", why)};
+      if (!is_allowed_failure(result, lacked_workers)) {
+        throw violation{fmt::format("the job failed: {}", result.failure->what())};
+      }
     } else if (plan_.runs == program::elastic) {
       std::string expected;
       for (const gw::role& sizes : plan_.options.roles) {
@@ -151,6 +155,8 @@ class invariant_checker {
     } else {
       check_last_gang(result.resets);
     }
+    if (commits.has_lost_state) ++counts["jobs that lost their state"];
+    if (result.failure && result.failure->code() == gw::errc::mismatch) ++counts["jobs whose replicas differed"];
     ++counts[result.failure ? "jobs that failed as they should" : "jobs that succeeded"];
   }
 
@@ -198,14 +204,15 @@ class invariant_checker {
   }
 
   /// Faults stop early enough that the job must recover from anything but these.
-  bool is_allowed_failure(std::string_view why, bool lacked_workers) const {
-    const auto says = [&](std::string_view words) { return why.find(words) != std::string_view::npos; };
-    if (plan_.preempts && says("preempted")) return true;
+  bool is_allowed_failure(const gw::job_result& result, bool lacked_workers) const {
+    const gw::errc code = result.failure->code();
+    if (code == gw::errc::revoked && plan_.preempts) return true;
+    if (code == gw::errc::mismatch) return commits.has_diverged && !plan_.takes_rank_0;
     if (plan_.planned_changes_only) return false;
-    if (says("after worker::elastic() had returned")) return true;
+    const auto died_after_release = [](const observed_worker* each) { return each->is_released && !each->succeeded; };
     // `synced` has already checked that no survivor held the lost state.
-    return says("the state is lost") || (says("reset limit") && plan_.options.reset_limit) ||
-           (lacked_workers && !plan_.options.replace_lost);
+    return commits.has_lost_state || result.resets == plan_.options.reset_limit ||
+           std::ranges::any_of(workers, died_after_release) || (lacked_workers && !plan_.options.replace_lost);
   }
 
   const scenario& plan_;

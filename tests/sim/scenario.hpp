@@ -14,6 +14,7 @@ enum class program : std::uint8_t {
   elastic,
   plain,         ///< Does not use the library.
   always_fails,  ///< Uses the library, and throws at the same step every time.
+  always_killed,  ///< Uses the library, and is killed at the same step every time, after a commit that changes nothing.
 };
 
 /// A protocol rule that a run can break on purpose, to show that the checker detects it.
@@ -28,6 +29,11 @@ enum class rule : std::uint8_t {
   agents_follow_the_driver,
   loss_names_its_reporter,
   devices_are_assigned_once,
+  commits_need_every_member,
+  commits_are_confirmed,
+  replicas_are_compared,
+  ending_workers_save,
+  progress_is_a_change,
 };
 
 inline constexpr std::array rule_names{"none",
@@ -39,7 +45,9 @@ inline constexpr std::array rule_names{"none",
                                        "only a running worker sends heartbeats",
                                        "agents end with the driver",
                                        "a loss names the rank that saw it",
-                                       "a device is assigned once"};
+                                       "a device is assigned once",
+"a commit needs every member", "a commit returns only once all hold it", "replicas are compared",
+"a worker saves its commit when it ends", "only a commit that changes the value is progress"};
 
 inline constexpr const char* own_error = "the program's own error";
 
@@ -51,6 +59,8 @@ struct scenario {
   program runs = program::elastic;
   bool any_program = false;
   bool checkpoints = false;
+  bool diverges = false;      ///< The last rank's value goes wrong: at one step, or at each if `takes_rank_0`.
+  bool takes_rank_0 = false;
   bool planned_changes_only = false;  ///< Only host changes and preemptions occur, so no work may be lost.
   bool kills_driver = false;
   bool preempts = false;  ///< The whole job is preempted.
@@ -61,6 +71,8 @@ struct scenario {
   duration fault_time = 4s;
   rule broken = rule::none;
 
+  bool is_hopeless() const { return runs == program::always_fails || runs == program::always_killed; }
+
   static gw::job_options quick_options() {
     return {.elastic_timeout = 60s, .heartbeat_timeout = 1s, .start_timeout = 3s, .grace_period = 20s};
   }
@@ -69,14 +81,17 @@ struct scenario {
     random_source random{~seed};
     scenario made{.seed = seed, .options = quick_options()};
     made.runs = random.one_in(8) ? program::plain : random.one_in(15) ? program::always_fails : program::elastic;
+    if (made.runs == program::elastic && random.one_in(25)) made.runs = program::always_killed;
+    made.takes_rank_0 = random.one_in(10);
+    made.diverges = made.runs == program::elastic && (made.takes_rank_0 || random.one_in(25));
     made.any_program = made.runs == program::plain || random.one_in(5);
     made.checkpoints = random.one_in(2);
     made.planned_changes_only = made.runs == program::elastic && random.one_in(4);
     made.kills_driver = !made.planned_changes_only && random.one_in(15);
-    made.preempts = made.runs != program::always_fails && random.one_in(15);
+    made.preempts = !made.is_hopeless() && random.one_in(15);
     made.latency = random.up_to(3ms);
     made.fault_interval = 50ms + random.up_to(1500ms);
-    if (made.runs == program::always_fails) made.fault_time = 0s;
+    if (made.is_hopeless()) made.fault_time = 0s;
     made.choose_sizes(random);
     made.choose_policies(random);
     if (seed % 5 == 1 || seed % 5 == 3) made.choose_resources(random);
@@ -123,9 +138,9 @@ struct scenario {
   }
 
   void choose_policies(random_source& random) {
-    if (random.one_in(3)) options.progress_timeout = 2s;
+    if (random.one_in(3)) options.progress_timeout = runs == program::plain ? 4s : 2s;
     options.drop_hosts_whole = random.one_in(8);
-    if (planned_changes_only || runs == program::always_fails) return;
+    if (planned_changes_only || is_hopeless()) return;
     if (random.one_in(4)) options.grace_period = 300ms;
     options.cooldown = {1s, 4s};
     options.job_failure_limit = 1000;

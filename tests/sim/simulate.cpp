@@ -1,4 +1,5 @@
-// Runs the real driver, agent and worker state machines against a simulated clock and network.
+// Runs the real state machines of the driver, agents, workers, commits and syncs
+// against a simulated clock and network.
 //
 //     simulate seeds FIRST COUNT   random jobs under random faults
 //     simulate trace SEED          one such job, printing its events
@@ -31,8 +32,8 @@ int run_seeds(std::uint64_t first, std::uint64_t count) {
   }
   for (const auto& [name, times] : counts) fmt::print("{:>10} {}\n", times, name);
   // Require coverage of the rare branches.
-  for (const char* rare : {"losses: evicted", "losses: froze", "losses: stuck", "losses: agent", "losses: grace",
-                           "host_barred", "worker_left", "devices handed out", "jobs that failed as they should"}) {
+  for (const char* rare : {"losses: evicted", "losses: frozen", "losses: stuck", "losses: agent_lost", "losses: grace_expired", "deaths inside a commit", "hangs inside a sync",
+                           "host_barred", "jobs that lost their state", "jobs whose replicas differed", "worker_left", "devices handed out", "jobs that failed as they should"}) {
     if (count < 1000 || counts.contains(rare)) continue;
     fmt::print("FAILED: no seed reached '{}'\n", rare);
     ++failures;
@@ -89,7 +90,7 @@ double regroup_at(int members) {
   require(run.run_until([&] { return generations == 1; }, 10s), "the job starts");
   const duration start_time = std::exchange(run.driver_time, {});
   run.messages = 0;
-  run.workers.front().signal(SIGKILL);
+  run.workers.front().crash();
   require(run.run_until([&] { return generations == 2; }, 10s), "the survivors regroup");
   const double each = static_cast<double>(run.messages) / members;
   const auto microseconds_each = [&](duration total) { return gw::detail::in_seconds(total) * 1e6 / members; };

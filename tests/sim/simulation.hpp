@@ -160,12 +160,16 @@ class simulation {
             "a worker cannot emit an event under a name of the driver's");
     ++checker.counts[what.name];
     if (what.name == "worker_lost") {
-      for (const char* kind : {"evicted", "froze", "stuck", "agent", "grace"}) {
-        if (what.text("cause").find(kind) != std::string::npos) ++checker.counts[fmt::format("losses: {}", kind)];
-      }
-      if (what.text("cause").find("evicted") != std::string::npos) checker.evicted(workers[what.number("pid") - 1]);
+      ++checker.counts["losses: " + what.text("reason")];
+      if (what.number("pid") > 0) on_loss(workers[what.number("pid") - 1], what.text("reason"));
     }
     on_event(what);
+  }
+
+  /// A worker that fails, or is late for a regrouping, has had the time to save.
+  void on_loss(worker_process& worker, std::string_view reason) {
+    if (reason == "evicted") checker.evicted(worker);
+    worker.is_victim |= reason != "failed" && reason != "stuck";
   }
 
   void perform(gw::job_result& outcome) {

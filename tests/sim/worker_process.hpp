@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@
 #include <gangway/elastic/detail/worker/worker_machine.hpp>
 
 #include "sim/invariant_checker.hpp"
+#include "sim/simulated_state.hpp"
 
 namespace sim {
 
@@ -21,11 +23,10 @@ struct data_plane {
   struct group {
     std::vector<worker_process*> members;
     int arrived = 0;
-    bool change = false;
   };
   std::map<std::uint64_t, group> groups;
   std::vector<std::pair<worker_process*, worker_process*>> partitioned_pairs;
-  std::map<std::string, std::uint64_t> checkpoints;  ///< By role.
+  std::map<std::string, simulated_folder> folders;  ///< By role.
 };
 
 /// What all simulated processes share.
@@ -34,10 +35,12 @@ struct shared_context {
   world& env;
   invariant_checker& checker;
   data_plane plane;
+  /// Called between the steps of a commit or sync, where a fault at a random time seldom falls.
+  std::function<void(worker_process&, bool is_forming)> at_risk = [](worker_process&, bool) {};
 };
 
-/// The real `worker_machine`, under a model of `worker::elastic` and of a program that commits at each step.
-class worker_process final : public observed_worker {
+/// The real `worker_machine` and a `simulated_state`, under a model of `worker::elastic` and of a program that commits at each step.
+class worker_process final : public observed_worker, private state_owner {
  public:
   std::function<void(message)> report_to_agent;
   bool stuck = false;  ///< Its program hangs forever, while its heartbeats continue.
@@ -59,14 +62,25 @@ class worker_process final : public observed_worker {
     if (std::holds_alternative<session_config>(what))
       world_.in(*this, world_.random.up_to(20ms), [this] { request_assignment({}); });
     if (plan_.broken == rule::ready_only_outside_a_group && std::holds_alternative<roster_change_notice>(what)) {
-      world_.send_up(connection, ready{version_.number});
+      world_.send_up(connection, ready{commits()});
     }
     process_outputs();
   }
 
   void disconnected() override {
     machine_->disconnected({gw::errc::peer_lost, "the driver closed the connection"});
-    if (!stuck) exit({.code = status_});
+    is_disconnected_ = true;
+    process_outputs();
+    if (!stuck && !is_saving()) exit({.code = status_});
+  }
+
+  /// Whether it holds the mutex of its death watch, which tells its agent to wait.
+  bool is_in_session() const { return alive && machine_ && (!is_disconnected_ || is_saving()); }
+
+  /// Kills it as a fault would, with no time to save.
+  void crash() {
+    is_victim = true;
+    exit({.signal = SIGKILL});
   }
 
   void signal(int number) {
@@ -82,8 +96,11 @@ class worker_process final : public observed_worker {
   void exit(gw::exit_status status) {
     if (!std::exchange(alive, false)) return;
     succeeded = status.success();
+    context_.checker.exited(*this, state_.is_saved());
     if (machine_ && !machine_->end_cause()) report_to_agent(worker_died{id});
-    world_.after(world_.random.up_to(world_.random.one_in(5) ? 150ms : 2ms), [this, status] {
+    // A program's own error must stay the root cause, however late its exit status comes.
+    const duration slow_exit = status.code != 0 ? 600ms : 150ms;
+    world_.after(world_.random.up_to(world_.random.one_in(5) ? slow_exit : 2ms), [this, status] {
       if (connection != 0) world_.close_up(connection);
       if (in_group && world_.random.one_in(2)) let_peer_detect();
       report_to_agent(worker_exited{id, status});
@@ -99,12 +116,8 @@ class worker_process final : public observed_worker {
   }
 
  private:
-  struct state_version {
-    bool held = false;
-    std::uint64_t epoch = 0, number = 0;
-    auto operator<=>(const state_version&) const = default;
-  };
-
+  std::uint64_t commits() const { return state_.held().agreed.number; }
+  bool is_saving() const { return writes_ > 0; }
   bool is_auxiliary() const { return role == "ps" && plan_.options.roles.back().auxiliary; }
   data_plane::group& group() { return context_.plane.groups[assignment_.generation]; }
 
@@ -120,6 +133,7 @@ class worker_process final : public observed_worker {
   void process_outputs() {
     if (!alive) return;
     if (!stuck && !machine_->end_cause()) follow_driver();
+    if (machine_->must_save() && plan_.broken != rule::ending_workers_save) save_in_background();
     for (message& each : machine_->take_messages()) world_.send_up(connection, std::move(each));
     if (machine_->end_cause()) {
       if (!std::exchange(is_ending_, true) && !stuck) world_.in(*this, 2s, [this] { exit({.code = status_}); });
@@ -133,33 +147,72 @@ class worker_process final : public observed_worker {
     }
   }
 
+  void save_in_background() {
+    if (!plan_.checkpoints || commits() == 0 || std::exchange(last_saved_, state_.held().rank()) == state_.held().rank()) return;
+    ++writes_;
+    world_.in(*this, world_.random.up_to(150ms), [this, finish = state_.begin_saving()] {
+      finish();
+      if (--writes_ == 0 && is_disconnected_ && !stuck) exit({.code = status_});
+    });
+  }
+
   void follow_driver() {
-    if (machine_->released()) return machine_->send_goodbye(std::nullopt);
+    is_released = machine_->released();
+    if (is_released) return machine_->send_goodbye(std::nullopt);
     if (!in_group && machine_->assignment()) enter(*machine_->assignment());
     if (in_group && machine_->interruption()) request_assignment({.failure = machine_->interruption()});
   }
 
   void request_assignment(ready request) {
     in_group = false;
-    request.commits = plan_.broken == rule::ready_reports_commits ? 0 : version_.number;
+    request.commits = plan_.broken == rule::ready_reports_commits ? 0 : commits();
     if (plan_.broken == rule::loss_names_its_reporter) request.reporter_rank.reset();
     request.keeps_checkpoints = plan_.checkpoints;
     machine_->request_assignment(std::move(request));
     process_outputs();
   }
 
-  void fail(gw::errc code, const char* why) {
+  void fail(const gw::error& cause) override {
     status_ = 1;
-    machine_->send_goodbye(wire_error{code, why});
+    machine_->send_goodbye(wire_error::of(cause));
   }
 
   void enter(const rank_assignment& given) {
     assignment_ = given;
     in_group = true;
     is_done_ = false;
+    is_forming_ = true;
     group().members.resize(given.size);
     group().members[given.rank] = this;
-    if (arrive()) sync();
+    on_value_ = nullptr;
+    sent_value_.reset();
+    state_.sync(given, context_.plane.folders[role]);
+  }
+
+  void gather(const contribution& own, std::function<void(const gathered&)> next) override {
+    contribution_ = own;
+    on_gathered_ = std::move(next);
+    context_.at_risk(*this, is_forming_);
+    if (!alive || stuck || !arrive()) return;
+    const auto all = std::make_shared<gathered>();
+    for (const worker_process* member : group().members) all->add(member->contribution_);
+    for (worker_process* member : group().members) {
+      member->then(world_.delay(), [member, all] { std::exchange(member->on_gathered_, nullptr)(*all); });
+    }
+  }
+
+  void send_value(int to, std::uint64_t value) override {
+    worker_process* receiver = group().members[to];
+    if (receiver->assignment_.generation != assignment_.generation) return;
+    receiver->then(world_.delay(), [receiver, value] {
+      receiver->sent_value_ = value;
+      if (receiver->on_value_) std::exchange(receiver->on_value_, nullptr)(value);
+    });
+  }
+
+  void receive_value(std::function<void(std::uint64_t)> next) override {
+    if (sent_value_) return next(*sent_value_);
+    on_value_ = std::move(next);
   }
 
   /// Enters a collective. Returns true for the last member to enter, if the collective can complete.
@@ -174,6 +227,7 @@ class worker_process final : public observed_worker {
       if (is_member(one) && is_member(other)) return one->time_out_with(*other);
     }
     for (worker_process* other : ours.members) {
+      if (!is_member(other)) return false;
       const bool is_apart = other->host != host && (world_.is_partitioned(host) || world_.is_partitioned(other->host));
       if (is_apart) return time_out_with(*other);
     }
@@ -201,54 +255,54 @@ class worker_process final : public observed_worker {
     }
   }
 
-  void sync() {
-    const auto& members = group().members;
-    state_version newest = std::ranges::max(members, {}, &worker_process::version_)->version_;
-    const std::uint64_t checkpoint = context_.plane.checkpoints[role];
-    if (!newest.held || assignment_.may_be_behind) newest.number = std::max(newest.number, checkpoint);
-    const bool is_lost = !newest.held && newest.number == 0 && assignment_.must_resume;
-    const auto is_present = [&](const worker_process* each) { return each->is_in_job() && each->in_group; };
-    if (std::ranges::all_of(members, is_present)) context_.checker.synced(role, newest.number);
-    for (worker_process* member : members) {
-      member->then(world_.delay(), [member, is_lost, number = newest.number] {
-        if (is_lost) return member->fail(gw::errc::job_failed, "the state is lost");
-        member->version_ = {true, member->assignment_.generation, number};
-        member->confirmed_commit = number;
-        member->machine_->join(number);
-        member->work();
-      });
+  void on_synced() override {
+    const auto is_present = [&](const worker_process* each) {
+      return each->is_in_job() && each->in_group && each->generation == assignment_.generation;
+    };
+    if (assignment_.rank == 0 && std::ranges::all_of(group().members, is_present)) {
+      context_.checker.synced(role, commits());
     }
+    confirmed_commit = commits();
+    has_committed_here_ = is_forming_ = false;
+    machine_->join({commits(), state_.held().run});
+    work();
   }
 
   void work() {
-    if (plan_.runs == program::always_fails && version_.number >= plan_.seed % 3 &&
-        (plan_.seed % 2 == 0 || rank == 0)) {
-      return fail(gw::errc::system, own_error);
-    }
+    const bool is_at_bad_step = plan_.is_hopeless() && state_.value >= plan_.seed % 3;
+    const bool is_culprit = plan_.seed % 2 == 0 || rank == 0;
+    if (is_at_bad_step && is_culprit && plan_.runs == program::always_fails) return fail({gw::errc::system, own_error});
+    const bool is_stalled = is_at_bad_step && plan_.runs == program::always_killed;
+    if (is_stalled && has_committed_here_ && rank == 0) return then(10ms, [this] { crash(); });
     const std::uint64_t last = plan_.steps - (plan_.broken == rule::done_only_when_done ? 1 : 0);
-    if (is_auxiliary() || version_.number < last) {
-      return then(world_.random.up_to(plan_.step_time), [this] { commit(); });
+    if (is_auxiliary() || state_.value < last) {
+      return then(world_.random.up_to(plan_.step_time), [this, is_stalled] { commit(is_stalled ? 0 : 1); });
     }
-    machine_->publish(fmt::format("{} {};", role, version_.number));
+    machine_->publish(fmt::format("{} {};", role, state_.value));
     machine_->finish();
     is_done_ = true;
   }
 
-  void commit() {
-    group().change |= machine_->on_commit(++version_.number);
-    if (!arrive()) return;
-    const bool change = group().change;
-    if (plan_.checkpoints && (change || version_.number % 5 == 1)) {
-      context_.plane.checkpoints[role] = std::max(context_.plane.checkpoints[role], version_.number);
-      context_.checker.checkpointed(*this, version_.number);
+  void commit(std::uint64_t progress) {
+    state_.value = std::min(state_.value + progress, divergence - 1);
+    const bool can_diverge = plan_.diverges && assignment_.rank > 0 && assignment_.rank == assignment_.size - 1;
+    if (can_diverge && (plan_.takes_rank_0 || state_.value == plan_.steps / 2)) state_.value += divergence;
+    const bool is_due = commits() % 5 == 0;
+    state_.commit({.roster_change = machine_->change_pending(),
+                   .checkpoint = is_due ? gw::detail::checkpoint_kind::background : gw::detail::checkpoint_kind::none,
+                   .must_match = !plan_.takes_rank_0});
+  }
+
+  void on_agreed(bool changed) override { machine_->on_commit(commits(), changed); }
+
+  void on_committed(const gw::detail::commit_request& agreed) override {
+    context_.checker.committed(*this, commits());
+    has_committed_here_ = true;
+    if (plan_.checkpoints && agreed.checkpoint != gw::detail::checkpoint_kind::none && assignment_.rank == 0) {
+      state_.begin_saving()();
+      context_.checker.checkpointed(*this, commits());
     }
-    for (worker_process* member : group().members) {
-      if (member->assignment_.generation != assignment_.generation) continue;
-      member->then(world_.delay(), [member, change] {
-        member->context_.checker.committed(*member, member->version_.number);
-        change ? member->request_assignment({}) : member->work();
-      });
-    }
+    agreed.roster_change ? request_assignment({}) : work();
   }
 
   shared_context& context_;
@@ -257,7 +311,16 @@ class worker_process final : public observed_worker {
   std::optional<worker_machine> machine_;
   time_point next_tick_ = time_point::max();
   rank_assignment assignment_;
-  state_version version_;
+  simulated_state state_{*this, context_.checker.commits, plan_.broken};
+  contribution contribution_;
+  std::function<void(const gathered&)> on_gathered_;
+  std::function<void(std::uint64_t)> on_value_;
+  std::optional<std::uint64_t> sent_value_;
+  checkpoint_rank last_saved_;
+  int writes_ = 0;
+  bool has_committed_here_ = false;  ///< In this generation.
+  bool is_forming_ = false;
+  bool is_disconnected_ = false;
   bool is_done_ = false;
   bool is_ending_ = false;
   int status_ = 0;

@@ -1,1 +1,3 @@
+gangway_add_test_program(state_subject subject.cpp)
 gangway_add_folder_tests()
+add_dependencies(state_tests state_subject)

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <cmath>
 #include <deque>
 #include <future>
 #include <map>
@@ -72,11 +73,19 @@ constexpr auto count_one = [](gw::state<int>& state, auto& /*group*/) {
   ++*state;
   state.commit();
 };
+constexpr auto save_one = [](gw::state<int>& state, auto& /*group*/) {
+  ++*state;
+  state.checkpoint();
+};
 
-std::set<std::string> files_in(const std::filesystem::path& folder) {
-  std::set<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator{folder}) names.insert(entry.path().filename());
-  return names;
+/// The commit numbers of a folder's checkpoints.
+std::set<int> commits_in(const std::filesystem::path& folder) {
+  std::set<int> numbers;
+  for (const auto& entry : std::filesystem::directory_iterator{folder}) {
+    const std::string name = entry.path().filename();
+    if (name.ends_with(".checkpoint")) numbers.insert(std::stoi(name.substr(name.find("commit-") + 7)));
+  }
+  return numbers;
 }
 
 }  // namespace
@@ -107,20 +116,63 @@ TEST_CASE("newcomers receive the newest commit, whichever rank holds it") {
 TEST_CASE("a member that missed a regrouping discards a commit that the job has abandoned") {
   gw::state<int> stale;
   gw::state<int> current;
-  regroup<int>({&stale, &current}, [&](auto& state, auto& group) {
-    if (&state == &current) return;
-    *state = 100;
-    try {
-      state.commit();
-    } catch (const gw::error&) {  // Ignored: the other member has left.
-      group.revoke({gw::errc::revoked, "done"});
-    }
-  });
-  REQUIRE(stale.commits() == 1);
+  regroup<int>({&stale, &current}, [&](auto& state, auto& /*group*/) { state.detach(); });
+  regroup<int>({&stale}, count_one);
+  regroup<int>({&current}, idle);
   regroup<int>({&current}, idle);
   regroup<int>({&stale, &current}, idle);
   CHECK(*stale == 0);
   CHECK(*current == 0);
+}
+
+TEST_CASE("a commit that one member never reached, or whose save hook throws, leaves the one before intact") {
+  struct fragile {
+    int step = 0;
+    void save(gw::state_writer& out) const {
+      out(step);
+      if (step < 0) throw gw::error{gw::errc::system, "the device is gone"};
+    }
+    void load(gw::state_reader& in) { in(step); }
+  };
+  const int unfinished = GENERATE(2, -1);
+  gw::state<fragile> ahead;
+  gw::state<fragile> absent;
+  error_of([&] {
+    regroup<fragile>({&ahead, &absent}, [&](auto& state, auto& /*group*/) {
+      state->step = 1;
+      state.commit();
+      if (&state == &absent) return;
+      state->step = unfinished;
+      state.commit();
+    });
+  });
+  regroup<fragile>({&ahead}, idle);
+  CHECK(std::pair{ahead->step, ahead.commits()} == std::pair<int, std::uint64_t>{1, 1});
+}
+
+TEST_CASE("replicas that differ are named and never saved, unless rank 0's value is to be taken") {
+  const auto replicas = GENERATE(gw::replica_check::must_match, gw::replica_check::take_rank_0);
+  const support::scratch folder;
+  std::deque<gw::state<double>> states;
+  for (int rank = 0; rank < 5; ++rank) states.emplace_back(0.0, gw::checkpoint_options{.folder = folder.path(), .replicas = replicas});
+  const auto diverge = [&] {
+    regroup<double>({&states[0], &states[1], &states[2], &states[3], &states[4]}, [](auto& state, auto& group) {
+      *state = group.rank() % 3 == 0 ? std::nextafter(1.0, 2.0) : 1.0;
+      state.checkpoint();
+    });
+  };
+  if (replicas == gw::replica_check::take_rank_0) {
+    diverge();
+    for (const auto& state : states) CHECK(*state == std::nextafter(1.0, 2.0));
+    CHECK(commits_in(folder.path()) == std::set{1});
+    return;
+  }
+  const gw::error refusal = error_of(diverge);
+  CHECK(refusal.code() == gw::errc::mismatch);
+  CHECK_CONTAINS(refusal.what(), "the state of ranks 0, 3 differs from that of rank 1");
+  states[3].restore();
+  CHECK(std::pair{*states[3], states[3].commits()} == std::pair<double, std::uint64_t>{0, 0});
+  CHECK(commits_in(folder.path()).empty());
 }
 
 TEST_CASE("a roster change pending on one member interrupts that commit on all, and members that stay load nothing") {
@@ -272,34 +324,88 @@ TEST_CASE("no commit is lost and each item counts once, whenever groups are revo
   CHECK(revocations >= 20);
 }
 
-TEST_CASE("a job resumes from its newest checkpoint at another size, whichever host has it") {
+TEST_CASE("each distinct folder gets a checkpoint, and a job resumes from the newest, whichever host has it") {
   const support::scratch folder;
-  gw::state<int> writer{0, {.folder = folder / "a", .interval = 0s}};
-  for (int n = 0; n < 4; ++n) regroup<int>({&writer}, count_one);
-  CHECK(files_in(folder / "a") ==
-        std::set<std::string>{"commit-000000000003.checkpoint", "commit-000000000004.checkpoint"});
+  gw::state<int> first{0, {.folder = folder / "a"}};
+  gw::state<int> neighbor{0, {.folder = folder / "a"}};
+  gw::state<int> remote{0, {.folder = folder / "b"}};
+  for (int n = 0; n < 3; ++n) regroup<int>({&first, &neighbor, &remote}, save_one);
+  regroup<int>({&neighbor}, save_one);
+  CHECK(commits_in(folder / "a") == std::set{3, 4});
+  CHECK(commits_in(folder / "b") == std::set{2, 3});
 
-  gw::state<int> elsewhere{-1, {.folder = folder / "b"}};
-  gw::state<int> reader{-1, {.folder = folder / "a"}};
+  gw::state<int> behind{-1, {.folder = folder / "b"}};
+  gw::state<int> ahead{-1, {.folder = folder / "a"}};
   gw::state<int> without{-1};
-  regroup<int>({&elsewhere, &reader, &without}, count_one, {.must_resume = true});
+  regroup<int>({&behind, &ahead, &without}, count_one, {.must_resume = true});
   CHECK(std::pair{*without, without.commits()} == std::pair<int, std::uint64_t>{5, 5});
-  CHECK(files_in(folder / "b").empty());
-
-  regroup<int>({&elsewhere}, [](auto& state, auto& /*group*/) { state.checkpoint(); });
-  CHECK_THROWS_AS(regroup<int>({&elsewhere}, count_one, {.change_pending = [] { return true; }}), gw::roster_change);
-  CHECK(files_in(folder / "b") ==
-        std::set<std::string>{"commit-000000000006.checkpoint", "commit-000000000007.checkpoint"});
 }
 
-TEST_CASE("a checkpoint written by release 0.1 opens, and is what would be written today") {
+TEST_CASE("the checkpoint of a member that the job went on without never beats the job's") {
+  const support::scratch folder;
+  gw::state<int> evicted{0, {.folder = folder / "a"}};
+  gw::state<int> kept{0, {.folder = folder / "b"}};
+  regroup<int>({&evicted, &kept}, [&](auto& state, auto& /*group*/) {
+    for (*state = 100; state.commits() < 5;) state.commit();
+  });
+  regroup<int>({&evicted}, [](auto& state, auto& /*group*/) {
+    while (state.commits() < 20) state.checkpoint();
+  });
+  regroup<int>({&kept}, idle);
+  regroup<int>({&kept}, [](auto& state, auto& /*group*/) {
+    *state = 7;
+    state.checkpoint();
+  });
+  gw::state<int> one{0, {.folder = folder / "a"}};
+  gw::state<int> other{0, {.folder = folder / "b"}};
+  regroup<int>({&one, &other}, idle);
+  CHECK(std::pair{*one, one.commits()} == std::pair<int, std::uint64_t>{7, 6});
+}
+
+TEST_CASE("a periodic checkpoint is finished by the time that its state is destroyed") {
+  const support::scratch folder;
+  {
+    gw::state<int> state{0, {.folder = folder.path(), .interval = 0s}};
+    for (int n = 0; n < 4; ++n) regroup<int>({&state}, count_one);
+  }
+  CHECK(commits_in(folder.path()).contains(4));
+}
+
+TEST_CASE("a checkpoint that cannot be written throws on every member, and its commit counts") {
+  const support::scratch folder;
+  gw::state<int> healthy{0, {.folder = folder / "a"}};
+  gw::state<int> broken{0, {.folder = folder / "b"}};
+  std::atomic<int> told = 0;
+  regroup<int>({&healthy, &broken}, [&](auto& state, auto& group) {
+    if (&state == &broken) {
+      remove(folder / "b");
+      folder.write("b", "");
+    }
+    try {
+      state.checkpoint();
+    } catch (const gw::error& cause) {
+      told += cause.rank() == 1 ? 1 : 0;
+    }
+    if (&state == &broken) remove(folder / "b");
+    group.barrier();
+  });
+  CHECK(told == 2);
+  CHECK(healthy.commits() == 1);
+}
+
+TEST_CASE("a job that began afresh never falls back on the checkpoint of an earlier run") {
+  const support::scratch folder;
+  gw::state<int> earlier{41, {.folder = folder.path()}};
+  regroup<int>({&earlier}, [](auto& state, auto& /*group*/) { state.checkpoint(); });
+  gw::state<int> replacement{0, {.folder = folder.path(), .resume = gw::resume_mode::never}};
+  const auto resume = [&] { regroup<int>({&replacement}, idle, {.must_resume = true, .run = 1}); };
+  CHECK_CONTAINS(error_of(resume).what(), "state is lost");
+}
+
+TEST_CASE("a checkpoint written by release 0.1 opens") {
   const std::string name = "commit-000000000001.checkpoint";
   const auto fixture = support::contents_of(GANGWAY_SOURCE_DIR "/tests/state/data/" + name);
   const support::scratch folder;
-  gw::state<model> written{filled_model(), {.folder = folder / "new", .version = 2}};
-  regroup<model>({&written}, [](auto& state, auto& /*group*/) { state.checkpoint(); });
-  CHECK(support::contents_of(folder / "new" / name) == fixture);
-
   folder.write("old/" + name, fixture);
   gw::state<model> resumed{{}, {.folder = folder / "old", .version = 2}};
   regroup<model>({&resumed}, idle);
@@ -309,8 +415,8 @@ TEST_CASE("a checkpoint written by release 0.1 opens, and is what would be writt
 TEST_CASE("a checkpoint that is damaged or does not match the state is an error that names the file") {
   const support::scratch folder;
   const std::string name = "commit-000000000001.checkpoint";
-  gw::state<int> writer{0, {.folder = folder.path(), .interval = 0s, .version = 1}};
-  regroup<int>({&writer}, count_one);
+  gw::state<int> writer{0, {.folder = folder.path(), .version = 1}};
+  regroup<int>({&writer}, save_one);
   const auto error_text = [&]<class T>(T initial, std::uint32_t version) {
     gw::state<T> first{initial, {.folder = folder.path(), .version = version}};
     gw::state<T> second{initial};
@@ -320,8 +426,8 @@ TEST_CASE("a checkpoint that is damaged or does not match the state is an error 
   };
   CHECK_CONTAINS(error_text(0, 0), "supports only up to 0");
   CHECK_CONTAINS(error_text(0, 2), "needs a load hook");
-  CHECK_CONTAINS(error_text(0.0, 1), "read past the end (8 bytes wanted, 4 left)");
-  CHECK_CONTAINS(error_text('c', 1), "left 3 bytes unread");
+  CHECK_CONTAINS(error_text(0.0, 1), "another type");
+  CHECK_CONTAINS(error_text('c', 1), "another type");
 
   const std::string good = support::contents_of(folder / name);
   for (std::size_t at = 0; at < good.size(); ++at) {
@@ -345,8 +451,8 @@ TEST_CASE("a load hook reads an older version of its state, on newcomers too") {
     void load(gw::state_reader& in) { in.version() == 0 ? in(step) : in(step, added_in_version_1); }
   };
   const support::scratch folder;
-  gw::state<int> old{41, {.folder = folder.path(), .interval = 0s}};
-  regroup<int>({&old}, count_one);
+  gw::state<int> old{41, {.folder = folder.path()}};
+  regroup<int>({&old}, save_one);
   gw::state<grown> reader{{}, {.folder = folder.path(), .version = 1}};
   gw::state<grown> newcomer{{}, {.version = 1}};
   regroup<grown>({&reader, &newcomer}, idle);

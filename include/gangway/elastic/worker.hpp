@@ -39,7 +39,8 @@
 namespace gangway {
 
 /// One worker of an elastic job. It never forks, handles a signal, exits or prints, so any program can embed one.
-/// Any thread may call `emit`, `leave`, `preempt` and `cancel`. Call the rest from one thread at a time.
+/// Any thread may call `emit`, `leave`, `preempt`, `cancel` and `save_last_commit`. Call the rest from one thread at a
+/// time.
 class worker {
  public:
   using body = std::function<void(process_group&)>;
@@ -63,6 +64,7 @@ class worker {
   ///
   /// Throws `errc::revoked` if this worker has left or is dismissed, and `errc::peer_lost` if it loses the driver. If
   /// `work` throws an error of its own, the worker reports it to the driver, leaves the job, and rethrows it.
+  /// However it ends, it first saves the last commit, if the state has a checkpoint folder.
   void elastic(state_base& state, const body& work);
 
   /// The same for work that starts over each time. It has no commits, so only a failure changes its group.
@@ -99,6 +101,10 @@ class worker {
 
   /// Leaves now, and reports `thrown` to the driver as the reason.
   void fail(const std::exception_ptr& thrown);
+
+  /// Writes the last commit to the state's checkpoint folder, if it has one, and returns once that is durable. It needs
+  /// no other member. Call it before you let a signal end the process.
+  void save_last_commit();
 
   /// Whether this worker is out of the job because it left or was told to, and not because of a failure.
   bool was_dismissed();

@@ -3,8 +3,10 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/elastic/detail/io/driver_address.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
+#include <gangway/elastic/detail/state/state_runtime.hpp>
 #include <gangway/elastic/detail/worker/worker_session.hpp>
 #include <gangway/elastic/worker.hpp>
+#include <gangway/group/detail/api/elastic_access.hpp>
 #include <gangway/group/detail/api/group_access.hpp>
 
 namespace gangway {
@@ -28,14 +30,29 @@ class worker::impl {
 
   inline void run(state_base* state, const body& work);
 
-  /// Returns the request for the next generation, or nothing if the work is finished.
-  inline std::optional<ready> run_generation(const rank_assignment& assigned, state_base* state, const body& work);
+  /// Waits for a rank in the next generation, and drops the last one's group.
+  inline rank_assignment regroup(ready request);
 
-  inline void join_generation(const rank_assignment& assigned, state_base* state);
+  /// Returns the request for the next generation, or nothing if the work is finished.
+  inline std::optional<ready> run_generation(const rank_assignment& assigned, const body& work);
+
+  /// The work has returned. That does not finish it if it has caught `roster_change` or the group's error.
+  inline void rethrow_if_swallowed();
+
+  inline void join_generation(const rank_assignment& assigned);
+  inline detail::sync_options sync_options_for(const rank_assignment& assigned);
   inline process_group form_group(std::string name, const rank_assignment& assigned);
-  inline void drop_group(state_base* state);
+
+  /// Throws if the members' last calls did not match.
+  inline void leave_group();
+
+  inline void drop_group();
+  inline void end();
   inline void report_failure(const std::exception_ptr& thrown);
   inline store::tcp& connect_once(std::optional<store::tcp>& handle);
+
+  bool is_leaving_group() const { return state_ != nullptr && state_->is_leaving_group(); }
+  void emit(event what) { session_.machine()->emit({std::move(what.name), std::move(what.fields)}); }
 
   void trace_stage(std::string name) const {
     if (session_.trace()) session_.trace()->enter(std::move(name));
@@ -47,6 +64,7 @@ class worker::impl {
   detail::control::session_config config_;
   std::optional<store::tcp> bootstrap_store_, user_store_;
   std::string listen_address_;  ///< Empty unless the driver has chosen one.
+  detail::state_runtime* state_ = nullptr;
   std::optional<process_group> group_;
   /// The connections of the last failed group. Closing them would delay recovery, so that waits for the next commit.
   std::shared_ptr<const void> broken_connections_;
@@ -56,77 +74,119 @@ class worker::impl {
 
 inline void worker::impl::run(state_base* state, const body& work) {
   if (std::exchange(has_run_, true)) detail::fail(errc::invalid_argument, "worker::elastic() can be called only once");
-  if (state != nullptr && config_.role != "worker") state->use_checkpoint_subfolder(config_.role);
   try {
-    connect_once(bootstrap_store_);
-    for (std::optional<ready> request{std::in_place}; request;) {
-      request->commits = state != nullptr ? state->commits() : 0;
-      request->keeps_checkpoints = state != nullptr && state->keeps_checkpoints();
-      request->since_commit = clock::now() - std::max(joined_at_, state != nullptr ? state->committed_at_ : joined_at_);
-      trace_stage("waiting for a group");
-      session_.machine()->request_assignment(*request);
-      const rank_assignment assigned = session_.wait_for_assignment();
-      // Every member has left the old group by now, so none can mistake its closing for a lost peer.
-      auto broken = group_ && group_->failure() ? detail::hold_connections(*group_) : nullptr;
-      drop_group(state);
-      broken_connections_ = std::move(broken);
-      request = run_generation(assigned, state, work);
+    if (state != nullptr) {
+      state_ = &detail::private_access::inner(*state);
+      session_.set_saver(state_->saver_for_role(config_.role));
     }
+    connect_once(bootstrap_store_);
+    for (std::optional<ready> request{std::in_place}; request;) request = run_generation(regroup(*request), work);
+    leave_group();
   } catch (...) {
     report_failure(std::current_exception());
-    drop_group(state);
-    const bool must_checkpoint = session_.machine()->must_checkpoint();
-    if (must_checkpoint && state != nullptr) state->checkpoint_without_group();
+    try {
+      leave_group();
+    } catch (const error&) {  // Ignored: the job has a cause already, and the group's destructor would print this one.
+    }
+    end();
     throw;
   }
-  drop_group(state);
+  end();
   trace_stage("");
 }
 
+inline detail::control::rank_assignment worker::impl::regroup(ready request) {
+  request.since_commit = clock::now() - joined_at_;
+  if (state_ != nullptr) {
+    request.commits = state_->held().agreed.number;
+    request.keeps_checkpoints = !state_->options().folder.empty();
+    request.since_commit = clock::now() - std::max(joined_at_, state_->committed_at());
+  }
+  trace_stage("waiting for a group");
+  session_.machine()->request_assignment(std::move(request));
+  rank_assignment assigned = session_.wait_for_assignment();
+  // Every member has left the old group by now, so none can mistake its closing for a lost peer.
+  auto broken = group_ && group_->failure() ? detail::hold_connections(*group_) : nullptr;
+  if (group_) detail::retire(*group_);
+  drop_group();
+  broken_connections_ = std::move(broken);
+  return assigned;
+}
+
 inline std::optional<detail::control::ready> worker::impl::run_generation(const rank_assignment& assigned,
-                                                                          state_base* state, const body& work) {
+                                                                          const body& work) {
   ready request;
   try {
-    join_generation(assigned, state);
+    join_generation(assigned);
     trace_stage(fmt::format("generation {}: rank {} of {}", assigned.generation, assigned.rank, assigned.size));
     work(*group_);
+    rethrow_if_swallowed();
+    detail::mark_returned(*group_);
     trace_stage("waiting for the others to finish");
     session_.machine()->finish();
     if (session_.wait_for_release()) return std::nullopt;
     request.failure = {errc::revoked, "another member could not finish"};
-  } catch (const roster_change&) {  // Ignored: the caller asks for the next assignment.
+  } catch (const roster_change&) {
+    if (group_) detail::mark_returned(*group_);
   } catch (const std::exception& thrown) {
     const auto* ours = dynamic_cast<const error*>(&thrown);
-    if (const auto failure = group_ ? group_->failure() : std::nullopt; failure && is_recoverable(failure->code())) {
+    const auto failure = group_ ? group_->failure() : std::nullopt;
+    if (failure && is_recoverable(failure->code())) {
       request = {.failure = detail::control::wire_error::of(*failure), .reporter_rank = detail::reporter_of(*group_)};
     } else if (ours != nullptr && is_recoverable(ours->code())) {
       // If this group is intact, the error came from another group, and its rank means nothing here.
       request.failure = {ours->code(), ours->what(), group_ ? std::nullopt : ours->rank()};
+    } else if (failure && is_leaving_group()) {
+      throw detail::swallowed_roster_change(assigned.rank);
     } else {
       throw;
     }
+    if (state_ != nullptr) state_->mark_modified();
   }
   session_.throw_if_ended();
   return request;
 }
 
-inline void worker::impl::join_generation(const rank_assignment& assigned, state_base* state) {
+inline void worker::impl::rethrow_if_swallowed() {
+  const auto warn = [&](const error& mistake) { emit({.name = "error_ignored", .fields = {{"cause", mistake.what()}}}); };
+  if (is_leaving_group()) {
+    warn(detail::swallowed_roster_change(group_->rank()));
+    state_->mark_modified();
+    throw roster_change{};
+  }
+  const auto failure = group_->failure();
+  if (!failure || detail::failed_calls(*group_) == 0) return;
+  if (is_recoverable(failure->code())) warn(detail::control::swallowed_failure(group_->rank(), *failure));
+  throw error{*failure};
+}
+
+inline void worker::impl::join_generation(const rank_assignment& assigned) {
   listen_address_ = assigned.address.empty() ? options_.listen_address : assigned.address;
   trace_stage("forming the group");
   group_.emplace(form_group(config_.job, assigned));
   session_.set_group(&*group_);
-  if (state != nullptr) {
-    const auto change_pending = [this, state] {
-      broken_connections_.reset();
-      return session_.machine()->on_commit(state->commits());
-    };
+  detail::control::joined report;
+  if (state_ != nullptr) {
     trace_stage("syncing the state");
-    state->sync(*group_, {.change_pending = change_pending,
-                          .must_resume = assigned.must_resume,
-                          .may_be_behind = assigned.may_be_behind});
+    state_->sync(*group_, sync_options_for(assigned));
+    report = {state_->held().agreed.number, state_->held().run};
   }
   joined_at_ = clock::now();
-  session_.machine()->join(state != nullptr ? state->commits() : 0);
+  session_.machine()->join(report);
+}
+
+inline detail::sync_options worker::impl::sync_options_for(const rank_assignment& assigned) {
+  const auto on_commit = [this](std::uint64_t commits, bool changed) {
+    session_.machine()->on_commit(commits, changed);
+    broken_connections_.reset();
+  };
+  return {.change_pending = [this] { return session_.machine()->change_pending(); },
+          .must_resume = assigned.must_resume,
+          .may_be_behind = assigned.may_be_behind,
+          .run = assigned.run,
+          .on_commit = on_commit,
+          .on_event = [this](event what) { emit(std::move(what)); },
+          .on_mistake = [this](const error& mistake) { report_failure(std::make_exception_ptr(mistake)); }};
 }
 
 inline process_group worker::impl::form_group(std::string name, const rank_assignment& assigned) {
@@ -151,11 +211,25 @@ inline process_group worker::impl::form_group(std::string name, const rank_assig
   }
 }
 
-inline void worker::impl::drop_group(state_base* state) {
+inline void worker::impl::leave_group() {
   session_.set_group(nullptr);
-  if (state != nullptr) state->detach();
+  if (group_) detail::leave_if_last(*group_);
+}
+
+inline void worker::impl::drop_group() {
+  session_.set_group(nullptr);
+  if (state_ != nullptr) state_->detach();
   group_.reset();
   broken_connections_.reset();
+}
+
+inline void worker::impl::end() {
+  drop_group();
+  try {
+    session_.save_last_commit();
+  } catch (const error& cause) {
+    emit(detail::checkpoint_failed(cause));
+  }
 }
 
 inline void worker::impl::report_failure(const std::exception_ptr& thrown) {
@@ -205,6 +279,9 @@ GANGWAY_INLINE void worker::publish_part(std::string text) {
 }
 
 GANGWAY_INLINE void worker::emit(std::string name, std::vector<std::pair<std::string, event::value>> fields) {
+  if (name == "checkpoint_failed" || name == "checkpoint_resumed" || name == "error_ignored") {
+    detail::fail(errc::invalid_argument, "cannot emit the event \"{}\": the library uses that name; choose another", name);
+  }
   detail::control::worker_event what{std::move(name), std::move(fields)};
   if (const auto problem = what.problem()) throw error{errc::invalid_argument, *problem};
   impl_->session_.machine()->emit(std::move(what));
@@ -226,6 +303,8 @@ GANGWAY_INLINE void worker::preempt() { impl_->session_.machine()->leave(false);
 GANGWAY_INLINE void worker::cancel() { impl_->session_.machine()->send_goodbye(std::nullopt); }
 
 GANGWAY_INLINE void worker::fail(const std::exception_ptr& thrown) { impl_->report_failure(thrown); }
+
+GANGWAY_INLINE void worker::save_last_commit() { impl_->session_.save_last_commit(); }
 
 GANGWAY_INLINE bool worker::was_dismissed() { return impl_->session_.machine()->was_dismissed(); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gangway/group/detail/api/request_state.hpp>
+#include <gangway/group/detail/failure/planned_revocation.hpp>
 #include <gangway/group/request.hpp>
 
 namespace gangway {
@@ -18,6 +19,7 @@ GANGWAY_INLINE request::~request() {
   if (done()) return;
   state_->waiter->with_engine([&](detail::engine& engine) {
     if (done() || engine.cancel(state_->call) || std::uncaught_exceptions() == 0) return;
+    if (state_->waiter->is_changing_roster()) return engine.revoke(detail::left_for_roster_change());
     const int rank = engine.peers().rank();
     engine.revoke({errc::revoked,
                    fmt::format("rank {} destroyed its unfinished {} while an exception was propagating", rank,

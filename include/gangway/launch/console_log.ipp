@@ -28,6 +28,9 @@ class console_sink {
       print(fmt::format("host {} keeps losing its connection to another host, and is cordoned for {:g} s",
                         what.text("host"), what.real("seconds")));
     }
+    if (what.name == "checkpoint_resumed") print("resuming from " + what.text("file"));
+    if (what.name == "checkpoint_failed") print("a checkpoint has failed: " + what.text("cause"));
+    if (what.name == "error_ignored") print(what.text("cause"));
     if (what.name == "placement_pending") print(what.text("cause"));
     if (what.name == "probe_warning") print(fmt::format("on {}: {}", what.text("host"), what.text("cause")));
     if (what.name == "discovery_failed") print("keeping the last list of hosts: " + what.text("cause"));

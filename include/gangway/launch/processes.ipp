@@ -7,6 +7,7 @@
 #include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/group/detail/api/group_access.hpp>
+#include <gangway/launch/detail/exit_worker.hpp>
 #include <gangway/launch/detail/local_ranks.hpp>
 #include <gangway/launch/processes.hpp>
 
@@ -48,7 +49,9 @@ GANGWAY_INLINE int run_processes(any_transport transport, int size, const std::f
   static std::string statuses;
   if (const auto settings = detail::variable(detail::local_rank_variable)) {
     const std::string earlier = settings->substr(settings->rfind(':') + 1);
-    if (statuses.size() == earlier.size()) std::exit(detail::run_local_rank(transport, *settings, options, work));
+    if (statuses.size() == earlier.size()) {
+      detail::exit_worker(detail::run_local_rank(transport, *settings, options, work), options.call_timeout);
+    }
     statuses += earlier[statuses.size()];
     return statuses.back() - '0';
   }

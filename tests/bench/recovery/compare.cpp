@@ -12,6 +12,7 @@
 #include "bench/figures.hpp"
 #include "scenario.hpp"
 #include "support/running_program.hpp"
+#include "support/scratch.hpp"
 
 namespace {
 
@@ -118,8 +119,22 @@ void time_commits() {
     const auto us = [&](const char* what) { return static_cast<double>(number_after(line, what)) / 1000; };
     const support::row row{"commit", bytes == 1L << 10 ? "State=1 KiB" : "State=1 GiB", "µs"};
     row.ours(us("commit="));
-    row.beside("Copy and allreduce", us("floor="));
+    row.beside("Copy and allreduce", us("floor="), bytes == 1L << 10 ? 2.5 : 1.75);
+    const std::string each_commit = job.await_output("samples ").substr(std::string_view{"samples "}.size());
+    std::vector<double> samples;
+    for (const auto ns : gw::detail::words_of(each_commit)) samples.push_back(std::stod(std::string{ns}) / 1000);
+    if (!samples.empty()) support::row{"commit", "State=1 KiB, each commit timed", "µs"}.latencies(samples);
   }
+}
+
+void time_checkpoint() {
+  const support::scratch folder;
+  running_program job{with_gangway({"checkpoint", folder.path()})};
+  job.finish();
+  const std::string line = job.await_output("slowest=");
+  const support::row row{"checkpoint", "State=1 GiB", "ms"};
+  row.ours(static_cast<double>(number_after(line, "slowest=")) / 1e6);
+  row.beside("Commit", static_cast<double>(number_after(line, "usual=")) / 1e6, 2);
 }
 
 void time_tracing(int runs) {
@@ -145,6 +160,7 @@ int main(int argc, char** argv) try {
   time_freezes((runs + 2) / 3);
   measure_memory();
   time_commits();
+  time_checkpoint();
   time_tracing(runs);
   return 0;
 } catch (const std::exception& failure) {

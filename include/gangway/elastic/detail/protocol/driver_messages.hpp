@@ -126,7 +126,7 @@ enum class signal_purpose : std::uint8_t {
   forward,  ///< Nothing follows.
   stop,     ///< SIGKILL follows after the grace period.
   evict,    ///< SIGKILL, for the process that is in the job. The others get time to finish.
-  abandon,  ///< SIGKILL for all, because the driver is lost. A worker may first save its commit.
+  abandon,  ///< SIGKILL for all, because the driver is lost or the worker is stuck. It may first save its commit.
 };
 
 struct signal_worker {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -22,7 +23,7 @@ class worker_machine {
   void receive(clock::time_point now, const message& what);
 
   void tick(clock::time_point now);
-  clock::time_point next_tick() const { return session_.next_tick(); }
+  clock::time_point next_tick() const { return std::min(session_.next_tick(), save_at_); }
   void disconnected(wire_error cause) { session_.end(std::move(cause)); }
   bool has_messages() const { return session_.has_messages(); }
   std::vector<message> take_messages() { return session_.take_messages(); }
@@ -33,10 +34,10 @@ class worker_machine {
   void request_assignment(ready request);
 
   /// Reports that the group has formed and the state is synced.
-  void join(std::uint64_t commits);
+  void join(joined report);
 
-  /// Call it in each commit, with the state's commit count. Returns true if the roster must change at this commit.
-  bool on_commit(std::uint64_t commits);
+  /// Reports that every member has reached a commit, with the state's commit count and whether the value has changed.
+  void on_commit(std::uint64_t commits, bool changed);
 
   void publish(std::string text, bool is_part = false);
   void emit(worker_event what) { session_.send(std::move(what)); }
@@ -51,12 +52,17 @@ class worker_machine {
   const std::optional<session_config>& config() const { return session_.config(); }
   const std::optional<rank_assignment>& assignment() const { return assignment_; }
   bool released() const { return released_; }
-  bool must_checkpoint() const { return must_checkpoint_; }
+  bool change_pending() const { return change_pending_; }
   std::uint64_t reports_acked() const { return reports_acked_; }
 
-  /// Why this worker is no longer in the job.
   bool is_paused() const { return session_.is_paused(); }
+
+  /// Why this worker is no longer in the job.
   const std::optional<wire_error>& end_cause() const { return session_.end_cause(); }
+
+  /// The last agreed commit must be saved now. Either this worker is out of the job, or a regrouping is slow, and the
+  /// driver may kill a worker that is late for one.
+  bool must_save() const { return end_cause() || is_regrouping_slow_; }
 
   bool was_dismissed() const { return end_cause() && end_cause()->code == errc::revoked && !failed_; }
 
@@ -64,7 +70,9 @@ class worker_machine {
   const std::optional<wire_error>& interruption() const { return end_cause() ? end_cause() : revocation_; }
 
  private:
-  void send_heartbeat() { session_.send(heartbeat{commits_, std::exchange(progressed_, false)}); }
+  static constexpr duration slow_regrouping = std::chrono::milliseconds{250};
+
+  void send_heartbeat();
 
   driver_session session_;
   result_sender result_;
@@ -72,11 +80,12 @@ class worker_machine {
   std::optional<wire_error> revocation_;
   std::uint64_t commits_ = 0;
   std::uint64_t reports_acked_ = 0;
-  bool committed_ = false;   ///< It has reached a commit in this generation.
-  bool progressed_ = false;  ///< It has reached a commit since the last heartbeat.
+  clock::time_point save_at_ = clock::time_point::max();
+  heartbeat unreported_;  ///< The commits since the last heartbeat.
+  heartbeat reported_;    ///< Those before it, in this generation.
   bool change_pending_ = false;
   bool released_ = false;
-  bool must_checkpoint_ = false;
+  bool is_regrouping_slow_ = false;
   bool failed_ = false;
 };
 

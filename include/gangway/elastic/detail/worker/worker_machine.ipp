@@ -11,7 +11,6 @@ GANGWAY_INLINE void worker_machine::receive(clock::time_point now, const message
   session_.receive(now, what);
   if (end_cause()) return;
   if (const auto* assigned = std::get_if<rank_assignment>(&what)) assignment_ = *assigned;
-  must_checkpoint_ |= std::holds_alternative<checkpoint_request>(what);
   if (const auto* taken = std::get_if<output_ack>(&what)) {
     reports_acked_ += taken->bytes == 0 ? 1 : 0;
     result_.on_ack(taken->bytes);
@@ -22,33 +21,49 @@ GANGWAY_INLINE void worker_machine::receive(clock::time_point now, const message
   if (const auto* revoked = std::get_if<revocation>(&what)) revocation_ = revoked->cause;
   change_pending_ |= std::holds_alternative<roster_change_notice>(what);
   released_ |= std::holds_alternative<release>(what);
+  if ((revocation_ || change_pending_) && !is_regrouping_slow_) save_at_ = std::min(save_at_, now + slow_regrouping);
 }
 
 GANGWAY_INLINE void worker_machine::tick(clock::time_point now) {
   if (session_.tick(now)) send_heartbeat();
+  if (now < save_at_) return;
+  save_at_ = clock::time_point::max();
+  is_regrouping_slow_ = true;
+}
+
+GANGWAY_INLINE void worker_machine::send_heartbeat() {
+  reported_.progressed |= unreported_.progressed;
+  reported_.changed |= unreported_.changed;
+  unreported_.commits = commits_;
+  session_.send(std::exchange(unreported_, {}));
 }
 
 GANGWAY_INLINE void worker_machine::request_assignment(ready request) {
   assignment_.reset();
   revocation_.reset();
   result_.reset();
-  change_pending_ = committed_ = false;
+  if (unreported_.progressed) send_heartbeat();
+  reported_ = {};
+  change_pending_ = false;
   commits_ = request.commits;
   session_.send(std::move(request));
 }
 
-GANGWAY_INLINE void worker_machine::join(std::uint64_t commits) {
-  commits_ = commits;
-  session_.send(joined{commits});
+GANGWAY_INLINE void worker_machine::join(joined report) {
+  commits_ = report.commits;
+  if (!revocation_ && !change_pending_) {
+    save_at_ = clock::time_point::max();
+    is_regrouping_slow_ = false;
+  }
+  session_.send(report);
 }
 
-GANGWAY_INLINE bool worker_machine::on_commit(std::uint64_t commits) {
-  // Tell the driver at once that this generation makes progress, or that the job now has a commit that it could lose.
-  const bool report_now = !std::exchange(committed_, true) || (commits_ == 0 && commits > 0);
+GANGWAY_INLINE void worker_machine::on_commit(std::uint64_t commits, bool changed) {
   commits_ = commits;
-  progressed_ = true;
-  if (report_now) send_heartbeat();
-  return change_pending_;
+  unreported_.progressed = true;
+  unreported_.changed |= changed;
+  // Tell the driver at once that the job has a commit that it could lose, and that this generation makes progress.
+  if (!reported_.progressed || (changed && !reported_.changed)) send_heartbeat();
 }
 
 GANGWAY_INLINE void worker_machine::publish(std::string text, bool is_part) {
@@ -64,6 +79,7 @@ GANGWAY_INLINE void worker_machine::finish() {
 GANGWAY_INLINE void worker_machine::send_goodbye(std::optional<wire_error> failure) {
   wire_error cause = failure.value_or(wire_error{errc::revoked, "this worker has left the job"});
   failed_ |= failure && !end_cause();
+  if (unreported_.progressed) send_heartbeat();
   session_.send(goodbye{std::move(failure)});
   session_.end(std::move(cause));
 }

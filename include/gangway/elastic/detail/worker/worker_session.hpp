@@ -11,7 +11,9 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/timeout_pause.hpp>
 #include <gangway/elastic/detail/io/control_client.hpp>
+#include <gangway/elastic/detail/state/commit_saver.hpp>
 #include <gangway/elastic/detail/trace/trace_uploader.hpp>
+#include <gangway/elastic/detail/worker/swallowed_errors.hpp>
 #include <gangway/elastic/detail/worker/worker_machine.hpp>
 #include <gangway/elastic/join_options.hpp>
 #include <gangway/group/process_group.hpp>
@@ -62,14 +64,21 @@ class worker_session {
   /// Sets the group to revoke when the generation is revoked. Pass null before destroying the group.
   void set_group(process_group* group);
 
+  /// Sets what holds the state's last commit. The background thread saves that when the machine says so.
+  void set_saver(std::shared_ptr<commit_saver> saver);
+
+  /// Returns once the last commit, if there is one to save, is durable. Throws if it cannot be written.
+  void save_last_commit();
+
   /// Null unless the job is traced. Valid after `wait_for_config`.
   const std::shared_ptr<trace_buffer>& trace() const { return uploader_.recorded(); }
 
   void throw_if_ended();
 
  private:
-  /// Wakes the waiters, and revokes the group if the machine says so. Call it under the lock.
+  /// Wakes the waiters, and revokes the group and saves its commit if the machine says so. Call it under the lock.
   void on_change();
+  void interrupt();
 
   asio::io_context context_{1};
   std::condition_variable changed_;
@@ -77,6 +86,8 @@ class worker_session {
   process_group* group_ = nullptr;
   std::optional<timeout_pause> pause_;
   bool interrupted_ = false;
+  swallowed_errors swallowed_;
+  std::shared_ptr<commit_saver> saver_;
   trace_uploader uploader_;
   control_client<worker_machine> client_;
   std::thread thread_;

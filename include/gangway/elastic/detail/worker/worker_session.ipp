@@ -10,6 +10,7 @@
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/elastic/detail/worker/worker_session.hpp>
+#include <gangway/group/detail/api/elastic_access.hpp>
 
 namespace gangway::detail::control {
 
@@ -29,6 +30,11 @@ GANGWAY_INLINE worker_session::worker_session(const join_options& options)
     const death_watch::holder alive{path};
     client_.flush();
     context_.run();
+    // The agent takes the end of `alive` as the sign that it may kill this process.
+    try {
+      save_last_commit();
+    } catch (const error&) {  // Ignored: the program's thread tries again, and has a caller to tell.
+    }
   });
 }
 
@@ -71,8 +77,22 @@ GANGWAY_INLINE std::stop_token worker_session::begin_forming() {
 GANGWAY_INLINE void worker_session::set_group(process_group* group) {
   const std::lock_guard lock{client_.mutex};
   group_ = group;
+  if (group != nullptr) count_failed_calls(*group);
+  swallowed_ = {};
   interrupted_ = false;
   on_change();
+}
+
+GANGWAY_INLINE void worker_session::set_saver(std::shared_ptr<commit_saver> saver) {
+  const std::lock_guard lock{client_.mutex};
+  saver_ = std::move(saver);
+}
+
+GANGWAY_INLINE void worker_session::save_last_commit() {
+  std::unique_lock lock{client_.mutex};
+  const auto saver = saver_;
+  lock.unlock();
+  if (saver) saver->save();
 }
 
 GANGWAY_INLINE void worker_session::throw_if_ended() {
@@ -81,11 +101,21 @@ GANGWAY_INLINE void worker_session::throw_if_ended() {
 }
 
 GANGWAY_INLINE void worker_session::on_change() {
+  worker_machine& self = client_.machine;
+  if (group_ != nullptr && swallowed_.is_looping(clock::now(), failed_calls(*group_))) {
+    if (const auto failure = group_->failure()) {
+      self.send_goodbye(wire_error::of(swallowed_failure(group_->rank(), *failure)));
+    }
+  }
   changed_.notify_all();
-  const worker_machine& self = client_.machine;
   if (!self.is_paused()) pause_.reset();
   if (self.is_paused() && !pause_) pause_.emplace();
-  if (!self.interruption() || self.released() || std::exchange(interrupted_, true)) return;
+  if (self.interruption() && !self.released() && !std::exchange(interrupted_, true)) interrupt();
+  if (saver_ && self.must_save()) saver_->start();
+}
+
+GANGWAY_INLINE void worker_session::interrupt() {
+  const worker_machine& self = client_.machine;
   forming_.request_stop();
   if (group_ == nullptr) return;
   wire_error cause = *self.interruption();

@@ -30,6 +30,7 @@ enum class call_kind : std::uint8_t {
   reduce_scatter,
   reduce_scatter_uneven,
   scan,
+  commit,  ///< Either round of `state::commit`.
   // The calls from here on have a root.
   broadcast,
   reduce,

@@ -19,6 +19,7 @@ GANGWAY_INLINE const char* name_of(call_kind kind) {
                                                "reduce_scatter",
                                                "reduce_scatter_uneven",
                                                "scan",
+                                               "commit",
                                                "broadcast",
                                                "reduce",
                                                "gather",
@@ -39,7 +40,7 @@ inline std::string element_name(const call_signature& call) {
   static constexpr auto reductions =
       std::to_array({"", "sum", "product", "min", "max", "bit_and", "bit_or", "bit_xor", "custom reduction"});
   std::string text = name_of(call.kind);
-  if (call.element == element_kind::none) return text;
+  if (call.element == element_kind::none || call.kind == call_kind::commit) return text;
   const bool counted = call.count > 0 || !text.ends_with("uneven");
   text += fmt::format("({}{}", counted ? fmt::format("{} x ", call.count) : "", element_name(call));
   if (call.reduction != reduction_kind::none) text += fmt::format(", {}", name_among(reductions, call.reduction));

@@ -51,6 +51,12 @@ class communicator {
     if (const auto mismatch = waiter().close()) throw error{*mismatch};
   }
 
+  /// Does nothing while a subgroup lives.
+  void leave_if_last() {
+    services_.clear();
+    if (session_.use_count() == 1) leave();
+  }
+
   /// Keeps `service` alive until it has finished or this communicator is destroyed.
   void add_service(std::shared_ptr<background_service> service) {
     const std::scoped_lock lock{services_mutex_};
@@ -83,6 +89,7 @@ class communicator {
 
   /// Starts a call without waking the progress thread. `call` must not move until it is done.
   void start_without_wake(operation& call, call_plan&& plan) const {
+    call.is_for_service = true;
     waiter().start_without_wake(call, prepare(call, plan));
   }
 

@@ -80,6 +80,7 @@ class revocation_state {
   /// A mismatch that revoked the group after this member's last call, or that showed while it was leaving.
   std::optional<error> take_unreported_mismatch() { return std::exchange(unreported_mismatch_, std::nullopt); }
   void leave() { failure_.emplace(errc::revoked, "this member has left the group"); }
+  void replace_failure(const error& cause) { failure_ = cause; }
 
   /// Queues the close frame: a revocation if the group is revoked, and otherwise a leave.
   [[gnu::noinline]] void send_close(peer_state& to) const {

@@ -24,6 +24,7 @@ enum class frame_kind : std::uint8_t {
   heartbeat,   ///< Carries the envelope of a collective that waits for the addressee, if there is one.
   wait_query,  ///< A heartbeat that asks what the addressee is waiting for. `value` numbers the query.
   wait_reply,  ///< The reply to query number `value`.
+  returned,    ///< Answers a heartbeat: the sender's program has made its last call, though its services go on.
   revocation,  ///< The body is the error that revoked the group.
   leave,       ///< The sender has finished, and will send no more.
   leave_ack,   ///< Acknowledges a leave: everything before it has been read.

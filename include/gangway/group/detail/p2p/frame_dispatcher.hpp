@@ -58,7 +58,9 @@ class frame_dispatcher final : public inbox {
     if (head.kind == cts || head.kind == fin) return messages_.rendezvous().on_cts_or_fin(from, head);
     if (head.kind == credit) return messages_.on_credit(from, head.value);
     if (head.kind == wait_reply) return pending_.queue_reply(from.rank, head, body);
+    if (head.kind == returned) return pending_.on_peer_returned(from.rank);
     messages_.calls().check(from.rank, head.envelope);
+    if (pending_.has_returned()) from.out.enqueue({.kind = returned});
     if (head.kind != wait_query) return;
     from.out.enqueue({.kind = wait_reply, .value = head.value}, bytes_of(pending_.report_wait().encode()));
   }

@@ -26,6 +26,7 @@ class engine {
   transport_interface& transport() { return *transport_; }
   peer_table& peers() { return peers_; }
   matcher& messages() { return messages_; }
+  pending_operations& pending() { return pending_; }
 
   const std::optional<error>& failure() const { return revocation_.failure(); }
   const std::optional<revocation_notice>& revoked() const { return revocation_.revoked(); }
@@ -128,6 +129,12 @@ class engine {
     if (failure()) return;
     revocation_.leave();
     shut_down();
+  }
+
+  /// Leaves, and makes every later call throw `cause`, even if the group has failed for another.
+  void retire(const error& cause) {
+    leave();
+    revocation_.replace_failure(cause);
   }
 
   /// Closes the streams, once this member has left.

@@ -56,6 +56,8 @@ struct operation {
   duration timeout{};
   clock::time_point expiry = clock::time_point::max();
   bool has_waiter = false;
+  /// A background service or its client started it, so the peer's program takes no part.
+  bool is_for_service = false;
   /// The waiting thread has a core to itself.
   bool may_spin = false;
 

@@ -31,6 +31,30 @@ class pending_operations {
     next_check_ = std::min(next_check_, call.expiry);
   }
 
+  bool has_collective(std::uint32_t context) const {
+    return std::ranges::any_of(calls_, [&](const operation* call) {
+      return call->envelope.context == context && call->envelope.signature.collective();
+    });
+  }
+
+  /// Records that the program will start no more calls.
+  void mark_returned() { starts_no_more_ = true; }
+  bool has_returned() const { return starts_no_more_ && std::ranges::all_of(calls_, &operation::is_for_service); }
+
+  /// Throws if a thread waits for a call in which `peer` will never take part.
+  void on_peer_returned(int peer) const {
+    for (const operation* call : calls_) {
+      if (!call->has_waiter || call->is_for_service) continue;
+      const wait_report waiting = wait_report::of(*call, peers_, calls_.size() == 1);
+      if (!std::ranges::binary_search(waiting.awaited, peer)) continue;
+      throw error{errc::mismatch,
+                  fmt::format("rank {} has returned from the body of worker.elastic, but rank {} still waits for it in "
+                              "{}; all members must make the same calls",
+                              peer, peers_.rank(), waiting.call),
+                  peer};
+    }
+  }
+
   /// The reply to a peer's `wait_query`.
   wait_report report_wait() const {
     // A non-blocking receive that no thread waits for yet blocks nobody.
@@ -84,6 +108,7 @@ class pending_operations {
   std::optional<timeout_diagnosis> diagnosis_;
   std::uint64_t diagnosis_count_ = 0;
   std::vector<queued_reply> replies_;
+  bool starts_no_more_ = false;
 };
 
 }  // namespace gangway::detail

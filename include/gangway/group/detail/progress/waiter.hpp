@@ -87,6 +87,22 @@ class waiter {
     locked.requests_takeover = !call.done;
   }
 
+  /// Waits for a group's collectives, because all members are about to leave it for a roster change.
+  void begin_roster_change(std::uint32_t context) {
+    guard locked{progress_};
+    is_changing_roster_ = true;
+    progress_until(locked, clock::time_point::max(), [&] { return !locked->pending().has_collective(context); });
+  }
+  /// Call it with the engine locked.
+  bool is_changing_roster() const { return is_changing_roster_; }
+
+  /// From now on, counts the failed calls that the calling thread waits for.
+  void count_failed_calls() {
+    const guard locked{progress_};
+    counted_thread_ = std::this_thread::get_id();
+  }
+  std::uint64_t failed_calls() const { return failed_calls_; }
+
   /// Blocks until the callbacks that are due have run, however long they take.
   void finish_callbacks() {
     if (progress_.closed()) return;
@@ -146,6 +162,7 @@ class waiter {
   [[gnu::noinline]] void await(guard& locked, operation& call, clock::time_point until) {
     progress_until(locked, until, [&] { return call.done.load(std::memory_order_relaxed); });
     if (!call.done || !call.failure || progress_.closed()) return;
+    if (std::this_thread::get_id() == counted_thread_) ++failed_calls_;
     // The caller may exit now. Send the revocation first, or the peers would blame this member for the failure.
     progress_until(locked, clock::now() + notify_timeout, [&] { return locked->all_notified(); });
   }
@@ -188,6 +205,9 @@ class waiter {
   const duration heartbeat_timeout_;
   clock::time_point next_poll_;
   unsigned quick_calls_ = 0;
+  bool is_changing_roster_ = false;
+  std::thread::id counted_thread_;
+  std::atomic<std::uint64_t> failed_calls_ = 0;
   progress_thread progress_;
 };
 

@@ -149,7 +149,9 @@ GANGWAY_INLINE void driver_state::terminate(worker_record& worker) {
   if (worker.ending == fate::lost) {
     worker.kill_at = now;
     worker.killed = true;
-    signal(worker, SIGKILL, signal_purpose::evict);
+    // Only the program of a stuck worker hangs. Its commit may be the last copy, and it can still save that.
+    const bool can_save = worker.keeps_checkpoints && std::string_view{worker.loss_reason} == "stuck";
+    signal(worker, SIGKILL, can_save ? signal_purpose::abandon : signal_purpose::evict);
   } else if (is_signalled) {
     signal(worker, stop_signal_ != 0 ? stop_signal_ : worker.stop_signal, signal_purpose::stop);
   }

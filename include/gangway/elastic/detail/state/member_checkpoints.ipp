@@ -1,0 +1,65 @@
+#pragma once
+
+#include <utility>
+
+#include <gangway/elastic/detail/state/member_checkpoints.hpp>
+
+namespace gangway::detail {
+
+GANGWAY_INLINE member_checkpoints::member_checkpoints(const checkpoint_options& options, std::string signature)
+    : options_{options},
+      folder_{options, std::move(signature)},
+      saver_{std::make_shared<commit_saver>(folder_)},
+      next_{options.interval} {}
+
+GANGWAY_INLINE checkpoint_offer member_checkpoints::survey(const sync_machine& syncing) {
+  if (!syncing.continues()) folder_.prepare();
+  newest_ = folder_.newest();
+  // A job that has chosen another start must not fall back on the newest file of an earlier run.
+  const bool chooses_start = options_.resume == resume_mode::never || !options_.resume_from.empty();
+  const bool is_of_this_run = syncing.continues() && newest_ && newest_->rank.run == syncing.run();
+  offered_ = chooses_start && !is_of_this_run ? folder_.first() : newest_;
+  return {offered_.has_value(), offered_ ? offered_->rank : checkpoint_rank{},
+          next_run(newest_ ? newest_->rank.run : 0)};
+}
+
+GANGWAY_INLINE void member_checkpoints::on_synced(const sync_machine& syncing, const replica& self) {
+  if (newest_ && syncing.resumed() == newest_->rank) resumed_ = self.agreed;
+  is_writer_.reset();
+}
+
+GANGWAY_INLINE void member_checkpoints::hold(const replica& self, std::shared_ptr<const saved_state> agreed) {
+  const bool needs_saving = self.agreed.number > 0 && self.agreed != resumed_;
+  saver_->hold(needs_saving ? std::move(agreed) : nullptr, self.rank());
+}
+
+GANGWAY_INLINE void member_checkpoints::on_agreed(const replica& self, const commit_request& request) {
+  if (request.checkpoint == checkpoint_kind::none) return;
+  next_ = options_.interval;
+  if (!is_writer_) is_writer_ = election_.emplace(options_.folder, self.run, self.epoch).won();
+  owes_write_ = *is_writer_ && request.checkpoint == checkpoint_kind::background;
+}
+
+GANGWAY_INLINE void member_checkpoints::on_confirmed(const commit_request& request) {
+  end_election();
+  if (!owes_write_) return;
+  if (request.roster_change) saver_->start();
+  owes_write_ = !saver_->try_start();
+}
+
+GANGWAY_INLINE std::optional<error> member_checkpoints::take_failure() {
+  constexpr duration report_interval = std::chrono::seconds{30};
+  std::optional<error> failure = saver_->writer().take_failure();
+  if (!failure || clock::now() < next_report_) return std::nullopt;
+  next_report_ = clock::now() + report_interval;
+  return failure;
+}
+
+GANGWAY_INLINE void member_checkpoints::flush() {   saver_->writer().wait(commit_saver::timeout);
+}
+
+GANGWAY_INLINE event checkpoint_failed(const error& cause) {
+  return {.name = "checkpoint_failed", .fields = {{"cause", cause.what()}}};
+}
+
+}  // namespace gangway::detail

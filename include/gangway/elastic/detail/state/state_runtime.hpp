@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include <gangway/core/detail/config.hpp>
+#include <gangway/elastic/detail/state/folder_claim.hpp>
+#include <gangway/elastic/detail/state/member_checkpoints.hpp>
+#include <gangway/elastic/detail/state/state_value.hpp>
+#include <gangway/elastic/detail/state/sync_options.hpp>
+#include <gangway/elastic/state_codec.hpp>
+#include <gangway/group/process_group.hpp>
+
+namespace gangway::detail {
+
+/// Performs the steps of `commit_machine` and `sync_machine` on a real group, value and folder.
+class state_runtime {
+ public:
+  state_runtime(state_value& value, checkpoint_options options) : value_{value}, options_{std::move(options)} {}
+  state_runtime(const state_runtime&) = delete;
+  state_runtime& operator=(const state_runtime&) = delete;
+
+  /// Finishes a checkpoint that is being written, unless a worker has taken that on.
+  ~state_runtime();
+
+  void commit(bool is_durable);
+  void restore();
+  void sync(process_group& group, sync_options options);
+  void detach();
+
+  const checkpoint_options& options() const { return options_; }
+  const replica& held() const { return replica_; }
+  clock::time_point committed_at() const { return committed_at_; }
+
+  /// For a worker, which saves the last commit when it ends. Null if there is no folder. Each role has its own state,
+  /// even where one line of the program declares them all, and so its own subfolder.
+  std::shared_ptr<commit_saver> saver_for_role(std::string_view role);
+
+  /// Whether a commit has thrown `roster_change` since the last sync.
+  bool is_leaving_group() const { return is_leaving_group_; }
+
+  /// The program has gone on after `roster_change`, so the next sync must roll the value back.
+  void mark_modified() { value_equals_commit_ = false; }
+
+ private:
+  void perform(commit_machine& committing);
+  void perform(sync_machine& syncing, process_group& group);
+  void finish_commit(const commit_request& agreed);
+
+  void open_folder();
+
+  /// The buffer for the next commit. What it held no longer counts.
+  saved_state& staging_buffer();
+
+  /// These two return the hash.
+  std::uint64_t stage_value();
+  std::uint64_t stage_checkpoint();
+
+  void read_value(const saved_state& saved);
+  void report(event what) const;
+
+  state_value& value_;
+  checkpoint_options options_;
+  replica replica_;
+  std::shared_ptr<saved_state> agreed_ = std::make_shared<saved_state>();
+  std::shared_ptr<saved_state> staged_ = std::make_shared<saved_state>();
+  std::optional<member_checkpoints> checkpoints_;
+  folder_claim claim_;
+  process_group* group_ = nullptr;
+  sync_options job_;
+  clock::time_point committed_at_;
+  bool is_leaving_group_ = false;
+  bool value_equals_commit_ = false;  ///< The last call threw `roster_change`, so no rollback is needed.
+  bool has_worker_ = false;
+};
+
+/// The error for a program that has caught `roster_change` on this rank, and has gone on in the same group.
+error swallowed_roster_change(int rank);
+
+}  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/elastic/detail/state/state_runtime.ipp>
+#endif

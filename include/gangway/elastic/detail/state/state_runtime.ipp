@@ -1,0 +1,220 @@
+#pragma once
+
+#include <array>
+#include <cstdio>
+#include <utility>
+#include <vector>
+
+#include <gangway/core/detail/fail.hpp>
+#include <gangway/elastic/detail/state/commit_transfer.hpp>
+#include <gangway/elastic/detail/state/state_runtime.hpp>
+#include <gangway/elastic/roster_change.hpp>
+#include <gangway/group/detail/api/elastic_access.hpp>
+#include <gangway/group/detail/api/group_access.hpp>
+#include <gangway/group/detail/failure/planned_revocation.hpp>
+#include <gangway/group/run_collectively.hpp>
+
+namespace gangway::detail {
+
+/// Every member's `own`, by rank.
+template <class T>
+std::vector<T> gather_from_all(process_group& group, const T& own) {
+  std::vector<T> all(group.size());
+  group.allgather(std::as_bytes(std::span{&own, 1}), std::as_writable_bytes(std::span{all}));
+  return all;
+}
+
+GANGWAY_INLINE state_runtime::~state_runtime() {
+  try {
+    if (checkpoints_ && !has_worker_) checkpoints_->flush();
+  } catch (const error& cause) {
+    report(checkpoint_failed(cause));
+  }
+}
+
+GANGWAY_INLINE void state_runtime::commit(bool is_durable) {
+  value_equals_commit_ = false;
+  if (group_ == nullptr) {
+    fail(errc::invalid_argument,
+         "cannot commit a state that has no group; commit inside worker.elastic(), or call sync() first");
+  }
+  if (is_leaving_group_) {
+    if (job_.on_mistake) job_.on_mistake(swallowed_roster_change(group_->rank()));
+    throw swallowed_roster_change(group_->rank());
+  }
+  const std::uint64_t hash = stage_value();
+  commit_request request{.roster_change = job_.change_pending && job_.change_pending(),
+                         .must_match = options_.replicas == replica_check::must_match};
+  if (checkpoints_ && checkpoints_->is_due()) request.checkpoint = checkpoint_kind::background;
+  if (checkpoints_ && is_durable) request.checkpoint = checkpoint_kind::durable;
+  commit_machine committing{replica_, hash, request};
+  try {
+    while (committing.step() != commit_machine::step_kind::done) perform(committing);
+    finish_commit(committing.request());
+  } catch (const error& cause) {
+    if (!is_planned_revocation(cause) || committing.step() < commit_machine::step_kind::confirm) throw;
+  }
+  committed_at_ = clock::now();
+  if (!committing.request().roster_change) return;
+  is_leaving_group_ = value_equals_commit_ = true;
+  begin_roster_change(*group_);
+  throw roster_change{};
+}
+
+GANGWAY_INLINE void state_runtime::perform(commit_machine& committing) {
+  using enum commit_machine::step_kind;
+  switch (committing.step()) {
+    case vote: {
+      commit_machine::ballot votes = committing.votes();
+      vote_on_commit(*group_, votes);
+      return committing.on_tally(votes);
+    }
+    case refuse:
+      group_->revoke(committing.mismatch(gather_from_all(*group_, staged_->hash)));
+      return confirm_commit(*group_);  // Throws the cause, as any call on a revoked group does.
+    case take_rank_0:
+      broadcast_commit(*group_, 0, *staged_);
+      // Loading reorders an unordered container, so if any member loads one, all must.
+      if (staged_->hash != replica_.staged.hash || staged_->has_unordered) read_value(*staged_);
+      return committing.on_taken(staged_->hash);
+    case adopt:
+      std::swap(agreed_, staged_);
+      committing.on_adopted();
+      if (checkpoints_) checkpoints_->hold(replica_, agreed_);
+      if (job_.on_commit) job_.on_commit(replica_.agreed.number, committing.changed());
+      if (checkpoints_) checkpoints_->on_agreed(replica_, committing.request());
+      return;
+    case confirm:
+      confirm_commit(*group_);
+      if (checkpoints_) checkpoints_->on_confirmed(committing.request());
+      return committing.on_confirmed();
+    case done:
+      return;
+  }
+}
+
+GANGWAY_INLINE void state_runtime::finish_commit(const commit_request& agreed) {
+  if (agreed.checkpoint == checkpoint_kind::durable) {
+    run_collectively(*group_, [&] {
+      if (checkpoints_ && checkpoints_->is_writer()) checkpoints_->saver()->save(call_timeout_of(*group_));
+    });
+  }
+  if (const auto failure = checkpoints_ ? checkpoints_->take_failure() : std::nullopt) {
+    report(checkpoint_failed(*failure));
+  }
+}
+
+GANGWAY_INLINE void state_runtime::sync(process_group& group, sync_options options) {
+  detach();
+  job_ = std::move(options);
+  const commit_id unmodified = std::exchange(value_equals_commit_, false) ? replica_.agreed : commit_id{};
+  sync_machine syncing{replica_, group.rank(), group.generation(), {job_.must_resume, job_.may_be_behind, job_.run}};
+  try {
+    open_folder();
+    claim_ = {};
+    if (checkpoints_) claim_ = folder_claim{options_.folder};
+    while (syncing.step() != sync_machine::step_kind::done) perform(syncing, group);
+  } catch (const error& cause) {
+    group.revoke(cause);
+    throw;
+  }
+  if (checkpoints_) checkpoints_->on_synced(syncing, replica_);
+  if (checkpoints_) checkpoints_->hold(replica_, agreed_);
+  if (replica_.agreed != unmodified || agreed_->has_unordered) restore();
+  group_ = &group;
+}
+
+GANGWAY_INLINE void state_runtime::perform(sync_machine& syncing, process_group& group) {
+  using enum sync_machine::step_kind;
+  switch (syncing.step()) {
+    case exchange:
+      return syncing.on_replicas(gather_from_all(group, replica_));
+    case survey:
+      return syncing.on_offers(
+          gather_from_all(group, checkpoints_ ? checkpoints_->survey(syncing) : checkpoint_offer{}));
+    case load:
+      return syncing.on_staged(stage_checkpoint());
+    case create:
+      if (checkpoints_) checkpoints_->folder().require_start(false);
+      return syncing.on_staged(stage_value());
+    case receive:
+      receive_commit(group, syncing.peer(), staging_buffer());
+      return syncing.on_staged(staged_->hash);
+    case adopt:
+      std::swap(agreed_, staged_);
+      syncing.on_adopted();
+      if (checkpoints_) checkpoints_->hold(replica_, agreed_);
+      return;
+    case send:
+      send_commit(group, syncing.peer(), *agreed_);
+      return syncing.on_sent();
+    case done:
+      return;
+  }
+}
+
+GANGWAY_INLINE std::uint64_t state_runtime::stage_checkpoint() {
+  const checkpoint_file& file = checkpoints_->offered();
+  staging_buffer() = {};
+  *staged_ = checkpoints_->folder().resume(
+      file, [&](state_reader& in) { value_.load(in); }, [&](state_writer& out) { value_.save(out); });
+  if (job_.on_event) {
+    report({.name = "checkpoint_resumed",
+            .fields = {{"file", file.path.string()}, {"commit", static_cast<std::int64_t>(file.rank.number)}}});
+  }
+  return staged_->hash;
+}
+
+GANGWAY_INLINE void state_runtime::detach() {
+  group_ = nullptr;
+  job_ = {};
+  is_leaving_group_ = false;
+  if (checkpoints_) checkpoints_->end_election();
+}
+
+GANGWAY_INLINE void state_runtime::restore() {
+  if (!replica_.agreed) fail(errc::invalid_argument, "cannot restore a state that holds no commit");
+  read_value(*agreed_);
+}
+
+GANGWAY_INLINE std::shared_ptr<commit_saver> state_runtime::saver_for_role(std::string_view role) {
+  has_worker_ = true;
+  if (options_.folder.empty()) return nullptr;
+  if (role != "worker" && !checkpoints_) options_.folder /= role;
+  open_folder();
+  return checkpoints_->saver();
+}
+
+GANGWAY_INLINE void state_runtime::open_folder() {
+  if (!options_.folder.empty() && !checkpoints_) checkpoints_.emplace(options_, value_.signature());
+}
+
+GANGWAY_INLINE saved_state& state_runtime::staging_buffer() {
+  replica_.staged = {};
+  if (checkpoints_) checkpoints_->saver()->writer().reclaim(staged_);
+  return *staged_;
+}
+
+GANGWAY_INLINE std::uint64_t state_runtime::stage_value() {
+  save_value(staging_buffer(), options_.version, [&](state_writer& out) { value_.save(out); });
+  return staged_->hash;
+}
+
+GANGWAY_INLINE void state_runtime::read_value(const saved_state& saved) {
+  load_value(saved, [&](state_reader& in) { value_.load(in); });
+}
+
+GANGWAY_INLINE void state_runtime::report(event what) const {
+  if (job_.on_event) return job_.on_event(std::move(what));
+  std::fprintf(stderr, "gangway: a checkpoint has failed: %s\n", what.text("cause").c_str());
+}
+
+GANGWAY_INLINE error swallowed_roster_change(int rank) {
+  return {errc::invalid_argument,
+          fmt::format("rank {}'s loop has caught roster_change and gone on; a catch (...) inside worker.elastic must "
+                      "rethrow it",
+                      rank),
+          rank};
+}
+
+}  // namespace gangway::detail
