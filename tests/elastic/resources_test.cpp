@@ -103,6 +103,19 @@ TEST_CASE("a job without resources leaves the variables alone, and has no ledger
   CHECK(support::error_of([&] { gw::placement_client{job.address(), job.secret()}; }).code() == gw::errc::unsupported);
 }
 
+TEST_CASE("placement groups of jobs that start together get different devices") {
+  // A kind that no other test has, since jobs see each other's devices across the whole machine.
+  const gw::placement_request two_cards{std::vector<gw::resource_map>(1, {{"RBLN", 2}})};
+  const auto options = options_for(1, {.group = two_cards}, {{"RBLN", 6}});
+  const script program{"echo has $GANGWAY_DEVICES; exec sleep 600"};
+  running_job first{options, "localhost:1", program}, second{options, "localhost:1", program},
+      third{options, "localhost:1", program};
+  lines held;
+  for (running_job* job : {&first, &second, &third}) held.push_back(job->await_lines("has ").at(0));
+  std::ranges::sort(held);
+  CHECK(held == lines{"has RBLN:0,RBLN:1", "has RBLN:2,RBLN:3", "has RBLN:4,RBLN:5"});
+}
+
 TEST_CASE("a replacement gets the device that was freed, and survivors keep theirs") {
   running_job job{options_for(3, {{{"GPU", 1}}}, {{"GPU", 4}}), "127.0.0.1:4"};
   const auto before = job.await_group(3);

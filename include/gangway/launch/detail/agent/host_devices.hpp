@@ -36,6 +36,8 @@ class host_devices {
   /// Tells the driver which machine and which devices these are, whatever the host is called.
   void identify(const std::string& host_name, bool runs_threads);
 
+  device_holds find_contended() const;
+
   inventory host_;
   host_inventory for_driver_;
   device_locks locks_;

@@ -3,6 +3,7 @@
 #include <exception>
 #include <set>
 #include <string>
+#include <utility>
 
 #include <fmt/ranges.h>
 #include <sys/stat.h>
@@ -70,6 +71,16 @@ GANGWAY_INLINE device_holds host_devices::hold(const device_holds& wanted) {
   }
   names.erase("");
   locks_.hold_only(names);
+  // A job that moves to other devices during a scan can be seen on both, and then none might seem free.
+  device_holds seen = find_contended();
+  for (int scans = 0; scans < 4 && !seen.devices.empty(); ++scans) {
+    const device_holds before = std::exchange(seen, find_contended());
+    if (before.devices == seen.devices) break;
+  }
+  return seen;
+}
+
+GANGWAY_INLINE device_holds host_devices::find_contended() const {
   device_holds contended;
   for (const pool_summary& pool : for_driver_.pools) {
     for (int index = 0; index < std::ssize(pool.identities); ++index) {

@@ -39,6 +39,8 @@ class device_sharing {
 
   placing::device_map in_use(const host_record& host) const;
 
+  void send_holds(host_record& host);
+
   /// A host's part of a machine is in proportion to this.
   int weight(const host_record& host) const;
 

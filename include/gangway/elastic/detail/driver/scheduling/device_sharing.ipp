@@ -32,26 +32,27 @@ GANGWAY_INLINE void device_sharing::update_ledger() {
 GANGWAY_INLINE bool device_sharing::confirm(const std::vector<allocation>& taken,
                                             const std::set<std::string>& in_backoff) {
   update_holds(in_backoff);
+  std::map<std::string, std::set<std::string>> shared;
   bool must_wait = false;
   for (const allocation& each : taken) {
     host_record& host = hosts_.records.at(each.host);
-    host.delays_scheduling = host.unanswered_holds > 0;
-    must_wait |= host.delays_scheduling;
+    for (const auto& [kind, indices] : each.lease.devices) {
+      for (const int index : indices) {
+        if (!lists_device(host.hello.inventory.contended, kind, index)) continue;
+        shared[each.host].insert(fmt::format("{}:{}", kind, index));
+      }
+    }
+    // Share only on a fresh answer: the other job may have ended since the last one.
+    if (shared.contains(each.host) && host.unanswered_holds == 0 && !host.delays_scheduling) send_holds(host);
+    host.delays_scheduling |= host.unanswered_holds > 0;
+    must_wait |= host.unanswered_holds > 0;
   }
   if (must_wait) {
     for (const allocation& each : taken) ledger_.deallocate(each);
     hosts_.is_backing_off = true;  // So that no group forms without these workers.
     return false;
   }
-  std::map<std::string, std::set<std::string>> shared;
-  for (const allocation& each : taken) {
-    for (const auto& [kind, indices] : each.lease.devices) {
-      for (const int index : indices) {
-        if (!lists_device(hosts_.records.at(each.host).hello.inventory.contended, kind, index)) continue;
-        shared[each.host].insert(fmt::format("{}:{}", kind, index));
-      }
-    }
-  }
+  for (const allocation& each : taken) hosts_.records.at(each.host).delays_scheduling = false;
   for (const auto& [host, devices] : shared) {
     const auto cause = fmt::format("too few devices are free, so this job shares {} with another Gangway job",
                                    fmt::join(devices, ","));
@@ -66,22 +67,24 @@ GANGWAY_INLINE void device_sharing::update_holds(const std::set<std::string>& in
     placing::device_map used = in_use(host);
     if (used == host.held.devices) continue;
     host.held.devices = std::move(used);
-    ++host.unanswered_holds;
-    job_.effects.send(host.connection, host.held);
+    send_holds(host);
   }
+}
+
+GANGWAY_INLINE void device_sharing::send_holds(host_record& host) {
+  ++host.unanswered_holds;
+  job_.effects.send(host.connection, host.held);
 }
 
 GANGWAY_INLINE void device_sharing::on_answer(host_record& host, const device_holds& contended) {
   if (host.unanswered_holds == 0) return;
-  if (--host.unanswered_holds == 0 && std::exchange(host.delays_scheduling, false)) hosts_.request_scheduling();
-  const placing::device_map before = std::exchange(host.hello.inventory.contended, contended.devices);
-  bool has_lost_race = false;
+  if (--host.unanswered_holds == 0 && host.delays_scheduling) hosts_.request_scheduling();
+  if (std::exchange(host.hello.inventory.contended, contended.devices) == contended.devices) return;
+  bool shares = false;
   for (const auto& [kind, indices] : host.held.devices) {
-    for (const int index : indices) {
-      has_lost_race |= lists_device(contended.devices, kind, index) && !lists_device(before, kind, index);
-    }
+    for (const int index : indices) shares |= lists_device(contended.devices, kind, index);
   }
-  if (!has_lost_race) return;
+  if (!shares) return;
   hosts_.request_scheduling();
   // A placement group keeps its devices between passes, so it must be told to choose again.
   for (std::size_t role = 0; role < job_.roles.size(); ++role) {
