@@ -103,6 +103,7 @@ int partition_command::run() const {
 int cut_command::run() const {
   exec_parquet_cli_if_needed(dataset);
   gw::cut_job_options options{.cut = {.halos = halos}, .checkpoints = {checkpoint, checkpoint_interval}};
+  options.parts_from = parts_from;
   options.format = [this](const gw::dataset& graph, const gw::cut_report& report) {
     return json ? to_json(graph, report) + '\n' : cut_as_table(graph, report);
   };

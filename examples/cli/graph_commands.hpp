@@ -41,6 +41,7 @@ struct partition_command {
 struct cut_command {
   std::string dataset;
   std::string parts;
+  std::optional<std::uint32_t> parts_from;
   bool halos = false;
   bool json = false;
   std::string checkpoint;

@@ -32,19 +32,29 @@ inline CLI::Option* add_folder(CLI::App& flags, const std::string& name, std::st
 inline constexpr const char* dataset_help = "A graph in DGL's chunked format: the folder of its metadata.json";
 inline constexpr const char* parts_help = "Its partitioning: DGL's folder, or one file as gpmetis writes it, or -";
 
-inline void add_cut(CLI::App& app, action& chosen) {
-  const auto [flags, cut] = add<cut_command>(app, chosen, "cut", "Report the quality of a graph's partitioning");
-  add_folder(flags, "--dataset", cut.dataset, dataset_help)->required();
-  add_text(flags, "--parts", "PATH", cut.parts, parts_help)->required();
-  flags.add_flag("--halos", cut.halos, "Also count halo nodes and the communication volume");
-  flags.add_flag("--json", cut.json, "Print JSON instead of a table");
-  auto* checkpoint = add_folder(flags, "--checkpoint", cut.checkpoint, "Save progress here, and resume from it");
-  const auto store_interval = [&interval = cut.checkpoint_interval](const std::string& text) {
+inline CLI::Option* add_parts_from(CLI::App& flags, std::optional<std::uint32_t>& first) {
+  return add_number<std::uint32_t>(flags, "--parts-from", first, 0, 1,
+                                   "Whether one file counts partitions from 0 or 1");
+}
+
+inline void add_checkpoint_flags(CLI::App& flags, std::string& folder, gangway::duration& interval) {
+  auto* checkpoint = add_folder(flags, "--checkpoint", folder, "Save progress here, and resume from it");
+  const auto store_interval = [&interval](const std::string& text) {
     interval = text == "0" ? gangway::duration{} : parse_seconds("--checkpoint-interval", text);
   };
   flags.add_option_function<std::string>("--checkpoint-interval", store_interval, "How often to save (default 10)")
       ->type_name("SECONDS")
       ->needs(checkpoint);
+}
+
+inline void add_cut(CLI::App& app, action& chosen) {
+  const auto [flags, cut] = add<cut_command>(app, chosen, "cut", "Report the quality of a graph's partitioning");
+  add_folder(flags, "--dataset", cut.dataset, dataset_help)->required();
+  add_text(flags, "--parts", "PATH", cut.parts, parts_help)->required();
+  add_parts_from(flags, cut.parts_from);
+  flags.add_flag("--halos", cut.halos, "Also count halo nodes and the communication volume");
+  flags.add_flag("--json", cut.json, "Print JSON instead of a table");
+  add_checkpoint_flags(flags, cut.checkpoint, cut.checkpoint_interval);
   add_job_flags(flags, cut.job);
 }
 

@@ -13,6 +13,7 @@
 #include <gangway/launch/console_log.hpp>
 #include <gangway/launch/foreground.hpp>
 
+#include "dispatch_flags.hpp"
 #include "flags.hpp"
 #include "graph_flags.hpp"
 #include "inspect_flags.hpp"
@@ -46,6 +47,7 @@ int run(int argc, char** argv) {
   add_lookup(app, chosen);
   add_import(app, chosen);
   add_partition(app, chosen);
+  add_dispatch(app, chosen);
   add_generate(app, chosen);
 
   try {

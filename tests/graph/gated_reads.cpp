@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "graph/injected_faults.hpp"
+
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker chooses these names
 extern "C" ssize_t __real_pread(int file, void* buffer, size_t count, off_t offset);
 
@@ -12,6 +14,6 @@ extern "C" ssize_t __wrap_pread(int file, void* buffer, size_t count, off_t offs
   while (::fcntl(file, F_OFD_SETLKW, &range) != 0 && errno == EINTR) continue;
   range.l_type = F_UNLCK;
   ::fcntl(file, F_OFD_SETLK, &range);
-  return __real_pread(file, buffer, count, offset);
+  return support::survives_call("pread", file) ? __real_pread(file, buffer, count, offset) : -1;
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -17,15 +17,15 @@ EVENT = struct.Struct("IBBHQii")
 class Gate:
     """Blocks opens of the graph's files, through fanotify's permission events.
 
-    In each generation a worker reads the metadata and checks every chunk in turn; those opens are allowed. Then it
-    opens the chunks that it counts, and blocks on any beyond the gate. Its heartbeats continue. It cannot regroup while
-    it is blocked, so move or open the gate after a fault.
+    In each generation a worker reads the metadata, samples every chunk in turn and then measures each; those opens are
+    allowed. Then it opens the chunks that it counts, and blocks on any beyond the gate. Its heartbeats continue. It
+    cannot regroup while it is blocked, so move or open the gate after a fault.
     """
 
     def __init__(self, graph, percent):
         self._graph = graph
         self._limit = graph.CHUNKS * percent // 100
-        self._counting = set()
+        self._sweeps = {}  # By pid: how often it has opened the last chunk since the metadata.
         self._waiting = {}  # The chunk's number, by the descriptor of the pending request.
         self._lock = threading.Lock()
 
@@ -94,10 +94,9 @@ class Gate:
 
     def _decide(self, request, pid, name):
         if name == "metadata.json":
-            self._counting.discard(pid)
-        elif pid not in self._counting:
-            if name == self._graph.chunks[-1]:
-                self._counting.add(pid)
+            self._sweeps[pid] = 0
+        elif self._sweeps.setdefault(pid, 0) < 2:
+            self._sweeps[pid] += name == self._graph.chunks[-1]
         elif name.endswith(".csv") and (chunk := int(name.removesuffix(".csv"))) >= self._limit:
             self._waiting[request] = chunk
             return

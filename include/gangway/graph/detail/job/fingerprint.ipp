@@ -9,6 +9,7 @@
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/core/detail/sha256.hpp>
 #include <gangway/graph/detail/formats/edge_chunks.hpp>
+#include <gangway/graph/detail/job/assignment_blocks.hpp>
 #include <gangway/graph/detail/job/fingerprint.hpp>
 
 namespace gangway::detail {
@@ -26,46 +27,18 @@ inline file_fingerprint fingerprint_of(const std::vector<std::filesystem::path>&
   return sha256({hashed.bytes()});
 }
 
-/// Hashes the runs of equal partitions, so that the result does not depend on how a loader appends them.
-class hashing_sink final : public assignment_sink {
- public:
-  void append(std::span<const std::uint8_t> partitions) override { take(partitions); }
-  void append(std::span<const std::uint16_t> partitions) override { take(partitions); }
-  void append(std::span<const std::uint32_t> partitions) override { take(partitions); }
-
-  void append_run(std::uint32_t partition, std::int64_t count) override {
-    if (count == 0) return;
-    if (runs_.empty() || runs_[runs_.size() - 2] != partition) {
-      if (runs_.size() >= 1 << 12) finish();
-      runs_.insert(runs_.end(), {partition, 0});
-    }
-    runs_.back() += count;
-  }
-
-  file_fingerprint finish() {
-    hash_ = sha256({text_of(std::as_bytes(std::span{hash_})), text_of(std::as_bytes(std::span{runs_}))});
-    runs_.clear();
-    return hash_;
-  }
-
- private:
-  template <class Partition>
-  void take(std::span<const Partition> partitions) {
-    for (const auto partition : partitions) append_run(partition, 1);
-  }
-
-  std::vector<std::int64_t> runs_;  ///< A partition and a count for each.
-  file_fingerprint hash_{};
-};
-
 inline file_fingerprint fingerprint_of(const assignment& parts) {
   const auto files = sources_of(parts);
   std::error_code absent;
   const auto is_file = [&](const auto& file) { return is_regular_file(file, absent); };
   if (std::ranges::all_of(files, is_file) || !parts.load) return fingerprint_of(files);
-  hashing_sink sink;
-  for (std::size_t type = 0; type < parts.types.size(); ++type) parts.load({.type = type}, sink);
-  return sink.finish();
+  file_fingerprint hash{};
+  for (std::size_t type = 0; type < parts.types.size(); ++type) {
+    load_in_blocks(parts, {.type = type}, 1 << 14, [&](std::span<const std::uint32_t> block) {
+      hash = sha256({text_of(std::as_bytes(std::span{hash})), text_of(std::as_bytes(block))});
+    });
+  }
+  return hash;
 }
 
 GANGWAY_INLINE input_fingerprints fingerprints_of(const dataset& graph, const assignment& parts) {

@@ -91,7 +91,6 @@ GANGWAY_INLINE void require_same_arguments(process_group& group, std::string_vie
 }
 
 GANGWAY_INLINE void require_same_files(process_group& group, std::span<const std::filesystem::path> files) {
-  if (group.size() == 1) return;
   require_same_arguments(group, fmt::format("{} input files", files.size()));
   const auto blocks = std::clamp<std::int64_t>(512 / (std::ssize(files) + 1), 2, 64);
   std::vector<file_sample> own;

@@ -1,0 +1,33 @@
+#include <cstdio>
+
+#include <gangway/graph/dispatch_job.hpp>
+
+#include "cut_table.hpp"
+#include "dispatch_command.hpp"
+#include "graph_job.hpp"
+#include "parquet/exec_parquet_cli.hpp"
+
+namespace cli {
+
+int dispatch_command::run() const {
+  namespace gw = gangway;
+  exec_parquet_cli_if_needed(dataset);
+  gw::dispatch_job_options settings{
+      .dispatch = options, .checkpoints = {checkpoint, checkpoint_interval}, .parts_from = parts_from};
+  settings.on_resume = [this](const gw::progress& restored) {
+    fmt::print(stderr, "gangway: resuming from {}, in stage {} of {}\n", checkpoint, restored.done + 1, restored.total);
+  };
+  gw::dispatch_job dispatch{dataset, parts, out, settings};
+  const auto result = run_graph_job(
+      job, [&](const gw::job_endpoints& driver) { dispatch.start(driver); },
+      [&](gw::worker& self) { dispatch.work(self); });
+  if (is_reported_by_rank_0(result)) return 1;
+  if (const auto written = dispatch.finish(result)) {
+    fmt::print(stderr, "Wrote {} with {}, {} and {} to {}\n", count_with_noun(written->partitions, "partition"),
+               count_with_noun(written->nodes, "node"), count_with_noun(written->edges, "edge"),
+               count_with_noun(written->halo_nodes, "halo node"), out);
+  }
+  return 0;
+}
+
+}  // namespace cli
