@@ -5,7 +5,6 @@
 
 #include <gangway/graph/cut_job.hpp>
 #include <gangway/graph/generate.hpp>
-#include <gangway/graph/import.hpp>
 #include <gangway/graph/lookup_file.hpp>
 #include <gangway/graph/lookup_job.hpp>
 #include <gangway/graph/metadata.hpp>
@@ -30,11 +29,6 @@ gw::lookup_field field_named(std::string_view name) {
 }
 
 void print_warning(std::string_view text) { fmt::print(stderr, "gangway: warning: {}\n", text); }
-
-void print_written(const gw::dataset& graph, const std::string& folder) {
-  fmt::print(stderr, "Wrote {} and {} to {}\n", count_with_noun(graph.nodes(), "node"),
-             count_with_noun(graph.edges(), "edge"), folder);
-}
 
 /// Lets `gangway lookup | head` end quietly, like any filter. Call it only when no workers are left to stop.
 void exit_on_closed_pipe() { std::signal(SIGPIPE, SIG_DFL); }
@@ -64,27 +58,12 @@ int look_up_in_dataset(const lookup_command& given, const gw::lookup_file_option
 
 }  // namespace
 
-int import_command::run() const {
-  progress_line line;
-  gw::import_options reporting = options;
-  reporting.on_progress = line.callback();
-  reporting.on_warning = [&](std::string_view text) {
-    line.erase();
-    print_warning(text);
-  };
-  const auto graph = gw::import_dataset(file, dataset, reporting);
-  line.erase();
-  print_written(graph, dataset);
-  const auto mapping = graph.metadata.parent_path() / gw::original_ids_file;
-  if (exists(mapping)) fmt::print(stderr, "The nodes were renumbered; {} has their old IDs\n", mapping.string());
-  return 0;
-}
-
 int generate_command::run() const {
   progress_line line;
   const auto graph = gw::generate_dataset(dataset, {nodes, edges, chunks, seed, line.callback()});
   line.erase();
-  print_written(graph, dataset);
+  fmt::print(stderr, "Wrote {} and {} to {}\n", count_with_noun(graph.nodes(), "node"),
+             count_with_noun(graph.edges(), "edge"), dataset);
   return 0;
 }
 

@@ -4,20 +4,10 @@
 #include <cstdint>
 #include <string>
 
-#include <gangway/graph/import_options.hpp>
-
 #include "job_settings.hpp"
 
 // The graph subcommands. They are plain structs, so that only the file that parses flags has to compile CLI11.
 namespace cli {
-
-struct import_command {
-  std::string file;
-  std::string dataset;
-  gangway::import_options options;
-
-  int run() const;
-};
 
 struct generate_command {
   std::string dataset;

@@ -1,4 +1,4 @@
-// The flags of the graph subcommands: cut, lookup, import, partition and generate.
+// The flags of the graph subcommands: cut, lookup, partition and generate.
 #pragma once
 
 #include <algorithm>
@@ -106,28 +106,6 @@ inline void add_partition(CLI::App& app, action& chosen) {
   add_number<std::uint32_t>(flags, "-k,--partitions", partition.partitions, 1, gangway::max_partitions, "Partitions")
       ->required();
   add_seed(flags, partition.seed);
-}
-
-inline void add_import(CLI::App& app, action& chosen) {
-  const auto [flags, given] =
-      add<import_command>(app, chosen, "import", "Convert a METIS graph, an edge list or a .npy file to a dataset");
-  gangway::import_options& options = given.options;
-  add_text(flags, "file", "FILE", given.file, "The graph; - is the standard input")->required();
-  add_folder(flags, "--dataset", given.dataset, "The folder to write the dataset to")->required();
-  const auto store_format = [&options](const std::string& name) {
-    using enum gangway::import_options::file_format;
-    options.format = name == "metis" ? metis : name == "npy" ? npy : edge_list;
-  };
-  flags
-      .add_option_function<std::string>("--format", store_format,
-                                        "By default it is detected from the file's name and first bytes")
-      ->check(CLI::IsMember({"metis", "edgelist", "npy"}))
-      ->type_name("");
-  flags.add_flag("--undirected", options.undirected, "Each edge stands for both directions, as in METIS");
-  auto* nodes = add_number<std::int64_t>(flags, "--nodes", options.nodes, 1, gangway::max_graph_size,
-                                         "Keep the IDs, which must be below N");
-  flags.add_flag("--renumber", options.renumber, "Renumber the nodes from 0; the default for an edge list")
-      ->excludes(nodes);
 }
 
 inline void add_generate(CLI::App& app, action& chosen) {

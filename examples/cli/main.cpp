@@ -16,6 +16,7 @@
 #include "dispatch_flags.hpp"
 #include "flags.hpp"
 #include "graph_flags.hpp"
+#include "import_flags.hpp"
 #include "inspect_flags.hpp"
 #include "run_flags.hpp"
 

@@ -5,9 +5,10 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 root=$(realpath "$here/../..")
 
-all_parts=(compiling range_index service loading groups crowded latency recovery placement scale)
+all_parts=(compiling range_index service loading import groups crowded latency recovery placement scale)
 declare -A targets_of=(
   [range_index]=bench_range_index [service]=bench_lookup_service [loading]="bench_graph_files gangway_cli"
+  [import]=gangway_cli
   [groups]=bench_groups [crowded]=bench_groups [latency]=bench_latency [recovery]=bench_recovery
   [placement]="bench_solver bench_placement_groups" [scale]=simulate [compiling]=gangway_compiled)
 
@@ -18,7 +19,7 @@ usage: $0 [--with COMPILER[=BUILD_FOLDER]]... [--build-only | --run-only] [--doc
 The parts are ${all_parts[*]}; all run unless some are named.
 The compiler is g++ unless others are named, and builds in build-bench/. Only g++'s figures go into the page, where
 what does not run keeps its own. For each compiler, the rows that miss the project's targets are printed.
-Peers come from conda-forge, unless GANGWAY_TORCH_PREFIX and GANGWAY_OPENMPI5 say where they are.
+Peers come from conda-forge, unless GANGWAY_TORCH_PREFIX, GANGWAY_DGL_PREFIX and GANGWAY_OPENMPI5 say where they are.
 EOF
 }
 
@@ -33,6 +34,7 @@ run_compiling() { bounded "$python" "$here/compile_time.py" "$(cached "$1" CMAKE
 run_range_index() { bounded "$python" "$here/searchsorted.py" "$1/bin/bench_range_index"; }
 run_service() { bounded "$1/bin/bench_lookup_service"; }
 run_loading() { bounded "$1/bin/bench_graph_files"; }
+run_import() { bounded "$dgl/bin/python" "$here/import_formats.py" "$1/bin/gangway"; }
 run_groups() { peer_versions && bounded "$here/groups/run.sh" "$1" 2; }
 run_crowded() { bounded "$here/groups/run.sh" "$1" 8; }
 run_latency() { bounded "$1/bin/bench_latency"; }
@@ -127,8 +129,10 @@ done
 
 torch=$(realpath -m "${GANGWAY_TORCH_PREFIX:-$root/build-bench/torch}")
 openmpi5=$(realpath -m "${GANGWAY_OPENMPI5:-$root/build-bench/openmpi5}")
+dgl=$(realpath -m "${GANGWAY_DGL_PREFIX:-$root/build-bench/pyarrow}")
 python=$torch/bin/python
 install_peer "$torch" bin/torchrun pytorch-cpu=2.10 numpy matplotlib-base
+[[ ! ${parts[*]} =~ import ]] || install_peer "$dgl" bin/python pyarrow numpy
 [[ ! ${parts[*]} =~ groups|crowded|recovery ]] || install_peer "$openmpi5" bin/mpirun openmpi=5
 
 # Everything is built before anything is timed.

@@ -33,8 +33,8 @@ def body(block: Block) -> str:
 
 
 def unit(snippets: list[Block]) -> str:
-    # These declare nothing. Parquet's needs Arrow, and the others are the runtime of compiled mode.
-    left_out = ("graph/parquet.hpp", "src.hpp", "transport/src.hpp")
+    # These declare nothing. The first two need further libraries, and the others are the runtime of compiled mode.
+    left_out = ("graph/archive.hpp", "graph/parquet.hpp", "src.hpp", "transport/src.hpp")
     library = [f"#include <gangway/{name}>" for name in public_headers() if name not in left_out]
     context = f'#include "{Path(__file__).resolve().with_name("context.hpp")}"'
     own = [line for snippet in snippets for line in includes(snippet)]

@@ -200,7 +200,7 @@ TEST_CASE("a bad file gives one message from the job, with the file and line") {
       {"buys2", "2 3\n", "buys2:1: destination item ID 3 is out of range"},
       {"follows.csv", "0,3\n5,2\n", "follows.csv:2: source user ID 5 is out of range"},
       {"buys1", "1 1\n", "declares 4 edges of user:buys:item, but the chunks hold 5"},
-      {"buys2", "two 2\n", "buys2:1: \"two 2\" was skipped as a title"},
+      {"buys2", "two 2\n", "buys2:1: source user ID \"two\" is not a whole number"},
       {"buys0", "0 0\n", "buys0 has 1 instead of 3"},
   }));
   const small_graph graph;

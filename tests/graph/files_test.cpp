@@ -72,7 +72,7 @@ TEST_CASE("irregular csv reads like the clean file, wherever it is split") {
                               "\xEF\xBB\xBF"
                               "1 20\n3 4\n",
                               "\n\n1 20\n \n3 4\n\n", "  1   20 \n\t3\t4\n", "# edges\n1 20 # first\n3 4\n",
-                              "Export 2024\n\nsrc dst\n1 20\n3 4\n", "id_1 id_2\n% note\n1 20\n3 4\n", "1,20\n3;4;\n",
+                              "\nsrc dst\n1.0e+00 2.0e+01\n3 4\n", "id_1 id_2\n% note\n1 20\n3 4\n", "1,20\n3;4;\n",
                               "\"1\",\"20\"\n,\n03 4.0\n");
   CAPTURE(text);
   for (std::uint64_t splits = 1; splits < 16; ++splits) CHECK(csv(text, splits) == numbers{1, 20, 3, 4});
@@ -157,9 +157,9 @@ TEST_CASE("each kernel gives the same rows or error as the slow path for a parti
   for (const auto kernel : {gw::simd::scalar, gw::best_simd()}) CHECK((outcome(plain, kernel) == expected));
 }
 
-TEST_CASE("a file of words is an error, and is not skipped as titles") {
-  CHECK_CONTAINS(error_of([] { csv("a b\nc d\ne f\ng h\ni j\nk l\nm n\no p\nq r\n"); }).what(),
-                 "e.csv:1: source \"a\"");
+TEST_CASE("only one line can be a chunk's header, and it must not put the destination first") {
+  CHECK_CONTAINS(error_of([] { csv("a b\nc d\n1 2\n"); }).what(), "e.csv:2: source \"c\"");
+  CHECK_CONTAINS(error_of([] { csv("target source\n1 2\n"); }).what(), "puts the destination first");
 }
 
 TEST_CASE(".npy files of every integer type, byte order and axis order are read") {
@@ -187,7 +187,7 @@ TEST_CASE("an empty .npy file is accepted, and an invalid one is reported with t
   CHECK(npy(npy_bytes("<i8", "False", "(0, 2)", "")).empty());
   const auto rejection = [](std::string_view bytes) { return std::string{error_of([&] { npy(bytes); }).what()}; };
   CHECK_CONTAINS(rejection("0 1\n2 3\n4 5\n6 7\n"), "e.npy: not a NumPy");
-  CHECK_CONTAINS(rejection(npy_bytes("<f8", "False", "(0, 2)", "")), "holds \"<f8\", but IDs are integers");
+  CHECK_CONTAINS(rejection(npy_bytes("<f8", "False", "(0, 2)", "")), "holds float64, but IDs are integers");
   CHECK_CONTAINS(rejection(npy_bytes("|i1", "False", "(2, 3)", "abcdef")), "the shape \"(2, 3)\"");
   CHECK_CONTAINS(rejection(npy_bytes("<i8", "False", "(1152921504606846976, 2)", "")), "but 0 bytes follow");
   CHECK_CONTAINS(rejection(npy_bytes("|i1", "False", "(2, 2)", "\1\2\3\xFF")), "row 1 (from 0): destination -1 is out");

@@ -93,7 +93,8 @@ check_installed() {
   refused 'compatible with requested version "99"' "${project[@]}" -DFIND=99
   refused 'were not found: Parquet' "${project[@]}" -DFIND='COMPONENTS;parquet' -DCMAKE_DISABLE_FIND_PACKAGE_Parquet=ON
   rm -r installed
-  quietly "${project[@]}" -DFIND="${version%.*};COMPONENTS;library;curl;cli" -DLINK='gangway::gangway;gangway::curl'
+  quietly "${project[@]}" -DFIND="${version%.*};COMPONENTS;library;curl;archive;cli" \
+    -DLINK='gangway::gangway;gangway::curl;gangway::archive'
   expect_untouched installed
   quietly ctest --test-dir installed/build --no-tests=error
   quietly "${project[@]}" -DLINK='gangway::compiled;gangway::curl'
@@ -123,7 +124,7 @@ check_without_cmake() {
 
 # In compiled mode the public headers need no dependency but fmt, and no intrinsics.
 check_thin_headers() {
-  public_headers | grep -vE '/(parquet|async_wait|test_cluster)\.hpp' >thin.cpp
+  public_headers | grep -vE '/(archive|parquet|async_wait|test_cluster)\.hpp' >thin.cpp
   g++ -std=c++20 -DGANGWAY_SEPARATE_COMPILATION -I"$prefix/include" -M thin.cpp >included
   lacks '/(asio|curl|openssl|range|simdjson|immintrin)[/.]' included
 }

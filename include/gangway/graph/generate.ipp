@@ -8,6 +8,7 @@
 #include <gangway/graph/detail/io/output_folder.hpp>
 #include <gangway/graph/detail/io/write_number.hpp>
 #include <gangway/graph/generate.hpp>
+#include <gangway/graph/metadata.hpp>
 
 namespace gangway::detail {
 
@@ -50,6 +51,20 @@ inline void validate_generate_options(const generate_options& options) {
   }
 }
 
+/// Only a graph that was generated, and has had nothing added, may be replaced.
+inline void remove_generated_graph(const std::filesystem::path& metadata, output_folder& output) {
+  const auto refuse = [&] {
+    fail(errc::invalid_argument, "{} belongs to another graph; choose a new folder", metadata.string());
+  };
+  if (read_file(metadata).find(generated_name) == std::string::npos) refuse();
+  const dataset old = read_dataset(metadata);
+  const auto files = old.files();
+  for (const auto& file : std::span{files}.subspan(1)) {
+    if (old.edge_types.size() != 4 || file != output.path() / "edges" / file.filename()) refuse();
+    output.remove("edges" / file.filename());
+  }
+}
+
 }  // namespace gangway::detail
 
 namespace gangway {
@@ -57,29 +72,26 @@ namespace gangway {
 GANGWAY_INLINE dataset generate_dataset(const std::filesystem::path& folder, const generate_options& options) {
   detail::validate_generate_options(options);
   dataset graph = detail::plan_generated_graph(folder, options);
-  if (detail::path_exists(graph.metadata) &&
-      detail::read_file(graph.metadata).find(detail::generated_name) == std::string::npos) {
-    detail::fail(errc::invalid_argument, "{} belongs to another graph; choose a new folder", graph.metadata.string());
-  }
+  detail::output_folder output{folder};
+  if (detail::path_exists(graph.metadata)) detail::remove_generated_graph(graph.metadata, output);
   const std::uint64_t total = options.edges;
-  const detail::output_folder chunk_folder{folder / "edges"};
-  chunk_folder.require_free_space(4 * total);
-  detail::remove_if_exists(graph.metadata);
+  output.require_free_space(4 * total);
 
   detail::portable_random random{options.seed};
   std::uint64_t written = 0;
   for (const auto& edges : graph.edge_types) {
     for (std::size_t chunk = 0; chunk < edges.chunks.size(); ++chunk) {
-      detail::atomic_file file{edges.chunks[chunk]};
+      detail::atomic_file& file = output.add("edges" / edges.chunks[chunk].filename());
       for (auto left = edges.chunk_counts[chunk]; left > 0; --left) {
         detail::write_number(file, random.below(graph.node_types[edges.source].count), edges.delimiter.front());
         detail::write_number(file, random.below(graph.node_types[edges.destination].count), '\n');
         if (++written % (1 << 16) == 0) detail::report_progress(options.on_progress, {"Writing edges", written, total});
       }
-      file.commit();
+      output.close(file);
     }
   }
-  detail::write_file(graph.metadata, detail::format_metadata(graph));
+  output.add("metadata.json").write(detail::format_metadata(graph));
+  output.commit("metadata.json");
   return graph;
 }
 

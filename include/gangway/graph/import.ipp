@@ -1,96 +1,86 @@
 #pragma once
 
+#include <algorithm>
+#include <set>
+
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/os/descriptor.hpp>
-#include <gangway/core/detail/os/read_file.hpp>
-#include <gangway/core/detail/text.hpp>
-#include <gangway/graph/detail/formats/npy_array.hpp>
 #include <gangway/graph/detail/import/edge_import.hpp>
-#include <gangway/graph/detail/import/metis_import.hpp>
-#include <gangway/graph/detail/io/input_stream.hpp>
-#include <gangway/graph/detail/io/temp_file.hpp>
+#include <gangway/graph/detail/import/feature_import.hpp>
 #include <gangway/graph/import.hpp>
 
 namespace gangway::detail {
 
-/// Rejects common unsupported formats, which would otherwise give a confusing error or a wrong graph.
-inline void reject_unsupported_formats(std::string_view head, std::string_view name) {
-  if (head.starts_with(npy_magic)) return;
-  for (const std::string_view magic : {"\x1F\x8B", "PK\x03\x04", "BZh", "\xFD\x37zXZ", "\x28\xB5\x2F\xFD"}) {
-    if (head.starts_with(magic)) fail(errc::bad_input, "{} is compressed: unpack it, or pipe it in unpacked", name);
+/// Types and features become names of files, and parts of DGL's keys.
+inline void require_plain_name(std::string_view name, std::string_view flag) {
+  const auto is_banned = [](char each) { return each == '/' || each == ':' || static_cast<unsigned char>(each) < ' '; };
+  if (!name.empty() && name.size() <= 64 && !name.starts_with('.') && std::ranges::none_of(name, is_banned)) return;
+  fail(errc::invalid_argument, "{} needs names of 1 to 64 bytes with no '/', ':' or leading '.', but has {}", flag,
+       excerpt(name));
+}
+
+inline void validate_import_names(const import_options& options) {
+  if (!options.node_type.empty()) require_plain_name(options.node_type, "--node-type");
+  if (!options.edge_type.empty()) {
+    const auto words = words_of(options.edge_type, ":");
+    if (words.size() != 3 || std::ranges::count(options.edge_type, ':') != 2) {
+      fail(errc::invalid_argument, "--edge-type should be SRC:RELATION:DST, but is {}", excerpt(options.edge_type));
+    }
+    for (const auto word : words) require_plain_name(word, "--edge-type");
   }
-  head = without_byte_order_mark(head, name);
-  if (head.find('\0') != std::string_view::npos) fail(errc::bad_input, "{} is neither text nor a .npy file", name);
-  if (head.starts_with("%%MatrixMarket")) {
-    fail(errc::bad_input,
-         "{}:1: this is Matrix Market; remove that line and the row of sizes to import it as an edge list", name);
+  std::set<std::string_view> names;
+  for (const feature_import& feature : options.features) {
+    require_plain_name(feature.name, "a feature");
+    if (is_weight_feature(feature.name)) fail(errc::invalid_argument, "{} is reserved; give --weight", feature.name);
+    if (!names.insert(feature.name).second) fail(errc::invalid_argument, "the feature {} is given twice", feature.name);
   }
 }
 
-/// The importers need random access, so a stream is first copied to a temporary file in `folder`.
-inline input_file open_to_import(const std::filesystem::path& file, const std::filesystem::path& folder) {
-  if (!is_stream(file)) return input_file{file};
-  const std::string name = input_name(file);
-  const descriptor stream = open_stream(file);
-  temp_file copy{folder};
-  for_each_block(stream, name, [&](std::string_view block) {
-    if (copy.size() == 0 && block.size() >= npy_magic.size()) reject_unsupported_formats(block, name);
-    copy.append(block);
-  });
-  return copy.open(name);
-}
-
-inline import_options::file_format guess_format(const std::filesystem::path& file, std::string_view head) {
-  using enum import_options::file_format;
-  const auto extension = lower_case(file.extension().native());
-  if (head.starts_with(npy_magic) || extension == ".npy") return npy;
-  return extension == ".graph" || extension == ".mgraph" || extension == ".metis" ? metis : edge_list;
-}
-
-inline dataset import_as(import_options::file_format format, input_file input, const import_options& options,
-                         dataset_writer& writer) {
-  if (format == import_options::file_format::npy) {
-    import_npy(std::move(input), options, writer);
-    return writer.commit("npy");
+inline void validate_import_options(const import_options& options) {
+  const auto require = [](bool holds, std::string_view rule) {
+    if (!holds) fail(errc::invalid_argument, "{}", rule);
+  };
+  if (options.nodes && (*options.nodes < 1 || *options.nodes > max_graph_size)) {
+    fail(errc::invalid_argument, "the node count ({}) must be from 1 to 2^56", *options.nodes);
   }
-  if (format == import_options::file_format::edge_list) {
-    import_edge_list(std::move(input), options, writer);
-    return writer.commit("edgelist");
-  }
-  if (options.renumber || options.nodes) {
-    fail(errc::invalid_argument, "{} is a METIS graph, so it takes neither a node count nor renumbering", input.name());
-  }
-  metis_import{input, writer}.run();
-  return writer.commit("metis");
+  const bool keeps = options.nodes || options.keep_ids;
+  const bool of_nodes = !options.node_type.empty();
+  const bool has_values = !options.features.empty() || !options.weight_column.empty();
+  const bool shapes_edges =
+      !options.source_column.empty() || !options.destination_column.empty() || options.undirected || options.reverse;
+  const int id_sources = !options.id_column.empty() + !options.ids.empty() + options.by_row;
+  require(!keeps || (!options.renumber && !options.string_ids),
+          "--nodes and --keep-ids cannot be combined with --renumber or --string-ids");
+  require(!options.undirected || !options.reverse, "--undirected stores each edge once, and --reverse twice: give one");
+  require(!of_nodes || options.edge_type.empty(), "an import is of one --node-type or of one --edge-type, not both");
+  require(!shapes_edges || (!of_nodes && !options.by_row),
+          "--src, --dst, --undirected and --reverse are for files of edges, and not for --node-type or --by-row");
+  require(of_nodes || (options.id_column.empty() && options.ids.empty()), "--id and --ids need --node-type");
+  require(id_sources <= 1, "give only one of --id, --ids and --by-row");
+  require(has_values || (!options.by_row && !options.fill),
+          "--by-row and --fill need --feature, --label, --mask or --weight");
+  validate_import_names(options);
 }
 
 }  // namespace gangway::detail
 
 namespace gangway {
 
-GANGWAY_INLINE dataset import_dataset(const std::filesystem::path& file, const std::filesystem::path& folder,
+GANGWAY_INLINE dataset import_dataset(std::span<const std::filesystem::path> files, const std::filesystem::path& folder,
                                       const import_options& options) {
-  using namespace detail;
-  if (options.nodes && (*options.nodes < 1 || *options.nodes > max_graph_size || options.renumber)) {
-    fail(errc::invalid_argument, "the node count ({}) must be from 1 to 2^56, and cannot be combined with renumbering",
-         *options.nodes);
+  detail::validate_import_options(options);
+  const detail::source_files sources{files, folder};
+  auto inputs = sources.paths();
+  if (!options.ids.empty()) inputs.push_back(options.ids);
+  detail::dataset_editor editor{folder, inputs, sources.graph_name()};
+  if (options.replace) editor.start_anew();
+  if (!options.node_type.empty()) {
+    detail::import_nodes(sources, options, editor);
+  } else if (options.by_row) {
+    detail::import_edge_features(sources, options, editor);
+  } else {
+    detail::import_edges(sources, options, editor);
   }
-  dataset_writer writer{folder, options.on_progress};
-  writer.graph().name = is_stream(file) ? "graph" : file.stem().string();
-  writer.graph().undirected = options.undirected;
-
-  input_file input = open_to_import(file, folder);
-  std::array<char, 256> buffer;
-  const auto head = input.read(0, buffer);
-  reject_unsupported_formats(head, input.name());
-  const auto format = options.format.value_or(guess_format(file, head));
-  try {
-    return import_as(format, std::move(input), options, writer);
-  } catch (const error& failure) {
-    if (options.format || format == import_options::file_format::npy || failure.code() != errc::bad_input) throw;
-    fail(errc::bad_input, "{} (no format was given, so it was read as {})", failure.what(),
-         format == import_options::file_format::metis ? "METIS" : "an edge list");
-  }
+  return editor.commit();
 }
 
 }  // namespace gangway

@@ -4,6 +4,7 @@
 #include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/graph/detail/formats/feature_names.hpp>
+#include <gangway/graph/detail/io/folder_commit.hpp>
 #include <gangway/graph/metadata.hpp>
 
 namespace gangway::detail {
@@ -201,6 +202,7 @@ namespace gangway {
 
 GANGWAY_INLINE dataset read_dataset(const std::filesystem::path& path) {
   std::error_code ignored;
+  detail::finish_interrupted_commit(path.filename() == "metadata.json" ? path.parent_path() : path);
   dataset graph{.metadata = is_regular_file(path, ignored) ? path : path / "metadata.json"};
   const auto root =
       detail::json_value::parse(detail::read_file(graph.metadata, detail::max_metadata_bytes), graph.metadata.string());

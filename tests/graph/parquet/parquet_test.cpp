@@ -126,7 +126,7 @@ TEST_CASE("a bad Parquet value is reported with its row") {
   const std::string place = "e.parquet: row 5432 (from 0): ";
   CHECK_CONTAINS(rejection(100, Type::INT64, true), place + "destination n ID 100 is out of range");
   CHECK_CONTAINS(rejection(-1, Type::INT32, true), place + "destination n ID -1 is out of range");
-  CHECK_CONTAINS(rejection(-1, Type::INT64, false), place + "destination n ID 18446744073709551615 is out of range");
+  CHECK_CONTAINS(rejection(-1, Type::INT64, false), place + "destination n ID 18446744073709551615 does not fit");
   CHECK_CONTAINS(rejection(std::nullopt, Type::INT64, true), place + "the destination n ID is null");
 }
 
@@ -135,9 +135,9 @@ TEST_CASE("a Parquet table with the wrong columns is reported with the cause") {
   const auto rejection = [](const std::vector<parquet_column>& columns) { return parquet_graph{columns}.rejection(); };
   CHECK_CONTAINS(rejection({ids}), "e.parquet: edges need 2 columns, but the table has 1");
   CHECK_CONTAINS(rejection({ids, ids, ids}), "e.parquet: edges need 2 columns, but the table has 3");
-  CHECK_CONTAINS(rejection({ids, {ids.values, Type::DOUBLE}}), "column \"f1\" holds DOUBLE, but IDs are integers");
+  CHECK_CONTAINS(rejection({ids, {ids.values, Type::DOUBLE}}), "column \"f1\" holds float64, but IDs are integers");
   CHECK_CONTAINS(rejection({ids, {ids.values, Type::INT32, LogicalType::Date()}}), "column \"f1\" holds Date");
-  CHECK_CONTAINS(rejection({ids, {.values = ids.values, .repetition = Repetition::REPEATED}}), "holds lists of INT64");
+  CHECK_CONTAINS(rejection({ids, {.values = ids.values, .repetition = Repetition::REPEATED}}), "holds lists of int64");
 }
 
 TEST_CASE("a damaged Parquet file is an error that names it") {

@@ -11,13 +11,10 @@
 
 namespace gangway::detail {
 
-/// A NumPy `.npy` file of edges.
+/// A NumPy `.npy` file of edges, of shape (edges, 2).
 class npy_table {
  public:
-  /// The shape is (edges, 2), or with `either` also (2, edges).
-  enum class edges_in : std::uint8_t { rows, either };
-
-  npy_table(input_file file, std::array<column, 2> columns, edges_in layout = edges_in::rows);
+  npy_table(input_file file, std::array<column, 2> columns);
 
   /// Passes the edges of one split to `visit` in batches, as a `span<const int64_t>` of sources and one of
   /// destinations.
@@ -46,7 +43,6 @@ class npy_table {
 
   npy_array array_;
   std::array<column, 2> columns_;
-  bool transposed_ = false;
 };
 
 }  // namespace gangway::detail

@@ -59,6 +59,8 @@ class table {
   /// Nothing for text, whose rows must be counted.
   virtual std::optional<std::uint64_t> rows() const = 0;
 
+  virtual bool has_rows() const { return rows() != 0; }
+
   /// How many values a row has in these columns.
   std::size_t values_in(std::span<const std::size_t> chosen) const;
 

@@ -97,10 +97,10 @@ GANGWAY_INLINE void table::assemble(const table_field& field, std::uint64_t firs
 
 GANGWAY_INLINE void table::assemble_text(const table_field& field, std::uint64_t first, std::size_t count,
                                          const column_block& block, std::string& bytes) const {
-  if (!block.absent.empty()) {
+  const auto type = columns_[field.columns.front()].type;
+  if (!block.absent.empty() && (!field.fill || type)) {
     fail(errc::bad_input, "{}: the {} is null or empty", location_of(first + block.absent.front()), field.meaning);
   }
-  const auto type = columns_[field.columns.front()].type;
   bytes = type ? "" : block.bytes;
   for (std::size_t row = 0; type && row < count; ++row) {
     const number value = load_number(&block.bytes[row * block.stride], *type);

@@ -1,16 +1,14 @@
-// Imports files that hold only pairs of IDs. Each file is read twice: first to count, then to write.
 #pragma once
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/graph/detail/import/dataset_writer.hpp>
-#include <gangway/graph/detail/io/input_file.hpp>
+#include <gangway/graph/detail/import/dataset_editor.hpp>
+#include <gangway/graph/detail/import/source_files.hpp>
 #include <gangway/graph/import_options.hpp>
 
 namespace gangway::detail {
 
-void import_edge_list(input_file file, const import_options& options, dataset_writer& writer);
-
-void import_npy(input_file file, const import_options& options, dataset_writer& writer);
+/// Adds the edges in `sources` to the dataset as one type, with their nodes and features.
+void import_edges(const source_files& sources, const import_options& options, dataset_editor& editor);
 
 }  // namespace gangway::detail
 

@@ -2,83 +2,118 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
-#include <string>
 
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/os/atomic_file.hpp>
-#include <gangway/graph/detail/formats/npy_table.hpp>
-#include <gangway/graph/detail/formats/text/csv_table.hpp>
+#include <gangway/graph/detail/formats/feature_names.hpp>
+#include <gangway/graph/detail/import/chunk_writer.hpp>
+#include <gangway/graph/detail/import/edge_files.hpp>
 #include <gangway/graph/detail/import/edge_import.hpp>
-#include <gangway/graph/detail/import/renumbering.hpp>
-#include <gangway/graph/limits.hpp>
 
 namespace gangway::detail {
 
-inline void import_warning(const import_options& options, const std::string& text) {
-  if (options.on_warning) options.on_warning(text);
+/// Whether importing these edges again makes up for the loss of a feature.
+inline bool comes_again(const dataset::feature& feature, const import_options& options, std::string_view began_as) {
+  if (is_weight_feature(feature.name) && began_as == "metis") return true;
+  if (feature.name == matrix_value_feature && began_as == "mtx") return true;
+  if (feature.name == edge_weight_feature) return !options.weight_column.empty();
+  return std::ranges::count(options.features, feature.name, &feature_import::name) > 0;
 }
 
-inline std::array<column, 2> imported_columns(const import_options& options, bool renumber) {
-  const auto limit = options.nodes.value_or(renumber ? INT64_MAX : max_graph_size);
-  return {column{"source ID", limit}, column{"destination ID", limit}};
-}
-
-inline void import_edges(const edge_source& edges, const std::string& name, bool renumber,
-                         const import_options& options, dataset_writer& writer) {
-  renumbering numbers{writer.folder()};
-  std::int64_t count = 0;
-  std::int64_t largest = -1;
-  edges([&](auto from, auto to) {
-    count += std::ssize(from);
-    for (const auto ids : {from, to}) {
-      largest = std::max(largest, std::ranges::max(ids));
-      if (renumber) numbers.add_ids(ids);
+/// Removes the edges of an earlier import of this type. If the dataset has nothing else, its nodes go too.
+inline void remove_earlier_edges(dataset_editor& editor, const std::string& name, const import_options& options) {
+  dataset& graph = editor.graph();
+  const auto* const earlier = find_named(graph.edge_types, name);
+  if (earlier == nullptr) {
+    if (!options.edge_type.empty() || graph.node_types.empty() || find_named(graph.node_types, default_node_type))
+      return;
+    fail(errc::invalid_argument, "{} {}has node types such as '{}'. Add to it with --edge-type, or choose a new folder",
+         graph.metadata.string(), editor.imported_from().empty() ? "is not from an import, and " : "",
+         graph.node_types.front().name);
+  }
+  const std::string reversed = earlier->reversed_in;
+  const auto goes = [&](const dataset::edge_type& edges) { return edges.name == name || edges.name == reversed; };
+  for (const dataset::edge_type& edges : graph.edge_types) {
+    if (edges.reversed_in == name && !goes(edges)) {
+      fail(errc::invalid_argument, "{} holds the reverse edges of {}; import those instead", name, edges.name);
     }
-    report_progress(options.on_progress, {"Reading edges"});
-  });
-  if (count == 0 && !options.nodes) fail(errc::bad_input, "{} holds no edges", name);
-  writer.expect_edges(count);
-  auto& nodes = writer.graph().node_types.front().count;
-
-  if (renumber) {
-    atomic_file& original_ids = writer.add_original_ids();
-    const auto add_node = [&](std::int64_t id) {
-      write_number(original_ids, id, '\n');
-      ++nodes;
-    };
-    report_progress(options.on_progress, {"Renumbering"});
-    return numbers.run(edges, add_node, [&](auto from, auto to) { writer.add_edge(from, to); });
+    if (!goes(edges)) continue;
+    editor.discard_all(edges.chunks, "the edge type " + edges.name);
+    for (const dataset::feature& feature : edges.features) {
+      if (!comes_again(feature, options, editor.imported_from())) {
+        fail(errc::invalid_argument,
+             "importing {} again would erase its feature {}. Import that with it, or start anew with --replace",
+             edges.name, feature.name);
+      }
+      editor.discard_all(feature.chunks, "the feature " + feature.name);
+    }
   }
-  nodes = options.nodes.value_or(largest + 1);
-  if (!options.nodes && nodes / 8 > count) {
-    import_warning(
-        options, fmt::format("{}: the largest ID is {}, so most nodes have no edge. Renumbering would drop those", name,
-                             largest));
+  std::erase_if(graph.edge_types, goes);
+  const auto has_more = [&](const dataset::node_type& nodes) {
+    return std::ranges::any_of(nodes.features, [&](const dataset::feature& feature) {
+      return !is_weight_feature(feature.name) || editor.imported_from() != "metis";
+    });
+  };
+  const bool began_with_edges = !editor.imported_from().empty() && editor.imported_from() != "nodes";
+  if (began_with_edges && graph.edge_types.empty() && std::ranges::none_of(graph.node_types, has_more)) {
+    editor.start_anew();
   }
-  edges([&](auto from, auto to) {
-    for (std::size_t edge = 0; edge < from.size(); ++edge) writer.add_edge(from[edge], to[edge]);
-  });
 }
 
-GANGWAY_INLINE void import_edge_list(input_file file, const import_options& options, dataset_writer& writer) {
-  const bool renumber = !options.nodes;
-  const csv_table<2> table{std::move(file), {.columns = imported_columns(options, renumber)}};
-  if (table.title() && !table.has_rows() && !options.nodes) {
-    fail(errc::bad_input, "{} is not an edge, and neither is any other line; IDs must be whole numbers",
-         *table.title());
+/// `undirected` is a property of the whole dataset.
+inline void set_direction(dataset& graph, const dataset::edge_type& edges, bool undirected) {
+  if (undirected && edges.source != edges.destination) {
+    fail(errc::invalid_argument, "{} joins two node types, so it cannot be undirected. Give --reverse", edges.name);
   }
-  import_edges([&](const edge_visitor& visit) { table.read({}, visit); }, table.file().name(), renumber, options,
-               writer);
-  if (table.title()) import_warning(options, fmt::format("{} is skipped as a title", *table.title()));
+  if (!graph.edge_types.empty() && undirected != graph.undirected) {
+    fail(errc::invalid_argument,
+         "the edges in {} are {}, and those of {} are not. To mix the two, import undirected ones with --reverse{}",
+         graph.metadata.string(), undirected ? "directed" : "undirected", edges.name,
+         undirected ? "" : "; if these are undirected too, give --undirected");
+  }
+  graph.undirected = undirected;
 }
 
-GANGWAY_INLINE void import_npy(input_file file, const import_options& options, dataset_writer& writer) {
-  const std::string name = file.name();
-  const npy_table table{std::move(file), imported_columns(options, options.renumber), npy_table::edges_in::either};
-  import_edges([&](const edge_visitor& visit) { table.read({}, visit); }, name, options.renumber, options, writer);
-  if (writer.graph().edges() == 2)
-    import_warning(options, name + ": the shape is (2, 2), and each row is read as an edge");
+inline void add_reverse_edges(dataset_editor& editor, dataset::edge_type& edges, const imported_rows& rows,
+                              const import_options& options) {
+  edges.reversed_in = edges.name;
+  if (edges.source == edges.destination) {
+    return write_edge_chunks(editor, edges, rows.ids[1], rows.ids[0], options.on_progress);
+  }
+  const auto words = words_of(edges.name, ":");
+  edges.reversed_in = fmt::format("{}:rev_{}:{}", words[2], words[1], words[0]);
+  auto& types = editor.graph().edge_types;
+  if (find_named(types, edges.reversed_in) != nullptr) {
+    fail(errc::invalid_argument, "--reverse would replace {}, which the dataset has already", edges.reversed_in);
+  }
+  dataset::edge_type reversed{edges.reversed_in, edges.destination, edges.source};
+  write_edge_chunks(editor, reversed, rows.ids[1], rows.ids[0], options.on_progress);
+  types.push_back(std::move(reversed));
+}
+
+GANGWAY_INLINE void import_edges(const source_files& sources, const import_options& options, dataset_editor& editor) {
+  dataset& graph = editor.graph();
+  const std::string name = options.edge_type.empty() ? std::string{default_edge_type} : options.edge_type;
+  const auto* const earlier = find_named(graph.edge_types, name);
+  const auto old_place = earlier != nullptr ? earlier - graph.edge_types.data() : std::ssize(graph.edge_types);
+  remove_earlier_edges(editor, name, options);
+  const bool is_new = graph.node_types.empty();
+
+  edge_files files{name, options, editor};
+  sources.for_each([&](input_file file) { files.read(std::move(file)); });
+  files.finish(sources.name());
+  if (is_new) editor.imported_from() = files.format_name();
+
+  dataset::edge_type edges{name, files.node_type_at(0), files.node_type_at(1)};
+  set_direction(graph, edges, (options.undirected || files.is_undirected()) && !options.reverse);
+  const imported_rows& rows = files.rows();
+  write_edge_chunks(editor, edges, rows.ids[0], rows.ids[1], options.on_progress);
+  const auto place = std::min(old_place, std::ssize(graph.edge_types));
+  if (options.reverse) add_reverse_edges(editor, edges, rows, options);
+  dataset::edge_type& added = *graph.edge_types.insert(graph.edge_types.begin() + place, std::move(edges));
+  for (const feature_values& feature : rows.features) write_edge_feature(editor, added, feature);
+  for (const feature_values& feature : files.node_features()) {
+    write_node_feature(editor, graph.node_types[added.source], feature);
+  }
 }
 
 }  // namespace gangway::detail

@@ -1,38 +1,65 @@
 #pragma once
 
+#include <algorithm>
+
+#include <gangway/graph/detail/formats/feature_names.hpp>
 #include <gangway/graph/detail/import/metis_import.hpp>
+#include <gangway/graph/detail/import/splitmix64.hpp>
+#include <gangway/graph/limits.hpp>
 
 namespace gangway::detail {
 
-GANGWAY_INLINE metis_import::metis_import(const input_file& file, dataset_writer& writer)
-    : lines_{file}, writer_{writer} {
+inline constexpr std::size_t metis_batch = 8192;
+
+GANGWAY_INLINE void metis_import::weight_buffer::add(std::int64_t weight) {
+  values.push_back(static_cast<std::int32_t>(weight));
+  if (values.size() == metis_batch) flush();
+}
+
+GANGWAY_INLINE void metis_import::weight_buffer::flush() {
+  if (values.empty()) return;
+  feature->values.file.append({reinterpret_cast<const char*>(values.data()), values.size() * sizeof values[0]});
+  values.clear();
+}
+
+GANGWAY_INLINE metis_import::metis_import(const input_file& file, std::filesystem::path scratch)
+    : lines_{file}, scratch_{std::move(scratch)} {
   read_header(file.size());
 }
 
-GANGWAY_INLINE void metis_import::run() {
-  writer_.graph().undirected = true;
-  writer_.graph().node_types.front().count = vertices_;
-  writer_.expect_edges(edges_, has_edge_weights_);
-  if (has_sizes_) {
-    writer_.graph().node_types.front().sizes = writer_.folder() / dataset_writer::sizes_file;
-    sizes_ = &writer_.add_node_feature(node_size_feature, dataset_writer::sizes_file, {vertices_});
-  }
-  if (weights_per_vertex_ > 0) {
-    weights_ = &writer_.add_node_feature("metis_vertex_weights", dataset_writer::weights_file,
-                                         {vertices_, weights_per_vertex_});
-  }
+GANGWAY_INLINE void metis_import::read(imported_rows& edges, std::vector<feature_values>& node_features,
+                                       const progress_callback& on_progress) {
+  const auto add = [&](std::string_view name, std::vector<std::int64_t> row_shape) {
+    node_features.push_back({std::string{name}, element_type::int32, std::move(row_shape), id_column{scratch_}});
+  };
+  if (has_sizes_) add(node_size_feature, {});
+  if (weights_per_vertex_ > 0) add(node_weight_feature, {weights_per_vertex_});
+  if (has_sizes_) sizes_.feature = &node_features.front();
+  if (weights_per_vertex_ > 0) vertex_weights_.feature = &node_features.back();
+  if (has_edge_weights_) edge_weights_.feature = &edges.add_feature(edge_weight_feature, element_type::int32, {});
 
   for (std::int64_t vertex = 0; vertex < vertices_; ++vertex) {
     // If vertices have sizes or weights, a blank line cannot be a vertex, and is skipped.
     if (!(has_sizes_ || weights_per_vertex_ > 0 ? next_line_with_numbers() : lines_.next_line())) {
       lines_.reject(fmt::format("the file ends before the last of its {} vertices. {}", vertices_, blank_line_hint));
     }
-    read_vertex(vertex);
+    read_vertex(vertex, edges);
+    if (vertex % 8192 == 0) report_progress(on_progress, {"Reading", std::uint64_t(vertex), std::uint64_t(vertices_)});
   }
   if (next_line_with_numbers()) {
     lines_.reject(fmt::format("the header declares only {} vertices. {}", vertices_, blank_line_hint));
   }
   check_edges();
+  flush_edges(edges);
+  for (weight_buffer* each : {&sizes_, &vertex_weights_, &edge_weights_}) each->flush();
+}
+
+GANGWAY_INLINE void metis_import::flush_edges(imported_rows& edges) {
+  edges.ids[0].append(sources_);
+  edges.ids[1].append(destinations_);
+  edges.count += sources_.size();
+  sources_.clear();
+  destinations_.clear();
 }
 
 GANGWAY_INLINE bool metis_import::next_line_with_numbers() {
@@ -63,11 +90,11 @@ GANGWAY_INLINE void metis_import::read_header(std::uint64_t file_bytes) {
   vertices_per_range_ = static_cast<std::int64_t>(count_splits(vertices_, max_ranges));
 }
 
-GANGWAY_INLINE void metis_import::read_vertex(std::int64_t vertex) {
+GANGWAY_INLINE void metis_import::read_vertex(std::int64_t vertex, imported_rows& edges) {
   if (vertex % vertices_per_range_ == 0) first_lines_.push_back(lines_.line());
-  if (has_sizes_) write_weight(*sizes_, lines_.take("the vertex's size", 0, max_metis_weight));
+  if (has_sizes_) sizes_.add(lines_.take("the vertex's size", 0, max_metis_weight));
   for (auto left = weights_per_vertex_; left > 0; --left) {
-    write_weight(*weights_, lines_.take("the vertex's weight", 0, max_metis_weight));
+    vertex_weights_.add(lines_.take("the vertex's weight", 0, max_metis_weight));
   }
   while (lines_.has_number()) {
     const auto other = lines_.take("a neighbour", 1, vertices_) - 1;
@@ -78,7 +105,11 @@ GANGWAY_INLINE void metis_import::read_vertex(std::int64_t vertex) {
     const auto [low, high] = std::minmax(vertex, other);
     const auto hash = splitmix64(splitmix64(splitmix64(low) + high) + weight);
     checksums_[low / vertices_per_range_] += vertex == low ? hash : -hash;
-    if (vertex == low && ++edges_found_ <= edges_) writer_.add_edge(low, high, weight);
+    if (vertex != low || ++edges_found_ > edges_) continue;
+    sources_.push_back(low);
+    destinations_.push_back(high);
+    if (has_edge_weights_) edge_weights_.add(weight);
+    if (sources_.size() == metis_batch) flush_edges(edges);
   }
 }
 

@@ -72,8 +72,6 @@ class output_folder {
 
 bool path_exists(const std::filesystem::path& path);
 
-void remove_if_exists(const std::filesystem::path& file);
-
 }  // namespace gangway::detail
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

@@ -95,8 +95,4 @@ GANGWAY_INLINE void output_folder::commit(const std::filesystem::path& index) {
 
 GANGWAY_INLINE bool path_exists(const std::filesystem::path& path) { return ::access(path.c_str(), F_OK) == 0; }
 
-GANGWAY_INLINE void remove_if_exists(const std::filesystem::path& file) {
-  if (::unlink(file.c_str()) != 0 && errno != ENOENT) fail_system("cannot replace {}", file.string());
-}
-
 }  // namespace gangway::detail

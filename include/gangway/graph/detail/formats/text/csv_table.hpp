@@ -13,6 +13,7 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/graph/detail/formats/column.hpp>
+#include <gangway/graph/detail/formats/column_names.hpp>
 #include <gangway/graph/detail/formats/number.hpp>
 #include <gangway/graph/detail/formats/text/fast_rows.hpp>
 #include <gangway/graph/detail/io/line_blocks.hpp>
@@ -193,6 +194,9 @@ class csv_table {
         header_ = trim(line);
         first_line_ = blocks.offset_of(line);
         first_row_ = first_line_ + line.size();
+        if (Columns == 2 && edge_end_named(fields_of(line).front()) == 1) {
+          fail(errc::bad_input, "{} puts the destination first, but a chunk has the source first", *title());
+        }
         return;
       }
     }
