@@ -248,6 +248,7 @@
 #include <gangway/launch/detail/agent/worker_tree.ipp>
 #include <gangway/launch/detail/exit_worker.ipp>
 #include <gangway/launch/detail/external_launch.ipp>
+#include <gangway/launch/detail/foreground/address_space_limit.ipp>
 #include <gangway/launch/detail/foreground/console.ipp>
 #include <gangway/launch/detail/foreground/job_signals.ipp>
 #include <gangway/launch/detail/foreground/signal_watch.ipp>

@@ -15,6 +15,8 @@ HEARTBEAT_TIMEOUT = 3
 TIMEOUTS = ("--heartbeat-timeout", HEARTBEAT_TIMEOUT, "--call-timeout", 3, "--progress-timeout", 3)
 TWO_HOSTS = ("-H", "127.0.0.2:2,127.0.0.3:1", "--min-np", 1)
 PTRACE_DETACH, PTRACE_SEIZE, PTRACE_INTERRUPT, ALL_THREADS = 17, 0x4206, 0x4207, 0x40000000
+# SIGTSTP stops only a job that a shell could continue. `-f` waits for its end, and not just its stop.
+SHELL = ("bash", "-c", 'set -m; "$@" & echo $! >command; wait -f $!', "-")
 ADOPTS_ORPHANS = """
 import ctypes, signal, subprocess, sys
 SET_CHILD_SUBREAPER = 36
@@ -60,9 +62,7 @@ class Pauses(EngineTest):
         return run, workers
 
     def start_under_a_shell(self, *flags, **options):
-        """SIGTSTP stops only a job that a shell could continue. `-f` waits for its end, and not just its stop."""
-        shell = ("bash", "-c", 'set -m; "$@" & wait -f $!', "-")
-        run, workers = self.start_job(*flags, prefix=shell, **options)
+        run, workers = self.start_job(*flags, prefix=SHELL, **options)
         return run, run.events("driver_started")[0]["pid"], workers
 
     def suspend(self, command, workers):
@@ -85,6 +85,22 @@ class Pauses(EngineTest):
         os.kill(command, signal.SIGCONT)
         run.expect("job_resumed")
         self.assert_finishes(run)
+
+    def test_a_joined_host_suspends_the_job_too(self):
+        flags = ("--listen", "127.0.0.1:0", "--slots-per-host", 2, "-n", 3, *TIMEOUTS)
+        run = self.gangway("run", *flags, BIN_DIR / "elastic_subject", self.folder)
+        address = run.expect("driver_started")["address"]
+        joined = self.launch(*SHELL, GANGWAY, "run", "--join", address, "--slots-per-host", 1, "--host-name", "guest")
+        workers = run.expect("generation_ready", size=3)["pids"]
+        command = int((self.folder / "command").read_text())
+        os.kill(command, signal.SIGTSTP)
+        run.expect("job_suspended")
+        outlast_the_timeouts()
+        self.assertEqual([stat_of(pid)[0] for pid in (command, *workers)], ["T"] * 4)
+        os.kill(command, signal.SIGCONT)
+        run.expect("job_resumed")
+        self.assert_finishes(run)
+        joined.finish()
 
     def test_killing_a_suspended_job_leaves_nothing(self):
         _, command, workers = self.start_under_a_shell(behaviors=["checkpoints", "grandchild"])

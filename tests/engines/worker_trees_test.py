@@ -115,6 +115,16 @@ class Signals(TreeTest):
         run.signal(signal.SIGUSR2)
         self.assertEqual(run.finish(), "[0]<stdout>:went on\n")
 
+    def test_a_joined_host_forwards_a_stop_signal_to_its_workers(self):
+        script = "trap 'echo $RANK got SIGHUP; exit' HUP; touch up-$RANK; sleep 600 & wait"
+        run = self.job(script, "--listen", "127.0.0.1:0", "--slots-per-host", 1, "-n", 2, "--reset-limit", 0)
+        address = run.expect("driver_started")["address"]
+        joined = self.launch(GANGWAY, "run", "--join", address, "--slots-per-host", 1, "--host-name", "guest")
+        self.await_file("up-1")
+        joined.signal(signal.SIGHUP)
+        joined.finish(1)
+        self.assertEqual(run.finish(1), "1 got SIGHUP\n")
+
     def test_sigterm_ends_a_job_whose_output_nobody_reads(self):
         os.mkfifo(self.folder / "pipe")
         reader = os.open(self.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK)

@@ -30,7 +30,7 @@ job_result run_in_foreground(job_options options, worker_source source, const fo
 
 /// Makes this process safe against how it was started. Call it first in `main`; `job<>` and `run_in_foreground` call it
 /// too. A closed standard stream gets a placeholder, so that no file takes its number: using the input or the output is
-/// an error, and the errors are discarded. Under `ulimit -v`, the message of `std::bad_alloc` names that limit.
+/// an error, and the errors are discarded. Under `ulimit -v`, running out of memory is an error that names that limit.
 void prepare_process();
 
 /// Whether a Gangway launcher started this process. Agents and workers rerun the driver's command line, and can use

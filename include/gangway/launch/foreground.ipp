@@ -3,17 +3,15 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
-#include <new>
 #include <string>
 #include <utility>
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/launch/console_log.hpp>
+#include <gangway/launch/detail/foreground/address_space_limit.hpp>
 #include <gangway/launch/detail/foreground/console.hpp>
 #include <gangway/launch/detail/foreground/job_registry.hpp>
 #include <gangway/launch/detail/foreground/job_signals.hpp>
@@ -47,21 +45,12 @@ inline void expect_joining_hosts(job_options& options, worker_source& source, co
   for (role& each : options.roles) each.placement.waits_for_hosts = true;
 }
 
-struct out_of_address_space : std::bad_alloc {
-  /// Call it once in advance, since it allocates.
-  static const std::string& message() {
-    static const std::string text = describe_error(std::make_error_code(std::errc::not_enough_memory));
-    return text;
-  }
-
-  const char* what() const noexcept override { return message().c_str(); }
-};
-
 }  // namespace gangway::detail
 
 namespace gangway {
 
-GANGWAY_INLINE job_result run_in_foreground(job_options options, worker_source source, const foreground_options& foreground) {
+GANGWAY_INLINE job_result run_in_foreground(job_options options, worker_source source,
+                                            const foreground_options& foreground) {
   namespace control = detail::control;
   prepare_process();
   detail::console::stop_waiting_at(clock::time_point::max());
@@ -94,11 +83,7 @@ GANGWAY_INLINE void prepare_process() {
     // `open` returns the lowest free number, which is this one.
     if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", number == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
   }
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && std::get_new_handler() == nullptr) {
-    detail::out_of_address_space::message();
-    std::set_new_handler([] { throw detail::out_of_address_space{}; });
-  }
+  detail::name_address_space_limit();
 }
 
 GANGWAY_INLINE bool is_agent_or_worker() {

@@ -59,6 +59,9 @@ GANGWAY_INLINE void driver_machine::on_message(connection_id connection, const m
   if (!sender) return registrations_->on_hello(connection, what, has_finished_);
   if (worker_record* worker = registrations_->worker_on(connection, *sender)) return on_worker_message(*worker, what);
   if (host_record* host = scheduler_->hosts.of(sender->agent)) return on_agent_message(*host, what);
+  if (const auto* beat = std::get_if<heartbeat>(&what)) {
+    beat->pause == pause_reason::suspended ? pauses_->suspend(connection) : pauses_->resume(connection);
+  }
   joins_->on_message(connection, what);
   if (placements_) placements_->on_message(connection, what);
 }
@@ -67,6 +70,7 @@ GANGWAY_INLINE void driver_machine::on_closed(connection_id connection) {
   const auto sender = registrations_->peer_on(connection);
   if (!sender) return;
   registrations_->on_closed(connection);
+  pauses_->resume(connection);
   joins_->on_closed(connection);
   if (placements_) placements_->on_closed(connection);
   if (worker_record* worker = registrations_->worker_on(connection, *sender)) exits_->on_disconnected(*worker);
@@ -106,9 +110,11 @@ GANGWAY_INLINE void driver_machine::preempt() {
   }
 }
 
-GANGWAY_INLINE void driver_machine::suspend(std::function<void()> on_suspended) { pauses_->suspend(std::move(on_suspended)); }
+GANGWAY_INLINE void driver_machine::suspend(std::function<void()> on_suspended) {
+  pauses_->suspend(0, std::move(on_suspended));
+}
 
-GANGWAY_INLINE void driver_machine::resume() { pauses_->resume(); }
+GANGWAY_INLINE void driver_machine::resume() { pauses_->resume(0); }
 
 GANGWAY_INLINE std::vector<effect> driver_machine::take_effects() {
   if (has_finished_) return job_->effects.take();

@@ -35,7 +35,7 @@ class driver_session {
   void end(wire_error cause);
 
   const std::optional<session_config>& config() const { return config_; }
-  bool is_paused() const { return pause_ != pause_reason::none && !end_cause_; }
+  pause_reason pause() const { return end_cause_ ? pause_reason::none : pause_; }
   const std::optional<wire_error>& end_cause() const { return end_cause_; }
 
  private:

@@ -1,16 +1,16 @@
 // The control messages that a worker sends to the driver. message.hpp shows their order.
 #pragma once
 
-#include <vector>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <tuple>
+#include <vector>
 
-#include <gangway/elastic/detail/protocol/worker_activity.hpp>
 #include <gangway/core/deadline.hpp>
 #include <gangway/elastic/detail/protocol/ids.hpp>
 #include <gangway/elastic/detail/protocol/wire_error.hpp>
+#include <gangway/elastic/detail/protocol/worker_activity.hpp>
 
 namespace gangway::detail::control {
 
@@ -23,7 +23,8 @@ struct worker_hello {
   auto fields() { return std::tie(worker, role, host, pid, rank); }
 };
 
-/// Why the job's timeouts are paused. While it is `suspended`, the driver itself may fall silent.
+/// Why the job's timeouts are paused. While it is `suspended`, the driver itself may fall silent. A joined host sends
+/// that value to have the job suspended.
 enum class pause_reason : std::uint8_t { none, debugger, suspended };
 
 /// Both ends of every connection send heartbeats. The driver fills in `pause`, agents `workers`, and workers the rest.

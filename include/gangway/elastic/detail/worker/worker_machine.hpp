@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include <gangway/elastic/detail/worker/result_sender.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/driver_session.hpp>
+#include <gangway/elastic/detail/worker/result_sender.hpp>
 
 namespace gangway::detail::control {
 
@@ -55,7 +55,7 @@ class worker_machine {
   bool change_pending() const { return change_pending_; }
   std::uint64_t reports_acked() const { return reports_acked_; }
 
-  bool is_paused() const { return session_.is_paused(); }
+  bool is_paused() const { return session_.pause() != pause_reason::none; }
 
   /// Why this worker is no longer in the job.
   const std::optional<wire_error>& end_cause() const { return session_.end_cause(); }

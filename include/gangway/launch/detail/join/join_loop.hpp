@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 #include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/options.hpp>
+#include <gangway/launch/detail/join/join_session.hpp>
 
 namespace gangway::detail::control {
 
@@ -25,7 +27,7 @@ class join_loop {
 
   /// Returns the job's failure or this host's, if there is one. SIGTERM makes the host leave at the next commit.
   /// Another stop signal is passed on to a gang, which has the grace period to exit; sent again, it makes the host
-  /// leave at once.
+  /// leave at once. SIGTSTP suspends the job.
   std::optional<error> serve(const std::vector<int>& stop_signals);
 
  private:
@@ -34,6 +36,7 @@ class join_loop {
 
   /// Returns true if the job has succeeded and false to try again. Throws if the job or this host has failed.
   bool try_to_join();
+  void suspend();
   bool run_session(const route& to_driver);
 
   /// Returns false, for another try, or throws if the time for joining is over.
@@ -49,6 +52,8 @@ class join_loop {
   secret key_ = secret::from_environment();
   event_fd leave_, quit_;
   std::atomic<int> leave_signal_ = 0;
+  std::mutex session_mutex_;  ///< Guards `session_` against the thread that handles signals.
+  std::optional<join_session> session_;
   std::vector<std::string> addresses_;
   clock::time_point waiting_since_;
   std::optional<std::string> joined_at_;  ///< The address at which the driver last admitted this host.

@@ -31,8 +31,10 @@ GANGWAY_INLINE std::optional<error> join_loop::serve(const std::vector<int>& sto
   for (const int number : {SIGUSR1, SIGUSR2}) {
     if (std::ranges::count(watched, number) == 0) watched.push_back(number);
   }
+  watched.insert(watched.end(), {SIGTSTP, SIGCONT});
   const signal_watch signals{
       watched, [&](int number) {
+        if (number == SIGTSTP) return suspend();
         if (std::ranges::count(stop_signals, number) == 0) return;
         int none = 0;
         (leave_signal_.compare_exchange_strong(none, number) || number == SIGTERM ? leave_ : quit_).notify();
@@ -46,6 +48,11 @@ GANGWAY_INLINE std::optional<error> join_loop::serve(const std::vector<int>& sto
   } catch (const error& thrown) {
     return thrown.code() == errc::revoked && leave_signal_ != 0 && leave_signal_ != SIGTERM ? stopped : thrown;
   }
+}
+
+GANGWAY_INLINE void join_loop::suspend() {
+  const std::lock_guard lock{session_mutex_};
+  session_ ? session_->suspend_during(signal_watch::stop_until_continued) : signal_watch::stop_until_continued();
 }
 
 GANGWAY_INLINE bool join_loop::try_to_join() {
@@ -66,8 +73,10 @@ GANGWAY_INLINE bool join_loop::try_to_join() {
 }
 
 GANGWAY_INLINE bool join_loop::run_session(const route& to_driver) {
-  join_session session{to_driver, key_, request_, start_agent_, options_.start_timeout};
-  const join_machine& ended = session.run(leave_.get(), leave_signal_, quit_.get());
+  std::unique_lock lock{session_mutex_};
+  session_.emplace(to_driver, key_, request_, start_agent_, options_.start_timeout);
+  lock.unlock();
+  const join_machine& ended = session_->run(leave_.get(), leave_signal_, quit_.get());
   if (const auto& last = ended.final_message()) {
     if (last->failure) throw last->failure->to_error();
     return true;

@@ -29,6 +29,10 @@ class join_machine {
   /// Takes `agent_ended` and `leaving`, and before that a `signal_worker` for no worker, which says how to stop them.
   void report(message what) { session_.send(std::move(what)); }
 
+  /// Asks the driver to suspend the job, or to resume it.
+  void request(pause_reason pause) { session_.send(heartbeat{.pause = requested_ = pause}); }
+  bool is_suspended() const { return session_.pause() == pause_reason::suspended; }
+
   std::vector<message> take_messages() { return session_.take_messages(); }
   std::vector<order> take_orders() { return std::exchange(orders_, {}); }
 
@@ -41,6 +45,7 @@ class join_machine {
 
  private:
   driver_session session_;
+  pause_reason requested_ = pause_reason::none;
   std::optional<join_reply> reply_;
   std::optional<goodbye> final_message_;
   std::vector<order> orders_;

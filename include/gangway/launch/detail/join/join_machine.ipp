@@ -18,7 +18,7 @@ GANGWAY_INLINE void join_machine::receive(clock::time_point now, const message& 
 }
 
 GANGWAY_INLINE void join_machine::tick(clock::time_point now) {
-  if (session_.tick(now)) session_.send(heartbeat{});
+  if (session_.tick(now)) request(requested_);
 }
 
 }  // namespace gangway::detail::control

@@ -8,6 +8,7 @@
 #include <asio/posix/stream_descriptor.hpp>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
 #include <gangway/elastic/detail/driver/runtime/agent_pool.hpp>
 #include <gangway/elastic/detail/io/control_client.hpp>
@@ -26,6 +27,9 @@ class join_session {
   /// release this host with `leave_signal`, and when `quit` does it disconnects.
   const join_machine& run(int leave, const std::atomic<int>& leave_signal, int quit);
 
+  /// Has the driver suspend the job, calls `while_suspended`, and has it resume the job. Call it on another thread.
+  void suspend_during(const std::function<void()>& while_suspended);
+
  private:
   void when_readable(int file, std::function<void()> action);
 
@@ -39,6 +43,7 @@ class join_session {
   asio::io_context context_{1};
   route route_;
   secret key_;
+  event_fd suspended_;  ///< Readable while the job is.
   agent_pool agents_;
   control_client<join_machine> client_;
   std::vector<asio::posix::stream_descriptor> watched_;

@@ -35,6 +35,17 @@ GANGWAY_INLINE const join_machine& join_session::run(int leave, const std::atomi
   return client_.machine;
 }
 
+GANGWAY_INLINE void join_session::suspend_during(const std::function<void()>& while_suspended) {
+  const auto request = [this](pause_reason pause) {
+    asio::post(context_,
+               std::function<void()>{[this, pause] { client_.step([&] { client_.machine.request(pause); }); }});
+  };
+  request(pause_reason::suspended);
+  wait_for_any({suspended_.get()}, std::chrono::seconds{2});
+  while_suspended();
+  request(pause_reason::none);
+}
+
 GANGWAY_INLINE void join_session::when_readable(int file, std::function<void()> action) {
   auto& watched = watched_.emplace_back(context_, ::fcntl(file, F_DUPFD_CLOEXEC, 0));
   watched.async_wait(asio::posix::descriptor_base::wait_read, [action = std::move(action)](std::error_code cancelled) {
@@ -51,6 +62,7 @@ GANGWAY_INLINE void join_session::disconnect(wire_error cause) {
 }
 
 GANGWAY_INLINE void join_session::execute_orders() {
+  client_.machine.is_suspended() ? suspended_.notify() : suspended_.clear();
   if (client_.machine.end_cause()) {
     watched_.clear();
     return agents_.stop_all();

@@ -17,9 +17,11 @@ class pause_handler {
  public:
   explicit pause_handler(driver_state& job) : job_{job} {}
 
-  /// Stops every worker that an agent has started. `tick` calls `on_suspended` once they have stopped.
-  void suspend(std::function<void()> on_suspended);
-  void resume();
+  /// Stops every worker that an agent has started, until all who have asked for that `resume`. `requester` is the
+  /// connection of a joined host, or 0 for the driver's own program. `tick` calls `on_suspended` once they have
+  /// stopped.
+  void suspend(connection_id requester, std::function<void()> on_suspended = {});
+  void resume(connection_id requester);
 
   /// An agent reports that a worker has stopped or continued.
   void on_paused(worker_record& worker, const worker_paused& report);
@@ -41,6 +43,7 @@ class pause_handler {
   /// A frozen agent must not keep the user waiting for the shell's prompt.
   static constexpr duration phase_timeout = std::chrono::seconds{2};
 
+  void continue_workers();
   void enter(phase next);
   void advance();
   bool is_ending() const { return job_.stopping || job_.draining; }
@@ -52,6 +55,7 @@ class pause_handler {
   clock::time_point last_tick_;
   bool was_ending_ = false;  ///< When it was suspended.
   std::function<void()> on_suspended_;
+  std::set<connection_id> requesters_;
   std::set<worker_id> stopped_;   ///< By `suspend`.
   std::set<worker_id> debugged_;  ///< Stopped by a debugger.
 };

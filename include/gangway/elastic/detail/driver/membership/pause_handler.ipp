@@ -7,14 +7,20 @@
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE void pause_handler::suspend(std::function<void()> on_suspended) {
-  if (phase_ == phase::suspended) return on_suspended();
-  on_suspended_ = std::move(on_suspended);
+GANGWAY_INLINE void pause_handler::suspend(connection_id requester, std::function<void()> on_suspended) {
+  requesters_.insert(requester);
+  if (on_suspended) on_suspended_ = std::move(on_suspended);
+  if (phase_ != phase::running) return;
   was_ending_ = is_ending();
-  if (phase_ == phase::running) enter(phase::announcing);
+  enter(phase::announcing);
 }
 
-GANGWAY_INLINE void pause_handler::resume() {
+GANGWAY_INLINE void pause_handler::resume(connection_id requester) {
+  if (requesters_.erase(requester) > 0 && requesters_.empty()) continue_workers();
+}
+
+GANGWAY_INLINE void pause_handler::continue_workers() {
+  requesters_.clear();
   if (std::exchange(phase_, phase::running) == phase::suspended) job_.emit("job_resumed", event_fields{});
   on_suspended_ = nullptr;
   for (const worker_id id : std::exchange(stopped_, {})) {
@@ -33,7 +39,7 @@ GANGWAY_INLINE void pause_handler::on_paused(worker_record& worker, const worker
 }
 
 GANGWAY_INLINE bool pause_handler::tick() {
-  if (phase_ != phase::running && is_ending() && !was_ending_) resume();
+  if (phase_ != phase::running && is_ending() && !was_ending_) continue_workers();
   if (phase_ != phase::running && reason_ == pause_reason::suspended) advance();
   std::erase_if(debugged_, [&](worker_id id) {
     const worker_record* worker = job_.workers.find(id);
@@ -44,6 +50,7 @@ GANGWAY_INLINE bool pause_handler::tick() {
             : debugged_.empty()      ? pause_reason::none
                                      : pause_reason::debugger;
   job_.is_paused = reason_ != pause_reason::none;
+  job_.is_suspended = reason_ == pause_reason::suspended;
   const duration elapsed = job_.now - std::exchange(last_tick_, job_.now);
   if (before == pause_reason::none) return job_.is_paused;
   const bool was_suspended = before == pause_reason::suspended;
@@ -82,10 +89,11 @@ GANGWAY_INLINE void pause_handler::advance() {
     if (is_new) job_.signal(worker, SIGSTOP);
     all_have_stopped &= !is_new && (worker.paused || worker.status || debugged_.contains(id));
   }
-  if (phase_ == phase::suspended || !(all_have_stopped || is_overdue)) return;
-  enter(phase::suspended);
-  job_.emit("job_suspended", event_fields{});
-  std::exchange(on_suspended_, nullptr)();
+  if (phase_ == phase::stopping && (all_have_stopped || is_overdue)) {
+    enter(phase::suspended);
+    job_.emit("job_suspended", event_fields{});
+  }
+  if (phase_ == phase::suspended && on_suspended_) std::exchange(on_suspended_, nullptr)();
 }
 
 }  // namespace gangway::detail::control

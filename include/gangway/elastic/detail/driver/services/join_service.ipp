@@ -55,7 +55,8 @@ GANGWAY_INLINE void join_service::on_closed(connection_id connection) {
 
 GANGWAY_INLINE void join_service::tick(bool send_heartbeats) {
   std::vector<connection_id> to_close;
-  for (const auto& [connection, each] : joined_) {
+  for (auto& [connection, each] : joined_) {
+    if (job_.is_suspended) each.last_heard = job_.now;  // Its command may be the one that is stopped.
     // Report leaving as a failure. Kubernetes would not replace an evicted pod that exits with success.
     const bool is_released = each.is_leaving && each.agent == 0;
     if (is_released)

@@ -33,9 +33,10 @@ class driver_state {
   int resets = 0;
   std::int64_t lost_workers = 0;
   std::optional<std::uint64_t> preempted_generation;  ///< `generations` at the latest preemption notice to any process.
-  bool has_started_any = false;       ///< Until a worker has started, a launch error is a user error and fails the job.
-  bool draining = false;              ///< The whole job is being preempted.
-  bool is_paused = false;  ///< The job is suspended, or waits for a debugger, so no timeout runs.
+  bool has_started_any = false;  ///< Until a worker has started, a launch error is a user error and fails the job.
+  bool draining = false;         ///< The whole job is being preempted.
+  bool is_paused = false;        ///< The job is suspended, or waits for a debugger, so no timeout runs.
+  bool is_suspended = false;
   bool stopping = false;              ///< The job has ended, and only waits for its processes to exit.
   std::optional<wire_error> failure;  ///< Why the job failed.
   bool lacked_workers = false;        ///< `failure` is that a role stayed below its minimum size.
