@@ -79,9 +79,6 @@ struct revocation {
 /// The roster will change at the next commit.
 struct roster_change_notice {};
 
-/// Comes before a `dismissal` when no other worker holds this worker's commit, so it must write a checkpoint.
-struct checkpoint_request {};
-
 /// Every member has sent `done`, so `worker::elastic` may return.
 struct release {};
 

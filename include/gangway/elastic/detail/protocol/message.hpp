@@ -32,8 +32,8 @@ using message =
     std::variant<heartbeat, worker_hello, ready, joined, published_result, done, leaving, goodbye, agent_hello,
                  worker_spawned, worker_died, worker_paused, worker_printed, worker_exited, session_config,
                  rank_assignment, revocation, roster_change_notice, release, dismissal, start_worker, signal_worker,
-                 output_ack, status_request, status_reply, find_ports, ports_found, checkpoint_request, client_hello,
-                 create_group_request, create_group_reply, group_update, remove_group_request, join_request, join_reply,
-                 start_agent, stop_agent, agent_ended, trace_report, worker_event, device_holds>;
+                 output_ack, status_request, status_reply, find_ports, ports_found, client_hello, create_group_request,
+                 create_group_reply, group_update, remove_group_request, join_request, join_reply, start_agent,
+                 stop_agent, agent_ended, trace_report, worker_event, device_holds>;
 
 }  // namespace gangway::detail::control

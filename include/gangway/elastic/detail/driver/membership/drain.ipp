@@ -29,8 +29,7 @@ GANGWAY_INLINE std::optional<worker_id> release_leavers(driver_state& job, std::
       // A lone worker may occupy the only slot, so its successor cannot start until it has gone.
       const bool is_alone = counters.total() == 1 && worker->keeps_checkpoints && !worker->slot_withdrawn;
       if (!job.draining && !is_alone) continue;
-      job.effects.send(worker->connection, checkpoint_request{});
-      checkpointer = worker->id;
+      checkpointer = worker->id;  // A worker saves its last commit by itself once it is out of the job.
     }
     job.allow_leave(*worker);
   }
