@@ -52,11 +52,10 @@ GANGWAY_INLINE std::optional<error> member_checkpoints::take_failure() {
   std::optional<error> failure = saver_->writer().take_failure();
   if (!failure || clock::now() < next_report_) return std::nullopt;
   next_report_ = clock::now() + report_interval;
-  return failure;
+  return error{failure->code(), std::string{failure->what()} + "; the job goes on, and will try again"};
 }
 
-GANGWAY_INLINE void member_checkpoints::flush() {   saver_->writer().wait(commit_saver::timeout);
-}
+GANGWAY_INLINE void member_checkpoints::flush() { saver_->writer().wait(commit_saver::timeout); }
 
 GANGWAY_INLINE event checkpoint_failed(const error& cause) {
   return {.name = "checkpoint_failed", .fields = {{"cause", cause.what()}}};
