@@ -22,10 +22,15 @@ int dispatch_command::run() const {
       job, [&](const gw::job_endpoints& driver) { dispatch.start(driver); },
       [&](gw::worker& self) { dispatch.work(self); });
   if (is_reported_by_rank_0(result)) return 1;
-  if (const auto written = dispatch.finish(result)) {
-    fmt::print(stderr, "Wrote {} with {}, {} and {} to {}\n", count_with_noun(written->partitions, "partition"),
-               count_with_noun(written->nodes, "node"), count_with_noun(written->edges, "edge"),
-               count_with_noun(written->halo_nodes, "halo node"), out);
+  const auto written = dispatch.finish(result);
+  if (!written) return 0;
+  fmt::print(stderr, "Wrote {} with {}, {} and {} to {}\n", count_with_noun(written->partitions, "partition"),
+             count_with_noun(written->nodes, "node"), count_with_noun(written->edges, "edge"),
+             count_with_noun(written->halo_nodes, "halo node"), out);
+  if (options.format == gw::dispatch_format::dgl && written->empty_features > 0) {
+    fmt::print(stderr,
+               "gangway: warning: some partitions lack a type that has features. DGL's load_partition opens them, but "
+               "its DistGraphServer fails on a feature of no rows. For that, give each partition some of each type\n");
   }
   return 0;
 }

@@ -5,12 +5,12 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 root=$(realpath "$here/../..")
 
-all_parts=(compiling range_index service loading import groups crowded latency recovery placement scale)
+all_parts=(compiling range_index service loading import dispatch groups crowded latency recovery placement scale)
 declare -A targets_of=(
   [range_index]=bench_range_index [service]=bench_lookup_service [loading]="bench_graph_files gangway_cli"
   [import]=gangway_cli
   [groups]=bench_groups [crowded]=bench_groups [latency]=bench_latency [recovery]=bench_recovery
-  [placement]="bench_solver bench_placement_groups" [scale]=simulate [compiling]=gangway_compiled)
+  [dispatch]=gangway_cli [placement]="bench_solver bench_placement_groups" [scale]=simulate [compiling]=gangway_compiled)
 
 usage() {
   cat <<EOF
@@ -35,6 +35,7 @@ run_range_index() { bounded "$python" "$here/searchsorted.py" "$1/bin/bench_rang
 run_service() { bounded "$1/bin/bench_lookup_service"; }
 run_loading() { bounded "$1/bin/bench_graph_files"; }
 run_import() { bounded "$dgl/bin/python" "$here/import_formats.py" "$1/bin/gangway"; }
+run_dispatch() { bounded "$python" "$here/dispatch.py" "$1/bin/gangway"; }
 run_groups() { peer_versions && bounded "$here/groups/run.sh" "$1" 2; }
 run_crowded() { bounded "$here/groups/run.sh" "$1" 8; }
 run_latency() { bounded "$1/bin/bench_latency"; }

@@ -1,5 +1,6 @@
 """What `gangway dispatch` writes, in DGL 2.3 and in NumPy. GANGWAY_DGL_PREFIX says where those are installed."""
 
+import json
 import os
 from pathlib import Path
 
@@ -22,10 +23,24 @@ class Dgl(EngineTest):
         need("ip")
         graph = TypedGraph(self.folder / "graph")
         for form in ("dgl", "npy"):
-            self.launch(GANGWAY, "dispatch", *graph.flags, "--out", form, "--format", form, "-n", 3).finish()
+            run = self.launch(GANGWAY, "dispatch", *graph.flags, "--out", form, "--format", form, "-n", 3)
+            run.finish()
+            self.assertEqual("fails on a feature of no rows" in run.errors, form == "dgl")
+
+        # For the servers, only the types that every partition has keep their features.
+        metadata = json.loads((graph.folder / "metadata.json").read_text())
+        for key, name in (("node_data", "user"), ("edge_data", "user:follows:user")):
+            metadata[key] = {name: metadata[key][name]}
+        (graph.folder / "served.json").write_text(json.dumps(metadata))
+        run = self.launch(
+            GANGWAY, "dispatch", "--dataset", "graph/served.json", "--parts", graph.parts, "--out", "served"
+        )
+        run.finish()
+        self.assertNotIn("warning", run.errors)
+
         settings = {"DGLBACKEND": "pytorch", "DGL_DIST_DEBUG": 1, "OMP_NUM_THREADS": 1, "HOME": self.folder}
         isolated = ["unshare", "--net", "--mount", "sh", "-c", ISOLATED, "sh"]
-        output = self.launch(*isolated, python, "-B", PROGRAM, "graph", "dgl", "npy", env=settings).finish()
+        output = self.launch(*isolated, python, "-B", PROGRAM, "graph", "dgl", "npy", "served", env=settings).finish()
         edges = sum(count for _, count in graph.EDGES)
         for reader in ("NumPy", "load_partition", "DistGraph"):
             self.assertIn(f"{reader} gave {edges} edges\n", output)

@@ -107,6 +107,13 @@ class Dispatch(EngineTest):
         self.assert_fails(self.dispatch("-n", 2, faults=full), "No space left on device")
         self.assertEqual(files_in(self.out), old)
 
+    def test_ctrl_c_leaves_nothing(self):
+        run = self.dispatch("-n", 2, "--grace-period", 0.1, faults={"write.edge-starts": "stop"})
+        self.stopped_worker(run)
+        run.signal(signal.SIGINT)
+        self.assertNotEqual(run.wait(), 0)
+        self.assertFalse(self.out.exists())
+
     def test_a_passing_io_error_costs_one_worker(self):
         run = self.dispatch("-n", 3, faults={"pread.buys-1": "EIO", "write.halo-": "EIO"})
         run.finish()
@@ -155,6 +162,13 @@ class Dispatch(EngineTest):
         self.launch(GANGWAY, *partition, "whole").finish()
         (self.folder / "whole/notes").write_text("mine")
         self.assertEqual(files_in(self.typed.parts), files_in(self.folder / "whole"))
+
+    def test_a_journal_that_names_a_file_outside_its_folder_is_refused(self):
+        (self.folder / "mine").write_text("mine")
+        (self.typed.parts / ".gangway-staging").mkdir()
+        (self.typed.parts / ".gangway-staging/journal").write_text("partition_meta.json\0../../mine\0")
+        self.assert_fails(self.launch(GANGWAY, "cut", *self.typed.flags), "which is outside")
+        self.assertTrue((self.folder / "mine").exists())
 
     def test_only_an_earlier_dispatch_is_replaced(self):
         before = files_in(self.typed.folder)

@@ -122,7 +122,7 @@ std::map<std::string, edge_rows> read_back(const std::filesystem::path& out, con
 
 TEST_CASE("a dispatch holds every edge and feature, and its bytes depend on neither the group nor the budget") {
   const auto [nodes, edges, partitions, undirected] = GENERATE(table<int, int, unsigned, bool>(
-      {{20'001, 3000, 3, false}, {40, 4000, 2, true}, {9, 30, 12, true}, {700, 2000, 1, false}}));
+      {{20'001, 3000, 3, false}, {40, 4000, 2, true}, {9, 30, 5, true}, {700, 2000, 1, false}}));
   CAPTURE(nodes, edges, partitions, undirected);
   const support::scratch folder;
   auto graph = graph_with_features(folder, nodes, edges);

@@ -142,6 +142,38 @@ TEST_CASE("a cut does not continue after its files have changed") {
   CHECK_CONTAINS(errors_of(1, resume_after_change)[0], "buys2 changed while the job ran");
 }
 
+TEST_CASE("members whose files differ only in content, or whose options differ, get no answer") {
+  const support::small_graph folder;
+  const auto graph = gw::read_dataset(folder.path());
+  const std::vector lists{folder.write("list0", "0\n1\n2\n0\n1\n1\n0\n1\n"),
+                          folder.write("list1", "0\n1\n2\n0\n1\n1\n0\n2\n")};
+  const auto own_list = [&](auto& group) {
+    gw::measure_cut(group, graph, gw::read_assignment(graph, lists[group.rank()]));
+  };
+  for (const auto& message : errors_of(2, own_list)) CHECK_CONTAINS(message, "list1 has other content on rank 1");
+  const auto parts = gw::read_assignment(graph, lists[0]);
+  const auto own_options = [&](auto& group) { gw::measure_cut(group, graph, parts, {.halos = group.rank() == 0}); };
+  for (const auto& message : errors_of(2, own_options)) CHECK_CONTAINS(message, "need the same arguments");
+}
+
+TEST_CASE("measure_cut resumes only a checkpoint of its own partitioning, in files or not") {
+  const support::small_graph folder;
+  const auto graph = gw::read_dataset(folder.path());
+  const bool in_files = GENERATE(true, false);
+  const auto cut_with = [&](const std::filesystem::path& path) {
+    gw::assignment parts = gw::read_assignment(graph, path);
+    for (auto& type : parts.types) type.source = in_files ? type.source : "";
+    return errors_of(1, [&](gw::process_group& group) {
+      gw::cut_state so_far{{}, {folder / "saved", gw::duration{}}};
+      so_far.sync(group);
+      gw::measure_cut(group, so_far, graph, parts);
+    })[0];
+  };
+  CHECK(cut_with(folder / "parts").empty());
+  CHECK(cut_with(folder / "parts").empty());
+  CHECK_CONTAINS(cut_with(folder.write("other", "0\n0\n0\n0\n0\n0\n0\n2\n")), "is of another partitioning");
+}
+
 TEST_CASE("cut_job returns JSON by default, emits progress, and resumes from its checkpoint") {
   const support::small_graph folder;
   std::vector<std::uint64_t> resumed_at;

@@ -2,7 +2,7 @@
 
 #include <gangway/graph/cut.hpp>
 #include <gangway/graph/detail/cut/cut_worker.hpp>
-#include <gangway/graph/detail/formats/edge_reader.hpp>
+#include <gangway/graph/detail/formats/chunk_reader.hpp>
 
 namespace gangway {
 

@@ -49,8 +49,8 @@ GANGWAY_INLINE void dispatch_job::work(worker& self) {
                              options.on_resume};
     run.options.on_progress = now.on_progress;
     const dispatch_report report = detail::continue_dispatch(now.group, now.graph, now.parts, run, *so_far);
-    return fmt::format("{} {} {} {} {}", so_far->attempt, report.partitions, report.nodes, report.edges,
-                       report.halo_nodes);
+    return fmt::format("{} {} {} {} {} {}", so_far->attempt, report.partitions, report.nodes, report.edges,
+                       report.halo_nodes, report.empty_features);
   });
 }
 
@@ -65,7 +65,7 @@ GANGWAY_INLINE std::optional<dispatch_report> dispatch_job::finish(const job_res
   const auto number = [&](std::size_t at) { return detail::parse_integer<std::int64_t>(words.at(at)).value(); };
   impl_->output->commit(std::string{words.at(0)});
   impl_->output.reset();
-  return dispatch_report{static_cast<std::uint32_t>(number(1)), number(2), number(3), number(4)};
+  return dispatch_report{static_cast<std::uint32_t>(number(1)), number(2), number(3), number(4), number(5)};
 }
 
 }  // namespace gangway

@@ -30,6 +30,8 @@ struct dispatch_report {
   std::int64_t nodes = 0;
   std::int64_t edges = 0;
   std::int64_t halo_nodes = 0;  ///< Summed over the partitions.
+  /// Feature arrays of no rows, where a partition lacks their type. DGL's servers cannot put those in shared memory.
+  std::int64_t empty_features = 0;
 };
 
 }  // namespace gangway

@@ -14,7 +14,7 @@
 
 namespace gangway {
 namespace detail {
-class edge_reader;
+class chunk_reader;
 }  // namespace detail
 
 /// A few thousand consecutive edges of one type, as they are stored: an undirected edge comes once. The IDs are typed,
@@ -53,7 +53,7 @@ class edge_reader {
   class open_chunk {
     friend edge_reader;
     std::size_t number_ = SIZE_MAX;
-    std::shared_ptr<detail::edge_reader> reader_;
+    std::shared_ptr<detail::chunk_reader> reader_;
   };
 
   /// Opens every chunk, so that a missing one is reported before the work starts. `graph` must outlive the reader.

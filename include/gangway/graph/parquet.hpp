@@ -10,7 +10,7 @@
 namespace gangway::detail {
 
 inline const bool parquet_reader_registered = [] {
-  parquet_reader_factory = [](const input_file& file, std::array<column, 2> columns) -> std::unique_ptr<edge_reader> {
+  parquet_reader_factory = [](const input_file& file, std::array<column, 2> columns) -> std::unique_ptr<chunk_reader> {
     return std::make_unique<parquet_edges>(file, std::move(columns));
   };
   parquet_table_factory = [](input_file file) -> std::unique_ptr<table> {

@@ -1,6 +1,7 @@
-"""Compares both outputs of a dispatch with its dataset. Usage: check_partitions.py DATASET DGL_OUTPUT NPY_OUTPUT
+"""Compares the outputs of a dispatch with its dataset. Usage: check_partitions.py DATASET DGL_OUTPUT NPY_OUTPUT SERVED
 
-It needs a network and a /dev/shm of its own.
+SERVED is a DGL output with only the features of the types that no partition lacks.
+The program needs a network and a /dev/shm of its own.
 """
 
 import ctypes
@@ -128,7 +129,9 @@ def check_dist_graph(data, config):
     dgl.distributed.initialize("servers")
     graph = dgl.distributed.DistGraph(data.name, part_config=str(config))
     original = {name: np.argsort(owners, kind="stable") for name, owners in data.owners.items()}
-    for owner, name in data.features:
+    served = [key for key in data.features if len(set(data.owners[key[0]])) == data.partitions]
+    assert served
+    for owner, name in served:
         view = graph.edges[tuple(owner.split(":"))] if ":" in owner else graph.nodes[owner]
         data.check_feature((owner, name), original[owner], view.data[name][torch.arange(len(original[owner]))].numpy())
 
@@ -147,18 +150,20 @@ def check_dist_graph(data, config):
     return edges
 
 
-def main(dataset, dgl_output, npy_output):
+def main(dataset, dgl_output, npy_output, served):
     data, config = Dataset(dataset), dgl_output / "metadata.json"
     os.environ["DGL_DIST_MODE"] = "distributed"
     Path("servers").write_text("".join(f"127.0.0.1 {30050 + part}\n" for part in range(data.partitions)))
     # Forked, since importing DGL again would take longer than all the rest.
     fork = multiprocessing.get_context("fork")
-    servers = [fork.Process(target=serve, args=(config, part), daemon=True) for part in range(data.partitions)]
+    servers = [
+        fork.Process(target=serve, args=(served / config.name, part), daemon=True) for part in range(data.partitions)
+    ]
     for server in servers:
         server.start()
     print(f"NumPy gave {check_npy(data, npy_output)} edges")
     print(f"load_partition gave {sum(check_partition(data, config, part) for part in range(data.partitions))} edges")
-    print(f"DistGraph gave {check_dist_graph(data, config)} edges")
+    print(f"DistGraph gave {check_dist_graph(data, served / config.name)} edges")
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ class TypedGraph:
         ("item", "image", "<f2", (2, 3)),
         ("item", "label", "<i8", ()),
         ("shop", "place", "<f8", (2,)),
+        ("user:follows:user", "since", "<i8", ()),
         ("user:buys:item", "stars", "<i2", ()),
         ("item:sold_by:shop", "price", "<f4", (1,)),
     )

@@ -21,7 +21,7 @@ using cut_counters = std::vector<std::int64_t>;
 /// The work items of a cut, and the meaning of its counters. No communication happens here.
 class cut_plan {
  public:
-  using open_chunk = gangway::edge_reader::open_chunk;
+  using open_chunk = edge_reader::open_chunk;
 
   /// Opens every chunk, so that a missing one is reported before the work starts. `graph` must outlive the plan.
   cut_plan(const dataset& graph, std::uint32_t partitions, std::uint64_t item_bytes);
@@ -74,7 +74,7 @@ class cut_plan {
   std::size_t partitions_;
   std::uint64_t item_bytes_;
   std::vector<std::int64_t> first_ids_;  ///< The first global ID of each node type.
-  gangway::edge_reader reader_;
+  edge_reader reader_;
 };
 
 }  // namespace gangway::detail

@@ -61,7 +61,7 @@ struct dispatch_plan {
   std::filesystem::path output;
   std::filesystem::path scratch;
   output_schema schema;
-  gangway::edge_reader stored_edges;
+  edge_reader stored_edges;
 
   std::vector<std::int64_t> first_global_ids;  ///< Of each node type.
   std::vector<assignment::share> node_items;

@@ -10,6 +10,7 @@
 #include <gangway/graph/detail/dispatch/halo.hpp>
 #include <gangway/graph/detail/dispatch/node_passes.hpp>
 #include <gangway/graph/detail/dispatch/npy_writer.hpp>
+#include <gangway/graph/detail/io/folder_commit.hpp>
 #include <gangway/graph/detail/job/assignment_blocks.hpp>
 #include <gangway/group/run_collectively.hpp>
 

@@ -52,7 +52,8 @@ inline void begin_attempt(process_group& group, const dataset& graph, const disp
     require_shared_folder(work, run, group);
     std::error_code ignored;
     for (const auto& earlier : std::filesystem::directory_iterator{work, ignored}) remove_all(earlier, ignored);
-    make_folder(work / (attempt = random_hex<8>()));
+    attempt = random_hex<8>();
+    make_folder(output_in(work / attempt));
   });
   state.attempt = text_of_rank_0(group, attempt);
   state.format = run.options.format;
@@ -71,12 +72,25 @@ inline void begin_attempt(process_group& group, const dataset& graph, const disp
 
 /// A checkpoint outlives its attempt when the dispatch finishes, or when the user removes the output.
 inline void forget_attempt_if_gone(process_group& group, const dispatch_run& run, dispatch_state& state) {
-  int exists = group.rank() == 0 && !state.attempt.empty() && path_exists(work_folder_of(run.folder) / state.attempt);
+  int exists =
+      group.rank() == 0 && !state.attempt.empty() && path_exists(output_in(work_folder_of(run.folder) / state.attempt));
   group.broadcast(exists, 0);
   if (exists != 0) return;
   input_watch watch = std::move(state.cursor.watch);
   state = {};
   state.cursor.watch = std::move(watch);
+}
+
+inline std::int64_t count_empty_features(const dispatch_plan& plan) {
+  std::int64_t empty = 0;
+  for (const row_kind kind : {row_kind::nodes, row_kind::edges}) {
+    for (std::size_t type = 0; type < types_of(plan, kind).size(); ++type) {
+      for (std::uint32_t partition = 0; partition < plan.partitions; ++partition) {
+        if (ranges_of(plan, kind).count(type, partition) == 0) empty += std::ssize(types_of(plan, kind)[type].features);
+      }
+    }
+  }
+  return empty;
 }
 
 GANGWAY_INLINE dispatch_report continue_dispatch(process_group& group, const dataset& graph, const assignment& parts,
@@ -106,7 +120,7 @@ GANGWAY_INLINE dispatch_report continue_dispatch(process_group& group, const dat
     stages.emplace(group, plan.emplace(graph, parts, state, attempt, run.options.memory_bytes), run, state);
   });
   stages->run_to_end();
-  return {parts.partitions, plan->nodes.total(), plan->edges.total(), plan->halos.total()};
+  return {parts.partitions, plan->nodes.total(), plan->edges.total(), plan->halos.total(), count_empty_features(*plan)};
 }
 
 }  // namespace gangway::detail

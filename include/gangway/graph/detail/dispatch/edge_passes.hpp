@@ -38,7 +38,7 @@ class edge_passes {
   std::variant<paged_table<std::uint32_t>, paged_table<std::uint64_t>> table_;
   std::size_t count_batch_size_;
   std::size_t scatter_batch_size_;
-  gangway::edge_reader::open_chunk open_;
+  edge_reader::open_chunk open_;
   large_buffer<std::uint64_t> sources_, destinations_, rows_;
   std::vector<std::int64_t> first_keys_;  ///< Of the item's source type, in each partition.
   row_scatter scatter_;

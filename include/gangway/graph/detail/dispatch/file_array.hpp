@@ -116,9 +116,6 @@ class integer_reader {
   std::size_t width_;
 };
 
-/// Makes everything that this host has written under `folder` survive its crash.
-void sync_file_system(const std::filesystem::path& folder);
-
 }  // namespace gangway::detail
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

@@ -9,18 +9,18 @@
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
-#include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/graph/detail/dispatch/file_array.hpp>
+#include <gangway/graph/detail/io/folder_commit.hpp>
 
 namespace gangway::detail {
 
 static_assert(std::endian::native == std::endian::little, "the files are written from memory as it is");
 
+/// Below this size, hints to the file system cost more than they save.
+inline constexpr std::size_t large_write = 256 << 10;
+
 inline void check_write(bool succeeded, const std::filesystem::path& file) {
-  if (succeeded) return;
-  const int cause = errno;
-  fail(is_passing_io_error(cause) ? errc::io : errc::system, "cannot write {}: {}", file.string(),
-       describe_error({cause, std::system_category()}));
+  if (!succeeded) fail_to_write(file);
 }
 
 inline void write_at(const descriptor& open, const std::filesystem::path& file, std::uint64_t offset,
@@ -34,7 +34,6 @@ inline void close_written(descriptor open, const std::filesystem::path& file) {
 }
 
 GANGWAY_INLINE void file_array::write(std::int64_t first_row, std::string_view bytes) const {
-  constexpr std::size_t large_write = 256 << 10;
   if (bytes.empty()) return;
   // Write-only, and within the file's size: an NFS client then sends just these bytes, and not the rest of their pages.
   descriptor open{::open(file.c_str(), O_WRONLY | O_CLOEXEC)};
@@ -67,7 +66,7 @@ GANGWAY_INLINE void file_layout::create() const {
   descriptor open{::open(file_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666)};
   check_write(open && ::ftruncate(open.get(), static_cast<off_t>(size_)) == 0, file_);
   // Where it is supported, this finds a full disk before the work is done, and keeps the file in one piece.
-  if (size_ > 0 && ::fallocate(open.get(), 0, 0, static_cast<off_t>(size_)) != 0) {
+  if (is_output_ && size_ >= large_write && ::fallocate(open.get(), 0, 0, static_cast<off_t>(size_)) != 0) {
     check_write(errno != ENOSPC && errno != EDQUOT, file_);
   }
   for (const auto& [offset, bytes] : fixed_) write_at(open, file_, offset, bytes);
@@ -102,11 +101,6 @@ GANGWAY_INLINE std::int64_t integer_reader::lower_bound(std::int64_t rows, std::
     }
   }
   return low;
-}
-
-GANGWAY_INLINE void sync_file_system(const std::filesystem::path& folder) {
-  const descriptor open{::open(folder.c_str(), O_RDONLY | O_CLOEXEC)};
-  check_write(open && ::syncfs(open.get()) == 0, folder);
 }
 
 }  // namespace gangway::detail

@@ -10,7 +10,7 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/graph/dataset.hpp>
-#include <gangway/graph/detail/formats/edge_reader.hpp>
+#include <gangway/graph/detail/formats/chunk_reader.hpp>
 
 namespace gangway::detail {
 
@@ -25,8 +25,8 @@ std::uint64_t max_splits_of_chunk(const dataset& graph, const dataset::edge_type
 /// `name:line: "text"` of the title line of a csv chunk, if it has one. It may really be a mistyped row.
 std::optional<std::string> title_of_chunk(const dataset::edge_type& edges, std::size_t chunk);
 
-std::unique_ptr<edge_reader> make_chunk_reader(const dataset& graph, const dataset::edge_type& edges,
-                                               std::size_t chunk);
+std::unique_ptr<chunk_reader> make_chunk_reader(const dataset& graph, const dataset::edge_type& edges,
+                                                std::size_t chunk);
 
 }  // namespace gangway::detail
 

@@ -3,14 +3,15 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/graph/detail/formats/edge_chunks.hpp>
 #include <gangway/graph/detail/formats/npy_table.hpp>
+#include <gangway/graph/detail/formats/table.hpp>
 #include <gangway/graph/detail/formats/text/csv_table.hpp>
 #include <gangway/graph/detail/io/unpack.hpp>
 
 namespace gangway::detail {
 
-/// Adapts a table to the `edge_reader` interface.
+/// Adapts a table to the `chunk_reader` interface.
 template <class Table>
-class table_reader final : public edge_reader {
+class table_reader final : public chunk_reader {
  public:
   explicit table_reader(Table table) : table_{std::move(table)} {}
 
@@ -44,11 +45,7 @@ GANGWAY_INLINE std::vector<std::filesystem::path> edge_files_of(const dataset& g
 
 GANGWAY_INLINE input_file open_edge_chunk(const dataset& graph, const dataset::edge_type& edges, std::size_t chunk) {
   if (edges.format == dataset::edge_format::parquet && parquet_reader_factory == nullptr) {
-    fail(errc::unsupported,
-         "{}: the edges of {} are in Parquet, and this program was built without Arrow. Build Gangway with "
-         "-DParquet_ROOT=<Arrow's prefix>; in a program of your own, also include <gangway/graph/parquet.hpp> and link "
-         "gangway::parquet",
-         graph.metadata.string(), edges.name);
+    fail_without_parquet(fmt::format("{}: the edges of {} are", graph.metadata.string(), edges.name));
   }
   refuse_stale_path(graph, edges.chunks[chunk]);
   return input_file{edges.chunks[chunk]};
@@ -65,8 +62,8 @@ GANGWAY_INLINE std::optional<std::string> title_of_chunk(const dataset::edge_typ
   return csv_table<2>{unpacked(input_file{edges.chunks[chunk]}), {.delimiter = edges.delimiter}}.title();
 }
 
-GANGWAY_INLINE std::unique_ptr<edge_reader> make_chunk_reader(const dataset& graph, const dataset::edge_type& edges,
-                                                              std::size_t chunk) {
+GANGWAY_INLINE std::unique_ptr<chunk_reader> make_chunk_reader(const dataset& graph, const dataset::edge_type& edges,
+                                                               std::size_t chunk) {
   const auto end = [&](std::string_view side, std::size_t type) {
     return column{fmt::format("{} {} ID", side, graph.node_types[type].name), graph.node_types[type].count};
   };

@@ -4,13 +4,13 @@
 #include <array>
 #include <cstdint>
 
-#include <gangway/graph/detail/formats/edge_reader.hpp>
+#include <gangway/graph/detail/formats/chunk_reader.hpp>
 #include <gangway/graph/detail/formats/parquet_table.hpp>
 
 namespace gangway::detail {
 
 /// A Parquet edge chunk: two integer columns, whatever their names.
-class parquet_edges final : public edge_reader {
+class parquet_edges final : public chunk_reader {
  public:
   parquet_edges(const input_file& file, std::array<column, 2> columns)
       : table_{input_file{file.path(), file.name()}}, columns_{std::move(columns)} {

@@ -36,7 +36,8 @@ class folder_lock {
   descriptor staging_;
 };
 
-/// The next four need the lock. `removed` names existing files that go unless a staged file replaces them.
+/// The next four need the lock. The staged files must be on disk. `removed` names existing files that go unless a
+/// staged file replaces them.
 void commit_staged_files(const std::filesystem::path& folder, const std::filesystem::path& index,
                          std::set<std::filesystem::path> removed);
 
@@ -55,8 +56,14 @@ std::vector<std::filesystem::path> files_under(const std::filesystem::path& fold
 
 void move_path(const std::filesystem::path& from, const std::filesystem::path& to);
 
-/// Takes a file or a folder.
-void sync_to_disk(const std::filesystem::path& path);
+/// Makes the files and folders under `folder` survive a crash of this host.
+void sync_tree(const std::filesystem::path& folder);
+
+/// The same for everything on its file system.
+void sync_file_system(const std::filesystem::path& folder);
+
+/// Throws for the system call that just failed on an output file.
+[[noreturn]] void fail_to_write(const std::filesystem::path& file);
 
 }  // namespace gangway::detail
 

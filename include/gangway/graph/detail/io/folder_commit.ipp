@@ -35,6 +35,21 @@ inline bool has_entry(const std::filesystem::path& path) {
   return exists(symlink_status(path, absent));
 }
 
+/// Whether `path` is `folder` or lies under it, once links are resolved.
+inline bool lies_in(const std::filesystem::path& folder, const std::filesystem::path& path) {
+  const auto resolved = [](const std::filesystem::path& given) {
+    std::error_code problem;
+    return (weakly_canonical("." / given, problem) / "").string();
+  };
+  return !resolved(folder).empty() && resolved(path).starts_with(resolved(folder));
+}
+
+inline void sync_to_disk(const std::filesystem::path& file_or_folder) {
+  const descriptor open{::open(file_or_folder.c_str(), O_RDONLY | O_CLOEXEC)};
+  // EINVAL comes from file systems that do not sync folders.
+  if (!open || (::fsync(open.get()) != 0 && errno != EINVAL)) fail_to_write(file_or_folder);
+}
+
 /// A file system without locks, such as Lustre by default, refuses nobody.
 inline bool is_locked_by_another(const descriptor& file) {
   return ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
@@ -94,7 +109,7 @@ inline bool exchange_with_staged(const std::filesystem::path& folder) {
   const auto real = canonical(folder, problem);
   struct stat old{};
   if (problem || ::stat(real.c_str(), &old) != 0 || old.st_uid != ::geteuid()) return false;
-  if ((std::filesystem::current_path(problem) / "").native().starts_with((real / "").native())) return false;
+  if (lies_in(real, ".")) return false;
   const auto staged = staged_folder_of(real);
   const auto partner = exchange_partner_of(real);
   // Locked, so that the next writer waits until the old folder is gone.
@@ -110,10 +125,15 @@ inline bool exchange_with_staged(const std::filesystem::path& folder) {
   return true;
 }
 
-/// It may be repeated from any point.
-inline void apply_journal(const std::filesystem::path& folder) {
+inline std::vector<std::filesystem::path> read_journal(const std::filesystem::path& folder) {
   const std::string journal = read_file(journal_of(folder));
   const auto names = words_of(journal, {"\0", 1});
+  return {names.begin(), names.end()};
+}
+
+/// It may be repeated from any point.
+inline void apply_journal(const std::filesystem::path& folder) {
+  const auto names = read_journal(folder);
   const auto staged = staged_folder_of(folder);
   if (!names.empty() && has_entry(staged / names[0])) {
     auto others = files_under(staged);
@@ -131,7 +151,7 @@ inline void apply_journal(const std::filesystem::path& folder) {
   for (std::size_t at = 1; at < names.size(); ++at) {
     std::filesystem::path name = names[at];
     ::unlink((folder / name).c_str());
-    while (name.has_parent_path()) ::rmdir((folder / (name = name.parent_path())).c_str());
+    while (name.parent_path().has_relative_path()) ::rmdir((folder / (name = name.parent_path())).c_str());
   }
   sync_to_disk(folder);
   if (::unlink(journal_of(folder).c_str()) != 0) fail_system("cannot remove {}", journal_of(folder).string());
@@ -141,7 +161,6 @@ GANGWAY_INLINE void commit_staged_files(const std::filesystem::path& folder, con
                                         std::set<std::filesystem::path> removed) {
   const auto staged = staged_folder_of(folder);
   auto gone = removed;
-  std::set<std::filesystem::path> subfolders;
   for (const auto& name : files_under(staged)) {
     std::error_code absent;
     if (is_directory(symlink_status(folder / name, absent))) {
@@ -149,9 +168,7 @@ GANGWAY_INLINE void commit_staged_files(const std::filesystem::path& folder, con
     }
     gone.insert(name);
     removed.erase(name);
-    subfolders.insert(name.parent_path());
   }
-  for (const auto& name : subfolders) sync_to_disk(staged / name);
   if (holds_only(folder, gone) && exchange_with_staged(folder)) return;
 
   std::string journal = index.string() + '\0';
@@ -162,8 +179,25 @@ GANGWAY_INLINE void commit_staged_files(const std::filesystem::path& folder, con
   remove_staging(folder);
 }
 
+/// A folder may come from anybody, so its journal must not reach outside it, by `..` or through a link.
+inline void check_journal(const std::filesystem::path& folder) {
+  auto names = read_journal(folder);
+  names.push_back(std::filesystem::path{staging_name} / "new" / "");
+  if (has_entry(staged_folder_of(folder))) {
+    for (auto& name : files_under(staged_folder_of(folder))) names.push_back(std::move(name));
+  }
+  for (const auto& name : names) {
+    if (name.is_relative() && lies_in(folder, (folder / name).parent_path())) continue;
+    fail(errc::bad_input, "{} holds a change to {}, which is outside {}; remove it", staging_of(folder).string(),
+         excerpt(name.native()), folder.string());
+  }
+}
+
 GANGWAY_INLINE void recover_folder(const std::filesystem::path& folder) {
-  if (has_unfinished_commit(folder)) apply_journal(folder);
+  if (has_unfinished_commit(folder)) {
+    check_journal(folder);
+    apply_journal(folder);
+  }
   std::error_code ignored;
   remove_all(staged_folder_of(folder), ignored);
   if (const auto real = canonical(folder, ignored); !real.empty()) remove_all(exchange_partner_of(real), ignored);
@@ -199,10 +233,27 @@ GANGWAY_INLINE void move_path(const std::filesystem::path& from, const std::file
   if (::rename(from.c_str(), to.c_str()) != 0) fail_system("cannot move {} to {}", from.string(), to.string());
 }
 
-GANGWAY_INLINE void sync_to_disk(const std::filesystem::path& path) {
-  const descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
-  // EINVAL comes from file systems that do not sync folders.
-  if (!file || (::fsync(file.get()) != 0 && errno != EINVAL)) fail_system("cannot write {}", path.string());
+GANGWAY_INLINE void sync_tree(const std::filesystem::path& folder) {
+  // Each fsync waits for the disk, so for many files it is faster to sync those of other programs too.
+  constexpr std::size_t many = 64;
+  const auto files = files_under(folder);
+  if (files.size() > many) return sync_file_system(folder);
+  std::set<std::filesystem::path> names{""};
+  for (auto name : files) {
+    for (; !name.empty(); name = name.parent_path()) names.insert(name);
+  }
+  for (const auto& name : names) sync_to_disk(folder / name);
+}
+
+GANGWAY_INLINE void sync_file_system(const std::filesystem::path& folder) {
+  const descriptor open{::open(folder.c_str(), O_RDONLY | O_CLOEXEC)};
+  if (!open || ::syncfs(open.get()) != 0) fail_to_write(folder);
+}
+
+GANGWAY_INLINE void fail_to_write(const std::filesystem::path& file) {
+  const int cause = errno;
+  fail(is_passing_io_error(cause) ? errc::io : errc::system, "cannot write {}: {}", file.string(),
+       describe_error({cause, std::system_category()}));
 }
 
 }  // namespace gangway::detail

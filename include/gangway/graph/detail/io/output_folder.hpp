@@ -44,7 +44,8 @@ class output_folder {
   /// Creates `work_folder_of(path())`, where other processes can prepare files. An earlier run's may be there.
   std::filesystem::path open_work_folder();
 
-  /// Adds all files under `prepared`, which lies in the work folder. It cannot be combined with `add`.
+  /// Adds all files under `prepared`, which lies in the work folder, and removes the rest of that. It cannot be
+  /// combined with `add`.
   void adopt(const std::filesystem::path& prepared);
 
   /// Leaves the work folder in place if there is no commit, so that a later run can resume.

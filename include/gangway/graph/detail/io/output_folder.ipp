@@ -77,18 +77,21 @@ GANGWAY_INLINE std::filesystem::path output_folder::open_work_folder() {
 }
 
 GANGWAY_INLINE void output_folder::adopt(const std::filesystem::path& prepared) {
-  for (const auto& name : files_under(prepared)) {
-    inputs_.refuse_to_write(path_ / name);
-    sync_to_disk(prepared / name);
-  }
+  for (const auto& name : files_under(prepared)) inputs_.refuse_to_write(path_ / name);
   move_path(prepared, staged_folder_of(path_));
+  keeps_staging_ = false;
+  std::error_code ignored;
+  remove_all(work_folder_of(path_), ignored);  // Before the sync, so that it need never reach the disk.
+  sync_tree(staged_folder_of(path_));
 }
 
 GANGWAY_INLINE void output_folder::commit(const std::filesystem::path& index) {
   for (added_file& added : open_files_) added.file.sync();
   // From here on files have names, and Ctrl-C would leave them behind.
   const signals_blocked uninterrupted;
+  const bool has_new_names = !open_files_.empty();
   while (!open_files_.empty()) close(open_files_.front().file);
+  if (has_new_names) sync_tree(staged_folder_of(path_));
   commit_staged_files(path_, index, removed_);
   keeps_staging_ = true;  // Ours is gone, and the next writer may already have one.
 }

@@ -15,9 +15,9 @@ namespace gangway::detail {
 using edge_visitor = std::function<void(std::span<const std::int64_t>, std::span<const std::int64_t>)>;
 
 /// An open edge chunk, of any format.
-class edge_reader {
+class chunk_reader {
  public:
-  virtual ~edge_reader() = default;
+  virtual ~chunk_reader() = default;
 
   /// Passes the edges of one split to `visit`, in batches. Each ID has been checked against its type's node count.
   virtual void read(even_split part, const edge_visitor& visit) = 0;
@@ -27,6 +27,6 @@ class edge_reader {
 };
 
 /// Null unless the program includes graph/parquet.hpp, which sets it before `main`. Other programs need not link Arrow.
-inline std::unique_ptr<edge_reader> (*parquet_reader_factory)(const input_file&, std::array<column, 2>) = nullptr;
+inline std::unique_ptr<chunk_reader> (*parquet_reader_factory)(const input_file&, std::array<column, 2>) = nullptr;
 
 }  // namespace gangway::detail
