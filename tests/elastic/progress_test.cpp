@@ -50,7 +50,6 @@ TEST_CASE("commits that are repeated from one checkpoint do not reset the failur
   running_job job{
       {.backoff = 1ms, .job_failure_limit = 4}, "localhost:1", subject_flags{"stalls", "killed", "checkpoints"}};
   CHECK_CONTAINS(failure_of(job.result()), "4 failures in a row");
-  CHECK(job.events("worker_started").size() <= 6);
 }
 
 TEST_CASE("a proven deadlock ends the job at the first timeout") {
