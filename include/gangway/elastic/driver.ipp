@@ -69,7 +69,8 @@ GANGWAY_INLINE void driver::signal_workers(int signal) {
 GANGWAY_INLINE void driver::suspend() {
   constexpr duration limit = std::chrono::seconds{6};  // The job may end instead.
   const auto stopped = std::make_shared<detail::event_fd>();
-  runtime_->post_input([stopped](detail::control::driver_machine& machine) { machine.suspend([stopped] { stopped->notify(); }); });
+  runtime_->post_input(
+      [stopped](detail::control::driver_machine& machine) { machine.suspend([stopped] { stopped->notify(); }); });
   if (!wait(duration::zero())) detail::wait_for_any({stopped->get()}, limit);
 }
 

@@ -108,9 +108,9 @@ class driver_machine {
   std::unique_ptr<pause_handler> pauses_;
   std::unique_ptr<join_service> joins_;
   std::unique_ptr<placement_service> placements_;  ///< Null in a job without resources.
-  std::unique_ptr<restart_group> gang_;      ///< Replaces `rendezvous_` until a worker registers. Null after that.
+  std::unique_ptr<restart_group> gang_;       ///< Replaces `rendezvous_` until a worker registers. Null after that.
   std::unique_ptr<silence_timeout> silence_;  ///< Applies while there is a gang.
-  std::vector<role_rendezvous> rendezvous_;  ///< By role.
+  std::vector<role_rendezvous> rendezvous_;   ///< By role.
   std::unique_ptr<registration_service> registrations_;
 
   clock::time_point next_check_;

@@ -149,7 +149,8 @@ GANGWAY_INLINE void exit_handler::finish(worker_record& worker) {
 GANGWAY_INLINE void exit_handler::kill_if_overdue(worker_record& worker) {
   // A process in uninterruptible sleep survives SIGKILL. Stop waiting for it after this time.
   constexpr duration time_to_die = std::chrono::seconds{30};
-  if (job_.now >= *worker.kill_at && !std::exchange(worker.killed, true)) job_.signal(worker, SIGKILL, signal_purpose::evict);
+  if (job_.now >= *worker.kill_at && !std::exchange(worker.killed, true))
+    job_.signal(worker, SIGKILL, signal_purpose::evict);
   // Its other processes have a grace period of their own.
   if (job_.now - *worker.kill_at - time_to_die >= job_.options.grace_period) job_.workers.mark_gone(worker);
 }

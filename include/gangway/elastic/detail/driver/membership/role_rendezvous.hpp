@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include <gangway/elastic/detail/driver/state/published_texts.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/membership/link_failures.hpp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
 #include <gangway/elastic/detail/driver/state/driver_state.hpp>
 #include <gangway/elastic/detail/driver/state/failure_tracker.hpp>
 #include <gangway/elastic/detail/driver/state/host_table.hpp>
+#include <gangway/elastic/detail/driver/state/published_texts.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/trace/downtime.hpp>
 
@@ -47,16 +47,16 @@ class role_rendezvous {
 
   struct generation_state {
     std::uint64_t generation = 0;
-    std::vector<worker_id> members;  ///< By rank.
-    std::uint64_t first_commit = 0;  ///< The commit that its members started from.
+    std::vector<worker_id> members;     ///< By rank.
+    std::uint64_t first_commit = 0;     ///< The commit that its members started from.
     std::uint64_t earlier_commits = 0;  ///< The most commits that any earlier generation reached.
     bool has_committed = false;
     clock::time_point last_progress;
     std::optional<clock::time_point> notified_at;  ///< Set from the notice of a change until a warning that it waits.
-    clock::time_point return_by;  ///< While ending: members that are not ready by then are dropped.
-    bool is_announced = false;    ///< `generation_ready` was emitted.
-    bool notified = false;        ///< The members were told to regroup at their next commit.
-    bool skips_reset = false;     ///< That regrouping is not counted as a reset, as when it only adds replacements.
+    clock::time_point return_by;                   ///< While ending: members that are not ready by then are dropped.
+    bool is_announced = false;                     ///< `generation_ready` was emitted.
+    bool notified = false;                         ///< The members were told to regroup at their next commit.
+    bool skips_reset = false;  ///< That regrouping is not counted as a reset, as when it only adds replacements.
     std::optional<wire_error> revoked;
     bool has_timed_out = false;  ///< It was revoked for a timeout, which has been reported and counted.
     bool had_loss = false;
@@ -90,7 +90,6 @@ class role_rendezvous {
 
   /// A timeout counts as a failure however old the workers are, or a job that always hangs would never end.
   void revoke_for_timeout(const wire_error& cause);
-
 
   void emit(std::string name, event_fields more = {});
 

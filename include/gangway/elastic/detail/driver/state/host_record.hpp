@@ -36,7 +36,7 @@ struct host_record {
 
   consecutive_failures failures;
   consecutive_failures failed_starts;  ///< Since a worker here last joined a group. They only set the backoff.
-  int evictions = 0;  ///< Consecutive evictions of its workers for losing contact with another host.
+  int evictions = 0;                   ///< Consecutive evictions of its workers for losing contact with another host.
   clock::time_point last_eviction;
   clock::time_point newest_committed;  ///< The latest `scheduled_at` among its workers that have committed.
   clock::time_point backoff_until;     ///< After a failure, no worker is scheduled here before this time.

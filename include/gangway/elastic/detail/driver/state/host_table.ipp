@@ -55,7 +55,8 @@ GANGWAY_INLINE void host_table::record_failure(host_record& host, const failure_
   host.backoff_until = job_.now + host.failures.backoff(job_.options);
   if (host.failures.count() < job_.options.host_failure_limit || manager_.is_blacklisted(host.name)) return;
   job_.emit("host_barred", {{"host", host.name}, {"failures", host.failures.count()}});
-  job_.warn(fmt::format("host {} is blacklisted after {} in a row", host.name, counted(host.failures.count(), "failure")));
+  job_.warn(
+      fmt::format("host {} is blacklisted after {} in a row", host.name, counted(host.failures.count(), "failure")));
   manager_.blacklist(host.name, job_.now);
   const std::int64_t slots = manager_.snapshot().slots();
   // Waiting for other hosts will not fix a program error, or an initial host that was never reachable. For other
