@@ -106,7 +106,7 @@ class Endpoints(GangTest):
             runs[signalled].signal(signal.SIGUSR1)
             self.assertNotEqual(runs[0].wait(), 0)
             self.assertEqual(runs[0].output.count("saved"), 2)
-            self.assert_refused(runs[1], "was asked to leave" if signalled else "signal")
+            self.assert_refused(runs[1], "signal")
 
 
 class Output(GangTest):

@@ -73,7 +73,10 @@ class SameAsTorchrun(OnHosts):
         shown = ["".join(run.finish() for run in runs), "".join(run.errors for run in runs)]
         return {
             "workers": {file.name: self.worker_in(file, folder) for file in (folder / "records").iterdir()},
-            "shown": [sorted(re.findall(r"^(?:\[\d+\]<std...>:)?(?!gangway: )(.*said .*)", text, re.MULTILINE)) for text in shown],
+            "shown": [
+                sorted(re.findall(r"^(?:\[\d+\]<std...>:)?(?!gangway: )(.*said .*)", text, re.MULTILINE))
+                for text in shown
+            ],
             "logs": {
                 self.log_name(file, folder): sorted(file.read_text().splitlines())
                 for file in folder.glob("logs/**/*.log")
@@ -129,8 +132,8 @@ class SameAsTorchrun(OnHosts):
         flags = self.torchruns_flags()
         used = {name_of(word) for line in ONE_HOST + REFUSED for word in shlex.split(line)}
         self.assertEqual({flag.replace("_", "-") for flag in flags} - used, {"-h", "--help", "-m", "-r", "-t"})
-        for flag in [*flags, "--unknown"]:
-            run = self.launch(GANGWAY, "run", flag, "true")
+        runs = {flag: self.launch(GANGWAY, "run", flag, "true") for flag in [*flags, "--unknown"]}
+        for flag, run in runs.items():
             run.wait()
             self.assertEqual("not expected" in run.errors, flag == "--unknown", flag)
 

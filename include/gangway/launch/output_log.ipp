@@ -42,7 +42,7 @@ class shared_line {
       is_redrawn_ = false;
     }
     while (!text.empty()) {
-      const std::string_view piece = text.substr(0, std::min(text.find_first_of("\r\n"), text.size() - 1) + 1);
+      const std::string_view piece = first_piece(text);
       if (needs_prefix_ && piece != "\r" && !(piece == "\n" && is_redrawn_)) printed += prefix;
       printed += piece;
       needs_prefix_ = piece.back() == '\r' || piece.back() == '\n';
@@ -54,6 +54,13 @@ class shared_line {
   }
 
  private:
+  /// Up to and including the first LF, CRLF or CR.
+  static std::string_view first_piece(std::string_view text) {
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    const std::size_t redraw = line.find('\r');
+    return redraw == std::string_view::npos || line.substr(redraw) == "\r\n" ? line : line.substr(0, redraw + 1);
+  }
+
   std::optional<writer> owner_;   ///< Set while the line is unfinished.
   std::set<writer> interrupted_;  ///< Their last line was ended for them.
   bool needs_prefix_ = true;

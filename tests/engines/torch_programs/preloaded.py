@@ -10,6 +10,7 @@ import importlib
 import json
 import os
 import runpy
+import select
 import signal
 import socket
 import sys
@@ -65,7 +66,7 @@ def supervise(link):
     request, descriptors, *_ = socket.recv_fds(link, 1 << 17, 2 + len(NAMESPACES))
     if (pid := os.fork()) == 0:
         os._exit(work(request, descriptors))
-    threading.Thread(target=lambda: link.recv(1) or os.kill(pid, signal.SIGKILL), daemon=True).start()
+    threading.Thread(target=lambda: select.select([link], [], []) and os.kill(pid, signal.SIGKILL), daemon=True).start()
     ended = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)  # Its ID stays taken, for that thread's sake.
     link.send(str(ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status).encode())
 

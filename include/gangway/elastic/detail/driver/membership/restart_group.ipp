@@ -22,6 +22,7 @@ GANGWAY_INLINE restart_group::restart_group(driver_state& job, scheduler& schedu
 
 GANGWAY_INLINE void restart_group::disband() {
   scheduler_.gang_mode = false;
+  job_.awaits_root_cause = false;
   scheduler_.hosts.request_scheduling();
   take_first_loss();
   if (!announced_ && is_running()) --job_.generations;
@@ -154,6 +155,7 @@ GANGWAY_INLINE void restart_group::start(const std::vector<worker_record*>& work
 GANGWAY_INLINE void restart_group::supervise() {
   if (const auto first_loss = take_first_loss(); first_loss && !pending_) {
     pending_ = {first_loss->message, job_.now + std::min(time_to_explain, job_.options.grace_period)};
+    job_.awaits_root_cause = is_last_attempt();
   }
   if (pending_) {
     if (!awaits_explanation()) restart(std::exchange(pending_, std::nullopt)->cause, true);

@@ -54,6 +54,7 @@ GANGWAY_INLINE void join_service::on_closed(connection_id connection) {
 }
 
 GANGWAY_INLINE void join_service::tick(bool send_heartbeats) {
+  nodes_.tick();
   std::vector<connection_id> to_close;
   for (auto& [connection, each] : joined_) {
     if (job_.is_suspended) each.last_heard = job_.now;  // Its command may be the one that is stopped.

@@ -34,6 +34,9 @@ class node_list {
   /// Whether the first generation must wait, in case more hosts come.
   bool is_in_last_call() const;
 
+  /// Tells the user of a last call that takes long enough to notice.
+  void tick();
+
   host_list in_rank_order(host_list hosts) const;
 
   /// Gives a gang that is starting its hosts' roles and master address.
@@ -57,6 +60,7 @@ class node_list {
   const driver_setup& setup_;
   std::map<std::string, joined_node> joined_;
   std::optional<clock::time_point> last_call_ends_;
+  bool has_announced_last_call_ = false;
   int selected_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <string_view>
 
@@ -73,6 +74,15 @@ GANGWAY_INLINE void node_list::select(host_list& hosts) {
 GANGWAY_INLINE bool node_list::is_in_last_call() const {
   return setup_.node && job_.generations == 0 && selected_ < setup_.node->max_nodes && last_call_ends_ &&
          job_.now < *last_call_ends_;
+}
+
+GANGWAY_INLINE void node_list::tick() {
+  constexpr duration announce_after = std::chrono::seconds{2};
+  if (!is_in_last_call() || *last_call_ends_ - job_.now > setup_.node->last_call - announce_after) return;
+  if (std::exchange(has_announced_last_call_, true)) return;
+  job_.warn(fmt::format(
+      "waiting up to {:g} s for more hosts, with {} of {} so far; --rdzv-conf last_call_timeout=S sets that time",
+      in_seconds(setup_.node->last_call), selected_, setup_.node->max_nodes));
 }
 
 GANGWAY_INLINE host_list node_list::in_rank_order(host_list hosts) const {

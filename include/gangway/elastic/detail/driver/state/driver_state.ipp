@@ -53,7 +53,7 @@ GANGWAY_INLINE void driver_state::emit_warnings() {
                      first_loss_of_step_ + (losses > 1 ? fmt::format(" (and {} more)", losses - 1) : ""));
   }
   for (std::string& cause : std::exchange(warnings_, {})) {
-    if (!stopping) emit("job_warning", {{"cause", std::move(cause)}});
+    if (!stopping && !awaits_root_cause) emit("job_warning", {{"cause", std::move(cause)}});
   }
 }
 

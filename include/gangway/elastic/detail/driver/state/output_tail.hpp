@@ -31,7 +31,13 @@ class output_tail {
   clock::time_point exception_at() const { return exception_at_; }
 
  private:
+  static constexpr std::size_t kept_bytes = 4096;
+
+  /// Knows the wording of Python, Java, C++ and Rust.
+  void find_exception(clock::time_point now, std::string_view text);
+
   std::string text_, exception_;
+  std::string errors_;  ///< The unfinished line on standard error.
   std::optional<clock::time_point> last_at_;
   clock::time_point exception_at_;
 };

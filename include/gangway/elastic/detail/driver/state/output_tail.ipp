@@ -41,19 +41,25 @@ GANGWAY_INLINE std::vector<std::string> last_visible_lines(std::string_view text
 }
 
 GANGWAY_INLINE void output_tail::add(clock::time_point now, bool is_error, std::string_view text) {
-  constexpr std::size_t kept_bytes = 4096;
   last_at_ = now;
   text_ += text.substr(text.size() - std::min(text.size(), kept_bytes));
   if (text_.size() > 2 * kept_bytes) text_.erase(0, text_.size() - kept_bytes);
-  if (!is_error) return;
-  std::size_t end = 0;
-  for (const char* mark : {"Error: ", "Exception: ", "what():", "panicked at"}) {  // Python, Java, C++ and Rust.
-    end = std::max(end, text.rfind(mark) + 1);
+  if (is_error && !text.empty()) find_exception(now, text);
+}
+
+GANGWAY_INLINE void output_tail::find_exception(clock::time_point now, std::string_view text) {
+  errors_ += text;
+  std::size_t after = 0;
+  for (const char* mark : {"Error: ", "Error\n", "Exception: ", "what():", "panicked at"}) {
+    while (const std::size_t next = errors_.find(mark, after) + 1) after = next;
   }
-  if (end == 0) return;
-  const std::string_view rest = text.substr(text.rfind('\n', end) + 1);
-  exception_ = visible_text(rest.substr(0, rest.find('\n')));
-  exception_at_ = now;
+  if (after > 0) {
+    const std::size_t start = errors_.rfind('\n', after) + 1;
+    exception_ = visible_text(std::string_view{errors_}.substr(start, errors_.find('\n', start) - start));
+    exception_at_ = now;
+  }
+  errors_.erase(0, errors_.find_last_of("\r\n") + 1);
+  if (errors_.size() > kept_bytes) errors_.clear();
 }
 
 GANGWAY_INLINE std::vector<std::string> output_tail::last_lines(std::size_t count) const {
