@@ -9,11 +9,10 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import BIN_DIR, EVENTS, GANGWAY, EngineTest, essential, main, until
+from harness import BIN_DIR, EVENTS, GANGWAY, EngineTest, Hosts, Sshd, essential, main, until
 
 HEARTBEAT_TIMEOUT = 3
 TIMEOUTS = ("--heartbeat-timeout", HEARTBEAT_TIMEOUT, "--call-timeout", 3, "--progress-timeout", 3)
-TWO_HOSTS = ("-H", "127.0.0.2:2,127.0.0.3:1", "--min-np", 1)
 PTRACE_DETACH, PTRACE_SEIZE, PTRACE_INTERRUPT, ALL_THREADS = 17, 0x4206, 0x4207, 0x40000000
 # SIGTSTP stops only a job that a shell could continue. `-f` waits for its end, and not just its stop.
 SHELL = ("bash", "-c", 'set -m; "$@" & echo $! >command; wait -f $!', "-")
@@ -54,9 +53,11 @@ def debugger_on(pid):
 
 
 class Pauses(EngineTest):
-    def start_job(self, *flags, behaviors=(), prefix=()):
+    def start_job(self, *flags, hosts="127.0.0.2:2,127.0.0.3:1", behaviors=(), prefix=(), on=None):
         program = (BIN_DIR / "elastic_subject", self.folder, *behaviors)
-        run = self.launch(*prefix, GANGWAY, "run", "--events", EVENTS, *TWO_HOSTS, *flags, "--", *program)
+        run = self.launch(
+            *prefix, GANGWAY, "run", "--events", EVENTS, "-H", hosts, "--min-np", 1, *flags, *program, on=on
+        )
         workers = run.expect("generation_ready", size=3)["pids"]
         until(lambda: run.output.count("five commits") == 3, "commits")
         return run, workers
@@ -84,6 +85,15 @@ class Pauses(EngineTest):
         outlast_the_timeouts()
         os.kill(command, signal.SIGCONT)
         run.expect("job_resumed")
+        self.assert_finishes(run)
+
+    def test_workers_behind_ssh_are_suspended_too(self):
+        hosts = self.start(Hosts(1))
+        self.start(Sshd(hosts))
+        run, command, workers = self.start_under_a_shell(*TIMEOUTS, hosts="head:1,n1:2", on=hosts.head)
+        self.suspend(command, workers)
+        outlast_the_timeouts()
+        os.kill(command, signal.SIGCONT)
         self.assert_finishes(run)
 
     def test_a_joined_host_suspends_the_job_too(self):

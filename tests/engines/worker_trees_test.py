@@ -123,7 +123,7 @@ class Signals(TreeTest):
         self.await_file("up-1")
         joined.signal(signal.SIGHUP)
         joined.finish(1)
-        self.assertEqual(run.finish(1), "1 got SIGHUP\n")
+        self.assertIn("1 got SIGHUP\n", run.finish(1))
 
     def test_sigterm_ends_a_job_whose_output_nobody_reads(self):
         os.mkfifo(self.folder / "pipe")

@@ -6,6 +6,7 @@
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/discovery/detail/slurm_job.hpp>
+#include <gangway/launch/console_log.hpp>
 #include <gangway/launch/detail/agent/bootstrap_message.hpp>
 #include <gangway/launch/detail/agent/process_agent.hpp>
 #include <gangway/launch/detail/agent/subreaper.hpp>
@@ -85,16 +86,24 @@ GANGWAY_INLINE void detail::become_agent_if_asked(const any_probe& probe, contro
   detail::control::take_launchers_input();
   constexpr duration bootstrap_timeout = std::chrono::seconds{30};
   const auto bootstrap = detail::control::bootstrap_message::read(parent_pipe, bootstrap_timeout);
-  detail::run_under_subreaper(parent_pipe, [&](const detail::descriptor& subreaper) {
-    try {
-      detail::control::run_process_agent(bootstrap.config(), probe, bootstrap.workers.local(), adapter,
-                                         subreaper.get());
-      return 0;
-    } catch (const std::exception& thrown) {
-      fmt::print(stderr, "gangway: the agent on {} failed: {}\n", bootstrap.host, thrown.what());
-      return 1;
-    }
-  });
+  // The report must precede the closing of the parent pipe, after which the driver may kill this process.
+  const auto report = [&](const std::exception& thrown) {
+    write_diagnostic(fmt::format("the agent on {} failed: {}", bootstrap.host, thrown.what()));
+    return 1;
+  };
+  try {
+    detail::run_under_subreaper(parent_pipe, [&](const detail::descriptor& subreaper) {
+      try {
+        detail::control::run_process_agent(bootstrap.config(), probe, bootstrap.workers.local(), adapter,
+                                           subreaper.get());
+        return 0;
+      } catch (const std::exception& thrown) {
+        return report(thrown);
+      }
+    });
+  } catch (const std::exception& thrown) {
+    std::_Exit(report(thrown));
+  }
 }
 
 }  // namespace gangway
