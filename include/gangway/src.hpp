@@ -42,6 +42,7 @@
 #include <gangway/discovery/detail/host_debouncer.ipp>
 #include <gangway/discovery/detail/host_parser.ipp>
 #include <gangway/discovery/detail/host_poller.ipp>
+#include <gangway/discovery/detail/rename_watch.ipp>
 #include <gangway/discovery/detail/slurm_job.ipp>
 #include <gangway/discovery/detail/slurm_lists.ipp>
 #include <gangway/discovery/fixed.ipp>

@@ -47,6 +47,21 @@ TEST_CASE("a hostfile that is cut anywhere, or missing, changes no host") {
   }
 }
 
+TEST_CASE("a hostfile that is renamed into place applies at once, unlike one that is deleted and begun again") {
+  const support::scratch folder;
+  const auto file = folder.write("hosts", "a:1\nb:1\nc:1\n");
+  gw::detail::host_poller poller{gw::discovery::hostfile{file}};
+  poller.poll(60s);
+  rename(folder.write("next", "a:1\nb:1\n"), file);
+  folder.write("unrelated", "text");
+  REQUIRE(poller.poll(60s) == hosts_in("a:1,b:1"));
+  SECTION("it is then rewritten in place") {}
+  SECTION("it is deleted first") { remove(file); }
+  SECTION("another is renamed and rewritten between two polls") { rename(folder.write("next", "a:1\nb:1\n"), file); }
+  folder.write("hosts", "a:1\n");
+  CHECK(poller.poll(60s) == hosts_in("a:1,b:1"));
+}
+
 TEST_CASE("a real change applies once the list stands still") {
   host_debouncer debouncer;
   CHECK(polls_until_applied(debouncer, hosts_in("a:2")) == 1);

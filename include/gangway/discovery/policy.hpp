@@ -20,8 +20,8 @@ namespace gangway {
 ///   throws a `std::exception` instead, which leaves the job unchanged. It is called again later, and must recover.
 /// - It returns or throws by the deadline. Calls come from one thread at a time, not always the same one.
 /// - It may also offer `discover(deadline, std::stop_token)`, which is then preferred, to let a job end sooner.
-/// - If it may read a list that is still being written, it has `static constexpr bool may_be_incomplete = true`. A job
-///   then acts on a change only once several calls agree.
+/// - It may offer `bool may_be_incomplete()`: whether the list that it has just returned could have been read while it
+///   was being written. A job acts on such a list only once several calls agree.
 template <class Policy>
 concept discovery_policy = requires(Policy& policy, deadline until) {
   { policy.discover(until) } -> std::convertible_to<host_list>;
@@ -35,7 +35,9 @@ class any_discovery {
   any_discovery(Policy policy) {
     const auto shared = std::make_shared<Policy>(std::move(policy));
     if constexpr (std::derived_from<Policy, rendezvous>) rendezvous_ = shared.get();
-    if constexpr (requires { Policy::may_be_incomplete; }) may_be_incomplete_ = Policy::may_be_incomplete;
+    if constexpr (requires { shared->may_be_incomplete(); }) {
+      may_be_incomplete_ = [shared] { return shared->may_be_incomplete(); };
+    }
     discover_ = [shared](deadline until, [[maybe_unused]] const std::stop_token& cancel) -> host_list {
       if constexpr (requires { shared->discover(until, cancel); }) {
         return shared->discover(until, cancel);
@@ -50,12 +52,12 @@ class any_discovery {
   /// The policy if it derives from `rendezvous`, or else null.
   rendezvous* as_rendezvous() const { return rendezvous_; }
 
-  bool reads_incomplete_lists() const { return may_be_incomplete_; }
+  bool may_be_incomplete() const { return may_be_incomplete_ && may_be_incomplete_(); }
 
  private:
   std::function<host_list(deadline, const std::stop_token&)> discover_;
   rendezvous* rendezvous_ = nullptr;
-  bool may_be_incomplete_ = false;
+  std::function<bool()> may_be_incomplete_;
 };
 
 }  // namespace gangway

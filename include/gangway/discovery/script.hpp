@@ -23,13 +23,14 @@ struct script_options {
 /// The hosts that a program prints, one per line.
 class script {
  public:
-  static constexpr bool may_be_incomplete = true;  ///< A script often prints a file that another program rewrites.
-
   /// `text` is the path of a program if such a file exists, and otherwise a command line for `/bin/sh`.
   explicit script(const std::string& text, const script_options& options = {});
   explicit script(const command& what, const script_options& options = {});
 
   host_list discover(deadline until, const std::stop_token& cancel = {}) const;
+
+  /// A script often prints a file that another program rewrites.
+  static bool may_be_incomplete() { return true; }
 
  private:
   script(command what, const script_options& options, const std::string& name);

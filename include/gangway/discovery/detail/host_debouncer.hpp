@@ -20,8 +20,9 @@ class host_debouncer {
   /// A list that never stops changing still applies to each host that has differed for this many polls.
   static constexpr int longest_delay = 60;
 
-  /// Takes the result of each poll, and returns the list to act on. The first one counts at once.
-  host_list update(const host_list& read);
+  /// Takes the result of each poll, and returns the list to act on. The first one counts at once, and so does
+  /// one that is known to be complete.
+  host_list update(const host_list& read, bool is_complete = false);
 
   /// A poll has failed, so whatever was read before it was not final.
   void interrupt() { previous_.reset(); }

@@ -12,15 +12,16 @@ inline int listed_slots(const host_snapshot& list, const std::string& name) {
   return list.contains(name) ? list.slots_of(name) : -1;
 }
 
-GANGWAY_INLINE host_list host_debouncer::update(const host_list& read) {
+GANGWAY_INLINE host_list host_debouncer::update(const host_list& read, bool is_complete) {
   const host_snapshot current{read};
   const auto previous = std::exchange(previous_, current);
   repeats_ = previous && previous->hosts() == read ? std::min(repeats_ + 1, longest_delay) : 0;
   const auto is_reduced = [&](const host& each) { return listed_slots(current, each.name) < each.slots; };
   const bool withdraws = accepted_ && std::ranges::any_of(accepted_->hosts(), is_reduced);
-  if (!accepted_ || repeats_ >= (!withdraws     ? polls_to_add
-                                 : read.empty() ? polls_to_withdraw_all
-                                                : polls_to_withdraw)) {
+  if (!accepted_ || is_complete ||
+      repeats_ >= (!withdraws     ? polls_to_add
+                   : read.empty() ? polls_to_withdraw_all
+                                  : polls_to_withdraw)) {
     accepted_ = current;
     differing_polls_.clear();
     return read;

@@ -10,7 +10,7 @@ GANGWAY_INLINE const host_list& host_poller::poll(deadline until, const std::sto
   try {
     host_list found = policy_.discover(until, cancel);
     check_hosts(found);
-    hosts_ = policy_.reads_incomplete_lists() ? debouncer_.update(found) : std::move(found);
+    hosts_ = debouncer_.update(found, !policy_.may_be_incomplete());
     failure_.reset();
   } catch (const error& thrown) {
     failure_ = thrown;
