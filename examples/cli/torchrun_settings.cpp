@@ -118,7 +118,7 @@ node_plan torchrun_settings::plan(job_settings job) const {
 }
 
 gw::torchrun_options torchrun_settings::for_agent(gw::torchrun_options options) const {
-  options.role = role;
+  options.role = uses_endpoint(*this) ? role.value_or("default") : role;  // Not the driver's.
   if (given() || options.logs.tee != gw::stream_selection{}) options.default_role = "default";
   if (given() && !standalone) options.default_run_id = "none";
   if (!is_static(*this)) {

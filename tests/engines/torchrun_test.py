@@ -187,8 +187,8 @@ class SameAsTorchrun(OnHosts):
         line = "--nnodes=3 --master-addr=n2 --master-port=2400 --log-dir=LOGS --tee=1 --redirects=0:2"
         own = {
             "n1": "--node-rank=2 --nproc-per-node=1",
-            "n2": "--node-rank=0 --nproc-per-node=2",
-            "n3": "--node-rank=1 --nproc-per-node=3 --role=server --local-ranks-filter=2",
+            "n2": "--node-rank=0 --nproc-per-node=2 --role=server",
+            "n3": "--node-rank=1 --nproc-per-node=3 --local-ranks-filter=2",
         }
         seen = self.assert_same({host: f"{line} {flags}".split() for host, flags in own.items()}, line)
         self.assertEqual([seen["workers"][f"0.{rank}"]["host"] for rank in range(6)], ["n2"] * 2 + ["n3"] * 3 + ["n1"])
