@@ -78,6 +78,8 @@ inline void add_import_features(CLI::App& flags, gangway::import_options& option
   add_role("--feature", feature, "Keep these columns, such as a,b or 2-17; text becomes float32");
   add_role("--label", label, "The same as int64; class names are numbered");
   add_role("--mask", mask, "The same as bool, or true for the nodes in a list of IDs");
+  flags.add_flag("--exact-labels", options.exact_labels,
+                 "Take class names as they are, even `red` beside `Red` or `7`");
   add_text(flags, "--weight", "COLUMN", options.weight_column, "Whole numbers to weigh the edges or the nodes by");
   const auto store_fill = [&options](const std::string& text) {
     constexpr double most = std::numeric_limits<double>::max();

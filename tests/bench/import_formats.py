@@ -83,8 +83,11 @@ def main(gangway, divisor):
                 seconds.setdefault("Gangway", []).append(time_import([gangway, "import", file, *flags], dataset))
                 if read:
                     start = time.process_time()
-                    read(file)
+                    table = read(file)
                     seconds.setdefault("pyarrow", []).append(time.process_time() - start)
+                if read and "src" in table.column_names:
+                    pa.chunked_array(table["src"].chunks + table["dst"].chunks).dictionary_encode()
+                    seconds.setdefault("pyarrow, numbering the IDs too", []).append(time.process_time() - start)
             metadata = json.loads((dataset / "metadata.json").read_text())
             if (metadata["num_edges_per_type"] or metadata["num_nodes_per_type"]) not in ([count], [nodes]):
                 sys.exit(f"the import of {label} lost rows")

@@ -20,8 +20,9 @@ TEST_CASE("an import replaces only the files that the previous import wrote") {
   for (const char* name : {"node_ids.txt", "edge_weights-0.npy"}) {
     REQUIRE_FALSE(exists(folder / name));
     const auto own = folder.write(name, "5,6,0.5\n");
-    CHECK_CONTAINS(failure_of(import_of(own) + arguments{"--src", "1", "--dst", "2", "--weight", "2"}),
-                   fmt::format("{} is not from an import", name));
+    CHECK_CONTAINS(
+        failure_of(import_of(own) + arguments{"--format", "edgelist", "--src", "1", "--dst", "2", "--weight", "2"}),
+        fmt::format("{} is not from an import", name));
     CHECK(contents_of(own) == "5,6,0.5\n");
     remove(own);
   }

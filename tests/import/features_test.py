@@ -48,6 +48,13 @@ class Shop(ImportCase):
         self.assertEqual(self.feature("user", "kind", "<i8"), {"ana": 0, "bo": 1, "cy": -1})
         self.assertEqual(self.files()["node_data/user/kind.classes.txt"], b"new\npro\n")
 
+    def test_class_names_that_may_be_one_need_a_flag(self):
+        for other in ("Red", "red.", "7"):
+            line = self.write("n", f"id,y\n10,red\n30,{other}\n") + " --node-type item --label y"
+            self.refused(line, "--exact-labels")
+            self.add(line + " --exact-labels")
+            self.assertEqual(set(self.feature("item", "y", "<i8").values()), {0, 1})
+
     def test_an_array_takes_its_ids_from_a_list(self):
         self.write("x.npy", npy("<f8", (2, 2), [1, 2, 3, 4]))
         self.refused("x.npy --node-type item --feature x", "--ids", "--by-row")

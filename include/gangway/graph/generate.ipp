@@ -87,7 +87,8 @@ GANGWAY_INLINE dataset generate_dataset(const std::filesystem::path& folder, con
         detail::write_number(file, random.below(graph.node_types[edges.destination].count), '\n');
         if (++written % (1 << 16) == 0) detail::report_progress(options.on_progress, {"Writing edges", written, total});
       }
-      output.close(file);
+      // An open file has no name yet, so a killed run leaves nothing of it. But descriptors are limited.
+      if (options.chunks > 10) output.close(file);
     }
   }
   output.add("metadata.json").write(detail::format_metadata(graph));

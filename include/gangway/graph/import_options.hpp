@@ -77,6 +77,7 @@ struct import_options {
   std::vector<feature_import> features;
   std::string weight_column;   ///< Whole numbers below 2^31, which `cut` weighs the edges or the nodes by.
   std::optional<double> fill;  ///< The value for empty cells and for nodes without a row, which are otherwise errors.
+  bool exact_labels = false;   ///< Class names may be numbers, or differ only in case or in a final period.
 
   bool replace = false;  ///< Starts the dataset anew, instead of adding to it.
 };

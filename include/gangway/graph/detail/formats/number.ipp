@@ -59,12 +59,14 @@ GANGWAY_INLINE bool is_missing_value(std::string_view word) {
   const auto matches = [&](std::string_view mark) {
     return std::ranges::equal(word, mark, [](char left, char right) { return left == right || (left | ' ') == right; });
   };
-  return word.size() <= 8 && std::ranges::any_of(marks, matches);
+  const int first = word.empty() ? 0 : word.front() | ' ';
+  const bool may_match = first == 'n' || first == 'i' || first == '#' || first == '-' || first == '<' || word == "\\N";
+  return may_match && word.size() <= 8 && std::ranges::any_of(marks, matches);
 }
 
 GANGWAY_INLINE bool is_name(std::string_view word) {
-  constexpr std::string_view number_starts = "0123456789+-.";
-  return !word.empty() && number_starts.find(word.front()) == std::string_view::npos && !is_missing_value(word);
+  const char first = word.empty() ? '0' : word.front();
+  return (first < '0' || first > '9') && first != '+' && first != '-' && first != '.' && !is_missing_value(word);
 }
 
 inline double from_float16(std::uint16_t bits) {

@@ -33,6 +33,9 @@ struct table_field {
   std::optional<number> fill;        ///< Stands for an empty cell, which is otherwise an error.
   std::string remedy;                ///< Ends the message for a value that does not fit.
   bool only_names = false;           ///< In a text file, refuse a string that is a number or a missing value.
+  bool could_be_filled = false;
+
+  std::string_view fill_remedy() const { return could_be_filled ? ". --fill gives such cells a value" : ""; }
 };
 
 /// Receives some rows, as the bytes of each field. Numbers are little-endian, row after row.

@@ -81,7 +81,8 @@ GANGWAY_INLINE void table::assemble(const table_field& field, std::uint64_t firs
     }
     const column_block block = block_of(index);
     if (!block.absent.empty() && !field.fill) {
-      fail(errc::bad_input, "{}: the {} is null", location_of(first + block.absent.front()), field.meaning);
+      fail(errc::bad_input, "{}: the {} is null{}", location_of(first + block.absent.front()), field.meaning,
+           field.fill_remedy());
     }
     for (std::size_t value = 0; value < source.values; ++value, to += size) {
       const char* from = &block.bytes[value * size_of(*source.type)];
@@ -99,7 +100,8 @@ GANGWAY_INLINE void table::assemble_text(const table_field& field, std::uint64_t
                                          const column_block& block, std::string& bytes) const {
   const auto type = columns_[field.columns.front()].type;
   if (!block.absent.empty() && (!field.fill || type)) {
-    fail(errc::bad_input, "{}: the {} is null or empty", location_of(first + block.absent.front()), field.meaning);
+    fail(errc::bad_input, "{}: the {} is null or empty{}", location_of(first + block.absent.front()), field.meaning,
+         field.fill_remedy());
   }
   bytes = type ? "" : block.bytes;
   for (std::size_t row = 0; type && row < count; ++row) {

@@ -51,9 +51,10 @@ GANGWAY_INLINE void edge_files::read(input_file file) {
   try {
     read_as(format, std::move(file));
   } catch (const error& failure) {
-    const bool names_a_flag = std::string_view{failure.what()}.find("--header") != std::string_view::npos;
-    const bool by_default = !options_.format && (format == metis || format == edge_list);
-    if (!by_default || names_a_flag || failure.code() != errc::bad_input) throw;
+    // Text whose rows do not line up may be in another format.
+    const bool ragged = std::string_view{failure.what()}.find("fields, as in the first row") != std::string_view::npos;
+    if (options_.format || failure.code() != errc::bad_input || (format != metis && (format != edge_list || !ragged)))
+      throw;
     fail(errc::bad_input, "{} (no --format was given, so it was read as {})", failure.what(),
          format == metis ? "METIS" : "an edge list");
   }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <cstring>
+#include <map>
 #include <numeric>
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/text.hpp>
 #include <gangway/graph/detail/formats/feature_names.hpp>
 #include <gangway/graph/detail/import/column_choice.hpp>
 #include <gangway/graph/detail/import/imported_rows.hpp>
@@ -74,9 +76,11 @@ GANGWAY_INLINE table_field imported_rows::field_for(const table& source, std::si
   const bool had_integers = !is_first_table && !features[feature].values.strings;
   field.type = !is_first_table && !had_integers ? std::nullopt : type_for(wanted, source, field.columns);
   if (had_integers && !field.type) field.type = element_type::int64;
-  field.only_names = true;
+  field.only_names = !options_.exact_labels;
+  field.could_be_filled = true;
   const element_type type = field.type.value_or(element_type::int64);
   field.fill = fill_for(wanted.name, type);
+  if (!field.type) field.remedy = ". If it is a class, give --exact-labels";
   if (is_weight) field.remedy = ". Weights are whole numbers; keep others with --feature";
   if (!is_weight && field.type) field.remedy = fmt::format(". {}=COLUMNS:TYPE chooses another type", flag);
 
@@ -153,14 +157,29 @@ GANGWAY_INLINE std::uint64_t imported_rows::append(table& source, std::span<cons
   return count - before;
 }
 
+/// Refuses a class name that another spells in a different case, or with a final period. `seen` has the earlier names.
+inline void check_spelling(const std::string& label, std::string_view name, std::map<std::string, std::string>& seen) {
+  constexpr std::size_t max_classes = 1 << 14;
+  const std::string plain = lower_case(name.substr(0, name.size() - (name.ends_with('.') ? 1 : 0)));
+  if (const auto other = seen.find(plain); other != seen.end()) {
+    fail(errc::bad_input,
+         "the label {} has the classes {} and {}. Spell them alike or, if they differ, give --exact-labels", label,
+         excerpt(other->second), excerpt(name));
+  }
+  if (seen.size() < max_classes && name.size() <= 256) seen.emplace(plain, name);
+}
+
 GANGWAY_INLINE void imported_rows::number_classes() {
   for (feature_values& label : features) {
     if (!label.values.strings) continue;
     temp_file& names = label.class_names.emplace(scratch_);
     bool has_empty_cells = false;
+    std::map<std::string, std::string> spellings;
     const auto add_class = [&](std::string_view name) {
       has_empty_cells = has_empty_cells || name.empty();
-      if (!name.empty()) names.append(std::string{name} + '\n');
+      if (name.empty()) return;
+      if (!options_.exact_labels) check_spelling(label.name, name, spellings);
+      names.append(std::string{name} + '\n');
     };
     renumber({}, std::array{&label.values}, add_class, scratch_);
     if (!has_empty_cells) continue;

@@ -76,7 +76,10 @@ inline void write_placed(const placed_feature& placed, const id_column& rows, at
   const std::string fill = row_of(placed.fill);
   const std::string constant = row_of(placed.constant);
   const input_file values = feature.values.file.open();
-  std::vector<char> block(std::max<std::size_t>(row_bytes, 256 << 10));
+  // A system call for each row takes several times as long as reading them all, where they fit.
+  const bool fits = values.size() <= 64 << 20;
+  std::vector<char> block(fits ? values.size() : std::max<std::size_t>(row_bytes, 256 << 10));
+  const auto all = values.read(0, block);
   rows.for_each_batch([&](std::span<std::int64_t> batch) {
     for (std::size_t at = 0, run = 1; at < batch.size(); at += std::exchange(run, 1)) {
       if (batch[at] == no_row || placed.constant) {
@@ -85,7 +88,8 @@ inline void write_placed(const placed_feature& placed, const id_column& rows, at
       }
       const std::size_t longest = std::min(batch.size() - at, block.size() / row_bytes);
       while (run < longest && batch[at + run] == batch[at + run - 1] + 1) ++run;
-      output.write(values.read(batch[at] * row_bytes, {block.data(), run * row_bytes}));
+      const std::uint64_t offset = batch[at] * row_bytes;
+      output.write(fits ? all.substr(offset, run * row_bytes) : values.read(offset, {block.data(), run * row_bytes}));
     }
   });
 }

@@ -24,6 +24,7 @@ GANGWAY_INLINE source_files::source_files(std::span<const std::filesystem::path>
   if (given.empty()) fail(errc::invalid_argument, "an import needs at least one file");
   for (const auto& path : given) {
     std::error_code ignored;
+    if (path == "-") open_stream(path);  // If it is closed, a file of ours would soon get its number.
     if (path != "-" && is_directory(path, ignored)) {
       add_folder(path);
     } else {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
+#include <string_view>
 
 // The portable kernel for parsing decimal text. It works on eight bytes at a time in an ordinary register (SWAR).
 namespace gangway::detail {
@@ -57,6 +60,20 @@ struct scalar_digits {
       values[row] = static_cast<T>(value);
     }
     return run.count;
+  }
+
+  /// The value of a cell of nothing but 1 to 19 digits. The 8 bytes before it must be readable, and not end in a digit.
+  static std::optional<std::uint64_t> value_of(std::string_view cell) {
+    if (cell.empty() || cell.size() > 19) return std::nullopt;
+    std::uint64_t value = 0;
+    std::uint64_t scale = 1;
+    for (auto left = std::ssize(cell); left > 0; left -= 8, scale *= 100'000'000) {
+      const char* const stop = cell.data() + left;
+      if (std::countl_zero(digits_in(word_at(stop - 8)) ^ top_bits) / 8 != std::min<std::ptrdiff_t>(left, 8))
+        return std::nullopt;
+      value += scale * static_cast<std::uint64_t>(number_before(stop).value);
+    }
+    return value;
   }
 
  private:

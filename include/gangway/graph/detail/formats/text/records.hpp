@@ -1,7 +1,8 @@
 #pragma once
 
-#include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,21 @@
 #include <gangway/graph/detail/io/input_file.hpp>
 
 namespace gangway::detail {
+
+/// The next byte that is `delimiter`, or `#` or below, as blanks and line ends are. It reads 8 bytes at a time, since
+/// the end of a loop over single bytes is mispredicted in every cell.
+inline const char* next_delimiter_or_low_byte(const char* at, char delimiter) {
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  // A borrow can set a false bit, but only above a true one.
+  const auto below = [](std::uint64_t word, std::uint64_t limit) { return (word - each_byte * limit) & ~word; };
+  for (;; at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, at, sizeof word);
+    const std::uint64_t found =
+        (below(word, '#' + 1) | below(word ^ each_byte * static_cast<unsigned char>(delimiter), 1)) & each_byte * 0x80;
+    if (found != 0) return at + std::countr_zero(found) / 8;
+  }
+}
 
 /// The content of a cell that starts and ends with a quote. Two quotes inside it stand for one.
 std::string without_quotes(std::string_view cell);
@@ -55,11 +71,13 @@ class record_reader {
   const char* take_quoted(const char* at);
 
   const char* take_plain(const char* at);
+  bool ends_cell(char byte) const {
+    return byte == delimiter_ || byte == '\n' || byte == '\r' || (byte == '\t' && delimiter_ == ' ');
+  }
   const char* skip_blanks(const char* at) const;
 
   const input_file& file_;
   char delimiter_;
-  std::array<bool, 256> ends_cell_{};
   std::vector<char> buffer_;
   std::uint64_t block_offset_ = 0;
   std::size_t loaded_bytes_ = 0;

@@ -48,9 +48,6 @@ GANGWAY_INLINE char delimiter_of(std::string_view line) {
 
 GANGWAY_INLINE record_reader::record_reader(const input_file& file, std::uint64_t offset, char delimiter)
     : file_{file}, delimiter_{delimiter} {
-  for (const char each : {'\n', '\r', '#', delimiter, delimiter == ' ' ? '\t' : delimiter}) {
-    ends_cell_[static_cast<unsigned char>(each)] = true;
-  }
   load(offset, block_bytes);
 }
 
@@ -135,8 +132,8 @@ GANGWAY_INLINE const char* record_reader::take_plain(const char* at) {
     while (!ends_line(*end)) ++end;
   }
   for (;; ++end) {
-    while (!ends_cell_[static_cast<unsigned char>(*end)]) ++end;
-    if (*end != '#' || starts_comment(lines_, end - lines_.data())) break;
+    end = next_delimiter_or_low_byte(end, delimiter_);
+    if (*end == '#' ? starts_comment(lines_, end - lines_.data()) : ends_cell(*end)) break;
   }
   const char* last = end;
   while (last > at && (last[-1] == ' ' || last[-1] == '\t')) --last;

@@ -54,6 +54,10 @@ class text_table final : public table {
 
   cell_list take_marked_line(record_reader& records) const;
   bool fits(cell_list cells) const;
+  /// Numbers go to `bytes` from `place` on, and a string to its end.
+  void store_cells(const table_field& field, cell_list cells, std::uint64_t offset, std::string& bytes,
+                   std::size_t place) const;
+
   void append_string(const table_field& field, std::string_view cell, std::uint64_t offset, std::string& bytes) const;
   void convert(const table_field& field, std::string_view cell, std::uint64_t offset, char* bytes) const;
   [[noreturn]] void reject_empty(const table_field& field, std::uint64_t offset) const;

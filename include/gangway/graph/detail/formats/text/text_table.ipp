@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 
 #include <gangway/core/detail/fail.hpp>
@@ -16,6 +17,16 @@ namespace gangway::detail {
 GANGWAY_INLINE bool is_string_cell(std::string_view cell) {
   return is_name(cell) || (!cell.empty() && !parse_cell(cell) && !is_missing_value(cell) &&
                            cell.find_first_not_of("0123456789") != std::string_view::npos);
+}
+
+inline bool has_control_character(std::string_view cell) {
+  // A cell is in a block, so a line end follows it before long.
+  const char* const end = cell.data() + cell.size();
+  for (const char* at = cell.data(); at < end; ++at) {
+    at = next_delimiter_or_low_byte(at, '#');
+    if (at < end && static_cast<unsigned char>(*at) < ' ') return true;
+  }
+  return false;
 }
 
 /// Whether a line starts with `#` or `%`, other than in a spreadsheet's `#N/A`.
@@ -141,14 +152,14 @@ GANGWAY_INLINE std::string text_table::location_of(std::uint64_t row) const {
 }
 
 GANGWAY_INLINE void text_table::reject_empty(const table_field& field, std::uint64_t offset) const {
-  fail(errc::bad_input, "{}: the cell for the {} is empty", file_.location_of(offset), field.meaning);
+  fail(errc::bad_input, "{}: the cell for the {} is empty{}", file_.location_of(offset), field.meaning,
+       field.fill_remedy());
 }
 
 GANGWAY_INLINE void text_table::append_string(const table_field& field, std::string_view cell, std::uint64_t offset,
                                               std::string& bytes) const {
   if (cell.empty() && !field.fill) reject_empty(field, offset);
-  const auto is_control = [](char each) { return static_cast<unsigned char>(each) < ' '; };
-  if (cell.size() > max_string_bytes || std::ranges::any_of(cell, is_control)) {
+  if (cell.size() > max_string_bytes || has_control_character(cell)) {
     fail(errc::bad_input, "{}: {} {} has a control character, or over {} bytes", file_.location_of(offset),
          field.meaning, excerpt(cell), max_string_bytes);
   }
@@ -159,25 +170,49 @@ GANGWAY_INLINE void text_table::append_string(const table_field& field, std::str
   bytes.append(cell).push_back('\n');
 }
 
+/// The usual cells: digits for an integer, and a fraction for a float. Returns false for any other.
+inline bool convert_plain_cell(std::string_view cell, element_type type, char* bytes) {
+  const auto put = [&](auto value) {
+    std::memcpy(bytes, &value, sizeof value);
+    return true;
+  };
+  if (type == element_type::int64 || type == element_type::int32) {
+    const bool negative = cell.starts_with('-');
+    const std::uint64_t size = scalar_digits::value_of(cell.substr(negative ? 1 : 0)).value_or(UINT64_MAX);
+    const auto value = static_cast<std::int64_t>(negative ? -size : size);
+    return type == element_type::int64 ? size <= INT64_MAX && put(value)
+                                       : size <= INT32_MAX && put(static_cast<std::int32_t>(value));
+  }
+  if (type != element_type::float32) return false;
+  float value = 0;
+  const auto [stop, problem] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+  // From 2^24 on an integer could be rounded. NaN fails the comparison too.
+  return problem == std::errc{} && stop == cell.data() + cell.size() && std::abs(value) < 0x1p24F && put(value);
+}
+
 GANGWAY_INLINE void text_table::convert(const table_field& field, std::string_view cell, std::uint64_t offset,
                                         char* bytes) const {
-  const auto parse_directly = [&](auto value) {
-    const auto [stop, problem] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-    std::memcpy(bytes, &value, sizeof value);
-    return problem == std::errc{} && stop == cell.data() + cell.size();
-  };
   const element_type type = *field.type;
-  if (type == element_type::int64 && parse_directly(std::int64_t{})) return;
-  if (type == element_type::float32 && std::ranges::count(cell, '.') > 0 && parse_directly(float{})) return;
-  const bool is_missing = cell.empty() || (is_missing_value(cell) && cell.find_first_of("fF") > 3);
+  const auto value = parse_cell(cell);
+  const bool is_missing = value ? std::isnan(value->value) : cell.empty() || is_missing_value(cell);
   if (is_missing && field.fill && store_number(*field.fill, type, bytes)) return;
   if (cell.empty()) reject_empty(field, offset);
   const bool is_truth = type == element_type::int64 && is_name(cell);
-  if (const auto value = parse_cell(cell); value && !is_truth && store_number(*value, type, bytes)) return;
+  if (value && !is_truth && store_number(*value, type, bytes)) return;
   const auto wanted = type == element_type::int64 ? "a whole number in decimal digits that fits 64 bits"
                                                   : fmt::format("a number that {} holds", name_of(type));
   fail(errc::bad_input, "{}: {} {} is not {}{}", file_.location_of(offset), field.meaning, excerpt(cell), wanted,
-       field.remedy);
+       is_missing ? field.fill_remedy() : field.remedy);
+}
+
+GANGWAY_INLINE void text_table::store_cells(const table_field& field, cell_list cells, std::uint64_t offset,
+                                            std::string& bytes, std::size_t place) const {
+  for (const std::size_t column : field.columns) {
+    const auto cell = column < cells.size() ? cells[column] : std::string_view{""};
+    if (!field.type) return append_string(field, cell, offset, bytes);
+    if (!convert_plain_cell(cell, *field.type, &bytes[place])) convert(field, cell, offset, &bytes[place]);
+    place += size_of(*field.type);
+  }
 }
 
 /// Rows of two plain integers, which are most edge lists, skip the splitting into cells.
@@ -226,13 +261,7 @@ GANGWAY_INLINE void text_table::read(std::span<const table_field> fields, const 
       const cell_list cells = take_row(records);
       if (cells.empty()) continue;
       for (std::size_t at = 0; at < fields.size(); ++at) {
-        char* place = values[at].data() + rows * row_bytes[at];
-        for (const std::size_t column : fields[at].columns) {
-          const auto cell = column < cells.size() ? cells[column] : "";
-          if (!fields[at].type) append_string(fields[at], cell, offset, values[at]);
-          if (fields[at].type)
-            convert(fields[at], cell, offset, std::exchange(place, place + size_of(*fields[at].type)));
-        }
+        store_cells(fields[at], cells, offset, values[at], rows * row_bytes[at]);
       }
       ++rows;
     }
