@@ -11,7 +11,7 @@ class Checkpoint(EngineTest):
 
     def assert_refused(self, run, what):
         self.assertEqual(run.finish(1), "")
-        self.assertRegex(run.errors, f"^gangway: the checkpoint in saved is of another {what}.*\n$")
+        self.assertRegex(run.errors, f"(?m)^gangway: the checkpoint in saved is of another {what}.*\n\\Z")
 
     @essential
     def test_a_killed_job_resumes_at_another_size(self):
@@ -19,14 +19,15 @@ class Checkpoint(EngineTest):
         gate = self.gate_at(60)
         run = self.cut(self.graph, "-n", 2)
         gate.wait(run)
-        run.expect("progress", done=self.graph.CHUNKS * 60 // 100)  # Rank 0 has written the checkpoint.
+        run.expect("progress", done=self.graph.CHUNKS * 60 // 100)
         run.signal()
         self.assert_nothing_left()
         gate.open()
         again = self.cut(self.graph, "-n", 3)
         self.assert_right_cut(again)
         self.assert_resumed(again, 60)
-        self.assertEqual((run.errors, again.errors), ("", "gangway: resuming from saved, where 60% is done\n"))
+        self.assertEqual(run.errors, "")
+        self.assertRegex(again.errors, r"^gangway: resuming from saved/commit-\d+\.checkpoint\n.*where 60% is done\n$")
 
     def test_sigterm_saves_regardless_of_the_interval(self):
         need_root()
