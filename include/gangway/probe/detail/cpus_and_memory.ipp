@@ -48,7 +48,7 @@ inline std::vector<path> control_groups(const path& root, std::string_view contr
   return folders;
 }
 
-/// Unlike the mask in /proc, this one has only the CPUs that can run a thread now.
+/// Unlike the mask in /proc, this one has only the CPUs that can run a thread now. Empty above 1,024 CPUs.
 inline std::vector<int> own_active_cpus() {
   std::vector<int> cpus;
   cpu_set_t own{};
@@ -60,12 +60,13 @@ inline std::vector<int> own_active_cpus() {
 }
 
 GANGWAY_INLINE std::vector<int> allowed_cpus(const path& root) {
+  // The kernel's own answer is best: a container may lack sysfs, or renumber the CPUs in it.
+  if (auto active = own_active_cpus(); root == "/" && !active.empty()) return active;
   auto cpus = parse_cpu_list(field(read_attribute(root / "proc/self/status"), "Cpus_allowed_list:"));
   // The mask also has the CPUs that are offline, and those that a virtual machine could be given later.
   const auto online = parse_cpu_list(read_attribute(root / "sys/devices/system/cpu/online"));
   if (!online.empty()) std::erase_if(cpus, [&](int cpu) { return !std::ranges::binary_search(online, cpu); });
-  // Without sysfs, the kernel can still say which are online, but only of the real root.
-  return online.empty() && root == "/" ? own_active_cpus() : cpus;
+  return cpus;
 }
 
 GANGWAY_INLINE double usable_cpus(const path& root) {
