@@ -6,13 +6,16 @@
 set(_gangway_units
   "curl=/http/|etcd|kubernetes"
   "testing=^testing/"
-  "graph=^graph/"
+  "import=^graph/(import|detail/import/)"
+  "graph_files=^graph/(metadata|detail/(formats|io)/)"
+  "graph_jobs=^graph/"
   "lookup=^lookup/"
   "group=^(group|transport)/"
   "placement=^(placement|probe)/"
   "driver_machine=^elastic/(validate|detail/driver/(driver_machine|state/|membership/|scheduling/|services/))"
   "driver=^elastic/(driver|query_status|detail/(driver|trace|io|protocol)/)"
   "worker=^elastic/"
+  "local_launch=^launch/(threads|processes|detail/(local_ranks|exit_worker))"
   "launch=^(launch/|job)"
   "store=^(net|store|cluster)/"
   "core=.")

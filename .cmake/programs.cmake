@@ -33,6 +33,16 @@ endif()
 target_link_libraries(gangway_compiled PRIVATE gangway_checks)
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+# Spares a build of one test program the rest of the runtime. The linker drops the functions that would need it.
+set(GANGWAY_ONLY_UNITS "" CACHE STRING "Build only the runtime's units that match, such as core|store|group")
+if(GANGWAY_ONLY_UNITS)
+  get_target_property(units gangway_compiled SOURCES)
+  list(FILTER units INCLUDE REGEX "/(${GANGWAY_ONLY_UNITS})\\.cpp$")
+  set_target_properties(gangway_compiled PROPERTIES SOURCES "${units}")
+  target_compile_options(gangway_checks INTERFACE -ffunction-sections -fdata-sections)
+  target_link_options(gangway_checks INTERFACE LINKER:--gc-sections)
+endif()
+
 function(gangway_add_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE gangway::compiled gangway_checks)

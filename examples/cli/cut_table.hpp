@@ -52,6 +52,7 @@ inline std::string cut_as_table(const gangway::dataset& graph, const gangway::cu
                                  count_with_noun(cut.nodes, "node"), count_with_noun(cut.edges, "edge"),
                                  count_with_noun(partitions, "partition"));
   std::vector<bar_column> columns{{"Nodes", cut.nodes_per_part}, {"Edges", cut.edges_per_part}};
+  if (!cut.node_weight_per_part.empty()) columns.emplace_back("Weight", cut.node_weight_per_part.front());
   if (!cut.halo_nodes_per_part.empty()) columns.emplace_back("Halo", cut.halo_nodes_per_part);
   const auto add_row = [&](const auto& label, const auto& cell_of) {
     text += fmt::format("{:>9}", label);
@@ -74,7 +75,10 @@ inline std::string cut_as_table(const gangway::dataset& graph, const gangway::cu
     text += fmt::format("Volume       {} (a random partitioning sends about {})\n",
                         with_commas(cut.communication_volume), with_commas(cut.random_communication_volume));
   }
-  text += fmt::format("Balance      nodes {:.3f}, edges {:.3f} (largest partition over the mean)\n", cut.node_balance(),
+  text += "Balance      ";
+  if (!cut.node_weight_per_part.empty())
+    text += fmt::format("node weight {:.3f}, ", fmt::join(cut.node_weight_balance(), " and "));
+  text += fmt::format("nodes {:.3f}, edges {:.3f} (largest partition over the mean)\n", cut.node_balance(),
                       cut.edge_balance());
   return text + fmt::format("SIMD kernel  {}\n", name_of(cut.kernel));
 }

@@ -10,7 +10,6 @@
 #include <gangway/graph/metadata.hpp>
 #include <gangway/graph/random_partition.hpp>
 #include <gangway/launch/console_log.hpp>
-#include <gangway/lookup/partition_config.hpp>
 
 #include "cut_table.hpp"
 #include "graph_commands.hpp"
@@ -25,10 +24,9 @@ namespace gw = gangway;
 
 gw::lookup_field field_named(std::string_view name) {
   using enum gw::lookup_field;
+  if (name == "global" || name == "original") return name == "global" ? global : original;
   return name == "type" ? type : name == "shuffled" ? shuffled : name == "local" ? local : partition;
 }
-
-void print_warning(std::string_view text) { fmt::print(stderr, "gangway: warning: {}\n", text); }
 
 /// Lets `gangway lookup | head` end quietly, like any filter. Call it only when no workers are left to stop.
 void exit_on_closed_pipe() { std::signal(SIGPIPE, SIG_DFL); }
@@ -37,11 +35,11 @@ void exit_on_closed_pipe() { std::signal(SIGPIPE, SIG_DFL); }
 bool prints_to_terminal(const std::string& output) { return output == "-" && ::isatty(STDOUT_FILENO) == 1; }
 
 int look_up_in_book(const lookup_command& given, gw::lookup_file_options options) {
-  const auto book = gw::read_partition_book(given.book == "-" ? "/dev/stdin" : given.book);
   progress_line line{!prints_to_terminal(given.out)};
   options.on_progress = line.callback();
   exit_on_closed_pipe();
-  gw::look_up_file(given.edges ? book.edges : book.nodes, options);
+  const std::string config = given.book == "-" ? "/dev/stdin" : given.book;
+  given.edges ? gw::look_up_edges_in_book(config, options) : gw::look_up_nodes_in_book(config, options);
   return 0;
 }
 
@@ -99,9 +97,11 @@ int cut_command::run() const {
 }
 
 int lookup_command::run() const {
-  const gw::lookup_file_options options{
-      .ids = ids, .field = field_named(print), .output = out, .on_warning = print_warning};
-  return book.empty() ? look_up_in_dataset(*this, options) : look_up_in_book(*this, options);
+  gw::lookup_file_options chosen = options;
+  chosen.ids = ids;
+  chosen.field = field_named(print);
+  chosen.output = out;
+  return book.empty() ? look_up_in_dataset(*this, chosen) : look_up_in_book(*this, chosen);
 }
 
 }  // namespace cli

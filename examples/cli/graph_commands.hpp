@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include <gangway/graph/lookup_file_options.hpp>
+
 #include "job_settings.hpp"
 
 // The graph subcommands. They are plain structs, so that only the file that parses flags has to compile CLI11.
@@ -49,6 +51,7 @@ struct lookup_command {
   std::string ids;
   std::string print = "partition";
   std::string out = "-";
+  gangway::lookup_file_options options;
   job_settings job;
 
   int run() const;

@@ -58,15 +58,6 @@ inline void add_cut(CLI::App& app, action& chosen) {
   add_job_flags(flags, cut.job);
 }
 
-inline bool overwrites_input(const lookup_command& lookup) {
-  std::error_code absent;
-  const std::filesystem::path out = lookup.out;
-  const std::array inputs{lookup.ids, lookup.parts, lookup.book, lookup.dataset + "/metadata.json",
-                          lookup.job.hostfile};
-  const auto is_out = [&](const std::string& input) { return equivalent(out, input, absent); };
-  return out != "-" && is_regular_file(out, absent) && std::ranges::any_of(inputs, is_out);
-}
-
 inline void check_lookup_flags(const lookup_command& lookup) {
   const bool from_book = !lookup.book.empty();
   if (!from_book && lookup.dataset.empty()) throw CLI::RequiredError{"--dataset with --parts, or --book,"};
@@ -76,23 +67,45 @@ inline void check_lookup_flags(const lookup_command& lookup) {
   if (from_book && (lookup.job.workers || lookup.job.asks_for_a_job())) {
     throw CLI::ValidationError{"--book is answered in one process, so it takes no job flags"};
   }
-  if (overwrites_input(lookup)) throw CLI::ValidationError{"--out", "that file is an input too"};
-  if (lookup.print == (from_book ? "shuffled" : "local")) {
-    throw CLI::RequiresError{"--print " + lookup.print, from_book ? "--dataset" : "--book"};
+  if (lookup.print == "local" && !from_book) throw CLI::RequiresError{"--print local", "--book"};
+  if (lookup.print == "shuffled" && from_book && !lookup.options.numbering) {
+    throw CLI::RequiresError{"--print shuffled with --book", "--original-ids or --global-ids"};
   }
+}
+
+inline void add_id_flags(CLI::App& flags, gangway::lookup_file_options& options) {
+  using enum gangway::id_numbering;
+  auto* originals = flags.add_flag_callback(
+      "--original-ids", [&options] { options.numbering = original; },
+      "The list has the IDs of the files that were imported");
+  flags
+      .add_flag_callback(
+          "--global-ids", [&options] { options.numbering = global; },
+          "The list has the dataset's IDs, which count from 0 through all types")
+      ->excludes(originals);
+  add_text(flags, "--type", "NAME", options.type, "The type of the original IDs, if there are several")
+      ->needs(originals);
+  auto* header =
+      flags.add_flag_callback("--header", [&options] { options.header = true; }, "The list's first line is a header");
+  flags.add_flag_callback(
+           "--no-header", [&options] { options.header = false; }, "The list's first line is an ID")
+      ->excludes(header);
 }
 
 inline void add_lookup(CLI::App& app, action& chosen) {
   const auto [flags, lookup] = add<lookup_command>(app, chosen, "lookup", "Print the partition of each ID in a file");
-  add_text(flags, "--ids", "FILE", lookup.ids, "One ID on each line; - is the standard input")->required();
+  add_text(flags, "--ids", "FILE", lookup.ids, "One ID on each line, or a .npy file; - is the standard input")
+      ->required();
   auto* dataset = add_folder(flags, "--dataset", lookup.dataset, dataset_help);
   auto* parts = add_text(flags, "--parts", "PATH", lookup.parts, parts_help);
-  auto* book = add_text(flags, "--book", "FILE", lookup.book, "Or DGL's partition config, for shuffled IDs");
+  auto* book = add_text(flags, "--book", "FILE", lookup.book, "Or the partition config of DGL or of dispatch");
   dataset->needs(parts);
   book->excludes(dataset, parts);
+  add_parts_from(flags, lookup.options.parts_from)->needs(parts);
+  add_id_flags(flags, lookup.options);
   flags.add_flag("--edges", lookup.edges, "The IDs are of edges")->needs(book);
-  flags.add_option("--print", lookup.print, "What to print for each ID; shuffled needs --dataset, and local --book")
-      ->check(CLI::IsMember({"partition", "type", "shuffled", "local"}))
+  flags.add_option("--print", lookup.print, "What to print for each ID; local needs --book")
+      ->check(CLI::IsMember({"partition", "type", "shuffled", "local", "global", "original"}))
       ->type_name("");
   add_text(flags, "--out", "FILE", lookup.out, "Write to this file, atomically");
   add_job_flags(flags, lookup.job, [&command = lookup] { check_lookup_flags(command); });

@@ -140,6 +140,7 @@
 #include <gangway/graph/detail/cut/cut_plan.ipp>
 #include <gangway/graph/detail/cut/cut_worker.ipp>
 #include <gangway/graph/detail/cut/halo_counter.ipp>
+#include <gangway/graph/detail/cut/node_weights.ipp>
 #include <gangway/graph/detail/cut/partial_cut.ipp>
 #include <gangway/graph/detail/dispatch/config_writer.ipp>
 #include <gangway/graph/detail/dispatch/csc_builder.ipp>
@@ -158,6 +159,7 @@
 #include <gangway/graph/detail/dispatch/output_schema.ipp>
 #include <gangway/graph/detail/dispatch/row_scatter.ipp>
 #include <gangway/graph/detail/formats/column_names.ipp>
+#include <gangway/graph/detail/formats/dgl_id_file.ipp>
 #include <gangway/graph/detail/formats/edge_chunks.ipp>
 #include <gangway/graph/detail/formats/list_file.ipp>
 #include <gangway/graph/detail/formats/metadata_writer.ipp>
@@ -203,9 +205,12 @@
 #include <gangway/graph/detail/job/job_harness.ipp>
 #include <gangway/graph/detail/job/job_input.ipp>
 #include <gangway/graph/detail/job/store_thread.ipp>
+#include <gangway/graph/detail/lookup_job/book_lookup.ipp>
+#include <gangway/graph/detail/lookup_job/id_translator.ipp>
 #include <gangway/graph/detail/lookup_job/lookup_plan.ipp>
 #include <gangway/graph/detail/lookup_job/lookup_worker.ipp>
 #include <gangway/graph/detail/lookup_job/result_collector.ipp>
+#include <gangway/graph/detail/lookup_job/shuffle_table.ipp>
 #include <gangway/graph/dispatch.ipp>
 #include <gangway/graph/dispatch_job.ipp>
 #include <gangway/graph/edge_reader.ipp>

@@ -142,14 +142,6 @@ TEST_CASE("lookup answers in order, to the standard output or a file") {
   CHECK(output_of(lookup_of(graph, "")).empty());
 }
 
-TEST_CASE("a title above the IDs is skipped with one warning") {
-  const small_graph graph;
-  const auto result = run_gangway(lookup_of(graph, "\xEF\xBB\xBFnode\r\n2\r\n\r\n 4"));
-  CHECK(result.output == "2\n1\n");
-  CHECK(result.errors ==
-        fmt::format("gangway: warning: {}:1: \"node\" is skipped as a title\n", (graph / "ids.txt").string()));
-}
-
 TEST_CASE("IDs come from a pipe too") {
   const small_graph graph;
   const auto lookup = on_dataset("lookup", graph.path()) + three_workers;
@@ -166,7 +158,7 @@ TEST_CASE("a bad ID is named with its line, and the output file stays as it was"
       {"1\n2 3\n", "ids.txt:2: expected one ID on the line"},
       {"NaN\n1\n", "ids.txt:1: ID \"NaN\" is not a whole number"},
       {"1\n# note\n#N/A\n2\n", "ids.txt:3: ID \"#N/A\" is not a whole number"},
-      {"seven\n", "ids.txt:1: \"seven\" is not an ID"},
+      {"seven\n", "ids.txt:1: \"seven\" is not a valid ID. If that line is a header, give --header"},
   }));
   const small_graph graph;
   const auto out = graph.write("out", "old");

@@ -21,6 +21,8 @@ struct cut_report {
   std::vector<std::int64_t> nodes_per_part;
   std::vector<std::int64_t> edges_per_part;
   std::vector<std::vector<std::int64_t>> edges_per_type_and_part;
+  /// For each column of the nodes' weights, its total in each partition. Empty if the dataset has no node weights.
+  std::vector<std::vector<std::int64_t>> node_weight_per_part;
   simd kernel{};  ///< The SIMD kernel with which this member searched ID ranges.
 
   // The next three are counted only with `cut_options::halos`.
@@ -37,6 +39,8 @@ struct cut_report {
   /// The size of the largest partition divided by the mean size; 1 is perfect.
   double node_balance() const { return balance(nodes_per_part, nodes); }
   double edge_balance() const { return balance(edges_per_part, edges); }
+  /// The same for each column of the nodes' weights. This is the balance that `gpmetis` reports.
+  std::vector<double> node_weight_balance() const;
 
  private:
   static double balance(std::span<const std::int64_t> sizes, std::int64_t total) {

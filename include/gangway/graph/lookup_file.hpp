@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/graph/dataset.hpp>
 #include <gangway/graph/lookup_file_options.hpp>
 #include <gangway/group/process_group.hpp>
 #include <gangway/lookup/assignment.hpp>
@@ -13,9 +14,18 @@ namespace gangway {
 /// writes the output. Bad input on any member is thrown on all of them, and leaves the group usable.
 void look_up_file(process_group& group, const assignment& parts, const lookup_file_options& options);
 
+/// The same for a dataset, so that the IDs may be the user's own.
+void look_up_file(process_group& group, const dataset& graph, const assignment& parts,
+                  const lookup_file_options& options);
+
 /// Looks up shuffled IDs in the `nodes` or the `edges` of a partition book, in this process alone. `ids` may also be a
 /// pipe, or `-` for the standard input.
 void look_up_file(const partition_map& book, const lookup_file_options& options);
+
+/// The same for the book in the partition config of any pipeline. Other IDs than shuffled ones, in the list or in the
+/// output, are translated through those that were stored with the partitions.
+void look_up_nodes_in_book(const std::filesystem::path& config, const lookup_file_options& options);
+void look_up_edges_in_book(const std::filesystem::path& config, const lookup_file_options& options);
 
 }  // namespace gangway
 

@@ -12,7 +12,7 @@
 namespace gangway {
 
 /// `gangway lookup --dataset` as a library call: the driver's and the workers' side of an elastic job that looks up a
-/// file of global node IDs. It is used like `cut_job`. The driver collects the answers in an unnamed file under
+/// file of node IDs. It is used like `cut_job`. The driver collects the answers in an unnamed file under
 /// `TMPDIR`, and writes the output only if the whole job succeeds.
 class lookup_job {
  public:

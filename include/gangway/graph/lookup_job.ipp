@@ -24,6 +24,7 @@ struct lookup_job::impl {
         ids{"ids", options.ids},
         harness{{.dataset = std::move(dataset_folder),
                  .parts = std::move(parts_path),
+                 .parts_from = options.parts_from,
                  .arguments = fmt::format("IDs {}, output {}", ids.name(), options.output.string()),
                  .on_progress = options.on_progress}} {}
 
@@ -61,10 +62,11 @@ GANGWAY_INLINE void lookup_job::work(worker& self) {
     lookup_file_options options = impl_->options;
     options.on_progress = now.on_progress;
     const std::string ids = impl_->ids.buffered_path(self).value_or(options.ids.string());
-    detail::continue_lookup(now.group, now.parts, ids, options, *cursor, [&](auto item, std::string_view lines) {
-      detail::send_answers(self, now.group, item, lines);
-      cursor.commit();
-    });
+    detail::continue_lookup(now.group, now.graph, now.parts, ids, options, *cursor,
+                            [&](auto item, std::string_view lines) {
+                              detail::send_answers(self, now.group, item, lines);
+                              cursor.commit();
+                            });
     return std::string{};
   });
 }

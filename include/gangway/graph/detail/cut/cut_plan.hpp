@@ -42,14 +42,9 @@ class cut_plan {
   void read(std::size_t item, open_chunk& open, std::vector<std::int64_t>& ends, OnMore on_more) const {
     const auto append = [&](const edge_batch& batch) {
       const auto& edges = graph_.edge_types[batch.type];
-      const auto first_source = first_ids_[edges.source];
-      const auto first_destination = first_ids_[edges.destination];
       ends.resize(ends.size() + 2 * batch.sources.size());
-      const auto added = std::span{ends}.last(2 * batch.sources.size());
-      for (std::size_t edge = 0; edge < batch.sources.size(); ++edge) {
-        added[2 * edge] = first_source + batch.sources[edge];
-        added[2 * edge + 1] = first_destination + batch.destinations[edge];
-      }
+      interleave(batch, first_ids_[edges.source], first_ids_[edges.destination],
+                 std::span{ends}.last(2 * batch.sources.size()));
       on_more();
     };
     reader_.read(item, open, std::cref(append));
@@ -66,6 +61,12 @@ class cut_plan {
   static constexpr std::size_t totals = 2;
 
   std::size_t row_of(std::size_t type) const { return totals + reader_.chunks() + type * partitions_; }
+
+  static void interleave(const edge_batch& batch, std::int64_t first_source, std::int64_t first_destination,
+                         std::span<std::int64_t> ends);
+
+  /// Adds each edge to its destination's entry in `row`, and returns how many are cut.
+  static std::int64_t count_by_partition(std::span<const std::uint32_t> partitions, std::span<std::int64_t> row);
 
   static std::int64_t cut_weight_of(const std::filesystem::path& file, std::uint64_t first_edge,
                                     std::span<const std::uint32_t> partitions);

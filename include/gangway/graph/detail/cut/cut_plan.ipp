@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <utility>
 
 #include <gangway/graph/detail/cut/cut_plan.hpp>
@@ -24,17 +25,48 @@ GANGWAY_INLINE std::uint64_t cut_plan::items_per_merge(int members) const {
 GANGWAY_INLINE void cut_plan::count(std::size_t item, std::span<const std::uint32_t> partitions,
                                     cut_counters& counts) const {
   const auto [type, chunk, number] = reader_.place_of(item);
-  const auto row = std::span{counts}.subspan(row_of(type));
-  std::int64_t cut = 0;
-  for (std::size_t end = 0; end < partitions.size(); end += 2) {
-    cut += partitions[end] != partitions[end + 1];
-    ++row[partitions[end + 1]];
-  }
+  const std::int64_t cut = count_by_partition(partitions, std::span{counts}.subspan(row_of(type), partitions_));
   const auto& weights = graph_.edge_types[type].weights;
   std::int64_t& counted = counts[totals + number];
   counts[0] += cut;
   counts[1] += weights.empty() ? cut : cut_weight_of(weights[chunk], counted, partitions);
   counted += std::ssize(partitions) / 2;
+}
+
+GANGWAY_INLINE void cut_plan::interleave(const edge_batch& batch, std::int64_t first_source,
+                                         std::int64_t first_destination, std::span<std::int64_t> ends) {
+  using pair = std::int64_t __attribute__((vector_size(16), aligned(8), may_alias));
+  const pair firsts{first_source, first_destination};
+  const std::int64_t* const sources = batch.sources.data();
+  const std::int64_t* const destinations = batch.destinations.data();
+#pragma GCC unroll 4
+  for (std::size_t edge = 0; edge < ends.size() / 2; ++edge) {
+    *reinterpret_cast<pair*>(&ends[2 * edge]) = pair{sources[edge], destinations[edge]} + firsts;
+  }
+}
+
+GANGWAY_INLINE std::int64_t cut_plan::count_by_partition(std::span<const std::uint32_t> partitions,
+                                                         std::span<std::int64_t> row) {
+  constexpr std::size_t few = 16;
+  std::int64_t cut = 0;
+  if (row.size() > few) {
+    for (std::size_t end = 0; end < partitions.size(); end += 2) {
+      cut += partitions[end] != partitions[end + 1];
+      ++row[partitions[end + 1]];
+    }
+    return cut;
+  }
+  // With few counters, each increment would often wait for an earlier one. Counting pairs spreads them out.
+  std::array<std::int64_t, few * few> pairs{};
+#pragma GCC unroll 4
+  for (std::size_t end = 0; end < partitions.size(); end += 2) ++pairs[partitions[end] * few + partitions[end + 1]];
+  for (std::size_t from = 0; from < row.size(); ++from) {
+    for (std::size_t to = 0; to < row.size(); ++to) {
+      row[to] += pairs[from * few + to];
+      cut += from == to ? 0 : pairs[from * few + to];
+    }
+  }
+  return cut;
 }
 
 GANGWAY_INLINE cut_report cut_plan::report(std::span<const std::int64_t> counts) const {

@@ -9,6 +9,7 @@
 #include <gangway/graph/detail/cut/cut_worker.hpp>
 #include <gangway/graph/detail/cut/edge_counter.hpp>
 #include <gangway/graph/detail/cut/halo_counter.hpp>
+#include <gangway/graph/detail/cut/node_weights.hpp>
 #include <gangway/group/run_collectively.hpp>
 #include <gangway/lookup/lookup_service.hpp>
 
@@ -116,6 +117,7 @@ GANGWAY_INLINE cut_report continue_cut(process_group& group, const dataset& grap
   }
   report.nodes = graph.nodes();
   report.nodes_per_part.assign(service.nodes_per_partition().begin(), service.nodes_per_partition().end());
+  report.node_weight_per_part = sum_node_weights(group, graph, service);
   report.kernel = service.kernel();
   cursor.check_inputs(group);
   return report;

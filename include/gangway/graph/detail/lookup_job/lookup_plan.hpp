@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/graph/detail/formats/text/csv_table.hpp>
+#include <gangway/graph/detail/lookup_job/id_translator.hpp>
 #include <gangway/graph/lookup_file_options.hpp>
 
 namespace gangway::detail {
@@ -14,19 +14,20 @@ namespace gangway::detail {
 /// alone, so any member may take any of them, in a group of any size.
 class lookup_plan {
  public:
-  /// `ids` is the regular file that holds `options.ids`. Valid IDs are below `id_count`.
-  lookup_plan(const std::filesystem::path& ids, const lookup_file_options& options, std::int64_t id_count);
+  /// `ids` is the regular file that holds `options.ids`.
+  lookup_plan(const std::filesystem::path& ids, const lookup_file_options& options,
+              std::vector<dataset::node_type> types);
 
-  void warn_of_title(const lookup_file_options& options) const;
-
+  const id_translator& translator() const { return translator_; }
   std::size_t items() const { return items_; }
-  std::uint64_t bytes() const { return table_.file().size(); }
+  std::uint64_t bytes() const { return list_.bytes(); }
 
-  /// The IDs of one item. Throws if one is out of range.
-  std::vector<std::int64_t> read(std::size_t item) const;
+  /// The IDs of one item, as global ones if they are original. Throws if one does not exist.
+  std::vector<std::int64_t> read(std::size_t item) const { return translator_.read(list_, {item, items_}); }
 
  private:
-  csv_table<1> table_;
+  id_translator translator_;
+  list_file list_;
   std::size_t items_;
 };
 
