@@ -144,7 +144,7 @@ TEST_CASE("a dispatch holds every edge and feature, and its bytes depend on neit
   for (const auto& type : graph.edge_types) {
     const auto &from = graph.node_types[type.source].name, &to = graph.node_types[type.destination].name;
     const auto relation = type.name.substr(from.size() + 1, type.name.rfind(':') - from.size() - 1);
-    for (const auto [row, source, destination] : stored_edges_of(type)) {
+    for (const auto& [row, source, destination] : stored_edges_of(type)) {
       expected[type.name].push_back({row, source, destination});
       if (!undirected || (from == to && source == destination)) continue;
       expected[from == to ? type.name : fmt::format("{}:rev_{}:{}", to, relation, from)].push_back(

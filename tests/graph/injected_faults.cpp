@@ -36,8 +36,9 @@ bool survives(const char* folder, const std::string& call, const std::filesystem
 bool support::survives_call(const char* call, int file) {
   const char* folder = std::getenv("GANGWAY_FAULTS");
   std::error_code ignored;
-  return folder == nullptr ||
-         survives(folder, call, std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(file), ignored));
+  return folder == nullptr || survives(folder, call,
+                                       std::filesystem::read_symlink(
+                                           std::filesystem::path{"/proc/self/fd"} / std::to_string(file), ignored));
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker chooses these names

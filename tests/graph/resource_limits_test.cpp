@@ -74,7 +74,6 @@ TEST_CASE("a closed or full stream ends a command at once") {
   const auto cut_short = in_shell(R"("$@" | head -1)", partition);
   CHECK(cut_short.output + cut_short.errors == "0\n");
   CHECK_CONTAINS(in_shell(R"("$@" >/dev/full)", partition).errors, "No space left on device");
-  CHECK_CONTAINS(in_shell(R"("$@" <&-)", {"import", "-", "--dataset", folder / "new"}).errors,
-                 "cannot read the standard input");
+  CHECK_CONTAINS(in_shell(R"("$@" <&-)", {"import", "-", "--dataset", folder / "new"}).errors, "cannot read stdin");
   CHECK_FALSE(exists(folder / "new"));
 }

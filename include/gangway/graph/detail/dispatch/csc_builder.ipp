@@ -43,7 +43,9 @@ GANGWAY_INLINE csc_builder::window csc_builder::sort(std::uint32_t partition, st
   const auto cursors = cursors_.first(end_node - first_node + 1);
   starts.read(first_node, cursors);
   const std::size_t size = std::min<std::uint64_t>(end, cursors.back()) - begin;
-  const window sorted{sources_.first(size), rows_.first(size)};
+  // Allocated once, for the largest window. Only the pages that are used take memory.
+  const std::size_t capacity = std::min(window_edges(plan_.memory_bytes), plan_.edges.total());
+  const window sorted{sources_.first(capacity).first(size), rows_.first(capacity).first(size)};
 
   const integer_reader all_sources{plan_.sources(partition)};
   const std::int64_t first_edge = plan_.edges.offset_in_partition(type, partition);

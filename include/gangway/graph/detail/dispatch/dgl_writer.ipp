@@ -33,7 +33,7 @@ class dgl_writer final : public partition_writer {
       auto& arrays = rows.types.emplace_back();
       arrays.original_ids = put_dgl_array(ids, element_type::int64, {count});
       for (const output_feature& feature : types[type].features) {
-        put_dgl_string(features, types[type].name + '/' + feature.source->name);
+        put_dgl_string(features, fmt::format("{}/{}", types[type].name, feature.source->name));
         arrays.features.push_back(put_dgl_array(features, feature.type, feature.shape(count)));
       }
     }

@@ -205,10 +205,17 @@ GANGWAY_INLINE void recover_folder(const std::filesystem::path& folder) {
 
 GANGWAY_INLINE bool has_unfinished_commit(const std::filesystem::path& folder) { return has_entry(journal_of(folder)); }
 
-GANGWAY_INLINE void remove_staging(const std::filesystem::path& folder) {
+/// `remove_all` needs a descriptor for each level, and running out of those is one of the failures to clean up after.
+inline void remove_tree(const std::filesystem::path& path) {
   std::error_code ignored;
-  remove_all(staging_of(folder), ignored);
+  std::vector<std::filesystem::path> children;
+  if (is_directory(symlink_status(path, ignored)))
+    children.assign(std::filesystem::directory_iterator{path, ignored}, {});
+  for (const auto& child : children) remove_tree(child);
+  remove(path, ignored);
 }
+
+GANGWAY_INLINE void remove_staging(const std::filesystem::path& folder) { remove_tree(staging_of(folder)); }
 
 GANGWAY_INLINE void finish_interrupted_commit(const std::filesystem::path& folder) {
   if (!has_unfinished_commit(folder)) return;
