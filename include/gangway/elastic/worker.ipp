@@ -1,257 +1,15 @@
 #pragma once
 
 #include <gangway/core/detail/fail.hpp>
-#include <gangway/elastic/detail/io/driver_address.hpp>
-#include <gangway/elastic/detail/protocol/message.hpp>
-#include <gangway/elastic/detail/state/state_runtime.hpp>
-#include <gangway/elastic/detail/worker/worker_session.hpp>
+#include <gangway/elastic/detail/worker/regrouping_loop.hpp>
 #include <gangway/elastic/worker.hpp>
-#include <gangway/group/detail/api/elastic_access.hpp>
-#include <gangway/group/detail/api/group_access.hpp>
 
 namespace gangway {
 
-/// The regrouping loop: get a rank from the driver, form the group, sync the state, run the work, and repeat.
-class worker::impl {
+class worker::impl : public detail::regrouping_loop {
  public:
-  impl(any_transport transport, join_options options)
-      : transport_{transport}, options_{std::move(options)}, session_{options_}, config_{session_.wait_for_config()} {}
-
- private:
-  friend worker;
-
-  using ready = detail::control::ready;
-  using rank_assignment = detail::control::rank_assignment;
-
-  /// Whether an error leads to a regrouping, instead of failing this worker.
-  static bool is_recoverable(errc code) {
-    return code == errc::peer_lost || code == errc::revoked || code == errc::timed_out;
-  }
-
-  inline void run(state_base* state, const body& work);
-
-  /// Waits for a rank in the next generation, and drops the last one's group.
-  inline rank_assignment regroup(ready request);
-
-  /// Returns the request for the next generation, or nothing if the work is finished.
-  inline std::optional<ready> run_generation(const rank_assignment& assigned, const body& work);
-
-  /// The work has returned. That does not finish it if it has caught `roster_change` or the group's error.
-  inline void rethrow_if_swallowed();
-
-  inline void join_generation(const rank_assignment& assigned);
-  inline detail::sync_options sync_options_for(const rank_assignment& assigned);
-  inline process_group form_group(std::string name, const rank_assignment& assigned);
-
-  /// Throws if the members' last calls did not match.
-  inline void leave_group();
-
-  inline void drop_group();
-  inline void end();
-  inline void report_failure(const std::exception_ptr& thrown);
-  inline store::tcp& connect_once(std::optional<store::tcp>& handle);
-
-  bool is_leaving_group() const { return state_ != nullptr && state_->is_leaving_group(); }
-  void emit(event what) { session_.machine()->emit({std::move(what.name), std::move(what.fields)}); }
-
-  void trace_stage(std::string name) const {
-    if (session_.trace()) session_.trace()->enter(std::move(name));
-  }
-
-  any_transport transport_;
-  join_options options_;
-  detail::control::worker_session session_;
-  detail::control::session_config config_;
-  std::optional<store::tcp> bootstrap_store_, user_store_;
-  std::string listen_address_;  ///< Empty unless the driver has chosen one.
-  detail::state_runtime* state_ = nullptr;
-  std::optional<process_group> group_;
-  /// The connections of the last failed group. Closing them would delay recovery, so that waits for the next commit.
-  std::shared_ptr<const void> broken_connections_;
-  clock::time_point joined_at_;
-  bool has_run_ = false;
+  using regrouping_loop::regrouping_loop;
 };
-
-inline void worker::impl::run(state_base* state, const body& work) {
-  if (std::exchange(has_run_, true)) detail::fail(errc::invalid_argument, "worker::elastic() can be called only once");
-  try {
-    if (state != nullptr) {
-      state_ = &detail::private_access::inner(*state);
-      session_.set_saver(state_->saver_for_role(config_.role));
-    }
-    connect_once(bootstrap_store_);
-    for (std::optional<ready> request{std::in_place}; request;) request = run_generation(regroup(*request), work);
-    leave_group();
-  } catch (...) {
-    report_failure(std::current_exception());
-    try {
-      leave_group();
-    } catch (const error&) {  // Ignored: the job has a cause already, and the group's destructor would print this one.
-    }
-    end();
-    throw;
-  }
-  end();
-  trace_stage("");
-}
-
-inline detail::control::rank_assignment worker::impl::regroup(ready request) {
-  request.since_commit = clock::now() - joined_at_;
-  if (state_ != nullptr) {
-    request.commits = state_->held().agreed.number;
-    request.keeps_checkpoints = !state_->options().folder.empty();
-    request.since_commit = clock::now() - std::max(joined_at_, state_->committed_at());
-  }
-  trace_stage("waiting for a group");
-  session_.machine()->request_assignment(std::move(request));
-  rank_assignment assigned = session_.wait_for_assignment();
-  // Every member has left the old group by now, so none can mistake its closing for a lost peer.
-  auto broken = group_ && group_->failure() ? detail::hold_connections(*group_) : nullptr;
-  if (group_) detail::retire(*group_);
-  drop_group();
-  broken_connections_ = std::move(broken);
-  return assigned;
-}
-
-inline std::optional<detail::control::ready> worker::impl::run_generation(const rank_assignment& assigned,
-                                                                          const body& work) {
-  ready request;
-  try {
-    join_generation(assigned);
-    trace_stage(fmt::format("generation {}: rank {} of {}", assigned.generation, assigned.rank, assigned.size));
-    work(*group_);
-    rethrow_if_swallowed();
-    detail::mark_returned(*group_);
-    trace_stage("waiting for the others to finish");
-    session_.machine()->finish();
-    if (session_.wait_for_release()) return std::nullopt;
-    request.failure = {errc::revoked, "another member could not finish"};
-  } catch (const roster_change&) {
-    if (group_) detail::mark_returned(*group_);
-  } catch (const std::exception& thrown) {
-    const auto* ours = dynamic_cast<const error*>(&thrown);
-    const auto failure = group_ ? group_->failure() : std::nullopt;
-    if (failure && is_recoverable(failure->code())) {
-      request = {.failure = detail::control::wire_error::of(*failure), .reporter_rank = detail::reporter_of(*group_)};
-    } else if (ours != nullptr && is_recoverable(ours->code())) {
-      // If this group is intact, the error came from another group, and its rank means nothing here.
-      request.failure = {ours->code(), ours->what(), group_ ? std::nullopt : ours->rank()};
-    } else if (failure && is_leaving_group()) {
-      throw detail::swallowed_roster_change(assigned.rank);
-    } else {
-      throw;
-    }
-    if (state_ != nullptr) state_->mark_modified();
-  }
-  session_.throw_if_ended();
-  return request;
-}
-
-inline void worker::impl::rethrow_if_swallowed() {
-  const auto warn = [&](const error& mistake) { emit({.name = "error_ignored", .fields = {{"cause", mistake.what()}}}); };
-  if (is_leaving_group()) {
-    warn(detail::swallowed_roster_change(group_->rank()));
-    state_->mark_modified();
-    throw roster_change{};
-  }
-  const auto failure = group_->failure();
-  if (!failure || detail::failed_calls(*group_) == 0) return;
-  if (is_recoverable(failure->code())) warn(detail::control::swallowed_failure(group_->rank(), *failure));
-  throw error{*failure};
-}
-
-inline void worker::impl::join_generation(const rank_assignment& assigned) {
-  listen_address_ = assigned.address.empty() ? options_.listen_address : assigned.address;
-  trace_stage("forming the group");
-  group_.emplace(form_group(config_.job, assigned));
-  session_.set_group(&*group_);
-  detail::control::joined report;
-  if (state_ != nullptr) {
-    trace_stage("syncing the state");
-    state_->sync(*group_, sync_options_for(assigned));
-    report = {state_->held().agreed.number, state_->held().run};
-  }
-  joined_at_ = clock::now();
-  session_.machine()->join(report);
-}
-
-inline detail::sync_options worker::impl::sync_options_for(const rank_assignment& assigned) {
-  const auto on_commit = [this](std::uint64_t commits, bool changed) {
-    session_.machine()->on_commit(commits, changed);
-    broken_connections_.reset();
-  };
-  return {.change_pending = [this] { return session_.machine()->change_pending(); },
-          .must_resume = assigned.must_resume,
-          .may_be_behind = assigned.may_be_behind,
-          .run = assigned.run,
-          .on_commit = on_commit,
-          .on_event = [this](event what) { emit(std::move(what)); },
-          .on_mistake = [this](const error& mistake) { report_failure(std::make_exception_ptr(mistake)); }};
-}
-
-inline process_group worker::impl::form_group(std::string name, const rank_assignment& assigned) {
-  store::tcp& rendezvous = connect_once(bootstrap_store_);
-  membership self{.rank = assigned.rank,
-                  .size = assigned.size,
-                  .job = std::move(name),
-                  .generation = assigned.generation,
-                  .secret = options_.secret,
-                  .host = config_.host,
-                  .address = listen_address_.empty() ? rendezvous.local_address() : listen_address_,
-                  .options = {.heartbeat_timeout = config_.heartbeat_timeout, .join_timeout = config_.join_timeout},
-                  .cancel = session_.begin_forming()};
-  self.options.call_timeout = config_.call_timeout.value_or(self.options.call_timeout);
-  try {
-    process_group formed = gangway::form_group(transport_, self, rendezvous);
-    if (session_.trace()) detail::trace_calls(formed, session_.trace());
-    return formed;
-  } catch (const error& thrown) {
-    if (thrown.code() != errc::revoked) bootstrap_store_.reset();  // The store connection may be what failed.
-    throw;
-  }
-}
-
-inline void worker::impl::leave_group() {
-  session_.set_group(nullptr);
-  if (group_) detail::leave_if_last(*group_);
-}
-
-inline void worker::impl::drop_group() {
-  session_.set_group(nullptr);
-  if (state_ != nullptr) state_->detach();
-  group_.reset();
-  broken_connections_.reset();
-}
-
-inline void worker::impl::end() {
-  drop_group();
-  try {
-    session_.save_last_commit();
-  } catch (const error& cause) {
-    emit(detail::checkpoint_failed(cause));
-  }
-}
-
-inline void worker::impl::report_failure(const std::exception_ptr& thrown) {
-  detail::control::wire_error failure{errc::system, "an exception that is not a std::exception"};
-  try {
-    std::rethrow_exception(thrown);
-  } catch (const error& ours) {
-    failure = detail::control::wire_error::of(ours);
-  } catch (const std::exception& theirs) {
-    failure.message = theirs.what();
-  } catch (...) {  // Ignored: it has no message to pass on.
-  }
-  session_.machine()->send_goodbye(std::move(failure));
-}
-
-inline store::tcp& worker::impl::connect_once(std::optional<store::tcp>& handle) {
-  if (!handle) {
-    const auto driver = detail::control::driver_address::parse(options_.address);
-    handle.emplace(driver.host, config_.store_port, options_.secret, config_.heartbeat_timeout);
-  }
-  return *handle;
-}
 
 GANGWAY_INLINE worker::worker(any_transport transport, join_options options)
     : impl_{std::make_unique<impl>(transport, std::move(options))} {}
@@ -274,13 +32,15 @@ GANGWAY_INLINE void worker::publish(std::string text) {
 }
 
 GANGWAY_INLINE void worker::publish_part(std::string text) {
-  if (!impl_->group_) detail::fail(errc::invalid_argument, "worker::publish_part() can be called only inside elastic()");
+  if (!impl_->group_)
+    detail::fail(errc::invalid_argument, "worker::publish_part() can be called only inside elastic()");
   impl_->session_.machine()->publish(std::move(text), true);
 }
 
 GANGWAY_INLINE void worker::emit(std::string name, std::vector<std::pair<std::string, event::value>> fields) {
   if (name == "checkpoint_failed" || name == "checkpoint_resumed" || name == "error_ignored") {
-    detail::fail(errc::invalid_argument, "cannot emit the event \"{}\": the library uses that name; choose another", name);
+    detail::fail(errc::invalid_argument, "cannot emit the event \"{}\": the library uses that name; choose another",
+                 name);
   }
   detail::control::worker_event what{std::move(name), std::move(fields)};
   if (const auto problem = what.problem()) throw error{errc::invalid_argument, *problem};
