@@ -60,6 +60,12 @@ class Endpoints(GangTest):
         self.go()
         self.assertEqual([driver.wait(), spare.wait()], [0, 0])
 
+    def test_preempting_a_host_that_the_job_needs_preempts_the_job(self):
+        runs = [self.shell("--nnodes=2", *C10D, WAIT, on=host) for host in (self.n1, self.n2)]
+        self.await_output(runs[0], "up", 2)
+        runs[1].signal(signal.SIGTERM)
+        self.assertEqual([run.wait() for run in runs], [143, 143])
+
     def test_the_last_call_ends(self):
         run = self.shell("--nnodes=1:2", *C10D, "--rdzv-conf=last_call_timeout=0.2", "echo $WORLD_SIZE", on=self.n1)
         self.assertEqual(run.finish(), "[0]<stdout>:1\n")
@@ -104,7 +110,7 @@ class Endpoints(GangTest):
             self.await_output(runs[0], "up", 2)
             runs[1].signal(signal.SIGUSR2)  # It is not handled, and must not end the command.
             runs[signalled].signal(signal.SIGUSR1)
-            self.assertNotEqual(runs[0].wait(), 0)
+            runs[0].finish(1)
             self.assertEqual(runs[0].output.count("saved"), 2)
             self.assert_refused(runs[1], "signal")
 

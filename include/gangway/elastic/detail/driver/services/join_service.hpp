@@ -44,6 +44,7 @@ class join_service {
     clock::time_point last_heard;
     agent_id agent = 0;
     bool is_leaving = false;
+    bool is_interrupted = false;  ///< It leaves because of a signal other than SIGTERM, so this is no preemption.
   };
 
   /// The host's command has got a stop signal other than SIGTERM.

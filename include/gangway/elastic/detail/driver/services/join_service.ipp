@@ -11,6 +11,8 @@
 
 namespace gangway::detail::control {
 
+inline wire_error host_has_left() { return {errc::revoked, std::string{host_preemption_message}}; }
+
 GANGWAY_INLINE join_service::join_service(driver_state& job, scheduler& scheduling, const driver_setup& setup)
     : job_{job}, scheduler_{scheduling}, own_host_{lower_case(setup.own_host)}, nodes_{job, setup} {}
 
@@ -40,7 +42,10 @@ GANGWAY_INLINE void join_service::on_message(connection_id connection, const mes
   found->second.last_heard = job_.now;
   if (const auto* report = std::get_if<agent_ended>(&what)) on_agent_lost(report->agent, report->how);
   if (const auto* order = std::get_if<signal_worker>(&what)) return on_signalled(connection, order->signal);
-  if (std::holds_alternative<leaving>(what) && !std::exchange(found->second.is_leaving, true)) publish_hosts();
+  if (std::holds_alternative<leaving>(what) && !std::exchange(found->second.is_leaving, true)) {
+    if (!found->second.is_interrupted) job_.preempted_generation = job_.generations;
+    publish_hosts();
+  }
 }
 
 GANGWAY_INLINE void join_service::on_closed(connection_id connection) {
@@ -60,8 +65,7 @@ GANGWAY_INLINE void join_service::tick(bool send_heartbeats) {
     if (job_.is_suspended) each.last_heard = job_.now;  // Its command may be the one that is stopped.
     // Report leaving as a failure. Kubernetes would not replace an evicted pod that exits with success.
     const bool is_released = each.is_leaving && each.agent == 0;
-    if (is_released)
-      job_.effects.send(connection, goodbye{wire_error{errc::revoked, std::string{host_preemption_message}}});
+    if (is_released) job_.effects.send(connection, goodbye{host_has_left()});
     if (is_released || job_.now - each.last_heard >= job_.options.heartbeat_timeout) to_close.push_back(connection);
     if (send_heartbeats) job_.effects.send(connection, heartbeat{});
   }
@@ -90,7 +94,9 @@ GANGWAY_INLINE void join_service::on_job_finished(const std::optional<wire_error
   for (const auto& [connection, each] : joined_) {
     // In a job that regroups in place, a host's workers start as soon as it has an agent.
     const bool has_worked = each.agent != 0 && !scheduler_.gang_mode;
-    job_.effects.send(connection, goodbye{failure || has_worked ? failure : nodes_.never_used(each.listing.name)});
+    std::optional<wire_error> outcome = failure || has_worked ? failure : nodes_.never_used(each.listing.name);
+    if (outcome && each.is_leaving) outcome = host_has_left();  // As if it had been released a moment earlier.
+    job_.effects.send(connection, goodbye{std::move(outcome)});
   }
 }
 
@@ -99,6 +105,7 @@ GANGWAY_INLINE void join_service::on_signalled(connection_id connection, int sig
     job_.effects.close(connection);
     return on_closed(connection);
   }
+  joined_.at(connection).is_interrupted = true;
   // The whole gang stops when a host leaves. The other hosts' commands are probably about to get the same signal.
   for (auto& [id, worker] : job_.workers) {
     if (worker.stage != worker_stage::queued) worker.stop_signal = signal;
