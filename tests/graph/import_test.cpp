@@ -190,6 +190,14 @@ TEST_CASE("original IDs translate in both directions, as integers or as strings"
   CHECK_CONTAINS(error_of([&] { gw::original_ids{damaged}; }).what(), "has the ID \"1\" twice");
 }
 
+TEST_CASE("the metadata has relative paths, however the folder is spelled") {
+  const support::scratch folder;
+  for (const char* spelling : {"/set", "/set/", "/set//", "/./set/../set"}) {
+    gw::import_dataset(folder.write("e", "1 2\n"), folder.path().string() + spelling);
+    CHECK_CONTAINS(contents_of(folder / "set/metadata.json"), R"("imported_files": ["edges-0.csv", "node_ids.txt"])");
+  }
+}
+
 TEST_CASE("a failed import keeps the previous one, and no import replaces another graph") {
   import_fixture fixture;
   CHECK(fixture.run("e.txt", "1 4\n", {.nodes = 9}) == "9: 1 4\n");

@@ -89,7 +89,9 @@ class metadata_text {
 
   std::string path_of(const std::filesystem::path& file) const {
     const std::string folder = graph_.metadata.parent_path() / "";
-    return json_string(file.native().substr(file.native().starts_with(folder) ? folder.size() : 0));
+    const std::string& name = file.native();
+    const bool inside = !folder.empty() && name.starts_with(folder);
+    return json_string(name.substr(inside ? std::min(name.size(), name.find_first_not_of('/', folder.size())) : 0));
   }
 
   template <class Range>

@@ -17,7 +17,8 @@ inline constexpr std::string_view line_ends = "\r\n";
 
 /// Removes the first line from `block`, and returns it.
 inline std::string_view take_line(std::string_view& block) {
-  const auto line = block.substr(0, block.find_first_of(line_ends));
+  const std::string_view line{block.begin(),
+                              std::ranges::find_if(block, [](char each) { return each == '\n' || each == '\r'; })};
   block.remove_prefix(line.size() + 1);
   return line;
 }

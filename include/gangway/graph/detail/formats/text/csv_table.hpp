@@ -89,7 +89,6 @@ class csv_table {
   }
 
   const input_file& file() const { return file_; }
-  bool has_rows() const { return first_row_ < file_.size(); }
 
   /// The line that was skipped as a header, if any.
   const std::string& header() const { return header_; }
@@ -123,6 +122,10 @@ class csv_table {
 
   /// Returns nothing for a blank line or a comment.
   std::optional<std::array<std::int64_t, Columns>> parse_any_row(std::string_view line, std::uint64_t offset) const {
+    if constexpr (Columns == 1) {
+      // A hash is too long for the fast path, but needs no splitting.
+      if (const auto id = parse_integer<std::int64_t>(line); id && format_.columns[0].holds(*id)) return {{*id}};
+    }
     const auto fields = fields_of(line);
     if (fields.empty()) return std::nullopt;
     reject_empty_cells(line, fields, offset);
