@@ -19,9 +19,9 @@ using gw::detail::host_debouncer;
 gw::host_list hosts_in(std::string_view list) { return gw::discovery::fixed{list}.discover(60s); }
 
 /// How many polls it takes until `read` is acted on.
-int polls_until_applied(host_debouncer& debouncer, const gw::host_list& read) {
+int polls_until_applied(host_debouncer& debouncer, const gw::host_list& read, gw::duration interval = 1s) {
   int polls = 1;
-  while (debouncer.update(read) != read && polls < 1000) ++polls;
+  while (debouncer.update(read, false, interval) != read && polls < 1000) ++polls;
   return polls;
 }
 
@@ -39,7 +39,7 @@ TEST_CASE("a hostfile that is cut anywhere, or missing, changes no host") {
   for (std::size_t length = 0; length < text.size(); length += is_script ? 5 : 1) {
     CAPTURE(length);
     folder.write("hosts", text.substr(0, length));
-    for (int polls = 0; polls < host_debouncer::polls_to_withdraw; ++polls) REQUIRE(poller.poll(60s) == whole);
+    REQUIRE(poller.poll(60s) == whole);
     remove(file);
     REQUIRE(poller.poll(60s) == whole);
     folder.write("hosts", text);
@@ -69,6 +69,14 @@ TEST_CASE("a real change applies once the list stands still") {
   CHECK(polls_until_applied(debouncer, hosts_in("a:2,b:1")) == 6);
   CHECK(polls_until_applied(debouncer, hosts_in("c:2")) == 6);
   CHECK(polls_until_applied(debouncer, {}) == 31);
+}
+
+TEST_CASE("slow polls need fewer repeats, but always one") {
+  host_debouncer debouncer;
+  debouncer.update(hosts_in("a:1,b:1,c:1"));
+  CHECK(polls_until_applied(debouncer, hosts_in("a:1,b:1"), 3s) == 3);
+  CHECK(polls_until_applied(debouncer, hosts_in("a:1"), 1h) == 2);
+  CHECK(polls_until_applied(debouncer, {}, 10s) == 4);
 }
 
 TEST_CASE("a list that is written slowly, line by line, withdraws nothing") {

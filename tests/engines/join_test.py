@@ -4,7 +4,7 @@ import shutil
 import signal
 import time
 
-from harness import BIN_DIR, EngineTest, Hosts, essential, main, recipes, until
+from harness import BIN_DIR, EVENTS, EngineTest, Hosts, essential, main, recipes, until
 
 
 class Join(EngineTest):
@@ -124,6 +124,17 @@ class Join(EngineTest):
         run = self.drive("run", "-n", 3, "--no-prefix", "./train")
         self.launch("env", "--chdir=/", "gangway", "run", "--join", self.address, on=self.hosts["n1"]).finish()
         self.assertEqual(sorted(run.finish().split()), ["head", "head", "n1"])
+
+    def test_a_host_that_lacks_the_drivers_folder_is_refused_unless_another_is_named(self):
+        script = 'mkdir own && mount -t tmpfs none own && mkdir own/work && cd own/work && exec gangway run "$@" pwd'
+        flags = ["--events", EVENTS, "--listen", 0, "--slots-per-host", 1, "-n", 2, "--no-prefix"]
+        run = self.launch("sh", "-c", script, "-", *flags, on=self.hosts.head)
+        self.address = run.expect("driver_started")["address"]
+        refused = self.join("n1")
+        self.assertIn("cannot enter the working folder", run.expect("agent_lost", host="n1")["cause"])
+        self.assertIn("GANGWAY_FALLBACK_FOLDER", refused.errors)
+        self.join("n2", env={"GANGWAY_FALLBACK_FOLDER": "."})
+        self.assertEqual(set(run.finish().split()), {str(self.folder), f"{self.folder}/own/work"})
 
     def test_a_host_with_another_secret_or_a_taken_name_is_refused(self):
         run = self.drive("run", "-n", 6, "--no-prefix", "hostname")

@@ -54,6 +54,18 @@ class Ssh(EngineTest):
         reports = sorted(map(json.loads, run.finish().splitlines()))
         self.assertEqual(reports, [[name, str(self.folder), AWKWARD, given] for name in ("n1", "n2")])
 
+    @essential
+    def test_a_host_that_lacks_the_working_folder_is_refused_unless_another_is_named(self):
+        (self.folder / "private").mkdir()
+        self.hosts.head.output_of("mount", "-t", "tmpfs", "none", self.folder / "private")
+        self.addCleanup(self.hosts.head.output_of, "umount", "--lazy", self.folder / "private")
+        script = "mkdir -p private/work && cd private/work && exec gangway run -H n1:1 --no-prefix pwd"
+        refused = self.launch("sh", "-c", script, on=self.hosts.head)
+        self.assertEqual(refused.finish(1), "")
+        self.assertIn(f"cannot enter the working folder {self.folder}/private/work;", refused.errors.splitlines()[-1])
+        allowed = self.launch("sh", "-c", script, on=self.hosts.head, env={"GANGWAY_FALLBACK_FOLDER": self.folder})
+        self.assertEqual(allowed.finish(), f"{self.folder}\n")
+
     def test_a_host_that_looks_like_an_option_is_refused(self):
         (self.folder / "hosts").write_text("-V slots=1\n")
         for flag, status in (("--hosts=-V:1", 2), ("--nodelist=-V", 2), ("--hostfile=hosts", 1)):

@@ -92,15 +92,16 @@ TEST_CASE("Intel tiles are counted as in Level Zero, without integrated or inacc
 
 TEST_CASE("each Intel Max card has its name and its tiles") {
   const auto [pci_id, model, tiles] =
-      GENERATE(table<std::string, std::string, std::string>({{"0x0bd4", "1550VG", "0,1"},
-                                                             {"0x0bd7", "1350", "0,1"},
-                                                             {"0x0bd8", "1350", "0,1"},
-                                                             {"0x0b69", "1450", "0,1"},
-                                                             {"0x0b6e", "1100C", "0"}}));
+      GENERATE(table<std::string, std::string, std::string>({{"0x0bd4", "Max-1550VG", "0,1"},
+                                                             {"0x0bd7", "Max-1350", "0,1"},
+                                                             {"0x0bd8", "Max-1350", "0,1"},
+                                                             {"0x0b69", "Max-1450", "0,1"},
+                                                             {"0x0bd0", "0x0bd0", "0,1"},
+                                                             {"0x0b6e", "Max-1100C", "0"}}));
   const fake_host host;
   host.add_intel_gpus(1, pci_id);
   const auto found = host.take_inventory(gw::probe::intel_gpu{});
-  CHECK(device_of(found, "GPU").model == "Intel-GPU-Max-" + model);
+  CHECK(device_of(found, "GPU").model == "Intel-GPU-" + model);
   CHECK(ids_of(found, "GPU") == tiles);
 }
 

@@ -24,7 +24,10 @@ inline command worker_command(const agent_config& config, command own) {
   command from_driver = config.drivers_workers->local();
   if (own.program.empty()) {
     std::error_code unreadable;
-    if (!std::filesystem::is_directory(from_driver.folder, unreadable)) from_driver.folder.clear();
+    if (from_driver.folder.empty() || std::filesystem::is_directory(from_driver.folder, unreadable)) return from_driver;
+    const auto fallback = fallback_folder();
+    if (!fallback) fail(errc::bad_input, "{}", missing_folder_message(from_driver.folder));
+    from_driver.folder = *fallback;
     return from_driver;
   }
   for (const auto& [name, value] : from_driver.environment) own.environment[name] = value;

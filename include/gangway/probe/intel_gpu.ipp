@@ -22,7 +22,7 @@ inline intel_card intel_card_of(unsigned pci_id) {
   if (pci_id == 0x56c0) return {"Intel-GPU-Flex-170"};
   if (pci_id == 0x56c1) return {"Intel-GPU-Flex-140"};
   if (pci_id == 0x56a0) return {"Intel-Arc-A770"};
-  return {fmt::format("Intel-GPU-{:#06x}", pci_id)};
+  return {fmt::format("Intel-GPU-{:#06x}", pci_id), pci_id == 0x0bd0 ? 2 : 1};  // That Max card has no name.
 }
 
 /// Integrated graphics always have this PCI address.

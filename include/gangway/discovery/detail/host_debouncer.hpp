@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include <gangway/core/deadline.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/discovery/host_snapshot.hpp>
 
@@ -21,8 +22,9 @@ class host_debouncer {
   static constexpr int longest_delay = 60;
 
   /// Takes the result of each poll, and returns the list to act on. The first one counts at once, and so does
-  /// one that is known to be complete.
-  host_list update(const host_list& read, bool is_complete = false);
+  /// one that is known to be complete. A slow poll counts once for each second since the last one, so that a slow
+  /// script or a long interval does not multiply the delay, and use up a host's notice of preemption.
+  host_list update(const host_list& read, bool is_complete = false, duration since_last_poll = {});
 
   /// A poll has failed, so whatever was read before it was not final.
   void interrupt() { previous_.reset(); }

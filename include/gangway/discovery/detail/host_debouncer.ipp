@@ -12,10 +12,12 @@ inline int listed_slots(const host_snapshot& list, const std::string& name) {
   return list.contains(name) ? list.slots_of(name) : -1;
 }
 
-GANGWAY_INLINE host_list host_debouncer::update(const host_list& read, bool is_complete) {
+GANGWAY_INLINE host_list host_debouncer::update(const host_list& read, bool is_complete, duration since_last_poll) {
+  const auto weight =
+      static_cast<int>(std::clamp<duration::rep>(since_last_poll / std::chrono::seconds{1}, 1, longest_delay));
   const host_snapshot current{read};
   const auto previous = std::exchange(previous_, current);
-  repeats_ = previous && previous->hosts() == read ? std::min(repeats_ + 1, longest_delay) : 0;
+  repeats_ = previous && previous->hosts() == read ? std::min(repeats_ + weight, longest_delay) : 0;
   const auto is_reduced = [&](const host& each) { return listed_slots(current, each.name) < each.slots; };
   const bool withdraws = accepted_ && std::ranges::any_of(accepted_->hosts(), is_reduced);
   if (!accepted_ || is_complete ||
@@ -32,7 +34,7 @@ GANGWAY_INLINE host_list host_debouncer::update(const host_list& read, bool is_c
   const auto decide = [&](const std::string& name) {
     int slots = listed_slots(*accepted_, name);
     if (const int wanted = listed_slots(current, name); wanted != slots) {
-      const int polls = differing_polls_[name] = 1 + (counted.contains(name) ? counted.at(name) : 0);
+      const int polls = differing_polls_[name] = counted.contains(name) ? counted.at(name) + weight : 1;
       if (polls > (withdraws ? longest_delay : polls_to_add) && previous && listed_slots(*previous, name) == wanted) {
         slots = wanted;
         differing_polls_.erase(name);

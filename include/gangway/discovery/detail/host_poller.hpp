@@ -26,6 +26,7 @@ class host_poller {
  private:
   any_discovery policy_;
   host_debouncer debouncer_;
+  clock::time_point last_poll_ = clock::now();
   std::optional<host_list> hosts_;
   std::optional<error> failure_;
 };

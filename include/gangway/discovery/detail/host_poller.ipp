@@ -10,7 +10,8 @@ GANGWAY_INLINE const host_list& host_poller::poll(deadline until, const std::sto
   try {
     host_list found = policy_.discover(until, cancel);
     check_hosts(found);
-    hosts_ = debouncer_.update(found, !policy_.may_be_incomplete());
+    const auto now = clock::now();
+    hosts_ = debouncer_.update(found, !policy_.may_be_incomplete(), now - std::exchange(last_poll_, now));
     failure_.reset();
   } catch (const error& thrown) {
     failure_ = thrown;

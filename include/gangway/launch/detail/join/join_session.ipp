@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <gangway/elastic/detail/protocol/message.hpp>
+#include <gangway/launch/console_log.hpp>
 #include <gangway/launch/detail/join/join_session.hpp>
 
 namespace gangway::detail::control {
@@ -77,6 +78,7 @@ GANGWAY_INLINE void join_session::execute(const start_agent& order) {
     const join_reply& reply = client_.machine.reply().value();
     agents_.start({order.host, order.agent, reply.addresses, key_, order.configured, true, reply.workers});
   } catch (const std::exception& thrown) {
+    write_diagnostic(fmt::format("this host cannot start workers: {}", thrown.what()));
     report(agent_ended{order.agent, fmt::format("could not be started: {}", thrown.what())});
   }
 }

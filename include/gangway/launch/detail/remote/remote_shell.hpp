@@ -3,6 +3,7 @@
 // arguments, and other users cannot see the environment in `ps`.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -13,8 +14,14 @@
 
 namespace gangway::detail::control {
 
-/// The script: it sets `variables`, and those `defaults` that are unset there, changes to our working directory if that
-/// exists there, and executes the agent with the rest of the input as its parent pipe.
+/// Where the user lets a host work if it lacks the job's working folder. Without one such a host is refused, since
+/// relative paths would name other files there.
+std::optional<std::filesystem::path> fallback_folder();
+
+std::string missing_folder_message(const std::filesystem::path& folder);
+
+/// The script: it sets `variables`, and those `defaults` that are unset there, changes to our working folder, and
+/// executes the agent with the rest of the input as its parent pipe.
 std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables,
                          const std::map<std::string, std::string>& defaults = {});
 

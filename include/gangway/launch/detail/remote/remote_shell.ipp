@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/os/spawn.hpp>
 #include <gangway/discovery/detail/slurm_job.hpp>
 #include <gangway/launch/detail/remote/remote_shell.hpp>
@@ -29,6 +30,25 @@ inline std::string shell_quote(std::string_view text) {
   return word + '\'';
 }
 
+GANGWAY_INLINE std::optional<std::filesystem::path> fallback_folder() {
+  const auto chosen = variable("GANGWAY_FALLBACK_FOLDER");
+  if (!chosen || chosen->empty()) return std::nullopt;
+  return std::filesystem::path{"."} / *chosen;  // So that `cd` neither searches CDPATH nor takes it for an option.
+}
+
+GANGWAY_INLINE std::string missing_folder_message(const std::filesystem::path& folder) {
+  return fmt::format("cannot enter the working folder {}; create it on this host, or set GANGWAY_FALLBACK_FOLDER",
+                     folder.native());
+}
+
+inline std::string enter_folder_script(const std::filesystem::path& folder) {
+  const auto fallback = fallback_folder();
+  const std::string otherwise =
+      fallback ? fmt::format("cd {}", shell_quote(fallback->native()))
+               : fmt::format(R"({{ printf '%s\n' {} >&2; false; }})", shell_quote(missing_folder_message(folder)));
+  return fmt::format("cd {} 2>/dev/null || {} || exit 1; ", shell_quote(folder.native()), otherwise);
+}
+
 GANGWAY_INLINE std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables,
                                         const std::map<std::string, std::string>& defaults) {
   std::string script = R"(gangway_newline=$(printf '\n.'); gangway_newline=${gangway_newline%.}; )";
@@ -46,8 +66,8 @@ GANGWAY_INLINE std::string agent_script(const command& agent, const std::map<std
   for (const auto& [name, value] : agent.environment) {
     if (value) set(name, *value);
   }
-  script += fmt::format("cd {}; ",
-                        shell_quote(std::filesystem::absolute(agent.folder.empty() ? "." : agent.folder).native()));
+  script += enter_folder_script(agent.folder.empty() ? std::filesystem::current_path()
+                                                     : std::filesystem::absolute(agent.folder));
   script += "GANGWAY_AGENT=3; export GANGWAY_AGENT; exec " + shell_quote(find_program(agent));
   for (const std::string& argument : agent.arguments) script += ' ' + shell_quote(argument);
   return script + " 3<&0 </dev/null\n";
