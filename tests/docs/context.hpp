@@ -74,6 +74,10 @@ namespace resources_page {
 int cudaSetDevice(int ordinal);
 }  // namespace resources_page
 
+namespace sampler_page {
+void train_on(gw::process_group& group, const std::vector<std::int64_t>& items);
+}  // namespace sampler_page
+
 namespace sharding_page {
 std::vector<sharded_table::entry> writes_in(gw::work_items::share requests);
 }  // namespace sharding_page

@@ -175,6 +175,7 @@ struct with_empty_base : nothing {
   std::int8_t small;
   std::string text;
 };
+struct twice_inherited : with_empty_base {};
 enum class colour : std::uint8_t { red, blue };
 struct bit_fields {
   unsigned low : 3;
@@ -203,7 +204,7 @@ struct holds_no_default {
 TEST_CASE("an aggregate needs no hooks, whatever its members and bases") {
   const std::string empty_text = "0000000000000000";
   CHECK(hex_after_round_trip(all_inherited{{1, 2, 3}}) == "0102000000000000000300");
-  CHECK(hex_after_round_trip(with_empty_base{{}, 1, "a"}) == "01010000000000000061");
+  CHECK(hex_after_round_trip(twice_inherited{{{}, 1, "a"}}) == "01010000000000000061");
   CHECK(hex_after_round_trip(bit_fields{5, -2, colour::blue, {6, 7}, ""}) == "05000000feffffff010607" + empty_text);
   CHECK(hex_after_round_trip(*over_garbage<one_bit_field>(255, [](auto& made) { made.bits = 2; })) == "02000000");
   CHECK(hex_after_round_trip(packed{1, {2, 3}}) == "010200000003000000");
@@ -294,6 +295,16 @@ TEST_CASE("a class that cannot be looked into is copied whole, and never causes 
   load(made(255, 1), copy);
   CHECK(std::array<std::int64_t, 4>{copy.secret.sum(), copy.derived.large, copy.derived.own, copy.either.small} ==
         std::array<std::int64_t, 4>{3, 4, 5, 6});
+}
+
+struct dense_base_and_own : point {
+  double own;
+};
+struct wraps_array : std::array<float, 3> {};
+
+TEST_CASE("an aggregate whose members are out of reach is still compared if it has no padding") {
+  CHECK(saved(dense_base_and_own{{}, 1}).hash != saved(dense_base_and_own{{}, 2}).hash);
+  CHECK(saved(wraps_array{{1, 2, 3}}).hash != saved(wraps_array{{1, 2, 4}}).hash);
 }
 
 TEST_CASE("the hash sees each byte of a long value, however the bytes are divided among calls") {

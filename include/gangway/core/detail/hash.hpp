@@ -15,11 +15,10 @@ inline std::uint64_t hash_number(std::uint64_t number, std::uint64_t seed) {
   return hash_bytes(std::as_bytes(std::span{&number, 1}), seed);
 }
 
-/// At this size the processor hashes one piece while it waits for the next from memory. Pieces of 4 KiB take a third
-/// longer.
+/// At this size the processor hashes one piece while it waits for the next from memory. Larger pieces take longer.
 inline constexpr std::size_t hash_piece_bytes = 128;
 
-/// Hashes `count` pieces, each seeded with the hash of the one before.
+/// Hashes `count` pieces, in order. The result can seed a call for the pieces that follow.
 std::uint64_t hash_pieces(const std::byte* from, std::size_t count, std::uint64_t seed);
 
 /// Like `hash_pieces`, and copies them in the same pass.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstring>
 
 // Inline, so that there is no library to link, and so that a constant length selects its code at compile time.
@@ -15,13 +16,18 @@ static_assert(XXH_VERSION_NUMBER >= 800, "Gangway needs xxHash 0.8 or later, in 
 
 namespace gangway::detail {
 
+/// Seeding XXH3 with `before` would make each piece wait for the last, which takes a third longer.
+inline std::uint64_t hash_piece(const std::byte* piece, std::uint64_t before) {
+  return std::rotl(before ^ XXH3_64bits(piece, hash_piece_bytes), 29) * 0x9e3779b97f4a7c15;
+}
+
 GANGWAY_INLINE std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
 [[gnu::flatten]] GANGWAY_INLINE std::uint64_t hash_pieces(const std::byte* from, std::size_t count,
                                                           std::uint64_t seed) {
-  for (; count > 0; --count, from += hash_piece_bytes) seed = XXH3_64bits_withSeed(from, hash_piece_bytes, seed);
+  for (; count > 0; --count, from += hash_piece_bytes) seed = hash_piece(from, seed);
   return seed;
 }
 
@@ -35,7 +41,7 @@ GANGWAY_INLINE std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::u
       __builtin_prefetch(to + ahead + line, 1);
       std::memcpy(to + line, from + line, cache_line);
     }
-    seed = XXH3_64bits_withSeed(from, hash_piece_bytes, seed);
+    seed = hash_piece(from, seed);
   }
   return seed;
 }

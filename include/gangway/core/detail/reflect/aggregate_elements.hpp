@@ -32,8 +32,8 @@ struct any_element {
 template <class U, class Test>
 concept passes = requires { sizeof(U); } && Test::template holds<U>();
 
-/// Initializes an element that is no reference and passes `Test`. The other conversions are deleted rather than absent,
-/// or the compiler would go on to try the element's own first member.
+/// Initializes an element that is no reference and passes `Test`. The other conversions are private. If they were
+/// absent, or to clang deleted, the compiler would go on to try the element's own first member.
 template <class Test>
 struct element_if {
   template <class U>
@@ -41,11 +41,13 @@ struct element_if {
   operator U() const&& {
     __builtin_trap();
   }
+
+ private:
   template <class U>
     requires(!passes<U, Test>)
-  operator U() const&& = delete;
+  operator U() const&&;
   template <class U>
-  operator U&() const& = delete;
+  operator U&() const&;
 };
 
 template <class Test>
@@ -57,9 +59,9 @@ struct not_passing {
 };
 
 /// Only a class that can be made from anything, such as `std::any`, accepts this.
-struct no_element {
+class no_element {
   template <class U>
-  operator U() const&& = delete;
+  operator U() const&&;
 };
 
 /// `then<T, Next...>` is whether T accepts `Count` empty braces and then `Next`. A pair of braces takes a whole C
@@ -151,9 +153,19 @@ constexpr bool element_accepts() {
   }
 }
 
+struct any_type {
+  template <class U>
+  static constexpr bool holds() {
+    return true;
+  }
+};
+
+/// Whether each position is a whole element or a reference.
 template <class T, std::size_t... Index>
 constexpr bool lacks_c_arrays(std::index_sequence<Index...> /*all*/) {
-  return (element_accepts<T, Index, element_if<flat_position_at<T, Index>>>() && ...);
+  return ((element_accepts<T, Index, element_if<flat_position_at<T, Index>>>() ||
+           !element_accepts<T, Index, element_if<any_type>>()) &&
+          ...);
 }
 
 template <aggregate_class T>

@@ -87,10 +87,17 @@ union example {
 template <class T>
 inline example<T> an_example;
 
+/// Clang prints such an address only from inside a class.
+template <class T>
+struct at_member {
+  T* address;
+};
+
 template <class T, std::size_t Index>
 constexpr auto member_address() {
-  return apply_to_members(an_example<T>.value,
-                          [](const auto&... members) { return std::get<Index>(std::tuple{&members...}); });
+  return apply_to_members(an_example<T>.value, []<class... Members>(const Members&... members) {
+    return std::get<Index>(std::tuple{at_member<const Members>{&members}...});
+  });
 }
 
 /// Stands for a member whose name is out of reach, in a struct that has a bit-field or a reference.
@@ -128,7 +135,9 @@ struct refusal {
 
   template <class T, bool Referable, class... Members, std::size_t... Index>
   static void of_members(member_list<Referable, Members...> /*types*/, std::index_sequence<Index...> /*all*/) {
-    if constexpr (Referable && !(std::is_reference_v<Members> || ...)) {
+    if constexpr (!part_test<Search, Outer...>::any(type_list<Members...>{})) {
+      Search::template refuse<T, whole_value{}>();
+    } else if constexpr (Referable && !(std::is_reference_v<Members> || ...)) {
       (of<Members, member_address<T, Index>()>(), ...);
     } else {
       (of<Members, member_number<T, Index + 1>{}>(), ...);

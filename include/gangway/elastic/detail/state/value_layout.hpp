@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -33,7 +34,7 @@ concept has_free_hooks = requires(const T& value, state_writer& out) { save_stat
                          requires(T& value, state_reader& in) { load_state(in, value); };
 
 template <class T>
-concept has_hooks = has_member_hooks<T> || has_free_hooks<T>;
+concept has_hooks = !std::is_reference_v<T> && (has_member_hooks<T> || has_free_hooks<T>);
 
 /// Whether checkpoint format 1 stored a T as its bytes, padding included. It did not look into a class.
 template <class T>
@@ -88,6 +89,12 @@ constexpr bool fills_densely(member_list<Referable, Members...> all) {
          (is_dense<std::remove_cv_t<Members>>() && ...);
 }
 
+/// For an aggregate whose members are out of reach. A constant expression cannot read padding.
+template <class T>
+concept lacks_padding = std::has_unique_object_representations_v<T> || (sizeof(T) <= 4096 && requires {
+                          typename std::bool_constant<std::bit_cast<std::array<signed char, sizeof(T)>>(T{})[0] != 1>;
+                        });
+
 struct not_dense {
   template <class U>
   static constexpr bool holds() {
@@ -107,8 +114,8 @@ constexpr bool is_dense() {
     return !std::is_same_v<T, std::array<item, 0>> && is_dense<item>();
   } else if constexpr (has_members<T>) {
     return fills_densely<T>(members_of<T>{});
-  } else if constexpr (aggregate_class<T> && std::has_unique_object_representations_v<T>) {
-    return !any_element_of<T, not_dense>();
+  } else if constexpr (aggregate_class<T>) {
+    return lacks_padding<T> && !any_element_of<T, not_dense>();
   } else {
     return false;
   }
@@ -201,6 +208,10 @@ struct unsaveable_search {
       static_assert(is_allowed<Type, Member>,
                     "this member is an address, which means nothing to another process: keep the data itself or an "
                     "index, or give its struct `save` and `load` hooks");
+    } else if constexpr (layout_of<Type>() == value_layout::opaque) {
+      static_assert(is_allowed<Type, Member>,
+                    "this type holds an address or a value with hooks, but its members cannot be reached one by one: "
+                    "give it `save` and `load` hooks");
     } else {
       static_assert(is_allowed<Type, Member>,
                     "this type cannot be saved by its members or as its bytes: give it, or the struct that holds it, "
