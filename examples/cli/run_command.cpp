@@ -51,7 +51,11 @@ gw::command worker_command(const run_command& run) {
     words = python_arguments(run);
     words.insert(words.begin(), python_interpreter());
   }
-  words.insert(words.end(), run.program.begin(), run.program.end());
+  // torchrun's parser takes the first `--` for its own, even if it comes right after the script.
+  const bool drops_dashes =
+      run.torchrun.given() && !run.program_follows_dashes && run.program.size() > 1 && run.program[1] == "--";
+  words.push_back(run.program.front());
+  words.insert(words.end(), run.program.begin() + (drops_dashes ? 2 : 1), run.program.end());
   gw::command workers{.program = words.front(),
                       .arguments = {words.begin() + 1, words.end()},
                       .environment = {{"GANGWAY_TRANSPORT", run.job.transport}}};

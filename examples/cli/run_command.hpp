@@ -14,6 +14,7 @@ namespace cli {
 
 struct run_command {
   std::vector<std::string> program;  ///< With its arguments. If empty, a host that joins runs the driver's program.
+  bool program_follows_dashes = false;
   bool is_module = false, no_python = false, run_path = false;
   std::optional<bool> torch_store;
   std::optional<std::string> stop_signals;

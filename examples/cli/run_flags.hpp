@@ -20,19 +20,19 @@ inline std::ptrdiff_t value_count(const CLI::App& flags, const std::string& word
   return flag == nullptr ? 0 : flag->get_items_expected_min();
 }
 
-/// Removes the program and its arguments from `arguments`, so that CLI11 does not parse them as ours. The program
-/// starts after `--`, or at the first word that is neither a flag nor a flag's value. torchrun's flags are respelled
-/// for CLI11 on the way.
-inline std::vector<std::string> take_program(const CLI::App& flags, std::vector<std::string>& arguments) {
-  if (arguments.empty() || arguments.front() != flags.get_name()) return {};
+/// Moves the program and its arguments from `arguments` to `run`, so that CLI11 does not parse them as ours. The
+/// program starts after `--`, or at the first word that is neither a flag nor a flag's value. torchrun's flags are
+/// respelled for CLI11 on the way.
+inline void take_program(const CLI::App& flags, std::vector<std::string>& arguments, run_command& run) {
+  if (arguments.empty() || arguments.front() != flags.get_name()) return;
   auto word = arguments.begin() + 1;
   while (word != arguments.end() && word->starts_with('-') && *word != "--") {
     if (auto value = respell_torchrun_flag(flags, *word)) word = arguments.insert(word + 1, *std::move(value)) - 1;
     word += std::min(1 + value_count(flags, *word), arguments.end() - word);
   }
-  std::vector<std::string> program{word + (word != arguments.end() && *word == "--" ? 1 : 0), arguments.end()};
+  run.program_follows_dashes = word != arguments.end() && *word == "--";
+  run.program.assign(word + (run.program_follows_dashes ? 1 : 0), arguments.end());
   arguments.erase(word, arguments.end());
-  return program;
 }
 
 inline void add_resource_flags(CLI::App& flags, job_settings& job) {
@@ -65,7 +65,7 @@ inline void add_run(CLI::App& app, action& chosen, std::vector<std::string>& arg
   });
   add_resource_flags(flags, run.job);
   add_torchrun_flags(flags, run);
-  run.program = take_program(flags, arguments);
+  take_program(flags, arguments, run);
 }
 
 }  // namespace cli

@@ -29,13 +29,20 @@ bool is_static(const torchrun_settings& flags) {
   return !flags.standalone && flags.backend.value_or("static") == "static";
 }
 
-bool uses_endpoint(const torchrun_settings& flags) {
-  return flags.max_nodes > 1 && (flags.endpoint || flags.master_address || flags.master_port || flags.node_rank);
-}
-
 gw::torchrun_endpoint endpoint_of(const torchrun_settings& flags) {
   const int port = is_static(flags) ? flags.master_port.value_or(default_static_port) : default_c10d_port;
   return {flags.endpoint.value_or(flags.master_address.value_or("127.0.0.1")), static_cast<std::uint16_t>(port)};
+}
+
+/// No other host can find a standalone job, or an endpoint on any free port, so `--nnodes 1:MAX` then means 1.
+int most_nodes(const torchrun_settings& flags) {
+  const bool is_alone = flags.min_nodes == 1 && flags.max_nodes > 1 &&
+                        (flags.standalone || (flags.endpoint && endpoint_of(flags).port() == 0));
+  return is_alone ? 1 : flags.max_nodes.value_or(1);
+}
+
+bool uses_endpoint(const torchrun_settings& flags) {
+  return most_nodes(flags) > 1 && (flags.endpoint || flags.master_address || flags.master_port || flags.node_rank);
 }
 
 gw::gang_node node_of(const torchrun_settings& flags) {
@@ -76,14 +83,14 @@ node_plan listen_or_join(const torchrun_settings& flags, job_settings job) {
 void torchrun_settings::check(const job_settings& job) const {
   require_flags(standalone || is_static(*this) || backend == "c10d",
                 "--rdzv-backend must be static or c10d, since the others are Python plug-ins; for etcd, use --etcd");
-  require_flags(!standalone || max_nodes.value_or(1) == 1, "--standalone is for one node, but --nnodes allows more");
+  require_flags(!standalone || most_nodes(*this) == 1, "--standalone is for one node, but --nnodes needs more");
   require_flags(!is_static(*this) || node_rank.value_or(0) < max_nodes.value_or(1),
                 "--node-rank must be less than --nnodes");
   if (is_static(*this)) endpoint_of(*this);  // Throws if it is malformed.
   if (uses_endpoint(*this)) {
     require_flags(!has_host_flags(job), "the hosts join at torchrun's endpoint, so no other flag may name them");
     require_flags(endpoint_of(*this).port() != 0, "several nodes must meet at a known HOST:PORT, but the port is 0");
-  } else if (max_nodes > 1) {
+  } else if (most_nodes(*this) > 1) {
     require_flags(has_host_flags(job) || gw::discovery::slurm::in_allocation(),
                   "several nodes need --rdzv-endpoint, --master-addr or a flag that names the hosts");
   }
@@ -105,11 +112,11 @@ node_plan torchrun_settings::plan(job_settings job) const {
       return static_cast<int>(std::min<std::int64_t>(nodes * *job.slots_per_host, max_job_size));
     };
     job.min_workers = workers_on(*min_nodes);
-    job.max_workers = workers_on(*max_nodes);
+    job.max_workers = workers_on(most_nodes(*this));
   }
   if (uses_endpoint(*this)) return listen_or_join(*this, std::move(job));
   const bool sets_size = per_node || per_node_kind || max_nodes || standalone;
-  if (sets_size && max_nodes.value_or(1) == 1 && !has_host_flags(job)) {
+  if (sets_size && most_nodes(*this) == 1 && !has_host_flags(job)) {
     // One node means this machine, even in a Slurm allocation.
     job.hosts = "localhost";
     job.slots_per_host = job.slots_per_host.value_or(job.workers.value_or(1));

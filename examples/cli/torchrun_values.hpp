@@ -43,8 +43,8 @@ inline void parse_rdzv_conf(const std::string& text, run_command& run) {
     if (key == "last_call_timeout")
       run.torchrun.last_call = value == "0" ? gangway::duration{} : parse_seconds("--rdzv-conf", value);
     if (key != "is_host") continue;
-    run.torchrun.is_host = CLI::IsMember({"1", "true", "yes"}, CLI::ignore_case)(value).empty();
-    if (!*run.torchrun.is_host && !CLI::IsMember({"0", "false", "no"}, CLI::ignore_case)(value).empty()) {
+    run.torchrun.is_host = CLI::IsMember({"1", "true", "t", "yes", "y"}, CLI::ignore_case)(value).empty();
+    if (!*run.torchrun.is_host && !CLI::IsMember({"0", "false", "f", "no", "n"}, CLI::ignore_case)(value).empty()) {
       throw CLI::ValidationError{"--rdzv-conf", "is_host must be true or false, not " + value};
     }
   }

@@ -273,6 +273,7 @@
 #include <gangway/launch/detail/torchrun/substitute.ipp>
 #include <gangway/launch/detail/torchrun/torchrun_adapter.ipp>
 #include <gangway/launch/detail/torchrun/worker_logs.ipp>
+#include <gangway/launch/detail/torchrun/write_queue.ipp>
 #include <gangway/launch/detail/worker_process.ipp>
 #include <gangway/launch/foreground.ipp>
 #include <gangway/launch/metrics.ipp>

@@ -1,6 +1,7 @@
 """Endpoints, logs and failures of jobs with torchrun's flags. The workers need no PyTorch."""
 
 import json
+import os
 import signal
 import sys
 
@@ -96,6 +97,15 @@ class Endpoints(GangTest):
         runs = [self.shell(*flags, f"--node-rank={n}", script, on=host) for n, host in enumerate((self.n1, self.n2))]
         self.assertEqual(sorted(runs[0].finish().splitlines()), ["count 1"] * 3 + ["count 2"] * 3)
 
+    def test_the_store_listens_on_the_address_that_is_given(self):
+        address = self.n1.address
+        script = "[ $RANK = 1 ] || ss -Hltn 'sport = :2500' | awk '{print $4}' | sort"
+        for given, expected in (address, f"{address}:2500\n127.0.0.1:2500\n"), ("localhost", "*:2500\n"):
+            flags = ["--nnodes=2", "--master-port=2500", "--no-prefix"]
+            first = self.shell(*flags, "--node-rank=0", f"--master-addr={given}", script, on=self.n1)
+            self.shell(*flags, "--node-rank=1", f"--master-addr={address}", script, on=self.n2).finish()
+            self.assertEqual(first.finish().replace("0.0.0.0", "*"), expected)
+
     def test_rank_0_can_serve_the_master_port_itself(self):
         script = f"[ $RANK = 1 ] || {sys.executable} -c \"import socket; socket.create_server(('', 2500))\""
         flags = ["--nnodes=2", *STATIC, "--no-torch-store"]
@@ -153,6 +163,22 @@ class Output(GangTest):
     def test_output_that_cannot_be_saved_is_shown(self):
         command = "ulimit -f 200; gangway run --standalone -r3 --log-dir=logs --no-python seq 100000 | tail -n 1"
         self.assertEqual(self.launch("bash", "-o", "pipefail", "-c", command).finish(), "[0]<stdout>:100000\n")
+
+    @essential
+    def test_a_stalled_log_file_holds_up_neither_the_agent_nor_the_worker(self):
+        # The first attempt makes the second's log a pipe, which is read only after all has been shown.
+        os.mkfifo(self.folder / "pipe")
+        with open(os.open(self.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as log:
+            script = """
+                [ $TORCHELASTIC_RESTART_COUNT = 1 ] && { seq 50000; until [ -e go ]; do sleep 0.05; done; exit; }
+                next=$(echo logs/*)/attempt_1/0; mkdir -p $next; ln pipe $next/stdout.log; exit 3
+            """
+            run = self.shell("--standalone", "--max-restarts=1", "--log-dir=logs", script)
+            self.await_output(run, ":50000\n")
+            self.go()
+            os.set_blocking(log.fileno(), True)
+            self.assertTrue(log.read() == "".join(f"{n}\n" for n in range(1, 50001)))
+        run.finish()
 
 
 class Failures(GangTest):

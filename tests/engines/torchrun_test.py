@@ -8,7 +8,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import FEWER_RUNS, GANGWAY, EngineTest, Hosts, essential, main, until
+from harness import GANGWAY, EngineTest, Hosts, main, until
 from with_torch import PRELOADED, PROGRAMS, preloaded
 
 TORCHRUN = [sys.executable, PRELOADED, "-m", "torch.distributed.run"]
@@ -127,7 +127,6 @@ class SameAsTorchrun(OnHosts):
         self.assertEqual(ours, theirs, lines)
         return ours
 
-    @essential
     def test_the_command_lines_use_every_flag(self):
         flags = self.torchruns_flags()
         used = {name_of(word) for line in ONE_HOST + REFUSED for word in shlex.split(line)}
@@ -137,9 +136,8 @@ class SameAsTorchrun(OnHosts):
             run.wait()
             self.assertEqual("not expected" in run.errors, flag == "--unknown", flag)
 
-    @essential
     def test_one_host(self):
-        for line in ONE_HOST[-3:] if FEWER_RUNS else ONE_HOST:
+        for line in ONE_HOST:
             self.assert_same({"n1": shlex.split(line)}, line)
 
     def test_underscores_and_abbreviations(self):
@@ -174,6 +172,16 @@ class SameAsTorchrun(OnHosts):
         seen = self.assert_same({"n1": TORCHTITAN.split()}, TORCHTITAN)
         self.assertEqual(seen["shown"][0][0], "[rank0]:said 0 0 apple")
 
+    def test_dashes_after_the_script(self):
+        flags = ["--standalone", "--nnodes=1:2", "--rdzv-conf=last_call_timeout=1,is_host=T", "--no-python"]
+        env = {**variables, "TMPDIR": self.folder}
+        for words in "echo -- -- a", "-- echo -- a":
+            theirs, ours = (
+                self.launch(*launcher, *flags, *words.split(), on=self.hosts["n1"], env=env).finish()
+                for launcher in (TORCHRUN, [GANGWAY, "run", "--no-prefix"])
+            )
+            self.assertEqual([ours, theirs], ["-- a\n"] * 2, words)
+
     def test_both_refuse(self):
         for flag in REFUSED:
             for launcher in TORCHRUN, [GANGWAY, "run"]:
@@ -182,7 +190,6 @@ class SameAsTorchrun(OnHosts):
                 self.assertNotEqual(run.wait(), 0, flag)
                 self.assertEqual(run.output, "", flag)
 
-    @essential
     def test_three_hosts_with_node_ranks(self):
         line = "--nnodes=3 --master-addr=n2 --master-port=2400 --log-dir=LOGS --tee=1 --redirects=0:2"
         own = {
@@ -223,7 +230,6 @@ class RootCause(OnHosts):
             run.finish(1)
             self.assertRegex("\n".join(run.errors.splitlines()[-30:]), "(?ms)^gangway: " + pattern)
 
-    @essential
     def test_an_exception_on_a_rank_that_exits_last(self):
         pattern = r"rank 2 \(pid \d+ on n3\) exited with status 1;.*in fail\n.*ValueError: bad label in batch 3\n"
         self.assert_ends_with(self.start_job("exception"), pattern + r"  then: rank [01] \(pid \d+ on n[12]\)")

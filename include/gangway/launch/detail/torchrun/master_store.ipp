@@ -22,6 +22,14 @@ GANGWAY_INLINE bool resolves_to_this_machine(const std::string& host) {
   }
 }
 
+/// Where to listen for other hosts that were given `host`. A name or a loopback address may stand for any interface:
+/// scripts often say localhost on node 0, and its real address on the other nodes.
+inline std::vector<std::string> addresses_behind(const std::string& host) {
+  const auto address = parse_ip_address(host);
+  if (!address || address->is_loopback() || !is_own_address(*address)) return {every_interface};
+  return {address->to_string(), loopback_address()};
+}
+
 GANGWAY_INLINE master_store::master_store(const torchrun_options& options, bool is_for_workers)
     : options_{options}, is_for_workers_{is_for_workers} {}
 
@@ -71,8 +79,8 @@ GANGWAY_INLINE void master_store::on_workers_gone() {
 }
 
 GANGWAY_INLINE std::vector<std::string> master_store::addresses_to_serve(const rank_env& ranks) const {
-  // An address that the user gave may mean loopback here, and another interface to the other hosts.
-  if (ranks.hosts > 1) return {location_.address == ranks.address ? ranks.address : every_interface};
+  if (ranks.hosts > 1 && location_.address == ranks.address) return {ranks.address};
+  if (ranks.hosts > 1) return addresses_behind(location_.address);
   std::vector<std::string> addresses{loopback_address()};  // A script may name localhost itself.
   if (location_.address == "localhost") return addresses;
   for (const auto& each : resolve(location_.address, 0)) {
@@ -91,7 +99,7 @@ GANGWAY_INLINE void master_store::serve(const std::vector<std::string>& addresse
 }
 
 GANGWAY_INLINE void master_store::serve_endpoint() {
-  serve({every_interface}, options_.master_port);
+  serve(addresses_behind(options_.master_address), options_.master_port);
   store::tcp client{store::no_secret, loopback_address(), options_.master_port, std::chrono::seconds{30}};
   client.claim(driver_port_key, std::to_string(driver_port_.value_or(0)));
 }

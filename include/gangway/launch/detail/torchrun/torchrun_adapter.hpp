@@ -50,6 +50,7 @@ class torchrun_adapter final : public worker_adapter {
   std::unique_ptr<master_store> master_;
   numa_host numa_;
   log_folders folders_;
+  write_queue log_writes_;
   std::map<worker_id, worker_files> workers_;
 };
 

@@ -107,7 +107,7 @@ GANGWAY_INLINE void torchrun_adapter::open_files(const start_worker& order, int 
 GANGWAY_INLINE worker_printed torchrun_adapter::on_output(worker_id id, bool is_error, std::string_view bytes) {
   worker_files& worker = workers_.at(id);
   worker_stream& stream = worker.stream(is_error);
-  const std::string warning = stream.log.save(bytes);
+  const std::string unsaved = stream.log.save(log_writes_, bytes);
   worker_printed printed = worker_adapter::on_output(id, is_error, bytes);
   const std::string_view rest = bytes.substr(bytes.rfind('\n') + 1);
   stream.is_mid_line &= rest.size() == bytes.size();
@@ -118,7 +118,7 @@ GANGWAY_INLINE worker_printed torchrun_adapter::on_output(worker_id id, bool is_
       stream.is_mid_line = true;
     }
   }
-  printed.lines.insert(0, warning);
+  printed.lines.insert(0, unsaved);
   printed.prefix = stream.log.prefix();
   printed.is_hidden = stream.log.is_hidden();
   return printed;
@@ -134,7 +134,9 @@ GANGWAY_INLINE std::vector<worker_printed> torchrun_adapter::finish(worker_id id
   if (!worker) return ends;
   for (const bool is_error : {false, true}) {
     worker_stream& stream = worker.mapped().stream(is_error);
-    stream.log.finish();
+    if (std::string unsaved = stream.log.finish(log_writes_); !unsaved.empty()) {
+      ends.insert(ends.begin(), {id, is_error, std::move(unsaved)});
+    }
     if (stream.is_mid_line) ends.push_back({id, is_error, "\n"});
   }
   for (worker_printed& each : ends) {
