@@ -79,8 +79,11 @@ struct fast_rows {
     for (std::size_t c = 0; c < Columns; ++c) {
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the stops bound it
       const column_numbers run{text.data(), stops.data() + c, rows, limits[c]};
-      rows = has_long_numbers ? Kernel::template convert<2, Columns>(run, columns[c])
-                              : Kernel::template convert<1, Columns>(run, columns[c]);
+      if (has_long_numbers) {
+        rows = Kernel::template convert<2, Columns>(run, columns[c]);
+        continue;
+      }
+      rows = Kernel::template convert<1, Columns>(run, columns[c]);
     }
     if (rows > 0) text.remove_prefix(stops[rows * Columns - 1] + 1);
     return rows;
