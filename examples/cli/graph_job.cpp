@@ -72,7 +72,10 @@ gw::job_result run_graph_job(const job_settings& job, const std::function<void(c
   progress_line line;
   const auto adjust = [&](gw::job_options& options) {
     adapt_to_launcher(job, options);
-    options.on_start = on_start;
+    options.on_start = [&on_start, serve_metrics = std::move(options.on_start)](const gw::job_endpoints& driver) {
+      if (serve_metrics) serve_metrics(driver);
+      on_start(driver);
+    };
     gw::add_console_log(options);
     show_progress(options, line);
   };

@@ -58,6 +58,7 @@
 #include <gangway/elastic/detail/driver/driver_machine.ipp>
 #include <gangway/elastic/detail/driver/membership/drain.ipp>
 #include <gangway/elastic/detail/driver/membership/exit_handler.ipp>
+#include <gangway/elastic/detail/driver/membership/job_ending.ipp>
 #include <gangway/elastic/detail/driver/membership/link_failures.ipp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.ipp>
 #include <gangway/elastic/detail/driver/membership/network_selection.ipp>
@@ -118,6 +119,7 @@
 #include <gangway/elastic/detail/trace/job_trace.ipp>
 #include <gangway/elastic/detail/trace/trace_uploader.ipp>
 #include <gangway/elastic/detail/worker/death_watch.ipp>
+#include <gangway/elastic/detail/worker/exit_hook.ipp>
 #include <gangway/elastic/detail/worker/placement_client_machine.ipp>
 #include <gangway/elastic/detail/worker/result_sender.ipp>
 #include <gangway/elastic/detail/worker/worker_machine.ipp>

@@ -2,6 +2,10 @@
 
 #include <csignal>
 
+#include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/elastic/driver.hpp>
+#include <gangway/elastic/exit_status.hpp>
+
 #include "elastic/running_job.hpp"
 
 namespace {
@@ -58,12 +62,12 @@ TEST_CASE("a proven deadlock ends the job at the first timeout") {
   CHECK(job.events("generation_forming").size() == 1);
 }
 
-TEST_CASE("timeouts are reported at once, and end the job however old its workers are") {
-  running_job job{{.progress_timeout = 200ms, .grace_period = 100ms, .job_failure_limit = 2, .stable_after = 100ms},
+TEST_CASE("timeouts are reported at once, and end the job however long it waits for its stuck workers") {
+  running_job job{{.progress_timeout = 200ms, .grace_period = 100ms, .job_failure_limit = 3, .stable_after = 100ms},
                   "localhost:1",
                   subject_flags{"stalls", "never-commits"}};
   await_warning(job, "has made no commit");
-  CHECK_CONTAINS(failure_of(job.result()), "2 failures in a row");
+  CHECK_CONTAINS(failure_of(job.result()), "3 failures in a row");
 }
 
 TEST_CASE("a job that never commits is told that a change of hosts waits") {
@@ -94,6 +98,54 @@ TEST_CASE("a worker that is killed after the elastic loop fails the job, once th
   CHECK(failure_of(result).starts_with("rank 1 "));
   CHECK_CONTAINS(failure_of(result), "after worker::elastic() had returned");
   CHECK(result_of(result, members[0]).ending == gw::fate::finished);
+}
+
+TEST_CASE("an error after the elastic loop lets the others finish, even one that ends a job at once") {
+  running_job job{{}, "localhost:2"};
+  const auto members = job.await_group(2);
+  job.tell(members[1], "refuse");
+  job.folder.write("saving", "");
+  job.folder.write("stop", "");
+  await_warning(job, "the model cannot be saved");
+  std::filesystem::remove(job.folder / "saving");
+  const auto result = job.result();
+  REQUIRE(failure_of(result) == "the model cannot be saved");
+  CHECK(result.failure->code() == gw::errc::bad_input);
+  CHECK(result_of(result, members[0]).ending == gw::fate::finished);
+}
+
+TEST_CASE("an external worker may call exit after the elastic loop, but fails the job if it is killed there") {
+  const std::string ending = GENERATE("exits", "killed");
+  const support::scratch folder;
+  gw::driver job{{}, gw::secret::from_file(folder / "secret")};
+  gw::detail::child_process worker{
+      {.program = GANGWAY_BIN_DIR "/elastic_subject", .arguments = {folder.path(), "external", ending, job.address()}}};
+  const auto result = job.wait(60s);
+  REQUIRE(result);
+  worker.wait(60s);
+  if (ending == "exits") CHECK(failure_of(*result).empty());
+  if (ending == "killed") CHECK_CONTAINS(failure_of(*result), "died after worker::elastic() had returned");
+}
+
+TEST_CASE("a preemption that ends a gang is not blamed on an error that the gang has survived") {
+  running_job job{
+      {.reset_limit = 1}, "localhost:1", running_job::script{"mkdir first && exit 3; echo restarted; exec sleep 600"}};
+  const int agent = job.await_agent("localhost");
+  job.await_lines("restarted");
+  ::kill(agent, SIGTERM);
+  const auto result = job.result();
+  REQUIRE(result.failure);
+  CHECK(gw::exit_status_for(*result.failure) == gw::exit_preempted);
+  CHECK(failure_of(result).find("status 3") == std::string::npos);
+}
+
+TEST_CASE("a preemption that ends a group is not blamed on a crash that the group has survived") {
+  running_job job{{.min_workers = 2, .reset_limit = 1}, "localhost:2"};
+  ::kill(job.await_group(2)[1], SIGABRT);
+  ::kill(job.await_group(2)[1], SIGTERM);
+  const auto result = job.result();
+  REQUIRE(result.failure);
+  CHECK(gw::exit_status_for(*result.failure) == gw::exit_preempted);
 }
 
 TEST_CASE("a gang is restarted when no rank has printed for the progress timeout") {

@@ -46,7 +46,7 @@ class running_job {
   /// A list that is malformed makes discovery fail.
   void set_hosts(const std::string& hosts);
 
-  /// Sends one worker a command of `subject.cpp`: "leave", "hang" or "chatter".
+  /// Sends one worker a command of `subject.cpp`: "leave", "hang", "chatter" or "refuse".
   void tell(int pid, const std::string& command) const { folder.write(fmt::format("{}-{}", command, pid), ""); }
 
   /// Waits for the next matching event after the last one awaited. Each `await` call throws with the log on a timeout.

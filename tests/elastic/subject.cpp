@@ -66,6 +66,7 @@ struct subject {
       if (behaviors.contains("leaves-late")) worker.leave();
       worker.publish(fmt::format("{} {}\n", state->counted, state->sum));
     });
+    if (has_command("refuse")) throw gw::error{gw::errc::bad_input, "the model cannot be saved"};
     hang_while([this] { return exists(folder / "saving"); });
     if (behaviors.contains("leaves-late")) std::this_thread::sleep_for(8500ms);  // Outlasts the grace period.
   }
@@ -129,6 +130,15 @@ struct fpga_probe {
   }
 };
 
+/// Joins the driver at `address` without an agent, and ends after the elastic loop without destroying the worker.
+void end_as_external_worker(const std::string& address, const fs::path& secret_file, bool is_killed) {
+  gw::worker self{gw::any_transport::of<gw::transport::automatic>(),
+                  {.address = address, .secret = gw::secret::from_file(secret_file)}};
+  self.elastic([](gw::process_group& /*group*/) {});
+  if (is_killed) std::raise(SIGKILL);
+  std::exit(0);
+}
+
 void print(const gw::event& what) {
   if (what.name == "agent_started" || what.name == "worker_started") {
     std::printf("%s %ld\n", what.name.c_str(), what.number("pid"));
@@ -141,6 +151,9 @@ void print(const gw::event& what) {
 int main(int argc, char** argv) {
   if (argc < 2) return 2;
   const subject work{argv[1], {argv + 2, argv + argc}};
+  if (work.behaviors.contains("external")) {
+    end_as_external_worker(argv[argc - 1], work.folder / "secret", work.behaviors.contains("killed"));
+  }
   gw::job_options options{.start_workers = 4, .on_event = print};
   if (work.behaviors.contains("short-heartbeat-timeout")) options.heartbeat_timeout = 8s;
   const gw::job<gw::discovery::fixed, gw::transport::automatic, fpga_probe> job{

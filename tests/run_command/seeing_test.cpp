@@ -91,6 +91,17 @@ TEST_CASE("--metrics serves a job's metrics on loopback, whatever other clients 
   require_exit(job, 1);
 }
 
+TEST_CASE("--metrics applies to a graph job too") {
+  const support::scratch folder;
+  const std::string graph = folder / "graph";
+  const std::string parts = folder / "parts";
+  REQUIRE(run_to_end({"generate", "--dataset", graph, "--nodes", "100", "--edges", "100"}).status.success());
+  REQUIRE(run_to_end({"partition", "--dataset", graph, "--parts", parts, "-k", "2"}).status.success());
+  const auto cut = run_to_end({"cut", "--dataset", graph, "--parts", parts, "--metrics", "0"});
+  CHECK(cut.status.success());
+  CHECK_CONTAINS(cut.errors, "serving metrics at http://");
+}
+
 TEST_CASE("--metrics refuses what is not an address") {
   const auto result = run_to_end({"run", "--metrics", GENERATE("http", "70000", "localhost:", ":80"), "true"});
   CHECK(result.status.shell_code() == 2);

@@ -18,6 +18,7 @@ namespace gangway::detail::control {
 class driver_state;
 class exit_handler;
 class failure_tracker;
+class job_ending;
 class join_service;
 class pause_handler;
 class placement_service;
@@ -96,15 +97,13 @@ class driver_machine {
 
   void finish();
 
-  /// The job's failure, with its root cause. It is a preemption if that is why the job ran out of workers or resets.
-  wire_error final_failure() const;
-
   // The components are held by pointer so that the runtime compiles without their headers.
   driver_setup setup_;
   std::unique_ptr<driver_state> job_;
   std::unique_ptr<scheduler> scheduler_;
   std::unique_ptr<failure_tracker> failures_;
   std::unique_ptr<exit_handler> exits_;
+  std::unique_ptr<job_ending> ending_;
   std::unique_ptr<pause_handler> pauses_;
   std::unique_ptr<join_service> joins_;
   std::unique_ptr<placement_service> placements_;  ///< Null in a job without resources.
@@ -115,7 +114,6 @@ class driver_machine {
 
   clock::time_point next_check_;
   clock::time_point next_heartbeat_;
-  clock::time_point drain_deadline_;
   bool has_finished_ = false;
 };
 

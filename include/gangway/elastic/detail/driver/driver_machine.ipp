@@ -1,13 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <csignal>
 #include <utility>
 #include <variant>
 
-#include <gangway/core/detail/counted.hpp>
 #include <gangway/elastic/detail/driver/driver_machine.hpp>
 #include <gangway/elastic/detail/driver/membership/exit_handler.hpp>
+#include <gangway/elastic/detail/driver/membership/job_ending.hpp>
 #include <gangway/elastic/detail/driver/membership/pause_handler.hpp>
 #include <gangway/elastic/detail/driver/membership/restart_group.hpp>
 #include <gangway/elastic/detail/driver/membership/role_rendezvous.hpp>
@@ -17,11 +16,8 @@
 #include <gangway/elastic/detail/driver/services/placement_service.hpp>
 #include <gangway/elastic/detail/driver/services/registration_service.hpp>
 #include <gangway/elastic/detail/driver/state/status_snapshot.hpp>
-#include <gangway/elastic/exit_status.hpp>
 
 namespace gangway::detail::control {
-
-inline wire_error job_preempted() { return {errc::revoked, std::string{preemption_message}}; }
 
 GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver_setup setup, clock::time_point now)
     : setup_{std::move(setup)},
@@ -29,6 +25,7 @@ GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver
       scheduler_{std::make_unique<scheduler>(*job_, setup_.seed)},
       failures_{std::make_unique<failure_tracker>()},
       exits_{std::make_unique<exit_handler>(*job_, *scheduler_, *failures_)},
+      ending_{std::make_unique<job_ending>(*job_, *failures_)},
       pauses_{std::make_unique<pause_handler>(*job_)},
       joins_{std::make_unique<join_service>(*job_, *scheduler_, setup_)},
       silence_{std::make_unique<silence_timeout>()},
@@ -100,15 +97,7 @@ GANGWAY_INLINE void driver_machine::signal_workers(int signal) {
   for (const auto& [id, worker] : job_->workers) job_->signal(worker, signal);
 }
 
-GANGWAY_INLINE void driver_machine::preempt() {
-  job_->preempted_generation = job_->generations;
-  if (gang_) return job_->stop(job_preempted(), SIGTERM);
-  if (!std::exchange(job_->draining, true)) drain_deadline_ = job_->now + job_->options.grace_period;
-  for (auto& [id, worker] : job_->workers) {
-    worker.slot_withdrawn = false;
-    job_->request_leave(worker, job_->options.grace_period);
-  }
-}
+GANGWAY_INLINE void driver_machine::preempt() { ending_->preempt(gang_ != nullptr); }
 
 GANGWAY_INLINE void driver_machine::suspend(std::function<void()> on_suspended) {
   pauses_->suspend(0, std::move(on_suspended));
@@ -243,7 +232,7 @@ GANGWAY_INLINE void driver_machine::check_deadlines() {
     if (send_heartbeats) job_->effects.send(worker.connection, heartbeat{});
   }
   if (gang_) silence_->check(*job_, *failures_);
-  if (job_->draining && job_->now >= drain_deadline_) job_->stop(job_preempted());
+  ending_->check_deadline();
 }
 
 GANGWAY_INLINE void driver_machine::reconcile() {
@@ -251,33 +240,14 @@ GANGWAY_INLINE void driver_machine::reconcile() {
     exits_->on_gone(worker);
     if (gang_) gang_->on_gone(worker);
   }
-  for (const role_counters& each : job_->roles) {
-    if (!each.late_failure || each.total() > 0 || job_->stopping) continue;
-    *failures_ = {};  // The job has survived those, so none is the root cause.
-    job_->stop(each.late_failure);
-  }
-  if (failures_->count() >= job_->options.job_failure_limit) {
-    job_->stop(wire_error{errc::job_failed, fmt::format("the job has had {} in a row, which is its failure limit",
-                                                        counted(failures_->count(), "failure"))});
-  }
+  ending_->stop_if_failed();
   scheduler_->reconcile();
   if (placements_ && placements_->reconcile()) scheduler_->hosts.request_scheduling();
   if (gang_ && !job_->stopping) gang_->reconcile();
   for (role_rendezvous& each : rendezvous_) {
     if (!gang_ && !job_->stopping) each.reconcile();
   }
-  const auto is_over = [](const role_counters& each) {
-    return each.config.auxiliary || (each.finished && each.total() == 0);
-  };
-  if (std::ranges::all_of(job_->roles, is_over)) job_->stop(std::nullopt);
-  if (job_->draining && job_->workers.empty()) job_->stop(job_preempted());
-}
-
-GANGWAY_INLINE wire_error driver_machine::final_failure() const {
-  wire_error failure = failures_->with_root_cause(*job_->failure);
-  const bool has_run_out = job_->lacked_workers || job_->lacked_resets;
-  if (!has_run_out || job_->preempted_generation != job_->generations || failures_->blames_program()) return failure;
-  return {errc::revoked, fmt::format("{}: {}", preemption_message, failure.message), failure.rank};
+  ending_->stop_if_over();
 }
 
 GANGWAY_INLINE void driver_machine::finish() {
@@ -286,7 +256,7 @@ GANGWAY_INLINE void driver_machine::finish() {
   scheduler_->dismiss_agents();
   job_result result{.resets = job_->resets};
   exits_->add_to(result);
-  if (job_->failure) result.failure = final_failure().to_error();
+  if (job_->failure) result.failure = ending_->final_failure().to_error();
   for (const role_rendezvous& each : rendezvous_) each.append_output(result.output);
   job_->emit("job_finished", {{"status", result.failure ? 1 : 0},
                               {"resets", result.resets},

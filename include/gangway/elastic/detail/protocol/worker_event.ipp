@@ -16,11 +16,12 @@ namespace gangway::detail::control {
 
 /// Readers of the event stream trust these to come from the driver, with the documented fields.
 inline constexpr auto driver_event_names = std::to_array<std::string_view>(
-    {"agent_lost",     "agent_started",      "discovery_failed", "driver_stalled",      "events_dropped",
-     "driver_started", "generation_forming", "generation_ready", "generation_revoked",  "host_barred",
-     "host_joined",    "host_left",          "host_resting",     "hosts_changed",       "job_finished",
-     "job_warning",    "placement_pending",  "probe_warning",    "waiting_for_workers", "worker_exited",
-     "worker_left",    "worker_lost",        "worker_started"});
+    {"agent_lost",       "agent_started",      "discovery_failed", "driver_stalled",      "events_dropped",
+     "driver_started",   "generation_forming", "generation_ready", "generation_revoked",  "host_barred",
+     "host_joined",      "host_left",          "host_resting",     "hosts_changed",       "job_finished",
+     "job_warning",      "placement_pending",  "probe_warning",    "waiting_for_workers", "worker_exited",
+     "worker_left",      "worker_lost",        "worker_started",   "job_suspended",       "job_resumed",
+     "debugger_stopped", "debugger_continued"});
 
 inline std::size_t payload_bytes(const event::value& value) {
   if (const auto* text = std::get_if<std::string>(&value)) return text->size();

@@ -13,6 +13,7 @@
 #include <gangway/elastic/detail/io/control_client.hpp>
 #include <gangway/elastic/detail/state/commit_saver.hpp>
 #include <gangway/elastic/detail/trace/trace_uploader.hpp>
+#include <gangway/elastic/detail/worker/exit_hook.hpp>
 #include <gangway/elastic/detail/worker/swallowed_errors.hpp>
 #include <gangway/elastic/detail/worker/worker_machine.hpp>
 #include <gangway/elastic/join_options.hpp>
@@ -80,6 +81,8 @@ class worker_session {
   void on_change();
   void interrupt();
 
+  void close();
+
   asio::io_context context_{1};
   std::condition_variable changed_;
   std::stop_source forming_;
@@ -91,6 +94,8 @@ class worker_session {
   trace_uploader uploader_;
   control_client<worker_machine> client_;
   std::thread thread_;
+  bool is_external_;
+  std::optional<exit_hook> goodbye_at_exit_;  ///< With no agent to tell it, the driver would take `exit` for a kill.
 };
 
 }  // namespace gangway::detail::control

@@ -25,7 +25,8 @@ GANGWAY_INLINE worker_session::worker_session(const join_options& options)
               [this] {
                 on_change();
                 if (auto report = uploader_.update(client_.machine)) client_.send_directly(*std::move(report));
-              }} {
+              }},
+      is_external_{options.agent.worker == 0} {
   thread_ = background_thread([this, path = options.agent.death_watch] {
     const death_watch::holder alive{path};
     client_.flush();
@@ -39,8 +40,13 @@ GANGWAY_INLINE worker_session::worker_session(const join_options& options)
 }
 
 GANGWAY_INLINE worker_session::~worker_session() {
+  goodbye_at_exit_.reset();
+  close();
+}
+
+GANGWAY_INLINE void worker_session::close() {
   machine()->send_goodbye(std::nullopt);
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
 GANGWAY_INLINE session_config worker_session::wait_for_config() {
@@ -63,7 +69,10 @@ GANGWAY_INLINE bool worker_session::wait_for_release() {
   std::unique_lock lock{client_.mutex};
   const worker_machine& self = client_.machine;
   while (!self.released() && !self.interruption()) changed_.wait(lock);
-  return self.released();
+  if (!self.released()) return false;
+  lock.unlock();
+  if (is_external_) goodbye_at_exit_.emplace([this] { close(); });
+  return true;
 }
 
 GANGWAY_INLINE std::stop_token worker_session::begin_forming() {

@@ -20,8 +20,10 @@ GANGWAY_INLINE void exit_handler::on_goodbye(worker_record& worker, const std::o
   worker.said_goodbye = true;
   if (failure) {
     job_.remove_worker(worker, fate::failed, failure);
-    if (is_fatal(failure->code) && !worker.is_failed_start)
+    // After the role has finished, the others may be saving the model, so `on_late_failure` waits for them.
+    if (is_fatal(failure->code) && !worker.is_failed_start && !worker.work_finished) {
       job_.stop(wire_error{failure->code, failure->message, worker.rank});
+    }
   } else if (worker.stage == worker_stage::released || (worker.stage == worker_stage::preparing && worker.slot)) {
     finish(worker);
   } else {
@@ -31,7 +33,8 @@ GANGWAY_INLINE void exit_handler::on_goodbye(worker_record& worker, const std::o
 }
 
 GANGWAY_INLINE void exit_handler::on_disconnected(worker_record& worker) {
-  if (worker.stage == worker_stage::released) return finish(worker);
+  // The agent reports whether a released worker has exited or was killed. An external one says goodbye at `exit`.
+  if (worker.stage == worker_stage::released && worker.slot) return finish(worker);
   job_.remove_worker(worker, fate::lost, std::nullopt);
 }
 
@@ -112,6 +115,7 @@ GANGWAY_INLINE void exit_handler::on_late_failure(const worker_record& worker) {
   if (!counters.finished) return job_.stop(cause);
   if (worker.ending == fate::lost)
     cause.message += " after worker::elastic() had returned, and that code cannot run again";
+  if (worker.cause && is_fatal(worker.cause->code)) cause = {worker.cause->code, worker.cause->message, worker.rank};
   if (!counters.late_failure) counters.late_failure = std::move(cause);
 }
 
@@ -121,6 +125,7 @@ GANGWAY_INLINE void exit_handler::count_failure(const worker_record& worker) {
   if (has_ended_job || job_.roles[worker.role].finished) return;
   const wire_error cause{errc::job_failed, describe_departure(worker), worker.rank};
   failure_report what{cause, worker.scheduled_at, worker.ending == fate::failed};
+  what.was_stuck = worker.was_stuck();
   if (!worker.said_goodbye) what.details = last_words(worker);  // Otherwise its own error says why.
   // An unreachable host must not count against a job that is running on other hosts.
   const bool is_host_failure = worker.pid == 0 && worker.ending == fate::lost && job_.generations > 0;

@@ -136,6 +136,7 @@ GANGWAY_INLINE void restart_group::try_start() {
 GANGWAY_INLINE void restart_group::start(const std::vector<worker_record*>& workers,
                                          std::vector<rank_env> environments) {
   ++job_.generations;
+  failures_.note_recovery();
   started_at_ = job_.now;
   has_error_exit_ = has_own_cause_ = false;
   pids_.resize(job_.roles.size());

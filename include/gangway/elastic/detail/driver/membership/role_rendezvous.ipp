@@ -131,6 +131,7 @@ GANGWAY_INLINE void role_rendezvous::emit(std::string name, event_fields more) {
 GANGWAY_INLINE void role_rendezvous::announce() {
   phase_ = phase::running;
   current_.is_announced = counters_.has_run = true;
+  failures_.note_recovery();
   current_.last_progress = job_.now;
   std::vector<std::int64_t> pids;
   for_members([&](const worker_record& member) { pids.push_back(member.pid); });

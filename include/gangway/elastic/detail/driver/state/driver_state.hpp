@@ -37,6 +37,7 @@ class driver_state {
   bool draining = false;         ///< The whole job is being preempted.
   bool is_paused = false;        ///< The job is suspended, or waits for a debugger, so no timeout runs.
   bool is_suspended = false;
+  bool has_new_leaver = false;        ///< A worker has been asked to leave in this step.
   bool awaits_root_cause = false;     ///< A gang has failed for good, and the job is about to stop.
   bool stopping = false;              ///< The job has ended, and only waits for its processes to exit.
   std::optional<wire_error> failure;  ///< Why the job failed.

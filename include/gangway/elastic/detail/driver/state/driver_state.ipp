@@ -65,6 +65,7 @@ GANGWAY_INLINE void driver_state::request_leave(worker_record& worker, duration 
   if (worker.stage >= worker_stage::released) return;
   worker.leave_by = std::min(worker.leave_by.value_or(clock::time_point::max()), now + timeout);
   roles[worker.role].leavers.insert(worker.id);
+  has_new_leaver = true;
   const bool has_no_state = worker.generation == 0 && worker.commits == 0;
   if (worker.stage < worker_stage::waiting || has_no_state) allow_leave(worker);
 }
@@ -150,7 +151,7 @@ GANGWAY_INLINE void driver_state::terminate(worker_record& worker) {
     worker.kill_at = now;
     worker.killed = true;
     // Only the program of a stuck worker hangs. Its commit may be the last copy, and it can still save that.
-    const bool can_save = worker.keeps_checkpoints && std::string_view{worker.loss_reason} == "stuck";
+    const bool can_save = worker.keeps_checkpoints && worker.was_stuck();
     signal(worker, SIGKILL, can_save ? signal_purpose::abandon : signal_purpose::evict);
   } else if (is_signalled) {
     signal(worker, stop_signal_ != 0 ? stop_signal_ : worker.stop_signal, signal_purpose::stop);

@@ -15,8 +15,9 @@ struct failure_report {
   /// The program threw, crashed or exited with an error. A commit does not reset the count for such failures, because
   /// a program may commit and then fail every time.
   bool is_program_error = false;
-  std::string key_line;  ///< The worker's exception, or its last line.
-  std::string details;   ///< Indented lines for the end of the job's failure.
+  std::string key_line;    ///< The worker's exception, or its last line.
+  std::string details;     ///< Indented lines for the end of the job's failure.
+  bool was_stuck = false;  ///< The job has been waiting for it, and that time does not count towards `stable_after`.
 
   std::string summary() const { return key_line.empty() ? cause.message : cause.message + ", after: " + key_line; }
 };
@@ -37,6 +38,7 @@ class consecutive_failures {
  private:
   int count_ = 0;
   clock::time_point last_;
+  clock::time_point stuck_until_;
   bool progressed_ = false;  ///< A commit has made progress since the last failure.
 };
 
@@ -53,6 +55,12 @@ class failure_tracker {
   /// Gives the true cause of the failures since a gang was started at `since`.
   void revise(const failure_report& what, clock::time_point since);
 
+  /// A generation has started, so the job has survived the failures so far.
+  void note_recovery() { has_recovered_ = true; }
+
+  /// A worker leaves by plan. If that ends the job, a failure from before the last recovery is not the reason.
+  void forget_survived_cause();
+
   bool blames_program() const { return root_cause_ && root_cause_->is_program_error; }
 
   int count() const { return consecutive_.count(); }
@@ -63,6 +71,7 @@ class failure_tracker {
  private:
   consecutive_failures consecutive_;
   std::optional<failure_report> root_cause_;
+  bool has_recovered_ = false;
   std::string last_attempt_;  ///< Why a later attempt of a gang failed, if that differs.
 };
 

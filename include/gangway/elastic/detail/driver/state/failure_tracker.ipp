@@ -8,8 +8,9 @@ namespace gangway::detail::control {
 
 GANGWAY_INLINE bool consecutive_failures::add(const failure_report& what, clock::time_point now,
                                               const job_options& options) {
-  const bool starts_over =
-      (progressed_ && !what.is_program_error) || now - std::max(what.scheduled_at, last_) >= options.stable_after;
+  if (what.was_stuck) stuck_until_ = now;
+  const duration stable_for = now - std::max({what.scheduled_at, last_, stuck_until_});
+  const bool starts_over = (progressed_ && !what.is_program_error) || stable_for >= options.stable_after;
   if (count_ > 0 && what.scheduled_at < last_ && !starts_over) return false;
   count_ = starts_over ? 1 : count_ + 1;
   last_ = now;
@@ -31,6 +32,7 @@ GANGWAY_INLINE void failure_tracker::add(const failure_report& what, clock::time
 }
 
 GANGWAY_INLINE void failure_tracker::remember(const failure_report& what) {
+  has_recovered_ = false;
   if (!root_cause_ || (what.is_program_error && !blames_program())) {
     root_cause_ = what;
     last_attempt_.clear();
@@ -47,6 +49,10 @@ GANGWAY_INLINE void failure_tracker::revise(const failure_report& what, clock::t
 GANGWAY_INLINE void failure_tracker::note_progress() {
   consecutive_.note_progress();
   if (root_cause_ && !root_cause_->is_program_error) root_cause_.reset();
+}
+
+GANGWAY_INLINE void failure_tracker::forget_survived_cause() {
+  if (has_recovered_) root_cause_.reset();
 }
 
 GANGWAY_INLINE wire_error failure_tracker::with_root_cause(wire_error reason) const {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <gangway/elastic/detail/driver/effects.hpp>
@@ -85,6 +86,7 @@ struct worker_record {
                     : fmt::format("rank {} (pid {} on {})", rank, pid, host);
   }
   bool failed_or_lost() const { return ending == fate::failed || ending == fate::lost; }
+  bool was_stuck() const { return std::string_view{loss_reason} == "stuck"; }
 };
 
 /// Running totals for one role. With them, handling a message takes the same time in a job of any size.
