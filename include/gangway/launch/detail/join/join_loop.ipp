@@ -39,7 +39,7 @@ GANGWAY_INLINE std::optional<error> join_loop::serve(const std::vector<int>& sto
         int none = 0;
         (leave_signal_.compare_exchange_strong(none, number) || number == SIGTERM ? leave_ : quit_).notify();
       }};
-  const error stopped{errc::revoked, "this host was stopped by a signal"};
+  error stopped{errc::revoked, "this host was stopped by a signal"};
   try {
     for (waiting_since_ = clock::now(); !try_to_join();) {
       if (wait_for_any({leave_.get(), quit_.get()}, jittered(retry_interval))) return stopped;
