@@ -144,6 +144,20 @@ TEST_CASE("a folder keeps the newest checkpoints, the named one, and whatever is
   CHECK(resumed({.folder = folder.path()}) == 60);
 }
 
+TEST_CASE("a job that starts afresh deletes only the checkpoints that are provably of its state") {
+  const support::scratch folder;
+  using own = hooked<int, int>;
+  const std::array<std::uint64_t, 3> format_1{1, 1, 0};
+  folder.write(name_of(1), with_checksum("GANGWAYS" + wire_writer{}.put(format_1).bytes()));
+  folder_for<float>({.folder = folder.path(), .keep = 9}).write(saved(0.5F), {1, 1, 2});
+  const checkpoint_folder afresh =
+      folder_for<own>({.folder = folder.path(), .version = 1, .keep = 1, .resume = gw::resume_mode::never});
+  afresh.write(saved(hooked<long, double>{}, 1), {2, 1, 3});
+  afresh.write(saved(own{}, 1), {3, 1, 4});
+  for (const std::uint64_t number : {1U, 2U, 3U, 5U}) afresh.write(saved(own{}, 1), {4, 1, number});
+  CHECK(names_in(folder) == names{name_of(1), name_of(2), name_of(3), name_of(5)});
+}
+
 TEST_CASE("a damaged checkpoint is an error only if it may be the newest") {
   const support::scratch folder;
   folder_for({.folder = folder.path()}).write(saved(2), {1, 1, 2});

@@ -297,6 +297,61 @@ TEST_CASE("a class that cannot be looked into is copied whole, and never causes 
         std::array<std::int64_t, 4>{3, 4, 5, 6});
 }
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"  // Both compilers allow an anonymous struct.
+struct with_anonymous_struct {
+  struct {
+    std::int16_t x, y;
+  };
+  std::int16_t z;
+};
+#pragma GCC diagnostic pop
+struct with_unnamed_types {
+  struct {
+    std::int8_t step;
+    std::int16_t rate;
+  } optimizer;
+  union {
+    std::int8_t number;
+    char letter;
+  } either;
+};
+struct base_and_member : nothing {
+  nothing again;
+  std::int8_t own;
+};
+struct [[gnu::packed]] packed_bit_field {
+  std::uint8_t flag : 1;
+  std::uint32_t number;
+};
+struct from_anything {
+  from_anything() = default;
+  template <class Number>
+  from_anything(Number from) : number{static_cast<std::int8_t>(from)} {}
+  std::int8_t number;
+};
+struct holds_from_anything {
+  from_anything first;
+  std::int8_t second;
+};
+struct items_and_own : std::vector<int> {
+  int own;
+};
+
+TEST_CASE("unusual aggregates are saved whole or refused, and their unused bits are not compared") {
+  CHECK(hex_after_round_trip(with_anonymous_struct{{1, 2}, 3}) == "010002000300");
+  CHECK(hex_after_round_trip(with_unnamed_types{{1, 2}, {3}}) == "01020003");
+  CHECK(hex_after_round_trip(holds_from_anything{1, 2}) == "0102");
+  base_and_member repeated{};
+  load(saved(base_and_member{{}, {}, 7}), repeated);
+  CHECK(repeated.own == 7);
+  const auto flagged = [](int garbage) {
+    return saved(*over_garbage<packed_bit_field>(garbage, [](auto& made) { made.flag = 1, made.number = 2; }));
+  };
+  CHECK(flagged(0).hash == flagged(255).hash);
+  static_assert(gw::detail::layout_of<items_and_own>() == gw::detail::value_layout::unsupported);
+}
+
 struct dense_base_and_own : point {
   double own;
 };
@@ -345,6 +400,23 @@ TEST_CASE(
   falling.items.erase(0), falling.items.insert(50);
   CHECK(saved(rising).hash != saved(falling).hash);
   CHECK(saved(walked<std::vector<int>>{{0, 1}}).hash != saved(walked<std::vector<int>>{{1, 0}}).hash);
+}
+
+class walks_elsewhere {
+ public:
+  explicit walks_elsewhere(const std::unordered_set<int>& items) : items_{&items} {}
+  void save(gw::state_writer& out) const {
+    for (const int item : *items_) out(item);
+  }
+
+ private:
+  const std::unordered_set<int>* items_;
+};
+
+TEST_CASE("a hook that walks an unordered container through a private pointer causes no mismatch") {
+  const std::unordered_set<int> rising{1, 2, 3}, falling{3, 2, 1};
+  REQUIRE(bool{saved(walks_elsewhere{rising}).bytes != saved(walks_elsewhere{falling}).bytes});
+  CHECK(saved(walks_elsewhere{rising}).hash == saved(walks_elsewhere{falling}).hash);
 }
 
 TEST_CASE("a signature gives a type's structure, and no names") {

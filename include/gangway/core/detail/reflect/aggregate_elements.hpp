@@ -184,10 +184,15 @@ constexpr bool element_passes() {
   return element_accepts<T, Index, element_if<Test>>() && !element_accepts<T, Index, no_element>();
 }
 
-/// The second test finds a reference. The first finds an alternative of a variant, which accepts any that it can.
+/// Whether the element passes `Test` or is a reference. A class whose constructor takes anything by value does neither.
+template <class T, std::size_t Index, class Test>
+concept passes_or_refers =
+    !element_accepts<T, Index, element_if<not_passing<Test>>>() && element_accepts<T, Index, any_element>();
+
+/// The first test finds an alternative of a variant, which accepts any that it can.
 template <class T, class Test, std::size_t... Index>
 constexpr bool any_position(std::index_sequence<Index...> /*all*/) {
-  return ((element_passes<T, Index, Test>() || !element_accepts<T, Index, element_if<not_passing<Test>>>()) || ...);
+  return ((element_passes<T, Index, Test>() || passes_or_refers<T, Index, Test>) || ...);
 }
 
 /// Whether an element of T, or an item of a C array in it, passes `Test` or is a reference.

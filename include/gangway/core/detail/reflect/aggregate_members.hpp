@@ -32,18 +32,41 @@ struct with_members {
   }
 };
 
-/// Only the name that the compiler gives a type tells that it has none.
-struct anonymous_union {
+/// An anonymous struct or union. Clang tells by the name that it gives the type, and g++ gives it no destructor.
+struct anonymous_class {
   template <class U>
   static constexpr bool holds() {
-    if constexpr (std::is_union_v<U>) {
+    if constexpr (std::is_class_v<U> || std::is_union_v<U>) {
       constexpr std::string_view name = __PRETTY_FUNCTION__;
-      return name.find("anonymous union") != name.npos || name.find("unnamed union") != name.npos;
+      return name.find("(anonymous struct") != name.npos || name.find("(anonymous union") != name.npos ||
+             name.find("(anonymous class") != name.npos || !requires(U& value) { value.~U(); };
     } else {
       return false;
     }
   }
 };
+
+template <class Base>
+struct deriving_from {
+  template <class U>
+  static constexpr bool holds() {
+    return std::is_base_of_v<Base, U>;
+  }
+};
+
+/// A type that T already inherits through one of the elements `Before`. An element of that type may be a member.
+template <class T, std::size_t... Before>
+struct inherited_through {
+  template <class U>
+  static constexpr bool holds() {
+    return (element_passes<T, Before, deriving_from<U>>() || ...);
+  }
+};
+
+template <class T, std::size_t... Before>
+constexpr bool repeats_a_base(std::index_sequence<Before...> /*all*/) {
+  return element_passes<T, sizeof...(Before), inherited_through<T, Before...>>();
+}
 
 /// `member_count` of the base at `Index`.
 template <class T, std::size_t Index, std::size_t Count = 1>
@@ -64,12 +87,10 @@ constexpr std::size_t count_after_bases() {
   if constexpr (Index == element_count<T>()) {
     if constexpr (inherits) return inherited_count<T, Holder>();
     return 0;
-  } else if constexpr (element_accepts<T, Index, no_element>()) {
-    return 0;  // It might be a base.
-  } else if constexpr (element_accepts<T, Index, element_if<base_of<T, true>>>()) {
-    return count_after_bases<T, Index + 1, Holder>();
-  } else if constexpr (inherits) {
-    return 0;
+  } else if constexpr (element_passes<T, Index, base_of<T, true>>()) {
+    return repeats_a_base<T>(std::make_index_sequence<Index>{}) ? 0 : count_after_bases<T, Index + 1, Holder>();
+  } else if constexpr (inherits || element_accepts<T, Index, no_element>()) {
+    return 0;  // An element that can be made from anything might be a base.
   } else if constexpr (element_accepts<T, Index, element_if<base_of<T, false>>>()) {
     return count_after_bases<T, Index + 1, Index>();
   } else {
@@ -78,19 +99,20 @@ constexpr std::size_t count_after_bases() {
 }
 
 template <class T, std::size_t... Index>
-constexpr bool has_anonymous_union(std::index_sequence<Index...> /*all*/) {
-  return (element_passes<T, Index, anonymous_union>() || ...);
+constexpr bool has_anonymous_class(std::index_sequence<Index...> /*all*/) {
+  return (element_passes<T, Index, anonymous_class>() || ...);
 }
+
+template <class T>
+concept countable_aggregate = aggregate_class<T> && element_count<T>() != unknown_count;
 
 /// How many names a structured binding of T's members takes, or 0 if there can be none.
 template <class T>
 constexpr std::size_t member_count() {
-  if constexpr (!aggregate_class<T> || requires { std::tuple_size<T>::value; }) {
-    return 0;
-  } else if constexpr (element_count<T>() == unknown_count) {
-    return 0;
+  if constexpr (countable_aggregate<T> && !anonymous_class::holds<T>() && !requires { std::tuple_size<T>::value; }) {
+    return has_anonymous_class<T>(std::make_index_sequence<element_count<T>()>{}) ? 0 : count_after_bases<T>();
   } else {
-    return has_anonymous_union<T>(std::make_index_sequence<element_count<T>()>{}) ? 0 : count_after_bases<T>();
+    return 0;
   }
 }
 

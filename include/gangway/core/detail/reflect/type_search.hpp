@@ -41,6 +41,9 @@ constexpr auto contents_of() {
 template <class T>
 concept has_contents = !std::same_as<decltype(contents_of<T>()), type_list<>>;
 
+template <class T>
+concept has_reachable_parts = has_contents<T> || has_members<T>;
+
 /// What a `Search` says of one type, through its `static constexpr finding in<T>()`.
 enum class finding : std::uint8_t { no, yes, look_inside };
 
@@ -64,17 +67,16 @@ struct part_test {
 /// that holds itself, such as a tree.
 template <class Search, class T, class... Outer>
 constexpr bool holds_part() {
-  if constexpr ((std::is_same_v<T, Outer> || ...)) {
-    return false;
-  } else if constexpr (Search::template in<T>() != finding::look_inside) {
-    return Search::template in<T>() == finding::yes;
-  } else if constexpr (has_contents<T>) {
-    return part_test<Search, T, Outer...>::any(contents_of<T>());
-  } else if constexpr (aggregate_class<T>) {
-    return any_element_of<T, part_test<Search, T, Outer...>>();
-  } else {
-    return false;
+  if constexpr (!(std::is_same_v<T, Outer> || ...)) {
+    if constexpr (Search::template in<T>() != finding::look_inside) {
+      return Search::template in<T>() == finding::yes;
+    } else if constexpr (has_contents<T>) {
+      return part_test<Search, T, Outer...>::any(contents_of<T>());
+    } else if constexpr (aggregate_class<T>) {
+      return any_element_of<T, part_test<Search, T, Outer...>>();
+    }
   }
+  return false;
 }
 
 /// An object that is never used. The compiler prints the address of one of its members with the member's name.
@@ -117,14 +119,12 @@ struct refusal {
     using inner = refusal<Search, T, Outer...>;
     if constexpr (!holds_part<Search, T, Outer...>()) {
       return;
-    } else if constexpr (Search::template in<T>() == finding::yes) {
+    } else if constexpr (Search::template in<T>() == finding::yes || !has_reachable_parts<T>) {
       Search::template refuse<T, Member>();
     } else if constexpr (has_contents<T>) {
       inner::template of_contents<Member>(contents_of<T>());
-    } else if constexpr (has_members<T>) {
-      inner::template of_members<T>(members_of<T>{}, std::make_index_sequence<member_count<T>()>{});
     } else {
-      Search::template refuse<T, Member>();
+      inner::template of_members<T>(members_of<T>{}, std::make_index_sequence<member_count<T>()>{});
     }
   }
 

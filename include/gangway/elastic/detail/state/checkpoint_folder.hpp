@@ -31,6 +31,9 @@ class checkpoint_folder {
   /// Creates the folder and checks that it is writable, so that a job fails at its start, not at its first checkpoint.
   void prepare() const;
 
+  /// Whether the options start a job afresh or from a named file, whatever the newest checkpoint is.
+  bool chooses_start() const { return options_.resume == resume_mode::never || !options_.resume_from.empty(); }
+
   /// Throws if a file that might be newer is damaged.
   std::optional<checkpoint_file> newest() const;
 
@@ -51,14 +54,15 @@ class checkpoint_folder {
   std::filesystem::path named_file() const;
   void require_same_state(const std::filesystem::path& file, const checkpoint_header& header) const;
 
-  /// Whether a file is an earlier checkpoint of this state, and not the one that the job was told to start from.
-  bool may_delete(const std::filesystem::path& file, const checkpoint_header& header) const;
+  /// Whether a file is a checkpoint of the same state as `own`, and not the one that the job was told to start from.
+  bool may_delete(const std::filesystem::path& file, const checkpoint_header& header,
+                  const checkpoint_header& own) const;
 
   /// Whether `rank` needs no writing. Throws if a later run has the folder.
   bool is_covered(const checkpoint_listing& listing, const checkpoint_rank& rank) const;
 
-  void write_file(const saved_state& saved, const checkpoint_rank& rank, const checkpoint_listing& listing) const;
-  void delete_old_files(const checkpoint_rank& written) const;
+  void write_file(const saved_state& saved, const checkpoint_header& header, const checkpoint_listing& listing) const;
+  void delete_old_files(const checkpoint_header& written) const;
 
   checkpoint_options options_;
   std::string signature_;

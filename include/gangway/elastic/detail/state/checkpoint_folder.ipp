@@ -69,7 +69,7 @@ GANGWAY_INLINE std::optional<checkpoint_file> checkpoint_folder::newest() const 
   std::optional<checkpoint_file> found;
   if (!listing.readable.empty()) found = {listing.readable.front().path, listing.readable.front().header.rank};
   // A job that starts elsewhere needs none of the old files.
-  if (options_.resume == resume_mode::never || !options_.resume_from.empty()) return found;
+  if (chooses_start()) return found;
   for (const auto& [number, cause] : listing.unreadable) {
     if (!found || number >= found->rank.number || cause.code() == errc::unsupported) throw error{cause};
   }
@@ -140,13 +140,15 @@ GANGWAY_INLINE void checkpoint_folder::require_same_state(const std::filesystem:
   }
 }
 
-GANGWAY_INLINE bool checkpoint_folder::may_delete(const std::filesystem::path& file,
-                                                  const checkpoint_header& header) const {
+GANGWAY_INLINE bool checkpoint_folder::may_delete(const std::filesystem::path& file, const checkpoint_header& header,
+                                                  const checkpoint_header& own) const {
   std::error_code problem;
   if (!options_.resume_from.empty() && equivalent(file, named_file(), problem)) return false;
-  if (header.format == 1) return header.version <= options_.version;
-  return header.identity == options_.identity &&
-         (header.version < options_.version || (header.version == options_.version && header.signature == signature_));
+  if (header.version > own.version || (header.format > 1 && header.identity != own.identity)) return false;
+  // Where the header cannot tell, only loading the folder's newest file has shown that its files are of this state.
+  if (header.format == 1 || header.version < own.version) return !chooses_start();
+  if (header.signature != own.signature) return false;
+  return header.hook_types == own.hook_types || header.rank.run == own.rank.run || !chooses_start();
 }
 
 GANGWAY_INLINE void checkpoint_folder::write(const saved_state& saved, const checkpoint_rank& rank) const {
@@ -154,9 +156,15 @@ GANGWAY_INLINE void checkpoint_folder::write(const saved_state& saved, const che
   const descriptor folder = open_to_read(path());
   wait_for_other_writers(folder, saved.bytes.size());
   const checkpoint_listing listing = list_checkpoints(path());
-  if (!is_covered(listing, rank)) write_file(saved, rank, listing);
+  const checkpoint_header header{.version = saved.version,
+                                 .rank = rank,
+                                 .value_bytes = saved.bytes.size(),
+                                 .hook_types = saved.hook_types,
+                                 .signature = signature_,
+                                 .identity = options_.identity};
+  if (!is_covered(listing, rank)) write_file(saved, header, listing);
   if (::fsync(folder.get()) != 0 && errno != EINVAL) fail_system("cannot flush {}", path().string());
-  delete_old_files(rank);
+  delete_old_files(header);
 }
 
 GANGWAY_INLINE bool checkpoint_folder::is_covered(const checkpoint_listing& listing,
@@ -172,32 +180,32 @@ GANGWAY_INLINE bool checkpoint_folder::is_covered(const checkpoint_listing& list
   return header.rank >= rank;
 }
 
-GANGWAY_INLINE void checkpoint_folder::write_file(const saved_state& saved, const checkpoint_rank& rank,
+GANGWAY_INLINE void checkpoint_folder::write_file(const saved_state& saved, const checkpoint_header& header,
                                                   const checkpoint_listing& listing) const {
+  const checkpoint_rank& rank = header.rank;
   std::filesystem::path name = path() / checkpoint_name(rank.number);
-  const auto is_replaceable = [&](const auto& old) { return old.path == name && may_delete(old.path, old.header); };
+  const auto is_replaceable = [&](const auto& old) {
+    return old.path == name && may_delete(old.path, old.header, header);
+  };
   if (::access(name.c_str(), F_OK) == 0 && !std::ranges::any_of(listing.readable, is_replaceable)) {
     name = path() / long_checkpoint_name(rank);
   }
   atomic_file file{name};
-  const checkpoint_header header{.version = saved.version,
-                                 .rank = rank,
-                                 .value_bytes = saved.bytes.size(),
-                                 .hook_types = saved.hook_types,
-                                 .signature = signature_,
-                                 .identity = options_.identity};
   write_checkpoint(file, header, saved.bytes);
   // This writer may have been frozen and evicted since it listed the folder, so it looks again before it replaces.
   if (!file.commit_if_absent() && !is_covered(list_checkpoints(path()), rank)) file.commit();
 }
 
-GANGWAY_INLINE void checkpoint_folder::delete_old_files(const checkpoint_rank& written) const {
+GANGWAY_INLINE void checkpoint_folder::delete_old_files(const checkpoint_header& written) const {
   const checkpoint_listing listing = list_checkpoints(path());
   int kept = 0;
   for (const auto& [file, header] : listing.readable) {
-    if (may_delete(file, header) && ++kept > options_.keep && header.rank < written) ::unlink(file.c_str());
+    if (may_delete(file, header, written) && ++kept > options_.keep && header.rank < written.rank)
+      ::unlink(file.c_str());
   }
-  for (const auto& file : listing.others) writer_election::delete_if_older(file, written.run, written.generation);
+  for (const auto& file : listing.others) {
+    writer_election::delete_if_older(file, written.rank.run, written.rank.generation);
+  }
 }
 
 GANGWAY_INLINE checkpoint_options validated(checkpoint_options options) {

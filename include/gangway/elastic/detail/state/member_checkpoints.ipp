@@ -16,9 +16,8 @@ GANGWAY_INLINE checkpoint_offer member_checkpoints::survey(const sync_machine& s
   if (!syncing.continues()) folder_.prepare();
   newest_ = folder_.newest();
   // A job that has chosen another start must not fall back on the newest file of an earlier run.
-  const bool chooses_start = options_.resume == resume_mode::never || !options_.resume_from.empty();
   const bool is_of_this_run = syncing.continues() && newest_ && newest_->rank.run == syncing.run();
-  offered_ = chooses_start && !is_of_this_run ? folder_.first() : newest_;
+  offered_ = folder_.chooses_start() && !is_of_this_run ? folder_.first() : newest_;
   return {offered_.has_value(), offered_ ? offered_->rank : checkpoint_rank{},
           next_run(newest_ ? newest_->rank.run : 0)};
 }

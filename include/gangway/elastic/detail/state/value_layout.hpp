@@ -80,20 +80,27 @@ constexpr bool is_packed(member_list<Referable, Members...> /*all*/) {
   return ((alignof(T) < alignof(Members)) || ...);
 }
 
+inline constexpr std::size_t largest_probed_bytes = 4096;
+
+/// For an aggregate whose members are out of reach. A constant expression cannot read padding.
+template <class T>
+concept lacks_padding = std::has_unique_object_representations_v<T> || (sizeof(T) <= largest_probed_bytes && requires {
+                          typename std::bool_constant<std::bit_cast<std::array<signed char, sizeof(T)>>(T{})[0] != 1>;
+                        });
+
 template <class T>
 constexpr bool is_dense();
 
 template <class T, bool Referable, class... Members>
 constexpr bool fills_densely(member_list<Referable, Members...> all) {
-  return (Referable || is_packed<T>(all)) && (sizeof(Members) + ...) == sizeof(T) &&
-         (is_dense<std::remove_cv_t<Members>>() && ...);
+  constexpr bool fills = (sizeof(Members) + ...) == sizeof(T) && (is_dense<std::remove_cv_t<Members>>() && ...);
+  if constexpr (fills && !Referable) {
+    // To g++, the members of a packed struct look like bit-fields. Real ones leave bits unused.
+    return is_packed<T>(all) && (sizeof(T) > largest_probed_bytes || lacks_padding<T>);
+  } else {
+    return fills;
+  }
 }
-
-/// For an aggregate whose members are out of reach. A constant expression cannot read padding.
-template <class T>
-concept lacks_padding = std::has_unique_object_representations_v<T> || (sizeof(T) <= 4096 && requires {
-                          typename std::bool_constant<std::bit_cast<std::array<signed char, sizeof(T)>>(T{})[0] != 1>;
-                        });
 
 struct not_dense {
   template <class U>
@@ -107,8 +114,6 @@ template <class T>
 constexpr bool is_dense() {
   if constexpr (!std::is_trivially_copyable_v<T> || std::is_empty_v<T> || has_hooks<T>) {
     return false;
-  } else if constexpr (dense_scalar<T> || dense_class<T>) {
-    return true;
   } else if constexpr (std::is_array_v<T> || standard_array<T>) {
     using item = std::ranges::range_value_t<T>;
     return !std::is_same_v<T, std::array<item, 0>> && is_dense<item>();
@@ -117,7 +122,7 @@ constexpr bool is_dense() {
   } else if constexpr (aggregate_class<T>) {
     return lacks_padding<T> && !any_element_of<T, not_dense>();
   } else {
-    return false;
+    return dense_scalar<T> || dense_class<T>;
   }
 }
 
@@ -131,6 +136,13 @@ constexpr bool has_separable_members() {
     return false;
   }
 }
+
+template <class T>
+concept has_several_elements = countable_aggregate<T> && (element_count<T>() > 1);
+
+/// A container, but not an aggregate that has members beside its items.
+template <class T>
+concept only_items = container_value<T> && !has_several_elements<T>;
 
 /// docs/saving-values.md gives the bytes of each.
 enum class value_layout : std::uint8_t {
@@ -169,7 +181,7 @@ constexpr value_layout layout_of() {
     return value_layout::variant;
   } else if constexpr (pair_or_tuple<T>) {
     return value_layout::tuple;
-  } else if constexpr (container_value<T> && !is_raw_in_format_1<T>()) {
+  } else if constexpr (only_items<T> && !is_raw_in_format_1<T>()) {
     return value_layout::container;
   } else if constexpr (container_adaptor<T> && !is_raw_in_format_1<T>()) {
     return value_layout::adaptor;
@@ -229,7 +241,8 @@ struct unordered_search {
     } else if constexpr (aggregate_class<T> || (has_contents<T> && !has_hooks<T>)) {
       return finding::look_inside;
     } else {
-      return std::is_trivially_copyable_v<T> ? finding::no : finding::yes;
+      constexpr bool may_hide_pointer = has_hooks<T> && alignof(T) >= alignof(void*);
+      return std::is_trivially_copyable_v<T> && !may_hide_pointer ? finding::no : finding::yes;
     }
   }
 };
