@@ -112,6 +112,7 @@
 #include <gangway/elastic/detail/state/saved_state.ipp>
 #include <gangway/elastic/detail/state/state_runtime.ipp>
 #include <gangway/elastic/detail/state/sync_machine.ipp>
+#include <gangway/elastic/detail/state/worker_savers.ipp>
 #include <gangway/elastic/detail/state/writer_election.ipp>
 #include <gangway/elastic/detail/trace/chrome_trace_writer.ipp>
 #include <gangway/elastic/detail/trace/generation_history.ipp>

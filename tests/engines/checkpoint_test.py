@@ -27,7 +27,10 @@ class Checkpoint(EngineTest):
         self.assert_right_cut(again)
         self.assert_resumed(again, 60)
         self.assertEqual(run.errors, "")
-        self.assertRegex(again.errors, r"^gangway: resuming from saved/commit-\d+\.checkpoint\n.*where 60% is done\n$")
+        # The driver names the file and rank 0 the progress, in either order.
+        progress, file = sorted(again.errors.splitlines())
+        self.assertEqual(progress, "gangway: resuming from saved, where 60% is done")
+        self.assertRegex(file, r"^gangway: resuming from saved/commit-\d+\.checkpoint$")
 
     def test_sigterm_saves_regardless_of_the_interval(self):
         need_root()

@@ -30,10 +30,11 @@ struct watched_job {
 
 watched_job run_three(const gw::worker_function& work) {
   watched_job job;
-  const gw::job_options options{.start_workers = 3,
-                                .heartbeat_timeout = 4s,
-                                .on_event = [&](const gw::event& what) { job.events.push_back(what); }};
-  job.result = gw::job<gw::discovery::fixed, gw::transport::inproc>{gw::discovery::fixed{"localhost:3"}, options}.execute(work);
+  const gw::job_options options{.start_workers = 3, .heartbeat_timeout = 4s, .on_event = [&](const gw::event& what) {
+                                  job.events.push_back(what);
+                                }};
+  job.result =
+      gw::job<gw::discovery::fixed, gw::transport::inproc>{gw::discovery::fixed{"localhost:3"}, options}.execute(work);
   return job;
 }
 
@@ -87,6 +88,30 @@ TEST_CASE("ranks that have returned do not disturb those that still exchange mes
     if (group.rank() == 0) group.receive(1, data);
   });
   CHECK(job.failure() == "none");
+}
+
+TEST_CASE("a second state that the body syncs by hand is saved with the first, wherever it is declared") {
+  const support::scratch folder;
+  const auto run_to = [&](int last_step) {
+    return run_three([&](gw::worker& worker) {
+      gw::state<int> steps{0, {.folder = folder / "steps"}};
+      gw::state<int> outer{0, {.folder = folder / "outer"}};
+      worker.elastic(steps, [&](gw::process_group& group) {
+        gw::state<int> inner{0, {.folder = folder / "inner"}};
+        outer.sync(group);
+        inner.sync(group);
+        while (*steps < last_step) {
+          for (gw::state<int>* each : {&outer, &inner, &steps}) {
+            ++**each;
+            each->commit();
+          }
+        }
+        worker.publish(fmt::format("{} {} {}", *steps, *outer, *inner));
+      });
+    });
+  };
+  CHECK(run_to(3).result.output == "3 3 3");
+  CHECK(run_to(5).result.output == "5 5 5");
 }
 
 TEST_CASE("a mismatch in the body's last call fails the job") {
@@ -202,7 +227,8 @@ TEST_CASE("a periodic checkpoint that fails is reported, and the job goes on and
       commit_until([&] {
         std::error_code missing;
         const std::filesystem::directory_iterator files{folder, missing};
-        return std::any_of(begin(files), end(files), [](auto& file) { return file.path().extension() == ".checkpoint"; });
+        return std::any_of(begin(files), end(files),
+                           [](auto& file) { return file.path().extension() == ".checkpoint"; });
       });
     });
   });

@@ -64,7 +64,7 @@ GANGWAY_INLINE void worker::cancel() { impl_->session_.machine()->send_goodbye(s
 
 GANGWAY_INLINE void worker::fail(const std::exception_ptr& thrown) { impl_->report_failure(thrown); }
 
-GANGWAY_INLINE void worker::save_last_commit() { impl_->session_.save_last_commit(); }
+GANGWAY_INLINE void worker::save_last_commit() { impl_->session_.savers().save(); }
 
 GANGWAY_INLINE bool worker::was_dismissed() { return impl_->session_.machine()->was_dismissed(); }
 

@@ -20,8 +20,8 @@ GANGWAY_INLINE void commit_saver::start() {
 
 GANGWAY_INLINE bool commit_saver::try_start() {
   const std::lock_guard lock{mutex_};
-  if (unsaved_ && !is_started_) is_started_ = writer_.try_write(unsaved_, rank_);
-  return !unsaved_ || is_started_;
+  // This does not count as started: the writer may be content with the commit before, which `start` must not be.
+  return !unsaved_ || is_started_ || writer_.try_write(unsaved_, rank_);
 }
 
 GANGWAY_INLINE void commit_saver::save(deadline until) {

@@ -22,7 +22,8 @@ class state_runtime {
   state_runtime(const state_runtime&) = delete;
   state_runtime& operator=(const state_runtime&) = delete;
 
-  /// Finishes a checkpoint that is being written, unless a worker has taken that on.
+  /// Saves the last commit of a state that a worker's body has synced by hand, since the body may declare it. Without a
+  /// worker, only finishes a checkpoint that is being written.
   ~state_runtime();
 
   void commit(bool is_durable);
@@ -74,6 +75,7 @@ class state_runtime {
   bool is_leaving_group_ = false;
   bool value_equals_commit_ = false;  ///< The last call threw `roster_change`, so no rollback is needed.
   bool has_worker_ = false;
+  bool is_synced_in_worker_ = false;
 };
 
 /// The error for a program that has caught `roster_change` on this rank, and has gone on in the same group.

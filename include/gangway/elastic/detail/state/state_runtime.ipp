@@ -8,6 +8,7 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/elastic/detail/state/commit_transfer.hpp>
 #include <gangway/elastic/detail/state/state_runtime.hpp>
+#include <gangway/elastic/detail/state/worker_savers.hpp>
 #include <gangway/elastic/roster_change.hpp>
 #include <gangway/group/detail/api/elastic_access.hpp>
 #include <gangway/group/detail/api/group_access.hpp>
@@ -25,8 +26,10 @@ std::vector<T> gather_from_all(process_group& group, const T& own) {
 }
 
 GANGWAY_INLINE state_runtime::~state_runtime() {
+  if (!checkpoints_ || has_worker_) return;
   try {
-    if (checkpoints_ && !has_worker_) checkpoints_->flush();
+    if (is_synced_in_worker_) checkpoints_->saver()->save();
+    checkpoints_->flush();
   } catch (const error& cause) {
     report(checkpoint_failed(cause));
   }
@@ -72,11 +75,15 @@ GANGWAY_INLINE void state_runtime::perform(commit_machine& committing) {
     case refuse:
       group_->revoke(committing.mismatch(gather_from_all(*group_, staged_->hash)));
       return confirm_commit(*group_);  // Throws the cause, as any call on a revoked group does.
-    case take_rank_0:
+    case take_rank_0: {
+      // A broadcast that fails leaves a mix of two copies. Even with equal hashes, those may be in different orders.
+      const commit_id own = std::exchange(replica_.staged, {});
       broadcast_commit(*group_, 0, *staged_);
+      replica_.staged = own;
       // Loading reorders an unordered container, so if any member loads one, all must.
-      if (staged_->hash != replica_.staged.hash || staged_->has_unordered) read_value(*staged_);
+      if (staged_->hash != own.hash || staged_->has_unordered) read_value(*staged_);
       return committing.on_taken(staged_->hash);
+    }
     case adopt:
       std::swap(agreed_, staged_);
       committing.on_adopted();
@@ -113,6 +120,10 @@ GANGWAY_INLINE void state_runtime::sync(process_group& group, sync_options optio
     open_folder();
     claim_ = {};
     if (checkpoints_) claim_ = folder_claim{options_.folder};
+    if (worker_savers* savers = worker_savers::of_this_thread(); savers != nullptr && checkpoints_) {
+      savers->add(checkpoints_->saver());
+      is_synced_in_worker_ = true;
+    }
     while (syncing.step() != sync_machine::step_kind::done) perform(syncing, group);
   } catch (const error& cause) {
     group.revoke(cause);

@@ -76,6 +76,7 @@ class regrouping_loop {
 
   any_transport transport_;
   join_options options_;
+  std::shared_ptr<commit_saver> saver_;  ///< Outlives the state, so that a last save that failed can be tried again.
   control::worker_session session_;
   control::session_config config_;
   std::optional<store::tcp> bootstrap_store_, user_store_;
@@ -90,10 +91,11 @@ class regrouping_loop {
 
 inline void regrouping_loop::run(state_base* state, const body& work) {
   if (std::exchange(has_run_, true)) fail(errc::invalid_argument, "worker::elastic() can be called only once");
+  const worker_savers::scope saving{session_.savers()};
   try {
     if (state != nullptr) {
       state_ = &private_access::inner(*state);
-      session_.set_saver(state_->saver_for_role(config_.role));
+      saver_ = state_->saver_for_role(config_.role);
     }
     connect_once(bootstrap_store_);
     for (std::optional<ready> request{std::in_place}; request;) request = run_generation(regroup(*request), work);
@@ -244,7 +246,7 @@ inline void regrouping_loop::drop_group() {
 inline void regrouping_loop::end() {
   drop_group();
   try {
-    session_.save_last_commit();
+    session_.savers().save();
   } catch (const error& cause) {
     emit(checkpoint_failed(cause));
   }

@@ -11,7 +11,7 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/timeout_pause.hpp>
 #include <gangway/elastic/detail/io/control_client.hpp>
-#include <gangway/elastic/detail/state/commit_saver.hpp>
+#include <gangway/elastic/detail/state/worker_savers.hpp>
 #include <gangway/elastic/detail/trace/trace_uploader.hpp>
 #include <gangway/elastic/detail/worker/exit_hook.hpp>
 #include <gangway/elastic/detail/worker/swallowed_errors.hpp>
@@ -65,11 +65,8 @@ class worker_session {
   /// Sets the group to revoke when the generation is revoked. Pass null before destroying the group.
   void set_group(process_group* group);
 
-  /// Sets what holds the state's last commit. The background thread saves that when the machine says so.
-  void set_saver(std::shared_ptr<commit_saver> saver);
-
-  /// Returns once the last commit, if there is one to save, is durable. Throws if it cannot be written.
-  void save_last_commit();
+  /// They hold the states' last commits, which the background thread saves when the machine says so.
+  worker_savers& savers() { return savers_; }
 
   /// Null unless the job is traced. Valid after `wait_for_config`.
   const std::shared_ptr<trace_buffer>& trace() const { return uploader_.recorded(); }
@@ -90,7 +87,7 @@ class worker_session {
   std::optional<timeout_pause> pause_;
   bool interrupted_ = false;
   swallowed_errors swallowed_;
-  std::shared_ptr<commit_saver> saver_;
+  worker_savers savers_;
   trace_uploader uploader_;
   control_client<worker_machine> client_;
   std::thread thread_;

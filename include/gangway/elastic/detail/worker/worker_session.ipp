@@ -33,7 +33,7 @@ GANGWAY_INLINE worker_session::worker_session(const join_options& options)
     context_.run();
     // The agent takes the end of `alive` as the sign that it may kill this process.
     try {
-      save_last_commit();
+      savers_.save();
     } catch (const error&) {  // Ignored: the program's thread tries again, and has a caller to tell.
     }
   });
@@ -92,18 +92,6 @@ GANGWAY_INLINE void worker_session::set_group(process_group* group) {
   on_change();
 }
 
-GANGWAY_INLINE void worker_session::set_saver(std::shared_ptr<commit_saver> saver) {
-  const std::lock_guard lock{client_.mutex};
-  saver_ = std::move(saver);
-}
-
-GANGWAY_INLINE void worker_session::save_last_commit() {
-  std::unique_lock lock{client_.mutex};
-  const auto saver = saver_;
-  lock.unlock();
-  if (saver) saver->save();
-}
-
 GANGWAY_INLINE void worker_session::throw_if_ended() {
   const std::lock_guard lock{client_.mutex};
   if (client_.machine.end_cause()) throw client_.machine.end_cause()->to_error();
@@ -120,7 +108,7 @@ GANGWAY_INLINE void worker_session::on_change() {
   if (!self.is_paused()) pause_.reset();
   if (self.is_paused() && !pause_) pause_.emplace();
   if (self.interruption() && !self.released() && !std::exchange(interrupted_, true)) interrupt();
-  if (saver_ && self.must_save()) saver_->start();
+  if (self.must_save()) savers_.start();
 }
 
 GANGWAY_INLINE void worker_session::interrupt() {
