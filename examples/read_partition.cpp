@@ -18,6 +18,7 @@ int main(int argc, char** argv) try {
     const auto from_halo = std::ranges::count_if(edges.indices, [&](std::int64_t source) { return source >= owned; });
     fmt::print("{}: {} edges, {} from the halo\n", edges.name, edges.indices.size(), from_halo);
   }
+  return 0;
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 1;

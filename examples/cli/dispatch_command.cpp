@@ -1,3 +1,4 @@
+#include <chrono>
 #include <cstdio>
 
 #include <gangway/graph/dispatch_job.hpp>
@@ -18,9 +19,11 @@ int dispatch_command::run() const {
     fmt::print(stderr, "gangway: resuming from {}, in stage {} of {}\n", checkpoint, restored.done + 1, restored.total);
   };
   gw::dispatch_job dispatch{dataset, parts, out, settings};
+  // Members wait for the slowest item, which may be a whole partition. Heartbeats find a dead worker much sooner.
+  constexpr std::chrono::hours call_timeout{1};
   const auto result = run_graph_job(
       job, [&](const gw::job_endpoints& driver) { dispatch.start(driver); },
-      [&](gw::worker& self) { dispatch.work(self); });
+      [&](gw::worker& self) { dispatch.work(self); }, call_timeout);
   if (is_reported_by_rank_0(result)) return 1;
   const auto written = dispatch.finish(result);
   if (!written) return 0;

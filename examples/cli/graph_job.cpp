@@ -67,7 +67,8 @@ void show_progress(gw::job_options& options, progress_line& line) {
 }  // namespace
 
 gw::job_result run_graph_job(const job_settings& job, const std::function<void(const gw::job_endpoints&)>& on_start,
-                             const std::function<void(gw::worker&)>& work) {
+                             const std::function<void(gw::worker&)>& work,
+                             std::optional<gw::duration> default_call_timeout) {
   detach_from_outer_job();
   progress_line line;
   const auto adjust = [&](gw::job_options& options) {
@@ -78,6 +79,7 @@ gw::job_result run_graph_job(const job_settings& job, const std::function<void(c
     };
     gw::add_console_log(options);
     show_progress(options, line);
+    if (!options.call_timeout) options.call_timeout = default_call_timeout;
   };
   return job.execute(transport_named(job.transport), work, adjust);
 }

@@ -1,6 +1,6 @@
 """Times `gangway dispatch` beside a copy of its output, and on ten times the graph. Usage: dispatch.py GANGWAY
 
-It needs NumPy, and 13 GB under TMPDIR. figures.hpp describes what it prints.
+It needs NumPy, and 9 GB under TMPDIR. figures.hpp describes what it prints.
 """
 
 import json
@@ -74,7 +74,7 @@ def figure(labels, who, value, unit, *target):
 
 def main(gangway, folder):
     out, copy, base = folder / "out", folder / "copy", {}
-    for scale, repeats in ((1, 5), (10, 2)):
+    for scale, repeats in ((1, 3), (10, 1)):
         flags, cut = make_graph(gangway, folder / "graph", scale)
         for form in ("dgl", "npy"):
             dispatch = [gangway, "dispatch", *flags, "--out", out, "--format", form, "--memory", BUDGET_MIB]
@@ -85,13 +85,15 @@ def main(gangway, folder):
                 peak_kib = max(peak_kib, int(output))
                 if not is_right(out, form, cut):
                     sys.exit(f"WRONG ANSWER in the {form} format")
-                copies.append(timed("sh", "-c", 'cp -r --reflink=never "$0" "$1" && sync -f "$1"', out, copy)[0])
+                if scale == 1:
+                    copies.append(timed("sh", "-c", 'cp -r --reflink=never "$0" "$1" && sync -f "$1"', out, copy)[0])
+                    shutil.rmtree(copy)
                 shutil.rmtree(out)
-                shutil.rmtree(copy)
             labels = f"Format={form};Graph={scale} M nodes, {10 * scale} M edges;Cost="
             figure(labels + "time", "Gangway", min(ours), "s")
-            figure(labels + "time", "cp and sync", min(copies), "s", 4)
-            if form in base:
+            if scale == 1:
+                figure(labels + "time", "cp and sync", min(copies), "s", 4)
+            else:
                 figure(labels + "time", "A tenth of the graph", base[form], "s", 12)
             base[form] = min(ours)
             figure(labels + "peak memory of a worker", "Gangway", peak_kib / 1024, "MiB", BUDGET_MIB)

@@ -20,6 +20,10 @@ def calls_of_each_stage(form):
     return [*nodes, *edges, "write.halo-1", graphs, "write.metadata"]
 
 
+def is_stopped(pid):
+    return "State:\tT" in Path(f"/proc/{pid}/status").read_text()
+
+
 class Dispatch(EngineTest):
     def setUp(self):
         self.typed = TypedGraph(self.folder / "typed")
@@ -42,7 +46,7 @@ class Dispatch(EngineTest):
     def stopped_worker(self, run):
         def look():
             for started in run.events("worker_started"):
-                if "State:\tT" in Path(f"/proc/{started['pid']}/status").read_text():
+                if is_stopped(started["pid"]):
                     return started["pid"]
             return None
 
@@ -188,6 +192,53 @@ class Dispatch(EngineTest):
         after = files_in(self.out)
         del after["mine/notes"]
         self.assertEqual(after, self.right_files())
+
+    def test_a_users_file_in_an_earlier_output_is_never_lost(self):
+        for form, name in (("dgl", "part1/embeddings.npy"), ("npy", "part0/nodes-0/features/mine.npy")):
+            self.dispatch("--format", form).finish()
+            (self.out / name).write_text("mine")
+            before = files_in(self.out)
+            self.assert_fails(self.dispatch(), f"{name} is not from a dispatch")
+            self.assertEqual(files_in(self.out), before)
+            (self.out / name).unlink()
+
+        (self.out / "part01").write_text("mine")
+        (self.out / "part1").rename(self.folder / "other_disk")
+        (self.out / "part1").symlink_to(self.folder / "other_disk")
+        self.assert_fails(self.dispatch(), "part1 is not from a dispatch")
+        (self.out / "part1").unlink()
+        self.dispatch().finish()
+        self.assertEqual((self.out / "part01").read_text(), "mine")
+
+    def test_a_file_that_arrives_just_before_the_exchange_of_folders_stays(self):
+        run = self.dispatch(faults={"rename..out.gangway-staging": "stop"})
+        until(lambda: is_stopped(run.pid), "the driver to stop")
+        (self.out / "notes").write_text("mine")
+        os.kill(run.pid, signal.SIGCONT)
+        run.finish()
+        after = files_in(self.out)
+        del after["notes"]
+        self.assertEqual(after, self.right_files())
+
+    def test_lookup_translates_the_users_ids_through_either_format(self):
+        def succeed(*arguments, lines=()):
+            return self.launch(GANGWAY, *arguments, stdin="".join(f"{line}\n" for line in lines)).finish().splitlines()
+
+        users = [f"user {number * 7 % 40}" for number in range(40)]
+        rows = [f"{user},movie {row % 9}" for row, user in enumerate(users)]
+        succeed("import", "-", "--dataset", "g", "--edge-type", "user:rates:movie", lines=["user,movie", *rows])
+        succeed("partition", "--dataset", "g", "--parts", "p", "-k", 3)
+        source, of_users = ["--dataset", "g", "--parts", "p"], ["--ids", "-", "--original-ids", "--type", "user"]
+        shuffled = succeed("lookup", *source, *of_users, "--print", "shuffled", lines=users)
+        for form in ("npy", "dgl", "npy"):
+            succeed("dispatch", *source, "--out", self.out, "--format", form)
+            book = ["lookup", "--book", self.out / "metadata.json"]
+            self.assertEqual(succeed(*book, *of_users, "--print", "shuffled", lines=users), shuffled)
+            originals = succeed(*book, "--ids", "-", "--print", "original", lines=shuffled)
+            self.assertEqual(originals, [f"0 {user}" for user in users])
+            edges = succeed(*book, "--edges", "--ids", "-", "--original-ids", "--print", "shuffled", lines=range(40))
+            originals = succeed(*book, "--edges", "--ids", "-", "--print", "original", lines=edges)
+            self.assertEqual(originals, [str(row) for row in range(40)])
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ inline bool holds_only(const std::filesystem::path& folder, const std::set<std::
 }
 
 /// Returns false, with nothing changed, if that cannot be done.
-inline bool exchange_with_staged(const std::filesystem::path& folder) {
+inline bool exchange_with_staged(const std::filesystem::path& folder, const std::set<std::filesystem::path>& gone) {
   std::error_code problem;
   const auto real = canonical(folder, problem);
   struct stat old{};
@@ -119,6 +119,12 @@ inline bool exchange_with_staged(const std::filesystem::path& folder) {
   if (::renameat2(AT_FDCWD, partner.c_str(), AT_FDCWD, real.c_str(), RENAME_EXCHANGE) != 0) {
     move_path(partner, staged);
     return false;
+  }
+  // Another program may have added a file since the old folder was listed.
+  for (const auto& name : files_under(partner)) {
+    if (gone.contains(name) || *name.begin() == staging_name) continue;
+    make_folder((real / name).parent_path());
+    move_path(partner / name, real / name);
   }
   sync_to_disk(real.parent_path());
   remove_all(partner, problem);
@@ -169,7 +175,7 @@ GANGWAY_INLINE void commit_staged_files(const std::filesystem::path& folder, con
     gone.insert(name);
     removed.erase(name);
   }
-  if (holds_only(folder, gone) && exchange_with_staged(folder)) return;
+  if (holds_only(folder, gone) && exchange_with_staged(folder, gone)) return;
 
   std::string journal = index.string() + '\0';
   for (const auto& name : removed) journal += name.string() + '\0';
