@@ -136,5 +136,28 @@ class Additions(ImportCase):
         self.assertEqual(self.feature("_N", "y", "<i8"), {0: 0, 1: 1, 2: 1, 3: 0})
 
 
+class RowsByPosition(ImportCase):
+    def test_a_row_of_missing_values_does_not_move_the_later_ones(self):
+        self.add(self.write("e", "0 1\n1 2\n"))
+        label = " --node-type _N --by-row --label y"
+        self.refused(self.write("y", 'y\n1\n""\n2\n') + label, "y:3", "--fill")
+        self.add("y --fill -1" + label)
+        self.assertEqual(self.feature("_N", "y", "<i8"), {0: 1, 1: -1, 2: 2})
+        self.add(self.write("x", "a,b\n1,2\n,\n3,4\n") + " --node-type _N --by-row --feature x=a,b --fill 0")
+        self.assertEqual(self.feature("_N", "x", "<f4"), {0: [1, 2], 1: [0, 0], 2: [3, 4]})
+        self.refused(self.write("y", "y\n1\n\n2\n") + label + " --fill -1", "2 rows for 3 nodes", "NA")
+
+
+class PublishedEdges(ImportCase):
+    def test_konect_says_which_columns_are_edges_and_whether_they_are_directed(self):
+        for kind, undirected in (("sym", True), ("asym", False)):
+            self.add(self.write("out.k", f"% {kind} positive\n1 2 7 1234567\n2 3 4 1234568\n") + " --replace")
+            self.assertEqual(self.edges("_N:_E:_N"), [(1, 2), (2, 3)])
+            self.assertEqual(json.loads(self.files()["metadata.json"]).get("undirected", False), undirected)
+
+    def test_an_unknown_delimiter_is_named_as_the_cause(self):
+        self.refused(self.write("ratings.dat", "1::1193::5::978300760\n"), "ratings.dat:1", "separates the cells")
+
+
 if __name__ == "__main__":
     unittest.main()

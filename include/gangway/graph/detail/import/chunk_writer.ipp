@@ -127,7 +127,7 @@ GANGWAY_INLINE void write_edge_feature(dataset_editor& editor, dataset::edge_typ
   // Reversed edges are in the same order, so they share the files.
   if (reversed != nullptr) reversed->features.push_back(stored);
   for (std::size_t chunk = 0; copies == 2 && chunk < sizes.size(); ++chunk) {
-    stored.chunks.push_back(std::filesystem::path{stored.chunks[chunk]});
+    stored.chunks.push_back(stored.chunks[chunk]);
   }
   edges.features.push_back(std::move(stored));
 }

@@ -8,6 +8,7 @@
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/graph/detail/formats/column_names.hpp>
+#include <gangway/graph/detail/formats/text/declared_sizes.hpp>
 #include <gangway/graph/detail/formats/text/text_table.hpp>
 #include <gangway/graph/detail/import/column_choice.hpp>
 
@@ -149,9 +150,18 @@ inline std::size_t column_number_or(const std::string& given, std::size_t otherw
   return parse_integer<std::size_t>(given).value_or(otherwise + 1) - 1;
 }
 
+[[noreturn]] inline void fail_for_one_column(const table& source, const text_table* text) {
+  if (text == nullptr) fail(errc::bad_input, "{}, but edges need 2", describe_columns(source));
+  fail(errc::bad_input,
+       "{} is one cell, but edges need 2. If it is a title, start it with #. If no tab, comma, blank, ; or | separates "
+       "the cells, put one in, as with sed 's/::/,/g'",
+       text->describe_first_row());
+}
+
 GANGWAY_INLINE std::array<std::size_t, 2> choose_edge_columns(table& source, const import_options& options) {
   constexpr std::string_view flags = "--src and --dst, and --edge-type SRC:RELATION:DST if the nodes are of two types";
   auto* const text = dynamic_cast<text_table*>(&source);
+  if (source.columns().size() < 2) fail_for_one_column(source, text);
   if (text != nullptr) {
     const edge_ends known = ends_by_names(text->first_row(), options);
     const std::array ids{column_number_or(options.source_column, 0), column_number_or(options.destination_column, 1)};
@@ -168,8 +178,10 @@ GANGWAY_INLINE std::array<std::size_t, 2> choose_edge_columns(table& source, con
   const bool in_order = !chosen && ends[0].value_or(0) == 0 && ends[1].value_or(1) == 1;
   const bool vouched_for = options.header == true && (!name_two_types(names) || !options.edge_type.empty());
   if (in_order && names.size() == 2 && (!named || are_default_names(names) || vouched_for)) return {0, 1};
-  if (in_order && !named && text != nullptr && has_only_two_ids(text->first_row())) return {0, 1};
-  if (names.size() < 2) fail(errc::bad_input, "{}, but edges need 2", describe_columns(source));
+  if (in_order && !named && text != nullptr &&
+      (has_only_two_ids(text->first_row()) || !konect_kind_of(*text).empty())) {
+    return {0, 1};
+  }
   fail(errc::bad_input, "{}. Say which two hold the edges with {}", describe_columns(source), flags);
 }
 
@@ -191,6 +203,7 @@ GANGWAY_INLINE std::size_t choose_id_column(table& source, const import_options&
 GANGWAY_INLINE void choose_no_column(table& source, const import_options& options) {
   auto* const text = dynamic_cast<text_table*>(&source);
   if (text == nullptr) return;
+  text->keep_empty_rows();
   settle_header(*text, options, false, find_columns(source, "1-", ""), "");
 }
 

@@ -81,8 +81,9 @@ GANGWAY_INLINE std::uint64_t edge_files::read_table(table& source, bool position
 GANGWAY_INLINE void edge_files::read_text(input_file file) {
   if (is_matrix_market(file)) fail(errc::bad_input, "{}:1: this is Matrix Market; give --format mtx", file.name());
   text_table text{std::move(file)};
-  const auto first_words = words_of(text.comments().empty() ? std::string_view{} : text.comments().front());
-  if (first_words.size() == 3 && first_words[0] == "%" && first_words[1] == "bip" && options_.edge_type.empty()) {
+  const std::string_view kind = konect_kind_of(text);
+  undirected_ = undirected_ || kind == "sym";
+  if (kind == "bip" && options_.edge_type.empty()) {
     fail(errc::bad_input, "{}:1: KONECT's header says that the nodes are of two types. Name them with --edge-type",
          text.file().name());
   }

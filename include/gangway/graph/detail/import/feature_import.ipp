@@ -59,6 +59,11 @@ class node_import {
     if (is_new || (!editor_.imported_from().empty() && nodes.count > numbering_->known().count)) {
       editor_.imported_from() = "nodes";
     }
+    if (options_.by_row && options_.fill && has_text_ && std::cmp_less(rows_->count, nodes.count)) {
+      // Filling the end would hide that a skipped line has moved every later row to another node.
+      fail(errc::bad_input, "{} has {} rows for {} nodes. A blank line is no row, so write NA for each missing value",
+           sources.name(), rows_->count, nodes.count);
+    }
     rows_->number_classes();
     place(nodes, sources.name());
   }
@@ -78,6 +83,7 @@ class node_import {
     if (!rows_) start(source);
     if (options_.by_row || !options_.ids.empty()) {
       choose_no_column(source, options_);
+      has_text_ = has_text_ || dynamic_cast<const text_table*>(&source) != nullptr;
       if (source.has_rows()) rows_->append(source, {});
       return;
     }
@@ -152,6 +158,7 @@ class node_import {
   id_column ids_{editor_.folder()};
   std::optional<node_numbering> numbering_;
   bool lists_mask_ = false;
+  bool has_text_ = false;
 };
 
 GANGWAY_INLINE void import_nodes(const source_files& sources, const import_options& options, dataset_editor& editor) {

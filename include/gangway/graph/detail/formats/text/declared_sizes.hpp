@@ -1,8 +1,9 @@
-// The headers in which text files of edges declare their size: Matrix Market's, and SNAP's.
+// The headers in which text files of edges declare their size or kind: Matrix Market's, SNAP's and KONECT's.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/graph/detail/formats/text/text_table.hpp>
@@ -29,6 +30,9 @@ struct snap_header {
 
 /// Finds a comment such as `# Nodes: 6 Edges: 5` above the first row.
 std::optional<snap_header> snap_header_of(const text_table& edges);
+
+/// `sym`, `asym` or `bip`, from a first line such as `% sym unweighted`. Empty if the file is not KONECT's.
+std::string_view konect_kind_of(const text_table& edges);
 
 }  // namespace gangway::detail
 

@@ -70,4 +70,11 @@ GANGWAY_INLINE std::optional<snap_header> snap_header_of(const text_table& edges
   return std::nullopt;
 }
 
+GANGWAY_INLINE std::string_view konect_kind_of(const text_table& edges) {
+  if (edges.comments().empty()) return {};
+  const auto words = words_of(edges.comments().front());
+  if (words.size() != 3 || words[0] != "%") return {};
+  return words[1] == "sym" || words[1] == "asym" || words[1] == "bip" ? words[1] : std::string_view{};
+}
+
 }  // namespace gangway::detail

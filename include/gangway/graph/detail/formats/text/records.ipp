@@ -72,7 +72,7 @@ GANGWAY_INLINE void record_reader::load(std::uint64_t offset, std::size_t bytes)
     const auto block = file_.read(offset, {&buffer_[margin_bytes], wanted});
     std::fill_n(&buffer_[margin_bytes + wanted], margin_bytes + 1, '\n');
     has_last_line_ = offset + wanted == file_.size();
-    lines_ = {block.data(), has_last_line_ ? wanted + 1 : block.find_last_of("\r\n") + 1};
+    lines_ = {&buffer_[margin_bytes], has_last_line_ ? wanted + 1 : block.find_last_of("\r\n") + 1};
   }
 }
 
@@ -93,7 +93,7 @@ GANGWAY_INLINE const char* record_reader::skip_blanks(const char* at) const {
 
 GANGWAY_INLINE const char* record_reader::split_record() {
   cells_.clear();
-  for (const char* at = skip_blanks(lines_.data());; at = skip_blanks(at)) {
+  for (const char* at = skip_blanks(&lines_.front());; at = skip_blanks(at)) {
     if (*at == '#' && starts_comment(lines_, at - lines_.data())) return lines_.data() + first_line().size();
     const char* const end = *at == '"' ? take_quoted(at) : take_plain(at);
     if (end == nullptr) return nullptr;

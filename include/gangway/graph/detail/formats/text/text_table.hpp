@@ -36,6 +36,9 @@ class text_table final : public table {
   /// Drops the first row. The others have `width` cells.
   void skip_first_row(std::size_t width);
 
+  /// Where only its position says what a row is for, `""` and `,` are rows of missing values, and not blank lines.
+  void keep_empty_rows() { keeps_empty_rows_ = true; }
+
   /// The first cell of a column, below any header, that is not empty.
   std::string first_value(std::size_t column) const;
 
@@ -72,6 +75,7 @@ class text_table final : public table {
   std::uint64_t rows_offset_ = 0;
   std::size_t min_cells_ = 0;  ///< Empty cells at the end of the first row may be missing from others.
   bool has_named_header_ = false;
+  bool keeps_empty_rows_ = false;
   // Set by `read`. Unless the first column holds numbers, a line that starts with `#` may be a row.
   bool starts_with_number_ = true;
   bool starts_with_any_string_ = false;

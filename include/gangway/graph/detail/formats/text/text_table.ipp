@@ -113,7 +113,10 @@ GANGWAY_INLINE text_table::cell_list text_table::take_row(record_reader& records
   if (first <= '%' && has_comment_mark(records.lines())) return take_marked_line(records);
   const std::uint64_t offset = records.offset();
   const cell_list cells = records.take_record();
-  if (cells.front().empty() && std::ranges::all_of(cells, &std::string_view::empty)) return {};
+  if (cells.front().empty() && std::ranges::all_of(cells, &std::string_view::empty)) {
+    const bool is_row = keeps_empty_rows_ && cells.size() == columns_.size() && (cells.size() > 1 || first == '"');
+    return is_row ? cells : cell_list{};
+  }
   if (has_named_header_ && cells.back() == first_row_.back() && std::ranges::equal(cells, first_row_)) return {};
   if (cells.size() == columns_.size() || fits(cells)) return cells;
   if (cells.size() == 1 && cells.front().find_first_not_of(" \t,;|") == std::string_view::npos) return {};
