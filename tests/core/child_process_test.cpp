@@ -2,6 +2,7 @@
 #include <thread>
 
 #include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/core/detail/os/process_table.hpp>
 #include <gangway/core/detail/os/run_command.hpp>
 
 #include "support/catch.hpp"
@@ -92,6 +93,31 @@ TEST_CASE("a child outlives the thread that started it, and its process group is
   child.reset();
   CHECK(::kill(pid, 0) != 0);
   CHECK(support::ends(grandchild));
+}
+
+TEST_CASE("a process that has taken over an ID is not signalled") {
+  gw::detail::child_process child{shell("exec sleep 600")};
+  const auto found = gw::detail::inspect_process(child.pid()).value();
+  auto earlier = found;
+  --earlier.start_time;
+  gw::detail::signal_process(earlier, SIGKILL);
+  gw::detail::signal_process(found, SIGTERM);
+  CHECK(child.wait(60s) == gw::exit_status{.signal = SIGTERM});
+}
+
+TEST_CASE("the ID of a child that the program has reaped is not used for signals") {
+  gw::detail::child_process child{shell("exec sleep 600")};
+  // It stands for a process group that has got the ID since.
+  gw::detail::child_process other{
+      {.program = "perl",
+       .arguments = {"-e", "setpgrp 0, shift; syswrite STDOUT, qq($$\\n); sleep 600", std::to_string(child.pid())},
+       .output = gw::stream::pipe}};
+  REQUIRE(::getpgid(printed_pid(other)) == child.pid());
+  child.signal(SIGKILL);
+  REQUIRE(::waitpid(child.pid(), nullptr, 0) == child.pid());
+  child.kill();
+  other.signal(SIGTERM);
+  CHECK(other.wait(60s) == gw::exit_status{.signal = SIGTERM});
 }
 
 TEST_CASE("threads start children at the same time") {

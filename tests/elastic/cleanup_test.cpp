@@ -12,19 +12,20 @@
 
 namespace {
 
-/// Four workers on two hosts, each with a grandchild that has left its session.
+/// Four workers on two hosts. By default each has a grandchild that has left its session, and delays the end by 3 s.
 class foreground_job {
  public:
   support::scratch folder;
   gw::detail::child_process driver;
   std::string output;
 
-  explicit foreground_job(const std::string& behavior = "")
+  explicit foreground_job(const std::string& behavior = "grandchild", const std::string& another = "")
       : driver{{.program = GANGWAY_BIN_DIR "/elastic_subject",
-                .arguments = {folder.path(), "grandchild", behavior},
+                .arguments = {folder.path(), behavior, another},
                 .output = gw::stream::pipe,
                 .errors = gw::stream::merge}} {
-    while (pids("generation").size() < 4 || pids("grandchild").size() < 4) REQUIRE(read_more());
+    const std::size_t grandchildren = behavior == "grandchild" ? 4 : 0;
+    while (pids("generation").size() < 4 || pids("grandchild").size() < grandchildren) REQUIRE(read_more());
     for (const int agent : pids("agent_started")) subreapers_.push_back(parent_of(agent));
   }
 
@@ -93,7 +94,7 @@ TEST_CASE("nothing is left after SIGKILL to the driver, even with a frozen agent
 }
 
 TEST_CASE("a frozen driver's agents kill their workers and exit") {
-  foreground_job job{"short-heartbeat-timeout"};
+  foreground_job job{"grandchild", "short-heartbeat-timeout"};
   job.driver.signal(SIGSTOP);
   job.check_nothing_is_left(30s);
 }
@@ -121,7 +122,7 @@ TEST_CASE("a signal to the driver ends the job, with its reason") {
 }
 
 TEST_CASE("a repeated SIGTERM does not cut the grace period short") {
-  foreground_job job;
+  foreground_job job{""};
   const auto hang_file = job.folder.write(fmt::format("hang-{}", job.pids("worker_started").front()), "");
   for (int signals = 0; signals < 10; ++signals) {
     job.await_another("hanging");

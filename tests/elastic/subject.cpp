@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <set>
 #include <string>
 #include <thread>
@@ -34,6 +35,13 @@ void hang_while(const std::function<bool()>& holds) {
     std::puts("hanging");
     std::this_thread::sleep_for(20ms);
   }
+}
+
+void refuse_new_threads() {
+  pthread_attr_t attributes;
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(&attributes, std::size_t{1} << 60);
+  ::pthread_setattr_default_np(&attributes);
 }
 
 struct subject {
@@ -68,6 +76,7 @@ struct subject {
     });
     if (has_command("refuse")) throw gw::error{gw::errc::bad_input, "the model cannot be saved"};
     hang_while([this] { return exists(folder / "saving"); });
+    if (behaviors.contains("out-of-threads")) refuse_new_threads();
     if (behaviors.contains("leaves-late")) std::this_thread::sleep_for(8500ms);  // Outlasts the grace period.
   }
 
@@ -139,6 +148,23 @@ void end_as_external_worker(const std::string& address, const fs::path& secret_f
   std::exit(0);
 }
 
+/// Calls `run` with a stream that is not flushed, and with whatever else could keep a worker from exiting.
+int run_with_stream(const subject& work, const std::function<int()>& run) {
+  std::ofstream log{work.folder / fmt::format("log-{}", ::getpid())};
+  log << "before the job";
+  std::thread idle;
+  if (std::getenv("GANGWAY_WORKER") != nullptr) idle = std::thread{::pause};  // Not in an agent, which forks.
+  if (idle.joinable() && !work.behaviors.contains("joinable-thread")) idle.detach();
+  int status = 9;
+  try {
+    status = run();
+  } catch (...) {
+    log << ", in the handler";
+  }
+  log << ", after the job";
+  return status;
+}
+
 void print(const gw::event& what) {
   if (what.name == "agent_started" || what.name == "worker_started") {
     std::printf("%s %ld\n", what.name.c_str(), what.number("pid"));
@@ -158,7 +184,8 @@ int main(int argc, char** argv) {
   if (work.behaviors.contains("short-heartbeat-timeout")) options.heartbeat_timeout = 8s;
   const gw::job<gw::discovery::fixed, gw::transport::automatic, fpga_probe> job{
       gw::discovery::fixed{"127.0.0.1:2,127.0.0.2:2"}, options, {work.folder / "fpga-near"}};
-  const int status = job.run(argc, argv, work);
+  const auto run = [&] { return job.run(argc, argv, work); };
+  const int status = work.behaviors.contains("has-stream") ? run_with_stream(work, run) : run();
   try {
     if (work.behaviors.contains("twice")) static_cast<void>(job.execute(work));
   } catch (const gw::error& refusal) {

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import json
 import os
 import signal
 import sys
@@ -9,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import BIN_DIR, EVENTS, GANGWAY, EngineTest, Hosts, Sshd, essential, main, until
+from harness import BIN_DIR, EVENTS, GANGWAY, EngineTest, Etcd, Hosts, Sshd, essential, main, until
 
 HEARTBEAT_TIMEOUT = 3
 TIMEOUTS = ("--heartbeat-timeout", HEARTBEAT_TIMEOUT, "--call-timeout", 3, "--progress-timeout", 3)
@@ -92,7 +93,6 @@ class Pauses(EngineTest):
         self.start(Sshd(hosts))
         run, command, workers = self.start_under_a_shell(*TIMEOUTS, hosts="head:1,n1:2", on=hosts.head)
         self.suspend(command, workers)
-        outlast_the_timeouts()
         os.kill(command, signal.SIGCONT)
         self.assert_finishes(run)
 
@@ -110,6 +110,32 @@ class Pauses(EngineTest):
         os.kill(command, signal.SIGCONT)
         run.expect("job_resumed")
         self.assert_finishes(run)
+        joined.finish()
+
+    def test_a_job_outlasts_the_leases_of_its_suspended_commands(self):
+        etcd = ("--etcd", self.start(Etcd()).url, "--etcd-job", "paused")
+        flags = ("run", "--events", EVENTS, *etcd, "--etcd-lease", 3, "-n", 3, "--min-np", 1)
+        program = (BIN_DIR / "elastic_subject", self.folder)
+        run = self.launch(*SHELL, GANGWAY, *flags, "--slots-per-host", 2, "--host-name", "first", *program)
+        driver = run.expect("driver_started")["pid"]
+        joined = self.launch(*SHELL, GANGWAY, *flags, "--slots-per-host", 1, "--host-name", "second", *program)
+        workers = run.expect("generation_ready", size=3)["pids"]
+
+        def listed():
+            printed = self.launch(GANGWAY, "hosts", *etcd, "--json").finish()
+            return sorted(host["name"] for host in json.loads(printed)["hosts"])
+
+        for command, left in ((driver, "second"), (int((self.folder / "command").read_text()), "first")):
+            os.kill(command, signal.SIGTSTP)
+            until(lambda left=left: listed() == [left], "the lease to expire")
+            time.sleep(1.5)  # For the driver's next poll.
+            self.assertEqual([stat_of(pid)[0] for pid in workers], ["T"] * 3)
+            os.kill(command, signal.SIGCONT)
+            run.expect("job_resumed")
+            until(lambda: listed() == ["first", "second"], "a new lease")
+        self.assert_finishes(run)
+        slots = [event["slots"] for event in run.events("hosts_changed")]
+        self.assertEqual(slots, sorted(slots), "a host was withdrawn")
         joined.finish()
 
     def test_killing_a_suspended_job_leaves_nothing(self):

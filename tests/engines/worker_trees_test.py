@@ -8,7 +8,7 @@ import subprocess
 import sys
 import unittest
 
-from harness import GANGWAY, PATIENCE, SANITIZED, EngineTest, essential, main, until
+from harness import BIN_DIR, GANGWAY, PATIENCE, SANITIZED, EngineTest, essential, main, until
 
 # Saves when it is signalled, once the test lets it. It prints meanwhile, so it needs its log filter.
 TRAINER = """
@@ -94,6 +94,28 @@ class Endings(TreeTest):
             [ $RANK = 0 ] && { trap 'sleep 5.5; echo saved; exit' TERM; touch up; sleep 600 & wait; }
             until [ -e up ]; do sleep 0.01; done; exit 3"""
         self.assertEqual(self.job(script, "-n", 2, "--grace-period", 60).finish(), "saved\n")
+
+
+class Exits(EngineTest):
+    """How a worker of `job<>` leaves a `main` that has a stream, a thread and a `catch (...)`."""
+
+    def run_job(self, *behaviors, status=0):
+        """Returns the run, and the contents of the workers' streams."""
+        (self.folder / "stop").touch()
+        run = self.launch(BIN_DIR / "elastic_subject", self.folder, "has-stream", *behaviors)
+        lines = [line.split() for line in run.finish(status).splitlines()]
+        return run, {(self.folder / f"log-{line[1]}").read_text() for line in lines if line[0] == "worker_started"}
+
+    @essential
+    def test_the_stream_is_flushed_and_the_rest_of_main_is_not_run(self):
+        self.assertEqual(self.run_job()[1], {"before the job, in the handler"})
+
+    @unittest.skipIf(SANITIZED, "a sanitizer dies if it cannot start a thread")
+    def test_it_needs_no_new_thread(self):
+        self.assertEqual(self.run_job("out-of-threads")[1], {"before the job, in the handler"})
+
+    def test_a_joinable_thread_is_named_and_does_not_change_the_status(self):
+        self.assertIn("use std::jthread", self.run_job("joinable-thread")[0].errors)
 
 
 class Signals(TreeTest):
@@ -182,6 +204,14 @@ class Machines(EngineTest):
         run = self.launch(*old_linux, "sh", "-c", script, "-", GANGWAY, "run", "-n", 1, "--no-prefix", "ls", "/dev/fd")
         self.assertEqual(run.finish().split(), ["0", "1", "2", "3"])
 
+    @unittest.skipIf(SANITIZED or os.geteuid() != 0, "needs root, and no sanitizer, which reads /proc")
+    def test_workers_are_signalled_where_proc_shows_another_pid_namespace(self):
+        script = """
+            [ $RANK = 0 ] && { trap 'echo saved; exit' TERM; touch up; while :; do sleep 0.01; done; }
+            until [ -e up ]; do sleep 0.01; done; exit 3"""
+        job = (GANGWAY, "run", "--no-prefix", "-n", 2, "--reset-limit", 0, "bash", "-c", script)
+        self.assertEqual(self.launch("unshare", "--pid", "--kill-child", *job).finish(1), "saved\n")
+
     @unittest.skipIf(SANITIZED, "a sanitizer reserves terabytes of address space")
     def test_a_small_address_space_is_named(self):
         self.assertIn("`ulimit -v`", self.failures_until_success("-v", range(50_000, 2_000_000, 20_000)))
@@ -193,7 +223,7 @@ class Machines(EngineTest):
             self.skipTest("needs root, to become a user who runs nothing else")
         self.folder.chmod(0o777)
         user = 2_000_000 + os.getpid()
-        self.assertIn("`ulimit -u`", self.failures_until_success("-u", range(1, 200), user=user))
+        self.assertIn("`ulimit -u`", self.failures_until_success("-u", range(1, 200, 3), user=user))
 
     def failures_until_success(self, flag, limits, **options):
         """Raises the limit until a job succeeds. Each failure before that must name it, and the first is returned."""

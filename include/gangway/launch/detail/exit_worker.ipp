@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <exception>
 #include <future>
-#include <system_error>
 #include <thread>
 
 #include <unwind.h>
@@ -28,7 +27,7 @@ class worker_exit {
     try {
       auto finished = watchdog_->finished.get_future();
       watchdog_->thread = background_thread([timeout, ended = std::move(finished)] { exit_after(timeout, ended); });
-    } catch (const std::system_error&) {  // Ignored: only a destructor that hangs needs it.
+    } catch (const error&) {  // Ignored: only a destructor that hangs needs it.
     }
     unwind();
   }
@@ -68,9 +67,10 @@ class worker_exit {
 
   static void on_terminate() {
     if (std::this_thread::get_id() != thread_ || is_finishing_) return previous_terminate_();
-    std::fputs("gangway: a worker exits without flushing the streams of main, because a noexcept function or a joinable "
-               "std::thread has stopped the unwinding; use std::jthread\n",
-               stderr);
+    std::fputs(
+        "gangway: a worker exits without flushing the streams of main, because a noexcept function or a joinable "
+        "std::thread has stopped the unwinding; use std::jthread\n",
+        stderr);
     finish();
   }
 

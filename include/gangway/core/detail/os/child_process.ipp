@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gangway/core/detail/os/child_process.hpp>
+#include <gangway/core/detail/os/process_table.hpp>
 
 namespace gangway::detail {
 
@@ -10,7 +11,8 @@ GANGWAY_INLINE std::array<descriptor, 2> make_socket_pair() {
   return {descriptor{ends[0]}, descriptor{ends[1]}};
 }
 
-GANGWAY_INLINE child_process::child_process(const command& what, group_ends group) : own_group_{what.own_group}, group_{group} {
+GANGWAY_INLINE child_process::child_process(const command& what, group_ends group)
+    : own_group_{what.own_group}, group_{group} {
   if (what.input == stream::merge || what.output == stream::merge) {
     fail(errc::invalid_argument, "stream::merge is valid only for a command's errors");
   }
@@ -38,7 +40,8 @@ GANGWAY_INLINE std::optional<exit_status> child_process::wait(deadline until) {
   if (status_) return status_;
   // The descriptor lags behind the exit, of which the caller may know already, through SIGCHLD or a closed pipe.
   siginfo_t info{};
-  if (::waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0) until = std::chrono::seconds{30};
+  if (::waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0)
+    until = std::chrono::seconds{30};
   if (!wait_for_any({exit_descriptor()}, until)) return std::nullopt;
   // Before reaping, while the PID cannot have been reused. Otherwise the closing of `parent_death_pipe_` does it.
   if (group_ == group_ends::with_child) signal_group(SIGKILL);
@@ -51,12 +54,13 @@ GANGWAY_INLINE std::optional<exit_status> child_process::wait(deadline until) {
   return status_;
 }
 
+// A program that ignores SIGCHLD, or waits for any child, reaps ours, and so frees its ID for another process.
 GANGWAY_INLINE void child_process::signal(int number) const {
-  if (running()) ::kill(pid_, number);
+  if (running() && is_own_child(pid_)) ::kill(pid_, number);
 }
 
 GANGWAY_INLINE void child_process::signal_group(int number) const {
-  if (running() && (!own_group_ || ::kill(-pid_, number) != 0)) signal(number);
+  if (running() && is_own_child(pid_) && (!own_group_ || ::kill(-pid_, number) != 0)) ::kill(pid_, number);
 }
 
 GANGWAY_INLINE void child_process::kill() const {

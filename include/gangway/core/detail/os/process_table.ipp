@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 
 #include <fcntl.h>
@@ -23,15 +24,25 @@ GANGWAY_INLINE std::vector<pid_t> all_processes() {
   return found;
 }
 
+GANGWAY_INLINE bool is_own_child(pid_t pid) {
+  siginfo_t info{};
+  return ::waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
 GANGWAY_INLINE std::vector<pid_t> own_children() {
   std::vector<pid_t> children;
   for (const pid_t pid : all_processes()) {
-    if (siginfo_t info{}; ::waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0) children.push_back(pid);
+    if (is_own_child(pid)) children.push_back(pid);
   }
   return children;
 }
 
 GANGWAY_INLINE std::string read_process_file(pid_t pid, std::string_view name) {
+  static const bool proc_is_ours = [] {
+    std::error_code no_proc;
+    return parse_integer<pid_t>(std::filesystem::read_symlink("/proc/self", no_proc).native()) == ::getpid();
+  }();
+  if (!proc_is_ours) return {};
   const descriptor file{::open(fmt::format("/proc/{}/{}", pid, name).c_str(), O_RDONLY | O_CLOEXEC)};
   std::string text(8192, '\0');
   text.resize(file ? std::max<ssize_t>(::read(file.get(), text.data(), text.size()), 0) : 0);
@@ -49,10 +60,16 @@ GANGWAY_INLINE std::optional<process_info> inspect_process(pid_t pid) {
                       .parent = static_cast<pid_t>(field(4)),
                       .group = static_cast<pid_t>(field(5)),
                       .state = words[0][0],
+                      .start_time = field(22),
                       .ignored_signals = field(33),
                       .caught_signals = field(34),
                       .cpu_time = tick * static_cast<std::int64_t>(field(14) + field(15) + field(16) + field(17)),
                       .resident_bytes = field(24) * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE))};
+}
+
+GANGWAY_INLINE void signal_process(const process_info& process, int signal) {
+  const auto now = inspect_process(process.pid);
+  if (now ? now->start_time == process.start_time : is_own_child(process.pid)) ::kill(process.pid, signal);
 }
 
 GANGWAY_INLINE std::vector<process_info> inspect_all_processes() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <unistd.h>
 
 #include <gangway/launch/detail/agent/process_census.hpp>
@@ -20,6 +22,12 @@ GANGWAY_INLINE std::vector<process_info> process_census::members(worker_id worke
     table_ = inspect_all_processes();
     owners_.emplace();
     const pid_t agent = ::getpid();
+    // /proc may hide a process, or be that of another PID namespace. The first process and its group are known anyway.
+    for (const auto& [id, first] : firsts_) {
+      if (is_own_child(first) && std::ranges::count(table_, first, &process_info::pid) == 0) {
+        table_.push_back({.pid = first, .parent = agent, .group = first});
+      }
+    }
     for (const process_info& each : table_) {
       if (each.parent == agent) owners_->emplace(each.pid, owner_of(each.pid));
     }

@@ -58,7 +58,7 @@ GANGWAY_INLINE std::vector<process_info> signal_tree(const std::vector<process_i
   const bool to_group = !is_notice && chosen.size() == members.size() && std::ranges::any_of(members, is_in_group);
   if (to_group) ::kill(-first, signal);
   for (const process_info& each : chosen) {
-    if (!to_group || !is_in_group(each)) ::kill(each.pid, signal);
+    if (!to_group || !is_in_group(each)) signal_process(each, signal);
   }
   return chosen;
 }

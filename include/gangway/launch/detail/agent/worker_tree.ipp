@@ -67,7 +67,7 @@ GANGWAY_INLINE void worker_tree::ask_to_stop(int signal, process_census& census)
     if (!each.ignores(signal)) stopping_.push_back(each.pid);
   }
   for (const process_info& each : members) {
-    if (each.state == 'T') ::kill(each.pid, SIGCONT);
+    if (each.state == 'T') signal_process(each, SIGCONT);
   }
   if (finishing_since_) finishing_since_ = clock::now();
   kill_by(deadline{grace_period_}.when());
@@ -83,7 +83,7 @@ GANGWAY_INLINE void worker_tree::evict(process_census& census) {
   }
   // The program runs under a wrapper, which may have reaped it, and may have work to do after it.
   for (const process_info& each : census.members(id_)) {
-    if (each.pid == holder) ::kill(holder, SIGKILL);
+    if (each.pid == holder) signal_process(each, SIGKILL);
   }
 }
 

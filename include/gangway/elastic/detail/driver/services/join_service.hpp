@@ -62,6 +62,11 @@ class join_service {
   std::string own_host_;
   node_list nodes_;
   host_list listed_;
+
+  // A suspended command cannot renew its host's lease in etcd, so a list that lacks a joined host is held back.
+  std::optional<host_list> held_list_;
+  clock::time_point holds_lists_until_;
+
   std::map<connection_id, joined_host> joined_;
   std::map<std::string, connection_id> connections_;  ///< By host name, in lower case.
   std::map<agent_id, connection_id> agents_;

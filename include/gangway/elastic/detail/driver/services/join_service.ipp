@@ -17,7 +17,15 @@ GANGWAY_INLINE join_service::join_service(driver_state& job, scheduler& scheduli
     : job_{job}, scheduler_{scheduling}, own_host_{lower_case(setup.own_host)}, nodes_{job, setup} {}
 
 GANGWAY_INLINE void join_service::on_discovery(const host_list& found) {
+  const auto is_withdrawn = [&](const host& each) {
+    return connections_.contains(lower_case(each.name)) && std::ranges::count(found, each.name, &host::name) == 0;
+  };
+  if (job_.now < holds_lists_until_ && std::ranges::any_of(listed_, is_withdrawn)) {
+    held_list_ = found;
+    return;
+  }
   listed_ = found;
+  held_list_.reset();
   publish_hosts();
 }
 
@@ -60,6 +68,8 @@ GANGWAY_INLINE void join_service::on_closed(connection_id connection) {
 
 GANGWAY_INLINE void join_service::tick(bool send_heartbeats) {
   nodes_.tick();
+  if (job_.is_suspended) holds_lists_until_ = job_.now + job_.options.heartbeat_timeout;
+  if (held_list_ && job_.now >= holds_lists_until_) on_discovery(*held_list_);
   std::vector<connection_id> to_close;
   for (auto& [connection, each] : joined_) {
     if (job_.is_suspended) each.last_heard = job_.now;  // Its command may be the one that is stopped.
