@@ -1,8 +1,8 @@
 #pragma once
 
-#include <gangway/elastic/exit_status.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
+#include <gangway/elastic/exit_status.hpp>
 #include <gangway/job.hpp>
 #include <gangway/launch/console_log.hpp>
 #include <gangway/launch/detail/exit_worker.hpp>

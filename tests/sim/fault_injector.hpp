@@ -12,7 +12,9 @@ class fault_injector {
  public:
   explicit fault_injector(simulation& run) : run_{run}, world_{run.env}, random_{run.env.random}, plan_{run.plan} {
     schedule();
-    run_.context.at_risk = [this](worker_process& worker, bool is_forming) { inject_between_steps(worker, is_forming); };
+    run_.context.at_risk = [this](worker_process& worker, bool is_forming) {
+      inject_between_steps(worker, is_forming);
+    };
     world_.after(plan_.fault_time, [this] { stop_faults(); });
     if (plan_.kills_driver) world_.after(random_.up_to(3s), [this] { run_.kill_driver(); });
     if (plan_.preempts) world_.after(random_.up_to(3s), [this] { run_.preempt(); });
@@ -51,7 +53,8 @@ class fault_injector {
   }
 
   void inject_between_steps(worker_process& victim, bool is_forming) {
-    if (has_stopped_ || plan_.planned_changes_only || !run_.has_driver() || !random_.one_in(is_forming ? 100 : 400)) return;
+    if (has_stopped_ || plan_.planned_changes_only || !run_.has_driver() || !random_.one_in(is_forming ? 100 : 400))
+      return;
     const bool hangs = plan_.options.progress_timeout && random_.one_in(2);
     ++run_.checker.counts[fmt::format("{} inside a {}", hangs ? "hangs" : "deaths", is_forming ? "sync" : "commit")];
     victim.stuck = hangs;
@@ -133,7 +136,8 @@ class fault_injector {
 inline void run_with_faults(simulation& run) {
   const fault_injector faults{run};
   const duration allowed = run.plan.runs == program::always_fails ? 60s : 400s;
-  require(run.run_until([&] { return !run.has_driver(); }, allowed), run.plan.is_hopeless() ? "a job that makes no progress ends" : "the job ends once the faults have stopped");
+  require(run.run_until([&] { return !run.has_driver(); }, allowed),
+          run.plan.is_hopeless() ? "a job that makes no progress ends" : "the job ends once the faults have stopped");
   run.run_until([] { return false; }, 12s);
   require(!run.anything_lives(), "no process outlives the job");
 }

@@ -103,7 +103,8 @@ class invariant_checker {
   void committed(observed_worker& worker, std::uint64_t number) {
     role_history& role = roles_[worker.role];
     const bool is_first = worker.generation == role.generation && worker.confirmed_commit < number;
-    for (std::size_t rank = 0; is_first && rank < role.members.size(); ++rank) role.members[rank]->confirmed_commit = number;
+    for (std::size_t rank = 0; is_first && rank < role.members.size(); ++rank)
+      role.members[rank]->confirmed_commit = number;
     role.newest_commit = std::max(role.newest_commit, number);
   }
 
@@ -113,7 +114,8 @@ class invariant_checker {
   }
 
   void exited(const observed_worker& worker, bool is_saved) const {
-    require(is_saved || worker.is_victim || worker.abandoned || !plan_.checkpoints, "a worker that ends saves the commit that it holds");
+    require(is_saved || worker.is_victim || worker.abandoned || !plan_.checkpoints,
+            "a worker that ends saves the commit that it holds");
   }
 
   /// Two members of a running group have lost contact.

@@ -12,8 +12,8 @@ namespace sim {
 
 enum class program : std::uint8_t {
   elastic,
-  plain,         ///< Does not use the library.
-  always_fails,  ///< Uses the library, and throws at the same step every time.
+  plain,          ///< Does not use the library.
+  always_fails,   ///< Uses the library, and throws at the same step every time.
   always_killed,  ///< Uses the library, and is killed at the same step every time, after a commit that changes nothing.
 };
 
@@ -46,8 +46,11 @@ inline constexpr std::array rule_names{"none",
                                        "agents end with the driver",
                                        "a loss names the rank that saw it",
                                        "a device is assigned once",
-"a commit needs every member", "a commit returns only once all hold it", "replicas are compared",
-"a worker saves its commit when it ends", "only a commit that changes the value is progress"};
+                                       "a commit needs every member",
+                                       "a commit returns only once all hold it",
+                                       "replicas are compared",
+                                       "a worker saves its commit when it ends",
+                                       "only a commit that changes the value is progress"};
 
 inline constexpr const char* own_error = "the program's own error";
 
@@ -59,7 +62,7 @@ struct scenario {
   program runs = program::elastic;
   bool any_program = false;
   bool checkpoints = false;
-  bool diverges = false;      ///< The last rank's value goes wrong: at one step, or at each if `takes_rank_0`.
+  bool diverges = false;  ///< The last rank's value goes wrong: at one step, or at each if `takes_rank_0`.
   bool takes_rank_0 = false;
   bool planned_changes_only = false;  ///< Only host changes and preemptions occur, so no work may be lost.
   bool kills_driver = false;

@@ -140,8 +140,9 @@ class simulated_state {
         });
       case survey:
         offered_value_ = folder_->value;
-        return owner_.gather({.offer = {folder_->newest.has_value(), folder_->newest.value_or(checkpoint_rank{}), ++folder_->runs}},
-                             [this](const gathered& all) { take_offers(all); });
+        return owner_.gather(
+            {.offer = {folder_->newest.has_value(), folder_->newest.value_or(checkpoint_rank{}), ++folder_->runs}},
+            [this](const gathered& all) { take_offers(all); });
       case load:
       case create:
         machine.on_staged(machine.step() == load ? offered_value_ : value);

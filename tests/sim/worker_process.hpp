@@ -39,7 +39,8 @@ struct shared_context {
   std::function<void(worker_process&, bool is_forming)> at_risk = [](worker_process&, bool) {};
 };
 
-/// The real `worker_machine` and a `simulated_state`, under a model of `worker::elastic` and of a program that commits at each step.
+/// The real `worker_machine` and a `simulated_state`, under a model of `worker::elastic` and of a program that commits
+/// at each step.
 class worker_process final : public observed_worker, private state_owner {
  public:
   std::function<void(message)> report_to_agent;
@@ -148,7 +149,9 @@ class worker_process final : public observed_worker, private state_owner {
   }
 
   void save_in_background() {
-    if (!plan_.checkpoints || commits() == 0 || std::exchange(last_saved_, state_.held().rank()) == state_.held().rank()) return;
+    if (!plan_.checkpoints || commits() == 0 ||
+        std::exchange(last_saved_, state_.held().rank()) == state_.held().rank())
+      return;
     ++writes_;
     world_.in(*this, world_.random.up_to(150ms), [this, finish = state_.begin_saving()] {
       finish();

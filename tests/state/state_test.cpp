@@ -154,7 +154,8 @@ TEST_CASE("replicas that differ are named and never saved, unless rank 0's value
   const auto replicas = GENERATE(gw::replica_check::must_match, gw::replica_check::take_rank_0);
   const support::scratch folder;
   std::deque<gw::state<double>> states;
-  for (int rank = 0; rank < 5; ++rank) states.emplace_back(0.0, gw::checkpoint_options{.folder = folder.path(), .replicas = replicas});
+  for (int rank = 0; rank < 5; ++rank)
+    states.emplace_back(0.0, gw::checkpoint_options{.folder = folder.path(), .replicas = replicas});
   const auto diverge = [&] {
     regroup<double>({&states[0], &states[1], &states[2], &states[3], &states[4]}, [](auto& state, auto& group) {
       *state = group.rank() % 3 == 0 ? std::nextafter(1.0, 2.0) : 1.0;

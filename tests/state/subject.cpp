@@ -43,8 +43,10 @@ int commit_and_end(std::string_view mode, const std::filesystem::path& folder, i
 int write_lines(std::string_view mode, const std::filesystem::path& folder) {
   std::ofstream log{folder / "log", std::ios::app};
   const auto run = [&] {
-    if (mode == "ranks") return gw::run_processes<gw::transport::automatic>(2, [&](auto& /*group*/) { log << "line\n"; });
-    const gw::job<gw::discovery::fixed, gw::transport::automatic> job{gw::discovery::fixed{"localhost:2"}, {.min_workers = 2}};
+    if (mode == "ranks")
+      return gw::run_processes<gw::transport::automatic>(2, [&](auto& /*group*/) { log << "line\n"; });
+    const gw::job<gw::discovery::fixed, gw::transport::automatic> job{gw::discovery::fixed{"localhost:2"},
+                                                                      {.min_workers = 2}};
     const auto result = job.execute([&](gw::worker& worker) {
       if (mode == "thread") std::thread{hang}.detach();
       worker.elastic([&](gw::process_group& /*group*/) { log << "line\n"; });

@@ -83,7 +83,8 @@ class running_program {
     more |= error_pipe_.read_into(errors);
     more |= event_pipe_.read_into(events);
     if (more || has_ended) return more;
-    gangway::detail::wait_for_any({child_.exit_descriptor(), output_pipe_.get(), error_pipe_.get(), event_pipe_.get()}, until);
+    gangway::detail::wait_for_any({child_.exit_descriptor(), output_pipe_.get(), error_pipe_.get(), event_pipe_.get()},
+                                  until);
     return true;
   }
 

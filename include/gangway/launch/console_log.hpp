@@ -18,8 +18,8 @@ void write_console(std::FILE* console, std::string_view text);
 /// cannot cost the user a job's result or status.
 void write_diagnostic(std::string_view message) noexcept;
 
-/// Extends `options.on_event` to report on standard error the problems that the job survives: lost workers, timeouts, waits for
-/// workers or resources, cordoned hosts, probe warnings and discovery failures.
+/// Extends `options.on_event` to report on standard error the problems that the job survives: lost workers, timeouts,
+/// waits for workers or resources, cordoned hosts, probe warnings and discovery failures.
 void add_console_log(job_options& options);
 
 }  // namespace gangway

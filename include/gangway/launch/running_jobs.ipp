@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <gangway/core/detail/os/process_table.hpp>
 #include <gangway/core/detail/json/writer.hpp>
+#include <gangway/core/detail/os/process_table.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/core/event_json.hpp>
 #include <gangway/launch/detail/foreground/job_registry.hpp>

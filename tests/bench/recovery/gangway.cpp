@@ -1,5 +1,6 @@
 // The scenario as a Gangway job. With the arguments `commit BYTES` it times commits instead, with
-// `checkpoint FOLDER` commits of 1 GiB during a periodic checkpoint, and with `calls TRACE_FILE` small calls between two workers. An empty name means no trace.
+// `checkpoint FOLDER` commits of 1 GiB during a periodic checkpoint, and with `calls TRACE_FILE` small calls between
+// two workers. An empty name means no trace.
 #include <algorithm>
 #include <array>
 #include <cstring>

@@ -49,8 +49,8 @@ class process_supervisor {
  public:
   process_supervisor() : process_supervisor{group_ends::with_child} {}
 
-  /// With `group_ends::with_owner`, a process that has exited stays until `remove`, and the output of its descendants is
-  /// still collected.
+  /// With `group_ends::with_owner`, a process that has exited stays until `remove`, and the output of its descendants
+  /// is still collected.
   explicit process_supervisor(group_ends groups);
 
   /// Starts a process under the caller's `key`. Its streams that are `stream::pipe`, and `extra`, are collected.

@@ -62,9 +62,9 @@ struct worker_printed {
 struct worker_exited {
   worker_id worker = 0;
   exit_status status;
-  std::string refusal;         ///< If not empty, why the worker could not be started.
-  std::string recorded_error;  ///< The traceback in its `TORCHELASTIC_ERROR_FILE`.
-  duration error_age{};        ///< Since it wrote that. Unlike a time, an age needs no common clock.
+  std::string refusal;              ///< If not empty, why the worker could not be started.
+  std::string recorded_error;       ///< The traceback in its `TORCHELASTIC_ERROR_FILE`.
+  duration error_age{};             ///< Since it wrote that. Unlike a time, an age needs no common clock.
   bool descendants_remain = false;  ///< If so, the message is sent again once they are gone.
   auto fields() { return std::tie(worker, status, refusal, recorded_error, error_age, descendants_remain); }
 };

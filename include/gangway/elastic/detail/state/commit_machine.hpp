@@ -19,7 +19,8 @@ struct commit_request {
   bool must_match = true;  ///< Replicas that differ are an error. Otherwise rank 0's counts.
 };
 
-/// One member's part in one commit, as a state machine with no I/O. Its caller performs `step()` and reports the result.
+/// One member's part in one commit, as a state machine with no I/O. Its caller performs `step()` and reports the
+/// result.
 ///
 /// The caller stages a copy of the value beside the commit before, and then there are two rounds. Whoever completes the
 /// first knows that all members have staged, and adopts its copy. Whoever completes the second knows that all have

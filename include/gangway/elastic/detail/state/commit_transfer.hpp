@@ -13,7 +13,9 @@ namespace gangway::detail {
 using commit_header = std::array<std::uint64_t, 6>;
 
 inline commit_header header_of(const saved_state& commit) {
-  return {commit.bytes.size(), commit.hash, commit.hook_types, commit.version, static_cast<std::uint64_t>(commit.format), commit.has_unordered};
+  return {
+      commit.bytes.size(), commit.hash, commit.hook_types, commit.version, static_cast<std::uint64_t>(commit.format),
+      commit.has_unordered};
 }
 
 inline void prepare_for(const commit_header& header, saved_state& commit) {

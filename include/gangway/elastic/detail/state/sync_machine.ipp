@@ -47,7 +47,8 @@ GANGWAY_INLINE void sync_machine::on_offers(std::span<const checkpoint_offer> of
     const bool is_same_run = continues() && run() != 0 && run() >= start.run;
     if (is_same_run && run() == start.run) epoch_ = std::max(epoch_, start.generation + 1);
     newest_ = {.run = is_same_run ? run() : next_run, .epoch = epoch_, .agreed = {epoch_, start.number}};
-    if (rank_ == source) plan_.insert(plan_.end(), {{resumed_ ? step_kind::load : step_kind::create}, {step_kind::adopt}});
+    if (rank_ == source)
+      plan_.insert(plan_.end(), {{resumed_ ? step_kind::load : step_kind::create}, {step_kind::adopt}});
   }
   plan_.push_back({step_kind::exchange});
   advance();
@@ -67,7 +68,9 @@ GANGWAY_INLINE void sync_machine::on_adopted() {
 
 GANGWAY_INLINE void sync_machine::plan_transfers(std::span<const replica> members) {
   // A copy that was staged for the newest commit counts, now that some member has shown that all reached it.
-  const auto holds = [&](const replica& each) { return each.agreed == newest_.agreed || each.staged == newest_.agreed; };
+  const auto holds = [&](const replica& each) {
+    return each.agreed == newest_.agreed || each.staged == newest_.agreed;
+  };
   if (self_.agreed != newest_.agreed && holds(self_)) plan_.push_back({step_kind::adopt});
   std::vector<int> order;  // First the ranks that hold the commit, then those that lack it.
   const auto append_ranks = [&](bool holding) {

@@ -8,9 +8,9 @@
 
 #include <fmt/ranges.h>
 
-#include <gangway/group/detail/failure/wait_cycle.hpp>
 #include <gangway/core/detail/deadlock.hpp>
 #include <gangway/core/detail/serialize/message_format.hpp>
+#include <gangway/group/detail/failure/wait_cycle.hpp>
 #include <gangway/group/detail/p2p/peer_table.hpp>
 #include <gangway/group/detail/shm/shared_region.hpp>
 
@@ -77,8 +77,13 @@ class timeout_diagnosis {
     return std::clamp<duration>(heartbeat_timeout / 20, std::chrono::milliseconds{500}, std::chrono::seconds{5});
   }
 
-  timeout_diagnosis(peer_table& peers, const operation& overdue, bool is_only_call, std::uint64_t number, duration timeout)
-      : peers_{peers}, overdue_{overdue}, number_{number}, timeout_{timeout}, ours_{wait_report::of(overdue, peers, is_only_call)} {
+  timeout_diagnosis(peer_table& peers, const operation& overdue, bool is_only_call, std::uint64_t number,
+                    duration timeout)
+      : peers_{peers},
+        overdue_{overdue},
+        number_{number},
+        timeout_{timeout},
+        ours_{wait_report::of(overdue, peers, is_only_call)} {
     query_peers(ours_.awaited);
   }
 

@@ -13,7 +13,8 @@ namespace gangway::detail {
 /// Finds out, by polling, whether a debugger keeps a worker stopped. Only the debugger is told of such a stop.
 class debugger_watch {
  public:
-  /// Looks at the worker's main process, and at the one that `search` has found. Returns whether `is_stopped` has changed.
+  /// Looks at the worker's main process, and at the one that `search` has found. Returns whether `is_stopped` has
+  /// changed.
   bool poll(pid_t main_process);
 
   /// Looks for a debugged process among all of the worker's.

@@ -45,7 +45,8 @@ class thread_agent final : public agent {
     if (found == threads_.end()) return;
     if (order.signal == SIGKILL) found->second.request_stop();
     // The threads stop and continue with the driver's process, so it need not wait for them.
-    if (order.signal == SIGSTOP || order.signal == SIGCONT) report(worker_paused{order.worker, order.signal == SIGSTOP});
+    if (order.signal == SIGSTOP || order.signal == SIGCONT)
+      report(worker_paused{order.worker, order.signal == SIGSTOP});
   }
 
   int run_worker(worker_id id, const std::stop_token& cancel) {

@@ -13,7 +13,8 @@ namespace gangway::detail {
 /// - SIGUSR1 and SIGUSR2 are notices to the program. They go to the highest processes that catch them, so they pass a
 ///   wrapper script and do not reach the program's own children. If none catches them, they go to `first`.
 /// - SIGKILL, SIGSTOP and SIGCONT go to all.
-/// - Any other goes to all but the log filters, such as `tee`, whose death would break the pipe of a process that saves.
+/// - Any other goes to all but the log filters, such as `tee`, whose death would break the pipe of a process that
+/// saves.
 std::vector<process_info> signal_tree(const std::vector<process_info>& members, pid_t first, int signal);
 
 }  // namespace gangway::detail

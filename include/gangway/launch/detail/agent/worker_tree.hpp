@@ -14,9 +14,9 @@ namespace gangway::detail::control {
 
 /// Signals and ends the processes of one worker: the first, which the agent started, and all that descend from it.
 ///
-/// Once the first has ended, the others have `time_to_finish` to end by themselves, as a log filter or a clean-up helper
-/// does. That time starts when no process is acting on a signal any more. Then they get SIGTERM. SIGKILL follows one
-/// grace period after the first signal that asked any of them to stop.
+/// Once the first has ended, the others have `time_to_finish` to end by themselves, as a log filter or a clean-up
+/// helper does. That time starts when no process is acting on a signal any more. Then they get SIGTERM. SIGKILL follows
+/// one grace period after the first signal that asked any of them to stop.
 class worker_tree {
  public:
   /// `watch` tells which of the processes uses the library. It must outlive this object.
@@ -31,7 +31,8 @@ class worker_tree {
   /// Whether it needs `tick`.
   bool is_ending() const { return kill_at_ || finishing_since_; }
 
-  /// Sends the signals that are due. While `output_is_blocked`, the processes cannot finish printing, and get more time.
+  /// Sends the signals that are due. While `output_is_blocked`, the processes cannot finish printing, and get more
+  /// time.
   void tick(process_census& census, bool output_is_blocked);
 
   /// Whether no process is left, apart from any that even SIGKILL does not end.
@@ -52,8 +53,8 @@ class worker_tree {
   duration grace_period_;
 
   bool first_has_exited_ = false;
-  bool is_abandoned_ = false;                       ///< It is killed as soon as it has saved its commit.
-  std::vector<pid_t> stopping_;                     ///< Processes that were asked to stop, and may be saving.
+  bool is_abandoned_ = false;                         ///< It is killed as soon as it has saved its commit.
+  std::vector<pid_t> stopping_;                       ///< Processes that were asked to stop, and may be saving.
   std::optional<clock::time_point> finishing_since_;  ///< Set once the processes are to end by themselves.
   std::optional<clock::time_point> kill_at_;
   std::optional<clock::time_point> suspended_at_;

@@ -35,7 +35,8 @@ GANGWAY_INLINE void write(std::FILE* stream, std::string_view text) {
     if (wait_for_any({file}, may_wait ? check_interval : duration::zero(), POLLOUT)) {
       // Whole lines where possible, so that another writer's text does not land inside one.
       auto part = text.substr(0, room_in(file));
-      if (const std::size_t lines = part.rfind('\n') + 1; lines > 0 && part.size() < text.size()) part = part.substr(0, lines);
+      if (const std::size_t lines = part.rfind('\n') + 1; lines > 0 && part.size() < text.size())
+        part = part.substr(0, lines);
       print_now(stream, part);
       text.remove_prefix(part.size());
     } else if (!may_wait) {

@@ -28,7 +28,8 @@ GANGWAY_INLINE job_result job_signals::wait() {
   for (std::optional<deadline> give_up;;) {
     if (auto result = job_.wait(check_interval)) {
       if (!result->failure && console::has_dropped_text()) {
-        result->failure.emplace(errc::revoked, "the job was stopped by a signal before all of its output had been read");
+        result->failure.emplace(errc::revoked,
+                                "the job was stopped by a signal before all of its output had been read");
       }
       return *std::move(result);
     }

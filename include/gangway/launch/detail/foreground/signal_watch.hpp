@@ -20,8 +20,8 @@ class signal_watch {
   signal_watch& operator=(const signal_watch&) = delete;
   ~signal_watch();
 
-  /// For `on_signal`, after SIGTSTP: stops this process as that signal would have, and returns when it continues. It does
-  /// not stop if SIGCONT has come since, provided that SIGCONT is watched too.
+  /// For `on_signal`, after SIGTSTP: stops this process as that signal would have, and returns when it continues. It
+  /// does not stop if SIGCONT has come since, provided that SIGCONT is watched too.
   static void stop_until_continued();
 
  private:
