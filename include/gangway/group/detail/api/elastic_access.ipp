@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/group/detail/api/communicator.hpp>
 #include <gangway/group/detail/api/elastic_access.hpp>
@@ -12,7 +14,9 @@ GANGWAY_INLINE void vote_on_commit(const process_group& group, std::span<std::ui
 }
 
 GANGWAY_INLINE void confirm_commit(const process_group& group) {
-  private_access::inner(group).run({{.kind = call_kind::commit}, collectives::barrier}, blocking_mode{});
+  // On one host an allreduce takes one step in shared memory, where a barrier would take several messages.
+  std::array<std::uint64_t, 1> nothing{};
+  vote_on_commit(group, nothing);
 }
 
 GANGWAY_INLINE void begin_roster_change(const process_group& group) {
