@@ -44,6 +44,9 @@ struct scalar_digits {
     return found;
   }
 
+  /// The position of the lowest set bit, or anything if there is none. The top bit keeps g++ from adding a branch.
+  static std::size_t lowest_bit(std::uint64_t bits) { return std::countr_zero(bits | std::uint64_t{1} << 63); }
+
   /// Converts the numbers, and returns the row at which it stopped: the end, a value at or above the limit, or a number
   /// of over 15 digits. With one word, none may have over 8. It may write 3 values past that row.
   template <int Words, std::size_t Columns, class T>

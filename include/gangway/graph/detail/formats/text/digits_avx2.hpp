@@ -39,6 +39,8 @@ struct avx2_digits {
             bits(equal(low, delimiter)) | bits(equal(high, delimiter)) << 32};
   }
 
+  [[GANGWAY_DETAIL_AVX2_TEXT]] static std::size_t lowest_bit(std::uint64_t bits) { return _tzcnt_u64(bits); }
+
   template <int Words, std::size_t Columns, class T>
   [[GANGWAY_DETAIL_AVX2_TEXT]] static std::size_t convert(column_numbers run, T* values) {
     const __m256i largest = _mm256_set1_epi64x(run.limit - 1);

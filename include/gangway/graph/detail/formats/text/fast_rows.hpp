@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <type_traits>
 
@@ -73,9 +74,9 @@ struct fast_rows {
   template <class Kernel, class T>
   [[gnu::always_inline]] std::size_t take_with(std::string_view& text, std::array<T*, Columns> columns) const {
     std::array<std::uint16_t, batch_bytes / 2 + window_bytes> stops;
-    bool has_long_numbers = false;
-    std::size_t rows = find_stops<Kernel>(text, stops.data(), has_long_numbers) / Columns;
-    std::fill_n(stops.data() + rows * Columns, 4 * Columns, 0);
+    std::size_t rows = find_stops<Kernel>(text, stops.data()) / Columns;
+    std::fill_n(stops.data() + rows * Columns, 16, 0);
+    const bool has_long_numbers = has_long_gap(stops.data(), rows * Columns);
     for (std::size_t c = 0; c < Columns; ++c) {
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the stops bound it
       const column_numbers run{text.data(), stops.data() + c, rows, limits[c]};
@@ -91,15 +92,13 @@ struct fast_rows {
 
   /// Records the offset after each number, up to the first byte that cannot be in a plain row. Returns their count.
   template <class Kernel>
-  [[gnu::always_inline]] std::size_t find_stops(std::string_view text, std::uint16_t* stops,
-                                                bool& has_long_numbers) const {
+  [[gnu::always_inline]] std::size_t find_stops(std::string_view text, std::uint16_t* stops) const {
     std::size_t count = 0;
     byte_masks before;
     std::uint64_t second_before = 0;
     for (std::size_t at = 0; at < text.size(); at += window_bytes) {
       const byte_masks now = Kernel::classify(text.data() + at, delimiter);
       const auto found = ~now.digits & following(now.digits, before.digits);
-      has_long_numbers |= has_nine_in_a_row(now.digits, before.digits);
       auto wrong = ~(now.digits | now.line_ends);
       if constexpr (Columns == 2) {
         // As long as delimiters and line ends alternate, subtracting the masks sets the bits from each delimiter to the
@@ -111,35 +110,40 @@ struct fast_rows {
         second_before = second;
       }
       if (text.size() - at < window_bytes) wrong |= ~std::uint64_t{0} << (text.size() - at);
-      if (wrong != 0) return count + store_stops(found & (wrong - 1) & ~wrong, at, stops + count);
-      count += store_stops(found, at, stops + count);
+      if (wrong != 0) return count + store_stops<Kernel>(found & (wrong - 1) & ~wrong, at, stops + count);
+      count += store_stops<Kernel>(found, at, stops + count);
       before = now;
     }
     return count;
   }
 
-  /// Whether a run of nine set bits ends in this window, which makes a number too long for one word.
-  static bool has_nine_in_a_row(std::uint64_t bits, std::uint64_t before) {
-    const auto ends_of_runs = [](std::uint64_t some) {
-      std::uint64_t ends = some & some << 1;
-      ends &= ends << 2;
-      return ends & ends << 4 & some << 8;
-    };
-    return (ends_of_runs(bits) | ends_of_runs(bits << 8 | before >> 56)) != 0;
+  /// Whether any number may have over eight digits, judging by the distance between stops. Zeros follow the last.
+  [[gnu::always_inline]] static bool has_long_gap(const std::uint16_t* stops, std::size_t count) {
+    using eight = std::int16_t __attribute__((vector_size(16)));
+    eight long_gaps{};
+    for (std::size_t at = 0; at < count; at += 8) {
+      eight earlier, later;
+      std::memcpy(&earlier, stops + at, sizeof earlier);
+      std::memcpy(&later, stops + at + 1, sizeof later);
+      long_gaps |= later - earlier > 9;
+    }
+    using two = std::uint64_t __attribute__((vector_size(16)));
+    const auto halves = reinterpret_cast<two>(long_gaps);
+    return stops[0] > 8 || (halves[0] | halves[1]) != 0;
   }
 
   /// Shifts a mask by one byte position, carrying in from the mask of the previous window.
   static std::uint64_t following(std::uint64_t bits, std::uint64_t before) { return bits << 1 | before >> 63; }
 
   /// Writes offsets ten at a time, even past the last one, since a branch for each would usually be mispredicted.
+  template <class Kernel>
   [[gnu::always_inline]] static std::size_t store_stops(std::uint64_t bits, std::size_t at, std::uint16_t* stops) {
-    constexpr auto never_zero = std::uint64_t{1} << 63;  // Keeps g++ from adding a branch for zero.
     const std::size_t count = std::popcount(bits);
     do {
 #pragma GCC unroll 10
-      for (int i = 0; i < 10; ++i, bits &= bits - 1) {
-        *stops++ = static_cast<std::uint16_t>(at + std::countr_zero(bits | never_zero));
-      }
+      for (int i = 0; i < 10; ++i, bits &= bits - 1)
+        stops[i] = static_cast<std::uint16_t>(at + Kernel::lowest_bit(bits));
+      stops += 10;
     } while (bits != 0);
     return count;
   }
