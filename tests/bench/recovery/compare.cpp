@@ -160,7 +160,7 @@ int main(int argc, char** argv) try {
   time_freezes((runs + 2) / 3);
   measure_memory();
   time_commits();
-  time_checkpoint();
+  for (int run = 0; run < (runs + 2) / 3; ++run) time_checkpoint();
   time_tracing(runs);
   return 0;
 } catch (const std::exception& failure) {
