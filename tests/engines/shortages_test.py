@@ -6,24 +6,26 @@ from harness import GANGWAY, SANITIZED, EngineTest, Hosts, main
 
 
 class Shortages(EngineTest):
-    def test_a_disk_that_fills_ends_the_job_and_keeps_its_checkpoints(self):
+    def test_a_full_checkpoint_disk_is_reported_and_the_job_goes_on(self):
         head = self.start(Hosts(1)).head
         disk = self.folder / "disk"
         disk.mkdir()
-        head.output_of("mount", "-t", "tmpfs", "-o", "size=8k", "disk", disk)  # A page for each of two checkpoints.
+        head.output_of("mount", "-t", "tmpfs", "-o", "size=4k", "disk", disk)
+        head.output_of("fallocate", "--length", "4096", disk / "filler")
         cut = [*self.graph.cut, "-n", 2, "--checkpoint", "disk", "--checkpoint-interval", 0]
 
         run = self.gangway(*cut, on=head)
-        self.assertEqual(run.finish(1), "")
+        self.assert_right_cut(run)
         self.assertRegex(
-            run.errors.splitlines()[-1], r"cannot write disk/commit-0+3\.checkpoint: No space left on device"
+            run.errors.splitlines()[-1], r"cannot write disk/commit-\d+\.checkpoint: No space left on device"
         )
-        self.assertEqual(head.output_of("ls", "-A", disk).split(), [f"commit-{n:012}.checkpoint" for n in (1, 2)])
+        self.assertEqual(head.output_of("ls", "-A", disk).split(), ["filler"])
 
         head.output_of("mount", "-o", "remount,size=1m", disk)
         again = self.gangway(*cut, on=head)
         self.assert_right_cut(again)
-        self.assertEqual(again.events("generation_ready")[0]["commit"], 2)
+        self.assertEqual(again.events("generation_ready")[0]["commit"], 0)
+        self.assertIn(".checkpoint", head.output_of("ls", "-A", disk))
 
     @unittest.skipIf(SANITIZED, "a sanitizer needs descriptors of its own")
     def test_with_any_number_of_descriptors_a_job_succeeds_or_reports_the_limit(self):
