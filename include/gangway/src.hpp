@@ -60,6 +60,7 @@
 #include <gangway/elastic/detail/driver/membership/exit_handler.ipp>
 #include <gangway/elastic/detail/driver/membership/job_ending.ipp>
 #include <gangway/elastic/detail/driver/membership/link_failures.ipp>
+#include <gangway/elastic/detail/driver/membership/mesh_planner.ipp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.ipp>
 #include <gangway/elastic/detail/driver/membership/network_selection.ipp>
 #include <gangway/elastic/detail/driver/membership/pause_handler.ipp>
@@ -234,9 +235,12 @@
 #include <gangway/group/detail/api/locality.ipp>
 #include <gangway/group/detail/api/reusable_request.ipp>
 #include <gangway/group/detail/collectives/algorithm_selection.ipp>
+#include <gangway/group/detail/endpoint/member_directory.ipp>
+#include <gangway/group/detail/endpoint/mesh_member.ipp>
 #include <gangway/group/form_group.ipp>
 #include <gangway/group/process_group.ipp>
 #include <gangway/group/request.ipp>
+#include <gangway/group/roster.ipp>
 #include <gangway/group/run_collectively.ipp>
 #include <gangway/job.ipp>
 #include <gangway/launch/console_log.ipp>

@@ -1,7 +1,7 @@
 // Fuzzes the frames that one member of a group reads from another.
+#include <gangway/group/detail/endpoint/generation_filter.hpp>
 #include <gangway/group/detail/failure/failure_detector.hpp>
 #include <gangway/group/detail/failure/revocation.hpp>
-#include <gangway/group/detail/p2p/frame_reader.hpp>
 
 #include "target.hpp"
 
@@ -18,36 +18,55 @@ std::string framed(frame head, std::string_view body) {
 struct arrivals {
   fuzz::texts frames;
   std::string data;
+  int opened = 0;
   bool refused = false;
 
   bool operator==(const arrivals&) const = default;
 };
 
-/// A simple reference for the frame reader, which sees the whole stream at once.
+/// The generation whose frames are wanted.
+constexpr std::uint64_t wanted = 2;
+
+/// A simple reference for the generation filter, which sees the whole stream at once.
 arrivals cut_plainly(std::string_view stream) {
   arrivals found;
-  while (stream.size() >= sizeof(frame)) {
+  std::optional<std::uint64_t> generation;
+  while (stream.size() >= sizeof(frame) && generation <= wanted) {
     const auto head = wire_reader{stream}.take<frame>();
     const bool is_data = head.kind == frame_kind::data;
     found.refused = head.kind > frame_kind::leave_ack || head.length > (is_data ? max_data_size : eager_limit);
+    if (head.kind == frame_kind::open) found.refused = head.length > 0 || head.value <= generation;
     if (found.refused) break;
     const auto body = stream.substr(sizeof head, head.length);
-    if (is_data) found.data += body;
-    if (!is_data && body.size() == head.length) found.frames.push_back(framed(head, body));
     stream.remove_prefix(sizeof head + body.size());
+    if (head.kind == frame_kind::open) {
+      generation = head.value;
+      found.opened += generation == wanted ? 1 : 0;
+    } else if (generation == wanted) {
+      if (is_data) found.data += body;
+      if (!is_data && body.size() == head.length) found.frames.push_back(framed(head, body));
+    }
   }
   return found;
 }
 
-arrivals cut_in_steps(std::string_view stream, std::size_t step) {
-  arrivals found;
+struct recorder {
+  arrivals& found;
+
+  void on_open() const { ++found.opened; }
+  void on_frame(const frame& head, const_bytes body) const { found.frames.push_back(framed(head, text_of(body))); }
+  void on_data(std::uint64_t /*transfer*/, const_bytes part) const { found.data += text_of(part); }
+};
+
+/// The reader is one generation behind for the first `early` bytes.
+arrivals cut_in_steps(std::string_view stream, std::size_t step, std::size_t early) {
+  arrivals found, earlier;
   const auto feed_all = [&] {
-    frame_reader reader;
-    for (std::size_t at = 0; at < stream.size(); at += step) {
-      reader.feed(
-          bytes_of(stream.substr(at, step)),
-          [&](const frame& head, const_bytes body) { found.frames.push_back(framed(head, text_of(body))); },
-          [&](std::uint64_t /*transfer*/, const_bytes part) { found.data += text_of(part); });
+    generation_filter reader;
+    reader.feed(bytes_of(stream.substr(0, early)), wanted - 1, recorder{earlier});
+    reader.resume(wanted, recorder{found});
+    for (std::size_t at = early; at < stream.size(); at += step) {
+      reader.feed(bytes_of(stream.substr(at, step)), wanted, recorder{found});
     }
     return true;
   };
@@ -63,8 +82,10 @@ void check_body(std::string_view body, Decode decode) {
 
 void check(std::string_view input) {
   const std::size_t step = fuzz::take_choice(input) + 1;
+  const std::size_t early = std::size_t{4} * fuzz::take_choice(input);
   const arrivals expected = cut_plainly(input);
-  require(cut_in_steps(input, step) == expected, "frames do not depend on how their bytes arrive");
+  require(cut_in_steps(input, step, early) == expected,
+          "a generation's frames do not depend on how or when bytes arrive");
   for (const std::string_view each : expected.frames) {
     const auto head = wire_reader{each}.take<frame>();
     require(!describe(head.envelope.signature).empty(), "any call can be described");
@@ -84,7 +105,11 @@ fuzz::texts seeds() {
                              framed({}, "") + framed({.kind = frame_kind::data, .value = 3}, "part of a transfer") +
                              framed({.kind = frame_kind::wait_reply}, wait_report{"barrier", {0, 3}}.encode()) +
                              framed({.kind = frame_kind::revocation}, loss.encode());
-  return {'\x06' + stream, '\xff' + stream};
+  const auto in = [&](std::uint64_t generation) {
+    return framed({.kind = frame_kind::open, .value = generation}, "") + stream;
+  };
+  const std::string mixed = in(wanted - 1) + in(wanted) + in(wanted + 1);
+  return {"\x06\x03" + in(wanted), "\x06\x20" + mixed, "\xff\x80" + mixed};
 }
 
 const fuzz::target frames{"frames", check, seeds};

@@ -10,7 +10,8 @@ TEST_CASE("a frame between members that declares too long a body is rejected fro
   const auto feed_head = [](frame_kind kind, std::uint32_t length) {
     const gangway::detail::frame head{.kind = kind, .length = length};
     const auto ignore = [](const auto& /*which*/, auto /*body*/) {};
-    gangway::detail::frame_reader{}.feed(gangway::detail::object_bytes(head), ignore, ignore);
+    auto input = gangway::detail::object_bytes(head);
+    gangway::detail::frame_reader{}.feed(input, ignore, ignore);
   };
   const limits::capped cap{8 * limits::mebibyte};
   const auto limit = GENERATE(std::pair{frame_kind::eager, 64U << 10}, std::pair{frame_kind::data, 4U << 20});

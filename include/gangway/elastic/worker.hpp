@@ -70,6 +70,9 @@ class worker {
   /// The same for work that starts over each time. It has no commits, so only a failure changes its group.
   void elastic(const body& work);
 
+  /// Inside `work`: who has come and gone since this worker last entered it. The first time, every member has come.
+  roster_difference roster_changes() const;
+
   /// Adds to the job's result, from inside `work`. It counts only if this generation finishes, so the job gets its
   /// result exactly once whichever members fail. A member's calls append. The result has the members' texts in rank
   /// order, without those that equal an earlier one.

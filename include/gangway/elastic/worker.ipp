@@ -22,6 +22,10 @@ GANGWAY_INLINE const std::string& worker::host() const { return impl_->config_.h
 
 GANGWAY_INLINE const std::vector<worker_device>& worker::devices() const { return impl_->config_.devices; }
 
+GANGWAY_INLINE roster_difference worker::roster_changes() const {
+  return difference_between(impl_->previous_roster_, impl_->last_roster_);
+}
+
 GANGWAY_INLINE void worker::elastic(state_base& state, const body& work) { impl_->run(&state, work); }
 
 GANGWAY_INLINE void worker::elastic(const body& work) { impl_->run(nullptr, work); }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <stop_token>
 #include <string>
 
@@ -36,6 +37,8 @@ struct membership {
   group_options options;
   /// Cancels forming the group, with `errc::revoked`. It has no effect once the group has formed.
   std::stop_token cancel;
+  /// What the others see as `member::id`. The default is the rank.
+  std::optional<std::uint64_t> id;
 };
 
 }  // namespace gangway

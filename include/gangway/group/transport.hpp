@@ -34,7 +34,8 @@ class inbox {
 /// heartbeats and collectives are built on top of it. No call may block, and only one thread calls at a time.
 ///
 /// - `Transport{membership}` starts listening. It must never deliver bytes from a peer with another secret, job or
-///   generation.
+///   generation. Members are numbered below `size`, and this one is `rank`. An elastic job keeps its transports through
+///   regroupings, so not every number belongs to a member, and `generation` is the first of those that they serve.
 /// - `address()` returns the text that other members pass to `connect`.
 /// - `connect(peer, address)` starts to open the stream, unless it is already open or opening. Either end may connect,
 ///   or both at once. If the stream cannot be opened, the peer is reported lost.
@@ -66,6 +67,8 @@ concept transport_policy = std::constructible_from<Transport, const membership&>
 /// - `can_fetch(peer)` returns whether fetches between this member and that peer are likely to succeed.
 /// - `fetch(peer, address, into)` returns whether it succeeded. If not, the bytes travel through the stream instead.
 /// - After `withdraw()`, no fetch from this member succeeds, not even one in progress, so its buffers can be reused.
+/// - `resume_fetching(generation)` is optional. It undoes `withdraw`, between members that both have passed the same
+///   number. Without it, an elastic job streams its large messages after a failure.
 template <class Transport>
 concept fetching_transport =
     transport_policy<Transport> && requires(Transport& transport, std::uint64_t address, std::span<std::byte> into) {

@@ -29,6 +29,7 @@ class automatic : public detail::transport_handle {
 
   using transport_handle::can_fetch;
   using transport_handle::fetch;
+  using transport_handle::resume_fetching;
   using transport_handle::withdraw;
 };
 

@@ -28,6 +28,7 @@ class shm final : public detail::transport_handle {
 
   using transport_handle::can_fetch;
   using transport_handle::fetch;
+  using transport_handle::resume_fetching;
   using transport_handle::withdraw;
 
   /// Whether the stream to `peer` is open.

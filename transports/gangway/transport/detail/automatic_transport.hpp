@@ -45,6 +45,7 @@ class automatic_transport {
   bool can_fetch(int peer) const { return local_.can_fetch(peer); }
   bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) { return local_.fetch(peer, address, into); }
   void withdraw() { local_.withdraw(); }
+  void resume_fetching(std::uint64_t generation) { local_.resume_fetching(generation); }
 
  private:
   struct addresses {

@@ -24,14 +24,15 @@ class shm_channel {
   };
   static constexpr std::size_t memory_size = 2 * sizeof(side);
 
-  shm_channel(int peer, int socket, shared_memory memory, bool first, const fetch_token& token)
+  shm_channel(int peer, int socket, shared_memory memory, bool first, const fetch_token& token,
+              std::uint64_t first_token)
       : peer_{peer},
         socket_{socket},
         memory_{std::move(memory)},
         ours_{side_at(first ? 0 : 1)},
         theirs_{side_at(first ? 1 : 0)} {
     ours_.token_address = reinterpret_cast<std::uintptr_t>(&token);
-    ours_.token_value = token;
+    ours_.token_value = first_token;
     ucred credentials{};
     socklen_t size = sizeof credentials;
     if (::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size) == 0) pid_ = credentials.pid;
@@ -72,7 +73,8 @@ class shm_channel {
 
   bool can_fetch() const { return pid_ > 0; }
 
-  bool fetch(std::uint64_t address, std::span<std::byte> into) {
+  /// The peer's token must be its first plus `token_offset`, which differs between generations.
+  bool fetch(std::uint64_t address, std::span<std::byte> into, std::uint64_t token_offset) {
     std::uint64_t token = 0;
     const std::array<iovec, 2> local{{{into.data(), into.size()}, {&token, sizeof token}}};
     const std::array<iovec, 2> remote{{{reinterpret_cast<void*>(address), into.size()},
@@ -80,7 +82,8 @@ class shm_channel {
     const ssize_t count = ::process_vm_readv(pid_, local.data(), local.size(), remote.data(), remote.size(), 0);
     // Many hosts and containers forbid process_vm_readv, so stop trying after the first refusal.
     if (count < 0 && errno != EFAULT) pid_ = 0;
-    return count == static_cast<ssize_t>(into.size() + sizeof token) && token != 0 && token == theirs_.token_value;
+    return count == static_cast<ssize_t>(into.size() + sizeof token) && token != 0 &&
+           token == theirs_.token_value + token_offset;
   }
 
  private:

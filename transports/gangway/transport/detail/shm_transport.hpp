@@ -50,9 +50,13 @@ class shm_transport final : connection_manager::client {
 
   bool can_fetch(int peer) const { return reaches(peer) && channels_[peer]->can_fetch(); }
   bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) {
-    return can_fetch(peer) && channels_[peer]->fetch(address, into);
+    return can_fetch(peer) && channels_[peer]->fetch(address, into, token_offset_);
   }
   void withdraw() { token_ = 0; }
+  void resume_fetching(std::uint64_t generation) {
+    token_offset_ = 2 * generation;  // Even, so that the token is never 0.
+    token_ = first_token_ + token_offset_;
+  }
 
  private:
   /// Binding to this address picks a free name in the abstract namespace, which leaves no file behind.
@@ -87,8 +91,8 @@ class shm_transport final : connection_manager::client {
   }
 
   void open(int peer, const detail::descriptor& memory, bool first) {
-    channels_[peer] =
-        std::make_unique<shm_channel>(peer, connections_.socket(peer), shared_memory{memory}, first, token_);
+    channels_[peer] = std::make_unique<shm_channel>(peer, connections_.socket(peer), shared_memory{memory}, first,
+                                                    token_, first_token_);
     open_.push_back(channels_[peer].get());
   }
 
@@ -108,7 +112,9 @@ class shm_transport final : connection_manager::client {
   int awaited_ = 0;
   poll_countdown full_poll_;
   bool armed_ = false;
-  fetch_token token_ = std::bit_cast<std::uint64_t>(random_bytes<8>()) | 1U;
+  const std::uint64_t first_token_ = std::bit_cast<std::uint64_t>(random_bytes<8>()) | 1U;
+  std::uint64_t token_offset_ = 0;
+  fetch_token token_ = first_token_;
 };
 
 }  // namespace gangway::detail

@@ -28,10 +28,11 @@ class transport_handle {
  protected:
   explicit transport_handle(std::unique_ptr<transport_interface> inner) : inner_{std::move(inner)} {}
 
-  // A transport that can fetch makes these three public.
+  // A transport that can fetch makes these public.
   bool can_fetch(int peer) const { return inner_->can_fetch(peer); }
   bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) { return inner_->fetch(peer, address, into); }
   void withdraw() { inner_->withdraw(); }
+  void resume_fetching(std::uint64_t generation) { inner_->resume_fetching(generation); }
 
   const transport_interface& inner() const { return *inner_; }
 

@@ -14,6 +14,7 @@
 #include <gangway/elastic/detail/protocol/trace_messages.hpp>
 #include <gangway/elastic/detail/protocol/wire_error.hpp>
 #include <gangway/elastic/worker_placement.hpp>
+#include <gangway/group/detail/endpoint/mesh_plan.hpp>
 
 namespace gangway::detail::control {
 
@@ -32,10 +33,11 @@ struct session_config {
   std::vector<worker_device> devices;
   std::optional<trace_config> trace;
   std::string store_writer;  ///< The client's name towards the store.
+  worker_id worker = 0;
   duration grace_period{};
   auto fields() {
     return std::tie(heartbeat_interval, heartbeat_timeout, join_timeout, call_timeout, job, store_port, role, host,
-                    devices, trace, store_writer, grace_period);
+                    devices, trace, store_writer, worker, grace_period);
   }
 };
 
@@ -67,7 +69,8 @@ struct rank_assignment {
   std::string address;
   /// What the role's last group reported in `joined`, or 0.
   std::uint64_t run = 0;
-  auto fields() { return std::tie(generation, rank, size, must_resume, may_be_behind, address, run); }
+  mesh_plan mesh;
+  auto fields() { return std::tie(generation, rank, size, must_resume, may_be_behind, address, run, mesh); }
 };
 
 /// The current generation has failed, so the worker must revoke its group.

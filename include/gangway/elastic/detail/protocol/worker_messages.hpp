@@ -44,7 +44,8 @@ struct ready {
   std::optional<int> reporter_rank;   ///< The rank that detected `failure`.
   bool keeps_checkpoints = false;
   duration since_commit{};  ///< Time since its last commit, or since it joined if it has made none in this generation.
-  auto fields() { return std::tie(commits, failure, reporter_rank, keeps_checkpoints, since_commit); }
+  std::vector<int> lost_peers;  ///< The peer numbers of the members to which its connection has ended.
+  auto fields() { return std::tie(commits, failure, reporter_rank, keeps_checkpoints, since_commit, lost_peers); }
 };
 
 /// The worker's group has formed, and its state is synced.

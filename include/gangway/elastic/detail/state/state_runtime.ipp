@@ -20,7 +20,15 @@ namespace gangway::detail {
 /// Every member's `own`, by rank.
 template <class T>
 std::vector<T> gather_from_all(process_group& group, const T& own) {
-  std::vector<T> all(group.size());
+  // The members usually agree, and finding that out takes bytes in proportion to the logarithm of their number.
+  std::array<std::uint8_t, 2 * sizeof(T)> bits_set_and_clear;
+  std::memcpy(bits_set_and_clear.data(), &own, sizeof own);
+  for (std::size_t at = 0; at < sizeof own; ++at)
+    bits_set_and_clear[sizeof own + at] = static_cast<std::uint8_t>(~bits_set_and_clear[at]);
+  const auto ours = bits_set_and_clear;
+  group.allreduce(bits_set_and_clear, bit_or);
+  std::vector<T> all(group.size(), own);
+  if (bits_set_and_clear == ours) return all;
   group.allgather(std::as_bytes(std::span{&own, 1}), std::as_writable_bytes(std::span{all}));
   return all;
 }

@@ -16,6 +16,7 @@
 #include <gangway/group/any_transport.hpp>
 #include <gangway/group/detail/api/elastic_access.hpp>
 #include <gangway/group/detail/api/group_access.hpp>
+#include <gangway/group/detail/endpoint/mesh_member.hpp>
 #include <gangway/group/form_group.hpp>
 #include <gangway/store/tcp.hpp>
 
@@ -83,8 +84,8 @@ class regrouping_loop {
   std::string listen_address_;  ///< Empty unless the driver has chosen one.
   state_runtime* state_ = nullptr;
   std::optional<process_group> group_;
-  /// The connections of the last failed group. Closing them would delay recovery, so that waits for the next commit.
-  std::shared_ptr<const void> broken_connections_;
+  mesh_member mesh_{transport_};
+  roster previous_roster_, last_roster_;  ///< Of the last two generations in which the work was entered.
   clock::time_point joined_at_;
   bool has_run_ = false;
 };
@@ -121,13 +122,14 @@ inline control::rank_assignment regrouping_loop::regroup(ready request) {
     request.since_commit = clock::now() - std::max(joined_at_, state_->committed_at());
   }
   trace_stage("waiting for a group");
+  request.lost_peers = mesh_.lost_peers();
   session_.machine()->request_assignment(std::move(request));
   rank_assignment assigned = session_.wait_for_assignment();
   // Every member has left the old group by now, so none can mistake its closing for a lost peer.
-  auto broken = group_ && group_->failure() ? hold_connections(*group_) : nullptr;
+  mesh_.prepare(assigned.mesh, assigned.rank);
+  session_.set_group(nullptr);
   if (group_) retire(*group_);
   drop_group();
-  broken_connections_ = std::move(broken);
   return assigned;
 }
 
@@ -137,6 +139,7 @@ inline std::optional<control::ready> regrouping_loop::run_generation(const rank_
   try {
     join_generation(assigned);
     trace_stage(fmt::format("generation {}: rank {} of {}", assigned.generation, assigned.rank, assigned.size));
+    previous_roster_ = std::exchange(last_roster_, group_->roster());
     work(*group_);
     rethrow_if_swallowed();
     mark_returned(*group_);
@@ -198,7 +201,6 @@ inline void regrouping_loop::join_generation(const rank_assignment& assigned) {
 inline sync_options regrouping_loop::sync_options_for(const rank_assignment& assigned) {
   const auto on_commit = [this](std::uint64_t commits, bool changed) {
     session_.machine()->on_commit(commits, changed);
-    broken_connections_.reset();
   };
   return {.change_pending = [this] { return session_.machine()->change_pending(); },
           .must_resume = assigned.must_resume,
@@ -219,10 +221,13 @@ inline process_group regrouping_loop::form_group(std::string name, const rank_as
                   .host = config_.host,
                   .address = listen_address_.empty() ? rendezvous.local_address() : listen_address_,
                   .options = {.heartbeat_timeout = config_.heartbeat_timeout, .join_timeout = config_.join_timeout},
-                  .cancel = session_.begin_forming()};
+                  .cancel = session_.begin_forming(),
+                  .id = config_.worker};
   self.options.call_timeout = config_.call_timeout.value_or(self.options.call_timeout);
   try {
-    process_group formed = gangway::form_group(transport_, self, rendezvous);
+    store_adapter keys{rendezvous};
+    const bool is_elastic = assigned.generation != 0;
+    process_group formed = is_elastic ? mesh_.join(self, assigned.mesh, keys) : join_group(transport_, self, keys);
     if (session_.trace()) trace_calls(formed, session_.trace());
     return formed;
   } catch (const error& thrown) {
@@ -232,6 +237,7 @@ inline process_group regrouping_loop::form_group(std::string name, const rank_as
 }
 
 inline void regrouping_loop::leave_group() {
+  mesh_.close();
   session_.set_group(nullptr);
   if (group_) leave_if_last(*group_);
 }
@@ -240,7 +246,6 @@ inline void regrouping_loop::drop_group() {
   session_.set_group(nullptr);
   if (state_ != nullptr) state_->detach();
   group_.reset();
-  broken_connections_.reset();
 }
 
 inline void regrouping_loop::end() {

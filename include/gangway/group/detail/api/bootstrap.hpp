@@ -1,6 +1,7 @@
 #pragma once
 
-#include <map>
+#include <functional>
+#include <numeric>
 #include <stop_token>
 #include <tuple>
 
@@ -15,16 +16,56 @@
 
 namespace gangway::detail {
 
-/// Joins one member to its group. The members form a tree: each reads its parent's address from the store, and then all
-/// addresses are gathered up the tree and broadcast down it. The store thus serves only a few requests per member,
-/// whatever the group's size, and is not needed afterwards.
+inline error joining_cancelled() { return {errc::revoked, "joining the group was cancelled"}; }
+
+inline std::string own_directory_entry(const membership& self, int number, std::string address) {
+  return serialize(directory_entry{number, self.id.value_or(self.rank), ::getpid(), host_name(self), locality(self),
+                                   std::move(address)});
+}
+
+/// Waits for the key that `rank` sets as it joins. A wait in the store cannot be interrupted, so this waits in slices,
+/// with backoff, and calls `throw_if_failed` between them.
+inline std::string await_member(store_interface& store, const std::string& key, int rank, const membership& self,
+                                deadline until, const std::function<void()>& throw_if_failed) {
+  constexpr duration longest_slice = std::chrono::milliseconds{200};
+  for (duration slice = std::chrono::milliseconds{2};; slice = std::min(slice + slice / 4, longest_slice)) {
+    auto entry = store.get(key, std::min<deadline>(until, slice));
+    throw_if_failed();
+    if (entry) return *std::move(entry);
+    if (!until.passed()) continue;
+    throw error{errc::timed_out,
+                fmt::format("rank {} has not joined within {:.3g} s", rank, in_seconds(self.options.join_timeout)),
+                rank};
+  }
+}
+
+/// The group of all members of a session.
+inline std::unique_ptr<communicator> world_of(const std::shared_ptr<group_session>& session, roster members,
+                                              const membership& self) {
+  // A ring of connections carries a revocation to everybody, even if the member that it is about has died.
+  session->waiter->with_engine([&](engine& ours) {
+    if (ours.failure()) return;
+    ours.peers().open((self.rank + 1) % self.size);
+    ours.peers().open((self.rank + self.size - 1) % self.size);
+  });
+  return std::make_unique<communicator>(session, topology{0, std::move(members), self.rank}, self.options.call_timeout);
+}
+
+/// Joins one member to a group whose members know nothing of each other, and whose peer numbers are their ranks. They
+/// form a tree: each reads its parent's address from the store, and then all addresses are gathered up the tree and
+/// broadcast down it. The store thus serves only a few requests per member, whatever the group's size.
 class bootstrap {
  public:
-  bootstrap(any_transport transport, const membership& self) : self_{self}, session_{open_session(transport, self)} {}
+  bootstrap(const std::shared_ptr<endpoint>& fresh, const membership& self)
+      : self_{self},
+        numbers_{ranks_of(self)},
+        session_{std::make_shared<group_session>(endpoint_use{fresh, numbers_}, self)} {}
+
+  /// The directory entries of all members, once they have joined.
+  const std::string& entries() const { return entries_; }
 
   std::unique_ptr<communicator> join(store_interface& store) {
-    const std::stop_callback cancellation{self_.cancel,
-                                          [this] { revoke({errc::revoked, "joining the group was cancelled"}); }};
+    const std::stop_callback cancellation{self_.cancel, [this] { revoke(joining_cancelled()); }};
     const std::string address = with_engine([](engine& ours) { return ours.transport().address(); });
     try {
       const std::string entry = serialize(store_entry{self_.size, address});
@@ -52,20 +93,10 @@ class bootstrap {
     auto fields() { return std::tie(group_size, address); }
   };
 
-  /// What every member learns about each of the others. They travel concatenated.
-  struct peer_info {
-    int rank = 0;
-    int pid = 0;
-    std::string host, locality, address;
-
-    auto fields() { return std::tie(rank, pid, host, locality, address); }
-  };
-
-  static std::shared_ptr<group_session> open_session(any_transport transport, const membership& self) {
-    if (self.rank < 0 || self.rank >= self.size) {
-      fail(errc::invalid_argument, "a group of {} has no rank {}", self.size, self.rank);
-    }
-    return std::make_shared<group_session>(open_transport(transport, self), self);
+  static std::vector<int> ranks_of(const membership& self) {
+    std::vector<int> ranks(self.size);
+    std::iota(ranks.begin(), ranks.end(), 0);
+    return ranks;
   }
 
   template <class Action>
@@ -83,24 +114,14 @@ class bootstrap {
 
   void find_parent(store_interface& store) {
     const int parent = parent_of(self_.rank);
-    std::optional<std::string> entry;
-    // A wait in the store cannot be interrupted, so wait in slices, with backoff, and check for failure between them.
-    for (duration slice = std::chrono::milliseconds{2}; !entry; slice = std::min(slice + slice / 4, max_wait_slice)) {
-      entry = store.get(key_of(parent), std::min<deadline>(until_, slice));
+    const auto theirs = deserialize<store_entry>(await_member(store, key_of(parent), parent, self_, until_, [&] {
       if (auto failure = with_engine([](engine& ours) { return ours.failure(); })) throw error{*failure};
-      if (!entry && until_.passed()) {
-        throw error{
-            errc::timed_out,
-            fmt::format("rank {} has not joined within {:.3g} s", parent, in_seconds(self_.options.join_timeout)),
-            parent};
-      }
-    }
-    const auto theirs = deserialize<store_entry>(*entry);
+    }));
     if (theirs.group_size != self_.size) {
       fail(errc::mismatch, "rank {} expects a group of {} members, but rank {} expects {}", self_.rank, self_.size,
            parent, theirs.group_size);
     }
-    with_engine([&](engine& ours) { ours.peers().set_address(parent, theirs.address, ""); });
+    with_engine([&](engine& ours) { ours.peers().endpoint().directory().set_address(parent, theirs.address); });
   }
 
   void erase_key(store_interface& store) {
@@ -111,7 +132,7 @@ class bootstrap {
   }
 
   std::unique_ptr<communicator> connect_group(const std::string& address) {
-    std::string peer_infos = serialize(peer_info{self_.rank, ::getpid(), host_name(self_), locality(self_), address});
+    entries_ = own_directory_entry(self_, self_.rank, address);
     roster unknown(self_.size);
     for (int rank = 0; rank < self_.size; ++rank) unknown[rank].world_rank = rank;
     const topology by_rank{0, std::move(unknown), self_.rank};
@@ -120,12 +141,15 @@ class bootstrap {
     call.envelope.signature.kind = call_kind::join;
     call.timeout = until_.remaining();
     session_->waiter->run(call, [&](matcher& messages, operation& joining) {
-      return exchange_peer_infos({messages, joining, by_rank}, peer_infos);
+      return exchange_entries({messages, joining, by_rank}, entries_);
     });
     if (call.failure) throw error{*call.failure};
-    auto members = with_engine([&](engine& ours) { return register_peers(ours, peer_infos); });
-    return std::make_unique<communicator>(session_, topology{0, std::move(members), self_.rank},
-                                          self_.options.call_timeout);
+    auto members = with_engine([&](engine& ours) {
+      member_directory& directory = ours.peers().endpoint().directory();
+      directory.add(entries_);
+      return directory.roster_of(numbers_);
+    });
+    return world_of(session_, std::move(members), self_);
   }
 
   static void send_text(const collective_context& ctx, int to, const std::string& text) {
@@ -142,45 +166,23 @@ class bootstrap {
     co_await ctx.wait_all();
   }
 
-  static task exchange_peer_infos(collective_context ctx, std::string& peer_infos) {
+  static task exchange_entries(collective_context ctx, std::string& entries) {
     const int first_child = ctx.me() * fan_out + 1;
     const int last_child = std::min(first_child + fan_out, ctx.size());
-    for (int child = first_child; child < last_child; ++child) co_await append_text(ctx, child, peer_infos);
+    for (int child = first_child; child < last_child; ++child) co_await append_text(ctx, child, entries);
     if (ctx.me() > 0) {
-      send_text(ctx, parent_of(ctx.me()), peer_infos);
+      send_text(ctx, parent_of(ctx.me()), entries);
       co_await ctx.wait_all();
-      peer_infos.clear();
-      co_await append_text(ctx, parent_of(ctx.me()), peer_infos);
+      entries.clear();
+      co_await append_text(ctx, parent_of(ctx.me()), entries);
     }
-    for (int child = first_child; child < last_child; ++child) send_text(ctx, child, peer_infos);
+    for (int child = first_child; child < last_child; ++child) send_text(ctx, child, entries);
     co_await ctx.wait_all();
   }
 
-  roster register_peers(engine& ours, std::string_view peer_infos) const {
-    roster members(self_.size);
-    std::vector<std::string> localities(self_.size);
-    for (wire_reader in{peer_infos}; !in.empty();) {
-      peer_info next;
-      codec<message_format>::read(in, next);
-      members.at(next.rank) = {.world_rank = next.rank, .host = next.host, .pid = next.pid};
-      localities[next.rank] = std::move(next.locality);
-      ours.peers().set_address(next.rank, std::move(next.address), fmt::format("pid {} on {}", next.pid, next.host));
-    }
-    std::map<std::string_view, int> hosts;
-    for (member& each : members) {
-      each.host_index = hosts.try_emplace(localities[each.world_rank], static_cast<int>(hosts.size())).first->second;
-    }
-    // Also connect in a ring, which keeps the group connected if an inner member of the tree is lost.
-    if (!ours.failure()) {
-      ours.peers().open((self_.rank + 1) % self_.size);
-      ours.peers().open((self_.rank + self_.size - 1) % self_.size);
-    }
-    return members;
-  }
-
-  static constexpr duration max_wait_slice = std::chrono::milliseconds{200};
-
   const membership& self_;
+  std::vector<int> numbers_;
+  std::string entries_;
   std::shared_ptr<group_session> session_;
   deadline until_{self_.options.join_timeout};
   bool holds_key_ = false;

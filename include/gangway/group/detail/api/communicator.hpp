@@ -37,8 +37,6 @@ class communicator {
   const topology& group() const { return *topology_; }
   detail::waiter& waiter() const { return *session_->waiter; }
   std::uint64_t generation() const { return session_->generation; }
-  /// While the result is held, destroying the group does not close its connections.
-  std::shared_ptr<const group_session> session() const { return session_; }
   duration timeout() const { return timeout_; }
   void set_timeout(duration timeout) {
     const std::scoped_lock lock{services_mutex_};

@@ -23,7 +23,8 @@ void mark_returned(const process_group& group);
 void count_failed_calls(const process_group& group);
 std::uint64_t failed_calls(const process_group& group);
 
-/// Ends the group's generation. A later call on one of its subgroups is an error that says so.
+/// Ends the group's generation, and frees its endpoint for the next. A later call on one of its subgroups is an error
+/// that says so.
 void retire(const process_group& group);
 
 /// `process_group::leave`, unless the program still has a subgroup.

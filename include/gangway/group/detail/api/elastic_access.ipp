@@ -41,7 +41,9 @@ GANGWAY_INLINE void retire(const process_group& group) {
                     fmt::format("this subgroup is from generation {}, which has ended; call split, or make whatever "
                                 "uses the group, each time that worker.elastic enters its body",
                                 group.generation())};
-  private_access::inner(group).waiter().with_engine([&](engine& ours) { ours.retire(stale); });
+  waiter& shared = private_access::inner(group).waiter();
+  shared.with_engine([&](engine& ours) { ours.retire(stale); });
+  if (const auto mismatch = shared.close()) throw error{*mismatch};
 }
 
 GANGWAY_INLINE void leave_if_last(process_group& group) { private_access::inner(group).leave_if_last(); }

@@ -25,9 +25,6 @@ std::size_t members_on_this_host(const process_group& group);
 /// Keeps `service` alive until it has finished or `group` is destroyed.
 void add_background_service(const process_group& group, std::shared_ptr<background_service> service);
 
-/// While the result is held, destroying the group does not close its connections.
-std::shared_ptr<const void> hold_connections(const process_group& group);
-
 /// Records every later call on the group and its subgroups in `trace`.
 void trace_calls(const process_group& group, std::shared_ptr<trace_buffer> trace);
 

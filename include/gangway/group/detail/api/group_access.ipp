@@ -23,10 +23,6 @@ GANGWAY_INLINE void add_background_service(const process_group& group, std::shar
   private_access::inner(group).add_service(std::move(service));
 }
 
-GANGWAY_INLINE std::shared_ptr<const void> hold_connections(const process_group& group) {
-  return private_access::inner(group).session();
-}
-
 GANGWAY_INLINE void trace_calls(const process_group& group, std::shared_ptr<trace_buffer> trace) {
   private_access::inner(group).set_trace(std::move(trace));
 }

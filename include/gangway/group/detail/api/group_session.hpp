@@ -11,8 +11,8 @@ namespace gangway::detail {
 /// is destroyed.
 class group_session {
  public:
-  group_session(std::unique_ptr<transport_interface> transport, const membership& self)
-      : generation{self.generation}, waiter{std::make_shared<detail::waiter>(std::move(transport), self)} {}
+  group_session(endpoint_use use, const membership& self)
+      : generation{self.generation}, waiter{std::make_shared<detail::waiter>(std::move(use), self)} {}
   group_session(const group_session&) = delete;
   group_session& operator=(const group_session&) = delete;
   ~group_session() {

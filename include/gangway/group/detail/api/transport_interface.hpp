@@ -22,6 +22,7 @@ class transport_interface {
   virtual bool can_fetch(int peer) = 0;
   virtual bool fetch(int peer, std::uint64_t address, bytes into) = 0;
   virtual void withdraw() = 0;
+  virtual void resume_fetching(std::uint64_t generation) = 0;
   virtual bool shares_memory() = 0;
 };
 
@@ -49,6 +50,9 @@ class transport_adapter final : public transport_interface {
   }
   void withdraw() override {
     if constexpr (fetching_transport<Transport>) transport_.withdraw();
+  }
+  void resume_fetching([[maybe_unused]] std::uint64_t generation) override {
+    if constexpr (requires { transport_.resume_fetching(generation); }) transport_.resume_fetching(generation);
   }
   bool shares_memory() override { return sharing_transport<Transport>; }
 

@@ -40,7 +40,7 @@ struct revocation_notice {
 /// Tracks whether this member has left its group or the group is revoked, and which peers have yet to be told.
 ///
 /// A revocation is forwarded to every connected peer within the stream, so it arrives before that stream closes. Each
-/// member is connected to its neighbors in a ring and a tree from the start, so a revocation reaches everybody.
+/// member is connected to its neighbors in a ring from the start, so a revocation reaches everybody.
 class revocation_state {
  public:
   explicit revocation_state(peer_table& peers) : peers_{peers} {}

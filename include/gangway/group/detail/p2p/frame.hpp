@@ -21,6 +21,7 @@ enum class frame_kind : std::uint8_t {
   data,        ///< The body is the next part of transfer number `value`.
   fin,         ///< The receiver has fetched transfer number `value`.
   credit,      ///< Flow control: `value` more bytes of eager messages have been matched with receives.
+  open,        ///< The frames that follow belong to generation `value`.
   heartbeat,   ///< Carries the envelope of a collective that waits for the addressee, if there is one.
   wait_query,  ///< A heartbeat that asks what the addressee is waiting for. `value` numbers the query.
   wait_reply,  ///< The reply to query number `value`.

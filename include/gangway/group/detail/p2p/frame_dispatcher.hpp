@@ -15,36 +15,85 @@ class frame_dispatcher final : public inbox {
                    revocation_state& state)
       : peers_{peers}, messages_{messages}, detector_{detector}, pending_{pending}, revocation_{state} {}
 
-  [[gnu::flatten]] void deliver(int peer, const_bytes input) override {
-    peer_state& from = peers_.at(peer);
-    if (from.gone) return;
-    if (!from.opened) {
-      peer_table::mark_opened(from);
-      if (revocation_.failure()) revocation_.send_close(from);
-    }
-    from.heard = true;
-    from.missed_heartbeats = 0;
+  [[gnu::flatten]] void deliver(int number, const_bytes input) override {
+    peer_link& link = peers_.endpoint().link(number);
+    if (link.is_ignored) return;
+    peer_state* const from = peers_.find(link);
+    if (from != nullptr) from->missed_heartbeats = 0;
     try {
-      from.in.feed(
-          input, [&](const frame& head, const_bytes body) { revocation_.guard([&] { on_frame(from, head, body); }); },
-          [&](std::uint64_t transfer, const_bytes part) {
-            if (revocation_.healthy()) revocation_.guard([&] { messages_.rendezvous().on_data(from, transfer, part); });
-          });
+      link.in.feed(input, peers_.generation(), frame_sink{*this, link, from});
     } catch (const error& invalid) {
-      from.gone = true;
-      revocation_.record_cause(
-          error{invalid.code(),
-                fmt::format("protocol error in the stream from {}: {}", peers_.name_of(peer), invalid.what()), peer});
+      reject(link, invalid);
     }
   }
 
-  bytes destination(int peer) override { return rendezvous_protocol::destination(peers_.at(peer)); }
+  /// Handles what peers that entered this generation first have already sent.
+  void resume_links() {
+    for (peer_link* link : peers_.endpoint().links()) {
+      try {
+        if (!link->is_ignored) link->in.resume(peers_.generation(), frame_sink{*this, *link, nullptr});
+      } catch (const error& invalid) {
+        reject(*link, invalid);
+      }
+    }
+  }
 
-  void lose(int peer, std::string_view cause) override {
-    if (auto loss = detector_.lose(peers_.at(peer), cause)) revocation_.record_cause(*loss);
+  bytes destination(int number) override {
+    const peer_link& link = peers_.endpoint().link(number);
+    peer_state* const from = link.in.is_at(peers_.generation()) ? peers_.find(link) : nullptr;
+    return from == nullptr ? bytes{} : rendezvous_protocol::destination(*from);
+  }
+
+  /// A peer that this generation has not used may have finished and exited. If it is used later, the failure detector
+  /// finds the loss.
+  void lose(int number, std::string_view cause) override {
+    peer_link& link = peers_.endpoint().link(number);
+    peers_.endpoint().record_loss(link, cause);
+    peer_state* const peer = peers_.find(link);
+    if (const auto loss = peer == nullptr ? std::nullopt : detector_.lose(*peer, cause))
+      revocation_.record_cause(*loss);
   }
 
  private:
+  /// Takes one link's frames of this generation.
+  struct frame_sink {
+    frame_dispatcher& self;
+    peer_link& link;
+    peer_state* from;
+
+    void on_open() { from = self.on_open(link); }
+    void on_frame(const frame& head, const_bytes body) const {
+      if (from != nullptr && !from->gone) self.revocation_.guard([&] { self.on_frame(*from, head, body); });
+    }
+    void on_data(std::uint64_t transfer, const_bytes part) const {
+      if (from == nullptr || !self.revocation_.healthy()) return;
+      self.revocation_.guard([&] { self.messages_.rendezvous().on_data(*from, transfer, part); });
+    }
+  };
+
+  [[gnu::noinline]] peer_state* on_open(const peer_link& link) {
+    peer_state* const from = peers_.at(link);
+    if (from == nullptr) return nullptr;
+    if (!from->opened) {
+      peers_.mark_opened(*from);
+      if (revocation_.failure()) revocation_.send_close(*from);
+    }
+    from->heard = true;
+    return from;
+  }
+
+  [[gnu::noinline]] void reject(peer_link& link, const error& invalid) {
+    link.is_ignored = true;
+    peers_.endpoint().record_loss(link, "its stream was corrupt");
+    peer_state* const from = peers_.at(link);
+    if (from == nullptr) return;
+    from->gone = true;
+    revocation_.record_cause(
+        error{invalid.code(),
+              fmt::format("protocol error in the stream from {}: {}", peers_.name_of(from->rank), invalid.what()),
+              from->rank});
+  }
+
   void on_frame(peer_state& from, const frame& head, const_bytes body) {
     if (head.kind > frame_kind::rts) return on_control_frame(from, head, body);
     if (revocation_.healthy()) return messages_.arrive(from, head, body);

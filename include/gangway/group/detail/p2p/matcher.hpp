@@ -45,7 +45,7 @@ class matcher {
     if (to.left) throw peers_.peer_left_error(peer, owner);
     const frame head{.kind = frame_kind::eager, .value = message.size(), .envelope = owner.envelope};
     if (peer == peers_.rank()) return arrive(to, head, message);
-    if (rendezvous_.applies_to(peer, message.size())) return rendezvous_.send_rts(to, message, owner);
+    if (rendezvous_.applies_to(to, message.size())) return rendezvous_.send_rts(to, message, owner);
     if (!to.out.send(head, message, owner)) ++owner.pending;
     to.unacked_bytes += sizeof head + message.size();
     if (to.unacked_bytes > eager_window + credit_batch) {

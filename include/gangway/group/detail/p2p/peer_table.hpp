@@ -6,9 +6,8 @@
 #include <vector>
 
 #include <gangway/core/detail/fifo.hpp>
-#include <gangway/group/detail/p2p/frame_reader.hpp>
+#include <gangway/group/detail/endpoint/endpoint.hpp>
 #include <gangway/group/detail/p2p/posted_receive.hpp>
-#include <gangway/group/detail/p2p/send_queue.hpp>
 
 namespace gangway::detail {
 
@@ -26,22 +25,22 @@ struct pending_rts {
   operation* owner;
 };
 
-/// This member's state for one peer that it communicates with.
+/// One generation's state for a peer that this member communicates with.
 struct peer_state {
-  peer_state(transport_interface& transport, int peer_rank) : rank{peer_rank}, out{transport, peer_rank} {}
+  peer_state(int peer_rank, peer_link& stream) : rank{peer_rank}, link{stream}, out{stream.out} {}
 
   int rank;
-  send_queue out;
-  frame_reader in;
+  peer_link& link;
+  send_queue& out;
 
-  /// Either end has asked for the stream. A peer in use can lack a stream only while the group forms.
+  /// This member has sent its `open` frame. A peer in use can lack a stream only while the group forms.
   bool opened = false;
   /// Something has been received from the peer.
   bool heard = false;
   /// The peer has left, acknowledged our leaving, or knows of the revocation, so it needs nothing more from us.
   bool left = false;
-  /// The connection was opened only to repair the ring or to be woken. If nobody answers it, the peer is taken to have
-  /// left.
+  /// The connection was opened only to repair the ring, to be woken or to be kept alive. If nobody answers it, the peer
+  /// is taken to have left.
   bool optional_connection = false;
   /// Do not blame the peer before this time: it may have exited because another rank failed, and that revocation may
   /// still arrive.
@@ -88,24 +87,45 @@ struct peer_state {
   }
 };
 
-/// One member's peers by world rank: their addresses, and their state, which is created on first use.
+/// One generation's peers by world rank. A peer's state is created on first use.
 class peer_table {
  public:
-  peer_table(transport_interface& transport, int rank, int size) : transport_{transport}, rank_{rank}, by_rank_(size) {}
+  peer_table(endpoint_use use, int rank, std::uint64_t generation)
+      : endpoint_{std::move(use.endpoint)},
+        rank_{rank},
+        generation_{generation},
+        numbers_{std::move(use.numbers)},
+        ranks_(endpoint_->capacity(), no_rank),
+        by_rank_(numbers_.size()) {
+    for (int each = 0; each < size(); ++each) ranks_.at(numbers_[each]) = each;
+    endpoint_->forget_departed([&](int number) { return ranks_[number] != no_rank; });
+  }
 
   int rank() const { return rank_; }
   int size() const { return static_cast<int>(by_rank_.size()); }
+  std::uint64_t generation() const { return generation_; }
   const std::vector<peer_state*>& all() const { return all_; }
+  detail::endpoint& endpoint() const { return *endpoint_; }
 
-  void set_address(int peer, std::string address, std::string description) {
-    if (directory_.empty()) directory_.resize(by_rank_.size());
-    directory_[peer] = {std::move(address), std::move(description)};
+  /// Gives up the endpoint. No peer may be used afterwards.
+  void release() {
+    all_.clear();
+    endpoint_.reset();
+  }
+
+  /// Null if the link's peer is no member of this generation.
+  peer_state* at(const peer_link& link) { return ranks_[link.number] == no_rank ? nullptr : &at(ranks_[link.number]); }
+
+  /// Null also if this generation has not used the peer.
+  peer_state* find(const peer_link& link) const {
+    return ranks_[link.number] == no_rank ? nullptr : by_rank_[ranks_[link.number]].get();
   }
 
   /// Names a peer for messages, such as "rank 3 (pid 512 on node7)".
   std::string name_of(int peer) const {
-    if (!has_address(peer) || directory_[peer].description.empty()) return fmt::format("rank {}", peer);
-    return fmt::format("rank {} ({})", peer, directory_[peer].description);
+    const directory_entry& entry = entry_of(peer);
+    if (entry.pid == 0) return fmt::format("rank {}", peer);
+    return fmt::format("rank {} (pid {} on {})", peer, entry.pid, entry.host);
   }
 
   error peer_left_error(int peer, const operation& waiting) const {
@@ -120,18 +140,25 @@ class peer_table {
   /// Returns the peer's state, and starts to connect if that is needed and its address is known.
   peer_state& open(int peer) {
     peer_state& found = at(peer);
-    if (!found.opened && peer != rank_ && has_address(peer)) {
-      transport_.connect(peer, directory_[peer].address);
-      mark_opened(found);
-    }
+    if (!found.opened && peer != rank_) connect(found);
     return found;
   }
 
-  /// Both ends send a heartbeat first. Having heard it, each knows that the other will send a close frame before it
+  /// Both ends send an `open` frame first. Having heard it, each knows that the other will send a close frame before it
   /// exits.
-  static void mark_opened(peer_state& peer) {
-    peer.opened = true;
-    peer.out.enqueue({.kind = frame_kind::heartbeat});
+  void mark_opened(peer_state& peer) const {
+    peer.opened = peer.link.is_requested = true;
+    peer.out.enqueue({.kind = frame_kind::open, .value = generation_});
+  }
+
+  /// Opens the streams that earlier generations have left, so that heartbeats keep firewalls from dropping them.
+  void open_idle_links() {
+    for (const peer_link* link : endpoint_->links()) {
+      peer_state* const peer = link->is_requested && !link->loss ? at(*link) : nullptr;
+      if (peer == nullptr || peer->opened) continue;
+      mark_opened(*peer);
+      peer->optional_connection = true;
+    }
   }
 
   /// Whether a stream that this member has asked for, or is waiting on, has yet to open.
@@ -139,13 +166,6 @@ class peer_table {
     return std::ranges::any_of(all_, [](const peer_state* peer) {
       return !peer->heard && !peer->gone && (peer->opened || !peer->posted.empty());
     });
-  }
-
-  /// Makes sure that the next flush sends something to every connected peer.
-  void queue_heartbeats() {
-    for (peer_state* peer : all_) {
-      if (peer->reachable() && !peer->left && peer->out.empty()) peer->out.enqueue({.kind = frame_kind::heartbeat});
-    }
   }
 
   bool flush(ready_queue& ready) {
@@ -157,22 +177,31 @@ class peer_table {
   }
 
  private:
-  struct peer_info {
-    std::string address, description;
-  };
+  static constexpr int no_rank = -1;
+
+  const directory_entry& entry_of(int peer) const { return endpoint_->directory()[numbers_[peer]]; }
 
   [[gnu::noinline]] peer_state& add(int peer) {
-    by_rank_[peer] = std::make_unique<peer_state>(transport_, peer);
+    by_rank_[peer] = std::make_unique<peer_state>(peer, endpoint_->link(numbers_[peer]));
     return *all_.emplace_back(by_rank_[peer].get());
   }
 
-  bool has_address(int peer) const { return !directory_.empty() && !directory_[peer].address.empty(); }
+  [[gnu::noinline]] void connect(peer_state& peer) {
+    if (!peer.link.is_requested) {
+      const std::string& address = entry_of(peer.rank).address;
+      if (address.empty()) return;
+      endpoint_->transport().connect(peer.link.number, address);
+    }
+    mark_opened(peer);
+  }
 
-  transport_interface& transport_;
+  std::shared_ptr<detail::endpoint> endpoint_;
   int rank_;
+  std::uint64_t generation_;
+  std::vector<int> numbers_;  ///< By rank.
+  std::vector<int> ranks_;    ///< By peer number.
   std::vector<std::unique_ptr<peer_state>> by_rank_;
   std::vector<peer_state*> all_;
-  std::vector<peer_info> directory_;
 };
 
 }  // namespace gangway::detail

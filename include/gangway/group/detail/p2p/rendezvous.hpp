@@ -17,8 +17,8 @@ class rendezvous_protocol {
 
   /// Whether a message uses rendezvous rather than the eager protocol. The threshold is much lower for a peer that
   /// allows fetching, because saving a copy pays for the round trip sooner.
-  bool applies_to(int peer, std::size_t size) const {
-    return size > eager_limit || (size > always_eager_limit && transport_.can_fetch(peer));
+  bool applies_to(const peer_state& to, std::size_t size) const {
+    return size > eager_limit || (size > always_eager_limit && transport_.can_fetch(to.link.number));
   }
 
   [[gnu::noinline]] void send_rts(peer_state& to, const_bytes message, operation& owner) {
@@ -73,10 +73,11 @@ class rendezvous_protocol {
   }
 
   static bytes destination(peer_state& from) {
-    if (from.in.data_left() == 0) return {};
-    const auto receive = streaming_into(from, from.in.data_transfer());
+    const frame_reader& in = from.link.in.frames();
+    if (in.data_left() == 0) return {};
+    const auto receive = streaming_into(from, in.value());
     if (receive == from.streaming.end() || receive->combining) return {};
-    return receive->room().first(std::min(receive->room().size(), from.in.data_left()));
+    return receive->room().first(std::min(receive->room().size(), in.data_left()));
   }
 
   void abandon() {
@@ -116,7 +117,7 @@ class rendezvous_protocol {
   [[gnu::noinline]] void fetch_slice(peer_state& from) {
     posted_receive& receive = from.fetching.front();
     const bytes slice = receive.room().first(std::min(receive.room().size(), max_data_size));
-    if (transport_.fetch(from.rank, receive.rts.address + receive.filled, slice)) {
+    if (transport_.fetch(from.link.number, receive.rts.address + receive.filled, slice)) {
       receive.filled += slice.size();
       if (!receive.full()) return;
       from.out.enqueue({.kind = frame_kind::fin, .value = receive.rts.number});

@@ -17,11 +17,14 @@ namespace gangway::detail {
 /// them. So the entry points of that path are `flatten`, here and in the callers, and its cold branches are `noinline`.
 class engine {
  public:
-  engine(std::unique_ptr<transport_interface> transport, const membership& self)
-      : transport_{std::move(transport)},
-        peers_{*transport_, self.rank, self.size},
+  engine(endpoint_use use, const membership& self)
+      : transport_{&use.endpoint->transport()},
+        peers_{std::move(use), self.rank, self.generation},
         detector_{peers_, self.options.heartbeat_timeout},
-        pending_{peers_, self.options.heartbeat_timeout} {}
+        pending_{peers_, self.options.heartbeat_timeout} {
+    transport_->resume_fetching(self.generation);
+    dispatcher_.resume_links();
+  }
 
   transport_interface& transport() { return *transport_; }
   peer_table& peers() { return peers_; }
@@ -32,7 +35,7 @@ class engine {
   const std::optional<revocation_notice>& revoked() const { return revocation_.revoked(); }
   std::optional<error> take_unreported_mismatch() { return revocation_.take_unreported_mismatch(); }
   bool all_notified() const { return revocation_.all_notified(); }
-  bool can_close() const { return revocation_.can_close(); }
+  bool can_close() const { return peers_.endpoint().outlives_group || revocation_.can_close(); }
 
   /// Callbacks that the progress thread has yet to run.
   std::vector<std::function<void()>>& due_callbacks() { return due_; }
@@ -137,11 +140,9 @@ class engine {
     revocation_.replace_failure(cause);
   }
 
-  /// Closes the streams, once this member has left.
-  void disconnect() {
-    for (peer_state* peer : peers_.all()) peer->gone = true;
-    transport_.reset();
-  }
+  /// Gives up the endpoint, once this member has left. Unless the next generation has a use for them, the streams
+  /// close.
+  void disconnect() { peers_.release(); }
 
  private:
   /// A transport checks for new connections only occasionally, and when armed. A member that never sleeps must
@@ -212,7 +213,7 @@ class engine {
     revocation_.guard([&] { peers_.flush(ready_); });
   }
 
-  std::unique_ptr<transport_interface> transport_;
+  transport_interface* transport_;
   peer_table peers_;
   failure_detector detector_;
   pending_operations pending_;

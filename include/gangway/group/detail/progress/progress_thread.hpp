@@ -20,8 +20,8 @@ namespace gangway::detail {
 /// it. It takes over after 2 ms with no caller, to send heartbeats, advance non-blocking calls and run callbacks.
 class progress_thread {
  public:
-  progress_thread(std::unique_ptr<transport_interface> transport, const membership& self)
-      : engine_{std::move(transport), self}, thread_{background_thread([this] { run(); })} {}
+  progress_thread(endpoint_use use, const membership& self)
+      : engine_{std::move(use), self}, thread_{background_thread([this] { run(); })} {}
 
   /// Holds the engine's lock for an application thread.
   class guard {

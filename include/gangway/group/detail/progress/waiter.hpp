@@ -13,10 +13,8 @@ namespace gangway::detail {
 /// spins, then yields, then sleeps.
 class waiter {
  public:
-  waiter(std::unique_ptr<transport_interface> transport, const membership& self)
-      : spin_policy_{self.size},
-        heartbeat_timeout_{self.options.heartbeat_timeout},
-        progress_{std::move(transport), self} {}
+  waiter(endpoint_use use, const membership& self)
+      : spin_policy_{self.size}, heartbeat_timeout_{self.options.heartbeat_timeout}, progress_{std::move(use), self} {}
 
   /// Runs `action` with the engine locked. Any thread may call it.
   template <class Action>

@@ -9,7 +9,8 @@
 namespace gangway::detail {
 
 /// Runs the barriers of collectives that use a group's shared region. Waking a sleeping member and detecting a lost one
-/// still go through the transport.
+/// still go through the transport. Whoever sees that a barrier is complete wakes its neighbors in a tree, so a member
+/// is woken once for each barrier, and connects to five others at most.
 class shared_barrier {
  public:
   shared_barrier(peer_table& peers, ready_queue& ready, const collective_log& calls)
@@ -35,12 +36,10 @@ class shared_barrier {
   void arrive_and_wait(operation& call, const_bytes payload, bool brief) {
     call.region->arrive(call.envelope, payload);
     const bool complete = brief && all_arrived(call, call.may_spin ? spin_polls : 1);
-    // Check this after polling: its fence waits for our slot to be written, and the polling overlaps that wait.
-    if (call.region->take_wake_request()) {
-      peers_.queue_heartbeats();
-      peers_.flush(ready_);
-    }
-    if (complete) return;
+    // Either a sleeper sees our slot, or we see its request. The fence waits for the slot to be written, and the
+    // polling above overlaps that wait.
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    if (complete) return wake_neighbors(*call.region);
     ++call.pending;
     waiting_.push_back(&call);
   }
@@ -50,33 +49,53 @@ class shared_barrier {
     if (waiting_.empty()) return false;
     const auto resume_if_complete = [&](operation* call) {
       const bool complete = all_arrived(*call);
-      if (complete) ready_.complete_one(*call);
-      return complete;
+      if (!complete) return false;
+      wake_neighbors(*call->region);
+      ready_.complete_one(*call);
+      return true;
     };
     return std::erase_if(waiting_, resume_if_complete) > 0;
   }
 
-  /// Prepares to sleep, by asking the first missing member for a wake-up. Returns false if there is already work to do.
+  /// Prepares to sleep. Returns false if there is already work to do.
   bool arm() {
+    bool quiet = true;
     for (const operation* call : waiting_) {
+      shared_region& region = *call->region;
+      region.request_wake();
       if (all_arrived(*call)) return false;
-      const int member = call->region->first_absent();
-      const int peer = call->region->world_rank(member);
-      const bool was_open = peers_.at(peer).opened;
-      peer_state& awaited = peers_.open(peer);
-      // The barrier may complete before the stream opens, and the peer is then free to leave.
-      if (!was_open) awaited.optional_connection = true;
-      if (!call->region->request_wake(member)) return false;
-      if (awaited.left && clock::now() >= awaited.blame_after) throw peers_.peer_left_error(peer, *call);
-      if (!was_open) return false;
+      region.for_neighbors([&](int member) {
+        const int peer = region.world_rank(member);
+        const bool was_open = peers_.at(peer).opened;
+        peer_state& neighbor = peers_.open(peer);
+        // The barrier may complete before the stream opens, and the peer is then free to leave.
+        if (!was_open) neighbor.optional_connection = true;
+        quiet &= was_open;
+        const bool has_left = neighbor.left && clock::now() >= neighbor.blame_after;
+        if (has_left && !region.has_arrived(member)) throw peers_.peer_left_error(peer, *call);
+      });
     }
-    return true;
+    return quiet;
   }
 
   void abandon() { waiting_.clear(); }
 
  private:
   static constexpr int spin_polls = 4000;
+
+  void wake_neighbors(shared_region& region) {
+    region.for_neighbors([&](int member) {
+      if (region.take_wake_request(member)) wake(region.world_rank(member));
+    });
+  }
+
+  /// A sleeper whose stream is not open here yet is woken when it opens.
+  [[gnu::noinline]] void wake(int rank) {
+    peer_state& sleeper = peers_.at(rank);
+    if (!sleeper.reachable()) return;
+    if (sleeper.out.empty()) sleeper.out.enqueue({.kind = frame_kind::heartbeat});
+    sleeper.out.flush(ready_);
+  }
 
   bool all_arrived(const operation& call, int polls = 1) const {
     return call.region->all_arrived(polls, [&](int member, const shared_region::slot& theirs) {

@@ -79,13 +79,23 @@ class shared_region {
     arrived_ = 0;
   }
 
-  /// Call after `arrive`. Returns whether another member sleeps until this one arrives, and must be woken.
-  bool take_wake_request() {
-    // This fence pairs with `request_wake`: either the sleeper sees our slot, or we see its request.
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-    std::atomic<bool>& has_sleeper = area_of(me_).has_sleeper;
-    return has_sleeper.load(std::memory_order_relaxed) && has_sleeper.exchange(false);
+  /// Visits this member's neighbors in the tree along which sleepers are woken.
+  template <class Visit>
+  void for_neighbors(Visit visit) const {
+    if (me_ > 0) visit((me_ - 1) / fan_out);
+    for (int child = me_ * fan_out + 1; child < std::min((me_ + 1) * fan_out + 1, size_); ++child) visit(child);
   }
+
+  /// Asks to be woken when the barrier is complete. Check that it is not, afterwards.
+  void request_wake() { area_of(me_).is_asleep = true; }
+
+  /// Returns whether `member` sleeps, and must be woken.
+  bool take_wake_request(int member) {
+    std::atomic<bool>& is_asleep = area_of(member).is_asleep;
+    return is_asleep.load() && is_asleep.exchange(false);
+  }
+
+  bool has_arrived(int member) const { return slot_of(member, phase_).phase.load() == phase_; }
 
   /// Returns whether all members have arrived, giving up after `polls` failed polls. Passes each member's slot to
   /// `check` once.
@@ -112,15 +122,6 @@ class shared_region {
     return true;
   }
 
-  /// Valid after `all_arrived` has returned false.
-  int first_absent() const { return arrived_; }
-
-  /// Asks `member` to send a wake-up when it arrives. Returns false if it has already arrived.
-  bool request_wake(int member) {
-    area_of(member).has_sleeper = true;
-    return !has_arrived(member);
-  }
-
   /// The world ranks of the members that have not arrived.
   std::vector<int> absent() const {
     std::vector<int> found;
@@ -144,17 +145,17 @@ class shared_region {
 
  private:
   static constexpr int calls_before_mapping = 8;
+  static constexpr int fan_out = 4;
 
   struct member_area {
     /// Used alternately, because a member may be one barrier ahead of another, but never two.
     std::array<slot, 2> slots;
-    alignas(2 * cache_line) std::atomic<bool> has_sleeper;
+    alignas(2 * cache_line) std::atomic<bool> is_asleep;
     alignas(4096) std::array<std::array<std::byte, staging_buffer_size>, staging_buffer_count> buffers;
   };
 
   member_area& area_of(int member) const { return reinterpret_cast<member_area*>(memory_.data())[member]; }
   slot& slot_of(int member, std::uint32_t phase) const { return area_of(member).slots[phase % 2]; }
-  bool has_arrived(int member) const { return slot_of(member, phase_).phase.load() == phase_; }
 
   std::vector<int> ranks_;
   int size_;

@@ -8,7 +8,8 @@
 namespace gangway::detail::control {
 
 /// Selects `size` of the candidates for the next generation, and returns them by rank. It prefers the newest commit,
-/// then members of the last roster, then the oldest. A worker keeps its rank if possible, and the others fill the gaps.
+/// then members of the last roster, then the oldest. A host's ranks are consecutive. Within that, as few workers as
+/// possible get other neighbors.
 std::vector<worker_record*> select_ranks(std::vector<worker_record*> candidates, int size);
 
 }  // namespace gangway::detail::control

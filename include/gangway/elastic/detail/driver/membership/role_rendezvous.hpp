@@ -7,6 +7,7 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/membership/link_failures.hpp>
+#include <gangway/elastic/detail/driver/membership/mesh_planner.hpp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
 #include <gangway/elastic/detail/driver/state/driver_state.hpp>
 #include <gangway/elastic/detail/driver/state/failure_tracker.hpp>
@@ -127,6 +128,7 @@ class role_rendezvous {
   int size_before_losses_ = 0;
   std::optional<clock::time_point> stragglers_until_;
   min_size_timeout min_size_timeout_;
+  mesh_planner mesh_;
   downtime downtime_;
 };
 

@@ -26,6 +26,7 @@ GANGWAY_INLINE void role_rendezvous::on_ready(worker_record& worker, const ready
   note_commits(worker, request.commits);
   worker.keeps_checkpoints = request.keeps_checkpoints;
   if (!was_member) return;
+  mesh_.on_connections_lost(request.lost_peers);
   if (!request.failure) return begin_ending();
   current_.failed_links.add(current_.members, worker.rank, request);
   // Do not use `peer_lost`: the other members would report it back as a link failure of their own.
@@ -132,6 +133,7 @@ GANGWAY_INLINE void role_rendezvous::announce() {
   phase_ = phase::running;
   current_.is_announced = counters_.has_run = true;
   failures_.note_recovery();
+  mesh_.on_established();
   current_.last_progress = job_.now;
   std::vector<std::int64_t> pids;
   for_members([&](const worker_record& member) { pids.push_back(member.pid); });
@@ -242,14 +244,18 @@ GANGWAY_INLINE void role_rendezvous::form(int count) {
   current_ = {.generation = ++job_.generations, .earlier_commits = most_commits_, .last_progress = job_.now};
   const auto roster = select_ranks(waiting, count);
   const bool may_be_behind = std::ranges::none_of(roster, &worker_record::is_up_to_date);
+  std::vector<std::string> addresses;
+  addresses.reserve(roster.size());
+  for (const worker_record* member : roster)
+    addresses.push_back(member->slot ? job_.networks.address_of(member->host) : "");
+  const mesh_plan& mesh = mesh_.plan(current_.generation, roster, addresses);
   for (worker_record* member : roster) {
     member->rank = size();
     member->generation = current_.generation;
     current_.members.push_back(member->id);
     job_.workers.set_stage(*member, worker_stage::forming);
-    job_.effects.send(member->connection,
-                      rank_assignment{current_.generation, member->rank, count, most_commits_ > 0, may_be_behind,
-                                      member->slot ? job_.networks.address_of(member->host) : "", run_});
+    job_.effects.send(member->connection, rank_assignment{current_.generation, member->rank, count, most_commits_ > 0,
+                                                          may_be_behind, member->listen_address, run_, mesh});
   }
   for (worker_record* spare : waiting) {
     if (spare->stage != worker_stage::waiting) continue;

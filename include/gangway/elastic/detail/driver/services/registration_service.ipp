@@ -39,7 +39,7 @@ GANGWAY_INLINE void registration_service::on_hello(connection_id connection, con
   wire_error rejection{errc::revoked, "the job has ended, or no longer needs this process"};
   if (const auto* hello = std::get_if<worker_hello>(&what)) {
     if (worker_record* worker = admit(connection, *hello, rejection)) {
-      who.worker = worker->id;
+      who.worker = session.worker = worker->id;
       session.role = job_.roles[worker->role].config.name;
       session.host = worker->host;
       session.devices = worker->devices;

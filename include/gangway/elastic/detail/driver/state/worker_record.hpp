@@ -48,6 +48,8 @@ struct worker_record {
   bool paused = false;  ///< Stopped by a signal since `last_heard`. Matters only while it has no connection.
 
   std::uint64_t generation = 0;  ///< Nonzero while it is in its role's latest roster and has not been released.
+  int peer_number = 0;           ///< In that roster's mesh.
+  std::string listen_address;
   std::uint64_t commits = 0;
   clock::time_point last_progress;  ///< When it last reported a commit.
   bool is_up_to_date = false;       ///< It has joined a group, and has been in every roster since.

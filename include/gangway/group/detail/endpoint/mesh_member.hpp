@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <gangway/core/detail/config.hpp>
+#include <gangway/group/any_transport.hpp>
+#include <gangway/group/detail/api/store_interface.hpp>
+#include <gangway/group/detail/endpoint/mesh_plan.hpp>
+#include <gangway/group/process_group.hpp>
+
+namespace gangway::detail {
+
+class endpoint;
+
+/// Forms an elastic worker's groups, one after another, on an endpoint that it keeps.
+///
+/// The first generation of a mesh exchanges all addresses, and its rank 0 leaves them in the store for members that
+/// join later. Each of those adds its own. So a generation with no newcomer forms without any message.
+class mesh_member {
+ public:
+  explicit mesh_member(any_transport transport) : transport_{transport} {}
+
+  /// Call it before the last group ends, which must be before `join`.
+  void prepare(const mesh_plan& next, int rank);
+
+  process_group join(const membership& self, const mesh_plan& plan, store_interface& store);
+
+  /// Makes the current group close the connections when it ends.
+  void close();
+
+  /// The numbers of the peers that this member can no longer reach.
+  std::vector<int> lost_peers() const;
+
+ private:
+  process_group found_mesh(const membership& self, const mesh_plan& plan, store_interface& store);
+  void learn_newcomers(const membership& self, const mesh_plan& plan, store_interface& store);
+
+  any_transport transport_;
+  std::shared_ptr<endpoint> endpoint_;
+  std::uint64_t founded_in_ = 0;
+  int number_ = 0;
+};
+
+}  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/group/detail/endpoint/mesh_member.ipp>
+#endif
