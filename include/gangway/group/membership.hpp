@@ -8,10 +8,11 @@
 
 #include <gangway/core/deadline.hpp>
 #include <gangway/core/secret.hpp>
+#include <gangway/net/port_range.hpp>
 
 namespace gangway {
 
-/// A group's timeouts.
+/// A group's timeouts, and how it uses the network.
 struct group_options {
   /// How long one call may take, including the wait for slower members.
   duration call_timeout = std::chrono::minutes{5};
@@ -20,6 +21,10 @@ struct group_options {
   duration heartbeat_timeout = std::chrono::seconds{10};
   /// How long to wait for all members to join.
   duration join_timeout = std::chrono::minutes{5};
+  /// If false, the members' data crosses the network in the clear and unsigned. All members must agree.
+  bool encrypt = true;
+  /// Where a member listens for the others, and where rank 0 serves the store if it has no fixed port.
+  port_range ports;
 };
 
 /// One member's identity, and the group that it joins. All members must agree on `size`, `job`, `generation` and
