@@ -65,6 +65,12 @@ class packet_transport {
     }
   }
 
+  void disconnect(int peer) {
+    std::erase_if(lines_, [&](const line& each) { return each.peer == peer; });
+    known_.erase(peer);
+    ended_.erase(peer);
+  }
+
   std::size_t send(int peer, bytes head, bytes body) {
     const auto chosen = std::ranges::find(lines_, peer, &line::peer);
     if (chosen == lines_.end()) return 0;

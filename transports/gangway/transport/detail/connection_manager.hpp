@@ -1,9 +1,11 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <vector>
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/group/detail/endpoint/peer_map.hpp>
 #include <gangway/group/transport.hpp>
 #include <gangway/transport/detail/pending_connection.hpp>
 
@@ -28,8 +30,7 @@ class connection_manager {
       : rank_{self.rank},
         key_{self.secret},
         scope_{fmt::format("group/{}/{}", self.generation, self.job)},
-        listener_{listen_on.open_socket()},
-        connections_(self.size) {
+        listener_{listen_on.open_socket()} {
     if (::bind(listener_.get(), listen_on.get(), listen_on.size()) != 0 || ::listen(listener_.get(), SOMAXCONN) != 0) {
       fail_system("cannot listen on {}", shown_as);
     }
@@ -40,28 +41,41 @@ class connection_manager {
   int descriptor() const { return sockets_.get(); }
 
   /// The authenticated socket to `peer`, or -1.
-  int socket(int peer) const { return connections_[peer].socket.get(); }
+  int socket(int peer) const {
+    const connection* const found = connections_.find(peer);
+    return found != nullptr ? found->socket.get() : -1;
+  }
 
   /// Whether `poll` has pending work, and should not be skipped.
   bool busy() const { return outgoing_count_ > 0 || !failed_connects_.empty(); }
   bool can_sleep() const { return failed_connects_.empty(); }
 
   void connect_to(int peer, std::string_view address) {
-    if (connections_[peer].state == connection::idle) start_connect(peer, socket_address{address}, 0);
+    if (connection_to(peer).state == connection::idle) start_connect(peer, socket_address{address}, 0);
   }
 
   void await_room(int peer) { sockets_.change(socket(peer), peer, EPOLLIN | EPOLLOUT); }
 
   void close_connection(int peer, std::string_view cause, inbox& sink) {
     if (socket(peer) >= 0) sockets_.remove(socket(peer));
-    connections_[peer] = {.state = connection::closed};
+    connection_to(peer) = {.state = connection::closed};
     sink.lose(peer, cause);
+  }
+
+  /// Closes every connection to `peer` and forgets it, without reporting it lost.
+  void disconnect(int peer) {
+    if (socket(peer) >= 0) sockets_.remove(socket(peer));
+    connections_.erase(peer);
+    std::erase_if(failed_connects_, [&](const auto& each) { return each.first == peer; });
+    for (auto each = pending_.begin(); each != pending_.end();) {
+      if (const auto current = each++; current->second.target == peer) remove_pending(current->first);
+    }
   }
 
   [[gnu::noinline]] bool poll(client& transport, inbox& sink) {
     bool moved = !failed_connects_.empty();
     for (const auto& [peer, cause] : std::exchange(failed_connects_, {})) {
-      if (connections_[peer].state == connection::connecting) close_connection(peer, cause, sink);
+      if (connection_to(peer).state == connection::connecting) close_connection(peer, cause, sink);
     }
     for (const epoll_event& event : sockets_.ready()) {
       const std::uint64_t label = event.data.u64;
@@ -81,7 +95,7 @@ class connection_manager {
  private:
   /// Epoll labels below this one are peers' ranks. Those above it are pending connections, oldest first.
   static constexpr std::uint64_t listener_label = std::uint64_t{1} << 32;
-  static constexpr std::size_t max_unauthenticated = 128;
+  static constexpr std::size_t max_unauthenticated = 256;
   static constexpr int max_attempts = 3;
   enum answer_code : std::uint32_t { admitted = 1, duplicate };
 
@@ -89,6 +103,8 @@ class connection_manager {
     enum { idle, connecting, open, closed } state = idle;
     detail::descriptor socket;
   };
+
+  connection& connection_to(int peer) { return connections_.try_emplace(peer); }
 
   auth::authenticator prover_for(int target) const { return {key_, fmt::format("{}/{}", target, scope_)}; }
 
@@ -118,7 +134,7 @@ class connection_manager {
   }
 
   void start_connect(int peer, const socket_address& address, int attempt) {
-    connections_[peer].state = connection::connecting;
+    connection_to(peer).state = connection::connecting;
     auto socket = address.open_socket();
     if (::connect(socket.get(), address.get(), address.size()) != 0 && errno != EINPROGRESS) {
       failed_connects_.emplace_back(peer,
@@ -139,7 +155,7 @@ class connection_manager {
       sockets_.remove(listener_.get());
       fail_system("rank {} cannot accept a connection", rank_);
     }
-    if (pending_.size() - outgoing_count_ >= connections_.size() + max_unauthenticated) {
+    if (pending_.size() - outgoing_count_ >= max_unauthenticated) {
       remove_pending(std::ranges::find_if(pending_, [](const auto& each) { return !each.second.target; })->first);
     }
     pending_connection& added = add_pending(std::move(socket));
@@ -168,18 +184,18 @@ class connection_manager {
     // Retry: a peer that is flooded with unauthenticated connections may have dropped ours among them.
     if (!pending.target || pending.attempt + 1 == max_attempts) return abandon(label, pending.failure);
     const pending_connection dropped = remove_pending(label);
-    if (connections_[*dropped.target].state == connection::connecting) {
+    if (connection_to(*dropped.target).state == connection::connecting) {
       start_connect(*dropped.target, *dropped.address, dropped.attempt + 1);
     }
   }
 
   void on_response(pending_connection pending, const auth::response& response, client& transport) {
     const auto authenticator = prover_for(rank_);
-    if (!authenticator.accepts(pending.challenge, response) || response.claim >= connections_.size()) {
+    if (!authenticator.accepts(pending.challenge, response) || response.claim > std::numeric_limits<int>::max()) {
       return pending.write(auth::verdict{});
     }
     const auto peer = static_cast<int>(response.claim);
-    const auto state = connections_[peer].state;
+    const auto state = connection_to(peer).state;
     if (state == connection::closed) return;
     const bool wanted = state == connection::idle || (state == connection::connecting && peer < rank_);
     pending.write(authenticator.admit(pending.challenge, response, wanted ? admitted : duplicate));
@@ -191,14 +207,14 @@ class connection_manager {
     if (!prover_for(peer).accepts(pending.challenge, *pending.response, verdict)) {
       failed_connects_.emplace_back(
           peer, "authentication failed: the process at its address has another secret, job or generation");
-    } else if (verdict.answer == admitted && connections_[peer].state == connection::connecting) {
+    } else if (verdict.answer == admitted && connection_to(peer).state == connection::connecting) {
       open(peer, std::move(pending.socket), true, transport);
     }
   }
 
   void open(int peer, detail::descriptor socket, bool outgoing, client& transport) {
     sockets_.add(socket.get(), peer);
-    connections_[peer] = {connection::open, std::move(socket)};
+    connection_to(peer) = {connection::open, std::move(socket)};
     transport.connected(peer, outgoing);
   }
 
@@ -207,7 +223,7 @@ class connection_manager {
   std::string scope_;
   detail::descriptor listener_;
   poll_set sockets_;
-  std::vector<connection> connections_;
+  peer_map<connection> connections_;
   std::map<std::uint64_t, pending_connection> pending_;
   std::uint64_t last_label_ = listener_label;
   std::size_t outgoing_count_ = 0;

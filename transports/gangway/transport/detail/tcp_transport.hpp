@@ -20,6 +20,12 @@ class tcp_transport final : connection_manager::client {
   std::string address() const { return connections_.address(); }
   void connect(int peer, const std::string& address) { connections_.connect_to(peer, address); }
 
+  void disconnect(int peer) {
+    connections_.disconnect(peer);
+    std::erase(peers_, peer);
+    std::erase(blocked_, peer);
+  }
+
   std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
     const int socket = connections_.socket(peer);
     if (socket < 0) return 0;
