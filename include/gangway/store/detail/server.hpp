@@ -40,6 +40,12 @@ class store_server {
   /// Returns the port, which the system picks if `port` is 0.
   std::uint16_t listen(const std::string& address, std::uint16_t port);
 
+  /// Serves a TCP connection that the caller has accepted.
+  void serve(descriptor connection);
+
+  /// Runs `work` on the server's thread, between two requests.
+  void post(std::function<void(store_request_handler&)> work);
+
   /// See `store_request_handler::refuse_writes`. It holds for every request that arrives after this call.
   void refuse_writes(std::string writer);
 

@@ -27,8 +27,23 @@ GANGWAY_INLINE std::uint16_t store_server::listen(const std::string& address, st
   return port;
 }
 
+GANGWAY_INLINE void store_server::serve(descriptor connection) {
+  asio::post(context_, [this, connection = std::move(connection)]() mutable {
+    asio::ip::tcp::socket socket{context_};
+    std::error_code problem;
+    socket.assign(asio::ip::tcp::v6(), connection.get(), problem);  // The family matters only for opening a socket.
+    if (problem) return;
+    connection.release();
+    acceptor_.on_accept(std::move(socket), std::make_shared<unauthenticated_connection>());
+  });
+}
+
+GANGWAY_INLINE void store_server::post(std::function<void(store_request_handler&)> work) {
+  asio::post(context_, std::function<void()>{[this, work = std::move(work)] { work(handler_); }});
+}
+
 GANGWAY_INLINE void store_server::refuse_writes(std::string writer) {
-  asio::post(context_, std::function<void()>{[this, writer = std::move(writer)] { handler_.refuse_writes(writer); }});
+  post([writer = std::move(writer)](store_request_handler& handler) { handler.refuse_writes(writer); });
 }
 
 GANGWAY_INLINE void store_server::enable_tcp_keepalive(int socket, duration limit) {
