@@ -9,12 +9,12 @@
 namespace gangway::detail {
 
 /// Normalizes an endpoint to `scheme://host:port`.
-inline std::string etcd_url(std::string_view endpoint, bool has_tls_files) {
+inline std::string etcd_url(std::string_view endpoint, bool has_tls_files, bool has_password) {
   const std::string text = lower_case(endpoint.substr(0, endpoint.find_last_not_of('/') + 1));
   if (text.find('@') != std::string::npos) fail(errc::invalid_argument, "an etcd endpoint takes no user or password");
   const auto scheme_end = text.find("://");
   const bool has_scheme = scheme_end != std::string::npos;
-  const std::string scheme = has_scheme ? text.substr(0, scheme_end) : has_tls_files ? "https" : "http";
+  const std::string scheme = has_scheme ? text.substr(0, scheme_end) : has_tls_files || has_password ? "https" : "http";
   const auto server = parse_host_and_port(std::string_view{text}.substr(has_scheme ? scheme_end + 3 : 0));
   const bool has_url_escape = text.find('%') != std::string::npos;  // libcurl would decode it.
   if ((scheme != "http" && scheme != "https") || !server || has_url_escape) {
@@ -30,7 +30,7 @@ GANGWAY_INLINE etcd_client::etcd_client(const etcd_cluster& cluster) : cluster_{
   const auto& [authority, certificate, key] = cluster.tls;
   if (certificate.empty() && !key.empty()) fail(errc::invalid_argument, "the TLS key for etcd needs its certificate");
   for (const auto endpoint : words_of(cluster.endpoints, ", \t\r\n")) {
-    members_.push_back(etcd_url(endpoint, !authority.empty() || !certificate.empty()));
+    members_.push_back(etcd_url(endpoint, !authority.empty() || !certificate.empty(), !cluster.user.empty()));
   }
   if (members_.empty()) fail(errc::invalid_argument, "no etcd endpoint is given");
 }
