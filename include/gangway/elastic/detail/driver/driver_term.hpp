@@ -9,8 +9,9 @@ namespace gangway::detail::control {
 
 /// What a successor needs to know and cannot learn from the agents and workers. Only drivers read the two parts.
 struct saved_record {
-  std::string state;   ///< Kept beside the lease. At most about 100 kB.
-  std::string output;  ///< What the workers have published, of any size. Mirrored to the other hosts.
+  std::string state;      ///< Kept beside the lease. At most about 100 kB.
+  std::string output;     ///< What the workers have published, of any size. Mirrored to the other hosts.
+  bool is_final = false;  ///< The job has its outcome. The driver may now close its port and still be alive.
 };
 
 /// One driver's time in charge of a run.
