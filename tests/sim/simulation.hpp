@@ -154,6 +154,7 @@ class simulation {
 
   void perform(const deliver_output& /*next*/) {}
   void perform(const forward_event& /*next*/) {}
+  void perform(const save_record& /*next*/) {}
 
   void perform(const gw::event& what) {
     require(worker_event{what.name}.problem().has_value(),

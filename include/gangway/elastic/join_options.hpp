@@ -20,6 +20,7 @@ namespace detail {
 struct agent_settings {
   std::uint32_t worker = 0;  ///< The worker's ID.
   std::string death_watch;   ///< The path of the shared page through which the agent detects its death.
+  std::string locator;       ///< The path of its host's `driver_locator`. Empty if the job ends with its driver.
 };
 
 }  // namespace detail

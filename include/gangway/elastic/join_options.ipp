@@ -11,6 +11,7 @@ GANGWAY_INLINE std::optional<join_options> join_options::from_environment() {
   if (worker == nullptr) return std::nullopt;
   const char* address = std::getenv("GANGWAY_DRIVER");
   const char* death_watch = std::getenv("GANGWAY_LIFELINE");
+  const char* locator = std::getenv("GANGWAY_LOCATOR");
   const auto id = detail::parse_integer<std::uint32_t>(worker);
   if (!id || address == nullptr) {
     detail::fail(errc::bad_input, "GANGWAY_WORKER is {}, but no Gangway agent started this process; unset it",
@@ -18,7 +19,7 @@ GANGWAY_INLINE std::optional<join_options> join_options::from_environment() {
   }
   return join_options{.address = address,
                       .secret = secret::from_environment(),
-                      .agent = {*id, death_watch != nullptr ? death_watch : ""}};
+                      .agent = {*id, death_watch != nullptr ? death_watch : "", locator != nullptr ? locator : ""}};
 }
 
 }  // namespace gangway

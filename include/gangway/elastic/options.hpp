@@ -37,6 +37,7 @@
 #include <gangway/discovery/host_manager.hpp>
 #include <gangway/discovery/host_snapshot.hpp>
 #include <gangway/elastic/worker_placement.hpp>
+#include <gangway/net/port_range.hpp>
 #include <gangway/placement/node.hpp>
 #include <gangway/placement/request.hpp>
 #include <gangway/placement/slice_request.hpp>
@@ -83,6 +84,8 @@ struct job_endpoints {
   std::string store_host;  ///< Where this process reaches the store that `worker::store()` uses.
   std::uint16_t store_port = 0;
   gangway::secret secret;
+  bool may_be_replaced = false;  ///< Another host may take over, and call `on_start` there.
+  bool is_successor = false;     ///< This driver has taken over from another.
 };
 
 namespace detail {
@@ -137,6 +140,8 @@ struct job_options {
   std::uint16_t listen_port = 0;        ///< 0 picks a free port.
   std::vector<std::string> interfaces;  ///< If set, only the networks of these interfaces of the driver are used.
   remote_options remote;
+  port_range ports;     ///< Where the job listens, unless an option names a port.
+  bool encrypt = true;  ///< If false, the workers' own data crosses the network in the clear. Control links never do.
 
   /// Start workers of its own even in a process that has a rank from another launcher, such as srun or mpirun.
   bool ignore_launcher = false;
@@ -150,7 +155,7 @@ struct job_options {
   std::function<void(const event&)> on_event;
   std::function<void(const worker_output&)> on_output;
 
-  /// Called once, in the driver, before any worker starts.
+  /// Called once in each driver, before it starts any worker.
   std::function<void(const job_endpoints&)> on_start;
 
   /// Sets `listen_address` and `listen_port` from `PORT`, `:PORT` or `ADDRESS:PORT`. The first two mean every

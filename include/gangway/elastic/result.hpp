@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -57,6 +58,9 @@ struct job_result {
   std::int64_t earlier_generations = 0;        ///< The number of generations omitted from `generations`.
   duration elapsed{};
   duration time_lost{};  ///< The total over all generations, for the role that lost the most.
+
+  /// Under etcd and Kubernetes: until its last copy is destroyed, another host would get this result if this one died.
+  std::shared_ptr<void> lease;
 };
 
 }  // namespace gangway

@@ -85,6 +85,7 @@ GANGWAY_INLINE void validate(const job_options& options) {
   control::validate_duration("progress_timeout", options.progress_timeout);
   control::validate_duration("stable_after", options.stable_after);
   control::validate_duration("start_timeout", options.start_timeout);
+  options.ports.validate();
   static_cast<void>(host_manager{options.cooldown});  // The constructor checks the range.
 }
 

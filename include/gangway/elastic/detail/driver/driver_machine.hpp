@@ -61,6 +61,12 @@ class driver_machine {
   /// The driver cannot accept a pending connection. This fails the job only if no generation has formed yet.
   void on_accept_failed(const std::string& why);
 
+  /// Whether the arbiter's lease is certain to be this driver's, as it is at first.
+  void on_lease(bool is_held);
+
+  /// Answers a `save_record`.
+  void on_record_saved(std::uint64_t serial);
+
   /// Ends the job now. A nonzero `signal` is sent to the workers, which then have the grace period to exit.
   void stop(wire_error why, int signal = 0);
 

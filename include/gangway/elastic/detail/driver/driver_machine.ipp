@@ -91,6 +91,10 @@ GANGWAY_INLINE void driver_machine::on_accept_failed(const std::string& why) {
   failures_->remember({{errc::system, cause}, job_->now, true});
 }
 
+GANGWAY_INLINE void driver_machine::on_lease(bool /*is_held*/) {}
+
+GANGWAY_INLINE void driver_machine::on_record_saved(std::uint64_t /*serial*/) {}
+
 GANGWAY_INLINE void driver_machine::stop(wire_error why, int signal) { job_->stop(std::move(why), signal); }
 
 GANGWAY_INLINE void driver_machine::signal_workers(int signal) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
+#include <gangway/elastic/detail/driver/driver_term.hpp>
 #include <gangway/elastic/detail/protocol/join_messages.hpp>
 
 namespace gangway::detail::control {
@@ -17,6 +19,10 @@ struct driver_setup {
   std::optional<gang_node> node;  ///< Set if the job is sized in hosts.
   std::string machine;            ///< The name of the driver's machine. Set if `node` is.
   std::string loopback = "127.0.0.1";
+  driver_term term;
+  std::function<void(save_record)> save;  ///< The runtime calls it for that effect. It must not block.
+  /// The program does nothing after `worker::elastic`, so a released worker that is lost with a driver is no failure.
+  bool ends_with_work = false;
 };
 
 }  // namespace gangway::detail::control

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include <gangway/core/event.hpp>
+#include <gangway/elastic/detail/driver/driver_term.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/options.hpp>
 #include <gangway/elastic/result.hpp>
@@ -35,6 +36,6 @@ struct forward_event {
 
 /// The caller fills in an event's time. The `job_result` is the last effect.
 using effect = std::variant<send_message, close_connection, start_agent, stop_agent, deliver_output, event,
-                            forward_event, job_result>;
+                            forward_event, save_record, job_result>;
 
 }  // namespace gangway::detail::control

@@ -17,9 +17,10 @@ namespace gangway::detail::control {
 struct agent_hello {
   agent_id agent = 0;
   int pid = 0;
-  std::vector<route> routes;  ///< Empty if the agent reaches the driver on loopback.
-  host_inventory inventory;   ///< Empty in a job without resources.
-  auto fields() { return std::tie(agent, pid, routes, inventory); }
+  std::vector<route> routes;           ///< Empty if the agent reaches the driver on loopback.
+  host_inventory inventory;            ///< Empty in a job without resources.
+  std::vector<std::string> addresses;  ///< All of its host's IP addresses but loopback.
+  auto fields() { return std::tie(agent, pid, routes, inventory, addresses); }
 };
 
 /// Answers `find_ports`. The agent keeps the ports bound until it next starts a worker.

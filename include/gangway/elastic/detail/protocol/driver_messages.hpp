@@ -15,6 +15,7 @@
 #include <gangway/elastic/detail/protocol/wire_error.hpp>
 #include <gangway/elastic/worker_placement.hpp>
 #include <gangway/group/detail/endpoint/mesh_plan.hpp>
+#include <gangway/net/port_range.hpp>
 
 namespace gangway::detail::control {
 
@@ -35,9 +36,12 @@ struct session_config {
   std::string store_writer;  ///< The client's name towards the store.
   worker_id worker = 0;
   duration grace_period{};
+  bool encrypt = true;
+  port_range ports;
+  std::uint64_t epoch = 0;  ///< The driver's. 0 in a job that ends with its driver.
   auto fields() {
     return std::tie(heartbeat_interval, heartbeat_timeout, join_timeout, call_timeout, job, store_port, role, host,
-                    devices, trace, store_writer, worker, grace_period);
+                    devices, trace, store_writer, worker, grace_period, encrypt, ports, epoch);
   }
 };
 
@@ -98,18 +102,22 @@ struct rank_env {
   std::optional<int> restart_limit;
   std::string address, master_address;  ///< Of the worker's host and of rank 0's. Empty if all run on one host.
   std::uint16_t master_port = 0;
-  std::string tf_config;  ///< Empty unless the job names its roles.
+  std::string tf_config;                    ///< Empty unless the job names its roles.
+  std::vector<std::string> gang_addresses;  ///< For rank 0 only: every address of the gang's hosts.
+  bool encrypt = true;
+  port_range ports;
   auto fields() {
     return std::tie(place.hostname, place.rank, place.size, place.local_rank, place.local_size, place.cross_rank,
                     place.cross_size, role_rank, role_size, host_rank, hosts, restarts, restart_limit, address,
-                    master_address, master_port, tf_config);
+                    master_address, master_port, tf_config, gang_addresses, encrypt, ports);
   }
 };
 
 /// Asks for free ports, for the workers of a restart-all job to listen on.
 struct find_ports {
   int count = 0;
-  auto fields() { return std::tie(count); }
+  port_range ports;
+  auto fields() { return std::tie(count, ports); }
 };
 
 struct start_worker {

@@ -65,9 +65,10 @@ struct join_request {
   std::string name;
   int slots = 0;
   std::optional<gang_node> node;
-  portable_command workers;  ///< Its own command. Without a program, it runs the driver's.
-  std::string instance;      ///< See `rendezvous_entry`.
-  auto fields() { return std::tie(name, slots, node, workers, instance); }
+  portable_command workers;      ///< Its own command. Without a program, it runs the driver's.
+  std::string instance;          ///< See `rendezvous_entry`.
+  std::vector<agent_id> agents;  ///< Those that earlier drivers have started, and that still run.
+  auto fields() { return std::tie(name, slots, node, workers, instance, agents); }
 };
 
 struct join_reply {

@@ -52,6 +52,9 @@ class agent {
   /// The address at which this host reaches the driver.
   const std::string& reachable_driver() const { return reachable_driver_; }
 
+  /// Tells a worker process where the driver is, and how to find the next one.
+  void add_driver_variables(command& worker) const;
+
  private:
   static constexpr duration connect_timeout = std::chrono::seconds{30};
 

@@ -18,14 +18,23 @@
 
 namespace gangway::detail::control {
 
+inline std::vector<std::string> outward_addresses() {
+  std::vector<std::string> found;
+  for (const own_address& each : own_addresses()) {
+    if (!each.address.is_loopback()) found.push_back(each.address.to_string());
+  }
+  return found;
+}
+
 GANGWAY_INLINE agent::agent(agent_config config, host_devices devices)
     : config_{std::move(config)},
       devices_{std::move(devices)},
       routes_{find_routes()},
       reachable_driver_{routes_.empty() ? config_.addresses.front() : routes_.front().address()},
-      client_{context_,        reachable_driver_,
-              config_.secret,  agent_hello{config_.agent, ::getpid(), routes_, devices_.for_driver()},
-              connect_timeout, [this] { post([this] { execute_orders(); }); }} {}
+      client_{
+          context_,        reachable_driver_,
+          config_.secret,  agent_hello{config_.agent, ::getpid(), routes_, devices_.for_driver(), outward_addresses()},
+          connect_timeout, [this] { post([this] { execute_orders(); }); }} {}
 
 GANGWAY_INLINE void agent::run(int quit) {
   asio::posix::stream_descriptor quit_watch{context_, ::fcntl(quit, F_DUPFD_CLOEXEC, 0)};
@@ -35,6 +44,11 @@ GANGWAY_INLINE void agent::run(int quit) {
   client_.flush();
   const auto until_finished = asio::make_work_guard(context_);
   context_.run();
+}
+
+GANGWAY_INLINE void agent::add_driver_variables(command& worker) const {
+  worker.environment["GANGWAY_DRIVER"] = reachable_driver_;
+  worker.environment["GANGWAY_LOCATOR"] = config_.locator.empty() ? std::nullopt : std::optional{config_.locator};
 }
 
 GANGWAY_INLINE void agent::report(message what) {

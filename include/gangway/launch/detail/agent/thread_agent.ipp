@@ -51,7 +51,10 @@ class thread_agent final : public agent {
 
   int run_worker(worker_id id, const std::stop_token& cancel) {
     try {
-      worker self{transport_, {.address = reachable_driver(), .secret = config().secret, .agent = {.worker = id}}};
+      worker self{transport_,
+                  {.address = reachable_driver(),
+                   .secret = config().secret,
+                   .agent = {.worker = id, .locator = config().locator}}};
       const std::stop_callback cancelling{cancel, [&] { self.cancel(); }};
       return run_worker_function(self, work_);
     } catch (const std::exception&) {

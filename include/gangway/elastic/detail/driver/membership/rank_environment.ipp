@@ -64,7 +64,14 @@ GANGWAY_INLINE std::optional<std::vector<rank_env>> rank_environment(const drive
                             .address = address_of(place.hostname),
                             .master_address = address_of(master.name),
                             .master_port = master_port,
-                            .tf_config = has_roles ? config.to_json() : ""});
+                            .tf_config = has_roles ? config.to_json() : "",
+                            .encrypt = job.options.encrypt,
+                            .ports = job.options.ports});
+  }
+  std::vector<std::string>& all = environments.front().gang_addresses;
+  for (const auto& [name, rank] : host_ranks) {
+    const std::vector<std::string>& own = table.records.at(name).hello.addresses;
+    all.insert(all.end(), own.begin(), own.end());
   }
   return environments;
 }

@@ -23,6 +23,7 @@ struct agent_config {
   bool is_local = false;                   ///< The host is the driver's machine.
   std::optional<portable_command>
       drivers_workers;  ///< The driver's worker command. Set on a host that joined by itself.
+  std::string locator;  ///< The path of its host's `driver_locator`. Empty if the job ends with its driver.
 };
 
 /// Controls one running agent. The destructor stops the agent and waits for it to exit.

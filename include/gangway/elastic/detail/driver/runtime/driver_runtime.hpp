@@ -44,12 +44,17 @@ class driver_runtime {
   const secret& key() const { return key_; }
   const std::shared_future<job_result>& result() const { return result_; }
 
-  // These three are thread-safe.
+  store_server& store() { return listeners_.store(); }
+
+  // These are thread-safe.
 
   /// Runs `input` on the I/O thread, as one step of the machine.
   void post_input(std::function<void(driver_machine&)> input);
   void stop(wire_error why);
   job_status status() const;
+
+  /// Gives the job up to a successor: closes every connection, with no message. The result is then a failure.
+  void abandon();
 
  private:
   /// The most memory that workers' events may take while they wait for a slow callback or trace file.
@@ -80,6 +85,7 @@ class driver_runtime {
   void perform(deliver_output next);
   void perform(event what);
   void perform(forward_event next);
+  void perform(save_record next) { save_(std::move(next)); }
   void perform(job_result result);
 
   /// Passes an event to the trace, `on_event` and the status.
@@ -93,6 +99,8 @@ class driver_runtime {
   job_options options_;
   secret key_;
   std::string own_host_;
+  std::uint64_t epoch_;
+  std::function<void(save_record)> save_;
   job_observer observer_;
   asio::io_context context_{1};
   control_server server_;

@@ -32,6 +32,8 @@ GANGWAY_INLINE driver_runtime::driver_runtime(job_options options, secret key, a
     : options_{std::move(options)},
       key_{std::move(key)},
       own_host_{setup.own_host},
+      epoch_{setup.term.epoch},
+      save_{setup.save},
       observer_{options_.trace_file,
                 [this](job_observer::task write) {
                   callbacks_.add([this, write = std::move(write)] { run_guarded(write); });
@@ -53,12 +55,14 @@ GANGWAY_INLINE driver_runtime::driver_runtime(job_options options, secret key, a
 
 GANGWAY_INLINE void driver_runtime::start(std::optional<any_discovery> discovery) {
   if (options_.on_start) {
-    options_.on_start({addresses().front(), listeners_.store_host(), listeners_.store_port(), key_});
+    options_.on_start(
+        {addresses().front(), listeners_.store_host(), listeners_.store_port(), key_, epoch_ > 0, epoch_ > 1});
   }
   perform(event{"driver_started",
                 {{"address", addresses().front()},
                  {"addresses", fmt::format("{}", fmt::join(addresses(), " "))},
                  {"pid", ::getpid()}}});
+  if (epoch_ > 1) perform(event{"driver_changed", {{"pid", ::getpid()}, {"host", own_host_}}});
   if (discovery) {
     discovery_thread_ = background_thread([this, policy = *std::move(discovery)] { poll_discovery(policy); });
   }
@@ -79,6 +83,12 @@ GANGWAY_INLINE void driver_runtime::stop(wire_error why) {
   post_input([why = std::move(why)](driver_machine& machine) { machine.stop(why); });
 }
 
+GANGWAY_INLINE void driver_runtime::abandon() {
+  post([this] {
+    if (!outcome_) perform(job_result{.failure = error{errc::revoked, "another driver has taken over"}});
+  });
+}
+
 GANGWAY_INLINE job_status driver_runtime::status() const {
   const std::lock_guard lock{mutex_};
   job_status snapshot = machine_.status();
@@ -88,7 +98,7 @@ GANGWAY_INLINE job_status driver_runtime::status() const {
 
 GANGWAY_INLINE driver_setup driver_runtime::completed(driver_setup setup) const {
   const auto random = random_bytes<8>();
-  setup.job = to_hex(random);
+  setup.job = epoch_ == 0 ? to_hex(random) : setup.term.run;
   setup.seed = std::bit_cast<std::uint64_t>(random);
   setup.for_joining_hosts.addresses = addresses();
   setup.loopback = listeners_.store_host();
@@ -116,7 +126,7 @@ GANGWAY_INLINE void driver_runtime::run() {
 
 GANGWAY_INLINE void driver_runtime::poll_discovery(const any_discovery& policy) {
   try {
-    if (!own_host_.empty()) policy.as_rendezvous()->announce(addresses(), options_.start_timeout);
+    if (!own_host_.empty() && epoch_ == 0) policy.as_rendezvous()->announce(addresses(), options_.start_timeout);
   } catch (const std::exception& thrown) {
     return stop({errc::system, thrown.what()});
   }

@@ -60,6 +60,7 @@ class join_service {
   driver_state& job_;
   scheduler& scheduler_;
   std::string own_host_;
+  bool own_host_joins_;  ///< Under an arbiter it does, like any other.
   node_list nodes_;
   host_list listed_;
 

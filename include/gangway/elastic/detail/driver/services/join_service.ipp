@@ -14,7 +14,11 @@ namespace gangway::detail::control {
 inline wire_error host_has_left() { return {errc::revoked, std::string{host_preemption_message}}; }
 
 GANGWAY_INLINE join_service::join_service(driver_state& job, scheduler& scheduling, const driver_setup& setup)
-    : job_{job}, scheduler_{scheduling}, own_host_{lower_case(setup.own_host)}, nodes_{job, setup} {}
+    : job_{job},
+      scheduler_{scheduling},
+      own_host_{lower_case(setup.own_host)},
+      own_host_joins_{setup.term.epoch != 0},
+      nodes_{job, setup} {}
 
 GANGWAY_INLINE void join_service::on_discovery(const host_list& found) {
   const auto is_withdrawn = [&](const host& each) {
@@ -32,7 +36,9 @@ GANGWAY_INLINE void join_service::on_discovery(const host_list& found) {
 GANGWAY_INLINE std::optional<wire_error> join_service::admit(connection_id connection, const join_request& request) {
   const std::string name = lower_case(request.name);
   const auto is_same = [&](const host& each) { return lower_case(each.name) == name; };
-  if (connections_.contains(name) || (own_host_.empty() ? std::ranges::any_of(listed_, is_same) : name == own_host_)) {
+  const bool is_taken =
+      own_host_.empty() ? std::ranges::any_of(listed_, is_same) : name == own_host_ && !own_host_joins_;
+  if (connections_.contains(name) || is_taken) {
     return wire_error{errc::mismatch, fmt::format("the job has a host named {} already", request.name)};
   }
   if (auto rejection = nodes_.add(request)) return rejection;
@@ -130,7 +136,8 @@ GANGWAY_INLINE bool join_service::is_usable(const host& listed) const {
   const std::string name = lower_case(listed.name);
   const auto found = connections_.find(name);
   if (own_host_.empty()) return found == connections_.end();  // A joined host's own listing takes precedence.
-  return name == own_host_ || (found != connections_.end() && !joined_.at(found->second).is_leaving);
+  return (name == own_host_ && !own_host_joins_) ||
+         (found != connections_.end() && !joined_.at(found->second).is_leaving);
 }
 
 GANGWAY_INLINE void join_service::publish_hosts() {

@@ -36,6 +36,9 @@ GANGWAY_INLINE void registration_service::on_hello(connection_id connection, con
   session_config session{heartbeat_interval(options), options.heartbeat_timeout, options.start_timeout,
                          options.call_timeout, setup_.job};
   session.grace_period = options.grace_period;
+  session.encrypt = options.encrypt;
+  session.ports = options.ports;
+  session.epoch = setup_.term.epoch;
   wire_error rejection{errc::revoked, "the job has ended, or no longer needs this process"};
   if (const auto* hello = std::get_if<worker_hello>(&what)) {
     if (worker_record* worker = admit(connection, *hello, rejection)) {

@@ -155,7 +155,7 @@ GANGWAY_INLINE bool host_table::request_ports(host_record& host, int count) {
   if (host.awaits_ports) return false;
   if (std::ssize(host.free_ports) >= count) return true;
   host.awaits_ports = true;
-  job_.effects.send(host.connection, find_ports{count});
+  job_.effects.send(host.connection, find_ports{count, job_.options.ports});
   return false;
 }
 
