@@ -30,6 +30,7 @@ class control_client {
                  duration timeout, std::function<void()> on_change)
       : machine{clock::now(), std::move(hello), timeout},
         context_{context},
+        address_{address},
         connection_{std::make_shared<control_connection>(asio::ip::tcp::socket{context}, key)},
         timer_{context, [this] { step([&] { machine.tick(timer_.now()); }); }},
         on_change_{std::move(on_change)} {
@@ -67,6 +68,9 @@ class control_client {
   /// Sends a message ahead of the machine's queue, even if the machine has ended. Call it from `on_change`.
   void send_directly(const message& what) { connection_->send(what); }
 
+  /// The driver's address. Call it under the lock.
+  const std::string& address() const { return address_; }
+
  private:
   void finish_step(std::unique_lock<std::mutex>& lock) {
     on_change_();
@@ -77,6 +81,7 @@ class control_client {
   }
 
   asio::io_context& context_;
+  std::string address_;
   std::shared_ptr<control_connection> connection_;
   tick_timer timer_;
   std::function<void()> on_change_;

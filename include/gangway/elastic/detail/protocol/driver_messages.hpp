@@ -74,7 +74,9 @@ struct rank_assignment {
   /// What the role's last group reported in `joined`, or 0.
   std::uint64_t run = 0;
   mesh_plan mesh;
-  auto fields() { return std::tie(generation, rank, size, must_resume, may_be_behind, address, run, mesh); }
+  /// This member is in the generation only to hand its shards to the others.
+  bool hands_over = false;
+  auto fields() { return std::tie(generation, rank, size, must_resume, may_be_behind, address, run, mesh, hands_over); }
 };
 
 /// The current generation has failed, so the worker must revoke its group.

@@ -45,7 +45,10 @@ struct ready {
   bool keeps_checkpoints = false;
   duration since_commit{};  ///< Time since its last commit, or since it joined if it has made none in this generation.
   std::vector<int> lost_peers;  ///< The peer numbers of the members to which its connection has ended.
-  auto fields() { return std::tie(commits, failure, reporter_rank, keeps_checkpoints, since_commit, lost_peers); }
+  bool holds_shards = false;    ///< It must hand them over before it leaves the roster.
+  auto fields() {
+    return std::tie(commits, failure, reporter_rank, keeps_checkpoints, since_commit, lost_peers, holds_shards);
+  }
 };
 
 /// The worker's group has formed, and its state is synced.

@@ -21,6 +21,14 @@
 
 namespace gangway::detail::control {
 
+/// Where a worker reaches the store of the driver that has admitted it.
+struct store_location {
+  std::uint64_t epoch = 0;
+  std::string host;
+  std::uint16_t port = 0;
+  std::string writer;
+};
+
 /// Runs a worker's connection to the driver on a background thread, so that heartbeats continue while the program
 /// computes, and a revocation can interrupt a program that is blocked in a collective.
 class worker_session {
@@ -72,6 +80,9 @@ class worker_session {
   const std::shared_ptr<trace_buffer>& trace() const { return uploader_.recorded(); }
 
   void throw_if_ended();
+
+  /// Empty between two drivers. Throws if this worker is out of the job. Any thread may call it.
+  std::optional<store_location> locate_store();
 
  private:
   /// Wakes the waiters, and revokes the group and saves its commit if the machine says so. Call it under the lock.
