@@ -101,7 +101,7 @@ class engine {
 
   /// Cancels a receive that no message has matched yet. Returns whether it could.
   bool cancel(operation& call) {
-    if (call.envelope.signature.kind != call_kind::receive || !messages_.cancel(call)) return false;
+    if (call.envelope.signature.collective() || !messages_.cancel(call)) return false;
     call.failure.emplace(errc::revoked, "the receive was cancelled");
     finish(call);
     return true;
