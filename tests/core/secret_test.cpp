@@ -2,14 +2,29 @@
 #include <set>
 #include <vector>
 
+#include <gangway/core/detail/secret_in_memory.hpp>
 #include <gangway/core/secret.hpp>
-#include <gangway/net/detail/handshake.hpp>
 
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
 
 namespace gw = gangway;
-namespace auth = gw::detail::auth;
+namespace fs = std::filesystem;
+
+namespace {
+
+const std::string sixteen = "0123456789abcdef";
+
+fs::path with_mode(const fs::path& file, int mode = 0600) {
+  permissions(file, static_cast<fs::perms>(mode));
+  return file;
+}
+
+std::string refusal_of(const fs::path& file) {
+  return support::error_of([&] { gw::secret::from_file(file); }).what();
+}
+
+}  // namespace
 
 TEST_CASE("members that race to make the secret file all read one private secret") {
   const support::scratch folder;
@@ -28,29 +43,43 @@ TEST_CASE("members that race to make the secret file all read one private secret
 
 TEST_CASE("a secret file may be saved with any line ending, but not empty") {
   const support::scratch folder;
-  for (const char* text : {"open sesame", "open sesame\n", "\xEF\xBB\xBFopen sesame", "\r\n open sesame \r\n\r\n"}) {
-    CHECK(gw::secret::from_file(folder.write("secret", text)).reveal() == "open sesame");
+  for (const auto& text : {sixteen, sixteen + "\n", "\xEF\xBB\xBF" + sixteen, "\r\n " + sixteen + " \r\n\r\n"}) {
+    CHECK(gw::secret::from_file(with_mode(folder.write("secret", text))).reveal() == sixteen);
   }
-  CHECK_CONTAINS(support::error_of([&] { gw::secret::from_file(folder.write("blank", "\n")); }).what(), "blank");
-  CHECK_CONTAINS(support::error_of([&] { gw::secret::from_file(folder.path()); }).what(), "Is a directory");
-  CHECK_CONTAINS(support::error_of([&] { gw::secret::from_file("/dev/zero"); }).what(), "over the limit of 4096 bytes");
+  CHECK_CONTAINS(refusal_of(folder.write("blank", "\n")), "blank");
+  CHECK_CONTAINS(refusal_of(folder.path()), "Is a directory");
+  CHECK_CONTAINS(refusal_of("/dev/zero"), "over the limit of 4096 bytes");
 }
 
-TEST_CASE("a handshake succeeds only with the same secret, scope, challenge and claim") {
-  const gw::secret key = gw::secret::random();
-  const auth::authenticator ours{key, "job"};
-  const auto challenge = auth::make_challenge();
-  const auto response = ours.respond(challenge, 7);
+TEST_CASE("a short secret is refused, and not shown") {
+  const support::scratch folder;
+  CHECK_CONTAINS(refusal_of(with_mode(folder.write("one", "x"))), "it has 1 byte, and needs 16");
+  const std::string refusal = refusal_of(with_mode(folder.write("padded", sixteen.substr(1) + "   \n")));
+  CHECK_CONTAINS(refusal, "it has 15 bytes");
+  CHECK(refusal.find(sixteen.substr(1)) == std::string::npos);
+}
 
-  CHECK(ours.accepts(challenge, response));
-  CHECK_FALSE(auth::authenticator(gw::secret::random(), "job").accepts(challenge, response));
-  CHECK_FALSE(auth::authenticator(key, "another job").accepts(challenge, response));
-  CHECK_FALSE(ours.accepts(auth::make_challenge(), response));
-  auto forged = response;
-  forged.claim = 8;
-  CHECK_FALSE(ours.accepts(challenge, forged));
+TEST_CASE("a secret file that others can read or change is refused, also behind a link") {
+  const support::scratch folder;
+  const auto file = folder.write("secret", sixteen);
+  create_symlink(file, folder / "link");
+  for (const int mode : {0644, 0640, 0604, 0620, 0602}) {
+    CHECK_CONTAINS(refusal_of(with_mode(file, mode)), fmt::format("has mode {:o}", mode));
+    CHECK_CONTAINS(refusal_of(folder / "link"), "chmod 600");
+  }
+  for (const int mode : {0600, 0400}) CHECK(gw::secret::from_file(with_mode(file, mode)).reveal() == sixteen);
+}
 
-  CHECK(ours.accepts(challenge, response, ours.admit(challenge, response, 1)));
-  CHECK_FALSE(ours.accepts(challenge, response, auth::verdict{}));
-  CHECK_FALSE(ours.accepts(challenge, response, auth::verdict{.mac = response.mac}));
+TEST_CASE("a secret is accepted as the kubelet writes it") {
+  const support::scratch volume;
+  with_mode(volume.write("..2027_01_04_09_30_00.123/secret", sixteen), 0644);
+  fs::create_directory_symlink("..2027_01_04_09_30_00.123", volume / "..data");
+  fs::create_symlink("..data/secret", volume / "secret");
+  CHECK(gw::secret::from_file(volume / "secret").reveal() == sixteen);
+}
+
+TEST_CASE("children get any secret through a file in memory, and a copy of that file is private") {
+  const auto file = gw::detail::secret_in_memory(gw::secret{"short"});
+  CHECK(gw::secret::from_file(file.path()).reveal() == "short");
+  CHECK(fs::status(file.path()).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
 }

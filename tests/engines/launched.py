@@ -43,6 +43,7 @@ class LaunchedTest(EngineTest):
         return [
             "sh",
             "-c",
-            'mkdir -p "$(hostname)/$$" && cd "$(hostname)/$$" && echo same >key && GANGWAY_SECRET_FILE=key exec "$@"',
+            'mkdir -p "$(hostname)/$$" && cd "$(hostname)/$$" && (umask 077; echo the same everywhere >key) && '
+            'GANGWAY_SECRET_FILE=key exec "$@"',
             "-",
         ]

@@ -50,10 +50,10 @@ TEST_CASE("status by address needs the job's secret") {
     return gangway::detail::run_command(query, std::chrono::minutes{1});
   };
   CHECK_CONTAINS(status_with(folder / "right").output, "worker  0     localhost");
-  const auto refused = status_with(folder.write("wrong", "another job's"));
+  const auto refused = status_with(folder / "another");
   CHECK(refused.status.shell_code() == 1);
   CHECK(refused.output.empty());
-  CHECK_CONTAINS(refused.errors, "secret");
+  CHECK_CONTAINS(refused.errors, "secret mismatch");
 }
 
 TEST_CASE("status fails for a process that is not a driver") {

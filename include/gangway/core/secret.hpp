@@ -33,7 +33,7 @@ class secret {
   static secret random();
 
   /// Reads `file`, ignoring whitespace around the text. A missing file is first created with a random secret, readable
-  /// only by this user.
+  /// only by this user. Throws `errc::bad_input` if the text is under 16 bytes, or other users can open the file.
   static secret from_file(const std::filesystem::path& file);
 
   /// The file that `GANGWAY_SECRET_FILE` names, or else `~/.gangway/secret`.
@@ -41,7 +41,7 @@ class secret {
 
   static secret from_environment();
 
-  /// The text itself, for passing to a child process. Keep it off command lines and out of logs.
+  /// The text itself. Keep it off command lines, and out of environment variables and logs.
   const std::string& reveal() const { return text_; }
 
  private:

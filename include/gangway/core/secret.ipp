@@ -1,7 +1,12 @@
 #pragma once
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/vfs.h>
 
+#include <gangway/core/detail/counted.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
@@ -26,6 +31,40 @@ inline void create_secret_file(const std::filesystem::path& file) {
   if (!made) fail_system("cannot make the secret file {}", file.string());
 }
 
+/// Kubernetes and Docker mount a secret with mode 644 or 444, but where only one container sees it: in a read-only
+/// tmpfs, or in the kubelet's `..data` folder.
+inline bool is_mounted_secret(const std::filesystem::path& file) {
+  if (struct statfs mount{};
+      ::statfs(file.c_str(), &mount) == 0 && mount.f_type == TMPFS_MAGIC && (mount.f_flags & ST_RDONLY) != 0) {
+    return true;
+  }
+  std::error_code missing;
+  const auto folder = std::filesystem::canonical(file, missing).parent_path();
+  return std::filesystem::equivalent(folder, folder.parent_path() / "..data", missing);
+}
+
+/// Throws if others could read, replace or guess the secret `text` that `file` held.
+inline void check_secret_file(const std::filesystem::path& file, std::string_view text) {
+  constexpr std::size_t min_bytes = 16;
+  struct stat found{};
+  const bool is_file =
+      (file == "-" ? ::fstat(STDIN_FILENO, &found) : ::stat(file.c_str(), &found)) == 0 && S_ISREG(found.st_mode);
+  if (is_file && found.st_nlink == 0) return;  // `secret_in_memory`, which holds whatever the driver was given.
+  if (text.size() < min_bytes) {
+    fail(errc::bad_input,
+         "the secret in {} is too short: it has {}, and needs {}; remove the file to get a random secret, or fill it "
+         "from `openssl rand -hex 32`",
+         input_name(file), counted(std::ssize(text), "byte"), min_bytes);
+  }
+  // An administrator may hand a secret to a group.
+  const mode_t allowed = found.st_uid == 0 && ::geteuid() != 0 ? S_IRGRP : 0;
+  const mode_t exposed = found.st_mode & (S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH) & ~allowed;
+  if (is_file && exposed != 0 && !is_mounted_secret(file)) {
+    fail(errc::bad_input, "the secret file {} has mode {:03o}, so other users can read or change it; use `chmod 600`",
+         input_name(file), found.st_mode & ACCESSPERMS);
+  }
+}
+
 }  // namespace gangway::detail
 
 namespace gangway {
@@ -42,6 +81,7 @@ GANGWAY_INLINE secret secret::from_file(const std::filesystem::path& file) {
   const std::string bytes = detail::read_file(file, max_file_bytes);
   std::string text{detail::trim(detail::without_byte_order_mark(bytes, file.native()))};
   if (text.empty()) detail::fail(errc::bad_input, "{}: the secret file is empty", file.string());
+  detail::check_secret_file(file, text);
   return secret{std::move(text)};
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <gangway/core/detail/os/environment.hpp>
+#include <gangway/core/detail/secret_in_memory.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/group/detail/api/group_access.hpp>
 #include <gangway/launch/detail/exit_worker.hpp>
@@ -13,8 +14,8 @@
 
 namespace gangway::detail {
 
-/// Set in each child of `run_processes` to "RANK SIZE PORT SECRET :STATUSES", where STATUSES has one digit for each
-/// earlier call. The secret is safe here, because only a process's owner can read its environment.
+/// Set in each child of `run_processes` to "RANK SIZE PORT SECRET_FILE :STATUSES", where STATUSES has one digit for
+/// each earlier call.
 inline constexpr const char* local_rank_variable = "GANGWAY_PROCESS_PLACE";
 
 /// The life of one child of `run_processes`. Returns its exit status.
@@ -25,7 +26,7 @@ inline int run_local_rank(any_transport transport, const std::string& settings, 
   const auto words = words_of(settings);
   const auto number = [&](std::size_t index) { return parse_integer<int>(words.at(index)).value(); };
   const membership self{
-      .rank = number(0), .size = number(1), .secret = secret{std::string{words.at(3)}}, .options = options};
+      .rank = number(0), .size = number(1), .secret = secret::from_file(words.at(3)), .options = options};
   std::optional<process_group> group;
   try {
     store::tcp store{self.address, static_cast<std::uint16_t>(number(2)), self.secret, options.join_timeout};
@@ -59,10 +60,11 @@ GANGWAY_INLINE int run_processes(any_transport transport, int size, const std::f
   const std::string earlier = std::exchange(statuses, statuses + '1');
   const auto members = detail::local_members(size, options);
   const store::tcp_server server{members.front().secret};
+  const auto secret_file = detail::secret_in_memory(members.front().secret);
   std::vector<command> ranks(size, this_program());
   for (const membership& each : members) {
     ranks[each.rank].environment[detail::local_rank_variable] =
-        fmt::format("{} {} {} {} :{}", each.rank, size, server.port(), each.secret.reveal(), earlier);
+        fmt::format("{} {} {} {} :{}", each.rank, size, server.port(), secret_file.path(), earlier);
   }
   if (detail::supervise_local_ranks(std::move(ranks), options)) statuses.back() = '0';
   return statuses.back() - '0';

@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 
 #include <gangway/core/detail/os/process_supervisor.hpp>
-#include <gangway/core/detail/os/shared_memory.hpp>
+#include <gangway/core/detail/secret_in_memory.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/launch/detail/agent/agent.hpp>
@@ -37,7 +37,7 @@ class process_agent final : public agent {
       : agent{settings, host_devices{probe, settings, /*sets_visibility=*/true}},
         program_{std::move(program)},
         adapter_{adapter},
-        secret_file_{"gangway-secret", settings.secret.reveal()},
+        secret_file_{secret_in_memory(settings.secret)},
         subreaper_{subreaper} {
     await_signal();
     await_tick();
