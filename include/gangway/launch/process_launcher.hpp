@@ -30,7 +30,8 @@ class worker_adapter;
 
 /// A launcher that runs each worker as a process. Each host's agent is `agent_program`, which must call
 /// `become_agent_if_asked` and have the same path on every host. An agent is started through srun if its host is in
-/// this process's Slurm allocation, directly if its host is this machine, and through ssh otherwise.
+/// this process's Slurm allocation, directly if its host is this machine, and through ssh otherwise. srun
+/// first runs `agent_program` without its arguments, to decrypt them, so a wrapper around it must be a script.
 launcher process_launcher(command workers, command agent_program = this_program(), remote_options remote = {});
 
 /// If a launcher started this process as an agent, runs the agent and never returns. Otherwise returns at once.

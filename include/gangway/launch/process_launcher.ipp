@@ -61,12 +61,13 @@ GANGWAY_INLINE launcher process_launcher(command workers, command agent_program,
       return control::start_local_agent(agent, bootstrap);
     }
     if (is_automatic ? is_allocated : remote.method == remote_method::srun) {
-      return control::start_remote_agent(
-          control::srun_command(config.host, gpus.on(config.host), is_allocated ? part->het_group : std::nullopt),
-          control::srun_script(agent) + bootstrap);
+      control::relay_client relay{agent, bootstrap};
+      command srun = control::srun_command(config.host, gpus.on(config.host),
+                                           is_allocated ? part->het_group : std::nullopt, relay.script());
+      return control::start_srun_agent(std::move(srun), std::move(relay));
     }
-    return control::start_remote_agent(control::ssh_command(config.host, remote.ssh_arguments),
-                                       control::agent_script(agent, control::portable_variables()) + bootstrap);
+    return control::start_ssh_agent(control::ssh_command(config.host, remote.ssh_arguments),
+                                    control::agent_script(agent, control::portable_variables()) + bootstrap);
   };
   return detail::private_access::make<launcher>(std::move(start));
 }

@@ -12,6 +12,9 @@
 
 namespace gangway::detail::control {
 
+/// Reads one message with its length in front. Throws `errc::peer_lost` if the pipe closes or the deadline passes.
+std::string read_from_launcher(const descriptor& parent_pipe, deadline until);
+
 /// What a launcher sends to a new agent, on the descriptor that `GANGWAY_AGENT` names. That descriptor then stays open
 /// as the parent pipe: when the other end closes, the agent and its workers are killed.
 struct bootstrap_message {

@@ -13,7 +13,7 @@ GANGWAY_INLINE std::string bootstrap_message::encode(const agent_config& config,
   return wire_writer{}.put(serialize(contents)).bytes();
 }
 
-GANGWAY_INLINE bootstrap_message bootstrap_message::read(const descriptor& parent_pipe, deadline until) {
+GANGWAY_INLINE std::string read_from_launcher(const descriptor& parent_pipe, deadline until) {
   const auto take = [&](std::size_t count) {
     std::string bytes(count, '\0');
     for (std::size_t filled = 0; filled < count;) {
@@ -35,7 +35,11 @@ GANGWAY_INLINE bootstrap_message bootstrap_message::read(const descriptor& paren
          "invalid agent bootstrap message on the descriptor in GANGWAY_AGENT; unset it unless gangway started this "
          "process");
   }
-  return deserialize<bootstrap_message>(take(length));
+  return take(length);
+}
+
+GANGWAY_INLINE bootstrap_message bootstrap_message::read(const descriptor& parent_pipe, deadline until) {
+  return deserialize<bootstrap_message>(read_from_launcher(parent_pipe, until));
 }
 
 }  // namespace gangway::detail::control

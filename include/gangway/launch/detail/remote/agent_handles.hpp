@@ -7,14 +7,18 @@
 #include <gangway/core/command.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/runtime/agent_handle.hpp>
+#include <gangway/launch/detail/remote/srun_relay.hpp>
 
 namespace gangway::detail::control {
 
 /// Starts `program` as a child of this process, and sends it its `bootstrap_message`.
 std::unique_ptr<agent_handle> start_local_agent(command program, const std::string& bootstrap);
 
-/// Starts `remote_shell`, which is ssh or srun, and sends it `input`: the `agent_script` and the `bootstrap_message`.
-std::unique_ptr<agent_handle> start_remote_agent(command remote_shell, std::string input);
+/// Starts `ssh`, and sends it `input`: the `agent_script` and the `bootstrap_message`.
+std::unique_ptr<agent_handle> start_ssh_agent(command ssh, std::string input);
+
+/// Starts `srun`, which runs `relay.script()`.
+std::unique_ptr<agent_handle> start_srun_agent(command srun, relay_client relay);
 
 }  // namespace gangway::detail::control
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <climits>
 #include <optional>
 #include <thread>
@@ -70,10 +69,12 @@ class local_agent final : public agent_handle {
 /// An agent on another machine. The standard input of the local ssh or srun process is its parent pipe.
 class remote_agent final : public agent_handle {
  public:
-  remote_agent(command remote_shell, std::string input)
+  remote_agent(command remote_shell, std::string input, std::optional<relay_client> relay)
       : shell_name_{remote_shell.program},
+        relay_{std::move(relay)},
         shell_{with_pipes(std::move(remote_shell))},
         parent_pipe_{shell_.take_input()},
+        output_{shell_.take_output()},
         errors_{shell_.take_errors()} {
     thread_ = background_thread([this, input = std::move(input)] {
       // These two need no deadline of their own: the driver's start timeout leads to `stop`, which ends both.
@@ -119,34 +120,44 @@ class remote_agent final : public agent_handle {
  private:
   static constexpr duration cleanup_timeout = std::chrono::seconds{5};
 
-  static command with_pipes(command remote_shell) {
+  command with_pipes(command remote_shell) const {
     remote_shell.input = stream::pipe;
-    remote_shell.output = stream::discard;
+    remote_shell.output = relay_ ? stream::pipe : stream::discard;
     remote_shell.errors = stream::pipe;  // If it inherited our stderr, ssh would make that non-blocking for us too.
     return remote_shell;
   }
 
-  /// Copies the shell's standard error to ours until the shell exits, `interrupt` is readable or the deadline passes.
+  /// Copies the standard error of the shell and the agent to ours, until the shell exits, `interrupt` is readable or
+  /// the deadline passes.
   void forward_errors(int interrupt, deadline until) {
-    std::array<char, PIPE_BUF> block;
-    while (wait_for_any({errors_.get(), shell_.exit_descriptor(), interrupt}, until) && !until.passed()) {
-      if (!wait_for_any({errors_.get()}, duration::zero())) return;
-      const auto count = ::read(errors_.get(), block.data(), block.size());
-      if (count <= 0) {
-        errors_ = {};
-        continue;
+    while (wait_for_any({output_.get(), errors_.get(), shell_.exit_descriptor(), interrupt}, until) &&
+           !until.passed()) {
+      if (wait_for_any({output_.get()}, duration::zero())) {
+        const auto [reply, errors] = relay_->receive(read_block(output_));
+        send_all(parent_pipe_.get(), reply, clock::time_point::max());
+        show(errors);
+      } else if (wait_for_any({errors_.get()}, duration::zero())) {
+        show(read_block(errors_));
+      } else {
+        return;
       }
-      const auto lines = words_of({block.data(), static_cast<std::size_t>(count)}, "\r\n");
-      if (!lines.empty()) last_error_line_ = lines.back().substr(0, 200);
-      // The driver waits for this thread, so text is dropped if our stderr is full.
-      if (!wait_for_any({STDERR_FILENO}, std::chrono::milliseconds{100}, POLLOUT)) continue;
-      [[maybe_unused]] const auto written = ::write(STDERR_FILENO, block.data(), count);
+    }
+  }
+
+  void show(std::string_view errors) {
+    if (const auto lines = words_of(errors, "\r\n"); !lines.empty()) last_error_line_ = lines.back().substr(0, 200);
+    // The driver waits for this thread, so text is dropped if our stderr is full.
+    while (!errors.empty() && wait_for_any({STDERR_FILENO}, std::chrono::milliseconds{100}, POLLOUT)) {
+      const std::string_view block = errors.substr(0, PIPE_BUF);
+      [[maybe_unused]] const auto written = ::write(STDERR_FILENO, block.data(), block.size());
+      errors.remove_prefix(block.size());
     }
   }
 
   std::string shell_name_, last_error_line_;
+  std::optional<relay_client> relay_;
   child_process shell_;
-  detail::descriptor parent_pipe_, errors_;
+  detail::descriptor parent_pipe_, output_, errors_;
   event_fd stopped_, abandoned_;
   std::thread thread_;
 };
@@ -155,8 +166,12 @@ GANGWAY_INLINE std::unique_ptr<agent_handle> start_local_agent(command program, 
   return std::make_unique<local_agent>(std::move(program), bootstrap);
 }
 
-GANGWAY_INLINE std::unique_ptr<agent_handle> start_remote_agent(command remote_shell, std::string input) {
-  return std::make_unique<remote_agent>(std::move(remote_shell), std::move(input));
+GANGWAY_INLINE std::unique_ptr<agent_handle> start_ssh_agent(command ssh, std::string input) {
+  return std::make_unique<remote_agent>(std::move(ssh), std::move(input), std::nullopt);
+}
+
+GANGWAY_INLINE std::unique_ptr<agent_handle> start_srun_agent(command srun, relay_client relay) {
+  return std::make_unique<remote_agent>(std::move(srun), "", std::move(relay));
 }
 
 }  // namespace gangway::detail::control

@@ -1,6 +1,6 @@
-// The ssh and srun command lines that start an agent on another machine. Both start a shell whose command line is
-// always the same, and which reads a one-line script from its standard input. So no login shell parses the user's
-// arguments, and other users cannot see the environment in `ps`.
+// The ssh and srun command lines that start an agent on another machine. The user's arguments and variables are on
+// neither, so no login shell parses them, and other users cannot see the environment in `ps`. ssh starts a shell that
+// reads a one-line script from its standard input, and srun starts a relay (see srun_relay.hpp).
 #pragma once
 
 #include <filesystem>
@@ -20,10 +20,9 @@ std::optional<std::filesystem::path> fallback_folder();
 
 std::string missing_folder_message(const std::filesystem::path& folder);
 
-/// The script: it sets `variables`, and those `defaults` that are unset there, changes to our working folder, and
-/// executes the agent with the rest of the input as its parent pipe.
-std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables,
-                         const std::map<std::string, std::string>& defaults = {});
+/// The script: it sets `variables`, changes to our working folder, and executes the agent with the rest of the input as
+/// its parent pipe.
+std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables);
 
 /// This process's environment, without the variables that describe its own machine or login.
 std::map<std::string, std::string> portable_variables();
@@ -32,12 +31,9 @@ std::map<std::string, std::string> portable_variables();
 /// override ours, and ours override the user's configuration file.
 command ssh_command(const std::string& host, std::vector<std::string> arguments);
 
-/// A step of one task, with all of the allocation's resources on that node. srun forwards the environment itself,
-/// but for `slurm_option_variables`.
-command srun_command(const std::string& node, int gpus, std::optional<int> het_group);
-
-/// The `agent_script` for such a step. It restores those variables for the workers, unless they now describe the step.
-std::string srun_script(const command& agent);
+/// A step of one task that runs `script`, with all of the allocation's resources on that node. srun forwards the
+/// environment itself, but for `slurm_option_variables`.
+command srun_command(const std::string& node, int gpus, std::optional<int> het_group, const std::string& script);
 
 }  // namespace gangway::detail::control
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <filesystem>
 #include <string_view>
 #include <utility>
@@ -49,19 +48,12 @@ inline std::string enter_folder_script(const std::filesystem::path& folder) {
   return fmt::format("cd {} 2>/dev/null || {} || exit 1; ", shell_quote(folder.native()), otherwise);
 }
 
-GANGWAY_INLINE std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables,
-                                        const std::map<std::string, std::string>& defaults) {
+GANGWAY_INLINE std::string agent_script(const command& agent, const std::map<std::string, std::string>& variables) {
   std::string script = R"(gangway_newline=$(printf '\n.'); gangway_newline=${gangway_newline%.}; )";
   // `command` keeps the shell from exiting if the variable is read-only on that host.
   const auto set = [&](const std::string& name, std::string_view value) {
     script += fmt::format("command export {} 2>/dev/null; ", shell_quote(name + '=' + std::string{value}));
   };
-  for (const auto& [name, value] : defaults) {
-    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-    if (!std::ranges::all_of(name, is_plain)) continue;  // The shell would read anything else as syntax.
-    script += fmt::format(R"([ -n "${{{}+set}}" ] || )", name);
-    set(name, value);
-  }
   for (const auto& [name, value] : variables) set(name, value);
   for (const auto& [name, value] : agent.environment) {
     if (value) set(name, *value);
@@ -106,22 +98,15 @@ GANGWAY_INLINE command ssh_command(const std::string& host, std::vector<std::str
   return {.program = "ssh", .arguments = std::move(arguments)};
 }
 
-GANGWAY_INLINE command srun_command(const std::string& node, int gpus, std::optional<int> het_group) {
+GANGWAY_INLINE command srun_command(const std::string& node, int gpus, std::optional<int> het_group,
+                                    const std::string& script) {
   std::vector<std::string> arguments{
       "--nodes=1",  "--ntasks=1",   "--nodelist=" + node,       "--overlap", "--whole", "--cpu-bind=none",
       "--mpi=none", "--export=ALL", "--job-name=gangway-agent", "--quiet"};
   if (gpus > 0) arguments.push_back(fmt::format("--gpus={}", gpus));
   if (het_group) arguments.push_back(fmt::format("--het-group={}", *het_group));
-  arguments.insert(arguments.end(), {"sh", "-c", script_reader});
+  arguments.insert(arguments.end(), {"sh", "-c", script});
   return slurm_command("srun", std::move(arguments));
-}
-
-GANGWAY_INLINE std::string srun_script(const command& agent) {
-  const auto withheld = slurm_option_variables();
-  // Finding no SLURM_JOB_NODELIST and the like, srun would describe the step's one node as the whole job.
-  auto of_the_job = withheld;
-  std::erase_if(of_the_job, [](const auto& entry) { return !entry.first.starts_with("SLURM_JOB_"); });
-  return agent_script(agent, of_the_job, withheld);
 }
 
 }  // namespace gangway::detail::control
