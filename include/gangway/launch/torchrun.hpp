@@ -46,7 +46,7 @@ class torchrun_endpoint {
 };
 
 /// Adds this machine to the job at a static endpoint. That port belongs to PyTorch's store, so the driver listens on
-/// another, which this policy reads from the store.
+/// another, which this policy asks for there.
 class torchrun_master final : public rendezvous {
  public:
   torchrun_master(const torchrun_node& node, int slots);

@@ -19,14 +19,13 @@
 #include <gangway/core/detail/os/environment.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/launch/detail/torchrun/store_listener.hpp>
 #include <gangway/launch/detail/torchrun/torchrun_adapter.hpp>
 #include <gangway/launch/process_launcher.hpp>
 #include <gangway/launch/torchrun.hpp>
 #include <gangway/net/detail/address.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
 #include <gangway/net/detail/interfaces.hpp>
-#include <gangway/store/detail/client_connection.hpp>
-#include <gangway/store/tcp.hpp>
 
 namespace gangway::detail {
 
@@ -46,20 +45,6 @@ inline void require_free_endpoint(std::uint16_t port) {
   } catch (const error& busy) {
     fail(errc::system, "{}; give this job another --master-port or --rdzv-endpoint", busy.what());
   }
-}
-
-/// The first address of `host` that accepts a connection. Unlike `store::tcp`, it does not wait for a server to start.
-inline std::string address_that_answers(const std::string& host, std::uint16_t port, deadline until) {
-  std::string cause;
-  for (const auto& each : resolve(host, port, until)) {
-    try {
-      const store_client_connection trial{each, until};
-      return each.address().to_string();
-    } catch (const error& failure) {
-      cause = failure.what();
-    }
-  }
-  throw error{errc::peer_lost, cause};
 }
 
 }  // namespace gangway::detail
@@ -91,15 +76,7 @@ GANGWAY_INLINE torchrun_master::torchrun_master(const torchrun_node& node, int s
     : store_{node.driver_address, 0}, self_{node.host_name.empty() ? detail::own_host_name() : node.host_name, slots} {}
 
 GANGWAY_INLINE std::vector<std::string> torchrun_master::find_driver(deadline until) {
-  const std::string address = detail::address_that_answers(store_.host(), store_.port(), until);
-  store::tcp client{store::no_secret, address, store_.port(), until, until.remaining()};
-  const auto port = detail::parse_integer<std::uint16_t>(
-      client.get(detail::control::driver_port_key, std::chrono::seconds{1}).value_or(""));
-  if (!port) {
-    detail::fail(errc::peer_lost, "the store at {} port {} is not that of a job with several hosts", store_.host(),
-                 store_.port());
-  }
-  return {detail::join_address(address, *port)};
+  return {detail::control::find_driver_at(store_.host(), store_.port(), until)};
 }
 
 GANGWAY_INLINE std::string torchrun_sort_key(std::optional<int> node_rank, const std::string& address) {

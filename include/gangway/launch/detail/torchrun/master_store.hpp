@@ -11,14 +11,9 @@
 #include <gangway/elastic/detail/protocol/driver_messages.hpp>
 #include <gangway/launch/torchrun_options.hpp>
 
-namespace gangway::detail {
-class store_server;
-}
-
 namespace gangway::detail::control {
 
-/// The key under which the store at a static endpoint holds the driver's port.
-inline constexpr const char* driver_port_key = "gangway/driver-port";
+class store_listener;
 
 /// Whether one of the addresses of `host` is this machine's.
 bool resolves_to_this_machine(const std::string& host);
@@ -36,7 +31,7 @@ class master_store {
   master_store(const torchrun_options& options, bool is_for_workers);
   ~master_store();
 
-  /// At a static endpoint: serves the store from now on, so that the other hosts can find the driver through it.
+  /// At a static endpoint: listens from now on, so that the other hosts can ask there for the driver's port.
   void publish_driver(std::uint16_t driver_port);
 
   void on_gang_forming();
@@ -48,6 +43,7 @@ class master_store {
 
  private:
   std::vector<std::string> addresses_to_serve(const rank_env& ranks) const;
+  void serve_gang(const rank_env& ranks, bool uses_given_port);
   void serve(const std::vector<std::string>& addresses, std::uint16_t port);
   void serve_endpoint();
 
@@ -55,7 +51,7 @@ class master_store {
   bool is_for_workers_;
   std::optional<std::uint16_t> driver_port_;
   location location_;
-  std::unique_ptr<store_server> server_;
+  std::unique_ptr<store_listener> server_;
 };
 
 }  // namespace gangway::detail::control

@@ -1,15 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/descriptor_limit.hpp>
 #include <gangway/launch/detail/torchrun/master_store.hpp>
+#include <gangway/launch/detail/torchrun/store_listener.hpp>
 #include <gangway/net/detail/address.hpp>
 #include <gangway/net/detail/interfaces.hpp>
-#include <gangway/store/detail/server.hpp>
-#include <gangway/store/tcp.hpp>
 
 namespace gangway::detail::control {
 
@@ -58,16 +56,21 @@ GANGWAY_INLINE master_store::location master_store::prepare(const rank_env& rank
 
   if (ranks.place.rank == 0) allow_descriptors_for(ranks.place.size);
   if (!is_for_workers_ || !driver_port_) server_.reset();
-  if (!is_for_workers_ || server_ || ranks.place.rank != 0) return location_;
+  if (!is_for_workers_ || ranks.place.rank != 0) return location_;
+  if (!server_) serve_gang(ranks, uses_port);
+  server_->admit_hosts(ranks.gang_addresses);
+  return location_;
+}
+
+GANGWAY_INLINE void master_store::serve_gang(const rank_env& ranks, bool uses_given_port) {
   try {
     serve(addresses_to_serve(ranks), location_.port);
   } catch (const error& busy) {
-    if (!uses_port) throw;
+    if (!uses_given_port) throw;
     if (!options_.may_change_port) fail(errc::system, "{}; give this job another --master-port", busy.what());
     location_.port = ranks.master_port;
     serve(addresses_to_serve(ranks), location_.port);
   }
-  return location_;
 }
 
 GANGWAY_INLINE void master_store::on_workers_gone() {
@@ -93,15 +96,11 @@ GANGWAY_INLINE std::vector<std::string> master_store::addresses_to_serve(const r
 }
 
 GANGWAY_INLINE void master_store::serve(const std::vector<std::string>& addresses, std::uint16_t port) {
-  auto server = std::make_unique<store_server>(std::nullopt);
-  for (const std::string& address : addresses) server->listen(address, port);
-  server_ = std::move(server);
+  server_ = std::make_unique<store_listener>(addresses, port, driver_port_);
 }
 
 GANGWAY_INLINE void master_store::serve_endpoint() {
   serve(addresses_behind(options_.master_address), options_.master_port);
-  store::tcp client{store::no_secret, loopback_address(), options_.master_port, std::chrono::seconds{30}};
-  client.claim(driver_port_key, std::to_string(driver_port_.value_or(0)));
 }
 
 }  // namespace gangway::detail::control
