@@ -23,10 +23,18 @@ struct bootstrap_message {
   std::vector<std::string> addresses;
   std::optional<resource_map> configured;
   portable_command workers;
+  std::string locator;
 
-  auto fields() { return std::tie(host, key, agent, addresses, configured, workers); }
+  auto fields() { return std::tie(host, key, agent, addresses, configured, workers, locator); }
 
-  agent_config config() const { return {host, agent, addresses, secret{key}, configured}; }
+  agent_config config() const {
+    return {.host = host,
+            .agent = agent,
+            .addresses = addresses,
+            .secret = secret{key},
+            .configured = configured,
+            .locator = locator};
+  }
 
   /// The serialized message, with its length in front.
   static std::string encode(const agent_config& config, const command& workers);

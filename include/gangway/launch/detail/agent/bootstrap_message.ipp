@@ -8,8 +8,8 @@
 namespace gangway::detail::control {
 
 GANGWAY_INLINE std::string bootstrap_message::encode(const agent_config& config, const command& workers) {
-  bootstrap_message contents{config.host,      config.secret.reveal(), config.agent,
-                             config.addresses, config.configured,      portable_command::of(workers)};
+  bootstrap_message contents{config.host,       config.secret.reveal(),        config.agent,  config.addresses,
+                             config.configured, portable_command::of(workers), config.locator};
   return wire_writer{}.put(serialize(contents)).bytes();
 }
 

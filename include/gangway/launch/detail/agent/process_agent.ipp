@@ -60,7 +60,7 @@ class process_agent final : public agent {
     auto watch = std::make_unique<death_watch::watcher>([this, id] { post([this, id] { report(worker_died{id}); }); });
     command program = program_;
     program.output = program.errors = stream::pipe;
-    program.environment["GANGWAY_DRIVER"] = reachable_driver();
+    add_driver_variables(program);
     program.environment["GANGWAY_WORKER"] = std::to_string(id);
     program.environment["GANGWAY_SLOT"] = std::to_string(order.slot);
     program.environment["GANGWAY_SECRET_FILE"] = secret_file_.path();

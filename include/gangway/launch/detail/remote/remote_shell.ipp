@@ -66,10 +66,11 @@ GANGWAY_INLINE std::string agent_script(const command& agent, const std::map<std
 }
 
 GANGWAY_INLINE std::map<std::string, std::string> portable_variables() {
-  static constexpr std::array<std::string_view, 15> local_names{"_",
+  static constexpr std::array<std::string_view, 16> local_names{"_",
                                                                 "DBUS_SESSION_BUS_ADDRESS",
                                                                 "DISPLAY",
                                                                 "GANGWAY_ADDRESS",
+                                                                "GANGWAY_LOCATOR",
                                                                 "GANGWAY_SECRET_FILE",
                                                                 "HOME",
                                                                 "HOST",
