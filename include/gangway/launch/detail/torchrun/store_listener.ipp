@@ -102,7 +102,7 @@ GANGWAY_INLINE void store_listener::serve_if_admitted(const std::shared_ptr<conn
 }
 
 inline std::uint16_t ask_for_driver_port(store_client_connection& listener, deadline until) {
-  listener.closing_hint = "it is not the endpoint of a job with several hosts";
+  listener.closing_hint = ": it is not the endpoint of a job with several hosts";
   listener.write({&driver_port_request, 1}, until);
   if (listener.read<char>(until) != driver_port_request) {
     fail(errc::peer_lost, "{} is not the endpoint of a job with several hosts", listener.name());
