@@ -140,6 +140,7 @@ class OneMember(CloudTest):
             ({"etcd": "127.0.0.1?x"}, "should be like"),
             ({"etcd": "127.0.0.%31"}, "should be like"),
             ({"etcd": self.etcd.url.replace("//", "//me:word@")}, "takes no user or password$"),
+            ({"etcd": self.etcd.url.removeprefix("http://"), "user": "me", "password": "word"}, "etcd at https://"),
             ({"authority": "ca.crt"}, "would not use the TLS files"),
             ({"key": "client.key"}, "needs its certificate"),
             ({"job": "a/b"}, "no slash"),

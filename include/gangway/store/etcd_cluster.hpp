@@ -11,7 +11,7 @@ namespace gangway {
 /// How to reach an etcd cluster, of version 3.4 or later.
 struct etcd_cluster {
   /// Its members, as in `https://a:2379,https://b:2379`. The port is 2379 by default, and the scheme `https` if there
-  /// are TLS files, or else `http`.
+  /// is a user or a TLS file, or else `http`.
   std::string endpoints;
   tls_files tls;
   /// For a cluster that has authentication enabled.
