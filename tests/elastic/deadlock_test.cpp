@@ -31,6 +31,19 @@ TEST_CASE("calls that cannot serve each other are a deadlock, even if the report
   CHECK(is_deadlock({blocked_in(barrier, {1, 2}), blocked_in(receive, {2}), blocked_in(receive, {1})}));
 }
 
+TEST_CASE("a sendrecv, a probe and any tag serve only the calls that they can match") {
+  using enum call_kind;
+  const auto exchanging = [](int peer, std::uint32_t out, std::uint32_t in) {
+    return member_wait{gangway::detail::blocked_call{0, out, sendrecv, in}, {peer}};
+  };
+  const auto any_tag = static_cast<std::uint32_t>(gangway::any_tag);
+  CHECK(is_deadlock({exchanging(1, 1, 2), exchanging(0, 1, 2)}));
+  CHECK(is_deadlock({blocked_in(probe, {1}), blocked_in(receive, {0}, any_tag)}));
+  CHECK_FALSE(is_deadlock({exchanging(1, 1, 2), exchanging(0, 2, 1)}));
+  CHECK_FALSE(is_deadlock({exchanging(1, 1, 1), exchanging(0, 1, 1)}));
+  CHECK_FALSE(is_deadlock({blocked_in(send, {1}, 7), blocked_in(receive, {0}, any_tag)}));
+}
+
 TEST_CASE("a slow transfer is no deadlock, nor is a wait that something else may end") {
   using enum call_kind;
   CHECK_FALSE(is_deadlock({blocked_in(send, {1}), blocked_in(receive, {0})}));

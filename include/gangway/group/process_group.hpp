@@ -86,19 +86,44 @@ class process_group {
   void set_call_timeout(duration timeout);
 
   /// Messages with the same sender and tag arrive in order. A send of over 8 KiB may wait for the matching receive.
+  /// `to` may be `nobody`.
   template <class Mode = blocking, detail::input_data<Mode> In>
   detail::outcome<Mode> send(int to, In&& data, int tag = 0, Mode mode = {}) {
-    return run(call<In>{kind::send, detail::collectives::send}.from(data).sized_as(data).between(rank(), to, tag),
+    return run(call<In>{kind::send, detail::collectives::send}.from(data).sized_as(data).sending(rank(), to, tag),
                mode);
   }
 
-  /// `from` may be `anyone`. The message may be shorter than `room`. The element types must match, unless either is
-  /// `std::byte`. Returns a `received`.
+  /// `from` may be `anyone` or `nobody`, and `tag` may be `any_tag`. The message may be shorter than `room`. The
+  /// element types must match, unless either is `std::byte`. Returns a `received`.
   template <class Mode = blocking, detail::output_data<Mode> Out>
   auto receive(int from, Out&& room, int tag = 0, Mode mode = {}) {
-    call<Out> receiving{kind::receive, detail::collectives::receive};
-    return submit(receiving.in_place(room).between(rank(), from, tag).plan(), mode);
+    return submit(call<Out>{kind::receive, detail::collectives::receive}.in_place(room).receiving(from, tag).plan(),
+                  mode);
   }
+
+  /// A send and a receive at once, so that members who exchange large messages do not wait for each other. The buffers
+  /// must not overlap. Returns a `received`.
+  template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out>
+  auto sendrecv(int to, In&& data, int from, Out&& room, int send_tag, int receive_tag, Mode mode = {}) {
+    call<In> both{kind::sendrecv, detail::collectives::sendrecv};
+    both.from(data).sized_as(data).sending(rank(), to, send_tag).into(room).receiving(from, receive_tag);
+    return submit(both.plan(), mode);
+  }
+
+  template <class Mode = blocking, detail::input_data<Mode> In, detail::output_data<Mode, element_of<In>> Out>
+  auto sendrecv(int to, In&& data, int from, Out&& room, int tag = 0, Mode mode = {}) {
+    return sendrecv(to, std::forward<In>(data), from, std::forward<Out>(room), tag, tag, mode);
+  }
+
+  /// Waits for a message as `receive` does, but leaves it to be received. Returns a `received`, whose count is in the
+  /// sender's elements.
+  template <class Mode = blocking>
+  auto probe(int from, int tag = 0, Mode mode = {}) {
+    return submit({{.kind = kind::probe}, detail::collectives::probe, {.rank = from}, {}, 0, tag}, mode);
+  }
+
+  /// Like `probe`, but returns nothing if no such message has arrived.
+  std::optional<received> try_probe(int from, int tag = 0);
 
   /// Returns once every member has called it.
   template <class Mode = blocking>

@@ -25,6 +25,13 @@ GANGWAY_INLINE request process_group::submit(detail::call_plan&& plan, nonblocki
   return communicator_->run(std::move(plan), mode);
 }
 
+GANGWAY_INLINE std::optional<received> process_group::try_probe(int from, int tag) {
+  communicator_->waiter().poll();
+  const received found =
+      submit({{.kind = kind::probe}, detail::collectives::try_probe, {.rank = from}, {}, 0, tag}, blocking{});
+  return found.from == anyone ? std::nullopt : std::optional{found};
+}
+
 GANGWAY_INLINE process_group process_group::split(int color, int key) {
   return process_group{communicator_->split(color, key)};
 }

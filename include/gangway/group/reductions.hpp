@@ -5,10 +5,12 @@
 #include <functional>
 #include <type_traits>
 
+#include <gangway/group/half.hpp>
+
 namespace gangway {
 namespace detail {
 
-enum class reduction_kind : std::uint8_t { none, sum, product, min, max, bit_and, bit_or, bit_xor, custom };
+enum class reduction_kind : std::uint8_t { none, sum, product, min, max, bit_and, bit_or, bit_xor, custom, avg };
 
 template <class T>
 concept has_bit_operators = requires(T value) { value ^ value; };
@@ -47,8 +49,19 @@ struct standard_reduction {
   }
 };
 
+/// Adds. The call divides the total afterwards.
+struct average_reduction {
+  template <class T>
+    requires(std::floating_point<T> || std::same_as<T, half> || std::same_as<T, bfloat16>)
+  constexpr T operator()(const T& a, const T& b) const {
+    return static_cast<T>(a + b);
+  }
+};
+
 template <class Reduction>
 inline constexpr reduction_kind kind_of_reduction = reduction_kind::custom;
+template <>
+inline constexpr reduction_kind kind_of_reduction<average_reduction> = reduction_kind::avg;
 template <reduction_kind Kind>
 inline constexpr reduction_kind kind_of_reduction<standard_reduction<Kind>> = Kind;
 
@@ -67,5 +80,9 @@ inline constexpr detail::standard_reduction<detail::reduction_kind::max> max;
 inline constexpr detail::standard_reduction<detail::reduction_kind::bit_and> bit_and;
 inline constexpr detail::standard_reduction<detail::reduction_kind::bit_or> bit_or;
 inline constexpr detail::standard_reduction<detail::reduction_kind::bit_xor> bit_xor;
+
+/// The sum, divided by the number of members that contributed. Only for floating-point types. `half` is added in
+/// `float`, because its sum would overflow long before its mean.
+inline constexpr detail::average_reduction avg;
 
 }  // namespace gangway

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstddef>
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include <fmt/format.h>
@@ -22,6 +25,8 @@ struct request_state;
 
 }  // namespace detail
 
+struct completed;
+
 struct nonblocking_t {};
 
 /// Pass this as the last argument of a call on a group to get a `request` at once, while the call continues in the
@@ -37,8 +42,9 @@ class [[nodiscard]] request {
   request(request&&) noexcept;
   request& operator=(request other) noexcept;
 
-  /// Cancels a receive that no message has matched, and waits for any other call. While an exception is propagating it
-  /// revokes the group instead of waiting, because the other members may never make their side of the call.
+  /// Cancels a receive or probe that no message has matched, and waits for any other call. While an exception is
+  /// propagating it revokes the group instead of waiting, because the other members may never make their side of the
+  /// call.
   ~request();
 
   /// Whether the call has finished or failed. `wait` then tells which.
@@ -54,6 +60,7 @@ class [[nodiscard]] request {
 
  private:
   friend detail::private_access;
+  friend std::optional<completed> wait_any(std::span<request> requests, deadline until);
 
   explicit request(std::unique_ptr<detail::request_state> started);
 
@@ -61,6 +68,20 @@ class [[nodiscard]] request {
 
   std::unique_ptr<detail::request_state> state_;
 };
+
+/// The request that `wait_any` found done.
+struct completed {
+  std::size_t index = 0;
+  /// What its `wait` would have returned.
+  received result;
+};
+
+/// Waits until one of the requests is done, replaces it with an empty one, and throws if its call failed. Skips empty
+/// requests, and returns nothing if all are empty. They must belong to one group or its subgroups.
+std::optional<completed> wait_any(std::span<request> requests);
+
+/// Also returns nothing at the deadline. The calls and the group are unaffected.
+std::optional<completed> wait_any(std::span<request> requests, deadline until);
 
 namespace detail {
 

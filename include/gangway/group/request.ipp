@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/group/detail/api/request_state.hpp>
 #include <gangway/group/detail/failure/planned_revocation.hpp>
 #include <gangway/group/request.hpp>
@@ -42,6 +46,29 @@ GANGWAY_INLINE bool request::wait(deadline until) {
   if (!done()) return false;
   if (state_->call.failure) throw error{*state_->call.failure};
   return true;
+}
+
+GANGWAY_INLINE std::optional<completed> wait_any(std::span<request> requests) {
+  return wait_any(requests, clock::time_point::max());
+}
+
+GANGWAY_INLINE std::optional<completed> wait_any(std::span<request> requests, deadline until) {
+  detail::waiter* waiter = nullptr;
+  std::vector<detail::operation*> calls;
+  for (const request& each : requests) {
+    if (!each.state_) continue;
+    if (waiter != nullptr && waiter != each.state_->waiter.get()) {
+      detail::fail(errc::invalid_argument,
+                   "wait_any: the requests belong to groups that were formed separately; wait for each group's apart");
+    }
+    waiter = each.state_->waiter.get();
+    calls.push_back(&each.state_->call);
+  }
+  const auto is_done = [](const request& each) { return each.state_ && each.done(); };
+  if (waiter != nullptr && std::ranges::none_of(requests, is_done)) waiter->wait_any(calls, until.when());
+  const auto found = std::ranges::find_if(requests, is_done);
+  if (found == requests.end()) return std::nullopt;
+  return completed{static_cast<std::size_t>(found - requests.begin()), std::exchange(*found, request{}).wait()};
 }
 
 GANGWAY_INLINE void detail::when_done(request& pending, const std::function<void()>& callback) {

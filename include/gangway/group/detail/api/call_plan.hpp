@@ -37,8 +37,10 @@ struct resizable_vector {
 struct call_arguments {
   const_bytes input;
   bytes output;
-  /// The root of a collective, or the peer of a send or a receive.
+  /// The root of a collective, or the peer of a receive or a probe.
   int rank = 0;
+  /// The peer of a send.
+  int to = 0;
   std::span<const std::size_t> counts;
   resizable_vector resizable;
 };
@@ -52,7 +54,8 @@ struct call_plan {
   algorithm start;
   call_arguments args;
   reducer reduction;
-  int tag = 0;
+  int send_tag = 0;
+  int receive_tag = 0;
 };
 
 }  // namespace gangway::detail

@@ -19,6 +19,8 @@ enum class call_kind : std::uint8_t {
   none,
   send,
   receive,
+  sendrecv,
+  probe,
   join,
   split,
   barrier,
@@ -40,7 +42,16 @@ enum class call_kind : std::uint8_t {
   scatter_uneven,
 };
 
-enum class element_kind : std::uint8_t { none, byte, signed_integer, unsigned_integer, floating, bfloat, other };
+enum class element_kind : std::uint8_t {
+  none,
+  byte,
+  signed_integer,
+  unsigned_integer,
+  floating,
+  bfloat,
+  other,
+  widened_half,  ///< The caller's buffers hold `half`, and the messages `float`.
+};
 
 template <class T>
 constexpr element_kind kind_of_element() {
@@ -65,6 +76,9 @@ struct call_signature {
   std::uint64_t count = 0;
 
   bool collective() const { return kind >= call_kind::join; }
+  bool sends() const { return kind == call_kind::send || kind == call_kind::sendrecv; }
+  /// Whether it waits for a user's message.
+  bool receives() const { return kind > call_kind::send && !collective(); }
   bool rooted() const { return kind >= call_kind::broadcast; }
   bool operator==(const call_signature& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
 };
@@ -78,6 +92,9 @@ const char* name_of(call_kind kind);
 
 /// Describes a call for messages, such as "reduce(4 x float32, sum, root 2)".
 std::string describe(const call_signature& call);
+
+/// Describes a tag for messages: "tag 5" or "any tag".
+std::string describe_tag(std::uint32_t tag);
 
 }  // namespace gangway::detail
 

@@ -130,16 +130,27 @@ class communicator {
   };
 
   starter prepare(operation& call, call_plan& plan) const {
-    const int peer = plan.args.rank;
-    if (!plan.signature.collective() && (peer < 0 || peer >= std::ssize(topology_->members)) &&
-        (peer != anyone || plan.signature.kind != call_kind::receive)) {
-      fail(errc::invalid_argument, "{}: a group of {} has no rank {}", describe(plan.signature),
-           topology_->members.size(), peer);
+    const bool sends = plan.signature.sends();
+    if (sends && (!has_peer(plan.args.to) || plan.send_tag == any_tag)) reject_address(plan, plan.args.to);
+    if (plan.signature.receives() && !has_peer(plan.args.rank) && plan.args.rank != anyone) {
+      reject_address(plan, plan.args.rank);
     }
-    call.envelope = {topology_->context, static_cast<std::uint32_t>(plan.tag), plan.signature};
+    call.receive_tag = static_cast<std::uint32_t>(plan.receive_tag);
+    call.envelope = {topology_->context, static_cast<std::uint32_t>(sends ? plan.send_tag : plan.receive_tag),
+                     plan.signature};
     call.reduction = std::move(plan.reduction);
     call.timeout = timeout_.load(std::memory_order_relaxed);
     return {plan, *topology_};
+  }
+
+  bool has_peer(int rank) const {
+    return (rank >= 0 && rank < std::ssize(topology_->everyone.ranks)) || rank == nobody;
+  }
+
+  [[noreturn, gnu::noinline]] void reject_address(const call_plan& plan, int peer) const {
+    const std::string call = describe(plan.signature);
+    if (has_peer(peer)) fail(errc::invalid_argument, "{}: any_tag is for receiving; give the message a tag", call);
+    fail(errc::invalid_argument, "{}: a group of {} has no rank {}", call, topology_->members.size(), peer);
   }
 
   std::shared_ptr<group_session> session_;

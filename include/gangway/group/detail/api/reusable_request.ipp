@@ -14,12 +14,12 @@ GANGWAY_INLINE reusable_request::reusable_request(const process_group& group) : 
 
 GANGWAY_INLINE void reusable_request::send(int to, std::span<const std::byte> message, int tag) {
   typed_call<std::byte> sending{call_kind::send, collectives::send};
-  start(sending.from(message).sized_as(message).between(group_.group().everyone.me, to, tag).plan());
+  start(sending.from(message).sized_as(message).sending(group_.group().everyone.me, to, tag).plan());
 }
 
 GANGWAY_INLINE void reusable_request::receive(int from, std::span<std::byte> room, int tag) {
   typed_call<std::byte> receiving{call_kind::receive, collectives::receive};
-  start(receiving.in_place(room).between(group_.group().everyone.me, from, tag).plan());
+  start(receiving.in_place(room).receiving(from, tag).plan());
 }
 
 GANGWAY_INLINE void reusable_request::barrier() { start({{.kind = call_kind::barrier}, collectives::barrier}); }

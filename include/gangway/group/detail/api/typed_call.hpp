@@ -8,6 +8,7 @@
 
 #include <gangway/group/detail/api/call_plan.hpp>
 #include <gangway/group/detail/api/element_check.hpp>
+#include <gangway/group/detail/collectives/algorithm_selection.hpp>
 #include <gangway/group/ragged.hpp>
 #include <gangway/group/request.hpp>
 
@@ -89,10 +90,15 @@ class typed_call {
     plan_.args.rank = plan_.signature.root = root;
     return *this;
   }
-  typed_call& between(int own_rank, int peer, int tag) {
+  typed_call& sending(int own_rank, int to, int tag) {
     plan_.signature.root = own_rank;
-    plan_.args.rank = peer;
-    plan_.tag = tag;
+    plan_.args.to = to;
+    plan_.send_tag = tag;
+    return *this;
+  }
+  typed_call& receiving(int from, int tag) {
+    plan_.args.rank = from;
+    plan_.receive_tag = tag;
     return *this;
   }
 
@@ -100,6 +106,18 @@ class typed_call {
   typed_call& reducing(const Reduction& reduction) {
     plan_.signature.reduction = kind_of_reduction<Reduction>;
     plan_.reduction = reducer::of<T>(reduction);
+    return *this;
+  }
+
+  typed_call& reducing(average_reduction /*avg*/) {
+    constexpr bool widens = std::same_as<T, half>;
+    if constexpr (widens) {
+      plan_.signature.element = element_kind::widened_half;
+      plan_.signature.element_size = sizeof(float);
+    }
+    plan_.signature.reduction = reduction_kind::avg;
+    plan_.reduction = reducer::of<std::conditional_t<widens, float, T>>(sum);
+    plan_.start = collectives::average;
     return *this;
   }
 

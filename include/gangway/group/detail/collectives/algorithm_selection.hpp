@@ -9,6 +9,9 @@ namespace gangway::detail::collectives {
 
 task send(collective_context ctx, call_arguments args);
 task receive(collective_context ctx, call_arguments args);
+task sendrecv(collective_context ctx, call_arguments args);
+task probe(collective_context ctx, call_arguments args);
+task try_probe(collective_context ctx, call_arguments args);
 task barrier(collective_context ctx, call_arguments args);
 task broadcast(collective_context ctx, call_arguments args);
 task reduce(collective_context ctx, call_arguments args);
@@ -24,6 +27,8 @@ task all_to_all(collective_context ctx, call_arguments args);
 task all_to_all_uneven(collective_context ctx, call_arguments args);
 task reduce_scatter(collective_context ctx, call_arguments args);
 task reduce_scatter_uneven(collective_context ctx, call_arguments args);
+/// Any of the calls that reduce, with `avg`.
+task average(collective_context ctx, call_arguments args);
 
 }  // namespace gangway::detail::collectives
 

@@ -5,6 +5,7 @@
 #include <gangway/group/detail/collectives/allgather.hpp>
 #include <gangway/group/detail/collectives/allreduce.hpp>
 #include <gangway/group/detail/collectives/argument_checks.hpp>
+#include <gangway/group/detail/collectives/average.hpp>
 #include <gangway/group/detail/collectives/barrier.hpp>
 #include <gangway/group/detail/collectives/broadcast.hpp>
 #include <gangway/group/detail/collectives/gather.hpp>
@@ -17,12 +18,28 @@ namespace gangway::detail::collectives {
 
 /// A send and a receive have a single step, so they need no coroutine.
 [[gnu::flatten]] GANGWAY_INLINE task send(collective_context ctx, call_arguments args) {
-  ctx.send(args.rank, args.input);
+  if (args.to != nobody) ctx.send(args.to, args.input);
   return {};
 }
 
 [[gnu::flatten]] GANGWAY_INLINE task receive(collective_context ctx, call_arguments args) {
-  ctx.receive(args.rank, args.output);
+  args.rank == nobody ? ctx.receive_nothing() : ctx.receive(args.rank, args.output);
+  return {};
+}
+
+[[gnu::flatten]] GANGWAY_INLINE task sendrecv(collective_context ctx, call_arguments args) {
+  require_no_overlap(ctx, args.input, args.output);
+  static_cast<void>(send(ctx, args));
+  return receive(ctx, args);
+}
+
+GANGWAY_INLINE task probe(collective_context ctx, call_arguments args) {
+  args.rank == nobody ? ctx.receive_nothing() : ctx.probe(args.rank);
+  return {};
+}
+
+GANGWAY_INLINE task try_probe(collective_context ctx, call_arguments args) {
+  args.rank == nobody ? ctx.receive_nothing() : ctx.try_probe(args.rank);
   return {};
 }
 
@@ -113,6 +130,21 @@ GANGWAY_INLINE task reduce_scatter_uneven(collective_context ctx, call_arguments
   require_no_overlap(ctx, args.input, args.output);
   const auto input = input_blocks_by_counts(ctx, args);
   return reduce_to_own_block(ctx, input, resize_result(ctx, args.resizable, args.counts[ctx.me()]));
+}
+
+GANGWAY_INLINE task average(collective_context ctx, call_arguments args) {
+  switch (ctx.signature().kind) {
+    case call_kind::reduce:
+      return sum_and_divide(ctx, args, reduce, ctx.me() == args.rank ? ctx.size() : 0);
+    case call_kind::scan:
+      return sum_and_divide(ctx, args, scan, ctx.me() + 1);
+    case call_kind::reduce_scatter:
+      return sum_and_divide(ctx, args, reduce_scatter, ctx.size());
+    case call_kind::reduce_scatter_uneven:
+      return sum_and_divide(ctx, args, reduce_scatter_by_counts, ctx.size());
+    default:
+      return sum_and_divide(ctx, args, allreduce, ctx.size());
+  }
 }
 
 }  // namespace gangway::detail::collectives

@@ -37,9 +37,10 @@ class collective_context {
   }
 
   void send(int to, const_bytes message) const { call_->messages->send(*call_, members_->ranks[to], message); }
-  void receive(int from, bytes into) const {
-    call_->messages->receive(*call_, from == anyone ? anyone : members_->ranks[from], into);
-  }
+  void receive(int from, bytes into) const { call_->messages->receive(*call_, world_rank(from), into); }
+  void probe(int from) const { call_->messages->probe(*call_, world_rank(from)); }
+  void try_probe(int from) const { call_->messages->try_probe(*call_, world_rank(from)); }
+  void receive_nothing() const { call_->result = {nobody, 0, any_tag}; }
   void receive_combining(int from, bytes into) const {
     call_->messages->receive(*call_, members_->ranks[from], into, true);
   }
@@ -112,7 +113,7 @@ class collective_context {
   /// Throws for invalid arguments, which revokes the group: otherwise the other members would keep waiting.
   template <class... Args>
   [[noreturn]] void reject(fmt::format_string<Args...> problem, Args&&... values) const {
-    const int rank = members_->ranks[me()];
+    const int rank = world_rank(me());
     throw error{errc::invalid_argument,
                 fmt::format("rank {}'s {}: {}", rank, describe(signature()),
                             fmt::format(problem, std::forward<Args>(values)...)),
@@ -121,6 +122,8 @@ class collective_context {
 
  private:
   static constexpr std::size_t slice_size = 1 << 20;
+
+  int world_rank(int member) const { return member == anyone ? anyone : members_->ranks[member]; }
 
   // Keep to two pointers, so that a context is passed in registers.
   operation* call_;

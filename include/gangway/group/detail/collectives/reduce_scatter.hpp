@@ -12,4 +12,9 @@ inline task reduce_to_own_block(collective_context ctx, blocks<const std::byte> 
   ctx.copy(copy[ctx.me()], output);
 }
 
+/// The uneven reduce-scatter, into an output that already has its size.
+inline task reduce_scatter_by_counts(collective_context ctx, call_arguments args) {
+  return reduce_to_own_block(ctx, input_blocks_by_counts(ctx, args), args.output);
+}
+
 }  // namespace gangway::detail::collectives

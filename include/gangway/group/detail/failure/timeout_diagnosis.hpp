@@ -27,7 +27,10 @@ struct wait_report {
   static wait_report of(const operation& waiting, const peer_table& peers, bool is_only_call) {
     const message_envelope& envelope = waiting.envelope;
     wait_report made{describe(envelope.signature)};
-    if (!envelope.signature.collective()) made.call += fmt::format(" with tag {}", static_cast<int>(envelope.tag));
+    if (!envelope.signature.collective()) made.call += " with " + describe_tag(envelope.tag);
+    if (envelope.signature.kind == call_kind::sendrecv && waiting.receive_tag != envelope.tag) {
+      made.call += " out and " + describe_tag(waiting.receive_tag) + " in";
+    }
     if (waiting.region != nullptr) made.awaited = waiting.region->absent();
     for (const peer_state* each : peers.all()) {
       bool needed = false;
@@ -35,7 +38,9 @@ struct wait_report {
       if (needed) made.awaited.push_back(each->rank);
     }
     std::ranges::sort(made.awaited);
-    if (is_only_call && waiting.has_waiter) made.blocked = {envelope.context, envelope.tag, envelope.signature.kind};
+    if (is_only_call && waiting.has_waiter) {
+      made.blocked = {envelope.context, envelope.tag, envelope.signature.kind, waiting.receive_tag};
+    }
     return made;
   }
 

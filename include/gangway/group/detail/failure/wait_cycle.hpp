@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gangway/group/detail/api/call_signature.hpp>
+#include <gangway/group/received.hpp>
 
 namespace gangway::detail {
 
@@ -16,15 +17,20 @@ struct blocked_call {
   std::uint32_t context = 0;
   std::uint32_t tag = 0;  ///< The user's tag, or a collective's sequence number.
   call_kind kind = call_kind::none;
+  std::uint32_t receive_tag = tag;  ///< Differs only in a sendrecv.
 
   /// Whether the two calls may be exchanging data.
   bool may_serve(const blocked_call& other) const {
     if (context != other.context) return false;
     if (kind >= call_kind::join || other.kind >= call_kind::join) return kind == other.kind && tag == other.tag;
-    return kind != other.kind && tag == other.tag;
+    return may_send_to(other) || other.may_send_to(*this);
   }
 
-  auto fields() { return std::tie(context, tag, kind); }
+  bool may_send_to(const blocked_call& other) const {
+    return call_signature{kind}.sends() && call_signature{other.kind}.receives() && tag_accepts(other.receive_tag, tag);
+  }
+
+  auto fields() { return std::tie(context, tag, kind, receive_tag); }
 };
 
 /// Follows the waits from `rank` until they come round. That is a deadlock if, somewhere in the cycle, a member waits

@@ -6,6 +6,7 @@
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/group/detail/failure/collective_log.hpp>
 #include <gangway/group/detail/failure/failure_detector.hpp>
+#include <gangway/group/detail/p2p/message_fit.hpp>
 #include <gangway/group/detail/p2p/peer_table.hpp>
 #include <gangway/group/detail/p2p/rendezvous.hpp>
 #include <gangway/group/detail/shm/shared_barrier.hpp>
@@ -55,25 +56,25 @@ class matcher {
   }
 
   void receive(operation& owner, int peer, bytes into, bool combining = false) {
-    ++owner.pending;
-    posted_receive receive{.owner = &owner, .into = into, .combining = combining, .sequence = next_sequence_++};
-    peer_state* const from = peer == anyone ? first_sender(owner.envelope) : &peers_.open(peer);
-    if (from == nullptr) return posted_for_anyone_.push_back(std::move(receive));
+    post({.owner = &owner, .into = into, .combining = combining, .sequence = next_sequence_++}, peer);
+  }
 
-    auto& queue = from->unexpected_queue(owner.envelope);
-    const auto found = find_unexpected(queue, owner.envelope);
-    if (from->left && (found == queue.end() || found->head.kind == frame_kind::rts)) {
-      throw peers_.peer_left_error(from->rank, owner);
-    }
-    if (found == queue.end()) return from->posted.push_back(std::move(receive));
-    const unexpected_message arrival = queue.take(found);
-    unexpected_collectives_ -= owner.envelope.signature.collective() ? 1 : 0;
-    complete_match(*from, arrival.head, arrival.body, std::move(receive));
+  void probe(operation& owner, int peer) { post({.owner = &owner, .probing = true}, peer); }
+
+  /// A probe that does not wait. If there is no message, the result's sender is `anyone`.
+  void try_probe(operation& owner, int peer) {
+    owner.result.from = anyone;
+    peer_state* const from = peer == anyone ? first_sender(owner) : &peers_.open(peer);
+    if (from == nullptr) return;
+    const auto found = find_unexpected(from->unexpected_messages, owner);
+    if (found != from->unexpected_messages.end()) report(found->head, owner);
   }
 
   /// Handles an incoming eager message or RTS: completes a posted receive, or queues it as unexpected.
   void arrive(peer_state& from, const frame& head, const_bytes body) {
-    const auto fits = [&](const posted_receive& receive) { return receive.owner->envelope.matches(head.envelope); };
+    const auto fits = [&](const posted_receive& receive) {
+      return !receive.probing && receive.owner->accepts(head.envelope);
+    };
     auto* queue = &from.posted;
     auto found = std::ranges::find_if(*queue, fits);
     if (const auto wildcard = std::ranges::find_if(posted_for_anyone_, fits);
@@ -85,6 +86,8 @@ class matcher {
     calls_.check(from.rank, head.envelope);
     unexpected_collectives_ += head.envelope.signature.collective() ? 1 : 0;
     from.unexpected_queue(head.envelope).push_back({head, {body.begin(), body.end()}, next_sequence_++});
+    complete_probes(from.posted, head);
+    complete_probes(posted_for_anyone_, head);
   }
 
   void on_credit(peer_state& from, std::size_t amount) {
@@ -110,8 +113,9 @@ class matcher {
 
   void send_heartbeats() { detector_.send_heartbeats(ready_); }
 
-  /// Cancels a receive that no message has matched yet. Returns whether it could.
+  /// Cancels a receive or a probe that no message has matched yet. Returns whether it could.
   bool cancel(const operation& owner) {
+    if (!owner.envelope.signature.receives() || owner.envelope.signature.sends()) return false;
     const auto take_from = [&](fifo<posted_receive>& receives) {
       auto* const found = std::ranges::find(receives, &owner, &posted_receive::owner);
       if (found == receives.end()) return false;
@@ -137,17 +141,53 @@ class matcher {
   }
 
  private:
-  static fifo<unexpected_message>::iterator find_unexpected(fifo<unexpected_message>& queue,
-                                                            const message_envelope& envelope) {
-    return std::ranges::find_if(queue,
-                                [&](const unexpected_message& each) { return each.head.envelope.matches(envelope); });
+  /// Matches a receive or a probe with a message that has already arrived, or else queues it.
+  void post(posted_receive&& receive, int peer) {
+    operation& owner = *receive.owner;
+    ++owner.pending;
+    peer_state* const from = peer == anyone ? first_sender(owner) : &peers_.open(peer);
+    if (from == nullptr) return posted_for_anyone_.push_back(std::move(receive));
+
+    auto& queue = from->unexpected_queue(owner.envelope);
+    const auto found = find_unexpected(queue, owner);
+    if (from->left && (found == queue.end() || found->head.kind == frame_kind::rts)) {
+      throw peers_.peer_left_error(from->rank, owner);
+    }
+    if (found == queue.end()) return from->posted.push_back(std::move(receive));
+    if (receive.probing) return complete_probe(found->head, owner);
+    const unexpected_message arrival = queue.take(found);
+    unexpected_collectives_ -= owner.envelope.signature.collective() ? 1 : 0;
+    complete_match(*from, arrival.head, arrival.body, std::move(receive));
   }
 
-  peer_state* first_sender(const message_envelope& envelope) {
+  static void report(const frame& head, operation& probe) {
+    const call_signature& sent = head.envelope.signature;
+    probe.result = {sent.root, sent.count, static_cast<int>(head.envelope.tag)};
+  }
+
+  void complete_probe(const frame& head, operation& probe) {
+    report(head, probe);
+    ready_.complete_one(probe);
+  }
+
+  void complete_probes(fifo<posted_receive>& posted, const frame& head) {
+    const auto fits = [&](const posted_receive& each) { return each.probing && each.owner->accepts(head.envelope); };
+    for (auto* found = std::ranges::find_if(posted, fits); found != posted.end();
+         found = std::ranges::find_if(posted, fits)) {
+      complete_probe(head, *posted.take(found).owner);
+    }
+  }
+
+  static fifo<unexpected_message>::iterator find_unexpected(fifo<unexpected_message>& queue, const operation& owner) {
+    return std::ranges::find_if(queue,
+                                [&](const unexpected_message& each) { return owner.accepts(each.head.envelope); });
+  }
+
+  peer_state* first_sender(const operation& owner) {
     peer_state* first = nullptr;
     std::uint64_t earliest = next_sequence_;
     for (peer_state* from : peers_.all()) {
-      const auto found = find_unexpected(from->unexpected_messages, envelope);
+      const auto found = find_unexpected(from->unexpected_messages, owner);
       if (found == from->unexpected_messages.end() || found->sequence > earliest) continue;
       first = from;
       earliest = found->sequence;
@@ -155,55 +195,27 @@ class matcher {
     return first;
   }
 
-  void complete_match(peer_state& from, const frame& head, const_bytes body, posted_receive receive) {
+  void complete_match(peer_state& from, const frame& head, const_bytes body, posted_receive&& receive) {
     const std::size_t size = head.kind == frame_kind::rts ? head.value : body.size();
-    check_fit(from, head.envelope, size, receive);
+    operation& owner = *receive.owner;
+    if (owner.envelope.signature.collective()) calls_.compare(owner.envelope, from.rank, head.envelope);
+    check_fit({peers_.rank(), owner.envelope.signature, receive.into.size()},
+              {from.rank, head.envelope.signature, size});
+    if (!owner.envelope.signature.collective()) {
+      owner.result = {head.envelope.signature.root, size / owner.envelope.signature.element_size,
+                      static_cast<int>(head.envelope.tag)};
+    }
     receive.into = receive.into.first(size);
     if (head.kind == frame_kind::rts) {
       receive.rts = wire_reader{text_of(body)}.take<rts_body>();
       return rendezvous_.accept(from, std::move(receive));
     }
     receive.write_next(body);
-    ready_.complete_one(*receive.owner);
+    ready_.complete_one(owner);
     from.credit_due += sizeof head + size;
     if (from.credit_due > credit_batch && from.reachable() && !from.left) {
       from.out.enqueue({.kind = frame_kind::credit, .value = std::exchange(from.credit_due, 0)});
     }
-  }
-
-  void check_fit(const peer_state& from, const message_envelope& theirs, std::size_t size,
-                 const posted_receive& receive) const {
-    operation& owner = *receive.owner;
-    const call_signature& ours = owner.envelope.signature;
-    bool fits = size == receive.into.size();
-    if (ours.collective()) {
-      calls_.compare(owner.envelope, from.rank, theirs);
-    } else {
-      const bool untyped = ours.element == element_kind::byte || theirs.signature.element == element_kind::byte;
-      const bool same_type =
-          ours.element == theirs.signature.element && ours.element_size == theirs.signature.element_size;
-      owner.result = {theirs.signature.root, size / ours.element_size};
-      if (!untyped && !same_type) throw_misfit(from, theirs.signature, ours, "the element types differ");
-      fits = size <= receive.into.size() && size % ours.element_size == 0;
-    }
-    if (!fits) throw_wrong_size(from, theirs.signature, ours, size, receive.into.size());
-  }
-
-  [[noreturn, gnu::noinline]] void throw_wrong_size(const peer_state& from, const call_signature& theirs,
-                                                    const call_signature& ours, std::size_t size,
-                                                    std::size_t room) const {
-    throw_misfit(from, theirs, ours,
-                 size < room && !ours.collective()
-                     ? fmt::format("{} bytes are not a whole number of elements", size)
-                     : fmt::format("it sent {} bytes, and the buffer has {}", size, room));
-  }
-
-  [[noreturn, gnu::noinline]] void throw_misfit(const peer_state& from, const call_signature& theirs,
-                                                const call_signature& ours, std::string_view why) const {
-    throw error{errc::mismatch,
-                fmt::format("rank {}'s {} does not match rank {}'s {}: {}", from.rank, describe(theirs), peers_.rank(),
-                            describe(ours), why),
-                from.rank};
   }
 
   peer_table& peers_;

@@ -13,6 +13,8 @@ struct posted_receive {
   bytes into;
   /// Reduce the message into the buffer, directly from the transport's memory, instead of overwriting the buffer.
   bool combining = false;
+  /// A probe: it reports a message that no receive has taken, and leaves it queued.
+  bool probing = false;
   /// Its position in the order of all receives. The earliest matching receive gets a message.
   std::uint64_t sequence = 0;
 

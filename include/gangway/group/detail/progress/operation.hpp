@@ -40,6 +40,8 @@ class scratch_space {
 /// The state of one call on a group, from its start to its result.
 struct operation {
   message_envelope envelope;
+  /// In a sendrecv, the envelope holds the tag of the send.
+  std::uint32_t receive_tag = 0;
   /// Stored here for the operation's `collective_context`, which keeps that small.
   matcher* messages = nullptr;
   const topology* group = nullptr;
@@ -56,6 +58,8 @@ struct operation {
   duration timeout{};
   clock::time_point expiry = clock::time_point::max();
   bool has_waiter = false;
+  /// Its waiter waits for any one of several calls, so this one need never finish.
+  bool is_one_of_several = false;
   /// A background service or its client started it, so the peer's program takes no part.
   bool is_for_service = false;
   /// The waiting thread has a core to itself.
@@ -66,6 +70,13 @@ struct operation {
   std::optional<error> failure;
   received result;
   std::vector<std::function<void()>> callbacks;
+
+  /// Whether a message is for this call.
+  bool accepts(const message_envelope& message) const {
+    if (envelope.signature.collective()) return envelope.matches(message);
+    return envelope.context == message.context && !message.signature.collective() &&
+           tag_accepts(receive_tag, message.tag);
+  }
 };
 
 /// The operations that are ready to be resumed.

@@ -44,7 +44,7 @@ class pending_operations {
   /// Throws if a thread waits for a call in which `peer` will never take part.
   void on_peer_returned(int peer) const {
     for (const operation* call : calls_) {
-      if (!call->has_waiter || call->is_for_service) continue;
+      if (!call->has_waiter || call->is_one_of_several || call->is_for_service) continue;
       const wait_report waiting = wait_report::of(*call, peers_, calls_.size() == 1);
       if (!std::ranges::binary_search(waiting.awaited, peer)) continue;
       throw error{errc::mismatch,

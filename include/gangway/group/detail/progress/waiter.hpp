@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latch>
+#include <span>
 
 #include <gangway/group/detail/progress/progress_thread.hpp>
 #include <gangway/group/detail/progress/spin_policy.hpp>
@@ -85,6 +86,27 @@ class waiter {
     locked.requests_takeover = !call.done;
   }
 
+  /// Waits until one of the calls is done.
+  void wait_any(std::span<operation* const> calls, clock::time_point until) {
+    guard locked{progress_};
+    for (operation* call : calls) {
+      add_waiter(*call);
+      call->is_one_of_several = calls.size() > 1;
+    }
+    const auto is_done = [](const operation* call) { return call->done.load(std::memory_order_relaxed); };
+    progress_until(locked, until, [&] { return std::ranges::any_of(calls, is_done); });
+    for (operation* call : calls) remove_waiter(*call);
+    locked.requests_takeover = !std::ranges::all_of(calls, is_done);
+  }
+
+  /// Handles whatever has arrived, without waiting.
+  void poll() {
+    const guard locked{progress_};
+    if (locked->failure()) return;
+    locked->run_timers(clock::now());
+    locked->progress();
+  }
+
   /// Waits for a group's collectives, because all members are about to leave it for a roster change.
   void begin_roster_change(std::uint32_t context) {
     guard locked{progress_};
@@ -140,7 +162,7 @@ class waiter {
     call.has_waiter = true;
     call.may_spin = spin_policy_.may_spin();
   }
-  static void remove_waiter(operation& call) { call.has_waiter = call.may_spin = false; }
+  static void remove_waiter(operation& call) { call.has_waiter = call.is_one_of_several = call.may_spin = false; }
 
   template <class Begin>
   void launch(engine& ours, operation& call, Begin& begin) {
