@@ -33,6 +33,11 @@ struct cooldown_range {
 /// reads no clock and does no I/O, so the same calls with the same seed give the same results.
 class host_manager {
  public:
+  struct blacklist_entry {
+    int times_blacklisted = 0;
+    std::optional<clock::time_point> blacklisted_until;  ///< `clock::time_point::max()` if permanently.
+  };
+
   /// Without a cooldown, a host stays blacklisted permanently.
   explicit host_manager(std::optional<cooldown_range> cooldown = std::nullopt, std::uint64_t seed = 0);
 
@@ -56,15 +61,14 @@ class host_manager {
   /// The earliest time at which `update(now)` would bring a host back.
   std::optional<clock::time_point> next_return() const;
 
+  /// A host's history, and a way to carry it over to another manager.
+  blacklist_entry history_of(const std::string& name) const;
+  void set_history(const std::string& name, const blacklist_entry& history);
+
   host_snapshot snapshot() const { return usable_; }
 
  private:
   static constexpr clock::time_point never = clock::time_point::max();
-
-  struct blacklist_entry {
-    int times_blacklisted = 0;
-    std::optional<clock::time_point> blacklisted_until;
-  };
 
   /// Whether `these` have a host or a slot that `those` lack.
   static bool exceeds(const host_snapshot& these, const host_snapshot& those);

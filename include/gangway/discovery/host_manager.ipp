@@ -67,6 +67,16 @@ GANGWAY_INLINE std::optional<clock::time_point> host_manager::next_return() cons
   return earliest == never ? std::nullopt : std::optional{earliest};
 }
 
+GANGWAY_INLINE host_manager::blacklist_entry host_manager::history_of(const std::string& name) const {
+  const auto found = blacklist_.find(name);
+  return found == blacklist_.end() ? blacklist_entry{} : found->second;
+}
+
+GANGWAY_INLINE void host_manager::set_history(const std::string& name, const blacklist_entry& history) {
+  blacklist_[name] = history;
+  reorder();
+}
+
 GANGWAY_INLINE bool host_manager::exceeds(const host_snapshot& these, const host_snapshot& those) {
   return std::ranges::any_of(these.hosts(), [&](const host& each) {
     return !those.contains(each.name) || each.slots > those.slots_of(each.name);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdlib>
+
 #include <asio/io_context.hpp>
 
 #include <gangway/core/detail/os/background_thread.hpp>
@@ -7,6 +9,17 @@
 #include <gangway/elastic/detail/io/control_client.hpp>
 #include <gangway/elastic/detail/worker/placement_client_machine.hpp>
 #include <gangway/elastic/placement_client.hpp>
+
+namespace gangway::detail {
+
+/// A worker's client for its own job follows that job from driver to driver.
+inline std::string locator_for(const std::string& address) {
+  const char* own_driver = std::getenv("GANGWAY_DRIVER");
+  const char* locator = std::getenv("GANGWAY_LOCATOR");
+  return own_driver != nullptr && locator != nullptr && address == own_driver ? locator : "";
+}
+
+}  // namespace gangway::detail
 
 namespace gangway {
 
@@ -18,7 +31,13 @@ struct placement_client::impl {
   std::thread thread;
 
   impl(const std::string& address, const secret& key, duration timeout)
-      : client{context, address, key, detail::control::client_hello{}, timeout, [this] { changed.notify_all(); }},
+      : client{context,
+               address,
+               key,
+               detail::control::client_hello{},
+               timeout,
+               [this] { changed.notify_all(); },
+               detail::locator_for(address)},
         thread{detail::background_thread([this] {
           client.flush();
           context.run();

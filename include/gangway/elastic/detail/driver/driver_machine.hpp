@@ -22,11 +22,13 @@ class job_ending;
 class join_service;
 class pause_handler;
 class placement_service;
+class record_keeper;
 class registration_service;
 class restart_group;
 class role_rendezvous;
 class scheduler;
 class silence_timeout;
+class takeover;
 struct host_record;
 struct worker_record;
 
@@ -67,7 +69,8 @@ class driver_machine {
   /// Answers a `save_record`.
   void on_record_saved(std::uint64_t serial);
 
-  /// Ends the job now. A nonzero `signal` is sent to the workers, which then have the grace period to exit.
+  /// Ends the job now, even without the lease. A nonzero `signal` is sent to the workers, which then have the grace
+  /// period to exit.
   void stop(wire_error why, int signal = 0);
 
   void signal_workers(int signal);
@@ -88,6 +91,7 @@ class driver_machine {
   bool lacked_workers() const;
 
  private:
+  void on_hello(connection_id connection, const message& what);
   void on_worker_message(worker_record& worker, const message& what);
   void on_worker_event(const worker_record& worker, const worker_event& emitted);
   void on_agent_message(host_record& host, const message& what);
@@ -95,6 +99,9 @@ class driver_machine {
 
   /// The worker that an agent's message is about, or null if that agent is no longer responsible for it.
   worker_record* worker_of(const host_record& host, worker_id id);
+
+  /// Rebuilds the tables of a successor from what it has heard so far. Does nothing in any other driver.
+  void complete_takeover();
 
   void check_deadlines();
 
@@ -117,6 +124,8 @@ class driver_machine {
   std::unique_ptr<silence_timeout> silence_;  ///< Applies while there is a gang.
   std::vector<role_rendezvous> rendezvous_;   ///< By role.
   std::unique_ptr<registration_service> registrations_;
+  std::unique_ptr<record_keeper> keeper_;  ///< Null in a job with no arbiter.
+  std::unique_ptr<takeover> takeover_;     ///< Set only while a successor waits for the job's processes.
 
   clock::time_point next_check_;
   clock::time_point next_heartbeat_;

@@ -5,6 +5,8 @@
 #include <variant>
 
 #include <gangway/elastic/detail/driver/driver_machine.hpp>
+#include <gangway/elastic/detail/driver/failover/record_keeper.hpp>
+#include <gangway/elastic/detail/driver/failover/takeover.hpp>
 #include <gangway/elastic/detail/driver/membership/exit_handler.hpp>
 #include <gangway/elastic/detail/driver/membership/job_ending.hpp>
 #include <gangway/elastic/detail/driver/membership/pause_handler.hpp>
@@ -39,6 +41,12 @@ GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver
   if (scheduler_->ledger) placements_ = std::make_unique<placement_service>(*job_, *scheduler_->ledger);
   registrations_ =
       std::make_unique<registration_service>(setup_, *job_, *scheduler_, *joins_, placements_.get(), gang_);
+  if (setup_.term.epoch == 0) return;
+  const driver_parts parts{setup_,   *job_,   *scheduler_,       *failures_, *exits_,
+                           *ending_, *joins_, placements_.get(), gang_,      rendezvous_};
+  keeper_ = std::make_unique<record_keeper>(parts);
+  if (const auto inherited = std::exchange(setup_.term.inherited, std::nullopt))
+    takeover_ = std::make_unique<takeover>(parts, *inherited);
 }
 
 GANGWAY_INLINE driver_machine::~driver_machine() = default;
@@ -46,14 +54,18 @@ GANGWAY_INLINE driver_machine::~driver_machine() = default;
 GANGWAY_INLINE void driver_machine::set_time(clock::time_point now) { job_->now = now; }
 
 GANGWAY_INLINE clock::time_point driver_machine::next_tick() const {
-  return std::min(next_check_, scheduler_->hosts.next_scheduling());
+  return takeover_ ? next_check_ : std::min(next_check_, scheduler_->hosts.next_scheduling());
 }
 
-GANGWAY_INLINE void driver_machine::on_discovery(const host_list& hosts) { joins_->on_discovery(hosts); }
+GANGWAY_INLINE void driver_machine::on_discovery(const host_list& hosts) {
+  if (takeover_) takeover_->on_discovery(hosts);
+  joins_->on_discovery(hosts);
+}
 
 GANGWAY_INLINE void driver_machine::on_message(connection_id connection, const message& what) {
+  if (takeover_ && takeover_->keep(connection, what)) return;
   const auto sender = registrations_->peer_on(connection);
-  if (!sender) return registrations_->on_hello(connection, what, has_finished_);
+  if (!sender) return on_hello(connection, what);
   if (worker_record* worker = registrations_->worker_on(connection, *sender)) return on_worker_message(*worker, what);
   if (host_record* host = scheduler_->hosts.of(sender->agent)) return on_agent_message(*host, what);
   if (const auto* beat = std::get_if<heartbeat>(&what)) {
@@ -64,6 +76,7 @@ GANGWAY_INLINE void driver_machine::on_message(connection_id connection, const m
 }
 
 GANGWAY_INLINE void driver_machine::on_closed(connection_id connection) {
+  if (takeover_ && takeover_->keep(connection, std::nullopt)) return;
   const auto sender = registrations_->peer_on(connection);
   if (!sender) return;
   registrations_->on_closed(connection);
@@ -91,17 +104,28 @@ GANGWAY_INLINE void driver_machine::on_accept_failed(const std::string& why) {
   failures_->remember({{errc::system, cause}, job_->now, true});
 }
 
-GANGWAY_INLINE void driver_machine::on_lease(bool /*is_held*/) {}
+GANGWAY_INLINE void driver_machine::on_lease(bool is_held) {
+  if (keeper_) keeper_->on_lease(is_held);
+}
 
-GANGWAY_INLINE void driver_machine::on_record_saved(std::uint64_t /*serial*/) {}
+GANGWAY_INLINE void driver_machine::on_record_saved(std::uint64_t serial) {
+  if (keeper_) keeper_->on_saved(serial);
+}
 
-GANGWAY_INLINE void driver_machine::stop(wire_error why, int signal) { job_->stop(std::move(why), signal); }
+GANGWAY_INLINE void driver_machine::stop(wire_error why, int signal) {
+  complete_takeover();
+  job_->stop(std::move(why), signal);
+  job_->saves.lift();
+}
 
 GANGWAY_INLINE void driver_machine::signal_workers(int signal) {
   for (const auto& [id, worker] : job_->workers) job_->signal(worker, signal);
 }
 
-GANGWAY_INLINE void driver_machine::preempt() { ending_->preempt(gang_ != nullptr); }
+GANGWAY_INLINE void driver_machine::preempt() {
+  complete_takeover();
+  ending_->preempt(gang_ != nullptr);
+}
 
 GANGWAY_INLINE void driver_machine::suspend(std::function<void()> on_suspended) {
   pauses_->suspend(0, std::move(on_suspended));
@@ -111,11 +135,17 @@ GANGWAY_INLINE void driver_machine::resume() { pauses_->resume(0); }
 
 GANGWAY_INLINE std::vector<effect> driver_machine::take_effects() {
   if (has_finished_) return job_->effects.take();
+  if (takeover_ && takeover_->is_due()) complete_takeover();
   if (job_->now >= next_check_) check_deadlines();
-  do reconcile();
-  while (job_->workers.has_gone());
-  job_->emit_warnings();
-  if (job_->stopping && job_->workers.empty()) finish();
+  if (!takeover_) {
+    do reconcile();
+    while (job_->workers.has_gone());
+    job_->emit_warnings();
+    const bool is_over = job_->stopping && job_->workers.empty();
+    if (is_over && gang_) gang_->conclude_attempt();
+    if (keeper_) keeper_->save_if_due();
+    if (is_over && (!keeper_ || keeper_->may_report_result())) finish();
+  }
   std::vector<effect> effects = job_->effects.take();
   for (effect& each : effects) {
     joins_->redirect(each);
@@ -128,6 +158,15 @@ GANGWAY_INLINE job_status driver_machine::status() const { return status_snapsho
 
 GANGWAY_INLINE bool driver_machine::lacked_workers() const { return job_->lacked_workers; }
 
+GANGWAY_INLINE void driver_machine::on_hello(connection_id connection, const message& what) {
+  registrations_->on_hello(connection, what, has_finished_);
+  const auto* hello = std::get_if<worker_hello>(&what);
+  if (hello == nullptr || !hello->standing) return;
+  if (worker_record* worker = registrations_->worker_on(connection, {.worker = hello->worker})) {
+    rendezvous_[worker->role].on_attached(*worker, *hello->standing);
+  }
+}
+
 GANGWAY_INLINE void driver_machine::on_worker_message(worker_record& worker, const message& what) {
   worker.last_heard = job_->now;
   role_rendezvous& rendezvous = rendezvous_[worker.role];
@@ -139,8 +178,8 @@ GANGWAY_INLINE void driver_machine::on_worker_message(worker_record& worker, con
     rendezvous.on_joined(worker, *report);
   } else if (const auto* published = std::get_if<published_result>(&what)) {
     rendezvous.on_publication(worker, *published);
-  } else if (std::holds_alternative<done>(what)) {
-    rendezvous.on_done(worker);
+  } else if (const auto* finished = std::get_if<done>(&what)) {
+    rendezvous.on_done(worker, *finished);
   } else if (const auto* emitted = std::get_if<worker_event>(&what)) {
     on_worker_event(worker, *emitted);
   } else if (const auto* notice = std::get_if<leaving>(&what)) {
@@ -222,6 +261,14 @@ GANGWAY_INLINE worker_record* driver_machine::worker_of(const host_record& host,
   return worker != nullptr && worker->agent_connection == host.connection ? worker : nullptr;
 }
 
+GANGWAY_INLINE void driver_machine::complete_takeover() {
+  const auto ending = std::exchange(takeover_, nullptr);
+  if (!ending) return;
+  ending->complete([this](connection_id connection, const std::optional<message>& what) {
+    what ? on_message(connection, *what) : on_closed(connection);
+  });
+}
+
 GANGWAY_INLINE void driver_machine::check_deadlines() {
   const duration interval = heartbeat_interval(job_->options);
   // A twentieth of the heartbeat timeout at most, so that a frozen worker is detected soon after it expires.
@@ -232,7 +279,7 @@ GANGWAY_INLINE void driver_machine::check_deadlines() {
   joins_->tick(send_heartbeats);
   if (placements_) placements_->tick(send_heartbeats);
   for (auto& [id, worker] : job_->workers) {
-    exits_->check_deadlines(worker, !gang_);
+    exits_->check_deadlines(worker, !gang_ && !job_->saves.is_holding());
     if (send_heartbeats) job_->effects.send(worker.connection, heartbeat{});
   }
   if (gang_) silence_->check(*job_, *failures_);
@@ -244,6 +291,7 @@ GANGWAY_INLINE void driver_machine::reconcile() {
     exits_->on_gone(worker);
     if (gang_) gang_->on_gone(worker);
   }
+  if (keeper_) keeper_->enforce_lease();
   ending_->stop_if_failed();
   scheduler_->reconcile();
   if (placements_ && placements_->reconcile()) scheduler_->hosts.request_scheduling();
@@ -256,7 +304,7 @@ GANGWAY_INLINE void driver_machine::reconcile() {
 
 GANGWAY_INLINE void driver_machine::finish() {
   has_finished_ = true;
-  if (gang_) gang_->conclude_attempt();
+  job_->saves.lift();
   scheduler_->dismiss_agents();
   job_result result{.resets = job_->resets};
   exits_->add_to(result);

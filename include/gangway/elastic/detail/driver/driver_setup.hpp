@@ -21,8 +21,6 @@ struct driver_setup {
   std::string loopback = "127.0.0.1";
   driver_term term;
   std::function<void(save_record)> save;  ///< The runtime calls it for that effect. It must not block.
-  /// The program does nothing after `worker::elastic`, so a released worker that is lost with a driver is no failure.
-  bool ends_with_work = false;
 };
 
 }  // namespace gangway::detail::control

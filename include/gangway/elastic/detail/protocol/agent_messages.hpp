@@ -8,11 +8,20 @@
 #include <vector>
 
 #include <gangway/core/command.hpp>
+#include <gangway/elastic/detail/protocol/driver_messages.hpp>
 #include <gangway/elastic/detail/protocol/ids.hpp>
 #include <gangway/elastic/detail/protocol/join_messages.hpp>
 #include <gangway/elastic/detail/protocol/placement_messages.hpp>
 
 namespace gangway::detail::control {
+
+/// A worker that an earlier driver had an agent start.
+struct hosted_worker {
+  start_worker order;  ///< Without its `ranks`.
+  int pid = 0;
+  bool has_ended = false;  ///< If so, the agent repeats its reports of that after the hello.
+  auto fields() { return std::tie(order, pid, has_ended); }
+};
 
 struct agent_hello {
   agent_id agent = 0;
@@ -20,7 +29,9 @@ struct agent_hello {
   std::vector<route> routes;           ///< Empty if the agent reaches the driver on loopback.
   host_inventory inventory;            ///< Empty in a job without resources.
   std::vector<std::string> addresses;  ///< All of its host's IP addresses but loopback.
-  auto fields() { return std::tie(agent, pid, routes, inventory, addresses); }
+  std::string host;
+  std::vector<hosted_worker> workers;
+  auto fields() { return std::tie(agent, pid, routes, inventory, addresses, host, workers); }
 };
 
 /// Answers `find_ports`. The agent keeps the ports bound until it next starts a worker.

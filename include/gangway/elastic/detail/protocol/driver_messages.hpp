@@ -128,7 +128,8 @@ struct start_worker {
   int slot = 0;                   ///< The worker's index on its host. It stays the same when its rank changes.
   std::optional<rank_env> ranks;  ///< Set only in a restart-all job.
   std::optional<device_assignment> assigned_devices;  ///< Empty in a job without resources.
-  auto fields() { return std::tie(worker, role, slot, ranks, assigned_devices); }
+  std::uint64_t bundle = 0;                           ///< In its role's placement group, if there is one.
+  auto fields() { return std::tie(worker, role, slot, ranks, assigned_devices, bundle); }
 };
 
 /// A worker is a tree of processes. This tells its agent which of them to signal, and what follows.

@@ -1,7 +1,8 @@
 // The control protocol between the driver and its agents and workers. Include this file for all the messages.
 //
-// Each agent and worker has one ordered connection to the driver, and never reconnects: if it loses the connection, it
-// is out of the job. A worker goes through this loop:
+// Each agent and worker has one ordered connection to the driver, and never reconnects to it. Without that connection
+// it is out of the job, unless a driver of a later epoch takes over: then it says hello to that one, and tells it where
+// it stands. So a connection belongs to one epoch. A worker goes through this loop:
 //
 //     worker_hello -> session_config
 //     ready -> rank_assignment -> joined -> done -> release -> goodbye

@@ -56,7 +56,10 @@ struct device_assignment {
 };
 
 /// The first message from a `placement_client`.
-struct client_hello {};
+struct client_hello {
+  std::map<std::uint64_t, bool> groups;  ///< What it watched under an earlier driver. True if a group ends with it.
+  auto fields() { return std::tie(groups); }
+};
 
 /// Creates a placement group, or finds one by name. The driver answers each request, in order, with a
 /// `create_group_reply`.
@@ -75,7 +78,8 @@ struct group_update {
 struct create_group_reply {
   std::optional<wire_error> refusal;
   group_update group;
-  auto fields() { return std::tie(refusal, group); }
+  bool is_owned = false;  ///< The group ends with this client.
+  auto fields() { return std::tie(refusal, group, is_owned); }
 };
 
 struct remove_group_request {

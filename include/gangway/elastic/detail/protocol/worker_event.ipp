@@ -21,7 +21,7 @@ inline constexpr auto driver_event_names = std::to_array<std::string_view>(
      "host_joined",      "host_left",          "host_resting",     "hosts_changed",       "job_finished",
      "job_warning",      "placement_pending",  "probe_warning",    "waiting_for_workers", "worker_exited",
      "worker_left",      "worker_lost",        "worker_started",   "job_suspended",       "job_resumed",
-     "debugger_stopped", "debugger_continued", "driver_changed"});
+     "debugger_stopped", "debugger_continued", "driver_changed",   "shards_handed_over"});
 
 inline std::size_t payload_bytes(const event::value& value) {
   if (const auto* text = std::get_if<std::string>(&value)) return text->size();

@@ -14,11 +14,13 @@ GANGWAY_INLINE std::optional<trace_report> trace_uploader::update(const worker_m
     const duration elapsed = machine.config()->trace->elapsed_at(std::chrono::system_clock::now(), now - connected_at_);
     buffer_ = std::make_shared<trace_buffer>(now - elapsed);
   }
+  // A driver that is gone acknowledges nothing.
+  if (!machine.is_admitted()) sent_ = machine.reports_acked();
   if (machine.assignment()) rank_ = fmt::format(" rank {}", machine.assignment()->rank);
   has_ended_ = machine.end_cause().has_value();
   if (has_ended_) {
     timer_.stop();
-  } else if (machine.reports_acked() < sent_) {
+  } else if (machine.reports_acked() < sent_ || !machine.is_admitted()) {
     return std::nullopt;
   } else if (now < due_) {
     timer_.wake_by(timer_.now() + (due_ - now));

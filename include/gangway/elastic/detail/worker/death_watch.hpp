@@ -23,6 +23,8 @@ class holder {
   holder& operator=(const holder&) = delete;
   ~holder();
 
+  bool is_abandoned() const;
+
  private:
   shared_memory memory_;
   bool is_locked_ = false;
@@ -42,6 +44,9 @@ class watcher {
   /// The process that holds the mutex, or did. 0 if none has yet.
   pid_t holder_pid() const { return holder_pid_; }
   bool is_held() const { return holder_pid_ != 0 && !is_over_; }
+
+  /// Tells a worker that waits for a new driver that it is to be killed, once it has saved and let go of the mutex.
+  void abandon() const;
 
  private:
   /// Returns false if the worker released the mutex, or this watcher is being destroyed.

@@ -19,6 +19,7 @@ struct page {
   pthread_mutex_t mutex;  ///< Held by the worker for as long as it is in the job.
   sem_t locked;           ///< Posted once the worker holds the mutex, or when the watcher gives up.
   pid_t holder_pid;
+  std::atomic<bool> is_abandoned;
 };
 
 inline page& page_in(const shared_memory& memory) { return *reinterpret_cast<page*>(memory.data()); }
@@ -39,6 +40,8 @@ GANGWAY_INLINE holder::~holder() {
   if (is_locked_) ::pthread_mutex_unlock(&page_in(memory_).mutex);
 }
 
+GANGWAY_INLINE bool holder::is_abandoned() const { return is_locked_ && page_in(memory_).is_abandoned; }
+
 GANGWAY_INLINE watcher::watcher(std::function<void()> on_death) : memory_{"gangway-death-watch", sizeof(page)} {
   pthread_mutexattr_t attributes;
   ::pthread_mutexattr_init(&attributes);
@@ -57,6 +60,8 @@ GANGWAY_INLINE watcher::~watcher() {
   ::sem_post(&page_in(memory_).locked);
   thread_.join();
 }
+
+GANGWAY_INLINE void watcher::abandon() const { page_in(memory_).is_abandoned = true; }
 
 GANGWAY_INLINE bool watcher::wait_for_death() {
   page& shared = page_in(memory_);

@@ -6,6 +6,7 @@
 #include <future>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,13 +25,17 @@ class placement_client_machine {
   /// What `placement_group::remove` calls. It must lock this machine and call `remove`, and may outlive the machine.
   std::function<void(std::uint64_t)> remove_from_any_thread;
 
-  placement_client_machine(clock::time_point now, client_hello hello, duration timeout);
+  placement_client_machine(clock::time_point now, client_hello hello, duration timeout, bool may_fail_over = false);
 
   void receive(clock::time_point now, const message& what);
 
   void tick(clock::time_point now);
 
   void disconnected(wire_error cause);
+
+  /// Another driver has taken over. The groups carry on, and requests that have had no answer are repeated.
+  void attach(clock::time_point now, const std::vector<route>& routes);
+  bool is_detached() const { return session_.is_detached(); }
 
   std::future<tracker> request(create_group_request what, std::string name);
 
@@ -43,6 +48,7 @@ class placement_client_machine {
 
  private:
   struct pending_request {
+    create_group_request what;
     std::string name;
     std::promise<tracker> reply;
   };
@@ -56,6 +62,8 @@ class placement_client_machine {
   driver_session session_;
   std::deque<pending_request> pending_;  ///< Oldest first, which is the order of the replies.
   std::map<std::uint64_t, tracker> groups_;
+  client_hello hello_;
+  std::set<std::uint64_t> removed_;  ///< Until the driver has confirmed it.
 };
 
 }  // namespace gangway::detail::control

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 
 #include <gangway/core/detail/config.hpp>
@@ -19,7 +20,7 @@ class result_sender {
   void add(std::string text, bool is_part);
 
   /// No more text will be added in this generation.
-  void close() { owes_done_ = true; }
+  void close(done last) { owed_ = last; }
 
   /// Forgets the text of a generation that did not finish.
   void reset();
@@ -42,7 +43,7 @@ class result_sender {
   std::uint32_t last_section_ = 0;
   std::size_t added_bytes_ = 0;
   std::uint64_t unacked_bytes_ = 0;
-  bool owes_done_ = false;
+  std::optional<done> owed_;
 };
 
 }  // namespace gangway::detail::control

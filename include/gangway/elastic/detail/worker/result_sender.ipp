@@ -37,9 +37,9 @@ GANGWAY_INLINE void result_sender::send(driver_session& session) {
     calls_.pop_front();
     taken_bytes_ = 0;
   }
-  if (!calls_.empty() || !std::exchange(owes_done_, false)) return;
+  if (!calls_.empty() || !owed_) return;
   send_piece(session);
-  session.send(done{});
+  session.send(*std::exchange(owed_, std::nullopt));
 }
 
 GANGWAY_INLINE void result_sender::send_piece(driver_session& session) {

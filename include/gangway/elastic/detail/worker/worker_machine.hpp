@@ -16,7 +16,7 @@ namespace gangway::detail::control {
 /// messages and ticks, the worker's program reports its progress, and both then read its outputs.
 class worker_machine {
  public:
-  worker_machine(clock::time_point now, worker_hello hello, duration timeout);
+  worker_machine(clock::time_point now, worker_hello hello, duration timeout, bool may_fail_over = false);
 
   // Inputs from the connection.
 
@@ -24,7 +24,15 @@ class worker_machine {
 
   void tick(clock::time_point now);
   clock::time_point next_tick() const { return std::min(session_.next_tick(), save_at_); }
-  void disconnected(wire_error cause) { session_.end(std::move(cause)); }
+  void disconnected(wire_error cause);
+
+  /// Another driver has taken over.
+  void attach(clock::time_point now, const std::vector<route>& routes);
+  bool is_detached() const { return session_.is_detached(); }
+
+  /// No successor will come for this worker: its agent is about to kill it.
+  void abandon() { session_.end({errc::peer_lost, "the driver is gone, and no other has taken this worker over"}); }
+
   bool has_messages() const { return session_.has_messages(); }
   std::vector<message> take_messages() { return session_.take_messages(); }
 
@@ -42,7 +50,11 @@ class worker_machine {
   void publish(std::string text, bool is_part = false);
   void emit(worker_event what) { session_.send(std::move(what)); }
   void finish();
-  void leave(bool is_voluntary) { session_.send(leaving{is_voluntary}); }
+
+  /// Says that the program will do nothing that matters after `worker::elastic`.
+  void end_with_work() { ends_with_work_ = true; }
+
+  void leave(bool is_voluntary);
 
   /// Leaves the job at once. The driver answers by closing the connection.
   void send_goodbye(std::optional<wire_error> failure);
@@ -51,6 +63,7 @@ class worker_machine {
 
   const std::optional<session_config>& config() const { return session_.config(); }
   const std::optional<rank_assignment>& assignment() const { return assignment_; }
+  bool is_admitted() const { return session_.is_admitted(); }
   bool released() const { return released_; }
   bool change_pending() const { return change_pending_; }
   std::uint64_t reports_acked() const { return reports_acked_; }
@@ -74,16 +87,24 @@ class worker_machine {
 
   void send_heartbeat();
 
+  /// A group must not commit without a driver, or a successor could not know that it has stopped.
+  void leave_group_of_lost_driver();
+
   driver_session session_;
+  worker_hello hello_;
+  worker_standing standing_;
+  std::optional<leaving> notice_;
   result_sender result_;
   std::optional<rank_assignment> assignment_;
   std::optional<wire_error> revocation_;
-  std::uint64_t commits_ = 0;
   std::uint64_t reports_acked_ = 0;
+  clock::time_point now_;  ///< Of the last input.
   clock::time_point save_at_ = clock::time_point::max();
   heartbeat unreported_;  ///< The commits since the last heartbeat.
   heartbeat reported_;    ///< Those before it, in this generation.
   bool change_pending_ = false;
+  bool ends_with_work_ = false;
+  bool is_done_ = false;
   bool released_ = false;
   bool is_regrouping_slow_ = false;
   bool failed_ = false;

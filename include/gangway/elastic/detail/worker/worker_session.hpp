@@ -13,6 +13,7 @@
 #include <gangway/elastic/detail/io/control_client.hpp>
 #include <gangway/elastic/detail/state/worker_savers.hpp>
 #include <gangway/elastic/detail/trace/trace_uploader.hpp>
+#include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/elastic/detail/worker/exit_hook.hpp>
 #include <gangway/elastic/detail/worker/swallowed_errors.hpp>
 #include <gangway/elastic/detail/worker/worker_machine.hpp>
@@ -58,7 +59,8 @@ class worker_session {
   /// Any thread may use the machine through this.
   locked_machine machine() { return locked_machine{*this}; }
 
-  // These waits are bounded by the driver's deadlines, and by the heartbeat timeout if the driver fails.
+  // These waits are bounded by the driver's deadlines, and if the driver fails by the heartbeat timeout, or by the
+  // time for which the host's command looks for a successor.
 
   /// These two throw if this worker is out of the job first.
   session_config wait_for_config();
@@ -99,6 +101,7 @@ class worker_session {
   bool interrupted_ = false;
   swallowed_errors swallowed_;
   worker_savers savers_;
+  const death_watch::holder* alive_ = nullptr;  ///< The background thread owns it, and alone uses it.
   trace_uploader uploader_;
   control_client<worker_machine> client_;
   std::thread thread_;

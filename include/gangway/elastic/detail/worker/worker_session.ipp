@@ -8,7 +8,6 @@
 
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
-#include <gangway/elastic/detail/worker/death_watch.hpp>
 #include <gangway/elastic/detail/worker/worker_session.hpp>
 #include <gangway/group/detail/api/elastic_access.hpp>
 
@@ -23,12 +22,16 @@ GANGWAY_INLINE worker_session::worker_session(const join_options& options)
                            ::getpid(), options.rank},
               options.timeout,
               [this] {
+                if (alive_ != nullptr && alive_->is_abandoned() && !client_.machine.is_admitted())
+                  client_.machine.abandon();
                 on_change();
                 if (auto report = uploader_.update(client_.machine)) client_.send_directly(*std::move(report));
-              }},
+              },
+              options.agent.locator},
       is_external_{options.agent.worker == 0} {
   thread_ = background_thread([this, path = options.agent.death_watch] {
     const death_watch::holder alive{path};
+    alive_ = &alive;
     client_.flush();
     context_.run();
     // The agent takes the end of `alive` as the sign that it may kill this process.
@@ -101,7 +104,7 @@ GANGWAY_INLINE std::optional<store_location> worker_session::locate_store() {
   const std::lock_guard lock{client_.mutex};
   const worker_machine& self = client_.machine;
   if (self.end_cause()) throw self.end_cause()->to_error();
-  if (!self.config()) return std::nullopt;
+  if (!self.is_admitted()) return std::nullopt;
   const session_config& config = *self.config();
   return store_location{config.epoch, driver_address::parse(client_.address()).host, config.store_port,
                         config.store_writer};

@@ -21,10 +21,10 @@ namespace gangway::detail::control {
 /// a process or a thread. Everything runs on the thread that calls `run`.
 class agent {
  public:
-  agent(agent_config config, host_devices devices);
+  agent(const agent_config& config, host_devices devices);
   virtual ~agent() = default;
 
-  /// Returns once the driver is lost or `quit` is readable, and all workers have been killed.
+  /// Returns once the driver is lost for good or `quit` is readable, and all workers have been killed.
   void run(int quit);
 
  protected:
@@ -50,13 +50,15 @@ class agent {
   const agent_machine& machine() const { return client_.machine; }
 
   /// The address at which this host reaches the driver.
-  const std::string& reachable_driver() const { return reachable_driver_; }
+  const std::string& reachable_driver() const { return client_.address(); }
 
   /// Tells a worker process where the driver is, and how to find the next one.
   void add_driver_variables(command& worker) const;
 
  private:
   static constexpr duration connect_timeout = std::chrono::seconds{30};
+
+  agent(agent_config config, host_devices devices, const std::vector<route>& routes);
 
   void execute_orders();
   void execute(const signal_worker& order) { signal(order); }
@@ -67,13 +69,11 @@ class agent {
   void execute(const find_ports& order);
 
   /// Empty if the driver is on loopback, where there is only one route.
-  std::vector<route> find_routes() const;
+  static std::vector<route> find_routes(const agent_config& config);
 
   asio::io_context context_{1};
   agent_config config_;
   host_devices devices_;
-  std::vector<route> routes_;
-  std::string reachable_driver_;
   std::vector<asio::ip::tcp::socket> reserved_ports_;
   control_client<agent_machine> client_;
 };

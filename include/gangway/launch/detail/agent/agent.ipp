@@ -26,15 +26,19 @@ inline std::vector<std::string> outward_addresses() {
   return found;
 }
 
-GANGWAY_INLINE agent::agent(agent_config config, host_devices devices)
+GANGWAY_INLINE agent::agent(const agent_config& config, host_devices devices)
+    : agent{config, std::move(devices), find_routes(config)} {}
+
+GANGWAY_INLINE agent::agent(agent_config config, host_devices devices, const std::vector<route>& routes)
     : config_{std::move(config)},
       devices_{std::move(devices)},
-      routes_{find_routes()},
-      reachable_driver_{routes_.empty() ? config_.addresses.front() : routes_.front().address()},
-      client_{
-          context_,        reachable_driver_,
-          config_.secret,  agent_hello{config_.agent, ::getpid(), routes_, devices_.for_driver(), outward_addresses()},
-          connect_timeout, [this] { post([this] { execute_orders(); }); }} {}
+      client_{context_,
+              routes.empty() ? config_.addresses.front() : routes.front().address(),
+              config_.secret,
+              agent_hello{config_.agent, ::getpid(), routes, devices_.for_driver(), outward_addresses(), config_.host},
+              connect_timeout,
+              [this] { post([this] { execute_orders(); }); },
+              config_.locator} {}
 
 GANGWAY_INLINE void agent::run(int quit) {
   asio::posix::stream_descriptor quit_watch{context_, ::fcntl(quit, F_DUPFD_CLOEXEC, 0)};
@@ -47,7 +51,7 @@ GANGWAY_INLINE void agent::run(int quit) {
 }
 
 GANGWAY_INLINE void agent::add_driver_variables(command& worker) const {
-  worker.environment["GANGWAY_DRIVER"] = reachable_driver_;
+  worker.environment["GANGWAY_DRIVER"] = reachable_driver();
   worker.environment["GANGWAY_LOCATOR"] = config_.locator.empty() ? std::nullopt : std::optional{config_.locator};
 }
 
@@ -85,8 +89,8 @@ GANGWAY_INLINE void agent::execute(const find_ports& order) {
   on_gang_forming();
   reserved_ports_.clear();
   allow_descriptors_for(order.count);
-  const bool has_v6 =
-      std::ranges::any_of(routes_, [](const route& each) { return each.own.find(':') != std::string::npos; });
+  const bool has_v6 = std::ranges::any_of(machine().routes(),
+                                          [](const route& each) { return each.own.find(':') != std::string::npos; });
   const auto family = has_v6 ? asio::ip::tcp::v6() : asio::ip::tcp::v4();
   ports_found found;
   for (int left = order.count; left > 0; --left) {
@@ -96,9 +100,10 @@ GANGWAY_INLINE void agent::execute(const find_ports& order) {
   report(std::move(found));
 }
 
-GANGWAY_INLINE std::vector<route> agent::find_routes() const {
-  if (is_loopback(driver_address::parse(config_.addresses.front()).host)) return {};
-  const route_search search{config_.addresses, config_.secret, connect_timeout};
+GANGWAY_INLINE std::vector<route> agent::find_routes(const agent_config& config) {
+  if (!config.locator.empty()) return driver_locator_reader{config.locator}.poll().value().routes;
+  if (is_loopback(driver_address::parse(config.addresses.front()).host)) return {};
+  const route_search search{config.addresses, config.secret, connect_timeout};
   if (search.found().empty()) throw search.failure();
   return search.found();
 }

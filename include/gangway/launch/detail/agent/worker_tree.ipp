@@ -19,6 +19,7 @@ GANGWAY_INLINE void worker_tree::signal(const signal_worker& order, process_cens
       return evict(census);
     case signal_purpose::abandon:
       is_abandoned_ = true;
+      watch_.abandon();
       if (watch_.is_held()) forward(SIGCONT, census);
       suspended_at_.reset();
       kill_by(deadline{grace_period_}.when());

@@ -78,6 +78,9 @@ class cluster_resources {
   /// Empty if the bundle does not have that much left.
   std::optional<lease> acquire_lease(reserved_bundle_id id, const unit_map& amounts);
 
+  /// The same for a lease whose devices are given. Empty if the bundle does not have them left.
+  std::optional<lease> restore_lease(lease wanted);
+
   void end_lease(const lease& ended);
 
   /// What will be free once the leases on bundles that have been released have ended.

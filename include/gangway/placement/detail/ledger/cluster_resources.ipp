@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
 #include <gangway/placement/detail/ledger/cluster_resources.hpp>
@@ -100,6 +102,19 @@ GANGWAY_INLINE std::optional<lease> cluster_resources::acquire_lease(reserved_bu
   source.unleased.take(amounts, leased.devices);
   ++source.leases;
   return leased;
+}
+
+GANGWAY_INLINE std::optional<lease> cluster_resources::restore_lease(lease wanted) {
+  reserved_bundle& source = bundles_.at(wanted.from);
+  node_resources left = source.unleased;
+  left.take(wanted.amounts, wanted.devices);
+  const auto is_overdrawn = [](const pool& each) {
+    return each.free < 0 || std::ranges::any_of(each.devices, [](units part) { return part < 0; });
+  };
+  if (std::ranges::any_of(left.pools, is_overdrawn)) return std::nullopt;
+  source.unleased = std::move(left);
+  ++source.leases;
+  return wanted;
 }
 
 GANGWAY_INLINE void cluster_resources::end_lease(const lease& ended) {

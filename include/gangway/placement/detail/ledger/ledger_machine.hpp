@@ -24,6 +24,12 @@ class ledger_machine {
 
   group_id add(reservation group);
 
+  /// Adds a group as another ledger had it. Its bundles on nodes that this one lacks are lost.
+  void restore(group_id id, reservation group, const placement_status& status);
+
+  group_id last_id() const { return last_id_; }
+  void skip_ids_to(group_id last) { last_id_ = last; }
+
   void remove(group_id id);
 
   /// Evicts the bundles of every group, or of one, from a node that has been closed or removed.

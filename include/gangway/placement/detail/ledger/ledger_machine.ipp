@@ -17,6 +17,25 @@ GANGWAY_INLINE group_id ledger_machine::add(reservation group) {
   return last_id_;
 }
 
+GANGWAY_INLINE void ledger_machine::restore(group_id id, reservation group, const placement_status& status) {
+  if (!group.name.empty()) names_.emplace(group.name, id);
+  group.status = status;
+  std::set<std::string> lost;
+  for (std::size_t bundle = 0; bundle < group.reserved_ids.size(); ++bundle) {
+    const auto& [node, devices] = status.bundles.at(bundle);
+    if (cluster.has(node)) {
+      group.reserved_ids[bundle] =
+          cluster.reserve(cluster.position_of(node), group.request.amounts_of(bundle), devices);
+    } else if (!node.empty()) {
+      lost.insert(node);
+    }
+  }
+  groups_.emplace(id, std::move(group));
+  if (status.state != placement_state::created) waiting_.insert(id);
+  for (const std::string& node : lost) evict(node, id);
+  must_retry_ = true;
+}
+
 GANGWAY_INLINE void ledger_machine::remove(group_id id) {
   auto removed = groups_.extract(id);
   if (!removed) return;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
@@ -13,9 +12,9 @@ namespace gangway::detail::control {
 std::vector<worker_record*> waiting_workers(driver_state& job, std::size_t role);
 
 /// Lets a role's leaving workers go, except one that holds a newer commit than every worker that stays. That one must
-/// first pass its state to the next group, or write a checkpoint if no successor can come. Returns the worker whose
-/// checkpoint the next group must wait for, if any.
-std::optional<worker_id> release_leavers(driver_state& job, std::size_t role);
+/// first pass its state to the next group, or write a checkpoint if no successor can come. So must all that hold
+/// shards. Returns the workers whose checkpoints the next group must wait for.
+std::vector<worker_id> release_leavers(driver_state& job, std::size_t role);
 
 }  // namespace gangway::detail::control
 

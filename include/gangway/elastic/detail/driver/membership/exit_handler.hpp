@@ -21,6 +21,11 @@ class exit_handler {
   /// Fills in the result's list of workers.
   void add_to(job_result& result) const;
 
+  std::int64_t ended_workers() const { return results_dropped_ + std::ssize(results_); }
+
+  /// The result lists only the workers that have ended under this driver.
+  void restore(std::int64_t ended_before) { results_dropped_ = ended_before; }
+
   void on_goodbye(worker_record& worker, const std::optional<wire_error>& failure);
 
   /// The worker's connection closed, or its agent saw it die. The cause is unknown until its exit status arrives.

@@ -18,6 +18,7 @@ GANGWAY_INLINE void exit_handler::add_to(job_result& result) const {
 
 GANGWAY_INLINE void exit_handler::on_goodbye(worker_record& worker, const std::optional<wire_error>& failure) {
   worker.said_goodbye = true;
+  job_.saves.request();
   if (failure) {
     job_.remove_worker(worker, fate::failed, failure);
     // After the role has finished, the others may be saving the model, so `on_late_failure` waits for them.

@@ -24,6 +24,9 @@ class restart_group {
   /// Ends gang mode. A worker has registered, so the program uses the library and can regroup in place.
   void disband();
 
+  /// Supervises the gang that an earlier driver has started, whose ranks are in the roles' rosters.
+  void restore();
+
   void on_started(const worker_record& worker);
 
   void on_gone(const worker_record& worker);

@@ -26,6 +26,7 @@ GANGWAY_INLINE void restart_group::disband() {
   scheduler_.hosts.request_scheduling();
   take_first_loss();
   if (!announced_ && is_running()) --job_.generations;
+  for (role_counters& counters : job_.roles) counters.roster.clear();
   for (auto& [id, worker] : job_.workers) {
     worker.generation = 0;
     worker.last_heard = job_.now;
@@ -33,8 +34,25 @@ GANGWAY_INLINE void restart_group::disband() {
   }
 }
 
+GANGWAY_INLINE void restart_group::restore() {
+  if (std::ranges::all_of(job_.roles, [](const role_counters& each) { return each.roster.empty(); })) return;
+  started_at_ = job_.now;
+  announced_ = true;
+  downtime_.end(job_.now);
+  for (const role_counters& counters : job_.roles) {
+    std::vector<std::int64_t>& pids = pids_.emplace_back();
+    for (const worker_id id : counters.roster) {
+      const worker_record* member = job_.workers.find(id);
+      pids.push_back(member != nullptr ? member->pid : 0);
+    }
+    // The last driver may have recorded a loss, but not yet the restart.
+    const int accounted_for = counters.count(worker_stage::starting) + counters.finished_without_group;
+    if (accounted_for < std::ssize(pids) && !pending_) pending_ = {"a rank was lost as the driver changed", job_.now};
+  }
+}
+
 GANGWAY_INLINE void restart_group::on_started(const worker_record& worker) {
-  if (!is_running() || worker.generation != job_.generations) return;
+  if (!is_running() || worker.generation != job_.generations || announced_) return;
   pids_[worker.role][worker.rank] = worker.pid;
   --unstarted_;
 }
@@ -146,6 +164,8 @@ GANGWAY_INLINE void restart_group::start(const std::vector<worker_record*>& work
     worker.rank = each.role_rank;
     worker.generation = job_.generations;
     pids_[worker.role].resize(each.role_size);
+    job_.roles[worker.role].roster.resize(each.role_size);
+    job_.roles[worker.role].roster[worker.rank] = worker.id;
   }
   nodes_.on_gang_starting(environments);
   for (const rank_env& each : environments) scheduler_.start(*workers[each.place.rank], each);
@@ -198,6 +218,7 @@ GANGWAY_INLINE void restart_group::restart(const std::string& why, bool counts_a
   for (std::size_t role = 0; role < pids_.size(); ++role) {
     job_.emit("generation_revoked", role, job_.generations, size_of(role), {{"cause", why}});
     job_.roles[role].finished_without_group = 0;
+    job_.roles[role].roster.clear();
   }
   pids_.clear();
   downtime_.assume_work(job_.now);

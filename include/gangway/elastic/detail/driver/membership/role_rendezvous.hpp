@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/elastic/detail/driver/failover/job_record.hpp>
 #include <gangway/elastic/detail/driver/membership/link_failures.hpp>
 #include <gangway/elastic/detail/driver/membership/mesh_planner.hpp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
@@ -26,14 +28,23 @@ class role_rendezvous {
 
   /// Appends what the final generation published.
   void append_output(std::string& output) const {
+    output += inherited_output_;
     if (counters_.finished) current_.output.append_to(output);
   }
+
+  void add_to(job_record& record) const;
+
+  /// The last driver's generation counts as revoked: each member leaves it when it loses that driver.
+  void restore(const recorded_role& recorded, std::string output);
+
+  /// A worker of an earlier driver has registered.
+  void on_attached(worker_record& worker, const worker_standing& standing);
 
   void on_ready(worker_record& worker, const ready& request);
   void on_joined(worker_record& worker, const joined& report);
   void on_heartbeat(worker_record& worker, const heartbeat& beat);
   void on_publication(const worker_record& worker, const published_result& published);
-  void on_done(worker_record& worker);
+  void on_done(worker_record& worker, const done& report);
 
   /// Makes the phase transitions that are due. It visits every worker only when the phase changes.
   void reconcile();
@@ -57,10 +68,13 @@ class role_rendezvous {
     clock::time_point return_by;                   ///< While ending: members that are not ready by then are dropped.
     bool is_announced = false;                     ///< `generation_ready` was emitted.
     bool notified = false;                         ///< The members were told to regroup at their next commit.
-    bool skips_reset = false;  ///< That regrouping is not counted as a reset, as when it only adds replacements.
+    bool skips_reset = false;   ///< That regrouping is not counted as a reset, as when it only adds replacements.
+    bool is_hand_over = false;  ///< It only moves the shards of those who go, and ends by itself.
+    bool is_intact = false;     ///< It has ended only because the driver has changed, which is no reset either.
     std::optional<wire_error> revoked;
     bool has_timed_out = false;  ///< It was revoked for a timeout, which has been reported and counted.
     bool had_loss = false;
+    bool has_later_work = false;  ///< A member has more to do once it is released.
     link_failures failed_links;
     published_texts output;
   };
@@ -111,7 +125,19 @@ class role_rendezvous {
 
   void try_form();
 
-  void form(int count);
+  /// Forms a generation of `count` of the candidates, and of the other workers that hold shards, once it is recorded.
+  void form_from(std::vector<worker_record*> candidates, int count);
+
+  /// A successor must know of a generation before it begins. Returns false, and has it recorded, if it does not.
+  bool is_recorded(const std::vector<worker_record*>& roster);
+
+  /// Has the workers that leave with shards pass them to those that stay, however few those are.
+  void hand_over(int staying, int leaving);
+
+  /// Whether the shards should wait for workers that are still starting, so that they are not all moved to a few.
+  bool awaits_heirs();
+
+  void form(const std::vector<worker_record*>& roster, const std::set<worker_id>& handing_over);
 
   void finish();
 
@@ -124,7 +150,10 @@ class role_rendezvous {
   generation_state current_;
   std::uint64_t most_commits_ = 0;
   std::uint64_t run_ = 0;
-  worker_id checkpointer_ = 0;  ///< A worker that is writing its last checkpoint. The next group waits for its exit.
+  std::vector<worker_id> checkpointers_;  ///< Writing their last checkpoint. The next group waits for their exits.
+  enum class next_roster : std::uint8_t { unrecorded, saving, recorded } next_roster_ = next_roster::unrecorded;
+  std::optional<clock::time_point> heirs_until_;
+  std::string inherited_output_;
   int size_before_losses_ = 0;
   std::optional<clock::time_point> stragglers_until_;
   min_size_timeout min_size_timeout_;

@@ -16,6 +16,47 @@ GANGWAY_INLINE role_rendezvous::role_rendezvous(driver_state& job, host_table& h
                                                 std::size_t role)
     : job_{job}, hosts_{hosts}, failures_{failures}, role_{role}, counters_{job.roles[role]} {}
 
+GANGWAY_INLINE void role_rendezvous::add_to(job_record& record) const {
+  recorded_role& recorded = record.roles[role_];
+  const bool is_forming = next_roster_ != next_roster::unrecorded;
+  recorded.generation = is_forming ? ++record.generations : current_.generation;
+  recorded.run = run_;
+  recorded.has_commits = most_commits_ > 0;
+  recorded.has_later_work = counters_.finished && current_.has_later_work;
+}
+
+GANGWAY_INLINE void role_rendezvous::restore(const recorded_role& recorded, std::string output) {
+  inherited_output_ = std::move(output);
+  run_ = recorded.run;
+  most_commits_ = recorded.has_commits ? 1 : 0;
+  current_ = {.generation = recorded.generation,
+              .members = counters_.roster,
+              .is_intact = true,
+              .had_loss = true,
+              .has_later_work = recorded.has_later_work};
+  if (is_first() || counters_.finished) return;
+  downtime_.end(job_.now);
+  downtime_.assume_work(job_.now);
+  revoke({errc::revoked, "the driver has changed"});
+}
+
+GANGWAY_INLINE void role_rendezvous::on_attached(worker_record& worker, const worker_standing& standing) {
+  if (counters_.finished) return job_.effects.send(worker.connection, release{});
+  note_commits(worker, standing.commits);
+  worker.has_joined = standing.last_joined.has_value();
+  if (standing.last_joined && run_ == 0) run_ = standing.last_joined->run;
+  const bool has_rank = standing.generation != 0 && !standing.is_waiting;
+  if (standing.last_request) worker.keeps_checkpoints = standing.last_request->keeps_checkpoints;
+  if (standing.generation != 0 && job_.is_taking_over) {
+    worker.generation = standing.generation;
+    worker.rank = standing.rank;
+    if (has_rank) job_.workers.set_stage(worker, worker_stage::running);
+  }
+  if (has_rank) job_.effects.send(worker.connection, revocation{{errc::revoked, "the driver has changed"}});
+  if (standing.is_waiting && standing.last_request) on_ready(worker, *standing.last_request);
+  current_.return_by = job_.now + job_.options.progress_timeout.value_or(job_.options.elastic_timeout);
+}
+
 GANGWAY_INLINE void role_rendezvous::on_ready(worker_record& worker, const ready& request) {
   if (worker.stage == worker_stage::waiting || worker.stage >= worker_stage::released) return;
   const bool was_member = worker.stage >= worker_stage::forming;
@@ -25,6 +66,7 @@ GANGWAY_INLINE void role_rendezvous::on_ready(worker_record& worker, const ready
   job_.workers.set_stage(worker, worker_stage::waiting);
   note_commits(worker, request.commits);
   worker.keeps_checkpoints = request.keeps_checkpoints;
+  worker.holds_shards = request.holds_shards;
   if (!was_member) return;
   mesh_.on_connections_lost(request.lost_peers);
   if (!request.failure) return begin_ending();
@@ -69,9 +111,10 @@ GANGWAY_INLINE void role_rendezvous::on_publication(const worker_record& worker,
   current_.last_progress = job_.now;
 }
 
-GANGWAY_INLINE void role_rendezvous::on_done(worker_record& worker) {
+GANGWAY_INLINE void role_rendezvous::on_done(worker_record& worker, const done& report) {
   if (worker.stage != worker_stage::running) return;
   job_.workers.set_stage(worker, worker_stage::done);
+  current_.has_later_work |= !report.is_last_work;
   if (phase_ == phase::ending && !current_.revoked) revoke(members_left());
 }
 
@@ -82,7 +125,7 @@ GANGWAY_INLINE void role_rendezvous::reconcile() {
     current_.return_by = job_.now + job_.options.progress_timeout.value_or(job_.options.elastic_timeout);
   }
   revoke_on_loss();
-  if (phase_ == phase::forming && counters_.count(worker_stage::forming) == 0) announce();
+  if (phase_ == phase::forming && counters_.count(worker_stage::forming) == 0 && !current_.is_hand_over) announce();
   if (phase_ == phase::forming || phase_ == phase::running) check_progress_timeout();
   if (phase_ == phase::running) supervise();
   if (phase_ == phase::ending) await_members();
@@ -91,6 +134,7 @@ GANGWAY_INLINE void role_rendezvous::reconcile() {
 
 GANGWAY_INLINE void role_rendezvous::note_commits(worker_record& worker, std::uint64_t commits) {
   worker.commits = commits;
+  if (most_commits_ == 0 && commits > 0) job_.saves.request();
   most_commits_ = std::max(most_commits_, commits);
 }
 
@@ -98,6 +142,7 @@ GANGWAY_INLINE void role_rendezvous::revoke_on_loss() {
   const auto first_loss = std::exchange(counters_.first_loss, std::nullopt);
   if (!first_loss || phase_ == phase::gathering) return;
   current_.had_loss = true;
+  current_.is_intact = false;
   revoke(*first_loss);
 }
 
@@ -197,7 +242,8 @@ GANGWAY_INLINE void role_rendezvous::await_members() {
   phase_ = phase::gathering;
   size_before_losses_ = current_.revoked ? std::max(size_before_losses_, size()) : size_before_losses_;
   if (!current_.revoked && !current_.skips_reset) size_before_losses_ = 0;
-  if ((current_.revoked || !current_.skips_reset) && !job_.draining) job_.count_reset();
+  if (current_.is_hand_over && !current_.revoked) emit("shards_handed_over");
+  if ((current_.revoked || !current_.skips_reset) && !current_.is_intact && !job_.draining) job_.count_reset();
 }
 
 GANGWAY_INLINE void role_rendezvous::evict_partitioned_member() {
@@ -217,17 +263,24 @@ GANGWAY_INLINE void role_rendezvous::evict_partitioned_member() {
 }
 
 GANGWAY_INLINE void role_rendezvous::try_form() {
-  checkpointer_ = release_leavers(job_, role_).value_or(checkpointer_);
-  if (job_.draining || job_.workers.find(checkpointer_) != nullptr) return;
+  if (next_roster_ == next_roster::saving) return;
+  for (const worker_id each : release_leavers(job_, role_)) checkpointers_.push_back(each);
+  while (!checkpointers_.empty() && job_.workers.find(checkpointers_.back()) == nullptr) checkpointers_.pop_back();
+  if (job_.draining || job_.may_be_replaced || !checkpointers_.empty()) return;
   const int waiting = counters_.count(worker_stage::waiting);
   const int starting = counters_.count(worker_stage::queued, worker_stage::preparing);
   if (is_first() && counters_.finished_without_group > 0 && waiting + starting == 0) return finish();
+  const auto is_leaving_with_shards = [&](worker_id id) { return job_.workers.find(id)->holds_shards; };
+  if (const auto leaving = static_cast<int>(std::ranges::count_if(counters_.leavers, is_leaving_with_shards));
+      leaving > 0) {
+    return hand_over(waiting - leaving, leaving);
+  }
   const bool must_transfer_state = !counters_.leavers.empty();
   const int needed = std::max(workers_needed(counters_.config, is_first()), must_transfer_state ? 2 : 1);
   if (waiting >= needed) {
     const bool can_grow = fitting_size(counters_.config, waiting) < fitting_size(counters_.config, unlimited);
     if (is_first() && (can_grow || counters_.config.spares > 0) && awaits_stragglers()) return;
-    return form(std::max(fitting_size(counters_.config, waiting), needed));
+    return form_from(waiting_workers(job_, role_), std::max(fitting_size(counters_.config, waiting), needed));
   }
   // Do not time out while no worker has asked for a group: the program may never call `elastic`.
   if (is_first() && waiting == 0 && starting + counters_.finished_without_group >= needed) {
@@ -236,13 +289,61 @@ GANGWAY_INLINE void role_rendezvous::try_form() {
   min_size_timeout_.check(job_, counters_, needed, waiting);
 }
 
-GANGWAY_INLINE void role_rendezvous::form(int count) {
+GANGWAY_INLINE void role_rendezvous::hand_over(int staying, int leaving) {
+  const int needed = workers_needed(counters_.config, false);
+  if (staying <= 0) return min_size_timeout_.check(job_, counters_, needed, 0);
+  if (staying < std::max(leaving, needed) && awaits_heirs()) return;
+  auto heirs = waiting_workers(job_, role_);
+  std::erase_if(heirs, [](const worker_record* each) { return each->leave_by && each->holds_shards; });
+  form_from(std::move(heirs), staying < needed ? staying : fitting_size(counters_.config, staying));
+}
+
+GANGWAY_INLINE bool role_rendezvous::awaits_heirs() {
+  if (counters_.count(worker_stage::queued, worker_stage::preparing) == 0) return false;
+  if (!heirs_until_) {
+    duration patience = job_.options.start_timeout;
+    for (const worker_id id : counters_.leavers)
+      patience = std::min(patience, (job_.workers.find(id)->leave_by.value() - job_.now) / 2);
+    heirs_until_ = job_.now + patience;
+  }
+  return job_.now < *heirs_until_;
+}
+
+GANGWAY_INLINE void role_rendezvous::form_from(std::vector<worker_record*> candidates, int count) {
+  auto roster = select_ranks(std::move(candidates), count);
+  const std::set<const worker_record*> chosen{roster.begin(), roster.end()};
+  std::set<worker_id> handing_over;
+  for (worker_record* each : waiting_workers(job_, role_)) {
+    if (!each->holds_shards || chosen.contains(each)) continue;
+    handing_over.insert(each->id);
+    roster.push_back(each);
+  }
+  if (!handing_over.empty()) roster = select_ranks(roster, static_cast<int>(roster.size()));
+  if (is_recorded(roster)) form(roster, handing_over);
+}
+
+GANGWAY_INLINE bool role_rendezvous::is_recorded(const std::vector<worker_record*>& roster) {
+  std::vector<worker_id> ids(roster.size());
+  std::ranges::transform(roster, ids.begin(), &worker_record::id);
+  if (next_roster_ != next_roster::recorded || ids != counters_.roster) {
+    counters_.roster = std::move(ids);
+    next_roster_ = next_roster::saving;
+    job_.saves.after_saving([this] { next_roster_ = next_roster::recorded; });
+  }
+  return next_roster_ == next_roster::recorded;
+}
+
+GANGWAY_INLINE void role_rendezvous::form(const std::vector<worker_record*>& roster,
+                                          const std::set<worker_id>& handing_over) {
+  next_roster_ = next_roster::unrecorded;
   min_size_timeout_.reset();
   stragglers_until_.reset();
+  heirs_until_.reset();
+  int count = static_cast<int>(roster.size());
   const auto waiting = waiting_workers(job_, role_);
   if (current_.is_announced) downtime_.assume_work(current_.last_progress);
   current_ = {.generation = ++job_.generations, .earlier_commits = most_commits_, .last_progress = job_.now};
-  const auto roster = select_ranks(waiting, count);
+  current_.is_hand_over = current_.skips_reset = !handing_over.empty();
   const bool may_be_behind = std::ranges::none_of(roster, &worker_record::is_up_to_date);
   std::vector<std::string> addresses;
   addresses.reserve(roster.size());
@@ -254,8 +355,9 @@ GANGWAY_INLINE void role_rendezvous::form(int count) {
     member->generation = current_.generation;
     current_.members.push_back(member->id);
     job_.workers.set_stage(*member, worker_stage::forming);
-    job_.effects.send(member->connection, rank_assignment{current_.generation, member->rank, count, most_commits_ > 0,
-                                                          may_be_behind, member->listen_address, run_, mesh});
+    job_.effects.send(member->connection,
+                      rank_assignment{current_.generation, member->rank, count, most_commits_ > 0, may_be_behind,
+                                      member->listen_address, run_, mesh, handing_over.contains(member->id)});
   }
   for (worker_record* spare : waiting) {
     if (spare->stage != worker_stage::waiting) continue;
@@ -278,7 +380,7 @@ GANGWAY_INLINE void role_rendezvous::finish() {
       continue;
     }
     job_.workers.set_stage(worker, worker_stage::released);
-    job_.effects.send(worker.connection, release{});
+    job_.push_once_saved(send_message{worker.connection, release{}});
     worker.generation = 0;
     worker.leave_by.reset();
     worker.work_finished = true;

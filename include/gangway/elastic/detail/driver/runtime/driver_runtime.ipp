@@ -58,10 +58,12 @@ GANGWAY_INLINE void driver_runtime::start(std::optional<any_discovery> discovery
     options_.on_start(
         {addresses().front(), listeners_.store_host(), listeners_.store_port(), key_, epoch_ > 0, epoch_ > 1});
   }
-  perform(event{"driver_started",
+  event started{"driver_started",
                 {{"address", addresses().front()},
                  {"addresses", fmt::format("{}", fmt::join(addresses(), " "))},
-                 {"pid", ::getpid()}}});
+                 {"pid", ::getpid()}}};
+  if (epoch_ > 0) started.fields.emplace_back("epoch", static_cast<std::int64_t>(epoch_));
+  perform(std::move(started));
   if (epoch_ > 1) perform(event{"driver_changed", {{"pid", ::getpid()}, {"host", own_host_}}});
   if (discovery) {
     discovery_thread_ = background_thread([this, policy = *std::move(discovery)] { poll_discovery(policy); });

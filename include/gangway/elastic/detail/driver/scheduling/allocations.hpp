@@ -23,6 +23,7 @@ class allocations {
   placing::ledger_machine groups;
 
   const role_allocator& allocator_of(std::size_t role) const { return roles_[role]; }
+  role_allocator& allocator_of(std::size_t role) { return roles_[role]; }
   const allocation& allocation_of(const worker_record& worker) const { return by_worker_.at(worker.id); }
 
   /// Throws if the host's resources are invalid. Nodes keep the order of `listed`, whichever agent reports first.
@@ -41,6 +42,7 @@ class allocations {
   std::vector<allocation> allocate(std::size_t role, std::int64_t count, const std::set<std::string>& excluded);
 
   void assign(const worker_record& worker, allocation taken) { by_worker_.emplace(worker.id, std::move(taken)); }
+  void restore(const worker_record& worker, std::size_t bundle, placing::device_map devices);
   void deallocate(const allocation& taken) { groups.cluster.end_lease(taken.lease); }
 
   /// Frees a worker's allocation. If `no_replacement` and its role has no maximum, the resources stay reserved: nothing

@@ -69,6 +69,10 @@ GANGWAY_INLINE std::vector<allocation> allocations::allocate(std::size_t role, s
   return roles_[role].allocate(view, workers_by_node(role), least, count);
 }
 
+GANGWAY_INLINE void allocations::restore(const worker_record& worker, std::size_t bundle, placing::device_map devices) {
+  assign(worker, roles_[worker.role].restore_allocation(worker.host, bundle, std::move(devices)));
+}
+
 GANGWAY_INLINE void allocations::unassign(const worker_record& worker, bool no_replacement) {
   allocation freed = std::move(by_worker_.extract(worker.id).mapped());
   const bool stays_reserved = no_replacement && job_.roles[worker.role].config.max_workers == unlimited &&

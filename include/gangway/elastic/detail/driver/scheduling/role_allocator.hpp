@@ -36,6 +36,11 @@ class role_allocator {
   /// Creates the role's placement group, if it needs one and has none yet.
   void reserve();
 
+  /// These two rebuild what an earlier driver had: first the group, and then each worker's part. A worker whose bundle
+  /// has moved on gets one of its own.
+  void restore_group(placing::group_id id, const placement_status& status);
+  allocation restore_allocation(const std::string& host, std::size_t bundle, placing::device_map devices);
+
   /// Allocates for as many workers as fit in `view`, up to `most`, or for none if fewer than `least` fit. `existing`
   /// counts the role's current workers by node.
   std::vector<allocation> allocate(const std::vector<placing::node_resources>& view, const std::vector<int>& existing,
@@ -47,6 +52,8 @@ class role_allocator {
 
  private:
   static std::size_t free_slots(const std::vector<placing::node_resources>& view);
+
+  placing::reservation new_group() const;
 
   placing::validated_request request_for(std::size_t count) const;
 

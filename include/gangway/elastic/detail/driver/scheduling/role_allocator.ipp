@@ -12,8 +12,31 @@ namespace gangway::detail::control {
 
 GANGWAY_INLINE void role_allocator::reserve() {
   if (group_ != 0 || !is_grouped()) return;
-  group_ = groups_.add(spec_.group ? placing::reservation{*spec_.group} : placing::reservation{*spec_.slices});
+  group_ = groups_.add(new_group());
   groups_.reconcile();
+}
+
+GANGWAY_INLINE placing::reservation role_allocator::new_group() const {
+  return spec_.group ? placing::reservation{*spec_.group} : placing::reservation{spec_.slices.value()};
+}
+
+GANGWAY_INLINE void role_allocator::restore_group(placing::group_id id, const placement_status& status) {
+  groups_.restore(group_ = id, new_group(), status);
+}
+
+GANGWAY_INLINE allocation role_allocator::restore_allocation(const std::string& host, std::size_t bundle,
+                                                             placing::device_map devices) {
+  placing::cluster_resources& cluster = groups_.cluster;
+  const placing::unit_map amounts = spec_.demand.empty() ? new_group().request.amounts_of(bundle) : spec_.demand;
+  if (const placing::reservation* reserved = group();
+      reserved != nullptr && reserved->status.bundles.at(bundle).node == host) {
+    if (auto drawn = cluster.restore_lease({reserved->reserved_ids[bundle], amounts, devices}))
+      return {host, *std::move(drawn), bundle};
+  }
+  const placing::reserved_bundle_id own = cluster.reserve(cluster.position_of(host), amounts, std::move(devices));
+  allocation taken{host, cluster.acquire_lease(own, amounts).value(), bundle};
+  cluster.release(own);
+  return taken;
 }
 
 GANGWAY_INLINE std::vector<allocation> role_allocator::allocate(const std::vector<placing::node_resources>& view,

@@ -31,6 +31,9 @@ class scheduler {
   /// Tells a queued worker's agent to start it. Does nothing until that agent has registered.
   void start(worker_record& worker, std::optional<rank_env> environment = std::nullopt);
 
+  /// Gives a worker that an earlier driver has started the resources that its `order` names.
+  void restore_allocation(worker_record& worker, const start_worker& order);
+
   /// Drops the host's workers. `why` is a predicate for "the agent".
   void on_agent_lost(host_record& host, const std::string& why);
 

@@ -29,7 +29,23 @@ GANGWAY_INLINE void scheduler::start(worker_record& worker, std::optional<rank_e
   job_.workers.set_stage(worker, worker_stage::starting);
   start_worker request{worker.id, job_.roles[worker.role].config.name, *worker.slot, std::move(environment)};
   if (ledger) worker.devices = request.assigned_devices.emplace(devices_for(worker, request.ranks.has_value())).devices;
-  job_.effects.send(worker.agent_connection, std::move(request));
+  if (ledger) request.bundle = ledger->allocation_of(worker).bundle;
+  // Once its ID is in the record, no successor gives that to another worker.
+  job_.saves.after_saving([this, request = std::move(request)]() mutable {
+    worker_record* started = job_.workers.find(request.worker);
+    if (started == nullptr) return;
+    if (started->stage == worker_stage::departing) return job_.workers.mark_gone(*started);
+    started->last_heard = job_.now;
+    job_.effects.send(started->agent_connection, std::move(request));
+  });
+}
+
+GANGWAY_INLINE void scheduler::restore_allocation(worker_record& worker, const start_worker& order) {
+  if (!ledger) return;
+  worker.devices = order.assigned_devices.value_or(device_assignment{}).devices;
+  placing::device_map devices;
+  for (const worker_device& each : worker.devices) devices[each.kind].push_back(each.index);
+  ledger->restore(worker, order.bundle, std::move(devices));
 }
 
 GANGWAY_INLINE void scheduler::on_agent_lost(host_record& host, const std::string& why) {
@@ -61,11 +77,12 @@ GANGWAY_INLINE void scheduler::tick(bool send_heartbeats) {
   hosts.end_cooldowns();
   for (auto& [name, host] : hosts.records) {
     if (host.agent == 0) continue;
+    if (host.connection == 0 && job_.saves.is_holding()) host.last_heard = job_.now;  // Its start may be held back.
     const duration limit = host.connection != 0 ? job_.options.heartbeat_timeout : job_.options.start_timeout;
     if (job_.now - host.last_heard >= limit) {
       on_agent_lost(host, fmt::format("sent nothing for {:g} s", in_seconds(limit)));
     }
-    if (send_heartbeats) job_.effects.send(host.connection, heartbeat{});
+    if (send_heartbeats) job_.effects.send(host.connection, heartbeat{.is_gang = gang_mode});
   }
 }
 
@@ -99,7 +116,7 @@ GANGWAY_INLINE void scheduler::add_to_ledger(host_record& host) {
     found.offer.whole_devices.insert(given->whole_devices.begin(), given->whole_devices.end());
   }
   for (const std::string& cause : found.warnings) {
-    job_.emit("probe_warning", {{"host", host.name}, {"cause", cause}});
+    if (!job_.is_taking_over) job_.emit("probe_warning", {{"host", host.name}, {"cause", cause}});
   }
   hosts.request_scheduling();
   try {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/scheduling/scheduler.hpp>
@@ -38,10 +39,16 @@ class join_service {
 
   void on_job_finished(const std::optional<wire_error>& failure);
 
+  void add_to(job_record& record) const;
+
+  /// Has the hosts stop those agents of earlier drivers that this one has not adopted.
+  void settle_inherited_agents();
+
  private:
   struct joined_host {
     host listing;
     clock::time_point last_heard;
+    std::vector<agent_id> inherited_agents;
     agent_id agent = 0;
     bool is_leaving = false;
     bool is_interrupted = false;  ///< It leaves because of a signal other than SIGTERM, so this is no preemption.

@@ -43,7 +43,8 @@ GANGWAY_INLINE std::optional<wire_error> join_service::admit(connection_id conne
   }
   if (auto rejection = nodes_.add(request)) return rejection;
   connections_[name] = connection;
-  joined_[connection] = {{request.name, request.slots}, job_.now};
+  joined_[connection] = {{request.name, request.slots}, job_.now, request.agents};
+  job_.saves.request();
   scheduler_.hosts.note_instance(request.name, request.instance);
   job_.emit("host_joined", {{"host", request.name}, {"slots", request.slots}});
   publish_hosts();
@@ -66,6 +67,7 @@ GANGWAY_INLINE void join_service::on_closed(connection_id connection) {
   const auto gone = joined_.extract(connection);
   if (!gone) return;
   connections_.erase(lower_case(gone.mapped().listing.name));
+  ++job_.lost_contacts;
   nodes_.remove(gone.mapped().listing.name);
   job_.emit("host_left", {{"host", gone.mapped().listing.name}});
   on_agent_lost(gone.mapped().agent, "died or became unreachable");
@@ -80,7 +82,7 @@ GANGWAY_INLINE void join_service::tick(bool send_heartbeats) {
   for (auto& [connection, each] : joined_) {
     if (job_.is_suspended) each.last_heard = job_.now;  // Its command may be the one that is stopped.
     // Report leaving as a failure. Kubernetes would not replace an evicted pod that exits with success.
-    const bool is_released = each.is_leaving && each.agent == 0;
+    const bool is_released = each.is_leaving && each.agent == 0 && !job_.is_taking_over;
     if (is_released) job_.effects.send(connection, goodbye{host_has_left()});
     if (is_released || job_.now - each.last_heard >= job_.options.heartbeat_timeout) to_close.push_back(connection);
     if (send_heartbeats) job_.effects.send(connection, heartbeat{});
@@ -113,6 +115,23 @@ GANGWAY_INLINE void join_service::on_job_finished(const std::optional<wire_error
     std::optional<wire_error> outcome = failure || has_worked ? failure : nodes_.never_used(each.listing.name);
     if (outcome && each.is_leaving) outcome = host_has_left();  // As if it had been released a moment earlier.
     job_.effects.send(connection, goodbye{std::move(outcome)});
+  }
+}
+
+GANGWAY_INLINE void join_service::add_to(job_record& record) const {
+  for (const auto& [name, connection] : connections_) record.contacts.insert(host_key(name));
+}
+
+GANGWAY_INLINE void join_service::settle_inherited_agents() {
+  for (auto& [connection, each] : joined_) {
+    for (const agent_id agent : std::exchange(each.inherited_agents, {})) {
+      if (scheduler_.hosts.of(agent) == nullptr) {
+        job_.effects.send(connection, stop_agent{agent});
+        continue;
+      }
+      each.agent = agent;
+      agents_[agent] = connection;
+    }
   }
 }
 

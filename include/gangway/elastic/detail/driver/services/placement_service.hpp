@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/elastic/detail/driver/failover/job_record.hpp>
 #include <gangway/elastic/detail/driver/scheduling/allocations.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/elastic/detail/protocol/placement_messages.hpp>
@@ -18,7 +20,7 @@ class placement_service {
  public:
   placement_service(driver_state& job, allocations& ledger) : job_{job}, ledger_{ledger} {}
 
-  void admit(connection_id connection) { clients_[connection].last_heard = job_.now; }
+  void admit(connection_id connection, const client_hello& hello);
 
   void on_message(connection_id connection, const message& what);
 
@@ -30,6 +32,10 @@ class placement_service {
   /// Places pending groups and notifies their watchers. Returns true if the job's own roles need a scheduling pass.
   bool reconcile();
 
+  /// These cover the roles' groups too. `restore` needs the hosts in the ledger.
+  void add_to(job_record& record) const;
+  void restore(const job_record& record);
+
  private:
   struct client {
     clock::time_point last_heard;
@@ -37,6 +43,11 @@ class placement_service {
   };
 
   void on_create(connection_id connection, client& sender, const create_group_request& request);
+
+  /// A client hears of a reservation only once it would outlast this driver.
+  void reply(connection_id connection, message what) {
+    job_.push_once_saved(send_message{connection, std::move(what)});
+  }
 
   void unwatch(connection_id connection, client& watcher, placing::group_id id);
 
@@ -49,6 +60,9 @@ class placement_service {
   allocations& ledger_;
   std::map<connection_id, client> clients_;
   std::map<placing::group_id, std::set<connection_id>> watchers_;
+  std::map<placing::group_id, create_group_request> requests_;  ///< Of the clients' groups.
+  std::set<placing::group_id> unclaimed_;  ///< Inherited groups that end unless their client returns by `claim_by_`.
+  clock::time_point claim_by_;
   std::uint64_t seen_capacity_ = 0;
   bool needs_scheduling_ = false;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <variant>
@@ -9,6 +10,18 @@
 #include <gangway/elastic/detail/driver/services/placement_service.hpp>
 
 namespace gangway::detail::control {
+
+GANGWAY_INLINE void placement_service::admit(connection_id connection, const client_hello& hello) {
+  client& admitted = clients_[connection];
+  admitted.last_heard = job_.now;
+  for (const auto& [id, is_owned] : hello.groups) {
+    reply(connection, group_update{id, ledger_.groups.status(id)});
+    if (ledger_.groups.find(id) == nullptr) continue;
+    admitted.groups.emplace(id, is_owned);
+    watchers_[id].insert(connection);
+    if (is_owned) unclaimed_.erase(id);
+  }
+}
 
 GANGWAY_INLINE void placement_service::on_message(connection_id connection, const message& what) {
   const auto found = clients_.find(connection);
@@ -29,6 +42,9 @@ GANGWAY_INLINE void placement_service::on_closed(connection_id connection) {
 }
 
 GANGWAY_INLINE void placement_service::tick(bool send_heartbeats) {
+  if (job_.now >= claim_by_) {
+    for (const placing::group_id id : std::exchange(unclaimed_, {})) ledger_.groups.remove(id);
+  }
   std::vector<connection_id> silent;
   for (const auto& [connection, each] : clients_) {
     if (job_.now - each.last_heard >= job_.options.heartbeat_timeout) silent.push_back(connection);
@@ -47,6 +63,36 @@ GANGWAY_INLINE bool placement_service::reconcile() {
   return std::exchange(needs_scheduling_, false) || has_new_capacity;
 }
 
+GANGWAY_INLINE void placement_service::add_to(job_record& record) const {
+  record.last_group = ledger_.groups.last_id();
+  const auto add = [&](placing::group_id id, std::optional<create_group_request> request) {
+    if (const placing::reservation* group = ledger_.groups.find(id))
+      record.groups.push_back({id, std::move(request), group->status});
+  };
+  for (std::size_t role = 0; role < job_.roles.size(); ++role) {
+    add(record.roles[role].group = ledger_.allocator_of(role).group_id(), std::nullopt);
+  }
+  for (const auto& [id, request] : requests_) add(id, request);
+}
+
+GANGWAY_INLINE void placement_service::restore(const job_record& record) {
+  ledger_.groups.skip_ids_to(record.last_group);
+  claim_by_ = job_.now + job_.options.heartbeat_timeout;
+  for (const recorded_group& each : record.groups) {
+    if (!each.request) {
+      const auto role = std::ranges::find(record.roles, each.id, &recorded_role::group) - record.roles.begin();
+      ledger_.allocator_of(role).restore_group(each.id, each.status);
+      continue;
+    }
+    requests_.emplace(each.id, *each.request);
+    const auto restore_group = [&](const auto& wanted) {
+      ledger_.groups.restore(each.id, placing::reservation{wanted}, each.status);
+      if (!wanted.detached) unclaimed_.insert(each.id);
+    };
+    std::visit(overloaded{[](const std::string& /*name*/) {}, restore_group}, each.request->what);
+  }
+}
+
 GANGWAY_INLINE void placement_service::on_create(connection_id connection, client& sender,
                                                  const create_group_request& request) {
   placing::ledger_machine& groups = ledger_.groups;
@@ -56,12 +102,13 @@ GANGWAY_INLINE void placement_service::on_create(connection_id connection, clien
             [&](const std::string& name) { return std::pair{groups.named(name), false}; },
             [&](const auto& wanted) { return std::pair{groups.add(placing::reservation{wanted}), !wanted.detached}; }},
         request.what);
+    if (!std::holds_alternative<std::string>(request.what)) requests_.emplace(id, request);
     publish_changes();
     sender.groups.emplace(id, is_owned);
     watchers_[id].insert(connection);
-    job_.effects.send(connection, create_group_reply{.group = {id, groups.status(id)}});
+    reply(connection, create_group_reply{.group = {id, groups.status(id)}, .is_owned = is_owned});
   } catch (const error& rejection) {
-    job_.effects.send(connection, create_group_reply{.refusal = wire_error::of(rejection)});
+    reply(connection, create_group_reply{.refusal = wire_error::of(rejection)});
   }
 }
 
@@ -76,9 +123,10 @@ GANGWAY_INLINE void placement_service::publish_changes() {
   for (const placing::group_id id : ledger_.groups.take_changes()) {
     const bool is_removed = ledger_.groups.find(id) == nullptr;
     notify_roles(id, is_removed);
+    if (is_removed) requests_.erase(id);
     if (!watchers_.contains(id)) continue;
     for (const connection_id connection : std::set{watchers_.at(id)}) {
-      job_.effects.send(connection, group_update{id, ledger_.groups.status(id)});
+      reply(connection, group_update{id, ledger_.groups.status(id)});
       if (is_removed) unwatch(connection, clients_.at(connection), id);
     }
   }

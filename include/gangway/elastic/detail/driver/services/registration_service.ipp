@@ -61,14 +61,16 @@ GANGWAY_INLINE void registration_service::on_hello(connection_id connection, con
     const auto rejected = joins_.admit(connection, *request);
     if (!rejected) {
       job_.effects.send(connection, std::move(session));
-      return job_.effects.send(connection, setup_.for_joining_hosts);
+      job_.effects.send(connection, setup_.for_joining_hosts);
+      if (!job_.is_taking_over && !request->agents.empty()) joins_.settle_inherited_agents();
+      return;
     }
     rejection = *rejected;
   }
-  if (std::holds_alternative<client_hello>(what)) {
+  if (const auto* hello = std::get_if<client_hello>(&what)) {
     if (placements_) {
-      placements_->admit(connection);
-      return job_.effects.send(connection, std::move(session));
+      job_.effects.send(connection, std::move(session));
+      return placements_->admit(connection, *hello);
     }
     rejection = {errc::unsupported, "the job has no resources to place: set placement or nodes in its options"};
   }
@@ -88,7 +90,8 @@ GANGWAY_INLINE worker_record* registration_service::admit(connection_id connecti
                                                           wire_error& rejection) {
   worker_record* worker = hello.worker != 0 ? job_.workers.find(hello.worker) : add_external_worker(hello, rejection);
   if (worker == nullptr) return nullptr;
-  if (worker->stage != worker_stage::starting) {
+  const bool was_released = std::exchange(worker->is_inherited, false) && worker->stage == worker_stage::released;
+  if (worker->stage != worker_stage::starting && !was_released) {
     if (worker->stage != worker_stage::departing || worker->work_finished) {
       rejection = {errc::invalid_argument, "this worker has already joined the job, and cannot join twice"};
     }
@@ -96,7 +99,7 @@ GANGWAY_INLINE worker_record* registration_service::admit(connection_id connecti
   }
   if (gang_) gang_->disband();
   gang_.reset();
-  job_.workers.set_stage(*worker, worker_stage::preparing);
+  if (!was_released) job_.workers.set_stage(*worker, worker_stage::preparing);
   worker->connection = connection;
   worker->last_heard = job_.now;
   // Under a wrapper script the worker's pid differs from the one that the agent reported. Use the worker's.

@@ -8,6 +8,7 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/membership/network_selection.hpp>
 #include <gangway/elastic/detail/driver/state/effect_queue.hpp>
+#include <gangway/elastic/detail/driver/state/save_barrier.hpp>
 #include <gangway/elastic/detail/driver/state/worker_table.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
 
@@ -28,6 +29,7 @@ class driver_state {
   worker_table workers{roles};
   effect_queue effects;
   network_selection networks;
+  save_barrier saves;
 
   std::uint64_t generations = 0;  ///< The latest generation number, over all roles.
   int resets = 0;
@@ -43,6 +45,13 @@ class driver_state {
   std::optional<wire_error> failure;  ///< Why the job failed.
   bool lacked_workers = false;        ///< `failure` is that a role stayed below its minimum size.
   bool lacked_resets = false;         ///< `failure` is that the reset limit was reached.
+
+  std::uint64_t lost_contacts = 0;  ///< How many connections to hosts and agents have ended.
+  bool may_be_replaced = false;     ///< The lease has run out, and a host may have gone over to a successor.
+  bool is_taking_over = false;
+
+  /// For an effect that starts or ends a process, which only the holder of the lease may do.
+  void push_once_saved(effect next);
 
   /// Emits an event. The overloads put the standard fields of a worker, or of a generation, before `more`.
   void emit(std::string name, event_fields fields);

@@ -13,6 +13,10 @@ GANGWAY_INLINE driver_state::driver_state(job_options given, clock::time_point s
   for (role& config : roles_of(options)) roles.push_back({.config = std::move(config)});
 }
 
+GANGWAY_INLINE void driver_state::push_once_saved(effect next) {
+  saves.after_saving([this, next = std::move(next)]() mutable { effects.push(std::move(next)); });
+}
+
 GANGWAY_INLINE void driver_state::emit(std::string name, event_fields fields) {
   effects.push(event{.name = std::move(name), .fields = std::move(fields)});
 }
@@ -58,7 +62,9 @@ GANGWAY_INLINE void driver_state::emit_warnings() {
 }
 
 GANGWAY_INLINE void driver_state::signal(const worker_record& worker, int number, signal_purpose purpose) {
-  effects.send(worker.agent_connection, signal_worker{worker.id, number, purpose});
+  if (worker.agent_connection == 0) return;
+  send_message order{worker.agent_connection, signal_worker{worker.id, number, purpose}};
+  purpose == signal_purpose::forward ? effects.push(std::move(order)) : push_once_saved(std::move(order));
 }
 
 GANGWAY_INLINE void driver_state::request_leave(worker_record& worker, duration timeout) {
@@ -133,10 +139,14 @@ GANGWAY_INLINE void driver_state::terminate(worker_record& worker) {
   constexpr duration time_to_exit = std::chrono::seconds{5};
   const connection_id connection = std::exchange(worker.connection, 0);
   if (connection != 0) {
-    effects.send(connection, dismissal{{errc::revoked, describe_departure(worker)}});
+    // A worker that has said goodbye only waits for the connection to close.
+    const auto push = [&](effect next) {
+      worker.said_goodbye ? effects.push(std::move(next)) : push_once_saved(std::move(next));
+    };
+    push(send_message{connection, dismissal{{errc::revoked, describe_departure(worker)}}});
     const bool is_needed_no_more = stopping || roles[worker.role].finished;
     const bool is_eviction = worker.ending == fate::lost || (worker.ending == fate::dismissed && !is_needed_no_more);
-    effects.push(close_connection{connection, is_eviction});
+    push(close_connection{connection, is_eviction});
   }
   if (worker.agent_connection == 0) return workers.mark_gone(worker);
   if (worker.status) {  // Only its descendants are left, and its agent ends them.

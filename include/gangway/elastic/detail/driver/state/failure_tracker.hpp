@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
@@ -20,6 +21,7 @@ struct failure_report {
   bool was_stuck = false;  ///< The job has been waiting for it, and that time does not count towards `stable_after`.
 
   std::string summary() const { return key_line.empty() ? cause.message : cause.message + ", after: " + key_line; }
+  auto fields() { return std::tie(cause, scheduled_at, is_program_error, key_line, details, was_stuck); }
 };
 
 /// Counts consecutive failures. A failure counts only if the worker was scheduled after the previous failure. So one
@@ -34,6 +36,10 @@ class consecutive_failures {
 
   /// The delay before the next replacement: exponential backoff with a factor of 4, up to 30 s.
   duration backoff(const job_options& options) const;
+
+  /// Moves its times to another clock.
+  void shift(duration offset);
+  auto fields() { return std::tie(count_, last_, stuck_until_, progressed_); }
 
  private:
   int count_ = 0;
@@ -67,6 +73,9 @@ class failure_tracker {
 
   /// Puts the root cause in front of the driver's reason for giving up, which says little on its own.
   wire_error with_root_cause(wire_error reason) const;
+
+  void shift(duration offset);
+  auto fields() { return std::tie(consecutive_, root_cause_, has_recovered_, last_attempt_); }
 
  private:
   consecutive_failures consecutive_;

@@ -25,6 +25,16 @@ GANGWAY_INLINE duration consecutive_failures::backoff(const job_options& options
   return std::min(delay, longest);
 }
 
+GANGWAY_INLINE void consecutive_failures::shift(duration offset) {
+  last_ += offset;
+  stuck_until_ += offset;
+}
+
+GANGWAY_INLINE void failure_tracker::shift(duration offset) {
+  consecutive_.shift(offset);
+  if (root_cause_) root_cause_->scheduled_at += offset;
+}
+
 GANGWAY_INLINE void failure_tracker::add(const failure_report& what, clock::time_point now,
                                          const job_options& options) {
   if (consecutive_.add(what, now, options)) root_cause_.reset();

@@ -7,6 +7,7 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/discovery/host_manager.hpp>
+#include <gangway/elastic/detail/driver/failover/job_record.hpp>
 #include <gangway/elastic/detail/driver/state/driver_state.hpp>
 #include <gangway/elastic/detail/driver/state/host_record.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
@@ -93,13 +94,24 @@ class host_table {
 
   void dismiss_agent(host_record& host);
 
+  // From one driver to the next.
+
+  void add_to(job_record& record) const;
+  void restore(const job_record& record);
+
+  /// As `launch_agent`, for one that is running already.
+  host_record& adopt_agent(const std::string& name, agent_id agent);
+
+  /// Asks the workers whose slots are gone or cordoned to leave, and lets those stay whose slots are back.
+  void withdraw_slots();
+
  private:
   /// Asks the host's workers to leave, and schedules none there for `length`.
   void cordon(host_record& host, duration length);
 
   std::int64_t slots_needed() const;
 
-  /// Takes the new list of usable hosts, and asks workers whose slots are gone to leave.
+  /// Takes the new list of usable hosts.
   void apply_changes();
 
   driver_state& job_;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <utility>
+#include <vector>
 
 #include <gangway/core/detail/counted.hpp>
 #include <gangway/elastic/detail/driver/state/host_table.hpp>
@@ -136,7 +138,15 @@ GANGWAY_INLINE void host_table::launch_agent(host_record& host, std::optional<re
   host.agent = ++last_agent_;
   host.agent_started_at = host.last_heard = job_.now;
   agents_[host.agent] = &host;
-  job_.effects.push(start_agent{host.agent, host.name, std::move(configured)});
+  job_.push_once_saved(start_agent{host.agent, host.name, std::move(configured)});
+}
+
+GANGWAY_INLINE host_record& host_table::adopt_agent(const std::string& name, agent_id agent) {
+  host_record& host = find_or_add(name);
+  host.agent = agent;
+  host.agent_started_at = job_.now;
+  agents_[agent] = &host;
+  return host;
 }
 
 GANGWAY_INLINE void host_table::register_agent(host_record& host, connection_id connection, const agent_hello& hello) {
@@ -146,6 +156,8 @@ GANGWAY_INLINE void host_table::register_agent(host_record& host, connection_id 
   host.agent_lost_at.reset();
   job_.networks.add(host.name, hello.routes);
   host.last_heard = job_.now;
+  job_.saves.request();
+  if (job_.is_taking_over) return;
   std::int64_t devices = 0;
   for (const pool_summary& pool : hello.inventory.pools) devices += std::ssize(pool.ids);
   job_.emit("agent_started", {{"host", host.name}, {"pid", hello.pid}, {"devices", devices}});
@@ -162,7 +174,8 @@ GANGWAY_INLINE bool host_table::request_ports(host_record& host, int count) {
 GANGWAY_INLINE void host_table::dismiss_agent(host_record& host) {
   const connection_id connection = std::exchange(host.connection, 0);
   if (connection != 0) job_.effects.close(connection);
-  job_.effects.push(stop_agent{host.agent, connection != 0});
+  if (connection != 0) ++job_.lost_contacts;
+  job_.push_once_saved(stop_agent{host.agent, connection != 0});
   agents_.erase(std::exchange(host.agent, 0));
   host.hello = {};
   job_.networks.remove(host.name);
@@ -192,6 +205,63 @@ GANGWAY_INLINE std::int64_t host_table::slots_needed() const {
 GANGWAY_INLINE void host_table::apply_changes() {
   usable_ = manager_.snapshot();
   job_.emit("hosts_changed", {{"hosts", std::ssize(usable_.hosts())}, {"slots", usable_.slots()}});
+  withdraw_slots();
+}
+
+GANGWAY_INLINE void host_table::add_to(job_record& record) const {
+  // The record must stay small, and blacklisted pods may have come and gone for months.
+  constexpr std::size_t most_hosts = 300;
+  record.last_agent = last_agent_;
+  for (const auto& [agent, host] : agents_) {
+    record.agents.add(agent);
+    if (host->connection != 0) record.contacts.insert(host_key(host->name));
+  }
+  std::vector<const host_record*> troubled;
+  for (const auto& [name, host] : records) {
+    const bool has_failed = host.failures.count() + host.failed_starts.count() + host.evictions > 0;
+    if (has_failed || host.cordoned_until > job_.now || host.retired_slots() > 0) troubled.push_back(&host);
+  }
+  if (troubled.size() > most_hosts) {
+    std::ranges::sort(troubled, std::greater{}, [](const host_record* each) {
+      return std::pair{std::max(each->backoff_until, each->cordoned_until), each->name};
+    });
+    troubled.resize(most_hosts);
+  }
+  for (const host_record* host : troubled) {
+    const auto history = manager_.history_of(host->name);
+    recorded_host& added = record.hosts.emplace_back(recorded_host{host->name,
+                                                                   host->instance,
+                                                                   {},
+                                                                   host->failures,
+                                                                   host->failed_starts,
+                                                                   host->evictions,
+                                                                   host->backoff_until,
+                                                                   host->cordoned_until,
+                                                                   history.times_blacklisted,
+                                                                   history.blacklisted_until});
+    for (const auto& [slot, worker] : host->slots) {
+      if (worker == 0) added.retired_slots.push_back(slot);
+    }
+  }
+}
+
+GANGWAY_INLINE void host_table::restore(const job_record& record) {
+  last_agent_ = record.last_agent;
+  for (const recorded_host& each : record.hosts) {
+    host_record& host = find_or_add(each.name);
+    host.instance = each.instance;
+    host.failures = each.failures;
+    host.failed_starts = each.failed_starts;
+    host.evictions = each.evictions;
+    host.last_heard = host.last_eviction = job_.now;
+    host.backoff_until = each.backoff_until;
+    host.cordoned_until = each.cordoned_until;
+    for (const int slot : each.retired_slots) host.slots[slot] = 0;
+    if (each.times_blacklisted > 0) manager_.set_history(each.name, {each.times_blacklisted, each.blacklisted_until});
+  }
+}
+
+GANGWAY_INLINE void host_table::withdraw_slots() {
   for (auto& [id, worker] : job_.workers) {
     if (!worker.slot || worker.stage >= worker_stage::released) continue;
     if (*worker.slot >= usable_.slots_of(worker.host)) {
@@ -201,6 +271,7 @@ GANGWAY_INLINE void host_table::apply_changes() {
       worker.leave_by.reset();
       job_.roles[worker.role].leavers.erase(id);
     }
+    if (!worker.leave_by && of(worker).cordoned_until > job_.now) job_.request_leave(worker, job_.options.grace_period);
   }
   request_scheduling();
 }

@@ -55,6 +55,8 @@ struct worker_record {
   bool is_up_to_date = false;       ///< It has joined a group, and has been in every roster since.
   bool has_joined = false;          ///< It has joined a group at some time.
   bool keeps_checkpoints = false;
+  bool holds_shards = false;
+  bool is_inherited = false;  ///< An earlier driver started it, and it has not registered with this one.
   std::vector<worker_device> devices;
 
   std::optional<worker_usage> usage;
@@ -95,6 +97,7 @@ struct worker_record {
 struct role_counters {
   role config;
   std::array<int, worker_stage_names.size()> by_stage{};
+  std::vector<worker_id> roster;         ///< By rank: the last generation that has formed, or is about to.
   std::set<worker_id> leavers;           ///< Workers that have a `leave_by` and are not departing yet.
   std::optional<wire_error> first_loss;  ///< The first unplanned departure from the roster, until it is handled.
   int finished_without_group = 0;        ///< Workers that exited successfully without joining a group.

@@ -18,6 +18,13 @@ class worker_table {
   /// Adds a queued worker with a new ID.
   worker_record& add(std::size_t role, std::string host, std::optional<int> slot, int rank, clock::time_point now);
 
+  /// The same with the ID that an earlier driver gave it.
+  worker_record& adopt(worker_id id, std::size_t role, std::string host, std::optional<int> slot, int rank,
+                       clock::time_point now);
+
+  worker_id last_id() const { return last_id_; }
+  void skip_ids_to(worker_id last) { last_id_ = last; }
+
   worker_record* find(worker_id id);
 
   void set_stage(worker_record& worker, worker_stage next);

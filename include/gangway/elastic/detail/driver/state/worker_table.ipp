@@ -8,7 +8,11 @@ namespace gangway::detail::control {
 
 GANGWAY_INLINE worker_record& worker_table::add(std::size_t role, std::string host, std::optional<int> slot, int rank,
                                                 clock::time_point now) {
-  const worker_id id = ++last_id_;
+  return adopt(++last_id_, role, std::move(host), slot, rank, now);
+}
+
+GANGWAY_INLINE worker_record& worker_table::adopt(worker_id id, std::size_t role, std::string host,
+                                                  std::optional<int> slot, int rank, clock::time_point now) {
   ++roles_[role].by_stage[static_cast<std::size_t>(worker_stage::queued)];
   worker_record& added = records_[id];
   added = {.id = id, .role = role, .host = std::move(host), .slot = slot, .rank = rank};
