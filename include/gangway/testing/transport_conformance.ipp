@@ -68,7 +68,7 @@ class transport_suite {
     while (harness[0].step()) {
     }
     if (sent.sent == sent.to_send) return;
-    sent.to_send = sent.sent + 1;
+    sent.to_send = std::min(sent.to_send, sent.sent + (1 << 17));
     const bool asleep = harness[0].transport().arm();
     for (const deadline until{timeout_}; harness[1].with(0).received < sent.sent;) {
       harness.require(!until.passed(), "bytes that send() accepted never arrived");

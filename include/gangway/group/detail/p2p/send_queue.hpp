@@ -69,10 +69,12 @@ class send_queue {
     return moved;
   }
 
-  /// Releases all borrowed buffers. A partly sent frame is finished from a copy, so that later frames can follow it.
+  /// Releases all borrowed buffers. The first frame is finished from a copy, because the transport has been offered it,
+  /// and later frames can only follow it.
   void release_borrowed() {
+    bool is_first = true;
     for (entry& queued : std::exchange(queue_, {})) {
-      if (queued.owner != nullptr && queued.sent == 0) continue;
+      if (!std::exchange(is_first, false) && queued.owner != nullptr) continue;
       if (queued.owner != nullptr) queued.own_body();
       queued.remaining_data = {};
       queued.owner = nullptr;
