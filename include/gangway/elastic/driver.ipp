@@ -57,8 +57,7 @@ GANGWAY_INLINE void driver::cancel() { runtime_->stop({errc::revoked, "the job w
 
 GANGWAY_INLINE void driver::interrupt(int signal) {
   runtime_->post_input([signal](detail::control::driver_machine& machine) {
-    machine.stop({errc::revoked, fmt::format("the job was stopped by signal {} ({})", signal, ::strsignal(signal))},
-                 signal);
+    machine.stop(detail::control::stopped_by(signal), signal);
   });
 }
 

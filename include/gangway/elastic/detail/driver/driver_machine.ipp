@@ -292,6 +292,7 @@ GANGWAY_INLINE void driver_machine::reconcile() {
     if (gang_) gang_->on_gone(worker);
   }
   if (keeper_) keeper_->enforce_lease();
+  if (keeper_ && !job_->draining && joins_->is_deserted()) ending_->preempt(gang_ != nullptr);
   ending_->stop_if_failed();
   scheduler_->reconcile();
   if (placements_ && placements_->reconcile()) scheduler_->hosts.request_scheduling();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -18,5 +19,9 @@ struct wire_error {
   error to_error() const { return {code, message, rank}; }
   auto fields() { return std::tie(code, message, rank); }
 };
+
+inline wire_error stopped_by(int signal) {
+  return {errc::revoked, "the job was stopped by signal " + std::to_string(signal) + " (" + ::strsignal(signal) + ')'};
+}
 
 }  // namespace gangway::detail::control

@@ -39,6 +39,9 @@ class join_service {
 
   void on_job_finished(const std::optional<wire_error>& failure);
 
+  /// Whether the driver's own host is leaving, with no other left to take over. The job then counts as preempted.
+  bool is_deserted() const;
+
   void add_to(job_record& record) const;
 
   /// Has the hosts stop those agents of earlier drivers that this one has not adopted.
@@ -59,6 +62,8 @@ class join_service {
 
   void on_agent_lost(agent_id agent, const std::string& why);
 
+  bool is_own(const joined_host& each) const;
+  bool does_other_host_stay() const;
   bool is_usable(const host& listed) const;
 
   /// Merges the discovered and the joined hosts, and passes the list to the scheduler.

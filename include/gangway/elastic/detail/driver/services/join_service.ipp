@@ -82,7 +82,8 @@ GANGWAY_INLINE void join_service::tick(bool send_heartbeats) {
   for (auto& [connection, each] : joined_) {
     if (job_.is_suspended) each.last_heard = job_.now;  // Its command may be the one that is stopped.
     // Report leaving as a failure. Kubernetes would not replace an evicted pod that exits with success.
-    const bool is_released = each.is_leaving && each.agent == 0 && !job_.is_taking_over;
+    const bool is_released = each.is_leaving && each.agent == 0 && !job_.is_taking_over &&
+                             !(is_own(each) && (job_.draining || job_.stopping));
     if (is_released) job_.effects.send(connection, goodbye{host_has_left()});
     if (is_released || job_.now - each.last_heard >= job_.options.heartbeat_timeout) to_close.push_back(connection);
     if (send_heartbeats) job_.effects.send(connection, heartbeat{});
@@ -136,6 +137,10 @@ GANGWAY_INLINE void join_service::settle_inherited_agents() {
 }
 
 GANGWAY_INLINE void join_service::on_signalled(connection_id connection, int signal) {
+  if (is_own(joined_.at(connection)) && !does_other_host_stay()) {
+    job_.stop(stopped_by(signal), signal);
+    return job_.saves.lift();
+  }
   if (!scheduler_.gang_mode) {  // The others regroup without it, so there is nothing to wait for.
     job_.effects.close(connection);
     return on_closed(connection);
@@ -149,6 +154,20 @@ GANGWAY_INLINE void join_service::on_signalled(connection_id connection, int sig
 
 GANGWAY_INLINE void join_service::on_agent_lost(agent_id agent, const std::string& why) {
   if (host_record* host = scheduler_.hosts.of(agent)) scheduler_.on_agent_lost(*host, why);
+}
+
+GANGWAY_INLINE bool join_service::is_deserted() const {
+  const auto own = connections_.find(own_host_);
+  return own != connections_.end() && joined_.at(own->second).is_leaving && !does_other_host_stay();
+}
+
+GANGWAY_INLINE bool join_service::is_own(const joined_host& each) const {
+  return own_host_joins_ && lower_case(each.listing.name) == own_host_;
+}
+
+GANGWAY_INLINE bool join_service::does_other_host_stay() const {
+  return std::ranges::any_of(joined_,
+                             [&](const auto& entry) { return !entry.second.is_leaving && !is_own(entry.second); });
 }
 
 GANGWAY_INLINE bool join_service::is_usable(const host& listed) const {
