@@ -158,12 +158,14 @@ class simulated_state {
         break;
       case send:
         owner_.send_value(machine.peer(), held_.agreed.hash);
-        machine.on_sent();
+        machine.on_step_done();
         break;
       case done:
         checker_.counted(held_.agreed);
         value = held_.agreed.hash;
         return owner_.on_synced();
+      default:
+        return;
     }
     continue_sync();
   }

@@ -28,6 +28,9 @@
 #include <gangway/group/process_group.hpp>
 
 namespace gangway {
+
+class sharded_base;
+
 namespace detail {
 class state_runtime;
 }  // namespace detail
@@ -38,6 +41,10 @@ class state_base : private detail::state_value {
   state_base(const state_base&) = delete;
   state_base& operator=(const state_base&) = delete;
   ~state_base() override;
+
+  /// Makes a `sharded_state` or `sharded_table` part of this state's commits, rollbacks and checkpoints. All members
+  /// must attach the same ones in the same order, before the first sync.
+  void attach(sharded_base& shards);
 
   /// Collective. Saves a copy of the value, which counts only if every member reaches this call with the same value.
   /// Once this has returned on one member, every member holds the commit. If it throws, the next `sync` adopts either

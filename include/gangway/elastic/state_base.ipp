@@ -13,6 +13,8 @@ GANGWAY_INLINE state_base::state_base(checkpoint_options checkpoints)
 
 GANGWAY_INLINE state_base::~state_base() = default;
 
+GANGWAY_INLINE void state_base::attach(sharded_base& shards) { runtime_->attach(shards); }
+
 GANGWAY_INLINE void state_base::commit() { runtime_->commit(false); }
 
 GANGWAY_INLINE void state_base::checkpoint() { runtime_->commit(true); }

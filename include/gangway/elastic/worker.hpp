@@ -67,6 +67,9 @@ class worker {
   /// However it ends, it first saves the last commit, if the state has a checkpoint folder.
   void elastic(state_base& state, const body& work);
 
+  /// The same, after `state.attach(shards)`.
+  void elastic(state_base& state, sharded_base& shards, const body& work);
+
   /// The same for work that starts over each time. It has no commits, so only a failure changes its group.
   void elastic(const body& work);
 

@@ -28,6 +28,11 @@ GANGWAY_INLINE roster_difference worker::roster_changes() const {
 
 GANGWAY_INLINE void worker::elastic(state_base& state, const body& work) { impl_->run(&state, work); }
 
+GANGWAY_INLINE void worker::elastic(state_base& state, sharded_base& shards, const body& work) {
+  state.attach(shards);
+  elastic(state, work);
+}
+
 GANGWAY_INLINE void worker::elastic(const body& work) { impl_->run(nullptr, work); }
 
 GANGWAY_INLINE void worker::publish(std::string text) {
@@ -42,7 +47,7 @@ GANGWAY_INLINE void worker::publish_part(std::string text) {
 }
 
 GANGWAY_INLINE void worker::emit(std::string name, std::vector<std::pair<std::string, event::value>> fields) {
-  if (name == "checkpoint_failed" || name == "checkpoint_resumed" || name == "error_ignored") {
+  if (name == "checkpoint_failed" || name == "checkpoint_resumed" || name == "error_ignored" || name == "shards_lost") {
     detail::fail(errc::invalid_argument, "cannot emit the event \"{}\": the library uses that name; choose another",
                  name);
   }

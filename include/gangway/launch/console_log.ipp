@@ -29,6 +29,7 @@ class console_sink {
                         what.text("host"), what.real("seconds")));
     }
     if (what.name == "checkpoint_resumed") print("resuming from " + what.text("file"));
+    if (what.name == "shards_lost") print(what.text("cause"));
     if (what.name == "checkpoint_failed") print("a checkpoint has failed: " + what.text("cause"));
     if (what.name == "error_ignored") print(what.text("cause"));
     if (what.name == "placement_pending") print(what.text("cause"));

@@ -14,6 +14,8 @@ namespace gangway::detail {
 
 struct checkpoint_header;
 struct checkpoint_listing;
+class shard_files;
+class shard_snapshot;
 
 struct checkpoint_file {
   std::filesystem::path path;
@@ -23,8 +25,10 @@ struct checkpoint_file {
 /// The checkpoints of one state in one folder. Any number of processes may use the folder at once.
 class checkpoint_folder {
  public:
-  /// `signature` describes the state's type.
-  checkpoint_folder(checkpoint_options options, std::string signature);
+  /// `signature` describes the state's type, and `layout` its shards, if it has any.
+  checkpoint_folder(checkpoint_options options, std::string signature, std::string layout = {});
+
+  bool has_shards() const { return !layout_.empty(); }
 
   const std::filesystem::path& path() const { return options_.folder; }
 
@@ -35,10 +39,10 @@ class checkpoint_folder {
   bool chooses_start() const { return options_.resume == resume_mode::never || !options_.resume_from.empty(); }
 
   /// Throws if a file that might be newer is damaged.
-  std::optional<checkpoint_file> newest() const;
+  std::optional<checkpoint_file> newest(const std::optional<checkpoint_rank>& below = {}) const;
 
   /// The checkpoint here that the options say a job starts from.
-  std::optional<checkpoint_file> first() const;
+  std::optional<checkpoint_file> first(const std::optional<checkpoint_rank>& below = {}) const;
 
   /// Throws if no member has `found` a checkpoint to start from, though the options insist on one.
   void require_start(bool found) const;
@@ -50,7 +54,22 @@ class checkpoint_folder {
   /// Returns once this commit, or a later one of its run, is durable here. Deletes the checkpoints beyond `keep`.
   void write(const saved_state& saved, const checkpoint_rank& rank) const;
 
+  // With shards.
+
+  /// Returns once this member's shards of the commit, and then its manifest, are durable here.
+  void write(const saved_state& saved, const checkpoint_rank& rank, const shard_snapshot& shards) const;
+
+  /// Every shard of the commit has been written, here or elsewhere. Deletes the checkpoints beyond `keep`, and older
+  /// ones that are not known to be complete.
+  void on_complete(const checkpoint_rank& rank) const;
+
+  /// Whether a job may not pass over the checkpoint. Throws if it is of something else.
+  bool is_required(const checkpoint_file& manifest) const;
+
+  shard_files find_shards(const checkpoint_rank& rank) const;
+
  private:
+  checkpoint_header header_for(const saved_state& saved, const checkpoint_rank& rank) const;
   std::filesystem::path named_file() const;
   void require_same_state(const std::filesystem::path& file, const checkpoint_header& header) const;
 
@@ -65,7 +84,7 @@ class checkpoint_folder {
   void delete_old_files(const checkpoint_header& written) const;
 
   checkpoint_options options_;
-  std::string signature_;
+  std::string signature_, layout_;
 };
 
 /// Throws `errc::invalid_argument` for options that can never work.

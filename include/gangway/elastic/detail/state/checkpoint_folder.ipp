@@ -7,30 +7,28 @@
 #include <system_error>
 #include <utility>
 
-#include <sys/file.h>
 #include <unistd.h>
 
-#include <gangway/core/detail/backoff.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/core/detail/random.hpp>
 #include <gangway/core/detail/sha256.hpp>
+#include <gangway/elastic/detail/shards/shard_files.hpp>
+#include <gangway/elastic/detail/shards/shard_store.hpp>
 #include <gangway/elastic/detail/state/checkpoint_folder.hpp>
 #include <gangway/elastic/detail/state/checkpoint_format.hpp>
 #include <gangway/elastic/detail/state/checkpoint_listing.hpp>
+#include <gangway/elastic/detail/state/folder_lock.hpp>
 #include <gangway/elastic/detail/state/writer_election.hpp>
 
 namespace gangway::detail {
 
-/// Lets one of the members that save the same commit do the work. Nothing depends on it, so a holder that may be frozen
-/// is waited for only as long as a slow disk would take.
-inline void wait_for_other_writers(const descriptor& folder, std::size_t bytes) {
-  using namespace std::chrono_literals;
-  const deadline until{1s + std::chrono::duration<double>{static_cast<double>(bytes) / 50e6}};
-  backoff pauses{1ms, 50ms};
-  while (::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && !until.passed()) pauses.pause(until);
+/// Cuts a text that is too long for a header short, and ends it in its hash.
+inline std::string fit_to_header(std::string text) {
+  if (text.size() <= longest_checkpoint_text) return text;
+  return fmt::format("{:.1000}...{}", text, to_hex(sha256({text})));
 }
 
 /// Returns the `type_trace` of loading.
@@ -49,12 +47,11 @@ inline std::uint64_t load_stored_value(saved_state& stored, const load_function&
   }
 }
 
-GANGWAY_INLINE checkpoint_folder::checkpoint_folder(checkpoint_options options, std::string signature)
-    : options_{std::move(options)}, signature_{std::move(signature)} {
-  if (signature_.size() > longest_checkpoint_text) {
-    signature_ = fmt::format("{:.1000}...{}", signature_, to_hex(sha256({signature_})));
-  }
-}
+GANGWAY_INLINE checkpoint_folder::checkpoint_folder(checkpoint_options options, std::string signature,
+                                                    std::string layout)
+    : options_{std::move(options)},
+      signature_{fit_to_header(std::move(signature))},
+      layout_{fit_to_header(std::move(layout))} {}
 
 GANGWAY_INLINE void checkpoint_folder::prepare() const {
   std::error_code problem;
@@ -64,8 +61,10 @@ GANGWAY_INLINE void checkpoint_folder::prepare() const {
   for (const auto& file : list_checkpoints(path()).others) atomic_file::delete_if_abandoned(file);
 }
 
-GANGWAY_INLINE std::optional<checkpoint_file> checkpoint_folder::newest() const {
-  const checkpoint_listing listing = list_checkpoints(path());
+GANGWAY_INLINE std::optional<checkpoint_file> checkpoint_folder::newest(
+    const std::optional<checkpoint_rank>& below) const {
+  checkpoint_listing listing = list_checkpoints(path());
+  std::erase_if(listing.readable, [&](const auto& each) { return below && each.header.rank >= *below; });
   std::optional<checkpoint_file> found;
   if (!listing.readable.empty()) found = {listing.readable.front().path, listing.readable.front().header.rank};
   // A job that starts elsewhere needs none of the old files.
@@ -76,12 +75,14 @@ GANGWAY_INLINE std::optional<checkpoint_file> checkpoint_folder::newest() const 
   return found;
 }
 
-GANGWAY_INLINE std::optional<checkpoint_file> checkpoint_folder::first() const {
+GANGWAY_INLINE std::optional<checkpoint_file> checkpoint_folder::first(
+    const std::optional<checkpoint_rank>& below) const {
   if (options_.resume == resume_mode::never) return std::nullopt;
-  if (options_.resume_from.empty()) return newest();
+  if (options_.resume_from.empty()) return newest(below);
   const auto file = named_file();
   if (::access(file.c_str(), F_OK) != 0 && errno == ENOENT) return std::nullopt;
-  return checkpoint_file{file, read_checkpoint_header(file).rank};
+  const checkpoint_rank rank = read_checkpoint_header(file).rank;
+  return below && rank >= *below ? std::nullopt : std::optional{checkpoint_file{file, rank}};
 }
 
 GANGWAY_INLINE void checkpoint_folder::require_start(bool found) const {
@@ -127,6 +128,10 @@ GANGWAY_INLINE void checkpoint_folder::require_same_state(const std::filesystem:
     fail(errc::unsupported, "{} holds version {} of the state, but this program supports only up to {}", file.string(),
          header.version, options_.version);
   }
+  if (header.layout != layout_) {
+    fail(errc::bad_input, "{} is a checkpoint with {}, but this state has {}; give each its own folder", file.string(),
+         header.layout.empty() ? "no shards" : header.layout, has_shards() ? layout_ : "no shards");
+  }
   if (header.format == 1) return;
   if (header.identity != options_.identity) {
     fail(errc::bad_input, R"({} is a checkpoint of "{}", but this state's identity is "{}"; give each its own folder)",
@@ -144,6 +149,7 @@ GANGWAY_INLINE bool checkpoint_folder::may_delete(const std::filesystem::path& f
                                                   const checkpoint_header& own) const {
   std::error_code problem;
   if (!options_.resume_from.empty() && equivalent(file, named_file(), problem)) return false;
+  if (header.layout != own.layout) return false;
   if (header.version > own.version || (header.format > 1 && header.identity != own.identity)) return false;
   // Where the header cannot tell, only loading the folder's newest file has shown that its files are of this state.
   if (header.format == 1 || header.version < own.version) return !chooses_start();
@@ -151,20 +157,67 @@ GANGWAY_INLINE bool checkpoint_folder::may_delete(const std::filesystem::path& f
   return header.hook_types == own.hook_types || header.rank.run == own.rank.run || !chooses_start();
 }
 
+GANGWAY_INLINE checkpoint_header checkpoint_folder::header_for(const saved_state& saved,
+                                                               const checkpoint_rank& rank) const {
+  return {.format = has_shards() ? checkpoint_header::format_with_shards : checkpoint_header{}.format,
+          .version = saved.version,
+          .rank = rank,
+          .value_bytes = saved.bytes.size(),
+          .hook_types = saved.hook_types,
+          .signature = signature_,
+          .identity = options_.identity,
+          .layout = layout_};
+}
+
 GANGWAY_INLINE void checkpoint_folder::write(const saved_state& saved, const checkpoint_rank& rank) const {
   prepare();
   const descriptor folder = open_to_read(path());
   wait_for_other_writers(folder, saved.bytes.size());
   const checkpoint_listing listing = list_checkpoints(path());
-  const checkpoint_header header{.version = saved.version,
-                                 .rank = rank,
-                                 .value_bytes = saved.bytes.size(),
-                                 .hook_types = saved.hook_types,
-                                 .signature = signature_,
-                                 .identity = options_.identity};
+  const checkpoint_header header = header_for(saved, rank);
   if (!is_covered(listing, rank)) write_file(saved, header, listing);
-  if (::fsync(folder.get()) != 0 && errno != EINVAL) fail_system("cannot flush {}", path().string());
-  delete_old_files(header);
+  flush_folder(folder, path());
+  if (!has_shards()) delete_old_files(header);
+}
+
+GANGWAY_INLINE void checkpoint_folder::write(const saved_state& saved, const checkpoint_rank& rank,
+                                             const shard_snapshot& shards) const {
+  if (shards.held().empty()) return;
+  prepare();
+  const bool has_all = write_shards(path(), rank, options_.version, shards);
+  write(saved, rank);
+  if (has_all) on_complete(rank);
+}
+
+GANGWAY_INLINE void checkpoint_folder::on_complete(const checkpoint_rank& rank) const {
+  mark_complete(shard_folder_of(path(), rank));
+  const checkpoint_listing listing = list_checkpoints(path());
+  const auto own = std::ranges::find(listing.readable, rank, [](const auto& each) { return each.header.rank; });
+  if (own == listing.readable.end()) return;
+  int kept = 1;
+  for (const auto& [file, header] : std::ranges::subrange{own + 1, listing.readable.end()}) {
+    if (!may_delete(file, header, own->header)) continue;
+    if (!is_marked_complete(shard_folder_of(path(), header.rank)) || ++kept > options_.keep) ::unlink(file.c_str());
+  }
+  for (const auto& other : listing.others) {
+    const auto manifest = std::filesystem::path{other}.replace_extension(own->path.extension());
+    const auto named =
+        other.extension() == shard_folder_extension ? rank_in_checkpoint_name(manifest.filename()) : std::nullopt;
+    std::error_code problem;
+    if (named && *named < rank && !exists(manifest, problem) && !problem) remove_all(other, problem);
+  }
+}
+
+GANGWAY_INLINE bool checkpoint_folder::is_required(const checkpoint_file& manifest) const {
+  require_same_state(manifest.path, read_checkpoint_header(manifest.path));
+  return !options_.resume_from.empty() || is_marked_complete(shard_folder_of(path(), manifest.rank));
+}
+
+GANGWAY_INLINE shard_files checkpoint_folder::find_shards(const checkpoint_rank& rank) const {
+  shard_files found;
+  found.add(shard_folder_of(path(), rank), rank);
+  if (!options_.resume_from.empty()) found.add(named_file().replace_extension(shard_folder_extension), rank);
+  return found;
 }
 
 GANGWAY_INLINE bool checkpoint_folder::is_covered(const checkpoint_listing& listing,
@@ -177,6 +230,8 @@ GANGWAY_INLINE bool checkpoint_folder::is_covered(const checkpoint_listing& list
          "own folder",
          file.string());
   }
+  // A later commit's shards may never be complete.
+  if (has_shards()) return std::ranges::any_of(listing.readable, [&](auto& each) { return each.header.rank == rank; });
   return header.rank >= rank;
 }
 
@@ -187,7 +242,7 @@ GANGWAY_INLINE void checkpoint_folder::write_file(const saved_state& saved, cons
   const auto is_replaceable = [&](const auto& old) {
     return old.path == name && may_delete(old.path, old.header, header);
   };
-  if (::access(name.c_str(), F_OK) == 0 && !std::ranges::any_of(listing.readable, is_replaceable)) {
+  if (has_shards() || (::access(name.c_str(), F_OK) == 0 && !std::ranges::any_of(listing.readable, is_replaceable))) {
     name = path() / long_checkpoint_name(rank);
   }
   atomic_file file{name};

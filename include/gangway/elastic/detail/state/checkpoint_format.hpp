@@ -16,10 +16,12 @@ namespace gangway::detail {
 
 class atomic_file;
 
-/// The limit of a header's signature, and of its identity.
+/// The limit of a header's signature, identity and layout, each.
 inline constexpr std::size_t longest_checkpoint_text = 4096;
 
 struct checkpoint_header {
+  static constexpr std::uint32_t format_with_shards = 3;
+
   std::uint32_t format = 2;
   std::uint32_t version = 0;
   checkpoint_rank rank;
@@ -27,6 +29,7 @@ struct checkpoint_header {
   std::uint64_t hook_types = 0;
   std::string signature;
   std::string identity;
+  std::string layout{};  ///< Describes the shards of which this file is the manifest.
 };
 
 struct checkpoint_contents {

@@ -34,7 +34,7 @@ class checkpoint_input {
     header.rank.number = start.take<std::uint64_t>();
     header.value_bytes = start.take<std::uint64_t>();
     if (header.format == 0) fail_damaged_checkpoint(path_, "its format is 0");
-    if (header.format > checkpoint_header{}.format) {
+    if (header.format > checkpoint_header::format_with_shards) {
       fail(errc::unsupported, "{} is in checkpoint format {}, which needs a newer Gangway", path_.string(),
            header.format);
     }
@@ -65,15 +65,19 @@ class checkpoint_input {
     header.hook_types = fields.take<std::uint64_t>();
     const std::size_t signature_bytes = fields.take<std::uint32_t>();
     const std::size_t identity_bytes = fields.take<std::uint32_t>();
-    if (signature_bytes > longest_checkpoint_text || identity_bytes > longest_checkpoint_text) {
-      fail_damaged_checkpoint(path_, "its header is too long");
-    }
-    header.signature = read_header_part(signature_bytes);
-    header.identity = read_header_part(identity_bytes);
+    header.signature = read_text(signature_bytes);
+    header.identity = read_text(identity_bytes);
+    if (header.format == checkpoint_header::format_with_shards)
+      header.layout = read_text(wire_reader{read_header_part(4)}.take<std::uint32_t>());
     const digest checksum = sha256({header_});
     if (wire_reader{read_header_part(sizeof checksum)}.take<digest>() != checksum) {
       fail_damaged_checkpoint(path_, "the checksum of its header is wrong");
     }
+  }
+
+  std::string_view read_text(std::size_t count) {
+    if (count > longest_checkpoint_text) fail_damaged_checkpoint(path_, "its header is too long");
+    return read_header_part(count);
   }
 
   /// The result is valid until the next call.
@@ -107,7 +111,7 @@ GANGWAY_INLINE checkpoint_contents read_checkpoint(const std::filesystem::path& 
   checkpoint_contents contents;
   contents.header = input.read_header();
   contents.value.version = contents.header.version;
-  contents.value.format = static_cast<value_format>(contents.header.format);
+  contents.value.format = contents.header.format == 1 ? value_format::first : value_format::current;
   contents.value.hook_types = contents.header.hook_types;
   contents.value.bytes = input.read_value(contents.header.value_bytes);
   return contents;
@@ -122,6 +126,8 @@ GANGWAY_INLINE void write_checkpoint(atomic_file& file, const checkpoint_header&
   out.put(static_cast<std::uint32_t>(header.signature.size())).put(static_cast<std::uint32_t>(header.identity.size()));
   out.put_bytes(header.signature.data(), header.signature.size());
   out.put_bytes(header.identity.data(), header.identity.size());
+  if (header.format == checkpoint_header::format_with_shards)
+    out.put(static_cast<std::uint32_t>(header.layout.size())).put_bytes(header.layout.data(), header.layout.size());
   out.put(sha256({out.bytes()}));
   file.write(out.bytes());
   file.write(text_of(value));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,8 +33,15 @@ checkpoint_listing list_checkpoints(const std::filesystem::path& folder);
 
 std::string checkpoint_name(std::uint64_t number);
 
-/// For a commit whose usual name belongs to a file that must stay.
+/// For a manifest, and for a commit whose usual name belongs to a file that must stay.
 std::string long_checkpoint_name(const checkpoint_rank& rank);
+
+/// The folder of a manifest's shards has its name, with this extension.
+inline constexpr const char* shard_folder_extension = ".shards";
+
+/// The rank in a name of one of the two forms. The short one has only the number. A user's copy under another name is
+/// left alone.
+std::optional<checkpoint_rank> rank_in_checkpoint_name(const std::filesystem::path& name);
 
 }  // namespace gangway::detail
 

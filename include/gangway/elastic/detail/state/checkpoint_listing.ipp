@@ -12,8 +12,7 @@
 
 namespace gangway::detail {
 
-/// The commit's number, if the name has one of the two forms. A user's copy under another name is left alone.
-inline std::optional<std::uint64_t> number_in_checkpoint_name(const std::filesystem::path& name) {
+GANGWAY_INLINE std::optional<checkpoint_rank> rank_in_checkpoint_name(const std::filesystem::path& name) {
   const std::string stem = name.stem();
   std::vector<std::uint64_t> numbers;
   for (std::size_t dash = stem.find('-'); dash != std::string::npos;) {
@@ -21,17 +20,19 @@ inline std::optional<std::uint64_t> number_in_checkpoint_name(const std::filesys
     dash = stem.find('-', start);
     numbers.push_back(parse_integer<std::uint64_t>(std::string_view{stem}.substr(start, dash - start)).value_or(0));
   }
-  const bool matches = (numbers.size() == 1 && name == checkpoint_name(numbers[0])) ||
-                       (numbers.size() == 3 && name == long_checkpoint_name({numbers[1], numbers[2], numbers[0]}));
-  return matches ? std::optional{numbers[0]} : std::nullopt;
+  numbers.resize(3);
+  const checkpoint_rank rank{numbers[1], numbers[2], numbers[0]};
+  const bool matches = name == checkpoint_name(rank.number) || name == long_checkpoint_name(rank);
+  return matches ? std::optional{rank} : std::nullopt;
 }
 
 inline void add_to_listing(checkpoint_listing& listing, const std::filesystem::path& file) {
-  const auto number = number_in_checkpoint_name(file.filename());
-  if (!number) return listing.others.push_back(file);
+  const auto named = rank_in_checkpoint_name(file.filename());
+  if (!named) return listing.others.push_back(file);
   try {
     checkpoint_header header = read_checkpoint_header(file);
-    if (header.rank.number != *number) fail_damaged_checkpoint(file, "it holds another commit than its name says");
+    if (header.rank.number != named->number)
+      fail_damaged_checkpoint(file, "it holds another commit than its name says");
     const auto older =
         std::ranges::find_if(listing.readable, [&](auto& each) { return each.header.rank < header.rank; });
     listing.readable.insert(older, {file, std::move(header)});
@@ -39,7 +40,7 @@ inline void add_to_listing(checkpoint_listing& listing, const std::filesystem::p
     // A writer may have deleted the file since it was listed.
     std::error_code problem;
     if (symlink_status(file, problem).type() == std::filesystem::file_type::not_found) return;
-    listing.unreadable.push_back({*number, cause});
+    listing.unreadable.push_back({named->number, cause});
   }
 }
 

@@ -22,7 +22,17 @@ class checkpoint_writer {
   ~checkpoint_writer();
 
   /// Queues the commit, which nobody may change until it has been through `reclaim`.
-  void write(std::shared_ptr<const saved_state> commit, const checkpoint_rank& rank);
+  void write(std::shared_ptr<const saved_state> commit, const checkpoint_rank& rank,
+             std::shared_ptr<const shard_snapshot> shards = nullptr);
+
+  /// Queues a call of `checkpoint_folder::on_complete`.
+  void on_complete(const checkpoint_rank& rank);
+
+  struct progress {
+    bool is_writing = false;
+    checkpoint_rank written;  ///< By the last write that succeeded.
+  };
+  progress status();
 
   /// Like `write`, for a job that goes on committing. It returns false if a large commit has to wait, for another write
   /// or for a spare buffer. Offer the next commit too, so that the job gets this one's buffer back.

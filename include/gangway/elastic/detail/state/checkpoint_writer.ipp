@@ -20,9 +20,21 @@ class checkpoint_writer::queue : public std::enable_shared_from_this<queue> {
  public:
   explicit queue(checkpoint_folder folder) : folder_{std::move(folder)} {}
 
-  void write(std::shared_ptr<const saved_state> commit, const checkpoint_rank& rank) {
+  void write(std::shared_ptr<const saved_state> commit, const checkpoint_rank& rank,
+             std::shared_ptr<const shard_snapshot> shards) {
     const std::lock_guard lock{mutex_};
-    push({.commit = std::move(commit), .rank = rank});
+    push({.commit = std::move(commit), .rank = rank, .shards = std::move(shards)});
+  }
+
+  void on_complete(const checkpoint_rank& rank) {
+    const std::lock_guard lock{mutex_};
+    completed_ = rank;
+    changed_.notify_all();
+  }
+
+  progress status() {
+    const std::lock_guard lock{mutex_};
+    return {waiting_.commit || writing_.commit, written_rank_};
   }
 
   bool try_write(std::shared_ptr<const saved_state> commit, const checkpoint_rank& rank) {
@@ -79,6 +91,7 @@ class checkpoint_writer::queue : public std::enable_shared_from_this<queue> {
   struct request {
     std::shared_ptr<const saved_state> commit;
     checkpoint_rank rank;
+    std::shared_ptr<const shard_snapshot> shards{};
     bool needs_spare = false;
     bool was_declined = false;  ///< `try_write` returned false for it.
     std::uint64_t serial = 0;
@@ -102,7 +115,11 @@ class checkpoint_writer::queue : public std::enable_shared_from_this<queue> {
   void run() {
     std::unique_lock lock{mutex_};
     while (!is_stopping_) {
-      if (!waiting_.commit) {
+      if (const auto complete = std::exchange(completed_, std::nullopt)) {
+        lock.unlock();
+        attempt([&] { folder_.on_complete(*complete); });  // If it fails, old checkpoints stay until the next.
+        lock.lock();
+      } else if (!waiting_.commit) {
         changed_.wait(lock);
       } else if (const clock::time_point start = retry_at_; clock::now() < start) {
         changed_.wait_until(lock, start);
@@ -129,7 +146,10 @@ class checkpoint_writer::queue : public std::enable_shared_from_this<queue> {
   void write_waiting(std::unique_lock<std::mutex>& lock) {
     writing_ = std::exchange(waiting_, {});
     lock.unlock();
-    std::optional<error> failure = attempt(*writing_.commit, writing_.rank);
+    std::optional<error> failure = attempt([&] {
+      const saved_state& commit = *writing_.commit;
+      writing_.shards ? folder_.write(commit, writing_.rank, *writing_.shards) : folder_.write(commit, writing_.rank);
+    });
     lock.lock();
     request done = std::exchange(writing_, {});
     is_failure_told_ = !failure;
@@ -142,15 +162,17 @@ class checkpoint_writer::queue : public std::enable_shared_from_this<queue> {
       if (!waiting_.commit) std::swap(waiting_, done);
     } else {
       written_ = done.serial;
+      written_rank_ = done.rank;
       pause_ = first_pause;
     }
     release(std::move(done.commit));
     changed_.notify_all();
   }
 
-  std::optional<error> attempt(const saved_state& commit, const checkpoint_rank& rank) const {
+  template <class Work>
+  std::optional<error> attempt(Work work) const {
     try {
-      folder_.write(commit, rank);
+      work();
       return std::nullopt;
     } catch (const error& cause) {
       return cause;
@@ -167,6 +189,8 @@ class checkpoint_writer::queue : public std::enable_shared_from_this<queue> {
   std::shared_ptr<saved_state> spare_;
   std::uint64_t queued_ = 0, written_ = 0, failed_ = 0;  ///< The serial of the last request that was so.
   std::uint64_t failures_ = 0;
+  checkpoint_rank written_rank_;
+  std::optional<checkpoint_rank> completed_;
   std::optional<error> failure_;
   bool is_failure_told_ = true;
   clock::time_point retry_at_;
@@ -180,9 +204,14 @@ GANGWAY_INLINE checkpoint_writer::checkpoint_writer(checkpoint_folder folder)
 
 GANGWAY_INLINE checkpoint_writer::~checkpoint_writer() { queue_->stop(); }
 
-GANGWAY_INLINE void checkpoint_writer::write(std::shared_ptr<const saved_state> commit, const checkpoint_rank& rank) {
-  queue_->write(std::move(commit), rank);
+GANGWAY_INLINE void checkpoint_writer::write(std::shared_ptr<const saved_state> commit, const checkpoint_rank& rank,
+                                             std::shared_ptr<const shard_snapshot> shards) {
+  queue_->write(std::move(commit), rank, std::move(shards));
 }
+
+GANGWAY_INLINE void checkpoint_writer::on_complete(const checkpoint_rank& rank) { queue_->on_complete(rank); }
+
+GANGWAY_INLINE checkpoint_writer::progress checkpoint_writer::status() { return queue_->status(); }
 
 GANGWAY_INLINE bool checkpoint_writer::try_write(std::shared_ptr<const saved_state> commit,
                                                  const checkpoint_rank& rank) {

@@ -11,21 +11,39 @@
 namespace gangway::detail {
 
 GANGWAY_INLINE commit_machine::commit_machine(replica& self, std::uint64_t staged_hash, commit_request request)
-    : self_{self}, request_{request}, hash_before_{self.agreed.hash} {
+    : self_{self},
+      request_{request},
+      hash_before_{self.agreed.hash},
+      step_{request.shards ? step_kind::stage_shards : step_kind::vote} {
   self_.staged = {self_.epoch, self_.agreed.number + 1, staged_hash};
 }
 
 GANGWAY_INLINE commit_machine::ballot commit_machine::votes() const {
+  const auto [is_writing, written] = request_.shards.value_or(shard_progress{});
   // The maxima of a hash and of its complement give the largest and the smallest hash in one round.
-  return {self_.staged.hash, ~self_.staged.hash, request_.roster_change,
-          static_cast<std::uint64_t>(request_.checkpoint), request_.must_match};
+  return {self_.staged.hash,
+          ~self_.staged.hash,
+          request_.roster_change,
+          static_cast<std::uint64_t>(request_.checkpoint),
+          request_.must_match,
+          is_writing,
+          written,
+          ~written};
 }
 
 GANGWAY_INLINE void commit_machine::on_tally(const ballot& tally) {
-  const auto [largest_hash, smallest_complement, roster_change, checkpoint, must_match] = tally;
-  request_ = {roster_change != 0, static_cast<checkpoint_kind>(checkpoint), must_match != 0};
-  // The next group may lack the members that hold this commit.
-  if (request_.roster_change) request_.checkpoint = std::max(request_.checkpoint, checkpoint_kind::background);
+  const auto [largest_hash, smallest_complement, roster_change, checkpoint, must_match, is_writing, most_written,
+              least_complement] = tally;
+  request_ = {roster_change != 0, static_cast<checkpoint_kind>(checkpoint), must_match != 0, request_.shards};
+  if (request_.shards) {
+    request_.shards = {is_writing != 0, most_written == ~least_complement ? most_written : 0};
+    // All must write the same commit, so the next waits for the slowest.
+    if (is_writing != 0 && request_.checkpoint == checkpoint_kind::background)
+      request_.checkpoint = checkpoint_kind::none;
+  } else if (request_.roster_change) {
+    // The next group may lack the members that hold this commit. With shards, they hand over first.
+    request_.checkpoint = std::max(request_.checkpoint, checkpoint_kind::background);
+  }
   if (largest_hash == ~smallest_complement) {
     step_ = step_kind::adopt;
   } else {

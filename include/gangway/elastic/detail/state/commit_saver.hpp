@@ -19,7 +19,8 @@ class commit_saver {
   explicit commit_saver(checkpoint_folder folder) : writer_{std::move(folder)} {}
 
   /// Replaces the commit to save. Null means that none needs saving.
-  void hold(std::shared_ptr<const saved_state> commit, checkpoint_rank rank);
+  void hold(std::shared_ptr<const saved_state> commit, checkpoint_rank rank,
+            std::shared_ptr<const shard_snapshot> shards);
 
   /// Starts writing the commit in the background, unless that has been done.
   void start();
@@ -35,6 +36,7 @@ class commit_saver {
  private:
   std::mutex mutex_;
   std::shared_ptr<const saved_state> unsaved_;
+  std::shared_ptr<const shard_snapshot> shards_;
   checkpoint_rank rank_;
   bool is_started_ = false;
   checkpoint_writer writer_;

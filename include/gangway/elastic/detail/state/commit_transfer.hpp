@@ -29,15 +29,15 @@ inline void prepare_for(const commit_header& header, saved_state& commit) {
 }
 
 inline void send_commit(process_group& group, int to, const saved_state& commit) {
-  group.send(to, header_of(commit));
-  group.send(to, commit.bytes);
+  group.send(to, header_of(commit), library_tag(0));
+  group.send(to, commit.bytes, library_tag(0));
 }
 
 inline void receive_commit(process_group& group, int from, saved_state& commit) {
   commit_header header{};
-  group.receive(from, header);
+  group.receive(from, header, library_tag(0));
   prepare_for(header, commit);
-  group.receive(from, commit.bytes);
+  group.receive(from, commit.bytes, library_tag(0));
 }
 
 inline void broadcast_commit(process_group& group, int root, saved_state& commit) {

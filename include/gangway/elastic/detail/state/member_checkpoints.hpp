@@ -17,9 +17,10 @@ namespace gangway::detail {
 
 /// The part that a member with a folder takes in its group's checkpoints: which file it offers to resume from, and when
 /// it writes. One member of each distinct folder writes, and the members elect it at their group's first checkpoint.
+/// With shards every member writes.
 class member_checkpoints {
  public:
-  member_checkpoints(const checkpoint_options& options, std::string signature);
+  member_checkpoints(const checkpoint_options& options, std::string signature, std::string layout);
 
   const checkpoint_folder& folder() const { return folder_; }
   const std::shared_ptr<commit_saver>& saver() const { return saver_; }
@@ -30,18 +31,22 @@ class member_checkpoints {
   const checkpoint_file& offered() const { return *offered_; }
   void on_synced(const sync_machine& syncing, const replica& self);
 
-  /// Call it whenever the agreed commit or its rank has changed.
-  void hold(const replica& self, std::shared_ptr<const saved_state> agreed);
+  /// Call it whenever the agreed commit or its rank has changed, or the shards have.
+  void hold(const replica& self, std::shared_ptr<const saved_state> agreed,
+            std::shared_ptr<const shard_snapshot> shards = nullptr);
 
   // In a commit.
 
   bool is_due() const { return next_.passed(); }
+  void make_due() { next_ = duration{}; }
+
+  shard_progress progress(const replica& self) const;
 
   /// Between the two rounds. Elects the writers if the members have agreed on a checkpoint.
   void on_agreed(const replica& self, const commit_request& request);
 
   /// Starts the write in the background, if it is this member's.
-  void on_confirmed(const commit_request& request);
+  void on_confirmed(const replica& self, const commit_request& request);
 
   void end_election() { election_.reset(); }
 
@@ -62,6 +67,7 @@ class member_checkpoints {
   std::optional<writer_election> election_;
   std::optional<bool> is_writer_;
   bool owes_write_ = false;
+  checkpoint_rank completed_;
   deadline next_;
   clock::time_point next_report_;
 };

@@ -27,6 +27,9 @@ struct replica {
   /// a later commit, which the job has abandoned.
   checkpoint_rank rank() const { return {run, epoch, agreed.number}; }
 
+  /// Members write a checkpoint with shards side by side, so its rank must not depend on how far each got in a sync.
+  checkpoint_rank rank_with_shards() const { return {run, agreed.epoch, agreed.number}; }
+
   void adopt_staged() {
     agreed = staged;
     staged = {};

@@ -34,6 +34,8 @@ void save_value(saved_state& saved, std::uint32_t version, const save_function& 
 /// Throws unless `load` reads all of the bytes. Returns the `type_trace` of loading them.
 std::uint64_t load_value(const saved_state& saved, const load_function& load);
 
+void require_all_read(const state_reader& in);
+
 }  // namespace detail
 }  // namespace gangway
 

@@ -22,12 +22,15 @@ GANGWAY_INLINE std::uint64_t load_value(const saved_state& saved, const load_fun
   state_reader in{saved.bytes, saved.version};
   state_format::use_format(in, saved.format);
   load(in);
-  if (in.remaining() > 0) {
-    fail(errc::bad_input,
-         "cannot deserialize state: load() left {} bytes unread; do save() and load() list the same fields?",
-         in.remaining());
-  }
+  require_all_read(in);
   return state_format::types_of(in);
+}
+
+GANGWAY_INLINE void require_all_read(const state_reader& in) {
+  if (in.remaining() == 0) return;
+  fail(errc::bad_input,
+       "cannot deserialize state: load() left {} bytes unread; do save() and load() list the same fields?",
+       in.remaining());
 }
 
 }  // namespace gangway::detail

@@ -13,12 +13,18 @@
 #include <gangway/elastic/state_codec.hpp>
 #include <gangway/group/process_group.hpp>
 
+namespace gangway {
+class sharded_base;
+}  // namespace gangway
+
 namespace gangway::detail {
+
+class shard_runtime;
 
 /// Performs the steps of `commit_machine` and `sync_machine` on a real group, value and folder.
 class state_runtime {
  public:
-  state_runtime(state_value& value, checkpoint_options options) : value_{value}, options_{std::move(options)} {}
+  state_runtime(state_value& value, checkpoint_options options);
   state_runtime(const state_runtime&) = delete;
   state_runtime& operator=(const state_runtime&) = delete;
 
@@ -26,6 +32,7 @@ class state_runtime {
   /// worker, only finishes a checkpoint that is being written.
   ~state_runtime();
 
+  void attach(sharded_base& shards);
   void commit(bool is_durable);
   void restore();
   void sync(process_group& group, sync_options options);
@@ -34,6 +41,11 @@ class state_runtime {
   const checkpoint_options& options() const { return options_; }
   const replica& held() const { return replica_; }
   clock::time_point committed_at() const { return committed_at_; }
+
+  bool holds_shards() const;
+
+  /// Whether the last sync was only to take the shards of members that go, so that the group must do no work.
+  bool is_hand_over() const;
 
   /// For a worker, which saves the last commit when it ends. Null if there is no folder. Each role has its own state,
   /// even where one line of the program declares them all, and so its own subfolder.
@@ -49,6 +61,12 @@ class state_runtime {
   void perform(commit_machine& committing);
   void perform(sync_machine& syncing, process_group& group);
   void finish_commit(const commit_request& agreed);
+
+  /// The steps of a sync that concern shards.
+  void perform_on_shards(sync_machine& syncing, process_group& group);
+
+  /// The staged copy has become the agreed one.
+  void on_adopted();
 
   void open_folder();
 
@@ -68,6 +86,7 @@ class state_runtime {
   std::shared_ptr<saved_state> agreed_ = std::make_shared<saved_state>();
   std::shared_ptr<saved_state> staged_ = std::make_shared<saved_state>();
   std::optional<member_checkpoints> checkpoints_;
+  std::unique_ptr<shard_runtime> shards_;  ///< Null unless any are attached.
   folder_claim claim_;
   process_group* group_ = nullptr;
   sync_options job_;

@@ -6,10 +6,12 @@
 #include <vector>
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/elastic/detail/shards/shard_runtime.hpp>
 #include <gangway/elastic/detail/state/commit_transfer.hpp>
 #include <gangway/elastic/detail/state/state_runtime.hpp>
 #include <gangway/elastic/detail/state/worker_savers.hpp>
 #include <gangway/elastic/roster_change.hpp>
+#include <gangway/elastic/sharded_base.hpp>
 #include <gangway/group/detail/api/elastic_access.hpp>
 #include <gangway/group/detail/api/group_access.hpp>
 #include <gangway/group/detail/failure/planned_revocation.hpp>
@@ -33,6 +35,9 @@ std::vector<T> gather_from_all(process_group& group, const T& own) {
   return all;
 }
 
+GANGWAY_INLINE state_runtime::state_runtime(state_value& value, checkpoint_options options)
+    : value_{value}, options_{std::move(options)} {}
+
 GANGWAY_INLINE state_runtime::~state_runtime() {
   if (!checkpoints_ || has_worker_) return;
   try {
@@ -42,6 +47,26 @@ GANGWAY_INLINE state_runtime::~state_runtime() {
     report(checkpoint_failed(cause));
   }
 }
+
+GANGWAY_INLINE void state_runtime::attach(sharded_base& shards) {
+  if (shards_ && shards.store_ == shards_->store()) return;
+  if (shards.store_) fail(errc::invalid_argument, "cannot attach shards to a second state");
+  if (has_worker_ || checkpoints_ || replica_.agreed)
+    fail(errc::invalid_argument, "cannot attach shards to a state that is in use; do it before elastic() or sync()");
+  if (!shards_) {
+    shard_store::publisher publish;
+    if (!options_.folder.empty())
+      publish = [this](auto held) { checkpoints_->hold(replica_, agreed_, std::move(held)); };
+    shards_ = std::make_unique<shard_runtime>(std::move(publish));
+  }
+  shards.values_->version = options_.version;
+  shards.store_ = shards_->store();
+  shards.first_shard_ = shards.store_->add(shards.values_);
+}
+
+GANGWAY_INLINE bool state_runtime::holds_shards() const { return shards_ && !shards_->store()->held().empty(); }
+
+GANGWAY_INLINE bool state_runtime::is_hand_over() const { return shards_ && shards_->is_hand_over(); }
 
 GANGWAY_INLINE void state_runtime::commit(bool is_durable) {
   value_equals_commit_ = false;
@@ -58,6 +83,7 @@ GANGWAY_INLINE void state_runtime::commit(bool is_durable) {
                          .must_match = options_.replicas == replica_check::must_match};
   if (checkpoints_ && checkpoints_->is_due()) request.checkpoint = checkpoint_kind::background;
   if (checkpoints_ && is_durable) request.checkpoint = checkpoint_kind::durable;
+  if (shards_) request.shards = checkpoints_ ? checkpoints_->progress(replica_) : shard_progress{};
   commit_machine committing{replica_, hash, request};
   try {
     while (committing.step() != commit_machine::step_kind::done) perform(committing);
@@ -75,9 +101,12 @@ GANGWAY_INLINE void state_runtime::commit(bool is_durable) {
 GANGWAY_INLINE void state_runtime::perform(commit_machine& committing) {
   using enum commit_machine::step_kind;
   switch (committing.step()) {
+    case stage_shards:
+      shards_->stage(*group_, replica_.staged);
+      return committing.on_shards_staged();
     case vote: {
       commit_machine::ballot votes = committing.votes();
-      vote_on_commit(*group_, votes);
+      vote_on_commit(*group_, std::span{votes}.first(committing.vote_count()));
       return committing.on_tally(votes);
     }
     case refuse:
@@ -92,20 +121,27 @@ GANGWAY_INLINE void state_runtime::perform(commit_machine& committing) {
       if (staged_->hash != own.hash || staged_->has_unordered) read_value(*staged_);
       return committing.on_taken(staged_->hash);
     }
-    case adopt:
-      std::swap(agreed_, staged_);
+    case adopt: {
       committing.on_adopted();
-      if (checkpoints_) checkpoints_->hold(replica_, agreed_);
-      if (job_.on_commit) job_.on_commit(replica_.agreed.number, committing.changed());
+      const bool changed = committing.changed() || (shards_ && shards_->store()->is_changed());
+      on_adopted();
+      if (job_.on_commit) job_.on_commit(replica_.agreed.number, changed);
       if (checkpoints_) checkpoints_->on_agreed(replica_, committing.request());
       return;
+    }
     case confirm:
       confirm_commit(*group_);
-      if (checkpoints_) checkpoints_->on_confirmed(committing.request());
+      if (checkpoints_) checkpoints_->on_confirmed(replica_, committing.request());
       return committing.on_confirmed();
     case done:
       return;
   }
+}
+
+GANGWAY_INLINE void state_runtime::on_adopted() {
+  std::swap(agreed_, staged_);
+  if (shards_) return shards_->adopt(replica_.agreed);
+  if (checkpoints_) checkpoints_->hold(replica_, agreed_);
 }
 
 GANGWAY_INLINE void state_runtime::finish_commit(const commit_request& agreed) {
@@ -113,6 +149,8 @@ GANGWAY_INLINE void state_runtime::finish_commit(const commit_request& agreed) {
     run_collectively(*group_, [&] {
       if (checkpoints_ && checkpoints_->is_writer()) checkpoints_->saver()->save(call_timeout_of(*group_));
     });
+    if (shards_ && checkpoints_)
+      run_collectively(*group_, [&] { checkpoints_->folder().on_complete(replica_.rank_with_shards()); });
   }
   if (const auto failure = checkpoints_ ? checkpoints_->take_failure() : std::nullopt) {
     report(checkpoint_failed(*failure));
@@ -123,7 +161,8 @@ GANGWAY_INLINE void state_runtime::sync(process_group& group, sync_options optio
   detach();
   job_ = std::move(options);
   const commit_id unmodified = std::exchange(value_equals_commit_, false) ? replica_.agreed : commit_id{};
-  sync_machine syncing{replica_, group.rank(), group.generation(), {job_.must_resume, job_.may_be_behind, job_.run}};
+  sync_machine syncing{
+      replica_, group.rank(), group.generation(), {job_.must_resume, job_.may_be_behind, job_.run}, shards_ != nullptr};
   try {
     open_folder();
     claim_ = {};
@@ -137,9 +176,12 @@ GANGWAY_INLINE void state_runtime::sync(process_group& group, sync_options optio
     group.revoke(cause);
     throw;
   }
-  if (checkpoints_) checkpoints_->on_synced(syncing, replica_);
-  if (checkpoints_) checkpoints_->hold(replica_, agreed_);
-  if (replica_.agreed != unmodified || agreed_->has_unordered) restore();
+  if (checkpoints_ && !shards_) {
+    checkpoints_->on_synced(syncing, replica_);
+    checkpoints_->hold(replica_, agreed_);
+  }
+  if (replica_.agreed != unmodified || agreed_->has_unordered) read_value(*agreed_);
+  if (shards_) shards_->set_group(&group);
   group_ = &group;
 }
 
@@ -155,21 +197,45 @@ GANGWAY_INLINE void state_runtime::perform(sync_machine& syncing, process_group&
       return syncing.on_staged(stage_checkpoint());
     case create:
       if (checkpoints_) checkpoints_->folder().require_start(false);
+      if (replica_.agreed) read_value(*agreed_);  // Shards are lost before the first commit, and the work has begun.
       return syncing.on_staged(stage_value());
     case receive:
       receive_commit(group, syncing.peer(), staging_buffer());
       return syncing.on_staged(staged_->hash);
     case adopt:
-      std::swap(agreed_, staged_);
       syncing.on_adopted();
-      if (checkpoints_) checkpoints_->hold(replica_, agreed_);
-      return;
+      return on_adopted();
     case send:
       send_commit(group, syncing.peer(), *agreed_);
-      return syncing.on_sent();
-    case done:
-      return;
+      return syncing.on_step_done();
+    default:
+      return perform_on_shards(syncing, group);
   }
+}
+
+GANGWAY_INLINE void state_runtime::perform_on_shards(sync_machine& syncing, process_group& group) {
+  using enum sync_machine::step_kind;
+  switch (syncing.step()) {
+    case count_shards:
+      return syncing.on_shards_counted(shards_->count(group, replica_, syncing.newest(), job_.hands_over));
+    case find_shards:
+      return syncing.on_shards_found(shards_->find(group, checkpoints_->folder().find_shards(*syncing.resumed())));
+    case move_shards:
+      if (group.rank() == 0 && !syncing.setback().empty()) {
+        const auto cause = fmt::format("{}; the job goes back to commit {}", syncing.setback(), replica_.agreed.number);
+        report({.name = "shards_lost", .fields = {{"cause", cause}}});
+      }
+      if (checkpoints_) checkpoints_->on_synced(syncing, replica_);
+      shards_->move(group, syncing.origin());
+      break;
+    case confirm:
+      confirm_commit(group);
+      break;
+    default:
+      shards_->release(group);
+      if (checkpoints_ && shards_->has_lost_host()) checkpoints_->make_due();
+  }
+  syncing.on_step_done();
 }
 
 GANGWAY_INLINE std::uint64_t state_runtime::stage_checkpoint() {
@@ -188,12 +254,14 @@ GANGWAY_INLINE void state_runtime::detach() {
   group_ = nullptr;
   job_ = {};
   is_leaving_group_ = false;
+  if (shards_) shards_->set_group(nullptr);
   if (checkpoints_) checkpoints_->end_election();
 }
 
 GANGWAY_INLINE void state_runtime::restore() {
   if (!replica_.agreed) fail(errc::invalid_argument, "cannot restore a state that holds no commit");
   read_value(*agreed_);
+  if (shards_) shards_->store()->restore();
 }
 
 GANGWAY_INLINE std::shared_ptr<commit_saver> state_runtime::saver_for_role(std::string_view role) {
@@ -205,7 +273,8 @@ GANGWAY_INLINE std::shared_ptr<commit_saver> state_runtime::saver_for_role(std::
 }
 
 GANGWAY_INLINE void state_runtime::open_folder() {
-  if (!options_.folder.empty() && !checkpoints_) checkpoints_.emplace(options_, value_.signature());
+  if (!options_.folder.empty() && !checkpoints_)
+    checkpoints_.emplace(options_, value_.signature(), shards_ ? shards_->layout() : "");
 }
 
 GANGWAY_INLINE saved_state& state_runtime::staging_buffer() {
@@ -225,7 +294,8 @@ GANGWAY_INLINE void state_runtime::read_value(const saved_state& saved) {
 
 GANGWAY_INLINE void state_runtime::report(event what) const {
   if (job_.on_event) return job_.on_event(std::move(what));
-  std::fprintf(stderr, "gangway: a checkpoint has failed: %s\n", what.text("cause").c_str());
+  const char* subject = what.name == "checkpoint_failed" ? "a checkpoint has failed: " : "";
+  std::fprintf(stderr, "gangway: %s%s\n", subject, what.text("cause").c_str());
 }
 
 GANGWAY_INLINE error swallowed_roster_change(int rank) {

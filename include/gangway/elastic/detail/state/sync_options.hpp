@@ -18,9 +18,12 @@ struct sync_options {
   bool may_be_behind = false;
   std::uint64_t run = 0;
 
+  /// This member is in the group only to give its shards to the others.
+  bool hands_over = false;
+
   /// Called once this member knows that all have reached a commit.
   std::function<void(std::uint64_t commits, bool changed)> on_commit;
-  /// Takes `checkpoint_resumed` and `checkpoint_failed`. Without it, a failure is printed.
+  /// Takes `checkpoint_resumed`, `checkpoint_failed` and `shards_lost`. Without it, the last two are printed.
   std::function<void(event)> on_event;
   /// Told of a mistake before it is thrown, because the program is known to swallow exceptions.
   std::function<void(const error&)> on_mistake;

@@ -68,6 +68,9 @@ class regrouping_loop {
   inline void report_failure(const std::exception_ptr& thrown);
   inline store::tcp& connect_once(std::optional<store::tcp>& handle);
 
+  /// A connection to the store of the present driver.
+  inline store::tcp& bootstrap_store();
+
   bool is_leaving_group() const { return state_ != nullptr && state_->is_leaving_group(); }
   void emit(event what) { session_.machine()->emit({std::move(what.name), std::move(what.fields)}); }
 
@@ -81,7 +84,8 @@ class regrouping_loop {
   control::worker_session session_;
   control::session_config config_;
   std::optional<store::tcp> bootstrap_store_, user_store_;
-  std::string listen_address_;  ///< Empty unless the driver has chosen one.
+  std::uint64_t bootstrap_epoch_ = 0;  ///< Of the driver that `bootstrap_store_` is connected to.
+  std::string listen_address_;         ///< Empty unless the driver has chosen one.
   state_runtime* state_ = nullptr;
   std::optional<process_group> group_;
   mesh_member mesh_{transport_};
@@ -98,7 +102,7 @@ inline void regrouping_loop::run(state_base* state, const body& work) {
       state_ = &private_access::inner(*state);
       saver_ = state_->saver_for_role(config_.role);
     }
-    connect_once(bootstrap_store_);
+    if (config_.epoch == 0) bootstrap_store();  // Spares the first group the wait, where the driver cannot change.
     for (std::optional<ready> request{std::in_place}; request;) request = run_generation(regroup(*request), work);
     leave_group();
   } catch (...) {
@@ -119,6 +123,7 @@ inline control::rank_assignment regrouping_loop::regroup(ready request) {
   if (state_ != nullptr) {
     request.commits = state_->held().agreed.number;
     request.keeps_checkpoints = !state_->options().folder.empty();
+    request.holds_shards = state_->holds_shards();
     request.since_commit = clock::now() - std::max(joined_at_, state_->committed_at());
   }
   trace_stage("waiting for a group");
@@ -138,6 +143,7 @@ inline std::optional<control::ready> regrouping_loop::run_generation(const rank_
   ready request;
   try {
     join_generation(assigned);
+    if (state_ != nullptr && state_->is_hand_over()) throw roster_change{};
     trace_stage(fmt::format("generation {}: rank {} of {}", assigned.generation, assigned.rank, assigned.size));
     previous_roster_ = std::exchange(last_roster_, group_->roster());
     work(*group_);
@@ -206,13 +212,14 @@ inline sync_options regrouping_loop::sync_options_for(const rank_assignment& ass
           .must_resume = assigned.must_resume,
           .may_be_behind = assigned.may_be_behind,
           .run = assigned.run,
+          .hands_over = assigned.hands_over,
           .on_commit = on_commit,
           .on_event = [this](event what) { emit(std::move(what)); },
           .on_mistake = [this](const error& mistake) { report_failure(std::make_exception_ptr(mistake)); }};
 }
 
 inline process_group regrouping_loop::form_group(std::string name, const rank_assignment& assigned) {
-  store::tcp& rendezvous = connect_once(bootstrap_store_);
+  store::tcp& rendezvous = bootstrap_store();
   membership self{.rank = assigned.rank,
                   .size = assigned.size,
                   .job = std::move(name),
@@ -224,6 +231,8 @@ inline process_group regrouping_loop::form_group(std::string name, const rank_as
                   .cancel = session_.begin_forming(),
                   .id = config_.worker};
   self.options.call_timeout = config_.call_timeout.value_or(self.options.call_timeout);
+  self.options.encrypt = config_.encrypt;
+  self.options.ports = config_.ports;
   try {
     store_adapter keys{rendezvous};
     const bool is_elastic = assigned.generation != 0;
@@ -276,6 +285,14 @@ inline store::tcp& regrouping_loop::connect_once(std::optional<store::tcp>& hand
     handle.emplace(driver.host, config_.store_port, options_.secret, config_.heartbeat_timeout);
   }
   return *handle;
+}
+
+inline store::tcp& regrouping_loop::bootstrap_store() {
+  const auto place = session_.locate_store();
+  if (!place) fail(errc::revoked, "the driver is being replaced");
+  if (std::exchange(bootstrap_epoch_, place->epoch) != place->epoch || !bootstrap_store_)
+    bootstrap_store_.emplace(place->host, place->port, options_.secret, config_.heartbeat_timeout);
+  return *bootstrap_store_;
 }
 
 }  // namespace gangway::detail
