@@ -44,6 +44,12 @@ void refuse_new_threads() {
   ::pthread_setattr_default_np(&attributes);
 }
 
+void tell_changes(const gw::roster_difference& changes) {
+  for (const gw::member& each : changes.joined) fmt::print("pid {} joined as ID {}\n", each.pid, each.id);
+  for (const gw::member& each : changes.departed) fmt::print("pid {} departed as ID {}\n", each.pid, each.id);
+  std::fflush(stdout);
+}
+
 struct subject {
   fs::path folder;
   std::set<std::string> behaviors;
@@ -64,6 +70,7 @@ struct subject {
     }
     gw::state<totals> state{{}, {.folder = checkpoint_folder()}};
     worker.elastic(state, [&](gw::process_group& group) {
+      if (behaviors.contains("tells-changes") && group.rank() == 0) tell_changes(worker.roster_changes());
       for (bool is_first = true; !step(worker, group, *state); is_first = false) {
         is_first ? state.checkpoint() : state.commit();
         if (is_first) std::printf("generation %lu has committed in rank %d\n", group.generation(), group.rank());

@@ -13,6 +13,7 @@ struct transport_without_arm {
   explicit transport_without_arm(const gw::membership&);
   std::string address();
   void connect(int, const std::string&);
+  void disconnect(int);
   std::size_t send(int, std::span<const std::byte>, std::span<const std::byte>);
   bool progress(gw::inbox&);
   int descriptor();

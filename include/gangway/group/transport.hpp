@@ -34,13 +34,18 @@ class inbox {
 /// heartbeats and collectives are built on top of it. No call may block, and only one thread calls at a time.
 ///
 /// - `Transport{membership}` starts listening. It must never deliver bytes from a peer with another secret, job or
-///   generation. Members are numbered below `size`, and this one is `rank`. An elastic job keeps its transports through
-///   regroupings, so not every number belongs to a member, and `generation` is the first of those that they serve.
+///   generation. This member's number is `rank`. An elastic worker keeps its transport through all regroupings, in
+///   which each newcomer gets a number that nobody has had. So a number is any `int` from 0 up, however small `size`
+///   is, and `generation` is the job's first.
 /// - `address()` returns the text that other members pass to `connect`.
 /// - `connect(peer, address)` starts to open the stream, unless it is already open or opening. Either end may connect,
 ///   or both at once. If the stream cannot be opened, the peer is reported lost.
 /// - `send(peer, head, body)` copies as much of `head` and then `body` as it can now, and returns the count, which may
-///   be 0. It is called only after a `connect` to that peer or a delivery from it.
+///   be 0. It is called only after a `connect` to that peer or a delivery from it. The next `send` to that peer starts
+///   with whatever it did not take, so a transport may prepare more than it takes.
+/// - `disconnect(peer)` closes the stream to a former member, if there is one, and frees all that it knows of that
+/// peer.
+///   Nothing more of that stream is delivered or reported here. The peer, if it lives, reports this member lost.
 /// - `progress(inbox)` delivers a bounded amount of what has arrived, reports lost peers, and returns whether anything
 ///   happened. It may overlook a rare event, such as a new connection, for a few thousand calls, but not in the call
 ///   that follows `arm`.
@@ -56,6 +61,7 @@ concept transport_policy = std::constructible_from<Transport, const membership&>
                            requires(Transport& transport, int peer, std::span<const std::byte> bytes, inbox& sink) {
                              { transport.address() } -> std::convertible_to<std::string>;
                              transport.connect(peer, std::string{});
+                             transport.disconnect(peer);
                              { transport.send(peer, bytes, bytes) } -> std::same_as<std::size_t>;
                              { transport.progress(sink) } -> std::same_as<bool>;
                              { transport.arm() } -> std::same_as<bool>;
@@ -67,14 +73,14 @@ concept transport_policy = std::constructible_from<Transport, const membership&>
 /// - `can_fetch(peer)` returns whether fetches between this member and that peer are likely to succeed.
 /// - `fetch(peer, address, into)` returns whether it succeeded. If not, the bytes travel through the stream instead.
 /// - After `withdraw()`, no fetch from this member succeeds, not even one in progress, so its buffers can be reused.
-/// - `resume_fetching(generation)` is optional. It undoes `withdraw`, between members that both have passed the same
-///   number. Without it, an elastic job streams its large messages after a failure.
+/// - `resume_fetching(generation)` undoes `withdraw`, for the peers whose last call of it passed the same number.
 template <class Transport>
 concept fetching_transport =
     transport_policy<Transport> && requires(Transport& transport, std::uint64_t address, std::span<std::byte> into) {
       { transport.can_fetch(0) } -> std::same_as<bool>;
       { transport.fetch(0, address, into) } -> std::same_as<bool>;
       transport.withdraw();
+      transport.resume_fetching(std::uint64_t{});
     };
 
 /// A transport that declares `static constexpr bool shares_memory = true`. A group whose members are all on one host

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/testing/detail/transport_harness.hpp>
 #include <gangway/testing/transport_conformance.hpp>
@@ -19,6 +21,8 @@ class transport_suite {
     many_peers();
     losses();
     unauthorized_peers();
+    newcomers();
+    former_members();
     fetches();
   }
 
@@ -132,6 +136,39 @@ class transport_suite {
     }
   }
 
+  void newcomers() const {
+    auto harness = harness_for("members come and go, with numbers of any size, and the other streams go on");
+    harness.connect(0, 1);
+    int place = 2;
+    for (const int number : {2, 64, 65, 1000, 1 << 20, std::numeric_limits<int>::max()}) {
+      harness.add(number);
+      harness.connect(place, 0);
+      harness.connect(1, place);
+      harness.exchange_bytes({{0, 1}, {0, place}, {1, place}}, 1000);
+      harness.destroy(place++);
+      harness.run_until([&] { return harness[0].with(number).losses > 0; }, "the peer was reported lost");
+      harness[0].disconnect(number);
+      harness[1].disconnect(number);
+    }
+    harness.exchange_bytes({{0, 1}}, 1000);
+  }
+
+  void former_members() const {
+    for (const int caller : {0, 1}) {
+      auto harness = harness_for("disconnect() ends one stream, even to a peer that still sends", 3);
+      harness[0].transport().disconnect(2);
+      harness.connect(caller, 1 - caller);
+      harness.connect(0, 2);
+      harness.exchange_bytes({{0, 1}, {0, 2}}, 10);
+      harness[1].with(0).to_send += 1 << 20;
+      harness[1].step();
+      harness[0].disconnect(1);
+      harness.run_until([&] { return harness[1].with(0).losses > 0; }, "the former member saw its stream end");
+      harness.exchange_bytes({{0, 2}}, 1000);
+      harness.run_until_idle();
+    }
+  }
+
   void fetches() const {
     auto harness = harness_for("fetch() returns the peer's bytes until the peer calls withdraw()");
     harness.connect(0, 1);
@@ -141,9 +178,14 @@ class transport_suite {
     const auto fetch = [&] {
       return harness[1].transport().fetch(0, reinterpret_cast<std::uintptr_t>(original.data()), copy);
     };
-    harness.require(!fetch() || copy == original, "fetch() returned the wrong bytes");
+    const bool can_fetch = fetch();
+    harness.require(!can_fetch || copy == original, "fetch() returned the wrong bytes");
     harness[0].transport().withdraw();
     harness.require(!fetch(), "fetch() succeeded after withdraw()");
+    harness[0].transport().resume_fetching(5);
+    harness.require(!fetch(), "fetch() succeeded between members of different generations");
+    harness[1].transport().resume_fetching(5);
+    harness.require(fetch() == can_fetch, "fetch() did not work again after resume_fetching()");
   }
 
   any_transport transport_;

@@ -20,17 +20,22 @@ class harness_member final : private inbox {
   struct stream {
     std::size_t to_send = 0, sent = 0, received = 0;
     bool may_send = false;
+    bool is_disconnected = false;
     int losses = 0;
   };
 
   harness_member(any_transport transport, const membership& self);
 
+  int number() const { return rank_; }
+  std::size_t bytes_received() const;
   transport_interface& transport() { return *transport_; }
   stream& with(int peer) { return streams_[peer]; }
   /// The transport's first violation of the contract, or empty.
   const std::string& violation() const { return violation_; }
 
   void connect(int peer, const std::string& address);
+
+  void disconnect(int peer);
 
   bool step();
 
@@ -61,12 +66,12 @@ class transport_harness {
  public:
   transport_harness(any_transport transport, int size, std::string_view rule, duration timeout);
 
-  /// Members are numbered in the order in which they are added. `change` can give this one other credentials.
+  /// The other calls know a member by its place in the order of adding. `change` can give this one other credentials.
   harness_member& add(int rank, const std::function<void(membership&)>& change = {});
 
   harness_member& operator[](int number) { return *members_[number]; }
   std::string address_of(int number) { return members_[number]->transport().address(); }
-  void connect(int from, int to) { members_[from]->connect(to, address_of(to)); }
+  void connect(int from, int to) { members_[from]->connect(members_[to]->number(), address_of(to)); }
   void destroy(int number) { members_[number].reset(); }
 
   void require(bool holds, std::string_view evidence) const;

@@ -10,7 +10,7 @@ namespace gangway::detail {
 
 /// The byte at `offset` in the stream between two members. It is a pure function, so the receiver can verify any part.
 inline std::byte stream_byte(int from, int to, std::size_t offset) {
-  return static_cast<std::byte>((offset * 2654435761U >> 13) + offset + static_cast<std::size_t>(from * 31 + to * 7));
+  return static_cast<std::byte>((offset * 2654435761U >> 13) + offset + from * std::size_t{31} + to * std::size_t{7});
 }
 
 GANGWAY_INLINE harness_member::harness_member(any_transport transport, const membership& self)
@@ -19,6 +19,18 @@ GANGWAY_INLINE harness_member::harness_member(any_transport transport, const mem
 GANGWAY_INLINE void harness_member::connect(int peer, const std::string& address) {
   transport_->connect(peer, address);
   with(peer).may_send = true;
+}
+
+GANGWAY_INLINE void harness_member::disconnect(int peer) {
+  transport_->disconnect(peer);
+  with(peer).may_send = false;
+  with(peer).is_disconnected = true;
+}
+
+GANGWAY_INLINE std::size_t harness_member::bytes_received() const {
+  std::size_t total = 0;
+  for (const auto& [peer, state] : streams_) total += state.received;
+  return total;
 }
 
 GANGWAY_INLINE bool harness_member::step() {
@@ -43,6 +55,8 @@ GANGWAY_INLINE bool harness_member::send_some(int peer, stream& state) {
 
 GANGWAY_INLINE void harness_member::deliver(int peer, const_bytes input) {
   stream& state = with(peer);
+  if (state.is_disconnected)
+    return record_violation(fmt::format("bytes arrived from rank {} after disconnect()", peer));
   state.may_send = true;
   if (state.losses > 0) record_violation(fmt::format("bytes arrived from rank {} after it was reported lost", peer));
   for (const std::byte each : input) {
@@ -54,6 +68,7 @@ GANGWAY_INLINE void harness_member::deliver(int peer, const_bytes input) {
 
 GANGWAY_INLINE void harness_member::lose(int peer, std::string_view cause) {
   if (++with(peer).losses > 1) record_violation(fmt::format("rank {} was reported lost twice", peer));
+  if (with(peer).is_disconnected) record_violation(fmt::format("rank {} was reported lost after disconnect()", peer));
   if (cause.empty()) record_violation("lose() was called with an empty cause");
 }
 
@@ -92,14 +107,15 @@ GANGWAY_INLINE void transport_harness::run_until(const std::function<bool()>& do
 
 GANGWAY_INLINE void transport_harness::exchange_bytes(const std::vector<std::pair<int, int>>& pairs,
                                                       std::size_t count) {
+  const auto stream = [&](int at, int peer) -> auto& { return members_[at]->with(members_[peer]->number()); };
   for (const auto& [one, other] : pairs) {
-    members_[one]->with(other).to_send += count;
-    members_[other]->with(one).to_send += count;
+    stream(one, other).to_send += count;
+    stream(other, one).to_send += count;
   }
   const auto arrived = [&](int from, int to) {
-    require(members_[to]->with(from).losses == 0,
-            fmt::format("rank {} reported rank {} lost, but it is alive", to, from));
-    return members_[to]->with(from).received == members_[from]->with(to).to_send;
+    require(stream(to, from).losses == 0, fmt::format("rank {} reported rank {} lost, but it is alive",
+                                                      members_[to]->number(), members_[from]->number()));
+    return stream(to, from).received == stream(from, to).to_send;
   };
   const auto both_ways = [&](const auto& pair) {
     return arrived(pair.first, pair.second) && arrived(pair.second, pair.first);
@@ -115,9 +131,7 @@ GANGWAY_INLINE void transport_harness::run_until_idle() {
 
 GANGWAY_INLINE std::size_t transport_harness::bytes_received() const {
   std::size_t total = 0;
-  for (const auto& each : members_) {
-    for (int peer = 0; each && peer < common_.size; ++peer) total += each->with(peer).received;
-  }
+  for (const auto& each : members_) total += each ? each->bytes_received() : 0;
   return total;
 }
 

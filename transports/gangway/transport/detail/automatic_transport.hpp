@@ -26,6 +26,11 @@ class automatic_transport {
     theirs.locality == locality_ ? local_.connect(peer, theirs.local) : remote_.connect(peer, theirs.remote);
   }
 
+  void disconnect(int peer) {
+    local_.disconnect(peer);
+    remote_.disconnect(peer);
+  }
+
   std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
     return local_.reaches(peer) ? local_.send(peer, head, body) : remote_.send(peer, head, body);
   }

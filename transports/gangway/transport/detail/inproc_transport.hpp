@@ -34,6 +34,11 @@ class inproc_transport {
   void connect(int peer, const std::string& address) {
     if (peers_.contains(peer)) return;
     const auto theirs = mailbox_directory::find(address);
+    {
+      const std::scoped_lock lock{mailbox_->mutex};
+      auto& incoming = mailbox_->streams[peer];
+      if (theirs && theirs->credentials == mailbox_->credentials) incoming.sender = theirs;
+    }
     if (theirs && theirs->credentials == mailbox_->credentials) {
       const std::scoped_lock lock{theirs->mutex};
       if (!theirs->closed) {
@@ -45,13 +50,24 @@ class inproc_transport {
     end_stream(*mailbox_, peer, "no member of this job has its address in this process (inproc connects only threads)");
   }
 
+  void disconnect(int peer) {
+    std::unique_lock lock{mailbox_->mutex};
+    const auto removed = mailbox_->streams.extract(peer);
+    lock.unlock();
+    if (const auto theirs = removed ? removed.mapped().sender.lock() : nullptr) {
+      end_stream(*theirs, rank_, "it closed its in-process stream");
+    }
+    peers_.erase(peer);
+    lost_.erase(peer);
+  }
+
   std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
     const auto found = peers_.find(peer);
     if (found == peers_.end() || !found->second) return 0;
     mailbox& theirs = *found->second;
     const std::scoped_lock lock{theirs.mutex};
+    if (!theirs.streams.contains(rank_)) return 0;
     auto& stream = theirs.streams[rank_];
-    stream.sender = mailbox_;
     const std::size_t before = stream.bytes.size();
     for (const auto part : {head, body}) {
       const auto fitting = part.first(std::min(part.size(), stream_capacity - stream.bytes.size()));
@@ -87,6 +103,7 @@ class inproc_transport {
 
   static void end_stream(mailbox& at, int sender, const char* cause) {
     const std::scoped_lock lock{at.mutex};
+    if (!at.streams.contains(sender)) return;
     at.streams[sender].end = cause;
     at.notify();
   }

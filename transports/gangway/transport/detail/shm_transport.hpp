@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <memory>
+#include <vector>
 
+#include <gangway/group/detail/endpoint/peer_map.hpp>
 #include <gangway/transport/detail/connection_manager.hpp>
 #include <gangway/transport/detail/descriptor_passing.hpp>
 #include <gangway/transport/detail/shm_channel.hpp>
@@ -16,8 +17,7 @@ class shm_transport final : connection_manager::client {
  public:
   static constexpr bool shares_memory = true;
 
-  explicit shm_transport(const membership& self)
-      : connections_{self, autobind_address(), "a Unix socket"}, channels_(self.size) {}
+  explicit shm_transport(const membership& self) : connections_{self, autobind_address(), "a Unix socket"} {}
   shm_transport(const shm_transport&) = delete;
   shm_transport& operator=(const shm_transport&) = delete;
   ~shm_transport() { withdraw(); }
@@ -25,18 +25,24 @@ class shm_transport final : connection_manager::client {
   std::string address() const { return connections_.address(); }
   void connect(int peer, const std::string& address) { connections_.connect_to(peer, address); }
 
+  void disconnect(int peer) {
+    forget(peer);
+    connections_.disconnect(peer);
+  }
+
   /// Whether the stream to `peer` is open.
-  bool reaches(int peer) const { return channels_[peer] != nullptr; }
+  bool reaches(int peer) const { return channels_.find(peer) != nullptr; }
 
   std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
-    return reaches(peer) ? channels_[peer]->send(head, body) : 0;
+    shm_channel* const channel = channels_.find(peer);
+    return channel != nullptr ? channel->send(head, body) : 0;
   }
 
   bool progress(inbox& sink) {
     if (std::exchange(armed_, false)) std::ranges::for_each(open_, &shm_channel::disarm);
     bool moved = false;
     for (shm_channel* each : open_) moved |= each->receive(sink);
-    if (connections_.busy() || awaited_ > 0 || full_poll_.due()) moved |= connections_.poll(*this, sink);
+    if (connections_.busy() || !awaited_.empty() || full_poll_.due()) moved |= connections_.poll(*this, sink);
     return moved;
   }
 
@@ -48,9 +54,9 @@ class shm_transport final : connection_manager::client {
 
   int descriptor() const { return connections_.descriptor(); }
 
-  bool can_fetch(int peer) const { return reaches(peer) && channels_[peer]->can_fetch(); }
+  bool can_fetch(int peer) const { return reaches(peer) && channels_.find(peer)->can_fetch(); }
   bool fetch(int peer, std::uint64_t address, std::span<std::byte> into) {
-    return can_fetch(peer) && channels_[peer]->fetch(address, into, token_offset_);
+    return can_fetch(peer) && channels_.find(peer)->fetch(address, into, token_offset_);
   }
   void withdraw() { token_ = 0; }
   void resume_fetching(std::uint64_t generation) {
@@ -67,7 +73,7 @@ class shm_transport final : connection_manager::client {
 
   void connected(int peer, bool outgoing) override {
     if (outgoing) {
-      ++awaited_;
+      awaited_.push_back(peer);
       return;
     }
     const shared_memory created{"gangway", shm_channel::memory_size};
@@ -81,7 +87,7 @@ class shm_transport final : connection_manager::client {
     const int socket = connections_.socket(peer);
     const ssize_t count = reaches(peer) ? ::recv(socket, wakeups.data(), wakeups.size(), 0) : message.receive(socket);
     if (count < 0 && would_block()) return false;
-    if (!reaches(peer)) --awaited_;
+    if (!reaches(peer)) std::erase(awaited_, peer);
     if (count <= 0) {
       close(peer, describe_end(count), sink);
     } else if (!reaches(peer)) {
@@ -91,25 +97,28 @@ class shm_transport final : connection_manager::client {
   }
 
   void open(int peer, const detail::descriptor& memory, bool first) {
-    channels_[peer] = std::make_unique<shm_channel>(peer, connections_.socket(peer), shared_memory{memory}, first,
-                                                    token_, first_token_);
-    open_.push_back(channels_[peer].get());
+    open_.push_back(&channels_.try_emplace(peer, peer, connections_.socket(peer), shared_memory{memory}, first, token_,
+                                           first_token_));
   }
 
   void close(int peer, const std::string& cause, inbox& sink) {
-    if (const auto ended = std::move(channels_[peer])) {
-      while (ended->receive(sink)) {
-      }
-      std::erase(open_, ended.get());
+    while (reaches(peer) && channels_.find(peer)->receive(sink)) {
     }
+    forget(peer);
     connections_.close_connection(peer, cause, sink);
   }
 
+  void forget(int peer) {
+    std::erase(open_, channels_.find(peer));
+    std::erase(awaited_, peer);
+    channels_.erase(peer);
+  }
+
   connection_manager connections_;
-  std::vector<std::unique_ptr<shm_channel>> channels_;
+  peer_map<shm_channel> channels_;
   std::vector<shm_channel*> open_;
-  /// The number of peers that have accepted our connection, but whose memory has not arrived yet.
-  int awaited_ = 0;
+  /// The peers that have accepted our connection, but whose memory has not arrived yet.
+  std::vector<int> awaited_;
   poll_countdown full_poll_;
   bool armed_ = false;
   const std::uint64_t first_token_ = std::bit_cast<std::uint64_t>(random_bytes<8>()) | 1U;

@@ -18,6 +18,7 @@ class transport_handle {
  public:
   std::string address() const { return inner_->address(); }
   void connect(int peer, const std::string& address) { inner_->connect(peer, address); }
+  void disconnect(int peer) { inner_->disconnect(peer); }
   std::size_t send(int peer, std::span<const std::byte> head, std::span<const std::byte> body) {
     return inner_->send(peer, head, body);
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <numeric>
 #include <stop_token>
 #include <tuple>
 
@@ -41,25 +40,23 @@ inline std::string await_member(store_interface& store, const std::string& key, 
 
 /// The group of all members of a session.
 inline std::unique_ptr<communicator> world_of(const std::shared_ptr<group_session>& session, roster members,
-                                              const membership& self) {
-  // A ring of connections carries a revocation to everybody, even if the member that it is about has died.
-  session->waiter->with_engine([&](engine& ours) {
-    if (ours.failure()) return;
-    ours.peers().open((self.rank + 1) % self.size);
-    ours.peers().open((self.rank + self.size - 1) % self.size);
-  });
-  return std::make_unique<communicator>(session, topology{0, std::move(members), self.rank}, self.options.call_timeout);
+                                              const membership& self, const std::shared_ptr<kept_region>& kept) {
+  topology world{0, std::move(members), self.rank};
+  if (world.region) world.region->keep_in(kept);
+  if (!world.region && kept) kept->memory = nullptr;
+  return std::make_unique<communicator>(session, std::move(world), self.options.call_timeout);
 }
 
-/// Joins one member to a group whose members know nothing of each other, and whose peer numbers are their ranks. They
+/// Joins one member to a group whose members may know nothing of each other. They
 /// form a tree: each reads its parent's address from the store, and then all addresses are gathered up the tree and
 /// broadcast down it. The store thus serves only a few requests per member, whatever the group's size.
 class bootstrap {
  public:
-  bootstrap(const std::shared_ptr<endpoint>& fresh, const membership& self)
+  bootstrap(const endpoint_use& use, const membership& self)
       : self_{self},
-        numbers_{ranks_of(self)},
-        session_{std::make_shared<group_session>(endpoint_use{fresh, numbers_}, self)} {}
+        numbers_{use.numbers},
+        kept_region_{use.endpoint->region},
+        session_{std::make_shared<group_session>(use, self)} {}
 
   /// The directory entries of all members, once they have joined.
   const std::string& entries() const { return entries_; }
@@ -93,12 +90,6 @@ class bootstrap {
     auto fields() { return std::tie(group_size, address); }
   };
 
-  static std::vector<int> ranks_of(const membership& self) {
-    std::vector<int> ranks(self.size);
-    std::iota(ranks.begin(), ranks.end(), 0);
-    return ranks;
-  }
-
   template <class Action>
   std::invoke_result_t<Action, engine&> with_engine(Action&& action) {
     return session_->waiter->with_engine(action);
@@ -121,7 +112,7 @@ class bootstrap {
       fail(errc::mismatch, "rank {} expects a group of {} members, but rank {} expects {}", self_.rank, self_.size,
            parent, theirs.group_size);
     }
-    with_engine([&](engine& ours) { ours.peers().endpoint().directory().set_address(parent, theirs.address); });
+    with_engine([&](engine& ours) { ours.peers().endpoint().directory().expect(numbers_[parent], theirs.address); });
   }
 
   void erase_key(store_interface& store) {
@@ -132,7 +123,7 @@ class bootstrap {
   }
 
   std::unique_ptr<communicator> connect_group(const std::string& address) {
-    entries_ = own_directory_entry(self_, self_.rank, address);
+    entries_ = own_directory_entry(self_, numbers_[self_.rank], address);
     roster unknown(self_.size);
     for (int rank = 0; rank < self_.size; ++rank) unknown[rank].world_rank = rank;
     const topology by_rank{0, std::move(unknown), self_.rank};
@@ -147,9 +138,10 @@ class bootstrap {
     auto members = with_engine([&](engine& ours) {
       member_directory& directory = ours.peers().endpoint().directory();
       directory.add(entries_);
+      if (!ours.failure()) ours.peers().open_ring();
       return directory.roster_of(numbers_);
     });
-    return world_of(session_, std::move(members), self_);
+    return world_of(session_, std::move(members), self_, kept_region_);
   }
 
   static void send_text(const collective_context& ctx, int to, const std::string& text) {
@@ -182,6 +174,7 @@ class bootstrap {
 
   const membership& self_;
   std::vector<int> numbers_;
+  std::shared_ptr<kept_region> kept_region_;
   std::string entries_;
   std::shared_ptr<group_session> session_;
   deadline until_{self_.options.join_timeout};

@@ -42,8 +42,9 @@ GANGWAY_INLINE void retire(const process_group& group) {
                                 "uses the group, each time that worker.elastic enters its body",
                                 group.generation())};
   waiter& shared = private_access::inner(group).waiter();
-  shared.with_engine([&](engine& ours) { ours.retire(stale); });
-  if (const auto mismatch = shared.close()) throw error{*mismatch};
+  const auto mismatch = shared.close();
+  shared.with_engine([&](engine& ended) { ended.replace_failure(stale); });
+  if (mismatch) throw error{*mismatch};
 }
 
 GANGWAY_INLINE void leave_if_last(process_group& group) { private_access::inner(group).leave_if_last(); }

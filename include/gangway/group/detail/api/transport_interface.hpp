@@ -15,6 +15,7 @@ class transport_interface {
   virtual ~transport_interface() = default;
   virtual std::string address() = 0;
   virtual void connect(int peer, const std::string& address) = 0;
+  virtual void disconnect(int peer) = 0;
   virtual std::size_t send(int peer, const_bytes head, const_bytes body) = 0;
   virtual bool progress(inbox& sink) = 0;
   virtual bool arm() = 0;
@@ -33,6 +34,7 @@ class transport_adapter final : public transport_interface {
 
   std::string address() override { return transport_.address(); }
   void connect(int peer, const std::string& address) override { transport_.connect(peer, address); }
+  void disconnect(int peer) override { transport_.disconnect(peer); }
   [[gnu::flatten]] std::size_t send(int peer, const_bytes head, const_bytes body) override {
     return transport_.send(peer, head, body);
   }
@@ -52,7 +54,7 @@ class transport_adapter final : public transport_interface {
     if constexpr (fetching_transport<Transport>) transport_.withdraw();
   }
   void resume_fetching([[maybe_unused]] std::uint64_t generation) override {
-    if constexpr (requires { transport_.resume_fetching(generation); }) transport_.resume_fetching(generation);
+    if constexpr (fetching_transport<Transport>) transport_.resume_fetching(generation);
   }
   bool shares_memory() override { return sharing_transport<Transport>; }
 

@@ -6,38 +6,10 @@
 #include <gangway/group/detail/collectives/blocks.hpp>
 #include <gangway/group/detail/collectives/broadcast.hpp>
 #include <gangway/group/detail/collectives/circulant.hpp>
+#include <gangway/group/detail/shm/region_mapping.hpp>
 
 /// What collectives need to run in a group's shared region instead of sending messages.
 namespace gangway::detail::collectives {
-
-/// The memory that `open` creates or maps, or none if the host refuses it.
-template <class Open>
-shared_memory memory_or_none(Open open) {
-  try {
-    return open();
-  } catch (const error&) {
-    return {};
-  }
-}
-
-/// Maps the shared region on all members, or else on none. Member 0 creates it, and the others open it through /proc.
-inline task map_shared_region(collective_context ctx) {
-  shared_region& region = ctx.region();
-  shared_memory memory;
-  if (ctx.me() == 0) {
-    memory = memory_or_none([&] { return shared_memory{"gangway-collectives", region.memory_size()}; });
-  }
-  shared_memory_ticket ticket = memory.file() ? memory.ticket() : shared_memory_ticket{};
-  const bytes message = ctx.scratch_copy(object_bytes(ticket));
-  co_await broadcast_down_tree(ctx, message, 0);
-  ticket = wire_reader{text_of(message)}.take<shared_memory_ticket>();
-  if (ctx.me() != 0) memory = memory_or_none([&] { return shared_memory{ticket}; });
-
-  const blocks<std::byte> mapped{ctx.scratch(ctx.size()), 1, ctx.size()};
-  mapped.all[ctx.me()] = std::byte{memory.size() == region.memory_size()};
-  co_await allgather_blocks(ctx, mapped);
-  region.set_memory(std::ranges::count(mapped.all, std::byte{0}) == 0 ? std::move(memory) : shared_memory{});
-}
 
 /// The slow path of `run_in_shm`: waits for this call's turn, and maps the region on first use.
 inline task run_in_shm_later(collective_context ctx, call_arguments args, algorithm in_shm, algorithm by_messages) {

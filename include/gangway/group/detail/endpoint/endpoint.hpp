@@ -4,55 +4,65 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include <gangway/group/detail/api/transport_interface.hpp>
+#include <gangway/group/detail/endpoint/endpoint_thread.hpp>
 #include <gangway/group/detail/endpoint/generation_filter.hpp>
 #include <gangway/group/detail/endpoint/member_directory.hpp>
+#include <gangway/group/detail/endpoint/peer_map.hpp>
 #include <gangway/group/detail/p2p/send_queue.hpp>
+#include <gangway/group/detail/shm/region_memory.hpp>
 
 namespace gangway::detail {
+
+struct peer_state;
 
 /// Both directions of the stream to one peer. A frame that is half sent when a generation ends is finished in the next.
 struct peer_link {
   peer_link(transport_interface& transport, int peer) : number{peer}, out{transport, peer} {}
 
   int number;
+  peer_state* current = nullptr;  ///< Null unless the current generation has used the peer.
   send_queue out;
   generation_filter in;
   bool is_requested = false;        ///< Either end has asked the transport for the stream.
-  bool is_ignored = false;          ///< The stream is corrupt, or the peer is no longer a member.
+  bool is_corrupt = false;          ///< The rest of the stream is ignored.
   std::optional<std::string> loss;  ///< Why the stream has ended.
 };
 
-/// What a member keeps from one generation to the next: its transport, its streams, and what it knows of its peers.
-/// One generation's engine uses it at a time, under that engine's lock.
+/// What a member keeps from one generation to the next: its transport, its streams, what it knows of its peers, its
+/// progress thread and its shared region. One generation's engine uses it at a time, under that engine's lock.
 class endpoint {
  public:
-  endpoint(std::unique_ptr<transport_interface> transport, int capacity)
-      : transport_{std::move(transport)}, directory_{capacity}, by_number_(capacity) {}
+  explicit endpoint(std::unique_ptr<transport_interface> transport) : transport_{std::move(transport)} {}
+  endpoint(const endpoint&) = delete;
+  endpoint& operator=(const endpoint&) = delete;
+  ~endpoint() { thread_->stop(); }
 
   transport_interface& transport() { return *transport_; }
   member_directory& directory() { return directory_; }
-  int capacity() const { return static_cast<int>(by_number_.size()); }
+  const std::shared_ptr<endpoint_thread>& thread() const { return thread_; }
 
-  peer_link& link(int number) { return by_number_[number] ? *by_number_[number] : add(number); }
-
-  /// The links that exist, except those to former members.
+  peer_link& link(int number) {
+    peer_link* const found = by_number_.find(number);
+    return found != nullptr ? *found : add(number);
+  }
   const std::vector<peer_link*>& links() const { return links_; }
 
-  /// Frees what is queued to and from the peers for which `is_member` is false.
+  /// Closes the streams to the peers for which `is_member` is false, and frees all that is known of them.
   template <class IsMember>
-  void forget_departed(IsMember is_member) {
+  void begin_generation(IsMember is_member) {
     std::erase_if(links_, [&](peer_link* each) {
-      if (is_member(each->number)) return false;
-      each->is_ignored = true;
-      each->in = {};
-      each->out.clear();
+      each->current = nullptr;
+      const int number = each->number;
+      if (is_member(number)) return false;
+      transport_->disconnect(number);
+      by_number_.erase(number);
       return true;
     });
+    directory_.keep_only(is_member);
     const std::scoped_lock lock{lost_mutex_};
     std::erase_if(lost_, [&](int number) { return !is_member(number); });
   }
@@ -72,19 +82,24 @@ class endpoint {
 
   /// Whether the streams stay open when the current group ends. It then need not wait for its peers to hear of that.
   bool outlives_group = false;
+  /// When the streams that the current generation does not use last carried a heartbeat.
+  clock::time_point kept_alive_at = clock::now();
+  /// Null if no later generation could use it.
+  std::shared_ptr<kept_region> region;
 
  private:
   [[gnu::noinline]] peer_link& add(int number) {
-    by_number_[number] = std::make_unique<peer_link>(*transport_, number);
-    return *links_.emplace_back(by_number_[number].get());
+    return *links_.emplace_back(&by_number_.try_emplace(number, *transport_, number));
   }
 
   std::unique_ptr<transport_interface> transport_;
   member_directory directory_;
-  std::vector<std::unique_ptr<peer_link>> by_number_;
+  peer_map<peer_link> by_number_;
   std::vector<peer_link*> links_;
   mutable std::mutex lost_mutex_;
   std::vector<int> lost_;
+  /// Shared with the groups, which may outlive the endpoint.
+  std::shared_ptr<endpoint_thread> thread_ = std::make_shared<endpoint_thread>();
 };
 
 /// An endpoint, and the peer number of each rank in the generation that is about to use it.

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
@@ -26,28 +26,35 @@ struct directory_entry {
 /// The members of a mesh, by peer number. It has no I/O.
 class member_directory {
  public:
-  explicit member_directory(int capacity) : entries_(capacity), hosts_(capacity, unknown) {}
-
-  const directory_entry& operator[](int number) const { return entries_[number]; }
-  bool knows(int number) const { return hosts_[number] != unknown; }
+  /// Empty for an unknown member.
+  const directory_entry& operator[](int number) const;
+  bool knows(int number) const { return entries_.contains(number); }
 
   /// Enough to connect to a member while its entry is still on the way.
-  void set_address(int number, std::string address) { entries_[number].address = std::move(address); }
+  void expect(int number, std::string address) { expected_ = {.number = number, .address = std::move(address)}; }
 
   /// Adds serialized entries, which stand end to end.
   void add(std::string_view entries);
 
-  /// The ranks whose entries are missing, given the peer number of each rank.
-  std::vector<int> unknown_ranks(std::span<const int> numbers) const;
+  template <class IsMember>
+  void keep_only(IsMember is_member) {
+    std::erase_if(entries_, [&](const auto& each) { return !is_member(each.first); });
+  }
+
+  /// Completes the directory, given the peer number of each rank. `fetch(rank)` returns entries that include that
+  /// rank's.
+  template <class Fetch>
+  void learn(std::span<const int> numbers, Fetch fetch) {
+    for (int rank = 0; rank < std::ssize(numbers); ++rank) {
+      if (!knows(numbers[rank])) add(fetch(rank));
+    }
+  }
 
   roster roster_of(std::span<const int> numbers) const;
 
  private:
-  static constexpr int unknown = -1;
-
-  std::vector<directory_entry> entries_;
-  std::vector<int> hosts_;  ///< Equal for members that can share memory.
-  std::map<std::string, int> localities_;
+  std::unordered_map<int, directory_entry> entries_;
+  directory_entry expected_;
 };
 
 }  // namespace gangway::detail

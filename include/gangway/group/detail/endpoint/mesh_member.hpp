@@ -16,13 +16,13 @@ class endpoint;
 
 /// Forms an elastic worker's groups, one after another, on an endpoint that it keeps.
 ///
-/// The first generation of a mesh exchanges all addresses, and its rank 0 leaves them in the store for members that
+/// In the first generation all members exchange their addresses, and rank 0 leaves them in the store for members that
 /// join later. Each of those adds its own. So a generation with no newcomer forms without any message.
 class mesh_member {
  public:
   explicit mesh_member(any_transport transport) : transport_{transport} {}
 
-  /// Call it before the last group ends, which must be before `join`.
+  /// Call it once for each plan, before the last group ends, which must be before `join`.
   void prepare(const mesh_plan& next, int rank);
 
   process_group join(const membership& self, const mesh_plan& plan, store_interface& store);
@@ -34,12 +34,14 @@ class mesh_member {
   std::vector<int> lost_peers() const;
 
  private:
-  process_group found_mesh(const membership& self, const mesh_plan& plan, store_interface& store);
+  process_group exchange_entries(const membership& self, const mesh_plan& plan, store_interface& store);
+  void open_endpoint(membership self);
   void learn_newcomers(const membership& self, const mesh_plan& plan, store_interface& store);
 
   any_transport transport_;
   std::shared_ptr<endpoint> endpoint_;
   std::uint64_t founded_in_ = 0;
+  std::vector<int> numbers_;  ///< By rank.
   int number_ = 0;
 };
 

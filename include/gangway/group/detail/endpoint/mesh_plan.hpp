@@ -1,50 +1,60 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string>
 #include <tuple>
 #include <vector>
 
+#include <gangway/core/detail/config.hpp>
+
 namespace gangway::detail {
 
-/// Consecutive ranks that have consecutive peer numbers.
-struct number_run {
+/// Consecutive ranks that have consecutive peer numbers, or that had consecutive ranks in the last generation.
+struct rank_run {
   int first = 0;
   int count = 0;
-  auto fields() { return std::tie(first, count); }
+  bool is_of_last_ranks = false;
+  auto fields() { return std::tie(first, count, is_of_last_ranks); }
 };
 
-/// A *mesh* is a set of endpoints that can connect to each other, and lasts for many generations. Within it a transport
-/// knows each member by a *peer number*, which is never reused. The founders have their ranks as numbers.
+/// The directory entries that the store holds: those that all members exchanged in one generation, under one key, and
+/// those of the members that have joined since, under a key each.
+struct directory_epoch {
+  std::uint64_t exchanged_in = 0;  ///< 0 for none.
+  int first_joiner = 0;            ///< The first peer number that was given since.
+  int joiners = 0;
+  auto fields() { return std::tie(exchanged_in, first_joiner, joiners); }
+
+  std::string exchanged_key(const std::string& job) const;
+  /// The key that holds a member's entry, and maybe those of others.
+  std::string key_of(const std::string& job, int number) const;
+};
+
+/// A *mesh* is the set of a role's endpoints, which can connect to each other. Within it a transport knows each member
+/// by a *peer number*, which is never reused.
 ///
-/// This plan tells a member which mesh its next generation uses, and who has which rank. Its size depends on how many
-/// members have come and gone, and not on how many there are.
+/// This plan tells a member who has which rank in the next generation, and where to learn of those it does not know.
+/// A survivor's plan is a difference from the last generation, so its size depends only on how many have come or gone.
 struct mesh_plan {
-  /// How many members may join a mesh after its founders. A transport sizes its tables when it is created.
-  static constexpr int max_joiners = 256;
+  std::uint64_t founded_in = 0;  ///< The mesh's first generation, which identifies it.
+  std::vector<rank_run> runs;
+  directory_epoch directory;
+  directory_epoch obsolete;  ///< Its keys are still in the store.
 
-  std::uint64_t founded_in = 0;  ///< Its first generation, which also identifies it.
-  int founders = 0;
-  std::vector<number_run> runs;
+  auto fields() { return std::tie(founded_in, runs, directory, obsolete); }
 
-  /// The mesh that this one replaces, whose keys are still in the store.
-  std::uint64_t previous = 0;
-  int previous_joiners = 0;
+  /// Whether all members exchange their entries along a tree. If not, each reads those that it lacks from the store.
+  bool exchanges_in(std::uint64_t generation) const { return directory.exchanged_in == generation; }
 
-  auto fields() { return std::tie(founded_in, founders, runs, previous, previous_joiners); }
+  void add_rank(int number_or_last_rank, bool is_last_rank);
 
-  void add_rank(int number) {
-    if (runs.empty() || runs.back().first + runs.back().count != number) runs.push_back({number, 0});
-    ++runs.back().count;
-  }
-
-  /// The peer number of each rank.
-  std::vector<int> numbers() const {
-    std::vector<int> all;
-    for (const auto [first, count] : runs) {
-      for (int number = first; number < first + count; ++number) all.push_back(number);
-    }
-    return all;
-  }
+  /// The peer number of each rank, given those of the last generation.
+  std::vector<int> numbers(std::span<const int> last = {}) const;
 };
 
 }  // namespace gangway::detail
+
+#ifndef GANGWAY_SEPARATE_COMPILATION
+#include <gangway/group/detail/endpoint/mesh_plan.ipp>
+#endif

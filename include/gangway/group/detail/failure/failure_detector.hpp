@@ -62,7 +62,6 @@ class failure_detector {
     if (now - next_heartbeat_ > std::chrono::milliseconds{500}) timeout_pause::restart_timeouts(now);
     next_heartbeat_ = now + interval_;
     std::optional<error> loss;
-    if (group_is_healthy) peers_.open_idle_links();
     for (peer_state* peer : peers_.all()) {
       // The stream may have ended before this generation used it.
       if (peer->link.loss && !loss) loss = lose(*peer, *peer->link.loss);

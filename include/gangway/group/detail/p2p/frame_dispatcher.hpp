@@ -17,8 +17,8 @@ class frame_dispatcher final : public inbox {
 
   [[gnu::flatten]] void deliver(int number, const_bytes input) override {
     peer_link& link = peers_.endpoint().link(number);
-    if (link.is_ignored) return;
-    peer_state* const from = peers_.find(link);
+    if (link.is_corrupt) return;
+    peer_state* const from = link.current;
     if (from != nullptr) from->missed_heartbeats = 0;
     try {
       link.in.feed(input, peers_.generation(), frame_sink{*this, link, from});
@@ -31,7 +31,7 @@ class frame_dispatcher final : public inbox {
   void resume_links() {
     for (peer_link* link : peers_.endpoint().links()) {
       try {
-        if (!link->is_ignored) link->in.resume(peers_.generation(), frame_sink{*this, *link, nullptr});
+        if (!link->is_corrupt) link->in.resume(peers_.generation(), frame_sink{*this, *link, nullptr});
       } catch (const error& invalid) {
         reject(*link, invalid);
       }
@@ -40,7 +40,7 @@ class frame_dispatcher final : public inbox {
 
   bytes destination(int number) override {
     const peer_link& link = peers_.endpoint().link(number);
-    peer_state* const from = link.in.is_at(peers_.generation()) ? peers_.find(link) : nullptr;
+    peer_state* const from = link.in.is_at(peers_.generation()) ? link.current : nullptr;
     return from == nullptr ? bytes{} : rendezvous_protocol::destination(*from);
   }
 
@@ -49,7 +49,7 @@ class frame_dispatcher final : public inbox {
   void lose(int number, std::string_view cause) override {
     peer_link& link = peers_.endpoint().link(number);
     peers_.endpoint().record_loss(link, cause);
-    peer_state* const peer = peers_.find(link);
+    peer_state* const peer = link.current;
     if (const auto loss = peer == nullptr ? std::nullopt : detector_.lose(*peer, cause))
       revocation_.record_cause(*loss);
   }
@@ -83,7 +83,7 @@ class frame_dispatcher final : public inbox {
   }
 
   [[gnu::noinline]] void reject(peer_link& link, const error& invalid) {
-    link.is_ignored = true;
+    link.is_corrupt = true;
     peers_.endpoint().record_loss(link, "its stream was corrupt");
     peer_state* const from = peers_.at(link);
     if (from == nullptr) return;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,7 +41,7 @@ struct peer_state {
   bool heard = false;
   /// The peer has left, acknowledged our leaving, or knows of the revocation, so it needs nothing more from us.
   bool left = false;
-  /// The connection was opened only to repair the ring, to be woken or to be kept alive. If nobody answers it, the peer
+  /// The connection was opened only to repair the ring or to be woken. If nobody answers it, the peer
   /// is taken to have left.
   bool optional_connection = false;
   /// Do not blame the peer before this time: it may have exited because another rank failed, and that revocation may
@@ -95,10 +97,11 @@ class peer_table {
         rank_{rank},
         generation_{generation},
         numbers_{std::move(use.numbers)},
-        ranks_(endpoint_->capacity(), no_rank),
+        ranks_by_number_(numbers_.size()),
         by_rank_(numbers_.size()) {
-    for (int each = 0; each < size(); ++each) ranks_.at(numbers_[each]) = each;
-    endpoint_->forget_departed([&](int number) { return ranks_[number] != no_rank; });
+    std::iota(ranks_by_number_.begin(), ranks_by_number_.end(), 0);
+    std::ranges::sort(ranks_by_number_, {}, [&](int each) { return numbers_[each]; });
+    endpoint_->begin_generation([&](int number) { return rank_of(number).has_value(); });
   }
 
   int rank() const { return rank_; }
@@ -114,11 +117,9 @@ class peer_table {
   }
 
   /// Null if the link's peer is no member of this generation.
-  peer_state* at(const peer_link& link) { return ranks_[link.number] == no_rank ? nullptr : &at(ranks_[link.number]); }
-
-  /// Null also if this generation has not used the peer.
-  peer_state* find(const peer_link& link) const {
-    return ranks_[link.number] == no_rank ? nullptr : by_rank_[ranks_[link.number]].get();
+  peer_state* at(const peer_link& link) {
+    const std::optional<int> peer = rank_of(link.number);
+    return peer ? &at(*peer) : nullptr;
   }
 
   /// Names a peer for messages, such as "rank 3 (pid 512 on node7)".
@@ -151,13 +152,21 @@ class peer_table {
     peer.out.enqueue({.kind = frame_kind::open, .value = generation_});
   }
 
-  /// Opens the streams that earlier generations have left, so that heartbeats keep firewalls from dropping them.
-  void open_idle_links() {
-    for (const peer_link* link : endpoint_->links()) {
-      peer_state* const peer = link->is_requested && !link->loss ? at(*link) : nullptr;
-      if (peer == nullptr || peer->opened) continue;
-      mark_opened(*peer);
-      peer->optional_connection = true;
+  /// A ring of streams carries a revocation to everybody, even if the member that it is about has died.
+  void open_ring() {
+    open((rank_ + 1) % size());
+    open((rank_ + size() - 1) % size());
+  }
+
+  /// Keeps firewalls from dropping the streams that only earlier generations have used. The peer discards the
+  /// heartbeat, as a frame of such a generation.
+  void keep_idle_links_alive(clock::time_point now, ready_queue& ready) {
+    if (now - endpoint_->kept_alive_at < keepalive_interval) return;
+    endpoint_->kept_alive_at = now;
+    for (peer_link* link : endpoint_->links()) {
+      if (!link->is_requested || link->loss || (link->current != nullptr && link->current->opened)) continue;
+      if (link->out.empty()) link->out.enqueue({.kind = frame_kind::heartbeat});
+      link->out.flush(ready);
     }
   }
 
@@ -177,12 +186,18 @@ class peer_table {
   }
 
  private:
-  static constexpr int no_rank = -1;
+  static constexpr duration keepalive_interval = std::chrono::seconds{15};
+
+  std::optional<int> rank_of(int number) const {
+    const auto found = std::ranges::lower_bound(ranks_by_number_, number, {}, [&](int each) { return numbers_[each]; });
+    return found != ranks_by_number_.end() && numbers_[*found] == number ? std::optional{*found} : std::nullopt;
+  }
 
   const directory_entry& entry_of(int peer) const { return endpoint_->directory()[numbers_[peer]]; }
 
   [[gnu::noinline]] peer_state& add(int peer) {
     by_rank_[peer] = std::make_unique<peer_state>(peer, endpoint_->link(numbers_[peer]));
+    by_rank_[peer]->link.current = by_rank_[peer].get();
     return *all_.emplace_back(by_rank_[peer].get());
   }
 
@@ -198,8 +213,8 @@ class peer_table {
   std::shared_ptr<detail::endpoint> endpoint_;
   int rank_;
   std::uint64_t generation_;
-  std::vector<int> numbers_;  ///< By rank.
-  std::vector<int> ranks_;    ///< By peer number.
+  std::vector<int> numbers_;          ///< By rank.
+  std::vector<int> ranks_by_number_;  ///< Sorted by their peer numbers.
   std::vector<std::unique_ptr<peer_state>> by_rank_;
   std::vector<peer_state*> all_;
 };

@@ -18,9 +18,6 @@ class send_queue {
 
   bool empty() const { return queue_.empty(); }
 
-  /// Only for a stream that will not be used again.
-  void clear() { queue_ = {}; }
-
   /// Sends the frame at once if the stream has room, and returns whether it did. If not, `body` is borrowed until the
   /// queue reports completion to `owner`.
   bool send(frame head, const_bytes body, operation& owner) {

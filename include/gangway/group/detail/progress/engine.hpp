@@ -24,6 +24,7 @@ class engine {
         pending_{peers_, self.options.heartbeat_timeout} {
     transport_->resume_fetching(self.generation);
     dispatcher_.resume_links();
+    peers_.open_ring();
   }
 
   transport_interface& transport() { return *transport_; }
@@ -93,6 +94,7 @@ class engine {
     revocation_.guard([&] {
       if (auto loss = detector_.check(now, !failure())) revocation_.record_cause(*loss);
       if (revocation_.healthy() && !detector_.repair_ring()) messages_.on_all_peers_left();
+      if (revocation_.healthy()) peers_.keep_idle_links_alive(now, ready_);
       if (auto timeout = pending_.check(now)) revocation_.record_cause(*timeout);
     });
     revoke_if_failed();
@@ -134,11 +136,8 @@ class engine {
     shut_down();
   }
 
-  /// Leaves, and makes every later call throw `cause`, even if the group has failed for another.
-  void retire(const error& cause) {
-    leave();
-    revocation_.replace_failure(cause);
-  }
+  /// After this member has left, makes every later call throw `cause`, even if the group has failed for another.
+  void replace_failure(const error& cause) { revocation_.replace_failure(cause); }
 
   /// Gives up the endpoint, once this member has left. Unless the next generation has a use for them, the streams
   /// close.

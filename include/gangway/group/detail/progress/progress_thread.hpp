@@ -3,25 +3,29 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <latch>
 #include <mutex>
 #include <optional>
 #include <thread>
 
-#include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/group/detail/progress/engine.hpp>
 #include <gangway/group/detail/progress/engine_lock.hpp>
 
 namespace gangway::detail {
 
-/// Owns the engine, its lock and the progress thread, and lets application threads lock the engine and sleep on it.
+/// Owns the engine and its lock, and lets application threads lock the engine and sleep on it. Until it is closed, the
+/// endpoint's thread is its progress thread.
 ///
 /// The progress thread does not poll the transport while an application thread does, so incoming messages do not wake
 /// it. It takes over after 2 ms with no caller, to send heartbeats, advance non-blocking calls and run callbacks.
-class progress_thread {
+class progress_thread final : endpoint_thread::client {
  public:
   progress_thread(endpoint_use use, const membership& self)
-      : engine_{std::move(use), self}, thread_{background_thread([this] { run(); })} {}
+      : thread_{use.endpoint->thread()}, engine_{std::move(use), self} {
+    mutex_.note_activity();  // The first call is about to come.
+    thread_->attach(*this);
+  }
 
   /// Holds the engine's lock for an application thread.
   class guard {
@@ -55,12 +59,12 @@ class progress_thread {
       auto& wakeups = owner_.caller_wakeups_;
       const auto spare = std::ranges::find(wakeups, false, &caller_wakeup::in_use);
       caller_wakeup& ours = spare != wakeups.end() ? *spare : wakeups.emplace_back();
-      const std::optional<sleep_plan> planned = owner_.prepare_sleep(ours.wakeup, until);
+      const std::optional<pause> planned = owner_.prepare_sleep(ours.wakeup, until);
       if (!planned) return;
       ours.in_use = true;
       {
         const unlock_guard unlocked{*this};
-        planned->sleep();
+        planned->take(ours.wakeup);
       }
       std::erase(owner_.sleepers_, &ours.wakeup);
       ours.in_use = false;
@@ -97,7 +101,7 @@ class progress_thread {
 
   /// Makes the progress thread take over now, despite recent activity by application threads.
   void request_takeover() {
-    if (!takeover_requested_.exchange(true)) thread_wakeup_.notify();
+    if (!takeover_requested_.exchange(true) && !closed_) thread_->wakeup().notify();
   }
 
   /// Whether the progress thread has left the timers to the application threads since the last call of this function.
@@ -107,14 +111,17 @@ class progress_thread {
 
   bool closed() const { return closed_; }
 
-  /// Stops the progress thread. Must be called before destruction.
+  /// Lets the progress thread run the remaining callbacks, and leaves it to the next generation. Must be called before
+  /// destruction.
   void close() {
     closed_ = true;
-    thread_wakeup_.notify();
-    thread_.join();
+    await_callbacks();
+    thread_->detach();
   }
 
  private:
+  using pause = endpoint_thread::pause;
+
   static constexpr duration takeover_delay = std::chrono::milliseconds{2};
 
   struct caller_wakeup {
@@ -122,24 +129,11 @@ class progress_thread {
     bool in_use = false;
   };
 
-  /// A sleep that is prepared under the lock, and then taken without it.
-  struct sleep_plan {
-    int transport_descriptor;
-    const event_fd* wakeup;
-    clock::time_point until;
-
-    void sleep() const {
-      wait_for_any({transport_descriptor, wakeup->get()}, until);
-      wakeup->clear();
-    }
-  };
-
-  /// Arms the transport. Returns nothing if there is already work to do.
-  std::optional<sleep_plan> prepare_sleep(const event_fd& wakeup, clock::time_point until) {
+  /// Arms the transport. Returns a pause to take without the lock, or none if there is already work to do.
+  std::optional<pause> prepare_sleep(const event_fd& wakeup, clock::time_point until) {
     if (!engine_.arm()) return std::nullopt;
     if (std::ranges::find(sleepers_, &wakeup) == sleepers_.end()) sleepers_.push_back(&wakeup);
-    return sleep_plan{engine_.transport().descriptor(), &wakeup,
-                      std::min(until, std::max(engine_.next_timer(), clock::now()))};
+    return pause{std::min(until, std::max(engine_.next_timer(), clock::now())), engine_.transport().descriptor()};
   }
 
   /// Wakes the threads that sleep on the engine, and passes due callbacks to the progress thread.
@@ -157,7 +151,7 @@ class progress_thread {
     const std::scoped_lock lock{callbacks_mutex_};
     std::ranges::move(due, std::back_inserter(callbacks_));
     due.clear();
-    thread_wakeup_.notify();
+    thread_->wakeup().notify();
   }
 
   void run_callbacks() {
@@ -168,32 +162,40 @@ class progress_thread {
     running_callbacks_.clear();
   }
 
-  void run() {
-    std::uint64_t seen = 0;
-    while (!closed_) {
-      run_callbacks();
-      const bool requested = takeover_requested_.exchange(false);
-      const std::uint64_t activity = mutex_.activity();
-      const bool callers_active = std::exchange(seen, activity) != activity && !requested;
-      std::unique_lock lock{mutex_, std::defer_lock};
-      if (callers_active || mutex_.contended() || !lock.try_lock()) {
-        deferred_to_callers_.store(true, std::memory_order_relaxed);
-        wait_for_any({thread_wakeup_.get()}, takeover_delay);
-        thread_wakeup_.clear();
-      } else if (const bool moved = engine_.progress(); engine_.run_timers(clock::now()) || moved) {
-        wake_waiters(&thread_wakeup_);
-      } else if (const auto planned = prepare_sleep(thread_wakeup_, clock::time_point::max())) {
-        lock.unlock();
-        planned->sleep();
-      }
-    }
-    run_callbacks();
+  void await_callbacks() {
+    std::unique_lock lock{callbacks_mutex_};
+    if (callbacks_.empty()) return;
+    const auto reached = std::make_shared<std::latch>(1);
+    callbacks_.emplace_back([reached] { reached->count_down(); });
+    lock.unlock();
+    thread_->wakeup().notify();
+    reached->wait();
   }
 
+  std::optional<pause> step() override {
+    run_callbacks();
+    if (closed_) return pause{};
+    const bool requested = takeover_requested_.exchange(false);
+    const std::uint64_t activity = mutex_.activity();
+    const bool callers_active = std::exchange(activity_seen_, activity) != activity && !requested;
+    std::unique_lock lock{mutex_, std::defer_lock};
+    if (callers_active || mutex_.contended() || !lock.try_lock()) {
+      deferred_to_callers_.store(true, std::memory_order_relaxed);
+      return pause{clock::now() + takeover_delay};
+    }
+    if (const bool moved = engine_.progress(); engine_.run_timers(clock::now()) || moved) {
+      wake_waiters(&thread_->wakeup());
+      return std::nullopt;
+    }
+    return prepare_sleep(thread_->wakeup(), clock::time_point::max());
+  }
+
+  const std::shared_ptr<endpoint_thread> thread_;
   engine_lock mutex_;
   engine engine_;
   std::vector<const event_fd*> sleepers_;
   std::deque<caller_wakeup> caller_wakeups_;
+  std::uint64_t activity_seen_ = 0;
 
   /// An application thread has left work for the progress thread.
   std::atomic<bool> takeover_requested_ = false;
@@ -203,8 +205,6 @@ class progress_thread {
   std::mutex callbacks_mutex_;
   std::vector<std::function<void()>> callbacks_;
   std::vector<std::function<void()>> running_callbacks_;  ///< Swapped with `callbacks_`, to reuse the memory of both.
-  event_fd thread_wakeup_;
-  std::thread thread_;
 };
 
 }  // namespace gangway::detail

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
+#include <memory>
 #include <vector>
 
 #include <gangway/core/detail/fifo.hpp>
-#include <gangway/core/detail/os/shared_memory.hpp>
 #include <gangway/group/detail/p2p/frame.hpp>
+#include <gangway/group/detail/shm/region_memory.hpp>
 
 namespace gangway::detail {
 
@@ -48,12 +50,28 @@ class shared_region {
 
   std::size_t memory_size() const { return sizeof(member_area) * ranks_.size(); }
   bool mapping_attempted() const { return mapping_attempted_; }
-  bool is_mapped() const { return memory_.data() != nullptr; }
+  bool is_mapped() const { return areas_ != nullptr; }
 
-  /// Takes the memory that all members have mapped, or an empty one if any member could not.
-  void set_memory(shared_memory agreed) {
+  /// Lets later generations use this region's memory, and this one use theirs.
+  void keep_in(std::shared_ptr<kept_region> kept) { kept_ = std::move(kept); }
+  kept_region* kept() const { return kept_.get(); }
+
+  /// Memory that is kept has room for replacements. Pages that nobody touches cost nothing.
+  std::size_t size_to_create() const {
+    return kept_ ? sizeof(member_area) * std::bit_ceil(ranks_.size()) : memory_size();
+  }
+
+  /// Erases what an earlier generation has left in this member's place.
+  void clear_own_slots(const region_memory& memory) const {
+    member_area& ours = reinterpret_cast<member_area*>(memory.data())[me_];
+    for (slot& each : ours.slots) each.phase = 0;
+    ours.is_asleep = false;
+  }
+
+  /// Takes the memory that all members have mapped, or null if any member could not.
+  void set_memory(std::shared_ptr<region_memory> agreed) {
     memory_ = std::move(agreed);
-    memory_.close_file();
+    if (memory_) areas_ = reinterpret_cast<member_area*>(memory_->data());
     mapping_attempted_ = true;
     if (is_mapped()) next_slot_ = &slot_of(me_, phase_ + 1);
   }
@@ -154,7 +172,7 @@ class shared_region {
     alignas(4096) std::array<std::array<std::byte, staging_buffer_size>, staging_buffer_count> buffers;
   };
 
-  member_area& area_of(int member) const { return reinterpret_cast<member_area*>(memory_.data())[member]; }
+  member_area& area_of(int member) const { return areas_[member]; }
   slot& slot_of(int member, std::uint32_t phase) const { return area_of(member).slots[phase % 2]; }
 
   std::vector<int> ranks_;
@@ -162,7 +180,9 @@ class shared_region {
   int me_;
   int calls_ = 0;
   bool mapping_attempted_ = false;
-  shared_memory memory_;
+  std::shared_ptr<kept_region> kept_;
+  std::shared_ptr<region_memory> memory_;
+  member_area* areas_ = nullptr;
   fifo<operation*> queue_;
   std::uint32_t phase_ = 0;
   slot* next_slot_ = nullptr;

@@ -11,27 +11,37 @@
 
 namespace gangway::detail::control {
 
-/// Decides whether a role's next generation keeps the connections of the last, and gives newcomers their peer numbers.
+/// Gives a role's workers their peer numbers, and decides how they learn each other's addresses.
+///
+/// A member keeps its number, and so its endpoint, unless its address changes or another has lost the stream to it. A
+/// new planner founds a new mesh, in which everybody gets a new endpoint.
 class mesh_planner {
  public:
-  /// A survivor holds a connection to each of its former neighbors. A new mesh from time to time frees those.
-  static constexpr int max_generations = 100;
+  /// Each newcomer costs every member a request to the store. More than this many cost less by an exchange among all.
+  static constexpr int max_newcomers = 16;
+  /// An exchange after this many joiners bounds the keys in the store, and those that a newcomer reads.
+  static constexpr int max_joiners = 256;
 
-  /// Every founder has joined, so each knows all the others.
+  /// Every member of the latest generation has joined, so each knows all the others, and so does the store.
   void on_established() { is_established_ = true; }
 
   void on_connections_lost(std::span<const int> numbers) { lost_.insert(numbers.begin(), numbers.end()); }
 
-  /// `roster` and `addresses` are by rank. Call it before the members' `generation` changes.
+  /// `roster` and `addresses` are by rank. Call it before the members' `generation` and `rank` change.
   const mesh_plan& plan(std::uint64_t generation, std::span<worker_record* const> roster,
                         std::span<const std::string> addresses);
 
- private:
-  bool can_keep(std::span<worker_record* const> roster, std::span<const std::string> addresses) const;
+  /// The latest plan as one of its members needs it: a survivor's is a difference from the one before.
+  const mesh_plan& plan_for(const worker_record& member) const {
+    return member.peer_number < first_new_ ? difference_ : plan_;
+  }
 
-  mesh_plan plan_;
-  int joiners_ = 0;
-  int generations_ = 0;
+ private:
+  void choose_directory(std::uint64_t generation);
+
+  mesh_plan plan_, difference_;
+  int first_new_ = 0;  ///< The first number that the latest plan has given.
+  int next_number_ = 0;
   bool is_established_ = false;
   std::set<int> lost_;
 };

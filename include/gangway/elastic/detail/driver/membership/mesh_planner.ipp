@@ -1,45 +1,40 @@
 #pragma once
 
+#include <utility>
+
 #include <gangway/elastic/detail/driver/membership/mesh_planner.hpp>
 
 namespace gangway::detail::control {
 
 GANGWAY_INLINE const mesh_plan& mesh_planner::plan(std::uint64_t generation, std::span<worker_record* const> roster,
                                                    std::span<const std::string> addresses) {
-  const bool keeps = can_keep(roster, addresses);
-  if (!keeps) {
-    plan_ = {.founded_in = generation,
-             .founders = static_cast<int>(roster.size()),
-             .previous = plan_.founded_in,
-             .previous_joiners = joiners_};
-    joiners_ = generations_ = 0;
-    is_established_ = false;
-  }
-  ++generations_;
-  lost_.clear();
+  if (plan_.founded_in == 0) plan_.founded_in = generation;
+  first_new_ = next_number_;
   plan_.runs.clear();
-  for (int rank = 0; rank < std::ssize(roster); ++rank) {
+  difference_.runs.clear();
+  for (std::size_t rank = 0; rank < roster.size(); ++rank) {
     worker_record& member = *roster[rank];
-    if (!keeps || member.generation == 0) member.peer_number = keeps ? plan_.founders + joiners_++ : rank;
+    const bool keeps_number = member.generation >= plan_.founded_in && member.listen_address == addresses[rank] &&
+                              !lost_.contains(member.peer_number);
+    if (!keeps_number) member.peer_number = next_number_++;
     member.listen_address = addresses[rank];
-    plan_.add_rank(member.peer_number);
+    plan_.add_rank(member.peer_number, false);
+    difference_.add_rank(keeps_number ? member.rank : member.peer_number, keeps_number);
   }
+  lost_.clear();
+  choose_directory(generation);
+  difference_ = {plan_.founded_in, std::move(difference_.runs), plan_.directory, plan_.obsolete};
   return plan_;
 }
 
-GANGWAY_INLINE bool mesh_planner::can_keep(std::span<worker_record* const> roster,
-                                           std::span<const std::string> addresses) const {
-  if (!is_established_ || generations_ == max_generations) return false;
-  int newcomers = 0;
-  for (std::size_t rank = 0; rank < roster.size(); ++rank) {
-    const worker_record& member = *roster[rank];
-    if (member.generation == 0) {
-      ++newcomers;
-    } else if (member.listen_address != addresses[rank] || lost_.contains(member.peer_number)) {
-      return false;
-    }
+GANGWAY_INLINE void mesh_planner::choose_directory(std::uint64_t generation) {
+  const int newcomers = next_number_ - first_new_;
+  if (is_established_ && newcomers <= max_newcomers && plan_.directory.joiners + newcomers <= max_joiners) {
+    plan_.directory.joiners += newcomers;
+    return;
   }
-  return newcomers < std::ssize(roster) && joiners_ + newcomers <= mesh_plan::max_joiners;
+  if (std::exchange(is_established_, false)) plan_.obsolete = plan_.directory;
+  plan_.directory = {.exchanged_in = generation, .first_joiner = next_number_};
 }
 
 }  // namespace gangway::detail::control
