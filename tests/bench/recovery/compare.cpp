@@ -53,11 +53,11 @@ struct timing {
   double start_ms, recovery_ms;
 };
 
-timing measure(const gw::command& program) {
+timing measure(const gw::command& program, int workers = recovery::workers) {
   const long launched = recovery::now_us();
   running_program job{program, std::chrono::seconds{30}};
-  const long start = latest(job, "started=", recovery::workers) - launched;
-  const long recovery = latest(job, "recovered=", recovery::workers - 1) - latest(job, "struck=", 1);
+  const long start = latest(job, "started=", workers) - launched;
+  const long recovery = latest(job, "recovered=", workers - 1) - latest(job, "struck=", 1);
   // After a failure, MPI_Finalize does not always return.
   if (program.program == mpirun) job.signal(SIGTERM);
   job.finish();
@@ -78,10 +78,24 @@ void compare_kills(int runs, int mib) {
     if (mpirun.empty()) continue;
     const timing theirs = measure(with_mpi(fault(SIGKILL, mib, run)));
     if (mib == 0) start.beside("Open MPI 5", theirs.start_ms);
-    kill.beside("Open MPI 5", theirs.recovery_ms, 1.0 / 3);
+    kill.beside("Open MPI 5", theirs.recovery_ms, 1.0 / 5);
   }
   if (mib == 0) start.beside("Worst", worst.start_ms);
   kill.beside("Worst", worst.recovery_ms);
+}
+
+/// Ten times the workers, on the same cores.
+void compare_sizes(int runs) {
+  const auto recovery_ms = [](int workers, int run) {
+    words arguments = fault(SIGKILL, 0, run);
+    arguments.push_back(std::to_string(workers));
+    return measure(with_gangway(arguments), workers).recovery_ms;
+  };
+  const support::row row{"recovery_at_scale", "From=SIGKILL to next allreduce, 160 workers", "ms"};
+  for (int run = 0; run < runs; ++run) {
+    row.ours(recovery_ms(160, run));
+    row.beside("16 workers", recovery_ms(16, run), 12);
+  }
 }
 
 void time_freezes(int runs) {
@@ -157,6 +171,7 @@ int main(int argc, char** argv) try {
   if (runs < 1) throw std::invalid_argument{"usage: bench_recovery [RUNS]"};
   compare_kills(runs, 0);
   compare_kills((runs + 2) / 3, 1024);
+  compare_sizes(runs);
   time_freezes((runs + 2) / 3);
   measure_memory();
   time_commits();

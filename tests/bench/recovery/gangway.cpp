@@ -1,6 +1,6 @@
-// The scenario as a Gangway job. With the arguments `commit BYTES` it times commits instead, with
-// `checkpoint FOLDER` commits of 1 GiB during a periodic checkpoint, and with `calls TRACE_FILE` small calls between
-// two workers. An empty name means no trace.
+// The scenario as a Gangway job, of as many workers as a fourth argument says. With the arguments `commit BYTES` it
+// times commits instead, with `checkpoint FOLDER` commits of 1 GiB during a periodic checkpoint, and with `calls
+// TRACE_FILE` small calls between two workers. An empty name means no trace.
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -124,8 +124,9 @@ void report_agent(const gw::event& what) {
 
 int main(int argc, char** argv) {
   const std::string_view timed = argc == 3 ? argv[1] : "";
-  if (timed != "commit" && timed != "calls" && timed != "checkpoint" && argc != 4) return 2;
-  const int workers = timed == "calls" ? 2 : timed == "checkpoint" ? 1 : recovery::workers;
+  if (timed != "commit" && timed != "calls" && timed != "checkpoint" && argc != 4 && argc != 5) return 2;
+  const int in_scenario = argc == 5 ? std::atoi(argv[4]) : recovery::workers;
+  const int workers = timed == "calls" ? 2 : timed == "checkpoint" ? 1 : in_scenario;
   gw::job_options options{.start_workers = workers, .on_event = report_agent};
   if (timed == "calls") options.trace_file = argv[2];
   if (std::atoi(argv[1]) == SIGSTOP) options.heartbeat_timeout = recovery::heartbeat_timeout;
