@@ -5,11 +5,12 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 root=$(realpath "$here/../..")
 
-all_parts=(compiling range_index service loading import dispatch groups crowded latency recovery placement scale)
+all_parts=(compiling range_index service loading import dispatch groups crowded encrypted latency recovery placement scale)
 declare -A targets_of=(
   [range_index]=bench_range_index [service]=bench_lookup_service [loading]="bench_graph_files gangway_cli"
   [import]=gangway_cli
-  [groups]=bench_groups [crowded]=bench_groups [latency]=bench_latency [recovery]=bench_recovery
+  [groups]=bench_groups [crowded]=bench_groups [encrypted]=bench_groups_encrypted
+  [latency]=bench_latency [recovery]=bench_recovery
   [dispatch]=gangway_cli [placement]="bench_solver bench_placement_groups" [scale]=simulate [compiling]=gangway_compiled)
 
 usage() {
@@ -38,6 +39,7 @@ run_import() { bounded "$dgl/bin/python" "$here/import_formats.py" "$1/bin/gangw
 run_dispatch() { bounded "$python" "$here/dispatch.py" "$1/bin/gangway"; }
 run_groups() { peer_versions && bounded "$here/groups/run.sh" "$1" 2; }
 run_crowded() { bounded "$here/groups/run.sh" "$1" 8; }
+run_encrypted() { PEERS=encrypted CALLS="ping-pong allreduce all-to-all" bounded "$here/groups/run.sh" "$1" 2; }
 run_latency() { bounded "$1/bin/bench_latency"; }
 run_recovery() { bounded "$1/bin/bench_recovery"; }
 run_placement() { bounded "$1/bin/bench_solver" && bounded "$1/bin/bench_placement_groups"; }

@@ -7,6 +7,10 @@ target_include_directories(bench_groups_gangway PRIVATE ${PROJECT_SOURCE_DIR}/te
 target_compile_options(bench_groups_gangway PRIVATE -O2)
 target_compile_definitions(bench_groups_gangway PRIVATE NDEBUG)
 
+gangway_add_benchmark(bench_groups_encrypted encrypted.cpp)
+target_link_libraries(bench_groups_encrypted PRIVATE bench_groups_gangway)
+add_dependencies(bench_groups bench_groups_encrypted)
+
 set(MPI_CXX_SKIP_MPICXX ON)
 set(MPI_EXECUTABLE_SUFFIX .openmpi)
 find_package(MPI QUIET COMPONENTS CXX)

@@ -27,21 +27,20 @@ class group_timer {
  public:
   group_timer(int rank, int size, std::vector<contender> all) : rank_{rank}, size_{size}, all_{std::move(all)} {}
 
-  /// Goes `PASSES` times through each call in the variable `CALLS` at each size in `SIZES`. For each round, rank 0
-  /// prints lines of "name call bytes microseconds ratio", where the ratio is the first contender's time over this
-  /// one's.
+  /// Times each call in the variable `CALLS`, or else all, at each size in `SIZES`. For each round, rank 0 prints lines
+  /// of "name call bytes microseconds ratio", where the ratio is the first contender's time over this one's.
   void run() {
-    const std::string calls = variable("CALLS", "ping-pong allreduce all-to-all");
-    std::vector<std::size_t> sizes;
+    const std::string calls = variable("CALLS", "");
+    std::vector<std::size_t> sizes{0};  // The barrier's.
     std::istringstream listed{variable("SIZES", "8 4096 1048576")};
     for (std::size_t bytes = 0; listed >> bytes;) sizes.push_back(bytes);
-    for (int pass = std::stoi(variable("PASSES", "3")); pass > 0; --pass) {
-      for (const std::size_t bytes : sizes) {
-        outgoing_ = std::vector<float>(bytes / sizeof(float));
-        incoming_ = std::vector<float>(bytes / sizeof(float));
-        for (const call made : {call::ping_pong, call::allreduce, call::all_to_all}) {
-          if (calls.find(name_of(made)) != std::string::npos) measure(made);
-        }
+    for (const std::size_t bytes : sizes) {
+      outgoing_ = std::vector<float>(bytes / sizeof(float));
+      incoming_ = std::vector<float>(bytes / sizeof(float));
+      for (std::size_t index = 0; index < call_names.size(); ++index) {
+        const auto made = static_cast<call>(index);
+        const bool wanted = calls.empty() || calls.find(name_of(made)) != std::string::npos;
+        if (wanted && applies(made, bytes)) measure(made);
       }
     }
   }
@@ -54,8 +53,15 @@ class group_timer {
     return value == nullptr ? otherwise : value;
   }
 
-  static const char* name_of(call made) {
-    return std::array{"ping-pong", "allreduce", "all-to-all"}[static_cast<std::size_t>(made)];
+  static const char* name_of(call made) { return call_names[static_cast<std::size_t>(made)]; }
+
+  bool applies(call made, std::size_t bytes) const {
+    if (made == call::barrier || bytes == 0) return made == call::barrier && bytes == 0;
+    if (made == call::allreduce) return true;
+    if (made == call::ping_pong) return size_ == 2;
+    // With more ranks than cores, each of the largest calls takes seconds.
+    if (size_ > 2 && bytes > (8 << 20)) return false;
+    return made == call::broadcast || bytes % (sizeof(float) * (made == call::halo ? 2 : size_)) == 0;
   }
 
   void measure(call made) {
@@ -71,7 +77,7 @@ class group_timer {
     while ((seconds = seconds_a_call(all_[0].timed, made, repeats) * repeats) < seconds_a_turn / 2) repeats *= 3;
 
     std::vector<double> times(taking_part.size());
-    for (int round = seconds < 5 * seconds_a_turn ? 5 : 1; round > 0; --round) {
+    for (int round = seconds < 5 * seconds_a_turn ? 5 : seconds < 100 * seconds_a_turn ? 3 : 1; round > 0; --round) {
       ++first_;
       for (std::size_t turn = 0; turn < times.size(); ++turn) {
         const std::size_t next = (first_ + turn) % times.size();
@@ -101,18 +107,27 @@ class group_timer {
   /// Makes the call on numbers that differ from place to place and from rank to rank.
   void check(library& timed, call made) {
     const auto value = [](std::size_t rank, std::size_t index) { return static_cast<float>(index % 1021 + rank); };
+    const auto total = [&](std::size_t index) {
+      return (value(0, index) + value(size_ - 1, index)) * static_cast<float>(size_) / 2;
+    };
     const std::size_t count = incoming_.size();
+    const std::size_t half = count / 2;
     const std::size_t block = count / size_;
     for (std::size_t index = 0; index < count; ++index) outgoing_[index] = value(rank_, index);
     incoming_ = outgoing_;
     timed.repeat(made, 1, outgoing_, incoming_);
     const auto expected = [&](std::size_t index) {
       if (made == call::ping_pong) return value(1 - rank_, index);
+      if (made == call::halo) return value((rank_ + (index < half ? size_ - 1 : 1)) % size_, (index + half) % count);
+      if (made == call::broadcast) return value(0, index);
+      if (made == call::reduce_scatter) return index < block ? total(rank_ * block + index) : value(rank_, index);
+      if (made == call::allgather) return value(index / block, index % block);
       if (made == call::all_to_all) return value(index / block, rank_ * block + index % block);
-      return (value(0, index) + value(size_ - 1, index)) * static_cast<float>(size_) / 2;
+      return total(index);
     };
     for (std::size_t index = 0; index < count; ++index) {
-      if (incoming_[index] != expected(index)) throw std::runtime_error{"a call gave the wrong result"};
+      if (incoming_[index] != expected(index))
+        throw std::runtime_error{name_of(made) + std::string{" gave a wrong result"}};
     }
   }
 

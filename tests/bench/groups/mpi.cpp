@@ -19,13 +19,25 @@ struct mpi_group {
   }
 
   int rank() const { return own_rank; }
+  int size() const { return ranks; }
   static void barrier() { MPI_Barrier(MPI_COMM_WORLD); }
   static void send(int to, floats data) { MPI_Send(data.data(), count(data), MPI_FLOAT, to, 0, MPI_COMM_WORLD); }
   static void receive(int from, floats data) {
     MPI_Recv(data.data(), count(data), MPI_FLOAT, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   }
+  static void sendrecv(int to, floats data, int from, floats room) {
+    MPI_Sendrecv(data.data(), count(data), MPI_FLOAT, to, 0, room.data(), count(room), MPI_FLOAT, from, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
+  static void broadcast(floats data, int root) { MPI_Bcast(data.data(), count(data), MPI_FLOAT, root, MPI_COMM_WORLD); }
   static void sum(floats data) {
     MPI_Allreduce(MPI_IN_PLACE, data.data(), count(data), MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+  }
+  static void sum_scatter(floats all, floats own) {
+    MPI_Reduce_scatter_block(all.data(), own.data(), count(own), MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+  }
+  static void allgather(floats own, floats all) {
+    MPI_Allgather(own.data(), count(own), MPI_FLOAT, all.data(), count(own), MPI_FLOAT, MPI_COMM_WORLD);
   }
   void all_to_all(floats outgoing, floats incoming) const {
     const int each = count(outgoing) / ranks;

@@ -1,21 +1,23 @@
 #!/usr/bin/env bash
 # Times Gangway beside each peer that was built, on this host, and prints each round's figures (../figures.hpp).
 # Usage: [SIZES="8 4096"] [CALLS=allreduce] [PASSES=3] [TRANSPORTS=shm] [PEERS=mpi5] tests/bench/groups/run.sh BUILD RANKS
-# With more than 2 ranks it times only allreduce, over shared memory and Gloo's TCP, unless it is told otherwise.
+# With more than 2 ranks it times only shared memory and Gloo's TCP, unless it is told otherwise.
+# PEERS=encrypted puts each rank on a test host of its own, and times encrypted TCP beside plain. That needs root.
 set -euo pipefail
 
 build=${1:?give the build folder}
 bin=$build/bin
+netns=$(dirname "$(realpath "$0")")/../../engines/netns.sh
 ranks=${2:?give the number of ranks}
 if ((ranks == 2)); then
-  : "${SIZES:=8 64 512 4096 32768 131072 1048576 8388608 67108864}" "${CALLS:=ping-pong allreduce all-to-all}"
+  : "${SIZES:=8 64 512 4096 32768 131072 1048576 8388608 67108864}"
   : "${TRANSPORTS:=shm tcp}" "${PEERS:=mpi mpi5}"
 else
-  : "${SIZES:=8 4096 131072 1048576 67108864}" "${CALLS:=allreduce}" "${TRANSPORTS:=shm}" "${PEERS:=mpi mpi5 gloo}"
+  : "${SIZES:=8 4096 131072 1048576 67108864}" "${TRANSPORTS:=shm}" "${PEERS:=mpi mpi5 gloo}"
 fi
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-export SIZES CALLS GANGWAY_SECRET_FILE=$scratch/secret
+trap '"$netns" stop "$scratch/hosts"; rm -rf "$scratch"' EXIT
+export SIZES GANGWAY_SECRET_FILE=$scratch/secret
 
 bounded() { timeout 600 "$@"; }
 
@@ -30,15 +32,27 @@ open_mpi() {
 run_mpi() { open_mpi mpirun.openmpi "$bin/bench_groups_mpi" "$1" vader; }
 run_mpi5() { open_mpi "$(realpath "$build/bench_openmpi5")/bin/mpirun" "$bin/bench_groups_mpi5" "$1" sm; }
 
-# It runs alone, and once: it is slow enough for that to do.
 run_gloo() {
   local store rank member members=()
   store=$(mktemp -d -p "$scratch")
   for ((rank = 0; rank < ranks; rank++)); do
-    PASSES=1 bounded "$bin/bench_groups_gloo" "$rank" "$ranks" "$store" &
+    bounded "$bin/bench_groups_gloo" "$rank" "$ranks" "$store" &
     members+=($!)
   done
   for member in "${members[@]}"; do wait "$member"; done
+}
+
+# The hosts are new, so any port is free on them.
+run_encrypted() {
+  local rank member members=()
+  "$netns" start "$scratch/hosts" "$ranks"
+  for ((rank = 0; rank < ranks; rank++)); do
+    RANK=$rank WORLD_SIZE=$ranks MASTER_ADDR=n1 MASTER_PORT=29500 \
+      bounded "$netns" exec "$scratch/hosts" "n$((rank + 1))" "$bin/bench_groups_encrypted" &
+    members+=($!)
+  done
+  for member in "${members[@]}"; do wait "$member"; done
+  "$netns" stop "$scratch/hosts"
 }
 
 # Turns the lines of measure.hpp into figures. Arguments: the peer's name, and the transport.
@@ -46,12 +60,13 @@ as_figures() {
   awk -v peer="$1" -v transport="$2" -v ranks="$ranks" -v OFS='\t' '
     function size(bytes) { return bytes >= 2^20 ? bytes / 2^20 " MiB" : bytes >= 2^10 ? bytes / 2^10 " KiB" : bytes " B" }
     function target(call, bytes) {
+      if (peer == "Plain TCP") return 2
       if (call != "allreduce" || transport != "shm") return ranks == 2 ? 1.1 : ""
       return ranks > 2 ? 0.667 : bytes >= 2^26 ? 0.333 : 0.5
     }
     function figure(who, bound, ratio) {
-      print "figure", ranks == 2 ? "groups" : "crowded", "Call=" $2 ";Transport=" transport ";Size=" size($3), who, $4,
-        "µs", bound, ratio
+      table = peer == "Plain TCP" ? "encrypted" : ranks == 2 ? "groups" : "crowded"
+      print "figure", table, "Call=" $2 ";Transport=" transport ";Size=" size($3), who, $4, "µs", bound, ratio
     }
     $1 == "gangway" { figure("Gangway") }
     $1 == "peer" { figure(peer, target($2, $3), $5) }
@@ -59,11 +74,17 @@ as_figures() {
     $1 == "bare" { figure("Bare copy", "", $5) }'
 }
 
-declare -A names=([mpi]="Open MPI 4" [mpi5]="Open MPI 5" [gloo]=Gloo)
+declare -A names=([mpi]="Open MPI 4" [mpi5]="Open MPI 5" [gloo]=Gloo [encrypted]="Plain TCP")
 for transport in $TRANSPORTS; do
   for peer in $PEERS; do
+    [[ $peer != encrypted || $transport == tcp ]] || continue
     if [[ -x $bin/bench_groups_$peer ]]; then
-      "run_$peer" "$transport" | as_figures "${names[$peer]}" "$transport"
+      # Each pass has new processes, because the speed of TCP differs from one connection to the next. Gloo runs alone,
+      # and is slow enough for one pass to do.
+      for ((pass = 0; pass < ${PASSES:-3}; pass++)); do
+        "run_$peer" "$transport" | as_figures "${names[$peer]}" "$transport"
+        [[ $peer != gloo ]] || break
+      done
     else
       echo "Skipping ${names[$peer]}: bench_groups_$peer is not built" >&2
     fi
