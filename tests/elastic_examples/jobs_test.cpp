@@ -45,9 +45,9 @@ class output_gate {
   gangway::detail::descriptor lock_{::open(file_.c_str(), O_RDONLY | O_CLOEXEC)};
 };
 
-std::string result_of(running_program& job) {
+std::string result_of(running_program& job, const char* prefix = "trained: ") {
   const bool succeeded = job.finish().success();
-  const auto results = running_program::lines_with(job.output, "trained: ");
+  const auto results = running_program::lines_with(job.output, prefix);
   INFO(job.transcript());
   REQUIRE(succeeded);
   REQUIRE(results.size() == 1);
@@ -119,6 +119,22 @@ TEST_CASE("the parameter server gives the same model when a server and a worker 
   CHECK(result_of(job) == reference_model());
   CHECK(resumed_step(job, "is ps 0 of") >= 99);
   CHECK(resumed_step(job, "is worker 0 of") >= 100);
+}
+
+TEST_CASE("the Jacobi solver matches one process to the bit when a worker is killed") {
+  const output_gate unused{"never printed"};
+  running_program alone{unused.example("jacobi", {"localhost:1"})};
+  const std::string reference = result_of(alone, "solved: ");
+  // By symmetry, each of the four edges contributes a quarter of its temperature.
+  CHECK(reference.find("mean 0.250") != std::string::npos);
+
+  const output_gate gate{"sweep 1000:"};
+  running_program job{gate.example("jacobi")};
+  gate.await_arrival(job);
+  kill_process_named_in(job.await_output("is rank 2 of 4"));
+  gate.open();
+  CHECK(result_of(job, "solved: ") == reference);
+  CHECK(number_after(job.await_output("is rank 0 of", 2), "from sweep ") == 1000);
 }
 
 TEST_CASE("the key-value service loses no entry when a member is killed") {
