@@ -74,14 +74,19 @@ TEST_CASE("calls in the shared region match a naive reference, at the size limit
   CHECK_NOTHROW(run_in_shm(size, [&](gw::process_group& group) {
     constexpr std::size_t payload = gw::detail::shared_region::max_payload_size / 8;
     constexpr std::size_t buffer = gw::detail::shared_region::staging_buffer_size / 8;
-    constexpr std::size_t block = gw::detail::collectives::max_staged_block_size / 8;
+    constexpr std::size_t block = gw::detail::collectives::cached_slice_size / 8;
     std::mt19937_64 plan(size);
     for (const std::size_t length : {0UL, 1UL, 4UL, 5UL, payload / size, payload, payload + 1, block, block + 1, buffer,
                                      buffer + 1, 4 * buffer + 3}) {
       for (const bool in_background : {false, true}) {
         support::checked_call next{group, std::mt19937_64{plan()}, length, in_background};
         next.allreduce();
-        if (length <= block + 1) next.all_to_all();
+        next.broadcast();
+        next.barrier();
+        if (length > buffer + 1) continue;
+        next.allgather();
+        next.reduce_scatter();
+        next.all_to_all();
       }
     }
   }));
@@ -111,11 +116,30 @@ TEST_CASE("a small sum has the same bits in the shared region as by messages") {
     const auto bits_of_sum = [&] {
       auto data = own;
       group.allreduce(data, gw::sum);
-      return std::bit_cast<std::array<std::uint32_t, own.size()>>(data);
+      std::array<float, 20> part{};
+      group.reduce_scatter(std::span{own}.first(part.size() * group.size()), part, gw::sum);
+      return std::pair{std::bit_cast<std::array<std::uint32_t, own.size()>>(data),
+                       std::bit_cast<std::array<std::uint32_t, part.size()>>(part)};
     };
     const auto by_messages = bits_of_sum();
     map_region(group);
     EXPECT(bits_of_sum() == by_messages);
+  }));
+}
+
+TEST_CASE("a reduce-scatter may put its result anywhere in its input") {
+  const auto [name, transport] = GENERATE(from_range(support::all_transports()));
+  const std::size_t each = GENERATE(3, 20'000);
+  CAPTURE(name, each);
+  CHECK_NOTHROW(gw::run_threads(transport, 3, [&](gw::process_group& group) {
+    map_region(group);
+    for (const std::size_t offset : {std::size_t{0}, each / 2, group.rank() * each}) {
+      std::vector<std::size_t> data(3 * each);
+      std::iota(data.begin(), data.end(), 0);
+      const auto own = std::span{data}.subspan(offset, each);
+      group.reduce_scatter(data, own, gw::sum);
+      for (std::size_t index = 0; index < each; ++index) EXPECT(own[index] == 3 * (group.rank() * each + index));
+    }
   }));
 }
 

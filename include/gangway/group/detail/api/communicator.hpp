@@ -136,9 +136,11 @@ class communicator {
       reject_address(plan, plan.args.rank);
     }
     call.receive_tag = static_cast<std::uint32_t>(plan.receive_tag);
-    call.envelope = {topology_->context, static_cast<std::uint32_t>(sends ? plan.send_tag : plan.receive_tag),
-                     plan.signature};
-    call.reduction = std::move(plan.reduction);
+    // Field by field: a temporary would be read with wide loads, which stall on the narrow stores that wrote it.
+    call.envelope.context = topology_->context;
+    call.envelope.tag = static_cast<std::uint32_t>(sends ? plan.send_tag : plan.receive_tag);
+    call.envelope.signature = plan.signature;
+    if (plan.signature.reduction != reduction_kind::none) call.reduction = std::move(plan.reduction);
     call.timeout = timeout_.load(std::memory_order_relaxed);
     return {plan, *topology_};
   }

@@ -29,8 +29,9 @@ namespace gangway::detail::collectives {
 
 [[gnu::flatten]] GANGWAY_INLINE task sendrecv(collective_context ctx, call_arguments args) {
   require_no_overlap(ctx, args.input, args.output);
-  static_cast<void>(send(ctx, args));
-  return receive(ctx, args);
+  // The receive comes first, so that nothing is left to do between the send and the first poll for the answer.
+  static_cast<void>(receive(ctx, args));
+  return send(ctx, args);
 }
 
 GANGWAY_INLINE task probe(collective_context ctx, call_arguments args) {
@@ -43,12 +44,16 @@ GANGWAY_INLINE task try_probe(collective_context ctx, call_arguments args) {
   return {};
 }
 
-GANGWAY_INLINE task barrier(collective_context ctx, call_arguments /*args*/) { return barrier_by_dissemination(ctx); }
+[[gnu::flatten]] GANGWAY_INLINE task barrier(collective_context ctx, call_arguments args) {
+  if (!ctx.prefers_shm(false)) return barrier_by_dissemination(ctx, args);
+  return run_in_shm(ctx, args, barrier_shm, barrier_by_dissemination);
+}
 
-GANGWAY_INLINE task broadcast(collective_context ctx, call_arguments args) {
+[[gnu::flatten]] GANGWAY_INLINE task broadcast(collective_context ctx, call_arguments args) {
   if (ctx.group().hierarchical()) return broadcast_hierarchical(ctx, args.output, args.rank);
   if (ctx.group().leaders.ranks.size() > 1) return broadcast_across_hosts(ctx, args.output, args.rank);
-  return broadcast_down_tree(ctx, args.output, args.rank);
+  if (args.output.size() <= cached_slice_size || !ctx.prefers_shm(false)) return broadcast_on_one_host(ctx, args);
+  return run_in_shm(ctx, args, broadcast_shm_staged, broadcast_on_one_host);
 }
 
 GANGWAY_INLINE task reduce(collective_context ctx, call_arguments args) {
@@ -90,12 +95,14 @@ GANGWAY_INLINE task scatter_uneven(collective_context ctx, call_arguments args) 
   return scatter_with_counts(ctx, args);
 }
 
-GANGWAY_INLINE task allgather(collective_context ctx, call_arguments args) {
+[[gnu::flatten]] GANGWAY_INLINE task allgather(collective_context ctx, call_arguments args) {
   require_blocks(ctx, args.output, args.input);
   require_no_overlap_or_in_place(ctx, args.input, args.output);
-  const auto all = as_blocks(ctx, args.output);
-  ctx.copy(args.input, all[ctx.me()]);
-  return allgather_blocks(ctx, all);
+  if (!ctx.prefers_shm(false)) return allgather_by_messages(ctx, args);
+  if (args.input.size() > shared_region::max_payload_size) {
+    return run_in_shm(ctx, args, allgather_shm_staged, allgather_by_messages);
+  }
+  return run_in_shm(ctx, args, allgather_shm_small, allgather_by_messages);
 }
 
 GANGWAY_INLINE task allgather_uneven(collective_context ctx, call_arguments args) {
@@ -107,10 +114,7 @@ GANGWAY_INLINE task allgather_uneven(collective_context ctx, call_arguments args
   const const_bytes block = as_blocks(ctx, args.input)[0];
   require_blocks(ctx, args.input, block);
   require_blocks(ctx, args.output, block);
-  if (block.size() > max_staged_block_size || args.input.size() > shared_region::staging_buffer_size ||
-      !ctx.prefers_shm(false)) {
-    return all_to_all_by_messages(ctx, args);
-  }
+  if (!ctx.prefers_shm(false)) return all_to_all_by_messages(ctx, args);
   if (args.input.size() > shared_region::max_payload_size) {
     return run_in_shm(ctx, args, all_to_all_shm_staged, all_to_all_by_messages);
   }
@@ -121,9 +125,17 @@ GANGWAY_INLINE task all_to_all_uneven(collective_context ctx, call_arguments arg
   return all_to_all_with_counts(ctx, args);
 }
 
-GANGWAY_INLINE task reduce_scatter(collective_context ctx, call_arguments args) {
+[[gnu::flatten]] GANGWAY_INLINE task reduce_scatter(collective_context ctx, call_arguments args) {
   require_blocks(ctx, args.input, args.output);
-  return reduce_to_own_block(ctx, as_blocks(ctx, args.input), args.output);
+  if (overlap(args.input, args.output) && args.output.data() != as_blocks(ctx, args.input)[ctx.me()].data()) {
+    args.input = ctx.scratch_copy(args.input);
+  }
+  const bool large = args.input.size() > shared_region::max_payload_size;
+  if ((large && longest_slice(ctx.size(), ctx.element_size()) == 0) || !ctx.prefers_shm(large)) {
+    return reduce_scatter_by_messages(ctx, args);
+  }
+  if (large) return run_in_shm(ctx, args, reduce_scatter_shm_staged, reduce_scatter_by_messages);
+  return run_in_shm(ctx, args, reduce_scatter_shm_small, reduce_scatter_by_messages);
 }
 
 GANGWAY_INLINE task reduce_scatter_uneven(collective_context ctx, call_arguments args) {

@@ -3,6 +3,7 @@
 #include <gangway/group/detail/collectives/argument_checks.hpp>
 #include <gangway/group/detail/collectives/blocks.hpp>
 #include <gangway/group/detail/collectives/shm_collectives.hpp>
+#include <gangway/group/detail/collectives/staged_exchange.hpp>
 
 namespace gangway::detail::collectives {
 
@@ -34,26 +35,21 @@ inline task all_to_all_shm_small(collective_context ctx, call_arguments args) {
   });
 }
 
-/// Above this size, the single copy of a fetched message is faster than the two copies through a staging buffer.
-inline constexpr std::size_t max_staged_block_size = 16 << 10;
-
-/// Exchanges blocks that are too large for a barrier payload, through the staging buffers. A member copies its own
-/// block directly.
+/// A member copies its own block directly.
 inline task all_to_all_shm_staged(collective_context ctx, call_arguments args) {
   const auto outgoing = as_blocks(ctx, args.input);
   const auto incoming = as_blocks(ctx, args.output);
-  const std::size_t buffer = ctx.region().reserve_buffers(1);
-  const auto staged = [&](int from, int to) {
-    return ctx.region().staging_buffer(from, buffer).subspan(to * outgoing.equal_size, outgoing.equal_size);
+  const auto stage = [=](const block_slice& slice) {
+    for (int to = 0; to < ctx.size(); ++to) {
+      copy_bytes(slice.of(outgoing[to]), (to == ctx.me() ? slice.of(incoming[to]) : slice.staged(ctx.me(), to)).data());
+    }
   };
-  for (int to = 0; to < ctx.size(); ++to) {
-    copy_bytes(outgoing[to], (to == ctx.me() ? incoming[to] : staged(ctx.me(), to)).data());
-  }
-  co_await ctx.barrier(true);
-  for (int from = 0; from < ctx.size(); ++from) {
-    if (from != ctx.me()) copy_bytes(staged(from, ctx.me()), incoming[from].data());
-  }
-  ctx.leave_shm();
+  const auto collect = [=](const block_slice& slice) {
+    for (int from = 0; from < ctx.size(); ++from) {
+      if (from != ctx.me()) copy_bytes(slice.staged(from, ctx.me()), slice.of(incoming[from]).data());
+    }
+  };
+  return staged_exchange(ctx, outgoing.equal_size, longest_slice(ctx.size()), stage, collect);
 }
 
 /// The uneven all-to-all: exchanges the counts, and then the data.

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include <gangway/group/detail/collectives/shm_collectives.hpp>
+#include <gangway/group/detail/collectives/staged_exchange.hpp>
 
 namespace gangway::detail::collectives {
 
@@ -82,10 +83,8 @@ class pipeline_chunk {
 /// A pipeline: three chunks are in progress at once, each at a different step, so one barrier serves all three.
 inline task allreduce_shm_pipelined(collective_context ctx, call_arguments args) {
   const bytes data = args.output;
-  // Short blocks keep all three chunks in a core's private cache.
-  constexpr std::size_t block_size = 32 << 10;
   const std::size_t chunk_limit =
-      std::min(std::max(block_size, ctx.element_size()) * ctx.size(), shared_region::staging_buffer_size);
+      std::min(std::max(cached_slice_size, ctx.element_size()) * ctx.size(), shared_region::staging_buffer_size);
   const std::size_t chunk_size = chunk_limit / ctx.element_size() * ctx.element_size();
   const std::size_t chunks = (data.size() + chunk_size - 1) / chunk_size;
   const std::size_t first_buffer = ctx.region().reserve_buffers(chunks);

@@ -14,12 +14,14 @@ inline void require_blocks(const collective_context& ctx, const_bytes whole, con
              ctx.size(), each, whole.size() / ctx.element_size());
 }
 
-inline void require_no_overlap(const collective_context& ctx, const_bytes input, const_bytes output) {
+inline bool overlap(const_bytes one, const_bytes other) {
   const std::less<> before;
-  if (!input.empty() && !output.empty() && before(input.data(), output.data() + output.size()) &&
-      before(output.data(), input.data() + input.size())) {
-    ctx.reject("the input and the output overlap");
-  }
+  return !one.empty() && !other.empty() && before(one.data(), other.data() + other.size()) &&
+         before(other.data(), one.data() + one.size());
+}
+
+inline void require_no_overlap(const collective_context& ctx, const_bytes input, const_bytes output) {
+  if (overlap(input, output)) ctx.reject("the input and the output overlap");
 }
 
 /// Allows `part` to be this member's own block of `whole`, but no other overlap.

@@ -24,6 +24,10 @@ class binomial_tree {
   /// Children with a higher index have larger subtrees.
   int child(int index) const { return ctx_.after(ctx_.me(), 1 << index); }
 
+  void send_to_children(const_bytes data) const {
+    for (int index = children() - 1; index >= 0; --index) ctx_.send(child(index), data);
+  }
+
  private:
   collective_context ctx_;
   int index_;

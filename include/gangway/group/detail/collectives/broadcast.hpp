@@ -4,6 +4,7 @@
 #include <gangway/group/detail/collectives/blocks.hpp>
 #include <gangway/group/detail/collectives/circulant.hpp>
 #include <gangway/group/detail/collectives/scatter.hpp>
+#include <gangway/group/detail/collectives/staged_exchange.hpp>
 
 namespace gangway::detail::collectives {
 
@@ -13,8 +14,28 @@ inline task broadcast_down_tree(collective_context ctx, bytes data, int root) {
     ctx.receive(tree.parent(), data);
     co_await ctx.wait_all();
   }
-  for (int index = tree.children() - 1; index >= 0; --index) ctx.send(tree.child(index), data);
+  tree.send_to_children(data);
   co_await ctx.wait_all();
+}
+
+/// The same tree. The root and the leaves have a single step, so they need no coroutine.
+inline task broadcast_on_one_host(collective_context ctx, call_arguments args) {
+  const binomial_tree tree{ctx, args.rank};
+  if (!tree.is_root() && tree.children() > 0) return broadcast_down_tree(ctx, args.output, args.rank);
+  if (!tree.is_root()) ctx.receive(tree.parent(), args.output);
+  tree.send_to_children(args.output);
+  return {};
+}
+
+/// The root stages one slice while the others copy the one before.
+inline task broadcast_shm_staged(collective_context ctx, call_arguments args) {
+  const auto stage = [ctx, data = args.output, root = args.rank](const block_slice& slice) {
+    if (ctx.me() == root) copy_bytes(slice.of(data), slice.staged(root).data());
+  };
+  const auto collect = [ctx, data = args.output, root = args.rank](const block_slice& slice) {
+    if (ctx.me() != root) copy_bytes(slice.staged(root), slice.of(data).data());
+  };
+  return staged_exchange(ctx, args.output.size(), longest_slice(1), stage, collect);
 }
 
 /// Scatter and then allgather. The root's network link carries the message about twice, rather than once for each level

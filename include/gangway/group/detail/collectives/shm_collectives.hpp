@@ -45,4 +45,8 @@ task exchange_payloads(const collective_context& ctx, const_bytes payload, Read 
   return {};
 }
 
+inline task barrier_shm(collective_context ctx, call_arguments /*args*/) {
+  return exchange_payloads(ctx, {}, [](const collective_context& /*ctx*/) {});
+}
+
 }  // namespace gangway::detail::collectives
