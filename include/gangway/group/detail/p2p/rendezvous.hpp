@@ -22,8 +22,8 @@ class rendezvous_protocol {
   }
 
   [[gnu::noinline]] void send_rts(peer_state& to, const_bytes message, operation& owner) {
-    const bool would_stream = message.size() >= too_large_to_cache && can_spare_a_core(owner);
-    const rts_body rts{next_transfer_++, would_stream ? 0 : reinterpret_cast<std::uintptr_t>(message.data())};
+    const rts_body rts{next_transfer_++,
+                       can_spare_a_core(owner) ? 0 : reinterpret_cast<std::uintptr_t>(message.data())};
     ++owner.pending;
     to.pending_sends.push_back({rts.number, message, &owner});
     to.out.enqueue({.kind = frame_kind::rts, .value = message.size(), .envelope = owner.envelope}, object_bytes(rts));
@@ -94,13 +94,10 @@ class rendezvous_protocol {
   /// Up to this size streaming is faster than a fetch: two cores copy at once, and a fetch must first pin the pages.
   static constexpr std::size_t largest_streamed = 32 << 10;
 
-  /// From this size streaming is faster again, if the sender has a core to spare. In between, the winner depends on the
-  /// distance between the cores.
-  static constexpr std::size_t too_large_to_cache = 8 << 20;
-
-  /// Whether the sender would otherwise only spin. In a collective it has other copying to do.
+  /// Whether the sender would otherwise only spin, so that streaming is faster at any size. In a collective or a
+  /// sendrecv it has other copying to do.
   static bool can_spare_a_core(const operation& sender) {
-    return sender.may_spin && !sender.envelope.signature.collective();
+    return sender.may_spin && sender.envelope.signature.kind == call_kind::send;
   }
 
   static fifo<posted_receive>::iterator streaming_into(peer_state& from, std::uint64_t transfer) {
