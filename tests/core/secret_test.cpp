@@ -4,6 +4,7 @@
 
 #include <gangway/core/detail/secret_in_memory.hpp>
 #include <gangway/core/secret.hpp>
+#include <gangway/launch/detail/remote/relay_cipher.hpp>
 
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
@@ -82,4 +83,25 @@ TEST_CASE("children get any secret through a file in memory, and a copy of that 
   const auto file = gw::detail::secret_in_memory(gw::secret{"short"});
   CHECK(gw::secret::from_file(file.path()).reveal() == "short");
   CHECK(fs::status(file.path()).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+}
+
+TEST_CASE("srun's relay accepts only its launcher's next message, unchanged") {
+  gw::detail::control::relay_cipher launcher, relay;
+  for (const std::string& invalid : {std::string{}, std::string{"zz"}, relay.public_key().substr(0, 100)}) {
+    CHECK(support::error_of([&] { launcher.agree_with(invalid); }).code() == gw::errc::protocol);
+  }
+  launcher.agree_with(relay.public_key());
+  relay.agree_with(launcher.public_key());
+  for (const std::string& message : {std::string{}, std::string{"a\0\xff", 3}, std::string(100'000, 'x')}) {
+    CHECK(relay.decrypt(launcher.encrypt(message)) == message);
+    CHECK(launcher.decrypt(relay.encrypt(message)) == message);
+  }
+
+  std::string sent = launcher.encrypt("next");
+  SECTION("a changed digit") { sent[0] = sent[0] == '0' ? '1' : '0'; }
+  SECTION("a truncated message") { sent.resize(GENERATE(0, 7, 30, 38)); }
+  SECTION("a dropped message") { sent = launcher.encrypt("after the next"); }
+  SECTION("a replayed message") { relay.decrypt(sent); }
+  SECTION("a reflected message") { sent = relay.encrypt("next"); }
+  CHECK(support::error_of([&] { relay.decrypt(sent); }).code() == gw::errc::protocol);
 }

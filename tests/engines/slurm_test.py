@@ -56,6 +56,10 @@ class Allocations(InSlurm):
         lines = self.salloc("-N2", *command, env={"GIVEN": "a\n'b $c"}).finish().splitlines()
         self.assertEqual(list(map(json.loads, lines)), [[words, "a\n'b $c"]] * 2)
 
+    def test_arguments_larger_than_a_pipe_holds_arrive(self):
+        script = """big=$(seq 20000); exec gangway run --no-prefix sh -c 'echo "$*" | wc -w' - "$big" "$big" "$big" """
+        self.assertEqual(self.salloc("-N2", "sh", "-c", script).finish().split(), ["60000"] * 2)
+
     def test_workers_get_all_that_the_allocation_has(self):
         for options, env, workers, gpus in (
             ("-N2 --ntasks-per-node=2 --cpus-per-task=2 --gres=gpu:2", {}, 2, "0,1"),

@@ -59,7 +59,8 @@ inline void check_secret_file(const std::filesystem::path& file, std::string_vie
   // An administrator may hand a secret to a group.
   const mode_t allowed = found.st_uid == 0 && ::geteuid() != 0 ? S_IRGRP : 0;
   const mode_t exposed = found.st_mode & (S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH) & ~allowed;
-  if (is_file && exposed != 0 && !is_mounted_secret(file)) {
+  const bool has_trusted_owner = found.st_uid == 0 || found.st_uid == ::geteuid();
+  if (is_file && exposed != 0 && !(has_trusted_owner && is_mounted_secret(file))) {
     fail(errc::bad_input, "the secret file {} has mode {:03o}, so other users can read or change it; use `chmod 600`",
          input_name(file), found.st_mode & ACCESSPERMS);
   }

@@ -5,8 +5,6 @@
 #include <string>
 #include <vector>
 
-#include <sys/types.h>
-
 #include <gangway/core/detail/config.hpp>
 #include <gangway/net/detail/address.hpp>
 
