@@ -15,7 +15,7 @@ endif()
 add_library(gangway INTERFACE)
 add_library(gangway::gangway ALIAS gangway)
 target_link_libraries(gangway INTERFACE gangway::headers
-  Threads::Threads asio::asio OpenSSL::Crypto fmt::fmt range-v3::range-v3 simdjson::simdjson xxhash::headers
+  Threads::Threads asio::asio OpenSSL::SSL OpenSSL::Crypto fmt::fmt range-v3::range-v3 simdjson::simdjson xxhash::headers
   ${CMAKE_DL_LIBS})
 # Asio 1.22 does not recognise clang's coroutines by itself.
 target_compile_definitions(gangway INTERFACE $<$<CXX_COMPILER_ID:Clang>:ASIO_HAS_CO_AWAIT=1>)

@@ -1,6 +1,6 @@
-// A custom transport over Unix-domain packet sockets. It passes the conformance suite and then runs a group, which has
-// the same collectives, timeouts and failure diagnosis as with a built-in transport.
-#include <array>
+// A custom transport over Unix-domain sockets. It passes the conformance suite and then runs a group, which has the
+// same collectives, timeouts, failure diagnosis, authentication and encryption as with a built-in transport.
+#include <algorithm>
 #include <cstring>
 #include <list>
 #include <set>
@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include <gangway/group/secure_channel.hpp>
 #include <gangway/launch/threads.hpp>
 #include <gangway/testing/transport_conformance.hpp>
 
@@ -32,13 +33,29 @@ class owned_file {
   int number_;
 };
 
+/// A socket, and the channel through which all its bytes pass. Without a `peer`, it is one that was accepted.
+struct connection {
+  connection(int number, const gw::membership& self, std::optional<int> peer)
+      : socket{number},
+        channel{peer ? gw::secure_channel::connect(self, *peer, writer())
+                     : gw::secure_channel::accept(self, writer())} {}
+
+  gw::secure_channel::writer writer() const {
+    return [this](bytes output) -> std::size_t {
+      return std::max<ssize_t>(::send(socket, output.data(), output.size(), MSG_NOSIGNAL), 0);
+    };
+  }
+
+  std::optional<int> peer() const { return channel.peer(); }
+
+  owned_file socket;
+  gw::secure_channel channel;
+};
+
 /// If two peers connect to each other at once, they keep both connections: each sends on its first, and reads from all.
-/// A connection's first packet holds the secret and the sender's rank. Over a network, use a challenge-response
-/// handshake instead, so that the secret is never sent.
-class packet_transport {
+class unix_transport {
  public:
-  explicit packet_transport(const gw::membership& self)
-      : password_{fmt::format("{}/{}/{}/", self.generation, self.job, self.secret.reveal())}, rank_{self.rank} {
+  explicit unix_transport(gw::membership self) : self_{std::move(self)} {
     const sockaddr_un any_free_name{.sun_family = AF_UNIX};
     if (::bind(listener_, reinterpret_cast<const sockaddr*>(&any_free_name), sizeof(sa_family_t)) != 0 ||
         ::listen(listener_, SOMAXCONN) != 0) {
@@ -56,107 +73,113 @@ class packet_transport {
 
   void connect(int peer, const std::string& address) {
     if (!known_.insert(peer).second) return;
-    const line& call = add(new_socket(), peer);
-    const std::string greeting = password_ + std::to_string(rank_);
+    const int socket = new_socket();
     const auto* const name = reinterpret_cast<const sockaddr*>(address.data());
     // If this fails, so does the next read, which reports the loss.
-    if (::connect(call.socket, name, static_cast<socklen_t>(address.size())) == 0) {
-      ::send(call.socket, greeting.data(), greeting.size(), MSG_NOSIGNAL);
-    }
+    std::ignore = ::connect(socket, name, static_cast<socklen_t>(address.size()));
+    add(socket, peer);
   }
 
   void disconnect(int peer) {
-    std::erase_if(lines_, [&](const line& each) { return each.peer == peer; });
+    std::erase_if(connections_, [&](const connection& each) { return each.peer() == peer; });
     known_.erase(peer);
-    ended_.erase(peer);
   }
 
   std::size_t send(int peer, bytes head, bytes body) {
-    const auto chosen = std::ranges::find(lines_, peer, &line::peer);
-    if (chosen == lines_.end()) return 0;
-    const bytes next = head.empty() ? body : head;
-    const ssize_t sent = ::send(chosen->socket, next.data(), std::min(next.size(), packet_.size()), MSG_NOSIGNAL);
-    chosen->wants_room = sent < std::ssize(head) + std::ssize(body);
-    return std::max<ssize_t>(sent, 0);
+    const auto first = find(peer);
+    return first == connections_.end() ? 0 : first->channel.send(head, body);
   }
 
   bool progress(gw::inbox& sink) {
-    bool moved = false;
-    for (int socket = 0; (socket = ::accept4(listener_, nullptr, nullptr, flags)) >= 0;) add(socket, unknown);
-    for (auto each = lines_.begin(); each != lines_.end(); moved |= read(each++, sink)) {
+    bool moved = accept();
+    for (auto each = connections_.begin(); each != connections_.end(); moved |= poll(each++, sink)) {
     }
-    // A peer's last bytes may be on its other connection, so report its loss only after a poll that finds nothing.
-    if (moved) return true;
-    for (const int peer : std::exchange(ended_, {})) {
-      if (std::ranges::find(lines_, peer, &line::peer) == lines_.end()) sink.lose(peer, "its connection closed");
-    }
-    return false;
+    return moved;
   }
 
   bool arm() {
-    for (line& each : lines_) {
-      watch(EPOLL_CTL_MOD, each.socket, std::exchange(each.wants_room, false) ? EPOLLIN | EPOLLOUT : EPOLLIN);
+    for (const connection& each : connections_) {
+      watch(EPOLL_CTL_MOD, each.socket, each.channel.wants_room() ? EPOLLIN | EPOLLOUT : EPOLLIN);
     }
-    return ended_.empty();
+    return true;
   }
 
   int descriptor() const { return events_; }
 
  private:
+  using position = std::list<connection>::iterator;
+
   static constexpr int flags = SOCK_NONBLOCK | SOCK_CLOEXEC;
-  static constexpr int unknown = -1;
+  static constexpr int max_strangers = 128;
 
-  struct line {
-    line(int number, int rank) : socket{number}, peer{rank} {}
-    owned_file socket;
-    int peer;
-    bool wants_room = false;
-  };
+  static int new_socket() { return ::socket(AF_UNIX, SOCK_STREAM | flags, 0); }
 
-  static int new_socket() { return ::socket(AF_UNIX, SOCK_SEQPACKET | flags, 0); }
+  position find(std::optional<int> peer) { return std::ranges::find(connections_, peer, &connection::peer); }
 
   void watch(int change, int socket, std::uint32_t events) const {
     epoll_event wanted{.events = events};
     ::epoll_ctl(events_, change, socket, &wanted);
   }
 
-  line& add(int socket, int peer) {
-    line& added = lines_.emplace_back(socket, peer);
+  void add(int socket, std::optional<int> peer) {
+    connections_.emplace_back(socket, self_, peer);
     watch(EPOLL_CTL_ADD, socket, EPOLLIN);
-    return added;
   }
 
-  bool read(std::list<line>::iterator from, gw::inbox& sink) {
-    const ssize_t size = ::recv(from->socket, packet_.data(), packet_.size(), 0);
-    if (size < 0 && (errno == EAGAIN || errno == ECONNRESET)) return false;
-    const std::string_view packet{packet_.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
-    if (from->peer != unknown && size > 0) {
-      sink.deliver(from->peer, std::as_bytes(std::span{packet}));
-    } else if (packet.starts_with(password_)) {
-      from->peer = std::stoi(std::string{packet.substr(password_.size())});
-      known_.insert(from->peer);
-      lines_.splice(lines_.end(), lines_, from);
-    } else {
-      if (from->peer != unknown) ended_.insert(from->peer);
-      lines_.erase(from);
+  /// Drops the oldest stranger when there are too many, so that they cannot use up the descriptors.
+  bool accept() {
+    const int socket = ::accept4(listener_, nullptr, nullptr, flags);
+    if (socket < 0) return false;
+    const auto strangers = std::ranges::count(connections_, std::optional<int>{}, &connection::peer);
+    if (strangers >= self_.size + max_strangers) connections_.erase(find(std::nullopt));
+    add(socket, std::nullopt);
+    return true;
+  }
+
+  bool poll(position from, gw::inbox& sink) {
+    const bool has_sent = from->channel.flush();
+    const ssize_t size = ::recv(from->socket, arrived_.data(), arrived_.size(), 0);
+    if (size < 0 && errno == EAGAIN) return has_sent;
+    const bool was_stranger = !from->peer();
+    try {
+      if (size <= 0) throw gw::error{gw::errc::peer_lost, "its connection closed"};
+      from->channel.receive(std::span{arrived_}.first(size), sink);
+    } catch (const gw::error& cause) {
+      close(from, cause.what(), sink);
+      return true;
+    }
+    if (was_stranger && from->peer()) {
+      known_.insert(*from->peer());
+      connections_.splice(connections_.end(), connections_, from);  // Behind the one that we may be sending on.
     }
     return true;
   }
 
-  std::string password_;
-  int rank_;
+  /// A peer's last bytes may be on its other connection. That is shut down, and reports the loss once it has been read.
+  void close(position ended, std::string_view cause, gw::inbox& sink) {
+    const std::optional<int> peer = ended->peer();
+    connections_.erase(ended);
+    if (!peer) return;
+    if (const auto other = find(peer); other != connections_.end()) {
+      ::shutdown(other->socket, SHUT_RDWR);
+    } else {
+      sink.lose(*peer, cause);
+    }
+  }
+
+  gw::membership self_;
   owned_file events_{::epoll_create1(EPOLL_CLOEXEC)};
   owned_file listener_{new_socket()};
-  std::list<line> lines_;
-  std::set<int> known_, ended_;
-  std::vector<char> packet_ = std::vector<char>(32 << 10);
+  std::list<connection> connections_;
+  std::set<int> known_;
+  std::vector<std::byte> arrived_ = std::vector<std::byte>(64 << 10);
 };
 
 }  // namespace
 
 int main() {
-  gw::testing::check_transport<packet_transport>();
-  gw::run_threads<packet_transport>(5, [](gw::process_group& group) {
+  gw::testing::check_transport<unix_transport>();
+  gw::run_threads<unix_transport>(5, [](gw::process_group& group) {
     std::vector<int> data(100'000, group.rank());
     group.allreduce(data, gw::sum);
     if (group.rank() == 0) fmt::print("it conforms, and {} members add up to {}\n", group.size(), data.back());

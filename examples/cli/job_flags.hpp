@@ -67,6 +67,9 @@ inline void add_remote_flags(CLI::App& flags, job_settings& job) {
   };
   add_value(flags, "--network-interface,--network-interfaces", "NAME,...", store_interfaces,
             "Use only the networks of these interfaces on the driver's machine");
+  add_text(flags, "--port-range", "FIRST-LAST", job.port_range, "Listen only on these ports, unless a flag names one");
+  flags.add_flag("--no-encryption", job.no_encryption,
+                 "Send the workers' own data between machines in the clear, on a network that you trust");
 
   auto* listen = add_text(flags, "--listen", "[ADDRESS:]PORT", job.listen, "Accept hosts that connect with --join");
   add_text(flags, "--join", "HOST:PORT", job.join, "Add this machine to the job that listens there")->excludes(listen);

@@ -178,6 +178,8 @@ gw::job_options job_settings::options() const {
   if (!host_resources.empty()) result.nodes = {{.resources = host_resources}};
   if (listen) result.listen_on(*listen);
   result.interfaces = interfaces;
+  if (!port_range.empty()) result.ports = gw::port_range::parse(port_range);
+  result.encrypt = !no_encryption;
   result.trace_file = trace;
   if (!metrics.empty()) gw::add_metrics_server(result, metrics);
   result.remote.ssh_arguments = ssh_arguments;

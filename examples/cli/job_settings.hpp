@@ -46,6 +46,8 @@ struct job_settings {
   std::string launcher = "auto";
   std::vector<std::string> ssh_arguments, interfaces;
   std::optional<std::string> listen, join, host_name;
+  std::string port_range;
+  bool no_encryption = false;
 
   std::optional<int> reset_limit, failure_limit;
   bool no_replace = false, drop_hosts_whole = false, growth_counts_as_reset = true;

@@ -25,7 +25,7 @@ void add_up(gangway::process_group& group, std::vector<float>& values) { group.a
 MPI_HELLO = """#include <mpi.h>
 int main(int argc, char** argv) { MPI_Init(&argc, &argv); return MPI_Finalize(); }
 """
-LIBRARIES = ["-pthread", "-lfmt", "-lsimdjson", "-lcrypto", "-ldl"]
+LIBRARIES = ["-pthread", "-lfmt", "-lsimdjson", "-lssl", "-lcrypto", "-ldl"]
 
 
 def cost(compiler, source, *flags, runs=3):

@@ -1,6 +1,13 @@
-"""Jobs form on unusual networks: IPv6 only, broken name resolution, and several interfaces."""
+"""Jobs form on unusual networks: IPv6 only, broken name resolution, several interfaces, firewalls and strangers."""
 
-from harness import EngineTest, Hosts, Sshd, main
+import os
+import re
+import resource
+import signal
+import socket
+import subprocess
+
+from harness import EVENTS, GANGWAY, EngineTest, Hosts, Sshd, main
 
 COUNTS = {"head": 1, "n1": 2, "n2": 1, "n3": 1}
 
@@ -83,6 +90,66 @@ class Networks(EngineTest):
 
     def test_a_launched_job_stays_on_the_network_of_its_master_address(self):
         self.assert_launched_job_avoids_management_network(lambda _: {"MASTER_ADDR": "10.77.0.254"})
+
+    def test_every_listener_is_in_the_port_range(self):
+        hosts = self.start(Hosts(2))
+        self.start(Sshd(hosts))
+
+        def listening_ports(host):
+            return {int(port) for port in re.findall(r":(\d+) ", host.output_of("ss", "-Hltn"))}
+
+        before = {host.name: listening_ports(host) for host in hosts}
+        flags = ["--port-range", "5000-5009", "-H", "head:1,n1:2"]
+        gate = self.gate_at(50)
+        run = self.gangway(*self.graph.cut, *flags, "-n", 4, "--listen", 0, "--metrics", 0, on=hosts.head)
+        port = run.expect("driver_started")["address"].rsplit(":", 1)[1]
+        joined = self.gangway("run", "--join", f"{hosts.head.address}:{port}", "--slots-per-host", 1, on=hosts["n2"])
+        gate.wait(run)
+        for name, count in {"head": 4, "n1": 2, "n2": 1}.items():
+            ports = listening_ports(hosts[name]) - before[name]
+            self.assertEqual(len(ports), count, name)
+            self.assertLessEqual(ports, set(range(5000, 5010)), name)
+        gate.open()
+        self.assert_right_cut(run)
+        joined.finish()
+
+        shown = ["printenv", "MASTER_PORT", "GANGWAY_PORT_RANGE", "GANGWAY_NO_ENCRYPTION"]
+        gang = self.gangway("run", "--port-range", "6000-6009", "--no-encryption", *shown, on=hosts.head)
+        self.assertRegex(gang.finish(), r"600\d\n.*6000-6009\n.*1\n$")
+
+    def listeners_of(self, pids):
+        """The family and address of each socket that these processes listen on."""
+        listed = subprocess.run(["ss", "-Hlptxn"], capture_output=True, text=True, check=True).stdout
+        for line in listed.splitlines():
+            if any(f"pid={pid}," in line for pid in pids):
+                address = line.split()[4]
+                if address.startswith("@"):
+                    yield socket.AF_UNIX, "\0" + address[1:]
+                else:
+                    yield socket.AF_INET, ("127.0.0.1", int(address.rsplit(":", 1)[1]))
+
+    def test_silent_strangers_on_every_listener_do_not_delay_a_replacement(self):
+        descriptors = 512
+        resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+        gate = self.gate_at(50)
+        command = [GANGWAY, self.graph.cut[0], "--events", EVENTS, *self.graph.cut[1:], "-n", 3, "--metrics", 0]
+        run = self.launch("prlimit", f"--nofile={descriptors}", *command)
+        gate.wait(run)
+        victim, *survivors = run.expect("generation_ready", size=3)["pids"]
+        listeners = list(self.listeners_of([run.pid, *survivors]))
+        self.assertGreaterEqual(
+            len(listeners), 7, "control, store, metrics, and TCP and shared memory in each survivor"
+        )
+        for family, address in listeners:
+            for _ in range(descriptors + 100):
+                stranger = socket.socket(family)
+                self.addCleanup(stranger.close)
+                stranger.setblocking(False)
+                stranger.connect_ex(address)
+        os.kill(victim, signal.SIGKILL)
+        gate.open()
+        self.assert_right_cut(run)
+        self.assertEqual(len(run.events("worker_lost")), 1)
 
 
 if __name__ == "__main__":

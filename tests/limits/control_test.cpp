@@ -1,48 +1,16 @@
-#include <future>
-#include <thread>
 #include <vector>
 
-#include <asio/post.hpp>
-
 #include <gangway/core/detail/os/descriptor_limit.hpp>
-#include <gangway/elastic/detail/io/control_server.hpp>
 #include <gangway/elastic/detail/protocol/message_codec.hpp>
 
 #include "caps.hpp"
-#include "raw_client.hpp"
+#include "heartbeat_server.hpp"
 
 namespace gw = gangway;
 using namespace std::chrono_literals;
+using limits::heartbeat_server;
 
 namespace {
-
-/// A `control_server` on loopback that answers each message with a heartbeat.
-struct heartbeat_server {
-  heartbeat_server() {
-    server.on_messages = [this](auto link, const auto& /*messages*/) {
-      server.send(link, gw::detail::control::heartbeat{});
-    };
-    server.on_closed = [](auto /*link*/) {};
-    thread = std::jthread{[this] { context.run(); }};
-  }
-  heartbeat_server(const heartbeat_server&) = delete;
-  heartbeat_server& operator=(const heartbeat_server&) = delete;
-  ~heartbeat_server() {
-    asio::post(context, [this] { server.shut_down(); });
-  }
-
-  limits::raw_client member() const {
-    limits::raw_client made{port};
-    made.authenticate(key, "control");
-    return made;
-  }
-
-  gw::secret key = gw::secret::random();
-  asio::io_context context{1};
-  gw::detail::control::control_server server{context, key, 1h, nullptr};
-  std::uint16_t port = server.listen("127.0.0.1", 0).port();
-  std::jthread thread;
-};
 
 bool is_answered(const limits::raw_client& member) {
   const std::string beat = gw::detail::control::encode(gw::detail::control::heartbeat{});
@@ -64,7 +32,7 @@ TEST_CASE("a control message that declares over a gibibyte closes its own connec
 TEST_CASE("the driver keeps at most 1,024 unauthenticated connections, and still admits members") {
   const heartbeat_server driver;
   const limits::capped cap;
-  gw::detail::allow_descriptors_for(256);
+  gw::detail::allow_descriptors_for(512);
   const auto early = driver.member();
   std::vector<limits::raw_client> unauthenticated(1030);
   for (const auto& each : unauthenticated) each.call(driver.port);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include <netinet/in.h>
 
@@ -43,9 +44,21 @@ class raw_client {
   }
 
   void authenticate(const gangway::secret& key, std::string_view scope) const {
-    namespace auth = gangway::detail::auth;
-    send(auth::authenticator{key, std::string{scope}}.respond(receive<auth::challenge>()));
-    receive<auth::verdict>();
+    auto opening = gangway::detail::handshake::as_client({key, std::string{scope}}, socket_.get());
+    std::string output;
+    for (opening.start(output); opening.wanted() > 0;) {
+      REQUIRE(gangway::detail::send_all(socket_.get(), std::exchange(output, {}), timeout));
+      const char next = receive<char>();
+      opening.receive({&next, 1}, output);
+    }
+    REQUIRE_FALSE(opening.tls_key());  // On one machine the rest is plain.
+  }
+
+  /// Sends only the first message of the handshake.
+  void introduce(const gangway::secret& key, std::string_view scope) const {
+    std::string hello;
+    gangway::detail::handshake::as_client({key, std::string{scope}}, socket_.get()).start(hello);
+    REQUIRE(gangway::detail::send_all(socket_.get(), hello, timeout));
   }
 
   /// Discards input, and returns whether the server closes the connection by the deadline.

@@ -117,16 +117,20 @@ TEST_CASE("a store request past a limit closes its connection before the payload
   CHECK(other_client.get("largest", 0s).value_or("").size() == largest.size());
 }
 
-TEST_CASE("unauthenticated connections are evicted for a new client, oldest first") {
+TEST_CASE("unauthenticated connections are evicted for a new client, oldest first, but a member's last") {
   const limits::capped cap;
   const test_store store;
   auto member = store.client();
   std::vector<raw_client> unauthenticated(40);
-  const limits::lowered_limit room_for_32{RLIMIT_NOFILE, 128};
+  const limits::lowered_limit room_for_32{RLIMIT_NOFILE, 256};
+  const raw_client slow_member{store.port};
+  slow_member.introduce(store.key, gw::detail::store_protocol::auth_scope);
+  CHECK(store.client().add("visits", 0) == 0);  // By now the server has read the introduction.
   for (const raw_client& each : unauthenticated) each.call(store.port);
   CHECK(store.client().add("visits", 1) == 1);
-  // Wait less than the handshake timeout, which would close them anyway. 41 connections are 9 over the limit.
-  for (std::size_t age = 0; age < 9; ++age) CHECK(unauthenticated[age].is_closed_by_server(10s));
+  // Wait less than the handshake timeout, which would close them anyway. 42 connections are 10 over the limit.
+  for (std::size_t age = 0; age < 10; ++age) CHECK(unauthenticated[age].is_closed_by_server(10s));
+  CHECK_FALSE(slow_member.is_closed_by_server(0s));
   CHECK(member.add("visits", 1) == 2);
 }
 

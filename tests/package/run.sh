@@ -118,7 +118,7 @@ check_fetched() {
 check_without_cmake() {
   local compile=(clang++-19 -std=c++20 -DGANGWAY_SEPARATE_COMPILATION -I"$prefix/include")
   printf '#include <gangway/src.hpp>\n#include <gangway/transport/src.hpp>\n' >gangway.cpp
-  quietly "${compile[@]}" "$root/examples/elastic_cut.cpp" gangway.cpp -pthread -lfmt -lsimdjson -lcrypto -ldl -o by_hand
+  quietly "${compile[@]}" "$root/examples/elastic_cut.cpp" gangway.cpp -pthread -lfmt -lsimdjson -lssl -lcrypto -ldl -o by_hand
   expect_main_job ./by_hand
 }
 
@@ -134,7 +134,7 @@ check_mixed_modes() {
   printf '#include <gangway/core/secret.hpp>\n' >library.cpp
   printf '#include <gangway/core/secret.hpp>\nint main() {}\n' >main.cpp
   quietly "${compile[@]}" -DGANGWAY_SEPARATE_COMPILATION -c library.cpp
-  refused GANGWAY_SEPARATE_COMPILATION_in_all_source_files_or_in_none "${compile[@]}" main.cpp library.o -lfmt -lcrypto
+  refused GANGWAY_SEPARATE_COMPILATION_in_all_source_files_or_in_none "${compile[@]}" main.cpp library.o -lfmt -lssl -lcrypto
   refused 'needs GANGWAY_SEPARATE_COMPILATION' "${compile[@]}" -E -include gangway/src.hpp main.cpp -o /dev/null
 }
 

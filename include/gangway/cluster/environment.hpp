@@ -21,7 +21,7 @@ struct launcher_group {
   std::string own_address;  ///< Where this process listens, on a network that all the hosts share.
 };
 
-launcher_group join_launcher_group(any_transport transport, const group_options& options);
+launcher_group join_launcher_group(any_transport transport, const group_options& given);
 
 }  // namespace detail
 
@@ -41,7 +41,8 @@ bool has_group_environment();
 
 /// Forms a group of the processes that another launcher has started. It uses the first of these that is set: `RANK` and
 /// `WORLD_SIZE` (from torchrun or `gangway run`), `TF_CONFIG`, mpirun's variables, srun's variables. One process serves
-/// a store while the group forms. The secret is `secret::from_environment()`.
+/// a store while the group forms. The secret is `secret::from_environment()`. `GANGWAY_PORT_RANGE` is the default for
+/// `options.ports`, and `GANGWAY_NO_ENCRYPTION=1` clears `options.encrypt`.
 process_group join_from_environment(any_transport transport, const group_options& options = {});
 
 template <transport_policy Transport>

@@ -30,12 +30,23 @@ inline launcher_env require_launcher_env() {
   return *env;
 }
 
+/// `gangway run` passes --port-range and --no-encryption to a gang in this way.
+inline group_options with_network_variables(group_options options) {
+  if (const auto range = variable("GANGWAY_PORT_RANGE"); range && options.ports.is_any()) {
+    options.ports = port_range::parse(*range);
+  }
+  options.ports.validate();
+  if (variable("GANGWAY_NO_ENCRYPTION") == "1") options.encrypt = false;
+  return options;
+}
+
 inline process_group form_group_of_one(any_transport transport, const group_options& options) {
   store::memory store;
   return form_group(transport, {.secret = secret::random(), .address = loopback_address(), .options = options}, store);
 }
 
-GANGWAY_INLINE launcher_group join_launcher_group(any_transport transport, const group_options& options) {
+GANGWAY_INLINE launcher_group join_launcher_group(any_transport transport, const group_options& given) {
+  const group_options options = with_network_variables(given);
   const launcher_env env = require_launcher_env();
   if (env.size == 1) return {form_group_of_one(transport, options), loopback_address()};
   membership self{.rank = env.rank, .size = env.size, .secret = secret::from_environment(), .options = options};

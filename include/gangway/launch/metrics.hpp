@@ -20,7 +20,7 @@ class metrics_server {
  public:
   /// `address` is `PORT`, which means loopback, or `ADDRESS:PORT`. Port 0 picks a free one. Throws
   /// `errc::invalid_argument` for any other text, and `errc::system` if it cannot listen there.
-  metrics_server(std::string_view address, std::function<job_status()> status);
+  metrics_server(std::string_view address, std::function<job_status()> status, port_range ports = {});
   metrics_server(const metrics_server&) = delete;
   metrics_server& operator=(const metrics_server&) = delete;
   ~metrics_server();

@@ -48,8 +48,8 @@ class metrics_server::impl {
   }
 
   /// Returns the address as `host:port`.
-  std::string start(const detail::host_and_port& address) {
-    auto listener = detail::listen_on(context_, address.host, *address.port);
+  std::string start(const detail::host_and_port& address, port_range ports) {
+    auto listener = detail::listen_on(context_, address.host, *address.port, ports);
     const auto bound = listener.local_endpoint();
     acceptor_.on_accept = [this](asio::ip::tcp::socket socket, auto token) {
       std::make_shared<detail::metrics_connection>(std::move(socket), [this] {
@@ -83,10 +83,11 @@ GANGWAY_INLINE std::string to_metrics(const job_status& status) {
   return detail::job_metrics(status) + detail::worker_metrics(status.workers);
 }
 
-GANGWAY_INLINE metrics_server::metrics_server(std::string_view address, std::function<job_status()> status)
+GANGWAY_INLINE metrics_server::metrics_server(std::string_view address, std::function<job_status()> status,
+                                              port_range ports)
     : impl_{std::make_unique<impl>(std::move(status))} {
   try {
-    url_ = fmt::format("http://{}/metrics", impl_->start(detail::parse_metrics_address(address)));
+    url_ = fmt::format("http://{}/metrics", impl_->start(detail::parse_metrics_address(address), ports));
   } catch (const error& refused) {
     detail::fail(refused.code(), "cannot serve metrics: {}", refused.what());
   }
@@ -96,9 +97,9 @@ GANGWAY_INLINE metrics_server::~metrics_server() = default;
 
 GANGWAY_INLINE void add_metrics_server(job_options& options, std::string_view address) {
   detail::parse_metrics_address(address);
-  options.on_start = [address = std::string{address}, inner = std::move(options.on_start),
+  options.on_start = [address = std::string{address}, ports = options.ports, inner = std::move(options.on_start),
                       server = std::make_shared<std::optional<metrics_server>>()](const job_endpoints& job) {
-    server->emplace(address, [job] { return query_status(job.address, job.secret, std::chrono::seconds{5}); });
+    server->emplace(address, [job] { return query_status(job.address, job.secret, std::chrono::seconds{5}); }, ports);
     write_console(stderr, fmt::format("gangway: serving metrics at {}\n", (*server)->url()));
     if (inner) inner(job);
   };

@@ -70,8 +70,6 @@ class tcp {
   /// Checks the size limits, and returns the key with its prefix.
   std::string server_key(std::string_view key, std::string_view value = {}) const;
 
-  void authenticate(secret key, deadline until);
-
   /// Gives the server the name by which it refuses this worker's writes after an eviction.
   void identify_worker(std::string_view name);
 

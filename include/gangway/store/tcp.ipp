@@ -1,7 +1,6 @@
 #pragma once
 
 #include <gangway/core/detail/serialize/wire.hpp>
-#include <gangway/net/detail/handshake.hpp>
 #include <gangway/store/detail/client_connection.hpp>
 #include <gangway/store/detail/protocol.hpp>
 #include <gangway/store/detail/table.hpp>
@@ -86,7 +85,7 @@ GANGWAY_INLINE tcp::tcp(std::unique_ptr<detail::store_client_connection> server,
                         duration request_timeout)
     : server_{std::move(server)}, request_timeout_{request_timeout} {
   using detail::store_protocol::op;
-  authenticate(std::move(key), until);
+  server_->authenticate({std::move(key), std::string{detail::store_protocol::auth_scope}}, until);
   send(op::validate, detail::store_protocol::magic);
 }
 
@@ -94,21 +93,6 @@ GANGWAY_INLINE std::string tcp::server_key(std::string_view key, std::string_vie
   std::string name = prefix_ + std::string{key};
   detail::check_store_entry(name, value);
   return name;
-}
-
-GANGWAY_INLINE void tcp::authenticate(secret key, deadline until) {
-  namespace auth = detail::auth;
-  const auto challenge = server_->read<auth::challenge>(until);
-  if (challenge.hello != auth::greeting) {
-    detail::fail(errc::protocol, "{} is not served by this version of Gangway", server_->name());
-  }
-  const auth::authenticator authenticator{std::move(key), std::string{detail::store_protocol::auth_scope}};
-  const auto response = authenticator.respond(challenge);
-  send(response);
-  if (!authenticator.accepts(challenge, response, server_->read<auth::verdict>(until))) {
-    detail::fail(errc::unauthorized, "authentication failed with {}: secret mismatch (check GANGWAY_SECRET_FILE)",
-                 server_->name());
-  }
 }
 
 GANGWAY_INLINE void tcp::identify_worker(std::string_view name) {

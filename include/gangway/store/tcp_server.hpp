@@ -15,6 +15,7 @@
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/secret.hpp>
+#include <gangway/net/port_range.hpp>
 #include <gangway/store/no_secret.hpp>
 
 namespace gangway::detail {
@@ -25,15 +26,17 @@ namespace gangway::store {
 
 /// Serves a store on a background thread, until it is destroyed.
 ///
-/// An `address` is an IP address, a name of this host, or "::" for every interface, by IPv4 and IPv6. With port 0 the
-/// system picks a free one.
+/// An `address` is an IP address, a name of this host, or "::" for every interface, by IPv4 and IPv6. With port 0 it
+/// takes a free one of `ports`.
 class tcp_server {
  public:
   /// For `store::tcp` clients that have the secret.
-  explicit tcp_server(secret key, const std::string& address = "127.0.0.1", std::uint16_t port = 0);
+  explicit tcp_server(secret key, const std::string& address = "127.0.0.1", std::uint16_t port = 0,
+                      port_range ports = {});
 
   /// Without authentication: for PyTorch's `TCPStore` clients, and for anybody else who can reach the port.
-  explicit tcp_server(no_secret_t plain, const std::string& address = "127.0.0.1", std::uint16_t port = 0);
+  explicit tcp_server(no_secret_t plain, const std::string& address = "127.0.0.1", std::uint16_t port = 0,
+                      port_range ports = {});
 
   tcp_server(const tcp_server&) = delete;
   tcp_server& operator=(const tcp_server&) = delete;
@@ -46,6 +49,7 @@ class tcp_server {
 
  private:
   std::unique_ptr<detail::store_server> server_;
+  port_range ports_;
   std::uint16_t port_;
 };
 

@@ -17,8 +17,9 @@
 namespace gangway::transport {
 
 /// TCP between processes on any hosts, over IPv4 or IPv6. Each pair of members that communicates gets one connection,
-/// on first use. It listens on `membership::address`, at a port that the system picks.
-class tcp final : public detail::transport_handle {
+/// on first use. It listens on `membership::address`, at a free port of `group_options::ports`. Between machines it
+/// uses TLS, unless `group_options::encrypt` is false.
+class tcp : public detail::transport_handle {
  public:
   explicit tcp(const membership& self);
 };

@@ -40,7 +40,8 @@ class rendezvous_store {
   /// The serving host as the launcher names it, or loopback if that is this host, whose own name may not resolve.
   std::string expected_host() const;
 
-  /// `MASTER_PORT`, or else a port below the ephemeral range that every process derives from the launch ID.
+  /// `MASTER_PORT`, or else one that every process derives from the launch ID: in the options' range, or below the
+  /// ephemeral ports.
   std::uint16_t expected_port() const;
 
   void start_server();

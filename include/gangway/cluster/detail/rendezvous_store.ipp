@@ -40,7 +40,9 @@ GANGWAY_INLINE std::string rendezvous_store::expected_host() const {
 
 GANGWAY_INLINE std::uint16_t rendezvous_store::expected_port() const {
   if (env_.port != 0) return env_.port;
-  return static_cast<std::uint16_t>(20'000 + std::stoull(short_digest(env_.launch_id), nullptr, 16) % 9'000);
+  const auto [first, last] = self_.options.ports.is_any() ? port_range{20'000, 28'999} : self_.options.ports;
+  return static_cast<std::uint16_t>(first +
+                                    std::stoull(short_digest(env_.launch_id), nullptr, 16) % (last - first + 1));
 }
 
 GANGWAY_INLINE void rendezvous_store::start_server() {
@@ -48,11 +50,12 @@ GANGWAY_INLINE void rendezvous_store::start_server() {
   const std::string loopback = on_one_host() && !locator_ ? expected_host() : loopback_address();
   const std::string address = on_one_host() ? loopback : every_interface;
   try {
-    server_.emplace(self_.secret, address, env_.method == rendezvous_method::torchrun_store ? 0 : expected_port());
+    server_.emplace(self_.secret, address, env_.method == rendezvous_method::torchrun_store ? 0 : expected_port(),
+                    self_.options.ports);
   } catch (const error&) {
     if (env_.method != rendezvous_method::file) throw;
     // The expected port is taken. Any port works for the hosts that can read the file.
-    server_.emplace(self_.secret, address);
+    server_.emplace(self_.secret, address, 0, self_.options.ports);
   }
   const store_location location{machine_, server_->port(), addresses_};
   own_server_ = resolve(loopback, location.port);

@@ -113,7 +113,7 @@ class launched_process {
   /// Starts the driver on rank 0, and registers every rank with it, through a temporary group. Returns false on
   /// every rank if the driver cannot start.
   bool bootstrap() {
-    auto [group, own_address] = join_launcher_group(transport_, {});
+    auto [group, own_address] = join_launcher_group(transport_, {.encrypt = options_.encrypt, .ports = options_.ports});
     // The job stays on the network that this group has agreed on, unless its options name one.
     const bool names_network = !options_.listen_address.empty() || !options_.interfaces.empty();
     const std::vector<role> roles = roles_of(options_);

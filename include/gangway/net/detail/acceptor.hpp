@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -8,23 +7,16 @@
 #include <utility>
 
 #include <asio/steady_timer.hpp>
-#include <sys/resource.h>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/net/detail/address.hpp>
+#include <gangway/net/detail/stranger_list.hpp>
 
 namespace gangway::detail {
 
-/// A token that a connection holds until it authenticates or closes. The acceptor counts the live tokens.
-struct unauthenticated_connection {
-  std::function<void()> evict;  ///< Closes the connection.
-  clock::time_point accepted_at = clock::now();
-};
-
-/// Accepts connections on any number of listening sockets, and limits how many are unauthenticated. At the limit it
-/// leaves new ones in the kernel's backlog, and evicts the oldest only after a grace period, since a large job connects
-/// all at once. Use it only on its `io_context`.
+/// Accepts connections on any number of listening sockets, and keeps those that are unauthenticated within the limit
+/// of a `stranger_list`. Use it only on its `io_context`.
 class acceptor {
  public:
   /// Receives each new connection, and must set the callback in its token.
@@ -32,15 +24,11 @@ class acceptor {
   /// Called once per stall, when accepting keeps failing and there is no unauthenticated connection to evict.
   std::function<void(std::error_code)> on_stalled;
 
-  /// A quarter of the process's file descriptors, and at most 1,024.
-  static std::size_t max_unauthenticated();
-
   void open(asio::ip::tcp::acceptor listener) { accept(listeners_.emplace_back(std::move(listener))); }
 
   void close();
 
  private:
-  static constexpr duration handshake_grace = std::chrono::seconds{2};
   static constexpr duration stall_report_delay = std::chrono::seconds{1};
 
   struct listening_socket {
@@ -62,14 +50,8 @@ class acceptor {
     return wait_for_any({listener.acceptor.native_handle()}, duration::zero());
   }
 
-  bool is_full();
-
-  void remove_expired();
-
-  bool evict_oldest();
-
   std::deque<listening_socket> listeners_;
-  std::deque<std::weak_ptr<unauthenticated_connection>> unauthenticated_;  ///< Oldest first.
+  stranger_list strangers_;
 };
 
 }  // namespace gangway::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <gangway/core/detail/backoff.hpp>
@@ -7,6 +8,7 @@
 #include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/net/detail/address.hpp>
+#include <gangway/net/detail/channel.hpp>
 
 namespace gangway::detail {
 
@@ -27,7 +29,10 @@ class store_client_connection {
   const std::string& local_address() const { return local_address_; }
   const std::string& server_address() const { return server_address_; }
 
-  bool readable_by(deadline until) { return wait_for_any({socket_.native_handle()}, until); }
+  /// Runs the handshake. Without this call, the connection is plain.
+  void authenticate(const credentials& common, deadline until);
+
+  bool readable_by(deadline until) { return !received_.empty() || wait_for_any({socket_.native_handle()}, until); }
 
   void write(std::string_view bytes, deadline until);
 
@@ -44,12 +49,20 @@ class store_client_connection {
 
   std::error_code connect(const asio::ip::tcp::endpoint& server, deadline until);
 
-  /// Handles the result of a read or write: waits if it would block, and closes and throws on an error or timeout.
-  void wait_or_fail(std::error_code problem, short events, deadline until);
+  // These two return false if the connection has ended.
+  bool flush(deadline until);
+  bool receive(deadline until);
+
+  [[noreturn]] void fail_closed();
+  [[noreturn]] void fail_silent();
+  [[noreturn]] void close_and_throw(const error& cause);
 
   std::string name_, local_address_, server_address_;
   asio::io_context context_{1};
   asio::ip::tcp::socket socket_{context_};
+  asio::ip::tcp::endpoint server_;
+  std::optional<channel> channel_{std::in_place, std::nullopt};
+  std::string received_;
 };
 
 }  // namespace gangway::detail

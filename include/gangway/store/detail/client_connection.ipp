@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <cerrno>
+
 #include <gangway/store/detail/client_connection.hpp>
 
 namespace gangway::detail {
@@ -23,22 +26,32 @@ GANGWAY_INLINE store_client_connection::store_client_connection(const asio::ip::
   if (const auto cause = connect(server, until)) fail(errc::timed_out, "cannot reach {}: {}", name_, cause.message());
 }
 
-GANGWAY_INLINE void store_client_connection::write(std::string_view bytes, deadline until) {
-  while (!bytes.empty()) {
-    std::error_code problem;
-    bytes.remove_prefix(socket_.write_some(asio::buffer(bytes), problem));
-    wait_or_fail(problem, POLLOUT, until);
+GANGWAY_INLINE void store_client_connection::authenticate(const credentials& common, deadline until) {
+  for (int attempt = 1;; ++attempt) {
+    channel_.emplace(handshake::as_client(common, socket_.native_handle()));
+    do {
+      flush(until);  // If that fails, so does the read, after it has delivered what the server sent.
+    } while (!channel_->is_open() && receive(until));
+    if (channel_->is_open()) return;
+    if (!channel_->opening().is_worth_retrying() || attempt == handshake::max_attempts || connect(server_, until)) {
+      fail_closed();
+    }
   }
 }
 
+GANGWAY_INLINE void store_client_connection::write(std::string_view bytes, deadline until) {
+  if (!socket_.is_open()) fail_closed();
+  channel_->write(bytes_of(bytes));
+  if (!flush(until)) fail_closed();
+}
+
 GANGWAY_INLINE std::string store_client_connection::read(std::size_t size, deadline until) {
-  std::string bytes(size, '\0');
-  for (std::size_t filled = 0; filled < size;) {
-    std::error_code problem;
-    filled += socket_.read_some(asio::buffer(bytes) + filled, problem);
-    wait_or_fail(problem, POLLIN, until);
+  while (received_.size() < size) {
+    if (!socket_.is_open() || !receive(until)) fail_closed();
   }
-  return bytes;
+  std::string rest = received_.substr(size);
+  received_.resize(size);
+  return std::exchange(received_, std::move(rest));
 }
 
 GANGWAY_INLINE std::error_code store_client_connection::connect(const asio::ip::tcp::endpoint& server, deadline until) {
@@ -57,12 +70,8 @@ GANGWAY_INLINE std::error_code store_client_connection::connect(const asio::ip::
     return std::make_error_code(std::errc::timed_out);
   }
   if (problem) return problem;
-  // TCP self-connection: if nothing listens on a local port, the kernel may pick that same port as our source.
-  if (socket_.local_endpoint() == server) {
-    socket_.set_option(asio::socket_base::linger{true, 0});
-    socket_.close();
-    return std::make_error_code(std::errc::connection_refused);
-  }
+  if (reset_if_self_connected(socket_)) return std::make_error_code(std::errc::connection_refused);
+  server_ = server;
   local_address_ = socket_.local_endpoint().address().to_string();
   server_address_ = server.address().to_string();
   socket_.non_blocking(true);
@@ -70,13 +79,42 @@ GANGWAY_INLINE std::error_code store_client_connection::connect(const asio::ip::
   return problem;
 }
 
-GANGWAY_INLINE void store_client_connection::wait_or_fail(std::error_code problem, short events, deadline until) {
-  const bool blocked = problem == asio::error::would_block;
-  if (!problem || (blocked && wait_for_any({socket_.native_handle()}, until, events))) return;
+GANGWAY_INLINE bool store_client_connection::flush(deadline until) {
+  const std::string output = std::exchange(channel_->output(), {});
+  if (send_all(socket_.native_handle(), output, until)) return true;
+  if (errno == ETIMEDOUT) fail_silent();
+  return false;
+}
+
+GANGWAY_INLINE bool store_client_connection::receive(deadline until) {
+  std::array<char, 32 << 10> block;
+  std::error_code problem;
+  const std::size_t count = socket_.read_some(asio::buffer(block), problem);
+  if (problem == asio::error::would_block) {
+    if (!wait_for_any({socket_.native_handle()}, until)) fail_silent();
+    return true;
+  }
+  try {
+    channel_->read({block.data(), count}, received_);
+  } catch (const error& cause) {
+    close_and_throw(connection_error(cause, name_));
+  }
+  return !problem;
+}
+
+GANGWAY_INLINE void store_client_connection::fail_closed() {
+  close_and_throw({errc::peer_lost, fmt::format("{} closed the connection{}", name_, closing_hint)});
+}
+
+GANGWAY_INLINE void store_client_connection::fail_silent() {
+  close_and_throw({errc::timed_out, fmt::format("{} does not answer", name_)});
+}
+
+GANGWAY_INLINE void store_client_connection::close_and_throw(const error& cause) {
   std::error_code ignored;
   socket_.close(ignored);
-  if (blocked) fail(errc::timed_out, "{} does not answer", name_);
-  fail(errc::peer_lost, "{} closed the connection{}", name_, closing_hint);
+  received_.clear();
+  throw error{cause};
 }
 
 }  // namespace gangway::detail

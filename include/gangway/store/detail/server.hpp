@@ -16,6 +16,7 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/secret.hpp>
+#include <gangway/net/detail/acceptor.hpp>
 #include <gangway/store/detail/server_connection.hpp>
 
 namespace gangway::detail {
@@ -37,8 +38,8 @@ class store_server {
   store_server& operator=(const store_server&) = delete;
   ~store_server();
 
-  /// Returns the port, which the system picks if `port` is 0.
-  std::uint16_t listen(const std::string& address, std::uint16_t port);
+  /// Returns the port, which is a free one of `ports` if `port` is 0.
+  std::uint16_t listen(const std::string& address, std::uint16_t port, port_range ports = {});
 
   /// Serves a TCP connection that the caller has accepted.
   void serve(descriptor connection);
@@ -50,12 +51,13 @@ class store_server {
   void refuse_writes(std::string writer);
 
  private:
+  static constexpr std::chrono::seconds handshake_timeout{30};
+
   /// Detects a host that lost power, which never closes its connections. Store clients send no heartbeats.
   static void enable_tcp_keepalive(int socket, duration limit);
 
-  // Connections refer to these two, and are destroyed with `context_`.
-  store_request_handler handler_;
-  std::optional<auth::authenticator> authenticator_;
+  store_request_handler handler_;  ///< Connections refer to it, and are destroyed with `context_`.
+  std::optional<credentials> credentials_;
   asio::io_context context_{1};
   acceptor acceptor_;
   std::thread thread_;

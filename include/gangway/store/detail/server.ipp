@@ -6,11 +6,12 @@ namespace gangway::detail {
 
 GANGWAY_INLINE store_server::store_server(std::optional<secret> key, store_server_options options)
     : handler_{std::move(options.transient_prefix)} {
-  if (key) authenticator_.emplace(*std::move(key), std::string{store_protocol::auth_scope});
+  if (key) credentials_ = {*std::move(key), std::string{store_protocol::auth_scope}};
   acceptor_.on_stalled = std::move(options.on_stalled);
   acceptor_.on_accept = [this, limit = options.host_timeout](asio::ip::tcp::socket socket, auto token) {
     enable_tcp_keepalive(socket.native_handle(), limit);
-    std::make_shared<store_server_connection>(std::move(socket), handler_, authenticator_)->start(std::move(token));
+    std::make_shared<store_server_connection>(std::move(socket), credentials_, handler_)
+        ->accept(std::move(token), handshake_timeout);
   };
   thread_ = background_thread([this, until_stopped = asio::make_work_guard(context_)] { context_.run(); });
 }
@@ -20,8 +21,8 @@ GANGWAY_INLINE store_server::~store_server() {
   thread_.join();
 }
 
-GANGWAY_INLINE std::uint16_t store_server::listen(const std::string& address, std::uint16_t port) {
-  auto listener = listen_on(context_, address, port);
+GANGWAY_INLINE std::uint16_t store_server::listen(const std::string& address, std::uint16_t port, port_range ports) {
+  auto listener = listen_on(context_, address, port, ports);
   port = listener.local_endpoint().port();
   asio::post(context_, [this, listener = std::move(listener)]() mutable { acceptor_.open(std::move(listener)); });
   return port;

@@ -1,17 +1,18 @@
 #pragma once
 
-#include <limits>
 #include <map>
 #include <vector>
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/random.hpp>
+#include <gangway/group/detail/api/member_channel.hpp>
 #include <gangway/group/detail/endpoint/peer_map.hpp>
 #include <gangway/group/transport.hpp>
 #include <gangway/transport/detail/pending_connection.hpp>
 
 namespace gangway::detail {
 
-/// Keeps one authenticated stream socket to each peer that needs one: listens, connects, and rejects connections that
+/// Keeps one authenticated stream socket to each peer that needs one: accepts, connects, and rejects connections that
 /// fail the handshake. If two members connect to each other at once, the lower rank's connection is kept.
 class connection_manager {
  public:
@@ -26,32 +27,44 @@ class connection_manager {
     ~client() = default;
   };
 
-  connection_manager(const membership& self, const socket_address& listen_on, std::string_view shown_as)
-      : rank_{self.rank},
-        key_{self.secret},
-        scope_{fmt::format("group/{}/{}", self.generation, self.job)},
-        listener_{listen_on.open_socket()} {
-    if (::bind(listener_.get(), listen_on.get(), listen_on.size()) != 0 || ::listen(listener_.get(), SOMAXCONN) != 0) {
-      fail_system("cannot listen on {}", shown_as);
-    }
+  struct connection {
+    enum { idle, connecting, open, closed } state = idle;
+    detail::descriptor socket;
+    std::unique_ptr<channel> encryption;  ///< If set, all bytes must pass through it. Never on a Unix socket.
+  };
+
+  /// `listener` is a non-blocking socket that listens.
+  connection_manager(const membership& self, detail::descriptor listener)
+      : self_{self}, listener_{std::move(listener)} {
     sockets_.add(listener_.get(), listener_label);
   }
+  connection_manager(const membership& self, const socket_address& address, std::string_view shown_as)
+      : connection_manager{self, address.listen(shown_as)} {}
 
   std::string address() const { return socket_address::of(listener_.get()).packed(); }
   int descriptor() const { return sockets_.get(); }
 
+  /// Null unless the connection to `peer` is open.
+  const connection* find(int peer) const {
+    const connection* const found = connections_.find(peer);
+    return found != nullptr && found->state == connection::open ? found : nullptr;
+  }
+
   /// The authenticated socket to `peer`, or -1.
   int socket(int peer) const {
-    const connection* const found = connections_.find(peer);
+    const connection* const found = find(peer);
     return found != nullptr ? found->socket.get() : -1;
   }
 
   /// Whether `poll` has pending work, and should not be skipped.
-  bool busy() const { return outgoing_count_ > 0 || !failed_connects_.empty(); }
-  bool can_sleep() const { return failed_connects_.empty(); }
+  bool busy() const { return outgoing_count_ > 0 || has_backlog_ || !can_sleep(); }
+  bool can_sleep() const { return failed_connects_.empty() && repeats_.empty(); }
 
   void connect_to(int peer, std::string_view address) {
-    if (connection_to(peer).state == connection::idle) start_connect(peer, socket_address{address}, 0);
+    if (connection_to(peer).state != connection::idle) return;
+    const outgoing_call call{peer, socket_address{address}};
+    connection_to(peer).state = connection::connecting;
+    start_connect(call);
   }
 
   void await_room(int peer) { sockets_.change(socket(peer), peer, EPOLLIN | EPOLLOUT); }
@@ -67,16 +80,22 @@ class connection_manager {
     if (socket(peer) >= 0) sockets_.remove(socket(peer));
     connections_.erase(peer);
     std::erase_if(failed_connects_, [&](const auto& each) { return each.first == peer; });
+    std::erase_if(repeats_, [&](const outgoing_call& each) { return each.peer == peer; });
     for (auto each = pending_.begin(); each != pending_.end();) {
-      if (const auto current = each++; current->second.target == peer) remove_pending(current->first);
+      const auto& [label, pending] = *each++;
+      if (pending.call && pending.call->peer == peer) remove_pending(label);
     }
   }
 
   [[gnu::noinline]] bool poll(client& transport, inbox& sink) {
     bool moved = !failed_connects_.empty();
     for (const auto& [peer, cause] : std::exchange(failed_connects_, {})) {
-      if (connection_to(peer).state == connection::connecting) close_connection(peer, cause, sink);
+      if (is_connecting(peer)) close_connection(peer, cause, sink);
     }
+    for (const outgoing_call& call : std::exchange(repeats_, {})) {
+      if (is_connecting(call.peer)) start_connect(call);
+    }
+    has_backlog_ = false;
     for (const epoll_event& event : sockets_.ready()) {
       const std::uint64_t label = event.data.u64;
       if (label < listener_label) {
@@ -84,10 +103,11 @@ class connection_manager {
         continue;
       }
       moved = true;
-      label == listener_label ? accept_connection() : advance(label, transport);
+      label == listener_label ? accept_connections(transport) : advance(label, transport);
     }
     if (!pending_.empty() && pending_.begin()->second.expiry.passed()) {
-      abandon(pending_.begin()->first, "it did not complete the connection handshake in time");
+      on_failure(remove_pending(pending_.begin()->first),
+                 {errc::timed_out, "it did not complete the connection handshake in time"});
     }
     return moved;
   }
@@ -95,18 +115,10 @@ class connection_manager {
  private:
   /// Epoll labels below this one are peers' ranks. Those above it are pending connections, oldest first.
   static constexpr std::uint64_t listener_label = std::uint64_t{1} << 32;
-  static constexpr std::size_t max_unauthenticated = 256;
-  static constexpr int max_attempts = 3;
-  enum answer_code : std::uint32_t { admitted = 1, duplicate };
-
-  struct connection {
-    enum { idle, connecting, open, closed } state = idle;
-    detail::descriptor socket;
-  };
+  static constexpr int max_accepts_per_poll = 16;
 
   connection& connection_to(int peer) { return connections_.try_emplace(peer); }
-
-  auth::authenticator prover_for(int target) const { return {key_, fmt::format("{}/{}", target, scope_)}; }
+  bool is_connecting(int peer) { return connection_to(peer).state == connection::connecting; }
 
   bool on_socket_event(int peer, std::uint32_t events, client& transport, inbox& sink) {
     if (socket(peer) < 0) return false;
@@ -115,118 +127,112 @@ class connection_manager {
     return transport.ready(peer, sink) || has_room;
   }
 
-  pending_connection& add_pending(detail::descriptor socket) {
-    sockets_.add(socket.get(), ++last_label_);
-    pending_connection& added = pending_[last_label_];
-    added.socket = std::move(socket);
-    return added;
+  std::uint64_t add_pending(pending_connection added) {
+    added.awaits_room = added.call && !added.stream->output().empty();
+    sockets_.add(added.socket.get(), ++last_label_, added.awaits_room ? EPOLLIN | EPOLLOUT : EPOLLIN);
+    outgoing_count_ += added.call ? 1 : 0;
+    pending_.emplace(last_label_, std::move(added));
+    return last_label_;
   }
 
   pending_connection remove_pending(std::uint64_t label) {
     pending_connection removed = std::move(pending_.extract(label).mapped());
     sockets_.remove(removed.socket.get());
-    outgoing_count_ -= removed.target ? 1 : 0;
+    outgoing_count_ -= removed.call ? 1 : 0;
     return removed;
   }
 
-  void abandon(std::uint64_t label, std::string cause) {
-    if (const auto target = remove_pending(label).target) failed_connects_.emplace_back(*target, std::move(cause));
-  }
-
-  void start_connect(int peer, const socket_address& address, int attempt) {
-    connection_to(peer).state = connection::connecting;
-    auto socket = address.open_socket();
-    if (::connect(socket.get(), address.get(), address.size()) != 0 && errno != EINPROGRESS) {
-      failed_connects_.emplace_back(peer,
-                                    fmt::format("its connection failed: {}", std::system_category().message(errno)));
+  void start_connect(const outgoing_call& call) {
+    pending_connection added{.socket = call.address.open_socket(), .call = call};
+    if (::connect(added.socket.get(), call.address.get(), call.address.size()) != 0 && errno != EINPROGRESS) {
+      const int cause = errno;
+      // A Unix socket does not wait for room in the listener's backlog.
+      if (cause == EAGAIN && !call.expiry.passed()) return repeats_.push_back(call);
+      failed_connects_.emplace_back(call.peer, "its connection failed: " + std::system_category().message(cause));
       return;
     }
-    pending_connection& added = add_pending(std::move(socket));
-    added.target = peer;
-    added.address = address;
-    added.attempt = attempt;
-    ++outgoing_count_;
+    added.stream = std::make_unique<channel>(member_client_handshake(self_, call.peer, added.socket.get()));
+    added.flush();
+    if (added.failure) return on_failure(added, *added.failure);
+    add_pending(std::move(added));
   }
 
-  void accept_connection() {
-    detail::descriptor socket{::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
-    if (!socket) {
-      if (errno != EMFILE && errno != ENFILE) return;
-      sockets_.remove(listener_.get());
-      fail_system("rank {} cannot accept a connection", rank_);
+  void accept_connections(client& transport) {
+    for (int count = 0; count < max_accepts_per_poll; ++count) {
+      detail::descriptor socket{::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
+      if (!socket) return on_accept_error(count);
+      auto opening = member_server_handshake(self_, socket.get(), [this](int peer) { return answer_to(peer); });
+      const auto token = strangers_.add();
+      const std::uint64_t label = add_pending(
+          {.socket = std::move(socket), .stream = std::make_unique<channel>(std::move(opening)), .token = token});
+      token->evict = [this, label] { remove_pending(label); };
+      advance(label, transport);
     }
-    if (pending_.size() - outgoing_count_ >= max_unauthenticated) {
-      remove_pending(std::ranges::find_if(pending_, [](const auto& each) { return !each.second.target; })->first);
-    }
-    pending_connection& added = add_pending(std::move(socket));
-    added.challenge = auth::make_challenge();
-    added.write(added.challenge);
+    has_backlog_ = true;
+  }
+
+  /// The kernel reports a lack of descriptors even if no connection waits, which only the first attempt is sure of.
+  void on_accept_error(int accepted) {
+    if ((errno != EMFILE && errno != ENFILE) || accepted > 0 || strangers_.evict_one()) return;
+    sockets_.remove(listener_.get());
+    fail_system("rank {} cannot accept a connection", self_.rank);
+  }
+
+  handshake::answer answer_to(int peer) {
+    const auto state = connection_to(peer).state;
+    if (state == connection::closed) return handshake::answer::refused;
+    const bool is_wanted = state == connection::idle || (state == connection::connecting && peer < self_.rank);
+    return is_wanted ? handshake::answer::admitted : handshake::answer::duplicate;
   }
 
   void advance(std::uint64_t label, client& transport) {
     const auto found = pending_.find(label);
     if (found == pending_.end()) return;
     pending_connection& pending = found->second;
-    if (!pending.target) {
-      if (const auto response = pending.read<auth::response>()) {
-        return on_response(remove_pending(label), *response, transport);
-      }
-    } else if (!pending.response) {
-      if (const auto challenge = pending.read<auth::challenge>()) {
-        pending.challenge = *challenge;
-        pending.response = prover_for(*pending.target).respond(*challenge, rank_);
-        pending.write(*pending.response);
-      }
-    } else if (const auto verdict = pending.read<auth::verdict>()) {
-      return on_verdict(remove_pending(label), *verdict, transport);
-    }
-    if (pending.failure.empty()) return;
-    // Retry: a peer that is flooded with unauthenticated connections may have dropped ours among them.
-    if (!pending.target || pending.attempt + 1 == max_attempts) return abandon(label, pending.failure);
-    const pending_connection dropped = remove_pending(label);
-    if (connection_to(*dropped.target).state == connection::connecting) {
-      start_connect(*dropped.target, *dropped.address, dropped.attempt + 1);
+    pending.advance();
+    if (pending.failure || pending.opening().outcome()) {
+      pending_connection ended = remove_pending(label);
+      ended.failure ? on_failure(ended, *ended.failure) : on_outcome(std::move(ended), transport);
+    } else if (pending.awaits_room && pending.stream->output().empty()) {
+      pending.awaits_room = false;
+      sockets_.change(pending.socket.get(), label, EPOLLIN);
     }
   }
 
-  void on_response(pending_connection pending, const auth::response& response, client& transport) {
-    const auto authenticator = prover_for(rank_);
-    if (!authenticator.accepts(pending.challenge, response) || response.claim > std::numeric_limits<int>::max()) {
-      return pending.write(auth::verdict{});
-    }
-    const auto peer = static_cast<int>(response.claim);
-    const auto state = connection_to(peer).state;
-    if (state == connection::closed) return;
-    const bool wanted = state == connection::idle || (state == connection::connecting && peer < rank_);
-    pending.write(authenticator.admit(pending.challenge, response, wanted ? admitted : duplicate));
-    if (wanted) open(peer, std::move(pending.socket), false, transport);
-  }
-
-  void on_verdict(pending_connection pending, const auth::verdict& verdict, client& transport) {
-    const int peer = *pending.target;
-    if (!prover_for(peer).accepts(pending.challenge, *pending.response, verdict)) {
-      failed_connects_.emplace_back(
-          peer, "authentication failed: the process at its address has another secret, job or generation");
-    } else if (verdict.answer == admitted && connection_to(peer).state == connection::connecting) {
-      open(peer, std::move(pending.socket), true, transport);
+  void on_failure(const pending_connection& ended, const error& cause) {
+    if (auto call = ended.call) {
+      const bool was_evicted = cause.code() == errc::peer_lost && ended.opening().is_worth_retrying();
+      if (was_evicted && call->attempt++ < handshake::max_attempts) return repeats_.push_back(*call);
+      failed_connects_.emplace_back(call->peer, describe_loss(cause));
+    } else if (const auto peer = member_of(ended.opening()); peer && cause.code() == errc::mismatch) {
+      if (connection_to(*peer).state == connection::idle) connection_to(*peer).state = connection::connecting;
+      failed_connects_.emplace_back(*peer, describe_loss(cause));
     }
   }
 
-  void open(int peer, detail::descriptor socket, bool outgoing, client& transport) {
-    sockets_.add(socket.get(), peer);
-    connection_to(peer) = {connection::open, std::move(socket)};
-    transport.connected(peer, outgoing);
+  void on_outcome(pending_connection ended, client& transport) {
+    const auto outcome = ended.opening().outcome();
+    if (ended.call && outcome == handshake::answer::refused) {
+      failed_connects_.emplace_back(ended.call->peer, "its connection closed");
+    }
+    if (outcome != handshake::answer::admitted || (ended.call && !is_connecting(ended.call->peer))) return;
+    const int peer = ended.call ? ended.call->peer : *member_of(ended.opening());
+    sockets_.add(ended.socket.get(), peer);
+    if (!ended.stream->is_encrypted()) ended.stream.reset();
+    connection_to(peer) = {connection::open, std::move(ended.socket), std::move(ended.stream)};
+    transport.connected(peer, ended.call.has_value());
   }
 
-  int rank_;
-  secret key_;
-  std::string scope_;
+  membership self_;
   detail::descriptor listener_;
   poll_set sockets_;
+  stranger_list strangers_;
   peer_map<connection> connections_;
   std::map<std::uint64_t, pending_connection> pending_;
   std::uint64_t last_label_ = listener_label;
   std::size_t outgoing_count_ = 0;
+  bool has_backlog_ = false;
+  std::vector<outgoing_call> repeats_;
   std::vector<std::pair<int, std::string>> failed_connects_;
 };
 

@@ -1,53 +1,78 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 
 #include <sys/socket.h>
 
 #include <gangway/core/detail/os/descriptor.hpp>
-#include <gangway/core/detail/serialize/wire.hpp>
-#include <gangway/net/detail/handshake.hpp>
+#include <gangway/net/detail/channel.hpp>
+#include <gangway/net/detail/stranger_list.hpp>
 #include <gangway/transport/detail/socket.hpp>
 
 namespace gangway::detail {
 
-/// A new connection whose authentication handshake is in progress. It reads no byte beyond the handshake.
+inline constexpr std::chrono::seconds transport_handshake_timeout{60};
+
+/// A connection that this member wants to open.
+struct outgoing_call {
+  int peer = 0;
+  socket_address address;
+  int attempt = 1;
+  deadline expiry = transport_handshake_timeout;
+};
+
+/// A new connection whose handshake is in progress. It reads no byte beyond the handshake.
 struct pending_connection {
   descriptor socket;
-  /// The rank and address that we are connecting to. Empty for an accepted connection.
-  std::optional<int> target;
-  std::optional<socket_address> address;
-  int attempt = 0;
-  deadline expiry = std::chrono::seconds{60};
+  std::unique_ptr<channel> stream;
+  std::optional<outgoing_call> call;                  ///< Empty for an accepted connection.
+  std::shared_ptr<unauthenticated_connection> token;  ///< Null for an outgoing one.
+  deadline expiry = transport_handshake_timeout;
+  bool awaits_room = false;
 
-  auth::challenge challenge;
-  std::optional<auth::response> response;
-  /// Why the connection ended, once it has.
-  std::string failure;
+  /// Why the connection has failed, once it has.
+  std::optional<error> failure;
 
-  /// Returns the next handshake message, once all of it has arrived.
-  template <class Message>
-  std::optional<Message> read() {
-    static_assert(sizeof(Message) <= sizeof input_);
-    const ssize_t count = ::recv(socket.get(), &input_[filled_], sizeof(Message) - filled_, 0);
-    if (count > 0) filled_ += count;
-    if (count == 0 || (count < 0 && !would_block())) failure = describe_end(count);
-    if (filled_ < sizeof(Message)) return std::nullopt;
-    filled_ = 0;
-    return wire_reader{{input_.data(), sizeof(Message)}}.take<Message>();
+  const handshake& opening() const { return stream->opening(); }
+
+  /// Reads what has arrived, and sends what is due.
+  void advance() {
+    while (!failure && opening().wanted() > 0 && read()) {
+    }
+    if (token) token->is_introduced = opening().is_introduced();
+    flush();
   }
 
-  /// A new socket always has room for these few bytes. If the connection has failed, the next read reports it.
-  template <class Message>
-  void write(const Message& message) const {
-    ::send(socket.get(), &message, sizeof message, MSG_NOSIGNAL);
+  /// Until the socket has connected, it takes nothing. After that it always has room for these few bytes.
+  void flush() {
+    stream->flush([this](channel::const_bytes output) -> std::size_t {
+      const ssize_t sent = ::send(socket.get(), output.data(), output.size(), MSG_NOSIGNAL);
+      if (sent >= 0) return sent;
+      // A send takes the socket's error away from the next read. Any other failure is left for that read to report.
+      if (!would_block() && errno != EPIPE && errno != ECONNRESET) failure = {errc::peer_lost, describe_end(sent)};
+      return 0;
+    });
   }
 
  private:
-  std::array<char, sizeof(auth::response)> input_{};
-  std::size_t filled_ = 0;
+  bool read() {
+    std::array<std::byte, 256> block;
+    const ssize_t count = ::recv(socket.get(), block.data(), std::min(block.size(), opening().wanted()), 0);
+    if (count <= 0) {
+      if (count == 0 || !would_block()) failure = {errc::peer_lost, describe_end(count)};
+      return false;
+    }
+    try {
+      channel::const_bytes input = std::span{block}.first(count);
+      stream->read(input, {});
+    } catch (const error& cause) {
+      failure = cause;
+    }
+    return true;
+  }
 };
 
 }  // namespace gangway::detail

@@ -42,6 +42,14 @@ class socket_address {
                                "cannot open a socket");
   }
 
+  descriptor listen(std::string_view shown_as) const {
+    descriptor socket = open_socket();
+    if (::bind(socket.get(), get(), size_) != 0 || ::listen(socket.get(), SOMAXCONN) != 0) {
+      fail_system("cannot listen on {}", shown_as);
+    }
+    return socket;
+  }
+
  private:
   sockaddr_storage storage_{};
   socklen_t size_;

@@ -25,8 +25,8 @@ class control_server {
   control_server(asio::io_context& context, secret key, duration handshake_timeout,
                  std::function<void(std::error_code)> on_stalled);
 
-  /// Listens on one more address, and returns the bound endpoint.
-  asio::ip::tcp::endpoint listen(const std::string& address, std::uint16_t port);
+  /// Listens on one more address, and returns the bound endpoint. With port 0 it takes a free one of `ports`.
+  asio::ip::tcp::endpoint listen(const std::string& address, std::uint16_t port, port_range ports = {});
 
   void send(connection_id id, const message& what);
 
@@ -44,6 +44,7 @@ class control_server {
   secret key_;
   duration handshake_timeout_;
   std::map<connection_id, std::shared_ptr<control_connection>> connections_;
+  std::size_t authenticated_ = 0;
   connection_id last_id_ = 0;
 };
 

@@ -14,9 +14,10 @@ GANGWAY_INLINE control_server::control_server(asio::io_context& context, secret 
   acceptor_.on_stalled = std::move(on_stalled);
 }
 
-GANGWAY_INLINE asio::ip::tcp::endpoint control_server::listen(const std::string& address, std::uint16_t port) {
+GANGWAY_INLINE asio::ip::tcp::endpoint control_server::listen(const std::string& address, std::uint16_t port,
+                                                              port_range ports) {
   try {
-    auto listener = listen_on(context_, address, port);
+    auto listener = listen_on(context_, address, port, ports);
     auto bound = listener.local_endpoint();
     acceptor_.open(std::move(listener));
     return bound;
@@ -43,20 +44,23 @@ GANGWAY_INLINE void control_server::shut_down() {
 
 GANGWAY_INLINE void control_server::add_connection(asio::ip::tcp::socket socket,
                                                    std::shared_ptr<unauthenticated_connection> pending) {
-  allow_descriptors_for(connections_.size());
   const connection_id id = ++last_id_;
   const auto added = connections_[id] = std::make_shared<control_connection>(std::move(socket), key_);
-  pending->evict = [this, id] { close_connection(id); };
-  added->on_opened = [held = std::move(pending)](const asio::ip::address& /*local*/) mutable { held.reset(); };
   added->on_messages = [this, id](const std::vector<message>& messages) { on_messages(id, messages); };
   added->on_messages_after_close = [this, id](const std::vector<message>& messages) {
     on_messages_after_close(id, messages);
   };
-  added->on_closed = [this, id](const error& /*cause*/) {
-    connections_.erase(id);
-    on_closed(id);
+  added->on_closed = [this, id](const error& /*cause*/) { connections_.erase(id); };
+  // Only a client that has authenticated is of concern to the driver.
+  added->on_opened = [this, id](const asio::ip::address& /*local*/) {
+    allow_descriptors_for(++authenticated_);
+    connections_.at(id)->on_closed = [this, id](const error& /*cause*/) {
+      --authenticated_;
+      connections_.erase(id);
+      on_closed(id);
+    };
   };
-  added->accept(handshake_timeout_);
+  added->accept(std::move(pending), handshake_timeout_);
 }
 
 }  // namespace gangway::detail::control

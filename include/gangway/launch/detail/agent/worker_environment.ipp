@@ -32,6 +32,8 @@ GANGWAY_INLINE void add_rank_variables(command& program, const rank_env& ranks, 
   if (!ranks.tf_config.empty()) set("TF_CONFIG", ranks.tf_config);
   set("MASTER_ADDR", ranks.master_address);
   set("MASTER_PORT", ranks.master_port);
+  if (!ranks.ports.is_any()) set("GANGWAY_PORT_RANGE", fmt::format("{}-{}", ranks.ports.first, ranks.ports.last));
+  if (!ranks.encrypt) set("GANGWAY_NO_ENCRYPTION", 1);
   set(torch_store_variable, "False");
   program.environment.try_emplace("TORCHELASTIC_RUN_ID", job);
   set("TORCHELASTIC_RESTART_COUNT", ranks.restarts);

@@ -44,6 +44,7 @@ class listeners {
 
   control_server& server_;
   std::vector<std::string> interfaces_;
+  port_range ports_;
   bool is_automatic_;
   std::string store_host_;
   store_server store_;

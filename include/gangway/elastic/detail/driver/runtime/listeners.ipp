@@ -12,19 +12,20 @@ GANGWAY_INLINE listeners::listeners(control_server& server, const secret& key, c
                                     std::function<void(std::error_code)> on_stalled)
     : server_{server},
       interfaces_{options.interfaces},
+      ports_{options.ports},
       is_automatic_{options.listen_address.empty()},
       store_host_{is_automatic_ ? loopback_address() : options.listen_address},
       store_{key, store_options(options, std::move(on_stalled))},
-      store_port_{store_.listen(store_host_, 0)},
-      initial_{addresses_of(server_.listen(store_host_, options.listen_port), store_host_)} {
+      store_port_{store_.listen(store_host_, 0, ports_)},
+      initial_{addresses_of(server_.listen(store_host_, options.listen_port, ports_), store_host_)} {
   if (resolve(store_host_, 0).front().address().is_unspecified()) store_host_ = loopback_address();
 }
 
 GANGWAY_INLINE const std::vector<std::string>& listeners::addresses_for_other_machines() {
   if (!is_automatic_) return initial_;
   if (external_.empty()) {
-    external_ = addresses_of(server_.listen(every_interface, 0), every_interface);
-    store_port_ = store_.listen(every_interface, 0);
+    external_ = addresses_of(server_.listen(every_interface, 0, ports_), every_interface);
+    store_port_ = store_.listen(every_interface, 0, ports_);
   }
   return external_;
 }
