@@ -71,7 +71,14 @@ gw::any_discovery rendezvous_discovery([[maybe_unused]] const job_settings& job)
     gw::etcd_cluster cluster{.endpoints = flags.etcd,
                              .tls = {flags.etcd_ca, flags.etcd_certificate, flags.etcd_key},
                              .user = flags.etcd_user};
-    if (const char* password = std::getenv("ETCDCTL_PASSWORD")) cluster.password = password;
+    // Read once and removed, since workers and their children have no use for it.
+    static const std::string password = [&] {
+      const char* const given = std::getenv("ETCDCTL_PASSWORD");
+      std::string kept = given != nullptr ? given : "";
+      if (!flags.etcd_user.empty()) ::unsetenv("ETCDCTL_PASSWORD");
+      return kept;
+    }();
+    cluster.password = password;
     return gw::discovery::etcd{cluster, flags.etcd_job, options};
   }
   gw::discovery::kubernetes_options options{.service = flags.kubernetes_service,
