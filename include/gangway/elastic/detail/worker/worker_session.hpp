@@ -5,6 +5,7 @@
 #include <mutex>
 #include <stop_token>
 #include <thread>
+#include <tuple>
 
 #include <asio/io_context.hpp>
 
@@ -95,6 +96,8 @@ class worker_session {
 
   asio::io_context context_{1};
   std::condition_variable changed_;
+  using awaited_state = std::tuple<std::uint64_t, bool, bool, bool, bool>;
+  awaited_state awaited_;
   std::stop_source forming_;
   process_group* group_ = nullptr;
   std::optional<timeout_pause> pause_;

@@ -117,7 +117,10 @@ GANGWAY_INLINE void worker_session::on_change() {
       self.send_goodbye(wire_error::of(swallowed_failure(group_->rank(), *failure)));
     }
   }
-  changed_.notify_all();
+  // Waking the program's thread for any other change would only take a core from a regrouping.
+  const awaited_state now{self.assignment() ? self.assignment()->generation : 0, self.config().has_value(),
+                          self.released(), self.interruption().has_value(), self.end_cause().has_value()};
+  if (std::exchange(awaited_, now) != now) changed_.notify_all();
   if (!self.is_paused()) pause_.reset();
   if (self.is_paused() && !pause_) pause_.emplace();
   if (self.interruption() && !self.released() && !std::exchange(interrupted_, true)) interrupt();

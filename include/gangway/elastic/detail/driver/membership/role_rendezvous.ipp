@@ -349,15 +349,15 @@ GANGWAY_INLINE void role_rendezvous::form(const std::vector<worker_record*>& ros
   addresses.reserve(roster.size());
   for (const worker_record* member : roster)
     addresses.push_back(member->slot ? job_.networks.address_of(member->host) : "");
-  const mesh_plan& mesh = mesh_.plan(current_.generation, roster, addresses);
+  mesh_.plan(current_.generation, roster, addresses);
   for (worker_record* member : roster) {
     member->rank = size();
     member->generation = current_.generation;
     current_.members.push_back(member->id);
     job_.workers.set_stage(*member, worker_stage::forming);
-    job_.effects.send(member->connection,
-                      rank_assignment{current_.generation, member->rank, count, most_commits_ > 0, may_be_behind,
-                                      member->listen_address, run_, mesh, handing_over.contains(member->id)});
+    job_.effects.send(member->connection, rank_assignment{current_.generation, member->rank, count, most_commits_ > 0,
+                                                          may_be_behind, member->listen_address, run_,
+                                                          mesh_.plan_for(*member), handing_over.contains(member->id)});
   }
   for (worker_record* spare : waiting) {
     if (spare->stage != worker_stage::waiting) continue;
