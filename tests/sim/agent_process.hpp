@@ -11,7 +11,7 @@
 namespace sim {
 
 /// The real `agent_machine`, on a host whose worker processes are simulated.
-class agent_process final : public process {
+class agent_process final : public client_process {
  public:
   /// Creates a worker process on this host, which the agent then starts.
   std::function<worker_process&(const start_worker&)> spawn;
@@ -22,8 +22,9 @@ class agent_process final : public process {
 
   void start() {
     world_.in(*this, world_.random.up_to(30ms), [this] {
-      world_.connect(*this);
-      machine_.emplace(world_.now(), agent_hello{id_, pid, {}, inventory}, 3s);
+      world_.connect(*this, *locator);
+      machine_.emplace(world_.now(), agent_hello{id_, pid, {}, inventory, {}, host}, 3s,
+                       context_.plan.outlives_driver());
       tick();
     });
   }
@@ -56,8 +57,18 @@ class agent_process final : public process {
   /// Kills the agent and, as the real subreaper would, its workers.
   void kill() {
     if (!std::exchange(alive, false)) return;
-    if (connection != 0) world_.close_up(connection);
+    world_.hang_up(*this);
     for (const auto& [id, child] : children_) child->signal(SIGKILL);
+  }
+
+  /// As when its parent's pipe closes.
+  void stop() {
+    abandon();
+    if (frozen || !machine_) return kill();
+    world_.in(*this, 0s, [this] {
+      machine_->disconnected({gw::errc::revoked, "the agent was stopped"});
+      process_outputs();
+    });
   }
 
   void crash() {
@@ -71,6 +82,7 @@ class agent_process final : public process {
   void tick() {
     if (ignores_driver()) machine_->receive(world_.now(), heartbeat{});
     machine_->tick(world_.now());
+    world_.follow_drivers(*this, *machine_);
     process_outputs();
     world_.in(*this, 50ms, [this] { tick(); });
   }
@@ -85,7 +97,15 @@ class agent_process final : public process {
         deliver(std::get<signal_worker>(next), *found->second, world_.now() + context_.plan.options.grace_period);
       }
     }
-    for (message& each : machine_->take_messages()) world_.send_up(connection, std::move(each));
+    for (message& each : machine_->take_messages()) {
+      auto* hello = std::get_if<agent_hello>(&each);
+      if (hello != nullptr && context_.plan.broken == rule::agents_report_devices) {
+        for (hosted_worker& worker : hello->workers) {
+          if (worker.order.assigned_devices) worker.order.assigned_devices->devices.clear();
+        }
+      }
+      world_.send_up(connection, std::move(each));
+    }
     if (!machine_->finished()) return;
     require(std::ranges::none_of(children_, [](const auto& child) { return child.second->alive; }),
             "an agent outlives its workers");
@@ -96,6 +116,7 @@ class agent_process final : public process {
   void deliver(const signal_worker& order, worker_process& child, time_point latest) {
     if (order.purpose != signal_purpose::abandon || !child.is_in_session()) return child.signal(order.signal);
     if (world_.now() >= latest) return child.crash();
+    child.on_abandoned();
     world_.in(*this, 20ms, [this, order, &child, latest] { deliver(order, child, latest); });
   }
 
@@ -104,6 +125,7 @@ class agent_process final : public process {
       require(!child->alive || child->slot != next.slot, "a slot runs at most one process");
     }
     worker_process& child = *(children_[next.worker] = &spawn(next));
+    child.locator = locator;
     child.report_to_agent = [this](message what) { report(std::move(what)); };
     child.start();
     machine_->report(worker_spawned{next.worker, child.pid});

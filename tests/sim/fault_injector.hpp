@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "sim/simulation.hpp"
+#include "sim/driver_faults.hpp"
 
 namespace sim {
 
@@ -25,7 +25,10 @@ class fault_injector {
     // Some faults follow the previous one closely, so that they hit its regrouping.
     world_.after(random_.up_to(random_.one_in(3) ? 20ms : plan_.fault_interval), [this] {
       if (has_stopped_ || !run_.has_driver()) return;
-      inject();
+      if (plan_.driver_faults_only || (plan_.driver_faults && random_.one_in(3)))
+        drivers_.inject();
+      else
+        inject();
       schedule();
     });
   }
@@ -53,7 +56,8 @@ class fault_injector {
   }
 
   void inject_between_steps(worker_process& victim, bool is_forming) {
-    if (has_stopped_ || plan_.planned_changes_only || !run_.has_driver() || !random_.one_in(is_forming ? 100 : 400))
+    if (has_stopped_ || plan_.planned_changes_only || plan_.driver_faults_only || !run_.has_driver() ||
+        !random_.one_in(is_forming ? 100 : 400))
       return;
     const bool hangs = plan_.options.progress_timeout && random_.one_in(2);
     ++run_.checker.counts[fmt::format("{} inside a {}", hangs ? "hangs" : "deaths", is_forming ? "sync" : "commit")];
@@ -90,7 +94,7 @@ class fault_injector {
       world_.after(timeout / 2, [this, &victim] { world_.send_up(victim.connection, heartbeat{}); });
     }
     world_.after(timeout * 11 / 10 + world_.longest_delay(), [this, &victim] {
-      if (run_.has_driver()) run_.checker.check_frozen(victim);
+      if (run_.has_driver() && !plan_.has_arbiter) run_.checker.check_frozen(victim);
     });
     world_.after(random_.up_to(4 * timeout), [&victim] {
       victim.frozen_since.reset();
@@ -128,6 +132,7 @@ class fault_injector {
   world& world_;
   random_source& random_;
   const scenario& plan_;
+  driver_faults drivers_{run_};
   bool has_stopped_ = false;
 };
 

@@ -10,18 +10,20 @@
 #include <vector>
 
 #include "sim/commit_checker.hpp"
+#include "sim/failover_checker.hpp"
 #include "sim/scenario.hpp"
 
 namespace sim {
 
 /// A worker's true state, which may differ from what the driver believes.
-struct observed_worker : process {
+struct observed_worker : client_process {
   std::string role;
   worker_id id = 0;
   int slot = 0;
   bool in_group = false;               ///< From receiving a rank until asking for the next one.
-  bool dropped = false;                ///< The driver has closed its connection.
+  bool dropped = false;                ///< The driver has closed its connection, or a successor has gone on without it.
   bool registered = false;             ///< The driver has accepted it. The reply may still be in flight.
+  std::uint64_t admitted_in = 0;       ///< The epoch of the last driver that has accepted it.
   std::uint64_t confirmed_commit = 0;  ///< The newest commit that it has completed or synced to.
   std::uint64_t generation = 0;        ///< From the last rank assignment that the driver sent it.
   int rank = 0;                        ///< From the same assignment.
@@ -46,20 +48,27 @@ class invariant_checker {
   std::vector<observed_worker*> workers;  ///< Every worker that was ever started.
   std::map<std::string, int> counts;      ///< How often each event or case has occurred.
   commit_checker commits;
+  failover_checker failovers;
 
   void driver_received(const observed_worker& from, const message& what) {
     const auto* beat = std::get_if<heartbeat>(&what);
     if (beat != nullptr && beat->commits > 0 && !from.dropped) roles_[from.role].driver_knows_of_commits = true;
   }
 
-  void assigned(observed_worker& worker, const rank_assignment& given) {
+  /// It may not have saved its record since it heard of the first commit.
+  void driver_changed() {
+    for (auto& [name, role] : roles_) role.driver_knows_of_commits = false;
+  }
+
+  void assigned(observed_worker& worker, const rank_assignment& given, std::uint64_t epoch) {
     role_history& role = roles_[worker.role];
+    if (std::exchange(role.epoch, epoch) != epoch) supersede(role);
     if (given.generation != role.generation) open_generation(role, given);
     require(!worker.in_group, "a worker is given a roster only between groups");
     require(given.size == std::ssize(role.members) && given.rank < given.size, "members agree on the size");
     require(std::exchange(role.members[given.rank], &worker) == nullptr, "no two members have one rank");
-    const bool can_stay = worker.generation != 0 && worker.generation == role.previous && worker.rank < given.size;
-    require(!can_stay || worker.rank == given.rank, "a survivor keeps its rank where it can");
+    const bool follows_host = given.rank > 0 && role.members[given.rank - 1]->host == worker.host;
+    require(follows_host || role.hosts.insert(worker.host).second, "a host's ranks are consecutive");
     require(given.must_resume || !role.driver_knows_of_commits, "a job that has committed never starts afresh");
     worker.generation = given.generation;
     worker.rank = given.rank;
@@ -101,6 +110,7 @@ class invariant_checker {
 
   /// The commit has returned on this worker, so any member of its group must be enough to keep it.
   void committed(observed_worker& worker, std::uint64_t number) {
+    failovers.committed(worker.generation, number);
     role_history& role = roles_[worker.role];
     const bool is_first = worker.generation == role.generation && worker.confirmed_commit < number;
     for (std::size_t rank = 0; is_first && rank < role.members.size(); ++rank)
@@ -113,7 +123,9 @@ class invariant_checker {
     if (writer.is_in_job()) roles_[writer.role].checkpoint = number;
   }
 
-  void exited(const observed_worker& worker, bool is_saved) const {
+  void exited(const observed_worker& worker, bool is_saved, bool was_killed_or_orphaned) const {
+    if (was_killed_or_orphaned && plan_.driver_faults_only && plan_.runs == program::elastic)
+      failovers.killed_or_orphaned_on(worker.host);
     require(is_saved || worker.is_victim || worker.abandoned || !plan_.checkpoints,
             "a worker that ends saves the commit that it holds");
   }
@@ -138,6 +150,7 @@ class invariant_checker {
   }
 
   void ended(const gw::job_result& result, bool lacked_workers) {
+    failovers.ended(result);
     require(result.resets <= plan_.options.reset_limit.value_or(result.resets), "the reset limit holds");
     if (plan_.runs == program::always_fails) {
       require(result.failure && std::string_view{result.failure->what()}.starts_with(own_error),
@@ -165,8 +178,9 @@ class invariant_checker {
  private:
   struct role_history {
     gw::role sizes;
-    std::uint64_t generation = 0, previous = 0, newest_commit = 0, checkpoint = 0;
+    std::uint64_t epoch = 0, generation = 0, newest_commit = 0, checkpoint = 0;
     std::vector<observed_worker*> members;
+    std::set<std::string> hosts;
     std::set<std::pair<worker_id, worker_id>> reported;
     bool driver_knows_of_commits = false;
   };
@@ -174,6 +188,13 @@ class invariant_checker {
   double share_of(const observed_worker& worker) const {
     const gw::resource_map& asked = roles_.at(worker.role).sizes.placement.resources;
     return asked.empty() ? 0 : asked.at("GPU");
+  }
+
+  void supersede(role_history& role) {
+    failovers.superseded(role.generation);
+    role.generation = 0;
+    for (observed_worker* each : workers)
+      each->dropped |= each->registered && each->admitted_in < role.epoch && each->role == role.sizes.name;
   }
 
   void open_generation(role_history& role, const rank_assignment& given) {
@@ -187,7 +208,8 @@ class invariant_checker {
         std::max(sizes.max_workers, 2);  // A lone worker that leaves needs a second one to take over its state.
     require(given.size >= sizes.min_workers && given.size <= most && given.size % sizes.size_multiple == 0,
             "the size is one that the user allowed");
-    role.previous = std::exchange(role.generation, newest_generation_ = given.generation);
+    role.generation = newest_generation_ = given.generation;
+    role.hosts.clear();
     role.members.assign(given.size, nullptr);
     role.reported.clear();
   }
@@ -212,6 +234,10 @@ class invariant_checker {
     if (code == gw::errc::mismatch) return commits.has_diverged && !plan_.takes_rank_0;
     if (plan_.planned_changes_only) return false;
     const auto died_after_release = [](const observed_worker* each) { return each->is_released && !each->succeeded; };
+    // A release is decided before it is recorded, and a successor may not learn how a released worker has ended.
+    if (plan_.has_arbiter &&
+        std::string_view{result.failure->what()}.find("elastic() had returned") != std::string_view::npos)
+      return true;
     // `synced` has already checked that no survivor held the lost state.
     return commits.has_lost_state || result.resets == plan_.options.reset_limit ||
            std::ranges::any_of(workers, died_after_release) || (lacked_workers && !plan_.options.replace_lost);

@@ -34,6 +34,16 @@ enum class rule : std::uint8_t {
   replicas_are_compared,
   ending_workers_save,
   progress_is_a_change,
+  // The rest apply only under an arbiter.
+  only_the_holder_saves,
+  actions_wait_for_the_record,
+  a_driver_heeds_its_lease,
+  a_successor_waits_for_the_last_generation,
+  a_group_stops_without_a_driver,
+  workers_outlive_the_driver,
+  the_record_has_the_last_id,
+  the_record_has_the_counts,
+  agents_report_devices,
 };
 
 inline constexpr std::array rule_names{"none",
@@ -50,7 +60,16 @@ inline constexpr std::array rule_names{"none",
                                        "a commit returns only once all hold it",
                                        "replicas are compared",
                                        "a worker saves its commit when it ends",
-                                       "only a commit that changes the value is progress"};
+                                       "only a commit that changes the value is progress",
+                                       "only the holder of the lease saves its record",
+                                       "a driver acts only once its record is saved",
+                                       "a driver that has lost its lease and a host stops its generations",
+                                       "a successor waits until the last generation has stopped",
+                                       "a group stops when it loses its driver",
+                                       "agents and workers wait for a successor",
+                                       "the record has the last worker ID",
+                                       "the record has the counts",
+                                       "agents tell a successor their workers' devices"};
 
 inline constexpr const char* own_error = "the program's own error";
 
@@ -66,6 +85,9 @@ struct scenario {
   bool takes_rank_0 = false;
   bool planned_changes_only = false;  ///< Only host changes and preemptions occur, so no work may be lost.
   bool kills_driver = false;
+  bool has_arbiter = false;
+  bool driver_faults = false;  ///< Faults hit the drivers and the arbiter.
+  bool driver_faults_only = false;
   bool preempts = false;  ///< The whole job is preempted.
   std::uint64_t steps = 40;
   duration step_time = 120ms;
@@ -75,6 +97,8 @@ struct scenario {
   rule broken = rule::none;
 
   bool is_hopeless() const { return runs == program::always_fails || runs == program::always_killed; }
+
+  bool outlives_driver() const { return has_arbiter && broken != rule::workers_outlive_the_driver; }
 
   static gw::job_options quick_options() {
     return {.elastic_timeout = 60s, .heartbeat_timeout = 1s, .start_timeout = 3s, .grace_period = 20s};
@@ -98,6 +122,7 @@ struct scenario {
     made.choose_sizes(random);
     made.choose_policies(random);
     if (seed % 5 == 1 || seed % 5 == 3) made.choose_resources(random);
+    if (seed % 3 == 2) made.choose_failover(random);
     return made;
   }
 
@@ -138,6 +163,20 @@ struct scenario {
       sizes.placement = {sizes.placement.resources};
       sizes.placement.group = {.bundles = bundles, .strategy = strategy, .release_on_loss = random.one_in(3)};
     }
+  }
+
+  void choose_failover(random_source& random) {
+    has_arbiter = true;
+    kills_driver = preempts = false;
+    driver_faults = !planned_changes_only && !is_hopeless();
+    driver_faults_only = driver_faults && random.one_in(2);
+    if (!driver_faults_only) return;
+    options.grace_period = quick_options().grace_period;
+    steps = random.between(20, 120);
+    if (options.roles.size() > 1 || !random.one_in(2)) return;
+    // The group may fit on the driver's host, and so work on when that is cut off.
+    options.roles.front().max_workers = options.roles.front().min_workers;
+    options.roles.front().spares = 0;
   }
 
   void choose_policies(random_source& random) {

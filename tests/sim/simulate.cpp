@@ -4,7 +4,7 @@
 //     simulate seeds FIRST COUNT   random jobs under random faults
 //     simulate trace SEED          one such job, printing its events
 //     simulate broken-rules        breaks each protocol rule in turn; the checker must detect it
-//     simulate scale MEMBERS       the cost of a regrouping at a tenth of that size, and at that size
+//     simulate scale MEMBERS       the cost of a death and its replacement, at a tenth of that size, and at that size
 
 #include <cstdio>
 #include <span>
@@ -35,7 +35,9 @@ int run_seeds(std::uint64_t first, std::uint64_t count) {
   for (const char* rare :
        {"losses: evicted", "losses: frozen", "losses: stuck", "losses: agent_lost", "losses: grace_expired",
         "deaths inside a commit", "hangs inside a sync", "host_barred", "jobs that lost their state",
-        "jobs whose replicas differed", "worker_left", "devices handed out", "jobs that failed as they should"}) {
+        "jobs whose replicas differed", "worker_left", "devices handed out", "jobs that failed as they should",
+        "takeovers", "drivers killed", "drivers frozen", "drivers cut off", "outages of the arbiter",
+        "drivers killed as they report the result"}) {
     if (count < 1000 || counts.contains(rare)) continue;
     fmt::print("FAILED: no seed reached '{}'\n", rare);
     ++failures;
@@ -59,8 +61,9 @@ int trace(std::uint64_t seed) {
 
 bool is_caught(rule broken) {
   const char* name = rule_names[static_cast<std::size_t>(broken)];
-  for (std::uint64_t seed = 1; seed <= 1000; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 3000; ++seed) {
     scenario plan = scenario::from(seed);
+    if (broken >= rule::only_the_holder_saves ? !plan.driver_faults : plan.has_arbiter) continue;
     plan.broken = broken;
     try {
       simulation run{plan};
@@ -80,32 +83,43 @@ int break_rules() {
   return missed == 0 ? 0 : 1;
 }
 
-/// Returns the messages per member that recovery from one death takes.
-double regroup_at(int members) {
+struct regrouping_cost {
+  double messages = 0;  ///< To and from the driver, for each member.
+  std::uint64_t busiest_bytes = 0;
+};
+
+regrouping_cost regroup_at(int members) {
   scenario plan{.seed = 1, .options = scenario::quick_options(), .steps = 3, .step_time = 1s};
   plan.options.roles = {{.min_workers = members - 1, .max_workers = members}};
   plan.options.heartbeat_timeout = 10s;
-  plan.options.replace_lost = false;
   for (int host = 0; host * 10 < members; ++host) plan.hosts.push_back({fmt::format("host{}", host), 10});
   simulation run{plan};
   int& generations = run.checker.counts["generation_ready"];
   require(run.run_until([&] { return generations == 1; }, 10s), "the job starts");
-  const duration start_time = std::exchange(run.driver_time, {});
-  run.messages = 0;
-  run.workers.front().crash();
-  require(run.run_until([&] { return generations == 2; }, 10s), "the survivors regroup");
-  const double each = static_cast<double>(run.messages) / members;
+  duration& driver_time = run.drivers.front().real_time;
+  const duration start_time = std::exchange(driver_time, {});
+  for (worker_process& each : run.workers) each.bytes = 0;
+  run.counts_traffic = true;
+  run.workers[members / 2].crash();
+  require(run.run_until([&] { return generations == 3; }, 10s), "the survivors regroup, and take in a replacement");
+  regrouping_cost cost{static_cast<double>(run.messages) / members};
+  for (int index = 0; index < members; ++index)
+    cost.busiest_bytes = std::max(cost.busiest_bytes, run.workers[index].bytes);
   const auto microseconds_each = [&](duration total) { return gw::detail::in_seconds(total) * 1e6 / members; };
   fmt::print(
-      "{:>6} members: a regrouping takes {:.2f} messages and {:.2f} us of the driver for each; the start {:.2f} us\n",
-      members, each, microseconds_each(run.driver_time), microseconds_each(start_time));
-  require(run.run_until([&] { return run.result.has_value(); }, 60s), "the job ends");
-  return each;
+      "{:>6} members: the busiest survivor handles {} bytes; for each member, {:.2f} messages and {:.2f} us of the "
+      "driver; the start {:.2f} us\n",
+      members, cost.busiest_bytes, cost.messages, microseconds_each(driver_time), microseconds_each(start_time));
+  return cost;
 }
 
 int scale(int members) {
-  const double small = regroup_at(members / 10);
-  require(regroup_at(members) < small * 1.25, "a regrouping costs no more for each member in a larger job");
+  const regrouping_cost small = regroup_at(members / 10);
+  const regrouping_cost large = regroup_at(members);
+  require(large.messages < small.messages * 1.25,
+          "a regrouping costs the driver no more for each member in a larger job");
+  require(large.busiest_bytes <= 2 * small.busiest_bytes,
+          "ten times the members cost a survivor at most twice the bytes");
   return 0;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <deque>
 #include <map>
@@ -7,14 +8,13 @@
 #include <string>
 #include <utility>
 
-#include <gangway/core/detail/overloaded.hpp>
-#include <gangway/elastic/detail/driver/driver_machine.hpp>
+#include <gangway/elastic/detail/driver/failover/job_record.hpp>
 
-#include "sim/agent_process.hpp"
+#include "sim/host_command.hpp"
 
 namespace sim {
 
-/// One deterministic run: the real `driver_machine`, with simulated agents and workers.
+/// One deterministic run: the real `driver_machine`, with simulated agents and workers, and maybe an arbiter.
 class simulation {
  public:
   const scenario plan;
@@ -23,42 +23,60 @@ class simulation {
   shared_context context{plan, env, checker, {}};
   std::deque<worker_process> workers;
   std::map<agent_id, agent_process> agents;
+  std::deque<driver_process> drivers;
+  std::deque<host_command> commands;
+  simulated_arbiter arbiter;
   std::optional<gw::job_result> result;
 
   std::function<void(const gw::event&)> on_event = [](const gw::event&) {};
+  bool counts_traffic = false;
   std::uint64_t messages = 0;  ///< To and from the driver, not counting heartbeats.
-  duration driver_time{};      ///< Real time spent in the driver.
 
-  explicit simulation(scenario chosen) : plan{std::move(chosen)} {
-    driver_.emplace(plan.options, driver_setup{"job", plan.seed, plan.any_program}, env.now());
+  explicit simulation(scenario chosen) : plan{std::move(chosen)}, listed_{plan.hosts} {
     env.driver_receives = [this](connection_id connection, const message& what) {
-      if (const observed_worker* from = worker_on(connection); from != nullptr && driver_) {
-        checker.driver_received(*from, what);
-      }
-      messages += std::holds_alternative<heartbeat>(what) ? 0 : 1;
-      drive([&] { driver_->on_message(connection, what); });
+      count_traffic(connection, what);
+      driver_on(connection).drive([this, connection, what](driver_machine& machine) {
+        if (const observed_worker* from = worker_on(connection); from != nullptr && is_newest(driver_on(connection)))
+          checker.driver_received(*from, what);
+        machine.on_message(connection, what);
+      });
     };
     env.driver_sees_close = [this](connection_id connection) {
-      if (observed_worker* from = worker_on(connection)) from->dropped = true;
-      drive([&] { driver_->on_closed(connection); });
+      if (!plan.has_arbiter) note_dropped(connection);
+      driver_on(connection).drive([connection](driver_machine& machine) { machine.on_closed(connection); });
     };
-    discover(plan.hosts);
+    if (!plan.has_arbiter) {
+      only_driver_.driver = &start_driver("", {});
+      return;
+    }
+    for (const gw::host& each : plan.hosts) start_command(each.name);
+    for (int extra = 0; extra < 3 && !plan.driver_faults_only; ++extra) start_command(fmt::format("extra{}", extra));
   }
 
-  bool has_driver() const { return driver_.has_value(); }
+  bool has_driver() const { return plan.has_arbiter ? !arbiter.has_ended : drivers.front().alive; }
 
   void discover(const gw::host_list& hosts) {
     listed_ = gw::host_snapshot{hosts};
-    drive([&] { driver_->on_discovery(hosts); });
+    for (driver_process& each : drivers) each.drive([hosts](driver_machine& machine) { machine.on_discovery(hosts); });
   }
 
-  void preempt() {
-    drive([&] { driver_->preempt(); });
+  void preempt() { drivers.back().drive(&driver_machine::preempt); }
+  void kill_driver() { drivers.back().kill(); }
+
+  void start_command(const std::string& host) {
+    host_command& command = commands.emplace_back(context, arbiter);
+    command.host = host;
+    command.start_driver = [this, host](driver_term term) -> auto& { return start_driver(host, std::move(term)); };
+    command.make_agent = [this](const start_agent& order) -> auto& { return make_agent(order); };
+    command.start();
   }
 
-  void kill_driver() {
-    driver_.reset();
-    env.close_all_down();
+  /// Null if the holder of the lease has died.
+  host_command* driving_command() {
+    const auto found = std::ranges::find_if(commands, [&](const host_command& each) {
+      return each.alive && each.driver != nullptr && each.driver == arbiter.holder.driver;
+    });
+    return found == commands.end() ? nullptr : &*found;
   }
 
   /// Returns whether the condition became true within that much simulated time.
@@ -75,52 +93,112 @@ class simulation {
   }
 
  private:
-  observed_worker* worker_on(connection_id connection) {
-    return dynamic_cast<observed_worker*>(&env.process_on(connection));
+  worker_process* worker_on(connection_id connection) {
+    return dynamic_cast<worker_process*>(&env.process_on(connection));
+  }
+  driver_process& driver_on(connection_id connection) {
+    return dynamic_cast<driver_process&>(env.driver_on(connection));
+  }
+  bool is_newest(const driver_process& driver) const { return &driver == &drivers.back(); }
+  static std::uint64_t epoch_of(const driver_process& driver) { return driver.pid; }
+
+  void count_traffic(connection_id connection, const message& what) {
+    if (!counts_traffic || std::holds_alternative<heartbeat>(what)) return;
+    ++messages;
+    if (worker_process* worker = worker_on(connection)) worker->bytes += encode(what).size();
   }
 
-  void drive(const action& input) {
-    if (!driver_) return;
-    const auto started = gw::clock::now();
-    driver_->set_time(env.now());
-    input();
-    std::vector<effect> effects = driver_->take_effects();
-    driver_time += gw::clock::now() - started;
-    if (driver_->next_tick() < next_tick_) {
-      next_tick_ = driver_->next_tick();
-      env.after(next_tick_ - env.now(), [this, due = next_tick_] {
-        if (due != next_tick_) return;
-        next_tick_ = time_point::max();
-        drive([] {});
-      });
+  void note_dropped(connection_id connection) {
+    observed_worker* worker = worker_on(connection);
+    if (worker != nullptr && worker->admitted_in <= epoch_of(driver_on(connection))) worker->dropped = true;
+  }
+
+  driver_process& start_driver(const std::string& host, driver_term term) {
+    const auto epoch = static_cast<int>(term.epoch);
+    if (term.inherited) falsify(*term.inherited);
+    if (epoch > 1) ++checker.counts["takeovers"];
+    checker.driver_changed();
+    driver_process& driver = drivers.emplace_back(env, plan.options,
+                                                  driver_setup{.job = "job",
+                                                               .seed = plan.seed,
+                                                               .any_program = plan.any_program,
+                                                               .own_host = host,
+                                                               .term = std::move(term)});
+    driver.host = host;
+    driver.pid = epoch;
+    driver.perform = [this, &driver](effect& next) {
+      std::visit([&](auto& each) { this->perform(driver, each); }, next);
+    };
+    on_event({"driver_started", {{"host", host}, {"epoch", epoch}}});
+    driver.drive([this](driver_machine& machine) { machine.on_discovery(listed_.hosts()); });
+    return driver;
+  }
+
+  void falsify(saved_record& inherited) const {
+    job_record record = read_record(inherited.state, env.now());
+    if (plan.broken == rule::the_record_has_the_last_id) record.last_worker = 0;
+    if (plan.broken == rule::the_record_has_the_counts) record.resets = 0;
+    for (recorded_role& each : record.roles) {
+      if (plan.broken == rule::a_successor_waits_for_the_last_generation) each.members = {};
     }
-    for (effect& each : effects) std::visit([this](auto& next) { this->perform(next); }, each);
+    inherited.state = stamp_record(encode_record(record), env.now());
   }
 
-  void perform(send_message& next) {
-    messages += std::holds_alternative<heartbeat>(next.what) ? 0 : 1;
+  void perform(driver_process& driver, send_message& next) {
+    count_traffic(next.connection, next.what);
     observed_worker* worker = worker_on(next.connection);
     if (auto* given = std::get_if<rank_assignment>(&next.what)) {
       if (plan.broken == rule::ranks_are_distinct && given->generation > 1) given->rank = 0;
       if (plan.broken == rule::lost_state_is_an_error) given->must_resume = false;
-      checker.assigned(*worker, *given);
+      // A driver that was frozen may form the generation that it has recorded, for those that still listen to it.
+      if (epoch_of(driver) >= forming_epoch_) checker.assigned(*worker, *given, forming_epoch_ = epoch_of(driver));
     }
-    if (worker != nullptr && std::holds_alternative<session_config>(next.what)) worker->registered = true;
+    if (worker != nullptr && std::holds_alternative<session_config>(next.what) &&
+        worker->admitted_in <= epoch_of(driver)) {
+      worker->registered = true;
+      worker->dropped = false;
+      worker->admitted_in = epoch_of(driver);
+    }
     if (const auto* start = std::get_if<start_worker>(&next.what)) {
-      require(start->slot < listed_.slots_of(env.process_on(next.connection).host),
+      require(plan.has_arbiter || start->slot < listed_.slots_of(env.process_on(next.connection).host),
               "workers start only in listed slots");
       require(plan.runs != program::plain || start->ranks, "a plain program starts only in a gang");
     }
     env.send_down(next.connection, std::move(next.what));
   }
 
-  void perform(const close_connection& next) {
-    if (observed_worker* worker = worker_on(next.connection)) worker->dropped = true;
+  void perform(driver_process& /*driver*/, const close_connection& next) {
+    note_dropped(next.connection);
     env.close_down(next.connection);
   }
 
-  void perform(const start_agent& next) {
-    if (env.is_partitioned(next.host)) return;
+  void perform(driver_process& driver, const save_record& next) {
+    const auto confirm = [&driver, serial = next.serial] {
+      driver.drive([serial](driver_machine& machine) { machine.on_record_saved(serial); });
+    };
+    const bool is_early = plan.broken == rule::actions_wait_for_the_record;
+    if (is_early) env.after(0s, confirm);
+    env.in(driver, env.delay(), [=, this, &driver] {
+      if (!arbiter.answers(env, driver.host))
+        return env.in(driver, 50ms, [=, this, &driver] { perform(driver, next); });
+      if (arbiter.holder.driver != &driver && plan.broken != rule::only_the_holder_saves) return;
+      arbiter.record = next.record;
+      checker.failovers.has_outcome = next.record.is_final;
+      checker.failovers.recorded(read_record(next.record.state, env.now()).resets);
+      env.after(env.delay(), confirm);
+    });
+  }
+
+  /// Under an arbiter it gets here only for a host that has just left.
+  void perform(driver_process& /*driver*/, const start_agent& next) {
+    if (plan.has_arbiter || env.is_partitioned(next.host)) return;
+    agent_process& agent = make_agent(next);
+    agent.locator = &only_driver_;
+    agent.start();
+  }
+
+  agent_process& make_agent(const start_agent& next) {
+    require(!agents.contains(next.agent), "an agent's ID is never used again");
     agent_process& agent = agents.try_emplace(next.agent, context, next.agent).first->second;
     agent.host = next.host;
     agent.inventory.offer.resources = next.configured.value_or(gw::resource_map{});
@@ -136,27 +214,28 @@ class simulation {
       child.abandoned = agent.abandoned;
       if (wanted.assigned_devices) child.devices = wanted.assigned_devices->devices;
       if (plan.broken == rule::devices_are_assigned_once && !child.devices.empty()) child.devices.front().index = 0;
+      checker.failovers.started(child.id);
       checker.workers.push_back(&child);
       checker.given_devices(child);
       if (plan.runs == program::plain) checker.started_in_gang(child);
       return child;
     };
-    agent.start();
+    return agent;
   }
 
   /// On a partitioned host, the agent must time out by itself.
-  void perform(const stop_agent& next) {
+  void perform(driver_process& /*driver*/, const stop_agent& next) {
     const auto found = agents.find(next.agent);
     if (found == agents.end()) return;
     found->second.abandon();
-    if (!env.is_partitioned(found->second.host)) found->second.kill();
+    if (!plan.has_arbiter && !env.is_partitioned(found->second.host)) found->second.kill();
   }
 
-  void perform(const deliver_output& /*next*/) {}
-  void perform(const forward_event& /*next*/) {}
-  void perform(const save_record& /*next*/) {}
+  void perform(driver_process& /*driver*/, const deliver_output& /*next*/) {}
+  void perform(driver_process& /*driver*/, const forward_event& /*next*/) {}
 
-  void perform(const gw::event& what) {
+  void perform(driver_process& driver, const gw::event& what) {
+    if (!is_newest(driver)) return;
     require(worker_event{what.name}.problem().has_value(),
             "a worker cannot emit an event under a name of the driver's");
     ++checker.counts[what.name];
@@ -173,15 +252,23 @@ class simulation {
     worker.is_victim |= reason != "failed" && reason != "stuck";
   }
 
-  void perform(gw::job_result& outcome) {
-    checker.ended(outcome, driver_->lacked_workers());
+  void perform(driver_process& driver, gw::job_result& outcome) {
+    checker.ended(outcome, driver.machine.lacked_workers());
     result = std::move(outcome);
-    kill_driver();
+    driver.kill();
+    host_command* own = driving_command();
+    if (!plan.driver_faults || own == nullptr || !env.random.one_in(5)) {
+      arbiter.has_ended = true;
+      return;
+    }
+    ++checker.counts["drivers killed as they report the result"];
+    own->exit();
+    start_command(own->host);
   }
 
-  std::optional<driver_machine> driver_;
+  driver_location only_driver_;
+  std::uint64_t forming_epoch_ = 0;
   gw::host_snapshot listed_;
-  time_point next_tick_ = time_point::max();
 };
 
 }  // namespace sim

@@ -11,7 +11,7 @@
 
 #include <gangway/elastic/detail/worker/worker_machine.hpp>
 
-#include "sim/invariant_checker.hpp"
+#include "sim/simulated_mesh.hpp"
 #include "sim/simulated_state.hpp"
 
 namespace sim {
@@ -23,10 +23,12 @@ struct data_plane {
   struct group {
     std::vector<worker_process*> members;
     int arrived = 0;
+    simulated_mesh mesh;
   };
   std::map<std::uint64_t, group> groups;
   std::vector<std::pair<worker_process*, worker_process*>> partitioned_pairs;
-  std::map<std::string, simulated_folder> folders;  ///< By role.
+  std::map<std::string, simulated_folder> folders;        ///< By role.
+  std::map<std::uint64_t, simulated_mesh::store> stores;  ///< By epoch.
 };
 
 /// What all simulated processes share.
@@ -41,7 +43,7 @@ struct shared_context {
 
 /// The real `worker_machine` and a `simulated_state`, under a model of `worker::elastic` and of a program that commits
 /// at each step.
-class worker_process final : public observed_worker, private state_owner {
+class worker_process final : public mesh_peer, private state_owner {
  public:
   std::function<void(message)> report_to_agent;
   bool stuck = false;  ///< Its program hangs forever, while its heartbeats continue.
@@ -52,16 +54,16 @@ class worker_process final : public observed_worker, private state_owner {
     if (plan_.runs == program::plain && is_auxiliary()) return;
     if (plan_.runs == program::plain) return world_.in(*this, 1s + world_.random.up_to(2s), [this] { exit({}); });
     world_.in(*this, world_.random.up_to(40ms), [this] {
-      world_.connect(*this);
-      machine_.emplace(world_.now(), worker_hello{id, "", "", pid}, 3s);
+      world_.connect(*this, *locator);
+      machine_.emplace(world_.now(), worker_hello{id, "", "", pid}, 3s, plan_.outlives_driver());
       process_outputs();
     });
   }
 
   void receive(const message& what) override {
+    const bool is_first_config = std::holds_alternative<session_config>(what) && !machine_->config();
     machine_->receive(world_.now(), what);
-    if (std::holds_alternative<session_config>(what))
-      world_.in(*this, world_.random.up_to(20ms), [this] { request_assignment({}); });
+    if (is_first_config) world_.in(*this, world_.random.up_to(20ms), [this] { request_assignment({}); });
     if (plan_.broken == rule::ready_only_outside_a_group && std::holds_alternative<roster_change_notice>(what)) {
       world_.send_up(connection, ready{commits()});
     }
@@ -70,13 +72,19 @@ class worker_process final : public observed_worker, private state_owner {
 
   void disconnected() override {
     machine_->disconnected({gw::errc::peer_lost, "the driver closed the connection"});
-    is_disconnected_ = true;
+    world_.hang_up(*this);
     process_outputs();
-    if (!stuck && !is_saving()) exit({.code = status_});
+  }
+
+  void on_abandoned() {
+    world_.in(*this, 0s, [this] {
+      if (!machine_->is_admitted()) machine_->abandon();
+      process_outputs();
+    });
   }
 
   /// Whether it holds the mutex of its death watch, which tells its agent to wait.
-  bool is_in_session() const { return alive && machine_ && (!is_disconnected_ || is_saving()); }
+  bool is_in_session() const { return alive && machine_ && (!is_disconnected() || is_saving()); }
 
   /// Kills it as a fault would, with no time to save.
   void crash() {
@@ -97,12 +105,14 @@ class worker_process final : public observed_worker, private state_owner {
   void exit(gw::exit_status status) {
     if (!std::exchange(alive, false)) return;
     succeeded = status.success();
-    context_.checker.exited(*this, state_.is_saved());
+    context_.checker.exited(*this, state_.is_saved(),
+                            status.signal == SIGKILL || (machine_ && machine_->end_cause() &&
+                                                         machine_->end_cause()->code == gw::errc::peer_lost));
     if (machine_ && !machine_->end_cause()) report_to_agent(worker_died{id});
     // A program's own error must stay the root cause, however late its exit status comes.
     const duration slow_exit = status.code != 0 ? 600ms : 150ms;
     world_.after(world_.random.up_to(world_.random.one_in(5) ? slow_exit : 2ms), [this, status] {
-      if (connection != 0) world_.close_up(connection);
+      world_.hang_up(*this);
       if (in_group && world_.random.one_in(2)) let_peer_detect();
       report_to_agent(worker_exited{id, status});
     });
@@ -118,6 +128,7 @@ class worker_process final : public observed_worker, private state_owner {
 
  private:
   std::uint64_t commits() const { return state_.held().agreed.number; }
+  bool is_disconnected() const { return machine_->end_cause() && connection == 0; }
   bool is_saving() const { return writes_ > 0; }
   bool is_auxiliary() const { return role == "ps" && plan_.options.roles.back().auxiliary; }
   data_plane::group& group() { return context_.plane.groups[assignment_.generation]; }
@@ -133,16 +144,21 @@ class worker_process final : public observed_worker, private state_owner {
 
   void process_outputs() {
     if (!alive) return;
+    if (machine_->is_detached()) world_.hang_up(*this);
     if (!stuck && !machine_->end_cause()) follow_driver();
     if (machine_->must_save() && plan_.broken != rule::ending_workers_save) save_in_background();
     for (message& each : machine_->take_messages()) world_.send_up(connection, std::move(each));
     if (machine_->end_cause()) {
       if (!std::exchange(is_ending_, true) && !stuck) world_.in(*this, 2s, [this] { exit({.code = status_}); });
-    } else if (machine_->next_tick() < next_tick_) {
-      next_tick_ = machine_->next_tick();
+      if (is_disconnected() && !stuck && !is_saving()) exit({.code = status_});
+    } else if (const auto due =
+                   std::min(machine_->next_tick(), plan_.has_arbiter ? world_.now() + 50ms : time_point::max());
+               due < next_tick_) {
+      next_tick_ = due;
       world_.in(*this, std::max(next_tick_ - world_.now(), duration{}), [this] {
         if (world_.now() >= next_tick_) next_tick_ = time_point::max();
         machine_->tick(world_.now());
+        world_.follow_drivers(*this, *machine_);
         process_outputs();
       });
     }
@@ -155,7 +171,7 @@ class worker_process final : public observed_worker, private state_owner {
     ++writes_;
     world_.in(*this, world_.random.up_to(150ms), [this, finish = state_.begin_saving()] {
       finish();
-      if (--writes_ == 0 && is_disconnected_ && !stuck) exit({.code = status_});
+      if (--writes_ == 0 && is_disconnected() && !stuck) exit({.code = status_});
     });
   }
 
@@ -163,6 +179,7 @@ class worker_process final : public observed_worker, private state_owner {
     is_released = machine_->released();
     if (is_released) return machine_->send_goodbye(std::nullopt);
     if (!in_group && machine_->assignment()) enter(*machine_->assignment());
+    if (plan_.broken == rule::a_group_stops_without_a_driver && machine_->is_detached()) return;
     if (in_group && machine_->interruption()) request_assignment({.failure = machine_->interruption()});
   }
 
@@ -182,11 +199,13 @@ class worker_process final : public observed_worker, private state_owner {
 
   void enter(const rank_assignment& given) {
     assignment_ = given;
+    assigned_in_ = machine_->config()->epoch;
     in_group = true;
     is_done_ = false;
     is_forming_ = true;
     group().members.resize(given.size);
     group().members[given.rank] = this;
+    group().mesh.enter(*this, given);
     on_value_ = nullptr;
     sent_value_.reset();
     state_.sync(given, context_.plane.folders[role]);
@@ -197,6 +216,7 @@ class worker_process final : public observed_worker, private state_owner {
     on_gathered_ = std::move(next);
     context_.at_risk(*this, is_forming_);
     if (!alive || stuck || !arrive()) return;
+    group().mesh.connect(group().members, context_.plane.stores[assigned_in_]);
     const auto all = std::make_shared<gathered>();
     for (const worker_process* member : group().members) all->add(member->contribution_);
     for (worker_process* member : group().members) {
@@ -231,8 +251,7 @@ class worker_process final : public observed_worker, private state_owner {
     }
     for (worker_process* other : ours.members) {
       if (!is_member(other)) return false;
-      const bool is_apart = other->host != host && (world_.is_partitioned(host) || world_.is_partitioned(other->host));
-      if (is_apart) return time_out_with(*other);
+      if (!world_.can_reach(host, other->host)) return time_out_with(*other);
     }
     return true;
   }
@@ -314,6 +333,7 @@ class worker_process final : public observed_worker, private state_owner {
   std::optional<worker_machine> machine_;
   time_point next_tick_ = time_point::max();
   rank_assignment assignment_;
+  std::uint64_t assigned_in_ = 0;  ///< The epoch.
   simulated_state state_{*this, context_.checker.commits, plan_.broken};
   contribution contribution_;
   std::function<void(const gathered&)> on_gathered_;
@@ -323,7 +343,6 @@ class worker_process final : public observed_worker, private state_owner {
   int writes_ = 0;
   bool has_committed_here_ = false;  ///< In this generation.
   bool is_forming_ = false;
-  bool is_disconnected_ = false;
   bool is_done_ = false;
   bool is_ending_ = false;
   int status_ = 0;

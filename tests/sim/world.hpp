@@ -42,18 +42,30 @@ class random_source {
 struct process {
   int pid = 0;
   std::string host;
-  connection_id connection = 0;
   bool alive = true;
   bool frozen = false;
   std::vector<action> backlog;  ///< Actions that came due while it was frozen.
 
   virtual ~process() = default;
+};
+
+/// The epoch is 0 in a job with no arbiter.
+struct driver_location {
+  std::uint64_t epoch = 0;
+  process* driver = nullptr;
+};
+
+struct client_process : process {
+  connection_id connection = 0;
+  std::uint64_t epoch = 0;  ///< Of the driver that it has last connected to.
+  const driver_location* locator = nullptr;
+
   virtual void receive(const message& what) = 0;
   virtual void disconnected() = 0;
 };
 
 /// A simulated clock, and a network that behaves like TCP: a connection delivers in order, with random delays, and
-/// buffers everything while its host is partitioned. "Up" is towards the driver.
+/// buffers everything while a partition is between its ends. "Up" is towards the driver.
 class world {
  public:
   world(std::uint64_t seed, duration latency) : random{seed}, latency_{latency}, encodes_{seed % 4 == 0} {}
@@ -82,13 +94,31 @@ class world {
     return true;
   }
 
-  void connect(process& who) {
-    connections_.push_back({.peer = &who});
+  void connect(client_process& who, const driver_location& target) {
+    connections_.push_back({&who, target.driver});
     who.connection = connections_.size();
+    who.epoch = target.epoch;
+    if (!target.driver->alive) close_down(who.connection);
   }
-  process& process_on(connection_id connection) { return *connections_[connection - 1].peer; }
+  void hang_up(client_process& who) {
+    if (who.connection != 0) close_up(std::exchange(who.connection, 0));
+  }
+
+  /// Does for a machine that outlives its driver what `control_client` does.
+  template <class Machine>
+  void follow_drivers(client_process& who, Machine& machine) {
+    const bool has_successor = who.locator->epoch > who.epoch && !machine.end_cause();
+    if (has_successor || machine.is_detached()) hang_up(who);
+    if (!has_successor) return;
+    connect(who, *who.locator);
+    machine.attach(now_, {});
+  }
+
+  client_process& process_on(connection_id connection) { return *connections_[connection - 1].peer; }
+  process& driver_on(connection_id connection) { return *connections_[connection - 1].driver; }
 
   void send_up(connection_id connection, message what) {
+    if (connection == 0) return;
     transmit(connection, &connection_state::up,
              [this, connection, what = round_trip(std::move(what))] { driver_receives(connection, what); });
   }
@@ -96,16 +126,18 @@ class world {
     transmit(connection, &connection_state::up, [this, connection] { driver_sees_close(connection); });
   }
   void send_down(connection_id connection, message what) {
-    transmit(connection, &connection_state::down, [&who = process_on(connection), what = round_trip(std::move(what))] {
-      run_in(who, [&who, what] { who.receive(what); });
-    });
+    deliver(connection, [what = round_trip(std::move(what))](client_process& who) { who.receive(what); });
   }
-  void close_down(connection_id connection) {
-    transmit(connection, &connection_state::down,
-             [&who = process_on(connection)] { run_in(who, [&who] { who.disconnected(); }); });
+  void close_down(connection_id connection) { deliver(connection, &client_process::disconnected); }
+  void close_all_down(const process& driver) {
+    for (connection_id connection = 1; connection <= connections_.size(); ++connection) {
+      if (&driver_on(connection) == &driver) close_down(connection);
+    }
   }
-  void close_all_down() {
-    for (connection_id connection = 1; connection <= connections_.size(); ++connection) close_down(connection);
+
+  static void run_in(process& who, action what) {
+    if (who.alive && who.frozen) return who.backlog.push_back(std::move(what));
+    if (who.alive) what();
   }
 
   static void thaw(process& who) {
@@ -113,23 +145,38 @@ class world {
     for (action& what : std::exchange(who.backlog, {})) run_in(who, std::move(what));
   }
 
-  bool is_partitioned(const std::string& host) const { return buffered_.contains(host); }
-  void partition(const std::string& host) { buffered_[host]; }
+  bool is_partitioned(const std::string& host) const { return sides_.contains(host); }
+  bool can_reach(const std::string& one, const std::string& other) const { return side_of(one) == side_of(other); }
+  void partition(const std::string& host) { sides_.try_emplace(host, ++last_side_); }
+  void partition_with(const std::string& host, const std::string& partitioned) {
+    sides_[host] = sides_.at(partitioned);
+  }
   void heal(const std::string& host) {
-    if (auto held = buffered_.extract(host)) {
-      for (const action& what : held.mapped()) what();
-    }
+    sides_.erase(host);
+    for (const auto& [connection, arrival] : std::exchange(buffered_, {})) arrive(connection, arrival);
   }
 
  private:
   struct connection_state {
-    process* peer;
+    client_process* peer;
+    process* driver;
     time_point up, down;  ///< The arrival time of the last message in each direction.
   };
 
-  static void run_in(process& who, action what) {
-    if (who.alive && who.frozen) return who.backlog.push_back(std::move(what));
-    if (who.alive) what();
+  int side_of(const std::string& host) const { return is_partitioned(host) ? sides_.at(host) : 0; }
+
+  void deliver(connection_id connection, std::function<void(client_process&)> input) {
+    transmit(connection, &connection_state::down,
+             [&who = process_on(connection), connection, input = std::move(input)] {
+               run_in(who, [&who, connection, input] {
+                 if (who.connection == connection) input(who);
+               });
+             });
+  }
+
+  void arrive(connection_id connection, const action& arrival) {
+    if (can_reach(process_on(connection).host, driver_on(connection).host)) return arrival();
+    buffered_.emplace_back(connection, arrival);
   }
 
   message round_trip(message what) const { return encodes_ ? decode(encode(what)) : std::move(what); }
@@ -137,10 +184,7 @@ class world {
   void transmit(connection_id connection, time_point connection_state::* direction, action arrival) {
     time_point& last = connections_[connection - 1].*direction;
     last = std::max(last, now_ + delay());
-    after(last - now_, [this, connection, arrival = std::move(arrival)] {
-      const auto held = buffered_.find(process_on(connection).host);
-      held == buffered_.end() ? arrival() : held->second.push_back(arrival);
-    });
+    after(last - now_, [this, connection, arrival = std::move(arrival)] { arrive(connection, arrival); });
   }
 
   duration latency_;
@@ -148,7 +192,9 @@ class world {
   time_point now_{1h};
   std::multimap<time_point, action> queue_;
   std::deque<connection_state> connections_;
-  std::map<std::string, std::vector<action>> buffered_;
+  std::map<std::string, int> sides_;  ///< Of the hosts that are partitioned from the rest.
+  int last_side_ = 0;
+  std::vector<std::pair<connection_id, action>> buffered_;
 };
 
 }  // namespace sim

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include <gangway/elastic/result.hpp>
+
+#include "sim/violation.hpp"
+
+namespace sim {
+
+/// Checks the guarantees that span several drivers.
+class failover_checker {
+ public:
+  std::set<std::string> hit_hosts;  ///< A fault has hit a driver there.
+  bool has_outcome = false;         ///< The saved record says that the job has ended.
+
+  void started(std::uint32_t worker) { require(ids_.insert(worker).second, "a worker's ID is never used again"); }
+
+  /// A successor has begun a role's first generation. A commit that was under way may still end, but no other.
+  void superseded(std::uint64_t generation) { last_commits_.try_emplace(generation); }
+
+  void committed(std::uint64_t generation, std::uint64_t number) {
+    const auto found = last_commits_.find(generation);
+    if (found == last_commits_.end()) return;
+    require(found->second.value_or(number) >= number, "the generations of two drivers never work at once");
+    found->second = found->second.value_or(number);
+  }
+
+  void killed_or_orphaned_on(const std::string& host) const {
+    require(has_outcome || hit_hosts.contains(host), "workers outlive their driver");
+  }
+
+  void recorded(int resets) { resets_ = resets; }
+
+  void ended(const gangway::job_result& result) {
+    require(result.resets >= resets_, "the count of resets carries on");
+    const std::string text = result.output + (result.failure ? result.failure->what() : "");
+    require(result_.value_or(text) == text, "a result that is reported twice is the same");
+    result_ = text;
+  }
+
+ private:
+  std::set<std::uint32_t> ids_;
+  std::map<std::uint64_t, std::optional<std::uint64_t>> last_commits_;  ///< By generation.
+  std::optional<std::string> result_;
+  int resets_ = 0;
+};
+
+}  // namespace sim
