@@ -10,6 +10,7 @@
 #include <set>
 
 #include <malloc.h>
+#include <sys/resource.h>
 
 #include <gangway/elastic/detail/driver/membership/mesh_planner.hpp>
 #include <gangway/group/detail/api/elastic_access.hpp>
@@ -269,6 +270,22 @@ TEST_CASE("a message of the next generation waits for its receiver to get there"
   running.enter(running.at(1));
   running.group(1).receive(0, room);
   CHECK(room[0] == 7);
+}
+
+TEST_CASE("a member that has no descriptor left to sleep on fails its call, and can go on") {
+  job running{"inproc", 2};
+  running.plan();
+  for (const int rank : {0, 1}) running.enter(running.at(rank));
+  rlimit usual{};
+  REQUIRE(::getrlimit(RLIMIT_NOFILE, &usual) == 0);
+  const rlimit none_left{3, usual.rlim_max};
+  REQUIRE(::setrlimit(RLIMIT_NOFILE, &none_left) == 0);
+  std::array room{0};
+  const gw::error failure = support::error_of([&] { running.group(0).receive(1, room); });
+  REQUIRE(::setrlimit(RLIMIT_NOFILE, &usual) == 0);
+  CHECK(failure.code() == gw::errc::system);
+  CHECK(running.group(0).failure().has_value());
+  running.regroup();
 }
 
 TEST_CASE("survivors keep their shared region, unless a former member still maps it") {

@@ -35,14 +35,21 @@ class endpoint_thread {
 
   const event_fd& wakeup() const { return wakeup_; }
 
-  void attach(client& next) {
+  /// The client's first step comes within `delay`.
+  void attach(client& next, duration delay) {
     if (!thread_.joinable()) thread_ = background_thread([this] { run(); });
-    set_client(&next);
-    wakeup_.notify();
+    std::unique_lock lock{mutex_};
+    client_ = &next;
+    const bool must_wake = paused_until_ > clock::now() + delay;
+    lock.unlock();
+    if (must_wake) wakeup_.notify();
   }
 
   /// Waits for the client's step to end, if it is in one. Its steps must return a pause from now on.
-  void detach() { set_client(nullptr); }
+  void detach() {
+    const std::scoped_lock lock{mutex_};
+    client_ = nullptr;
+  }
 
   /// Must be called before destruction.
   void stop() {
@@ -52,14 +59,11 @@ class endpoint_thread {
   }
 
  private:
-  void set_client(client* next) {
-    const std::scoped_lock lock{mutex_};
-    client_ = next;
-  }
-
   std::optional<pause> step() {
     const std::scoped_lock lock{mutex_};
-    return client_ == nullptr ? pause{} : client_->step();
+    const std::optional<pause> next = client_ == nullptr ? pause{} : client_->step();
+    paused_until_ = next ? next->until : clock::time_point::min();
+    return next;
   }
 
   void run() {
@@ -70,6 +74,7 @@ class endpoint_thread {
 
   std::mutex mutex_;
   client* client_ = nullptr;
+  clock::time_point paused_until_ = clock::time_point::min();
   std::atomic<bool> is_stopping_ = false;
   event_fd wakeup_;
   std::thread thread_;

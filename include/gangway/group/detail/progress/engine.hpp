@@ -36,6 +36,8 @@ class engine {
   const std::optional<revocation_notice>& revoked() const { return revocation_.revoked(); }
   std::optional<error> take_unreported_mismatch() { return revocation_.take_unreported_mismatch(); }
   bool all_notified() const { return revocation_.all_notified(); }
+  /// Whether the group has ended, and this member has told its peers.
+  bool is_finished() const { return failure() && all_notified(); }
   bool can_close() const { return peers_.endpoint().outlives_group || revocation_.can_close(); }
 
   /// Callbacks that the progress thread has yet to run.
@@ -82,8 +84,11 @@ class engine {
   /// Prepares to sleep on the transport's descriptor. Returns false if there is already work to do.
   bool arm() {
     bool quiet = false;
-    revocation_.guard([&] { quiet = messages_.barrier().arm(); });
-    return transport_->arm() && quiet;
+    revocation_.guard([&] {
+      const bool is_barrier_quiet = messages_.barrier().arm();
+      quiet = transport_->arm() && is_barrier_quiet;
+    });
+    return quiet;
   }
 
   clock::time_point next_timer() const { return std::min(detector_.next_check(), pending_.next_check()); }
@@ -148,7 +153,7 @@ class engine {
   /// therefore arm it from time to time.
   bool poll_connections(clock::time_point now) {
     next_connection_poll_ = now + std::chrono::milliseconds{2};
-    revocation_.guard([&] { arm(); });
+    arm();
     return progress();
   }
 

@@ -24,7 +24,7 @@ class progress_thread final : endpoint_thread::client {
   progress_thread(endpoint_use use, const membership& self)
       : thread_{use.endpoint->thread()}, engine_{std::move(use), self} {
     mutex_.note_activity();  // The first call is about to come.
-    thread_->attach(*this);
+    thread_->attach(*this, takeover_delay);
   }
 
   /// Holds the engine's lock for an application thread.
@@ -36,8 +36,9 @@ class progress_thread final : endpoint_thread::client {
     ~guard() {
       // Sleeping threads must arm the transport again, and may have a new deadline.
       owner_.wake_waiters();
+      const bool has_work = requests_takeover && !owner_.engine_.is_finished();
       owner_.mutex_.unlock();
-      if (requests_takeover) owner_.request_takeover();
+      if (has_work) owner_.request_takeover();
     }
 
     engine& operator*() const { return owner_.engine_; }
@@ -55,7 +56,8 @@ class progress_thread final : endpoint_thread::client {
       std::this_thread::yield();
     }
 
-    void sleep(clock::time_point until) const {
+    /// A failure revokes the group. Thrown from here, it would unwind a call that the engine still refers to.
+    void sleep(clock::time_point until) const try {
       auto& wakeups = owner_.caller_wakeups_;
       const auto spare = std::ranges::find(wakeups, false, &caller_wakeup::in_use);
       caller_wakeup& ours = spare != wakeups.end() ? *spare : wakeups.emplace_back();
@@ -68,6 +70,8 @@ class progress_thread final : endpoint_thread::client {
       }
       std::erase(owner_.sleepers_, &ours.wakeup);
       ours.in_use = false;
+    } catch (const error& cause) {
+      owner_.engine_.revoke(cause);
     }
 
     /// Set this if work remains for the progress thread when the lock is released.
