@@ -46,6 +46,7 @@ class process_agent final : public agent {
  private:
   static constexpr duration tick_interval = std::chrono::milliseconds{100};
   static constexpr unsigned ticks_per_search = 50;  ///< A search for a debugger reads all of /proc.
+  static constexpr duration regrouping_time = std::chrono::microseconds{500};  ///< For each of this host's workers.
 
   struct worker_process {
     std::unique_ptr<death_watch::watcher> watch;
@@ -139,6 +140,18 @@ class process_agent final : public agent {
     for (const worker_id id : gone) finish(id);
   }
 
+  /// The driver already knows of a worker that was killed in the job, and the survivors are regrouping. A census, and
+  /// the replacement that follows it, would take their cores, so both wait for an early tick.
+  void report_exits_soon() {
+    const auto was_killed_in_job = [&](worker_id id) {
+      const worker_process& worker = workers_.at(id);
+      return worker.watch->holder_pid() != 0 && worker.status->signal != 0;
+    };
+    if (new_exits_.empty() || !std::ranges::all_of(new_exits_, was_killed_in_job)) return report_exits();
+    const duration delay = regrouping_time * std::ssize(workers_);
+    if (timer_.expiry() > clock::now() + delay) await_tick(delay);
+  }
+
   worker_exited exit_of(worker_id id, bool descendants_remain) {
     worker_exited exited{.worker = id, .status = *workers_.at(id).status, .descendants_remain = descendants_remain};
     adapter_.add_recorded_error(exited);
@@ -165,8 +178,8 @@ class process_agent final : public agent {
     });
   }
 
-  void await_tick() {
-    timer_.expires_after(tick_interval);
+  void await_tick(duration delay = tick_interval) {
+    timer_.expires_after(delay);
     timer_.async_wait([this](std::error_code cancelled) {
       if (cancelled) return;
       const bool searches = ++ticks_ % ticks_per_search == 0;
@@ -187,7 +200,7 @@ class process_agent final : public agent {
   void reap_children() {
     for (;;) {
       siginfo_t info{};
-      if (::waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) return report_exits();
+      if (::waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) return report_exits_soon();
       const auto found = std::ranges::find_if(workers_, [&](const auto& entry) {
         return !entry.second.status && entry.second.tree.first() == info.si_pid;
       });
