@@ -14,6 +14,7 @@
 #include <gangway/elastic/detail/io/route_search.hpp>
 #include <gangway/launch/detail/agent/agent.hpp>
 #include <gangway/launch/detail/agent/scoped_affinity.hpp>
+#include <gangway/net/detail/address.hpp>
 #include <gangway/net/detail/interfaces.hpp>
 
 namespace gangway::detail::control {
@@ -93,10 +94,8 @@ GANGWAY_INLINE void agent::execute(const find_ports& order) {
                                           [](const route& each) { return each.own.find(':') != std::string::npos; });
   const auto family = has_v6 ? asio::ip::tcp::v6() : asio::ip::tcp::v4();
   ports_found found;
-  for (int left = order.count; left > 0; --left) {
-    const auto& bound = reserved_ports_.emplace_back(context_, asio::ip::tcp::endpoint{family, 0});
-    found.ports.push_back(bound.local_endpoint().port());
-  }
+  reserved_ports_ = reserve_ports(context_, family, order.count, order.ports);
+  for (const auto& bound : reserved_ports_) found.ports.push_back(bound.local_endpoint().port());
   report(std::move(found));
 }
 
