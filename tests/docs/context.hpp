@@ -2,7 +2,7 @@
 // the snippets of docs/a-b.md in `manual::a_b_page`. Nothing is linked, so declarations are enough.
 #pragma once
 
-#include "../../examples/sharded_table.hpp"
+#include "../../examples/recommender.hpp"
 
 namespace manual {
 
@@ -79,12 +79,19 @@ void train_on(gw::process_group& group, const std::vector<std::int64_t>& items);
 }  // namespace sampler_page
 
 namespace sharding_page {
-std::vector<sharded_table::entry> writes_in(gw::work_items::share requests);
+extern gw::state<gw::work_items> items;
+void count_words(int shard, std::int64_t document, std::unordered_map<std::string, long>& counts);
+std::vector<std::int64_t> keys_in(gw::work_items::share samples);
+std::vector<std::array<float, 16>> gradients_of(const std::vector<std::array<float, 16>>& rows);
 }  // namespace sharding_page
 
 namespace state_page {
 long examine(std::int64_t item);
 }  // namespace state_page
+
+namespace test_cluster_page {
+std::string train_in_one_process(int steps);
+}  // namespace test_cluster_page
 
 namespace transports_page {
 using my_transport = gw::transport::tcp;

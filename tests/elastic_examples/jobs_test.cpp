@@ -137,16 +137,17 @@ TEST_CASE("the Jacobi solver matches one process to the bit when a worker is kil
   CHECK(number_after(job.await_output("is rank 0 of", 2), "from sweep ") == 1000);
 }
 
-TEST_CASE("the key-value service loses no entry when a member is killed") {
-  const output_gate gate{"10000 written"};
-  running_program job{gate.example("key_value_service")};
+TEST_CASE("the recommender learns, and gives the same model when a member is killed") {
+  running_program alone{example("recommender", {"localhost:1"})};
+  const std::string model = result_of(alone);
+  CHECK_CONTAINS(model, "mean squared error 0.00");
+
+  const output_gate gate{"step 900:"};
+  running_program job{gate.example("recommender", {"localhost:3"})};
   gate.await_arrival(job);
-  kill_process_named_in(job.await_output("is rank 1 of 4"));
+  kill_process_named_in(job.await_output("is rank 1 of 3"));
   gate.open();
-  const bool succeeded = job.finish().success();
-  INFO(job.transcript());
-  CHECK(succeeded);
-  CHECK_CONTAINS(job.output, "50000 of 50000 answers were right");
+  CHECK(result_of(job) == model);
   CHECK(running_program::lines_with(job.output, "is rank 0 of").size() > 1);
 }
 

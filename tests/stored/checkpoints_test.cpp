@@ -5,8 +5,10 @@
 #include <gangway/launch/threads.hpp>
 #include <gangway/transport/inproc.hpp>
 
+#include "stored_shards.hpp"
 #include "stored_values.hpp"
 #include "support/catch.hpp"
+#include "support/expect.hpp"
 #include "support/scratch.hpp"
 
 namespace {
@@ -64,6 +66,23 @@ TEST_CASE("stored work items resume, and each counts once") {
     CHECK(value.items.taken() == 300);
   }
   for (const auto& value : resume<stored::search>("search", 0, finish)) CHECK(value.found == 999 * 1000 / 2);
+}
+
+TEST_CASE("a stored checkpoint with shards opens at another size") {
+  const support::scratch folder;
+  std::filesystem::copy(GANGWAY_SOURCE_DIR "/tests/stored/format-3/checkpoints/shards", folder.path(),
+                        std::filesystem::copy_options::recursive);
+  const auto check = [&](gw::process_group& group) {
+    stored::shards saved{folder.path()};
+    saved.steps.sync(group);
+    EXPECT(*saved.steps == 3 && saved.layers.owned().size() == 1);
+    const int shard = saved.layers.owned().front();
+    EXPECT(saved.layers.get(shard) == stored::layer{std::to_string(shard), {1, 2, 3}});
+    const std::vector<std::int64_t> keys{0, 1, 3, 7, 8, 9};
+    EXPECT(saved.by_range.read(keys) == std::vector<std::int16_t>{6, 100, 306, 706, 800, 906});
+    EXPECT(saved.by_hash.read(keys) == std::vector<float>{6, 0.5, 7.5, 9.5, 4, 10.5});
+  };
+  CHECK_NOTHROW(gw::run_threads<gw::transport::inproc>(3, check));
 }
 
 }  // namespace
