@@ -61,13 +61,13 @@ class matcher {
 
   void probe(operation& owner, int peer) { post({.owner = &owner, .probing = true}, peer); }
 
-  /// A probe that does not wait. If there is no message, the result's sender is `anyone`.
+  /// A probe that does not wait. If there is no message, the result's sender is `anyone`. It opens no connection,
+  /// because it does not need the peer, which may have finished.
   void try_probe(operation& owner, int peer) {
     owner.result.from = anyone;
-    peer_state* const from = peer == anyone ? first_sender(owner) : &peers_.open(peer);
-    if (from == nullptr) return;
-    const auto found = find_unexpected(from->unexpected_messages, owner);
-    if (found != from->unexpected_messages.end()) report(found->head, owner);
+    if (peer_state* const from = first_sender(owner, peer)) {
+      report(find_unexpected(from->unexpected_messages, owner)->head, owner);
+    }
   }
 
   /// Handles an incoming eager message or RTS: completes a posted receive, or queues it as unexpected.
@@ -183,10 +183,11 @@ class matcher {
                                 [&](const unexpected_message& each) { return owner.accepts(each.head.envelope); });
   }
 
-  peer_state* first_sender(const operation& owner) {
+  peer_state* first_sender(const operation& owner, int wanted = anyone) {
     peer_state* first = nullptr;
     std::uint64_t earliest = next_sequence_;
     for (peer_state* from : peers_.all()) {
+      if (wanted != anyone && from->rank != wanted) continue;
       const auto found = find_unexpected(from->unexpected_messages, owner);
       if (found == from->unexpected_messages.end() || found->sequence > earliest) continue;
       first = from;
