@@ -12,7 +12,7 @@ namespace gw = gangway;
 
 /// The temperatures of a square plate whose top edge is held at 1, and whose other edges are held at 0.
 struct plate {
-  static constexpr int side = 64;
+  static constexpr int side = 32;
 
   std::vector<double> cells = std::vector<double>(side * side);
   int sweeps = 0;
