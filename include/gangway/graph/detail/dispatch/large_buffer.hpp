@@ -5,11 +5,11 @@
 #include <memory>
 #include <span>
 
-#include <sys/mman.h>
+#include <gangway/graph/detail/io/huge_pages.hpp>
 
 namespace gangway::detail {
 
-/// Reusable memory that is not initialized. It asks for huge pages, which make random access and first use cheaper.
+/// Reusable memory that is not initialized. It asks for huge pages.
 template <class T>
 class large_buffer {
  public:
@@ -23,14 +23,11 @@ class large_buffer {
 
  private:
   void allocate(std::size_t count) {
-    constexpr std::size_t huge_page = 2 << 20;
     values_.reset();
     capacity_ = 0;
     values_ = std::make_unique_for_overwrite<T[]>(count);
     capacity_ = count;
-    void* start = values_.get();
-    std::size_t bytes = count * sizeof(T);
-    if (std::align(huge_page, huge_page, start, bytes)) ::madvise(start, bytes - bytes % huge_page, MADV_HUGEPAGE);
+    advise_huge_pages(values_.get(), count * sizeof(T));
   }
 
   std::unique_ptr<T[]> values_;

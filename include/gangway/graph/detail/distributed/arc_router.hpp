@@ -1,0 +1,122 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <gangway/graph/detail/distributed/adjacency.hpp>
+#include <gangway/graph/detail/distributed/edge_share.hpp>
+#include <gangway/graph/detail/distributed/outbox.hpp>
+#include <gangway/graph/detail/io/huge_pages.hpp>
+#include <gangway/graph/edge_direction.hpp>
+
+namespace gangway::detail {
+
+/// Sends the edges that the members have read to the owners of their nodes, a block at a time. All calls are
+/// collective.
+class arc_router {
+ public:
+  arc_router(process_group& group, edge_share edges, edge_direction direction, bool keep_loops)
+      : group_{group},
+        edges_{std::move(edges)},
+        direction_{edges_.undirected ? edge_direction::both : direction},
+        keep_loops_{keep_loops},
+        rounds_{reduced(group, edges_.blocks.size(), max)},
+        split_{edges_.split ? *edges_.split : split_by_arcs()} {}
+
+  const node_split& split() const { return split_; }
+
+  /// For each owned node, the edges that `dispatch` would store with it.
+  std::vector<std::size_t> in_degrees() {
+    return count_arcs(edges_.undirected ? edge_direction::both : edge_direction::incoming, true);
+  }
+
+  /// The arcs of the owned nodes, to global IDs and in no fixed order. Call it last, since it frees the edges.
+  adjacency take_arcs() {
+    adjacency arcs{count_arcs(direction_, keep_loops_)};
+    // Each row is filled from its end, so that its offset arrives at its start.
+    std::partial_sum(arcs.offsets.begin(), arcs.offsets.end(), arcs.offsets.begin());
+    arcs.targets = large_vector<node_id>(arcs.offsets.back());
+    arcs.weights = large_vector<std::uint32_t>(edges_.weighted ? arcs.offsets.back() : 0);
+    const node_id first = split_.firsts[group_.rank()];
+    for (std::size_t round = 0; round < rounds_; ++round) {
+      const auto arrived = route(round, direction_, keep_loops_, [](const arc& each) { return each; });
+      if (round < edges_.blocks.size()) edges_.blocks[round] = {};
+      for (std::size_t at = 0; at < arrived.size(); ++at) {
+        if (at + 32 < arrived.size()) {
+          __builtin_prefetch(&arcs.offsets[arrived[at + 32].from - first]);
+          __builtin_prefetch(&arcs.targets[arcs.offsets[arrived[at + 16].from - first] - 1]);
+        }
+        const std::size_t place = --arcs.offsets[arrived[at].from - first];
+        arcs.targets[place] = arrived[at].to;
+        if (edges_.weighted) arcs.weights[place] = arrived[at].weight;
+      }
+    }
+    return arcs;
+  }
+
+ private:
+  struct arc {
+    node_id from, to;
+    std::uint32_t weight;
+  };
+
+  /// A loop is one arc, whatever the direction.
+  template <class Visit>
+  static void for_each_arc(const edge_block& block, edge_direction direction, bool keep_loops, Visit visit) {
+    for (std::size_t at = 0; at < block.edges.size(); ++at) {
+      const auto [source, destination] = block.edges[at];
+      const std::uint32_t weight = block.weights.empty() ? 1 : block.weights[at];
+      if (source == destination) {
+        if (keep_loops) visit(arc{source, source, weight});
+        continue;
+      }
+      if (direction != edge_direction::incoming) visit(arc{source, destination, weight});
+      if (direction != edge_direction::outgoing) visit(arc{destination, source, weight});
+    }
+  }
+
+  node_split split_by_arcs() const {
+    arc_histogram counts{edges_.nodes, group_.size()};
+    for (const edge_block& block : edges_.blocks) {
+      if (group_.size() > 1)
+        for_each_arc(block, direction_, keep_loops_, [&](const arc& each) { counts.add(each.from, 1); });
+    }
+    return counts.split(group_);
+  }
+
+  /// Sends `message(arc)` for the arcs of each member's block number `round`, and returns what arrives.
+  template <class Message, class T = std::invoke_result_t<Message, arc>>
+  std::vector<T> route(std::size_t round, edge_direction direction, bool keep_loops, Message message) const {
+    outbox<T> out{group_};
+    if (round < edges_.blocks.size()) {
+      out.reserve(2 * edges_.blocks[round].edges.size());
+      for_each_arc(edges_.blocks[round], direction, keep_loops,
+                   [&](const arc& each) { out.add(split_.owner(each.from), message(each)); });
+    }
+    return out.deliver();
+  }
+
+  /// The result ends with an extra 0.
+  std::vector<std::size_t> count_arcs(edge_direction direction, bool keep_loops) const {
+    auto counts = large_vector<std::size_t>(split_.count(group_.rank()) + std::size_t{1});
+    const node_id first = split_.firsts[group_.rank()];
+    for (std::size_t round = 0; round < rounds_; ++round) {
+      for (const node_id id : route(round, direction, keep_loops, [](const arc& each) { return each.from; })) {
+        ++counts[id - first];
+      }
+    }
+    return counts;
+  }
+
+  process_group& group_;
+  edge_share edges_;
+  edge_direction direction_;
+  bool keep_loops_;
+  std::size_t rounds_;
+  node_split split_;
+};
+
+}  // namespace gangway::detail
