@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the gangway command, and runs the main job on a generated graph: once undisturbed, and once with a worker killed.
+# Builds the gangway command, and runs the whole graph job: once undisturbed, and once with a worker killed.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -17,28 +17,30 @@ show() {
   "$@"
 }
 
-# Follows a job's events, and kills the first worker once a quarter of the work is committed.
+# Follows a job's events, and kills the first worker once the job has committed a level.
 kill_a_worker() {
   local event victim='' killed=''
   while read -r event; do
     if [[ $event =~ \"pids\":\[([0-9]+) ]]; then victim=${BASH_REMATCH[1]}; fi
-    if [[ -z $killed && $event =~ \"done\":([0-9]+),\"total\":([1-9][0-9]*) ]] &&
-      ((4 * BASH_REMATCH[1] >= BASH_REMATCH[2])); then
+    if [[ -z $killed && $event =~ \"stage\":\"Coarsening\",\"done\":[1-9] ]]; then
       killed=yes
       show kill -9 "$victim" || true
     fi
   done
 }
 
-show gangway generate --dataset graph --nodes 1000000 --edges 20000000
-show gangway partition --dataset graph --parts parts -k 8
-cut=(gangway cut --dataset graph --parts parts -n 4 --min-np 2)
-show "${cut[@]}" | tee undisturbed.txt
+show gangway generate --dataset graph --structure communities --nodes 500000 --edges 5000000
+show gangway partition --dataset graph --parts random -k 8 --method random
+show gangway cut --dataset graph --parts random
+
+partition=(gangway partition --dataset graph -k 8 --balance edges -n 4 --min-np 2)
+show "${partition[@]}" --parts parts
+show gangway dispatch --dataset graph --parts parts --out undisturbed -n 2
 
 printf '\nThe same again, but a worker is killed in mid-run.\n'
-"${cut[@]}" --events /dev/fd/3 3>&1 >disturbed.txt | kill_a_worker
-cat disturbed.txt
-cmp undisturbed.txt disturbed.txt
-printf '\nThe answer is the same.\n'
+{ show "${partition[@]}" --parts parts-again --events /dev/fd/3 3>&1 >&4 | kill_a_worker; } 4>&1
+show gangway dispatch --dataset graph --parts parts-again --out disturbed -n 2
+show diff -r undisturbed disturbed
+printf '\nEvery byte is the same.\n'
 
 printf '\nThe command is build/bin/gangway; try it with --help.\n'

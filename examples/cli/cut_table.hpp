@@ -45,6 +45,18 @@ class bar_column {
   std::size_t width_;
 };
 
+/// For a `cut_report` or a `partition_report`.
+template <class Report>
+std::string cut_lines(const Report& cut, std::int64_t partitions) {
+  const double fraction =
+      static_cast<double>(cut.cut_edges) / static_cast<double>(std::max<std::int64_t>(1, cut.edges));
+  std::string text =
+      fmt::format("Cut edges    {} ({:.2f}%; a random partitioning cuts about {:.1f}%)\n", with_commas(cut.cut_edges),
+                  100 * fraction, 100 - 100 / static_cast<double>(partitions));
+  if (cut.cut_weight != cut.cut_edges) text += fmt::format("Cut weight   {}\n", with_commas(cut.cut_weight));
+  return text;
+}
+
 inline std::string cut_as_table(const gangway::dataset& graph, const gangway::cut_report& cut) {
   constexpr std::int64_t max_rows = 256;
   const std::int64_t partitions = std::ssize(cut.nodes_per_part);
@@ -67,10 +79,7 @@ inline std::string cut_as_table(const gangway::dataset& graph, const gangway::cu
     text += fmt::format("{:>9}  and {} more; --json lists all\n", "...", partitions - max_rows);
   }
 
-  text +=
-      fmt::format("\nCut edges    {} ({:.2f}%; a random partitioning cuts about {:.1f}%)\n", with_commas(cut.cut_edges),
-                  100 * cut.cut_fraction(), 100 - 100 / static_cast<double>(partitions));
-  if (cut.cut_weight != cut.cut_edges) text += fmt::format("Cut weight   {}\n", with_commas(cut.cut_weight));
+  text += '\n' + cut_lines(cut, partitions);
   if (!cut.halo_nodes_per_part.empty()) {
     text += fmt::format("Volume       {} (a random partitioning sends about {})\n",
                         with_commas(cut.communication_volume), with_commas(cut.random_communication_volume));

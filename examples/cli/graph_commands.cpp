@@ -8,6 +8,7 @@
 #include <gangway/graph/lookup_file.hpp>
 #include <gangway/graph/lookup_job.hpp>
 #include <gangway/graph/metadata.hpp>
+#include <gangway/graph/partition_job.hpp>
 #include <gangway/graph/random_partition.hpp>
 #include <gangway/launch/console_log.hpp>
 
@@ -15,6 +16,7 @@
 #include "graph_commands.hpp"
 #include "graph_job.hpp"
 #include "parquet/exec_parquet_cli.hpp"
+#include "partition_summary.hpp"
 #include "progress_line.hpp"
 
 namespace cli {
@@ -54,11 +56,52 @@ int look_up_in_dataset(const lookup_command& given, const gw::lookup_file_option
   return 0;
 }
 
+gw::graph_structure structure_named(std::string_view name) {
+  using enum gw::graph_structure;
+  return name == "geometric" ? geometric : name == "communities" ? communities : uniform;
+}
+
+void print_written(const partition_command& given, std::int64_t nodes) {
+  if (given.parts == "-") return;
+  fmt::print(stderr, "Wrote {} of {} to {}\n", count_with_noun(given.options.partitions, "partition"),
+             count_with_noun(nodes, "node"), given.parts);
+}
+
+int partition_at_random(const partition_command& given) {
+  const auto graph = gw::read_dataset(given.dataset);
+  progress_line line{!prints_to_terminal(given.parts)};
+  exit_on_closed_pipe();
+  gw::partition_randomly(graph, given.parts, {given.options.partitions, given.options.seed, line.callback()});
+  line.erase();
+  print_written(given, graph.nodes());
+  return 0;
+}
+
+int partition_by_levels(const partition_command& given) {
+  exec_parquet_cli_if_needed(given.dataset);
+  gw::partition_job partition{
+      given.dataset, given.parts, {given.options, {given.checkpoint, given.checkpoint_interval}}};
+  // Members wait for the slowest to read its share. Heartbeats find a dead worker much sooner.
+  constexpr std::chrono::hours call_timeout{1};
+  const auto result = run_graph_job(
+      given.job, [&](const gw::job_endpoints& driver) { partition.start(driver); },
+      [&](gw::worker& self) { partition.work(self); }, call_timeout);
+  if (is_reported_by_rank_0(result)) return 1;
+  const auto found = partition.finish(result);
+  if (!found) return 0;
+  print_written(given, found->report.nodes);
+  exit_on_closed_pipe();
+  gw::write_console(stdout, found->list);
+  gw::write_console(given.parts == "-" ? stderr : stdout, partition_summary(found->report));
+  return 0;
+}
+
 }  // namespace
 
 int generate_command::run() const {
   progress_line line;
-  const auto graph = gw::generate_dataset(dataset, {nodes, edges, chunks, seed, line.callback()});
+  const auto graph =
+      gw::generate_dataset(dataset, {nodes, edges, chunks, seed, line.callback(), structure_named(structure)});
   line.erase();
   fmt::print(stderr, "Wrote {} and {} to {}\n", count_with_noun(graph.nodes(), "node"),
              count_with_noun(graph.edges(), "edge"), dataset);
@@ -66,15 +109,7 @@ int generate_command::run() const {
 }
 
 int partition_command::run() const {
-  const auto graph = gw::read_dataset(dataset);
-  progress_line line{!prints_to_terminal(parts)};
-  exit_on_closed_pipe();
-  gw::partition_randomly(graph, parts, {partitions, seed, line.callback()});
-  line.erase();
-  if (parts == "-") return 0;
-  fmt::print(stderr, "Wrote {} of {} to {}\n", count_with_noun(partitions, "partition"),
-             count_with_noun(graph.nodes(), "node"), parts);
-  return 0;
+  return method == "random" ? partition_at_random(*this) : partition_by_levels(*this);
 }
 
 int cut_command::run() const {

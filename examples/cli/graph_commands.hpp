@@ -5,6 +5,7 @@
 #include <string>
 
 #include <gangway/graph/lookup_file_options.hpp>
+#include <gangway/graph/multilevel_options.hpp>
 
 #include "job_settings.hpp"
 
@@ -15,6 +16,7 @@ struct generate_command {
   std::string dataset;
   std::int64_t nodes = 0;
   std::int64_t edges = 0;
+  std::string structure = "uniform";
   int chunks = 4;
   std::uint64_t seed = 0;
 
@@ -24,8 +26,11 @@ struct generate_command {
 struct partition_command {
   std::string dataset;
   std::string parts;
-  std::uint32_t partitions = 0;
-  std::uint64_t seed = 0;
+  std::string method = "multilevel";
+  gangway::multilevel_options options;
+  std::string checkpoint;
+  gangway::duration checkpoint_interval = std::chrono::seconds{10};
+  job_settings job;
 
   int run() const;
 };

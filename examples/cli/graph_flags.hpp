@@ -112,22 +112,53 @@ inline void add_lookup(CLI::App& app, action& chosen) {
 }
 
 inline void add_partition(CLI::App& app, action& chosen) {
-  const auto [flags, partition] = add<partition_command>(app, chosen, "partition", "Partition a graph at random");
+  const auto [flags, partition] = add<partition_command>(
+      app, chosen, "partition", "Divide a graph into balanced parts with few edges between them");
+  gangway::multilevel_options& options = partition.options;
   add_folder(flags, "--dataset", partition.dataset, dataset_help)->required();
   add_text(flags, "--parts", "PATH", partition.parts, "The folder to write the partitioning to; - prints one list")
       ->required();
-  add_number<std::uint32_t>(flags, "-k,--partitions", partition.partitions, 1, gangway::max_partitions, "Partitions")
+  add_number<std::uint32_t>(flags, "-k,--partitions", options.partitions, 1, gangway::max_partitions, "Partitions")
       ->required();
-  add_seed(flags, partition.seed);
+  flags.add_option("--method", partition.method, "How to choose the partitions (default multilevel)")
+      ->check(CLI::IsMember({"multilevel", "random"}))
+      ->type_name("");
+  const auto store_imbalance = [&options](const std::string& text) {
+    const auto fraction = parse_in_range(text, 0.0, gangway::max_imbalance);
+    if (!fraction) throw CLI::ValidationError{"--imbalance", text + " is not a fraction from 0 to 1, such as 0.03"};
+    options.imbalance = *fraction;
+  };
+  auto* imbalance = add_value(flags, "--imbalance", "FRACTION", store_imbalance,
+                              "How far a partition may exceed the mean (default 0.03)");
+  const auto store_balance = [&options](const std::string& list) {
+    const auto items = list_items(list, ",");
+    if (items.empty()) throw CLI::ValidationError{"--balance", "the value is empty"};
+    options.balance.insert(options.balance.end(), items.begin(), items.end());
+  };
+  add_value(flags, "--balance", "edges,TYPE/FEATURE,...", store_balance,
+            "Balance these too: the edges, or each class of a feature")
+      ->trigger_on_parse();
+  add_seed(flags, options.seed);
+  add_checkpoint_flags(flags, partition.checkpoint, partition.checkpoint_interval);
+  add_job_flags(flags, partition.job, [&given = partition, imbalance] {
+    if (given.method != "random") return;
+    if (imbalance->count() > 0 || !given.options.balance.empty() || !given.checkpoint.empty() || given.job.workers ||
+        given.job.asks_for_a_job()) {
+      throw CLI::ValidationError{"--method random takes no --imbalance, --balance, --checkpoint or job flags"};
+    }
+  });
 }
 
 inline void add_generate(CLI::App& app, action& chosen) {
   constexpr std::int64_t most = gangway::max_graph_size;
   const auto [flags, generate] =
-      add<generate_command>(app, chosen, "generate", "Write a random graph of several types");
+      add<generate_command>(app, chosen, "generate", "Write a random graph, with or without structure");
   add_folder(flags, "--dataset", generate.dataset, "The folder to write the graph to")->required();
   add_number<std::int64_t>(flags, "--nodes", generate.nodes, 1, most, "Nodes of all types together")->required();
   add_number<std::int64_t>(flags, "--edges", generate.edges, 0, most, "Edges of all types together")->required();
+  flags.add_option("--structure", generate.structure, "The kind of graph; only uniform has several types (default)")
+      ->check(CLI::IsMember({"uniform", "geometric", "communities"}))
+      ->type_name("");
   add_number(flags, "--chunks", generate.chunks, 1, gangway::max_generated_chunks,
              "Files for each edge type (default 4)");
   add_seed(flags, generate.seed);

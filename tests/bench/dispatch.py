@@ -38,7 +38,20 @@ def timed(*command):
 def make_graph(gangway, folder, scale):
     """Every float of a node is its ID."""
     run(gangway, "generate", "--dataset", folder, "--nodes", scale * NODES, "--edges", scale * EDGES)
-    run(gangway, "partition", "--dataset", folder, "--parts", folder / "parts", "-k", PARTITIONS, "--seed", 1)
+    run(
+        gangway,
+        "partition",
+        "--dataset",
+        folder,
+        "--parts",
+        folder / "parts",
+        "-k",
+        PARTITIONS,
+        "--seed",
+        1,
+        "--method",
+        "random",
+    )
     metadata = json.loads((folder / "metadata.json").read_text())
     metadata["node_data"] = {}
     for name, count in zip(metadata["node_type"], metadata["num_nodes_per_type"], strict=True):

@@ -5,10 +5,11 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 root=$(realpath "$here/../..")
 
-all_parts=(compiling range_index service loading import dispatch groups crowded encrypted latency recovery placement scale)
+all_parts=(compiling range_index service loading import partition dispatch
+  groups crowded encrypted latency recovery placement scale)
 declare -A targets_of=(
   [range_index]=bench_range_index [service]=bench_lookup_service [loading]="bench_graph_files gangway_cli"
-  [import]=gangway_cli
+  [import]=gangway_cli [partition]=gangway_cli
   [groups]=bench_groups [crowded]=bench_groups [encrypted]=bench_groups_encrypted
   [latency]=bench_latency [recovery]=bench_recovery
   [dispatch]=gangway_cli [placement]="bench_solver bench_placement_groups" [scale]=simulate [compiling]=gangway_compiled)
@@ -36,6 +37,9 @@ run_range_index() { bounded "$python" "$here/searchsorted.py" "$1/bin/bench_rang
 run_service() { bounded "$1/bin/bench_lookup_service"; }
 run_loading() { bounded "$1/bin/bench_graph_files"; }
 run_import() { bounded "$dgl/bin/python" "$here/import_formats.py" "$1/bin/gangway"; }
+run_partition() {
+  bounded "$python" "$here/partition.py" "$1/bin/gangway" --graphs "${GANGWAY_SHARED_DATA:-$root/../shared/data}/graphs"
+}
 run_dispatch() { bounded "$python" "$here/dispatch.py" "$1/bin/gangway"; }
 run_groups() { peer_versions && bounded "$here/groups/run.sh" "$1" 2; }
 run_crowded() { bounded "$here/groups/run.sh" "$1" 8; }

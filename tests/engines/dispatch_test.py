@@ -159,7 +159,7 @@ class Dispatch(EngineTest):
     def test_a_writer_that_dies_between_two_renames_loses_nothing(self):
         # The user's file rules out an exchange of folders.
         (self.typed.parts / "notes").write_text("mine")
-        partition = ["partition", "--dataset", self.typed.folder, "-k", 6, "--parts"]
+        partition = ["partition", "--dataset", self.typed.folder, "-k", 6, "--method", "random", "--parts"]
         self.faulty({"rename.shop": "kill"}, *partition, self.typed.parts).finish(-signal.SIGKILL)
         report = json.loads(self.launch(GANGWAY, "cut", *self.typed.flags, "--json").finish())
         self.assertEqual(len(report["nodes_per_part"]), 6)

@@ -324,7 +324,8 @@ TEST_CASE("DGL's scenario passes in real processes") {
       {{"4", "4", "4"}, {"8", "4", "2"}, {"8", "4", "4"}, {"9", "6", "3"}, {"11", "11", "1"}, {"11", "4", "1"}}));
   const scratch folder;
   output_of({"generate", "--dataset", folder.path(), "--nodes", "3607", "--edges", "6240", "--chunks", chunks});
-  output_of({"partition", "--dataset", folder.path(), "--parts", folder / "parts", "-k", partitions, "--seed", chunks});
+  output_of({"partition", "--dataset", folder.path(), "--parts", folder / "parts", "-k", partitions, "--seed", chunks,
+             "--method", "random"});
   const auto result =
       gangway::detail::run_command({GANGWAY_BIN_DIR "/graph_scenario", {folder.path(), world}}, patience);
   INFO(result.errors);

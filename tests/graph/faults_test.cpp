@@ -34,7 +34,7 @@ const scratch& graph() {
   static const scratch folder;
   if (!exists(folder / "parts")) {
     output_of({"generate", "--dataset", folder.path(), "--nodes", "100003", "--edges", "2000000", "--chunks", "30"});
-    output_of({"partition", "--dataset", folder.path(), "--parts", folder / "parts", "-k", "7"});
+    output_of({"partition", "--dataset", folder.path(), "--parts", folder / "parts", "-k", "7", "--method", "random"});
   }
   return folder;
 }

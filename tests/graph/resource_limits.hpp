@@ -26,7 +26,7 @@ inline std::vector<arguments> writing_commands(const scratch& folder) {
           {"import", folder.write("g.graph", "999 0 10\n" + fmt::format("{}", fmt::join(numbers(999, 1), "\n"))),
            "--dataset", folder / "new/set"},
           {"generate", "--dataset", folder / "new/set", "--nodes", "5000", "--edges", "50000", "--chunks", "1"},
-          {"partition", "--dataset", folder.path(), "--parts", folder / "new/parts", "-k", "4"}};
+          {"partition", "--dataset", folder.path(), "--parts", folder / "new/parts", "-k", "4", "--method", "random"}};
 }
 
 }  // namespace support

@@ -70,7 +70,7 @@ TEST_CASE("the file size limit gives a clear error, and leaves no files") {
 TEST_CASE("a closed or full stream ends a command at once") {
   const scratch folder;
   output_of({"generate", "--dataset", folder.path(), "--nodes", "1000000000000", "--edges", "0"});
-  const arguments partition{"partition", "--dataset", folder.path(), "--parts", "-", "-k", "1"};
+  const arguments partition{"partition", "--dataset", folder.path(), "--parts", "-", "-k", "1", "--method", "random"};
   const auto cut_short = in_shell(R"("$@" | head -1)", partition);
   CHECK(cut_short.output + cut_short.errors == "0\n");
   CHECK_CONTAINS(in_shell(R"("$@" >/dev/full)", partition).errors, "No space left on device");

@@ -27,12 +27,12 @@ struct graph_generation {
   const progress_callback& on_progress;
 };
 
-/// The driver's and the workers' side of an elastic job over a dataset and its partitioning.
+/// The driver's and the workers' side of an elastic job over a dataset, and usually its partitioning.
 class job_harness {
  public:
   struct settings {
     std::filesystem::path dataset;
-    std::filesystem::path parts;
+    std::filesystem::path parts;              ///< Empty if the job reads no partitioning.
     std::optional<std::uint32_t> parts_from;  ///< See `read_assignment`.
     std::string arguments;                    ///< The job's other arguments, as text. All workers must have the same.
     bool keeps_checkpoints = false;

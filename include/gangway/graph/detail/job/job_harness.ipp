@@ -57,6 +57,7 @@ inline std::filesystem::path index_of_partitioning(const std::filesystem::path& 
 }
 
 GANGWAY_INLINE void job_harness::start(const job_endpoints& driver) {
+  if (settings_.parts.empty()) return;
   if (settings_.keeps_checkpoints && parts_.is_streamed()) {
     fail(errc::invalid_argument,
          "a checkpoint needs the partitioning in files, but {} is a stream; save it to a file first", parts_.name());
@@ -91,10 +92,13 @@ GANGWAY_INLINE void job_harness::run(worker& self, state_base& state, job_cursor
 
 GANGWAY_INLINE std::string job_harness::run_generation(worker& self, process_group& group, job_cursor& cursor,
                                                        const body& work) {
-  const std::string from = settings_.parts_from ? fmt::format(" from {}", *settings_.parts_from) : "";
-  require_same_arguments(group, fmt::format("dataset {}, parts {}{}{}{}", settings_.dataset.string(), parts_.name(),
-                                            from, settings_.arguments.empty() ? "" : ", ", settings_.arguments));
-  const auto buffered = parts_.buffered_path(self);
+  const bool has_parts = !settings_.parts.empty();
+  std::string arguments = "dataset " + settings_.dataset.string();
+  if (has_parts) arguments += ", parts " + parts_.name();
+  if (settings_.parts_from) arguments += fmt::format(" from {}", *settings_.parts_from);
+  if (!settings_.arguments.empty()) arguments += ", " + settings_.arguments;
+  require_same_arguments(group, arguments);
+  const auto buffered = has_parts ? parts_.buffered_path(self) : std::nullopt;
   dataset graph;
   assignment parts;
   // Collective, so that a file that is missing on one host fails all workers at once, with one message.
@@ -105,6 +109,7 @@ GANGWAY_INLINE std::string job_harness::run_generation(worker& self, process_gro
       cursor.watch.add(index);
     }
     graph = read_dataset(settings_.dataset);
+    if (!has_parts) return;
     parts = buffered
                 ? read_partition_list(graph, {.path = *buffered, .name = parts_.name(), .first = settings_.parts_from})
                 : read_assignment(graph, parts_.name(), settings_.parts_from);
