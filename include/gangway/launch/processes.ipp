@@ -59,7 +59,7 @@ GANGWAY_INLINE int run_processes(any_transport transport, int size, const std::f
   // Recorded as failed first, in case this call throws and the program goes on to another.
   const std::string earlier = std::exchange(statuses, statuses + '1');
   const auto members = detail::local_members(size, options);
-  const store::tcp_server server{members.front().secret};
+  const store::tcp_server server{members.front().secret, "127.0.0.1", 0, options.ports};
   const auto secret_file = detail::secret_in_memory(members.front().secret);
   std::vector<command> ranks(size, this_program());
   for (const membership& each : members) {

@@ -87,6 +87,7 @@ GANGWAY_INLINE void store_listener::serve_if_admitted(const std::shared_ptr<conn
     if (verdict == not_yet_known) {
       std::erase_if(waiting_, std::mem_fn(&std::weak_ptr<connection>::expired));
       waiting_.push_back(client);
+      client->token->is_introduced = true;  // So that silent connections are evicted before it.
       return;
     }
     if (verdict == admitted) {
