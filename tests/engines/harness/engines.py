@@ -74,7 +74,8 @@ class Host:
         self.prefix = [SCRIPTS / hosts.script_for_hosts, "exec", hosts.folder, name]
         self.prefix += ["env", *(f"{key}={value}" for key, value in hosts.environment.items())]
         self._holder = int((hosts.folder / f"{name}.host").read_text())
-        self.network = os.readlink(f"/proc/{self._holder}/ns/net")
+        self.network_file = f"/proc/{self._holder}/ns/net"
+        self.network = os.readlink(self.network_file)
 
     def output_of(self, *command, **options):
         return output_of(*self.prefix, *command, **options)
