@@ -23,6 +23,8 @@ GANGWAY_INLINE restart_group::restart_group(driver_state& job, scheduler& schedu
 GANGWAY_INLINE void restart_group::disband() {
   scheduler_.gang_mode = false;
   job_.awaits_root_cause = false;
+  // The agents must not stop these workers as a gang if the driver fails now.
+  for (const auto& [name, host] : scheduler_.hosts.records) job_.effects.send(host.connection, heartbeat{});
   scheduler_.hosts.request_scheduling();
   take_first_loss();
   if (!announced_ && is_running()) --job_.generations;

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -10,7 +9,7 @@
 #include <gangway/elastic/detail/driver/failover/job_record.hpp>
 #include <gangway/elastic/detail/driver/membership/link_failures.hpp>
 #include <gangway/elastic/detail/driver/membership/mesh_planner.hpp>
-#include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
+#include <gangway/elastic/detail/driver/membership/roster_planner.hpp>
 #include <gangway/elastic/detail/driver/state/driver_state.hpp>
 #include <gangway/elastic/detail/driver/state/failure_tracker.hpp>
 #include <gangway/elastic/detail/driver/state/host_table.hpp>
@@ -79,9 +78,6 @@ class role_rendezvous {
     published_texts output;
   };
 
-  /// How long a ready worker waits for others that are still starting, so that they all join in one regrouping.
-  static constexpr duration straggler_timeout = std::chrono::seconds{1};
-
   int size() const { return static_cast<int>(current_.members.size()); }
   bool is_first() const { return current_.generation == 0; }
 
@@ -116,7 +112,6 @@ class role_rendezvous {
   void supervise();
 
   void warn_if_change_waits();
-  bool awaits_stragglers();
 
   void await_members();
 
@@ -125,19 +120,7 @@ class role_rendezvous {
 
   void try_form();
 
-  /// Forms a generation of `count` of the candidates, and of the other workers that hold shards, once it is recorded.
-  void form_from(std::vector<worker_record*> candidates, int count);
-
-  /// A successor must know of a generation before it begins. Returns false, and has it recorded, if it does not.
-  bool is_recorded(const std::vector<worker_record*>& roster);
-
-  /// Has the workers that leave with shards pass them to those that stay, however few those are.
-  void hand_over(int staying, int leaving);
-
-  /// Whether the shards should wait for workers that are still starting, so that they are not all moved to a few.
-  bool awaits_heirs();
-
-  void form(const std::vector<worker_record*>& roster, const std::set<worker_id>& handing_over);
+  void form(const planned_roster& next);
 
   void finish();
 
@@ -146,17 +129,13 @@ class role_rendezvous {
   failure_tracker& failures_;
   std::size_t role_;
   role_counters& counters_;
+  roster_planner planner_;
   phase phase_ = phase::gathering;
   generation_state current_;
   std::uint64_t most_commits_ = 0;
   std::uint64_t run_ = 0;
-  std::vector<worker_id> checkpointers_;  ///< Writing their last checkpoint. The next group waits for their exits.
-  enum class next_roster : std::uint8_t { unrecorded, saving, recorded } next_roster_ = next_roster::unrecorded;
-  std::optional<clock::time_point> heirs_until_;
   std::string inherited_output_;
   int size_before_losses_ = 0;
-  std::optional<clock::time_point> stragglers_until_;
-  min_size_timeout min_size_timeout_;
   mesh_planner mesh_;
   downtime downtime_;
 };

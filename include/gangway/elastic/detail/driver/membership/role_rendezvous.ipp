@@ -5,7 +5,6 @@
 
 #include <gangway/core/detail/deadlock.hpp>
 #include <gangway/elastic/detail/driver/membership/drain.hpp>
-#include <gangway/elastic/detail/driver/membership/rank_selection.hpp>
 #include <gangway/elastic/detail/driver/membership/role_rendezvous.hpp>
 
 namespace gangway::detail::control {
@@ -14,12 +13,11 @@ inline wire_error members_left() { return {errc::revoked, "the other members hav
 
 GANGWAY_INLINE role_rendezvous::role_rendezvous(driver_state& job, host_table& hosts, failure_tracker& failures,
                                                 std::size_t role)
-    : job_{job}, hosts_{hosts}, failures_{failures}, role_{role}, counters_{job.roles[role]} {}
+    : job_{job}, hosts_{hosts}, failures_{failures}, role_{role}, counters_{job.roles[role]}, planner_{job, role} {}
 
 GANGWAY_INLINE void role_rendezvous::add_to(job_record& record) const {
   recorded_role& recorded = record.roles[role_];
-  const bool is_forming = next_roster_ != next_roster::unrecorded;
-  recorded.generation = is_forming ? ++record.generations : current_.generation;
+  recorded.generation = planner_.is_recording() ? ++record.generations : current_.generation;
   recorded.run = run_;
   recorded.has_commits = most_commits_ > 0;
   recorded.has_later_work = counters_.finished && current_.has_later_work;
@@ -201,7 +199,9 @@ GANGWAY_INLINE void role_rendezvous::supervise() {
   if (counters_.count(worker_stage::done) == size()) return finish();
   warn_if_change_waits();
   const int reachable = fitting_size(counters_.config, size() + counters_.count(worker_stage::waiting));
-  if (current_.notified || (counters_.leavers.empty() && (reachable <= size() || awaits_stragglers()))) return;
+  if (current_.notified ||
+      (counters_.leavers.empty() && (reachable <= size() || planner_.awaits_stragglers(is_first()))))
+    return;
   current_.notified = true;
   current_.notified_at = job_.now;
   current_.skips_reset =
@@ -220,12 +220,6 @@ GANGWAY_INLINE void role_rendezvous::warn_if_change_waits() {
       "a change of hosts or workers has waited {:g} s, because role {} has made no commit; workers join and leave only "
       "at state.commit()",
       in_seconds(patience), counters_.config.name));
-}
-
-GANGWAY_INLINE bool role_rendezvous::awaits_stragglers() {
-  if (counters_.count(worker_stage::queued, worker_stage::preparing) == 0) return false;
-  if (!stragglers_until_) stragglers_until_ = job_.now + (is_first() ? job_.options.start_timeout : straggler_timeout);
-  return job_.now < *stragglers_until_;
 }
 
 GANGWAY_INLINE void role_rendezvous::await_members() {
@@ -263,82 +257,14 @@ GANGWAY_INLINE void role_rendezvous::evict_partitioned_member() {
 }
 
 GANGWAY_INLINE void role_rendezvous::try_form() {
-  if (next_roster_ == next_roster::saving) return;
-  for (const worker_id each : release_leavers(job_, role_)) checkpointers_.push_back(each);
-  while (!checkpointers_.empty() && job_.workers.find(checkpointers_.back()) == nullptr) checkpointers_.pop_back();
-  if (job_.draining || job_.may_be_replaced || !checkpointers_.empty()) return;
-  const int waiting = counters_.count(worker_stage::waiting);
-  const int starting = counters_.count(worker_stage::queued, worker_stage::preparing);
-  if (is_first() && counters_.finished_without_group > 0 && waiting + starting == 0) return finish();
-  const auto is_leaving_with_shards = [&](worker_id id) { return job_.workers.find(id)->holds_shards; };
-  if (const auto leaving = static_cast<int>(std::ranges::count_if(counters_.leavers, is_leaving_with_shards));
-      leaving > 0) {
-    return hand_over(waiting - leaving, leaving);
-  }
-  const bool must_transfer_state = !counters_.leavers.empty();
-  const int needed = std::max(workers_needed(counters_.config, is_first()), must_transfer_state ? 2 : 1);
-  if (waiting >= needed) {
-    const bool can_grow = fitting_size(counters_.config, waiting) < fitting_size(counters_.config, unlimited);
-    if (is_first() && (can_grow || counters_.config.spares > 0) && awaits_stragglers()) return;
-    return form_from(waiting_workers(job_, role_), std::max(fitting_size(counters_.config, waiting), needed));
-  }
-  // Do not time out while no worker has asked for a group: the program may never call `elastic`.
-  if (is_first() && waiting == 0 && starting + counters_.finished_without_group >= needed) {
-    return min_size_timeout_.reset();
-  }
-  min_size_timeout_.check(job_, counters_, needed, waiting);
+  if (!planner_.let_leavers_go()) return;
+  const bool has_nobody = counters_.count(worker_stage::queued, worker_stage::waiting) == 0;
+  if (is_first() && counters_.finished_without_group > 0 && has_nobody) return finish();
+  if (const auto next = planner_.plan(is_first())) form(*next);
 }
 
-GANGWAY_INLINE void role_rendezvous::hand_over(int staying, int leaving) {
-  const int needed = workers_needed(counters_.config, false);
-  if (staying <= 0) return min_size_timeout_.check(job_, counters_, needed, 0);
-  if (staying < std::max(leaving, needed) && awaits_heirs()) return;
-  auto heirs = waiting_workers(job_, role_);
-  std::erase_if(heirs, [](const worker_record* each) { return each->leave_by && each->holds_shards; });
-  form_from(std::move(heirs), staying < needed ? staying : fitting_size(counters_.config, staying));
-}
-
-GANGWAY_INLINE bool role_rendezvous::awaits_heirs() {
-  if (counters_.count(worker_stage::queued, worker_stage::preparing) == 0) return false;
-  if (!heirs_until_) {
-    duration patience = job_.options.start_timeout;
-    for (const worker_id id : counters_.leavers)
-      patience = std::min(patience, (job_.workers.find(id)->leave_by.value() - job_.now) / 2);
-    heirs_until_ = job_.now + patience;
-  }
-  return job_.now < *heirs_until_;
-}
-
-GANGWAY_INLINE void role_rendezvous::form_from(std::vector<worker_record*> candidates, int count) {
-  auto roster = select_ranks(std::move(candidates), count);
-  const std::set<const worker_record*> chosen{roster.begin(), roster.end()};
-  std::set<worker_id> handing_over;
-  for (worker_record* each : waiting_workers(job_, role_)) {
-    if (!each->holds_shards || chosen.contains(each)) continue;
-    handing_over.insert(each->id);
-    roster.push_back(each);
-  }
-  if (!handing_over.empty()) roster = select_ranks(roster, static_cast<int>(roster.size()));
-  if (is_recorded(roster)) form(roster, handing_over);
-}
-
-GANGWAY_INLINE bool role_rendezvous::is_recorded(const std::vector<worker_record*>& roster) {
-  std::vector<worker_id> ids(roster.size());
-  std::ranges::transform(roster, ids.begin(), &worker_record::id);
-  if (next_roster_ != next_roster::recorded || ids != counters_.roster) {
-    counters_.roster = std::move(ids);
-    next_roster_ = next_roster::saving;
-    job_.saves.after_saving([this] { next_roster_ = next_roster::recorded; });
-  }
-  return next_roster_ == next_roster::recorded;
-}
-
-GANGWAY_INLINE void role_rendezvous::form(const std::vector<worker_record*>& roster,
-                                          const std::set<worker_id>& handing_over) {
-  next_roster_ = next_roster::unrecorded;
-  min_size_timeout_.reset();
-  stragglers_until_.reset();
-  heirs_until_.reset();
+GANGWAY_INLINE void role_rendezvous::form(const planned_roster& next) {
+  const auto& [roster, handing_over] = next;
   int count = static_cast<int>(roster.size());
   const auto waiting = waiting_workers(job_, role_);
   if (current_.is_announced) downtime_.assume_work(current_.last_progress);
