@@ -44,7 +44,9 @@ class driver_machine {
   driver_machine& operator=(const driver_machine&) = delete;
   ~driver_machine();
 
-  void set_time(clock::time_point now);
+  /// `now` may leave out time for which the driver did not run. `lag` is how much: the others await its heartbeats by
+  /// the real clock.
+  void set_time(clock::time_point now, duration lag = {});
   clock::time_point next_tick() const;
 
   void on_discovery(const host_list& hosts);
@@ -128,7 +130,8 @@ class driver_machine {
   std::unique_ptr<takeover> takeover_;     ///< Set only while a successor waits for the job's processes.
 
   clock::time_point next_check_;
-  clock::time_point next_heartbeat_;
+  clock::time_point next_heartbeat_;  ///< On the real clock.
+  duration lag_{};
   bool has_finished_ = false;
 };
 

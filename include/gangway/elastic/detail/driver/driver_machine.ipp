@@ -51,7 +51,10 @@ GANGWAY_INLINE driver_machine::driver_machine(const job_options& options, driver
 
 GANGWAY_INLINE driver_machine::~driver_machine() = default;
 
-GANGWAY_INLINE void driver_machine::set_time(clock::time_point now) { job_->now = now; }
+GANGWAY_INLINE void driver_machine::set_time(clock::time_point now, duration lag) {
+  job_->now = now;
+  lag_ = lag;
+}
 
 GANGWAY_INLINE clock::time_point driver_machine::next_tick() const {
   return takeover_ ? next_check_ : std::min(next_check_, scheduler_->hosts.next_scheduling());
@@ -273,8 +276,8 @@ GANGWAY_INLINE void driver_machine::check_deadlines() {
   const duration interval = heartbeat_interval(job_->options);
   // A twentieth of the heartbeat timeout at most, so that a frozen worker is detected soon after it expires.
   next_check_ = job_->now + std::min<duration>(interval / 5, std::chrono::milliseconds{50});
-  const bool send_heartbeats = pauses_->tick() || job_->now >= next_heartbeat_;
-  if (send_heartbeats) next_heartbeat_ = job_->now + interval;
+  const bool send_heartbeats = pauses_->tick() || job_->now + lag_ >= next_heartbeat_;
+  if (send_heartbeats) next_heartbeat_ = job_->now + lag_ + interval;
   scheduler_->tick(send_heartbeats);
   joins_->tick(send_heartbeats);
   if (placements_) placements_->tick(send_heartbeats);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -11,6 +10,7 @@
 
 #include <asio/io_context.hpp>
 #include <asio/post.hpp>
+#include <asio/steady_timer.hpp>
 
 #include <gangway/elastic/detail/io/control_connection.hpp>
 #include <gangway/elastic/detail/io/driver_locator.hpp>
@@ -45,11 +45,12 @@ class control_client {
         address_{std::move(address)},
         key_{std::move(key)},
         timeout_{timeout},
-        timer_{context, [this] { step([&] { tick(); }); }},
+        timer_{context, [this] { step([&] { machine.tick(timer_.now()); }); }},
         on_change_{std::move(on_change)} {
     if (!locator.empty()) locator_.emplace(locator);
     if (const auto first = locator_ ? locator_->poll() : std::nullopt) move_to(*first);
     connect();
+    if (locator_) await_successor();
   }
 
   /// Runs `input` under the lock, and then flushes. Call it on the context.
@@ -116,15 +117,25 @@ class control_client {
     epoch_ = next.epoch;
   }
 
-  /// A successor is looked for even while the driver seems well: that one may be frozen, or have lost its lease.
-  void tick() {
-    machine.tick(timer_.now());
+  /// A successor is looked for even while the driver seems well: that one may be frozen, or have lost its lease. This
+  /// has its own timer, because frequent ticks would slow the machine's clock, and so its heartbeats, under load.
+  void await_successor() {
+    poll_timer_.expires_after(driver_locator_reader::poll_interval);
+    poll_timer_.async_wait([this](std::error_code cancelled) {
+      if (cancelled) return;
+      step([&] {
+        if (machine.end_cause()) return;
+        await_successor();
+        if (const auto next = locator_->poll(); next && next->epoch > epoch_) follow(*next);
+      });
+    });
+  }
+
+  void follow(const driver_location& next) {
     if constexpr (follows_drivers<Machine>) {
-      const auto next = locator_ && !machine.end_cause() ? locator_->poll() : std::nullopt;
-      if (!next || next->epoch <= epoch_) return;
       hang_up();
-      move_to(*next);
-      machine.attach(timer_.now(), next->routes);
+      move_to(next);
+      machine.attach(timer_.now(), next.routes);
       connect();
     }
   }
@@ -136,9 +147,10 @@ class control_client {
       if (machine.is_detached()) hang_up();
     }
     if (!machine.end_cause()) {
-      const auto next_poll = locator_ ? timer_.now() + driver_locator_reader::poll_interval : clock::time_point::max();
-      return timer_.wake_by(std::min(machine.next_tick(), next_poll));
+      if (const auto due = machine.next_tick(); due != clock::time_point::max()) timer_.wake_by(due);
+      return;
     }
+    poll_timer_.cancel();
     timer_.stop();
     lock.unlock();
     if (const auto last = connection_) last->close_gracefully();
@@ -152,6 +164,7 @@ class control_client {
   std::uint64_t epoch_ = 0;
   std::shared_ptr<control_connection> connection_;  ///< Null once it has closed.
   tick_timer timer_;
+  asio::steady_timer poll_timer_{context_};
   std::function<void()> on_change_;
 };
 

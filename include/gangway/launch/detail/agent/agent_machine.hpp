@@ -32,7 +32,7 @@ class agent_machine {
   void receive(clock::time_point now, const message& what);
 
   void tick(clock::time_point now);
-  clock::time_point next_tick() const { return session_.next_tick(); }
+  clock::time_point next_tick() const;
 
   void disconnected(wire_error cause);
 
@@ -63,6 +63,7 @@ class agent_machine {
  private:
   static constexpr std::uint64_t output_window_bytes = 256 << 10;
 
+  clock::time_point gang_deadline() const;
   void send(message what);
   void kill_all();
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <gangway/elastic/detail/protocol/message.hpp>
 #include <gangway/launch/detail/agent/agent_machine.hpp>
 
@@ -31,7 +33,18 @@ GANGWAY_INLINE void agent_machine::receive(clock::time_point now, const message&
 
 GANGWAY_INLINE void agent_machine::tick(clock::time_point now) {
   if (session_.tick(now)) session_.send(heartbeat{});
-  if (end_cause() || (is_detached() && gang_ends_at_ && now >= *gang_ends_at_)) kill_all();
+  if (end_cause() || now >= gang_deadline()) {
+    gang_ends_at_.reset();
+    kill_all();
+  }
+}
+
+GANGWAY_INLINE clock::time_point agent_machine::next_tick() const {
+  return std::min(session_.next_tick(), gang_deadline());
+}
+
+GANGWAY_INLINE clock::time_point agent_machine::gang_deadline() const {
+  return is_detached() && gang_ends_at_ ? *gang_ends_at_ : clock::time_point::max();
 }
 
 GANGWAY_INLINE void agent_machine::disconnected(wire_error cause) {

@@ -175,7 +175,8 @@ GANGWAY_INLINE void driver_runtime::acknowledge(connection_id connection, output
 GANGWAY_INLINE void driver_runtime::step(const std::function<void(driver_machine&)>& input) {
   if (outcome_) return;
   std::unique_lock lock{mutex_};
-  machine_.set_time(timer_.now());
+  const auto now = timer_.now();
+  machine_.set_time(now, clock::now() - now);
   if (input) input(machine_);
   std::vector<effect> effects = machine_.take_effects();
   timer_.wake_by(machine_.next_tick());
