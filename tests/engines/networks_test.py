@@ -95,10 +95,10 @@ class Networks(EngineTest):
         hosts = self.start(Hosts(2))
         self.start(Sshd(hosts))
 
-        def listening_ports(host):
-            return {int(port) for port in re.findall(r":(\d+) ", host.output_of("ss", "-Hltn"))}
+        def listeners(host):
+            return set(re.findall(r"(\S+):(\d+) ", host.output_of("ss", "-Hltn")))
 
-        before = {host.name: listening_ports(host) for host in hosts}
+        before = {host.name: listeners(host) for host in hosts}
         flags = ["--port-range", "5000-5009", "-H", "head:1,n1:2"]
         gate = self.gate_at(50)
         run = self.gangway(*self.graph.cut, *flags, "-n", 4, "--listen", 0, "--metrics", 0, on=hosts.head)
@@ -106,9 +106,9 @@ class Networks(EngineTest):
         joined = self.gangway("run", "--join", f"{hosts.head.address}:{port}", "--slots-per-host", 1, on=hosts["n2"])
         gate.wait(run)
         for name, count in {"head": 4, "n1": 2, "n2": 1}.items():
-            ports = listening_ports(hosts[name]) - before[name]
+            ports = [int(port) for _, port in listeners(hosts[name]) - before[name]]
             self.assertEqual(len(ports), count, name)
-            self.assertLessEqual(ports, set(range(5000, 5010)), name)
+            self.assertLessEqual(set(ports), set(range(5000, 5010)), name)
         gate.open()
         self.assert_right_cut(run)
         joined.finish()
