@@ -72,6 +72,7 @@
 #include <gangway/elastic/detail/driver/membership/rank_selection.ipp>
 #include <gangway/elastic/detail/driver/membership/restart_group.ipp>
 #include <gangway/elastic/detail/driver/membership/role_rendezvous.ipp>
+#include <gangway/elastic/detail/driver/membership/roster_planner.ipp>
 #include <gangway/elastic/detail/driver/membership/silence_timeout.ipp>
 #include <gangway/elastic/detail/driver/runtime/agent_pool.ipp>
 #include <gangway/elastic/detail/driver/runtime/driver_runtime.ipp>
@@ -232,6 +233,7 @@
 #include <gangway/graph/detail/lookup_job/shuffle_table.ipp>
 #include <gangway/graph/dispatch.ipp>
 #include <gangway/graph/dispatch_job.ipp>
+#include <gangway/graph/distributed_graph.ipp>
 #include <gangway/graph/edge_reader.ipp>
 #include <gangway/graph/feature_reader.ipp>
 #include <gangway/graph/generate.ipp>
@@ -241,7 +243,9 @@
 #include <gangway/graph/lookup_job.ipp>
 #include <gangway/graph/metadata.ipp>
 #include <gangway/graph/original_ids.ipp>
+#include <gangway/graph/partition.ipp>
 #include <gangway/graph/partition_files.ipp>
+#include <gangway/graph/partition_job.ipp>
 #include <gangway/graph/random_partition.ipp>
 #include <gangway/group/allgather_sizes.ipp>
 #include <gangway/group/detail/api/call_signature.ipp>
