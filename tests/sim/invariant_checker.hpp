@@ -74,6 +74,13 @@ class invariant_checker {
     worker.rank = given.rank;
   }
 
+  void works_at(const std::string& name, int size) {
+    const gw::role& sizes = roles_[name].sizes;
+    const int most = std::max(sizes.max_workers, 2);  // A lone worker that leaves needs a second one to take its state.
+    require(size >= sizes.min_workers && size <= most && size % sizes.size_multiple == 0,
+            "the size is one that the user allowed");
+  }
+
   void started_in_gang(const observed_worker& worker) const {
     for (const observed_worker* other : workers) {
       if (other == &worker || !other->gang_env || other->abandoned || worker.abandoned) continue;
@@ -203,11 +210,7 @@ class invariant_checker {
       require(member != nullptr, "every rank is assigned");
       require(!member->is_in_job() || !member->in_group, "two generations never work at once");
     }
-    const gw::role& sizes = role.sizes;
-    const int most =
-        std::max(sizes.max_workers, 2);  // A lone worker that leaves needs a second one to take over its state.
-    require(given.size >= sizes.min_workers && given.size <= most && given.size % sizes.size_multiple == 0,
-            "the size is one that the user allowed");
+    if (!plan_.has_shards) works_at(role.sizes.name, given.size);  // A group that only hands shards over may be of any.
     role.generation = newest_generation_ = given.generation;
     role.hosts.clear();
     role.members.assign(given.size, nullptr);

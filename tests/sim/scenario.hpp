@@ -34,6 +34,13 @@ enum class rule : std::uint8_t {
   replicas_are_compared,
   ending_workers_save,
   progress_is_a_change,
+  shards_are_staged_before_the_vote,
+  staged_shards_count,
+  shards_roll_back,
+  shards_are_dropped_last,
+  copies_are_on_other_hosts,
+  missing_shards_are_noticed,
+  leavers_hand_over,
   // The rest apply only under an arbiter.
   only_the_holder_saves,
   actions_wait_for_the_record,
@@ -61,6 +68,13 @@ inline constexpr std::array rule_names{"none",
                                        "replicas are compared",
                                        "a worker saves its commit when it ends",
                                        "only a commit that changes the value is progress",
+                                       "a member votes only once its shards are staged",
+                                       "staged shards count if their commit does",
+                                       "shards roll back with the state",
+                                       "a shard is dropped only once its new holders have it",
+                                       "a shard's copy is on another host",
+                                       "a group never goes on without a shard",
+                                       "members that leave hand their shards over",
                                        "only the holder of the lease saves its record",
                                        "a driver acts only once its record is saved",
                                        "a driver that has lost its lease and a host stops its generations",
@@ -81,6 +95,7 @@ struct scenario {
   program runs = program::elastic;
   bool any_program = false;
   bool checkpoints = false;
+  bool has_shards = false;
   bool diverges = false;  ///< The last rank's value goes wrong: at one step, or at each if `takes_rank_0`.
   bool takes_rank_0 = false;
   bool planned_changes_only = false;  ///< Only host changes and preemptions occur, so no work may be lost.
@@ -113,6 +128,7 @@ struct scenario {
     made.diverges = made.runs == program::elastic && (made.takes_rank_0 || random.one_in(25));
     made.any_program = made.runs == program::plain || random.one_in(5);
     made.checkpoints = random.one_in(2);
+    made.has_shards = made.runs == program::elastic && seed % 7 < 3;
     made.planned_changes_only = made.runs == program::elastic && random.one_in(4);
     made.kills_driver = !made.planned_changes_only && random.one_in(15);
     made.preempts = !made.is_hopeless() && random.one_in(15);

@@ -165,9 +165,7 @@ class worker_process final : public mesh_peer, private state_owner {
   }
 
   void save_in_background() {
-    if (!plan_.checkpoints || commits() == 0 ||
-        std::exchange(last_saved_, state_.held().rank()) == state_.held().rank())
-      return;
+    if (!plan_.checkpoints || !state_.has_news_to_save()) return;
     ++writes_;
     world_.in(*this, world_.random.up_to(150ms), [this, finish = state_.begin_saving()] {
       finish();
@@ -188,6 +186,7 @@ class worker_process final : public mesh_peer, private state_owner {
     request.commits = plan_.broken == rule::ready_reports_commits ? 0 : commits();
     if (plan_.broken == rule::loss_names_its_reporter) request.reporter_rank.reset();
     request.keeps_checkpoints = plan_.checkpoints;
+    request.holds_shards = state_.holds_shards() && plan_.broken != rule::leavers_hand_over;
     machine_->request_assignment(std::move(request));
     process_outputs();
   }
@@ -220,7 +219,9 @@ class worker_process final : public mesh_peer, private state_owner {
     const auto all = std::make_shared<gathered>();
     for (const worker_process* member : group().members) all->add(member->contribution_);
     for (worker_process* member : group().members) {
-      member->then(world_.delay(), [member, all] { std::exchange(member->on_gathered_, nullptr)(*all); });
+      // Shards take long to arrive, which widens the gap between the first member to finish a round and the last.
+      const duration lag = plan_.has_shards && world_.random.one_in(8) ? world_.random.up_to(40ms) : 0s;
+      member->then(world_.delay() + lag, [member, all] { std::exchange(member->on_gathered_, nullptr)(*all); });
     }
   }
 
@@ -287,6 +288,8 @@ class worker_process final : public mesh_peer, private state_owner {
     confirmed_commit = commits();
     has_committed_here_ = is_forming_ = false;
     machine_->join({commits(), state_.held().run});
+    if (state_.is_hand_over()) return request_assignment({});
+    context_.checker.works_at(role, assignment_.size);
     work();
   }
 
@@ -320,9 +323,10 @@ class worker_process final : public mesh_peer, private state_owner {
   void on_committed(const gw::detail::commit_request& agreed) override {
     context_.checker.committed(*this, commits());
     has_committed_here_ = true;
-    if (plan_.checkpoints && agreed.checkpoint != gw::detail::checkpoint_kind::none && assignment_.rank == 0) {
+    if (plan_.checkpoints && agreed.checkpoint != gw::detail::checkpoint_kind::none &&
+        (assignment_.rank == 0 || plan_.has_shards)) {
       state_.begin_saving()();
-      context_.checker.checkpointed(*this, commits());
+      if (state_.is_checkpoint_complete()) context_.checker.checkpointed(*this, commits());
     }
     agreed.roster_change ? request_assignment({}) : work();
   }
@@ -334,12 +338,11 @@ class worker_process final : public mesh_peer, private state_owner {
   time_point next_tick_ = time_point::max();
   rank_assignment assignment_;
   std::uint64_t assigned_in_ = 0;  ///< The epoch.
-  simulated_state state_{*this, context_.checker.commits, plan_.broken};
+  simulated_state state_{*this, *this, context_.checker, plan_};
   contribution contribution_;
   std::function<void(const gathered&)> on_gathered_;
   std::function<void(std::uint64_t)> on_value_;
   std::optional<std::uint64_t> sent_value_;
-  checkpoint_rank last_saved_;
   int writes_ = 0;
   bool has_committed_here_ = false;  ///< In this generation.
   bool is_forming_ = false;

@@ -44,8 +44,8 @@ void check_map(const shard_map& map, const std::vector<shard_member>& members, i
     EXPECT(holders.contains(holders.owner));
     ++owned[holders.owner];
   }
-  for (const auto& [rank, count] : owned) EXPECT(count >= std::ssize(map) / std::ssize(owned) - 1);
-  for (const auto& [rank, count] : owned) EXPECT(count <= std::ssize(map) / std::ssize(owned) + 1);
+  const auto [fewest, most] = std::ranges::minmax_element(owned, {}, [](const auto& each) { return each.second; });
+  EXPECT(most->second - fewest->second <= 1);
 }
 
 std::size_t held_by(const shard_map& map, int rank) {
@@ -311,6 +311,31 @@ TEST_CASE("checkpoints in the background are of one commit, and older ones go") 
   member a{"a", {folder / "a"}}, b{"b", {folder / "b"}}, c{"c", {folder / "c"}};
   regroup({&a, &b, &c});
   CHECK(a.items.commits() > 2);
+}
+
+TEST_CASE("the shards of a checkpoint are converted to a later version") {
+  struct counter {
+    std::int64_t count = 0;
+    void save(gw::state_writer& out) const { out(count); }
+    void load(gw::state_reader& in) {
+      in(count);
+      if (in.version() == 0 && count < 0) count = -count;
+    }
+  };
+  const support::scratch folder;
+  for (const std::uint32_t version : {0U, 1U}) {
+    gw::run_threads<gw::transport::inproc>(version == 0 ? 2 : 3, [&](gw::process_group& group) {
+      gw::state<counter> step{{}, {.folder = folder.path(), .version = version}};
+      gw::sharded_state<counter> counters{{.shards = 6}};
+      step.attach(counters);
+      step.sync(group);
+      for (const int shard : counters.owned()) {
+        EXPECT(counters.get(shard).count == shard * version);
+        counters.modify(shard).count = -shard;
+      }
+      step.checkpoint();
+    });
+  }
 }
 
 TEST_CASE("mistakes with shards are errors") {

@@ -36,6 +36,7 @@ class shard_plan {
   void place(shard_map sources);
 
   bool is_hand_over() const;
+  bool hands_over(int rank) const { return members_[rank].hands_over; }
 
   const shard_map& sources() const { return sources_; }
   const shard_map& map() const { return map_; }

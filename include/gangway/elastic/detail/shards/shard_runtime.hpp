@@ -46,7 +46,7 @@ class shard_runtime {
   /// Whether the last sync was only to take the shards of members that go.
   bool is_hand_over() const { return plan_ && plan_->is_hand_over(); }
 
-  /// Whether a host that held shards before the last sync holds none now. Its folder may have gone with it.
+  /// Whether a host has gone before or in the last sync. Its folder may have gone with it.
   bool has_lost_host() const { return has_lost_host_; }
 
  private:

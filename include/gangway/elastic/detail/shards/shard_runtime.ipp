@@ -103,9 +103,8 @@ GANGWAY_INLINE void shard_runtime::release(const process_group& group) {
   changes_ = {plan_->commit_routes(), group.rank()};
   files_ = {};
   std::set<std::string> hosts;
-  for (const shard_holders& holders : plan_->map()) {
-    for (const int rank : holders.ranks) hosts.insert(group.roster()[rank].host);
-  }
+  for (int rank = 0; rank < group.size(); ++rank)
+    (plan_->hands_over(rank) ? hosts_ : hosts).insert(group.roster()[rank].host);
   has_lost_host_ = !std::ranges::includes(hosts, hosts_);
   hosts_ = std::move(hosts);
 }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdio>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -22,15 +25,31 @@ namespace gangway::detail {
 /// Every member's `own`, by rank.
 template <class T>
 std::vector<T> gather_from_all(process_group& group, const T& own) {
-  // The members usually agree, and finding that out takes bytes in proportion to the logarithm of their number.
-  std::array<std::uint8_t, 2 * sizeof(T)> bits_set_and_clear;
-  std::memcpy(bits_set_and_clear.data(), &own, sizeof own);
-  for (std::size_t at = 0; at < sizeof own; ++at)
-    bits_set_and_clear[sizeof own + at] = static_cast<std::uint8_t>(~bits_set_and_clear[at]);
-  const auto ours = bits_set_and_clear;
-  group.allreduce(bits_set_and_clear, bit_or);
-  std::vector<T> all(group.size(), own);
-  if (bits_set_and_clear == ours) return all;
+  // Usually the members agree, but for one newcomer whose value is all zeros. One allreduce finds that out, with bytes
+  // in proportion to the logarithm of their number.
+  using words = std::array<std::uint32_t, sizeof(T) / sizeof(std::uint32_t)>;
+  struct maxima {
+    words value{}, complement{};
+    std::uint32_t newcomer = 0, newcomer_from_end = 0;  ///< Its rank, counted from 1.
+  } ours{std::bit_cast<words>(own)};
+  const auto size = static_cast<std::uint32_t>(group.size());
+  if (ours.value == words{}) {
+    ours.newcomer = group.rank() + 1;
+    ours.newcomer_from_end = size - group.rank();
+  } else {
+    std::ranges::transform(ours.value, ours.complement.begin(), std::bit_not{});
+  }
+  auto reduced = std::bit_cast<std::array<std::uint32_t, sizeof ours / sizeof(std::uint32_t)>>(ours);
+  group.allreduce(reduced, max);
+  const auto most = std::bit_cast<maxima>(reduced);
+  std::vector<T> all(size, std::bit_cast<T>(most.value));
+  if (most.value == words{}) return all;
+  const bool others_agree = std::ranges::equal(most.value, most.complement, {}, std::bit_not{});
+  if (others_agree && most.newcomer == 0) return all;
+  if (others_agree && most.newcomer + most.newcomer_from_end == size + 1) {
+    all[most.newcomer - 1] = std::bit_cast<T>(words{});
+    return all;
+  }
   group.allgather(std::as_bytes(std::span{&own, 1}), std::as_writable_bytes(std::span{all}));
   return all;
 }
