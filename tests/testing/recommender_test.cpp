@@ -50,6 +50,7 @@ void train(gw::testing::task_context& task) {
   gw::worker worker{
       gw::any_transport::of<gw::transport::automatic>(),
       {.address = *store.get("driver", 0s), .secret = gw::secret{*store.get("secret", 0s)}, .host = host}};
+  store.set("admitted " + host, "");
   gw::state<progress> state{{gw::work_items{INT64_MAX}}, {.folder = std::filesystem::path{task.argument()} / host}};
   table rows{{.shards = 32, .rows = users + items}, initial_row};
   const auto work = [&](gw::process_group& group) {
@@ -62,6 +63,7 @@ void train(gw::testing::task_context& task) {
       store.set(fmt::format("reached {}", state.commits() + 1), hosts);
       order = store.get(fmt::format("order {}", state.commits() + 1), 2min).value();
       if (order.starts_with("leave:") && order.find(host, 6) != std::string::npos) worker.leave();
+      if (order == "stop") worker.cancel();
     }
     worker.publish(describe(group, rows, *state));
   };
@@ -74,13 +76,12 @@ void train(gw::testing::task_context& task) {
 
 const gw::testing::task_function training{"train the recommender", train};
 
-class recommender_job {
- public:
+struct recommender_job {
+  std::atomic<int> setbacks = 0;
   gw::testing::test_cluster cluster{{{"a", 2}, {"b", 2}, {"c", 1}, {"d", 2}, {"e", 1}, {"f", 1}, {"g", 1}}};
   const support::scratch folder;
   std::optional<gw::driver> driver;
   int step = 1;  ///< The one that waits for its order.
-  std::atomic<int> setbacks = 0;
 
   void start_driver(int workers) {
     const auto count = [this](const gw::event& what) { setbacks += what.name == "shards_lost" ? 1 : 0; };
@@ -89,7 +90,10 @@ class recommender_job {
     cluster.store().set("secret", driver->secret().reveal());
   }
 
-  void add(const std::string& host) { cluster.launch(training, folder.path(), host); }
+  void add(const std::string& host) {
+    cluster.launch(training, folder.path(), host);
+    REQUIRE(cluster.store().get("admitted " + host, 2min));
+  }
 
   void order(const std::string& what) { cluster.store().set(fmt::format("order {}", step++), what); }
 
@@ -101,8 +105,6 @@ class recommender_job {
       order("go");
     }
   }
-
-  ~recommender_job() { driver.reset(); }
 };
 
 }  // namespace
@@ -127,16 +129,18 @@ TEST_CASE("the recommender matches one process to the bit, whatever happens to i
   job.cluster.kill_task({"b", 1});
   job.run_until_on("add");
 
-  job.order("leave:ad");
   for (const char* host : {"e", "f", "g"}) job.add(host);
+  job.order("leave:ad");
   job.run_until_on("efg");
   job.order("go");
   job.run_until_on("efg");
 
   // The job is stopped, and resumes with two of its three folders and four workers.
   job.driver->cancel();
-  job.order("go");
+  job.order("stop");
   for (const char* host : {"a", "d", "e", "f", "g"}) job.cluster.join(host);
+  --job.step;
+  job.order("go");
   for (const char* host : {"a", "b", "c", "d", "g"}) std::filesystem::remove_all(job.folder / host);
   job.start_driver(4);
   for (const char* host : {"d", "e", "f"}) job.add(host);
