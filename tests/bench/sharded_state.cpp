@@ -73,12 +73,12 @@ void report_commit(const gw::process_group& group, const char* what, const std::
   line.beside("Copying and sending", median(bare), 1.5);
 }
 
-/// Call it before a baseline takes any memory. What has changed counts in the member's copies too.
+/// Call it before a baseline takes any memory.
 void report_memory(const gw::process_group& group, const char* what, double own_share_changed) {
   if (group.rank() != 0) return;
   const double own = mib(static_cast<double>(held_bytes)) / 2;
   const support::row line{"sharded memory", fmt::format("Changed={};Between={}", what, between), "MiB"};
-  line.ours(peak_mib(), own * (2.5 + 2 * own_share_changed));
+  line.ours(peak_mib(), own * (2.5 + own_share_changed));
   line.beside("Own shards", own);
 }
 

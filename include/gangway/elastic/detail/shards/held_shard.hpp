@@ -13,8 +13,7 @@ namespace gangway::detail {
 
 enum class shard_role : std::uint8_t { none, copy, owner };
 
-/// Resizes a buffer whose contents are about to be overwritten. A large one gets huge pages, which spare it most of its
-/// page faults.
+/// Resizes a buffer whose contents are about to be overwritten, and spares a large one most of its page faults.
 void resize_to_overwrite(shard_image& buffer, std::size_t size);
 
 /// One shard on one member: its last commit, and what has changed since. An owner changes the shard in place and keeps

@@ -11,14 +11,21 @@
 
 namespace gangway::detail {
 
+/// Gives `advice` for the whole pages of that size within the buffer's capacity. The kernel may refuse it.
+inline void advise_pages(const shard_image& buffer, std::uintptr_t page, int advice) {
+  const auto start = reinterpret_cast<std::uintptr_t>(buffer.data());
+  const std::uintptr_t first = (start + page - 1) / page * page, end = (start + buffer.capacity()) / page * page;
+  if (first < end) ::madvise(reinterpret_cast<void*>(first), end - first, advice);
+}
+
 GANGWAY_INLINE void resize_to_overwrite(shard_image& buffer, std::size_t size) {
-  constexpr std::uintptr_t huge_page = 2 << 20;
-  if (size > buffer.capacity() && size >= huge_page) {
+  constexpr std::size_t large_page = 64 << 10, huge_page = 2 << 20;
+  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, since Linux 5.14.
+  if (size > buffer.capacity() && size >= 4 * large_page) {
     buffer = shard_image{};
     buffer.reserve(size);
-    const auto start = reinterpret_cast<std::uintptr_t>(buffer.data());
-    const std::uintptr_t first = (start + huge_page - 1) / huge_page * huge_page;
-    ::madvise(reinterpret_cast<void*>(first), (start + size - first) / huge_page * huge_page, MADV_HUGEPAGE);
+    advise_pages(buffer, huge_page, MADV_HUGEPAGE);
+    advise_pages(buffer, large_page, populate_write);
   }
   buffer.resize(size);
 }
