@@ -3,6 +3,7 @@
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/elastic/detail/worker/regrouping_loop.hpp>
 #include <gangway/elastic/worker.hpp>
+#include <gangway/store/detail/store_access.hpp>
 
 namespace gangway {
 
@@ -56,7 +57,17 @@ GANGWAY_INLINE void worker::emit(std::string name, std::vector<std::pair<std::st
   impl_->session_.machine()->emit(std::move(what));
 }
 
+GANGWAY_INLINE void worker::end_with_work() { impl_->session_.machine()->end_with_work(); }
+
 GANGWAY_INLINE store::tcp& worker::store() {
+  if (!impl_->user_store_ && impl_->config_.epoch > 0) {
+    const auto locate = [&session = impl_->session_]() -> std::optional<detail::driver_store_address> {
+      const auto found = session.locate_store();
+      if (!found) return std::nullopt;
+      return detail::driver_store_address{found->epoch, found->host, found->port, found->writer};
+    };
+    impl_->user_store_ = detail::store_access::follow_driver(locate, impl_->options_.secret);
+  }
   if (!impl_->user_store_) impl_->connect_once(impl_->user_store_).identify_worker(impl_->config_.store_writer);
   return *impl_->user_store_;
 }

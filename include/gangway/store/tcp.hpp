@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -21,6 +22,8 @@
 
 namespace gangway::detail {
 class store_client_connection;
+struct driver_follower;
+struct store_access;
 }  // namespace gangway::detail
 
 namespace gangway {
@@ -62,10 +65,32 @@ class tcp {
 
  private:
   friend detail::private_access;
+  friend detail::store_access;
   friend worker;
 
   tcp(std::unique_ptr<detail::store_client_connection> server, secret key, deadline until,
       duration request_timeout = std::chrono::seconds{30});
+
+  explicit tcp(std::unique_ptr<detail::driver_follower> follower);
+
+  static tcp connect_once(const std::string& host, std::uint16_t port, const secret& key,
+                          std::function<bool()> is_obsolete);
+
+  /// Calls `request`, and again after each change of driver that makes it fail, with an argument that says so.
+  template <class Request>
+  auto across_drivers(Request request);
+
+  /// Sends a request that changes the store, and returns its reply.
+  template <class Reply, class... Fields>
+  Reply write(const Fields&... fields);
+
+  /// Connects to the current driver, and waits if there is none.
+  void follow_driver();
+
+  /// After a request has failed: waits to see whether that was because of a change of driver.
+  bool has_driver_changed();
+
+  std::optional<std::string> get_once(const std::string& name, deadline until);
 
   /// Checks the size limits, and returns the key with its prefix.
   std::string server_key(std::string_view key, std::string_view value = {}) const;
@@ -85,6 +110,7 @@ class tcp {
   std::string receive_text();
 
   std::unique_ptr<detail::store_client_connection> server_;
+  std::unique_ptr<detail::driver_follower> follower_;  ///< Null unless the server is a driver that can be replaced.
   duration request_timeout_;
   std::string prefix_;
 };

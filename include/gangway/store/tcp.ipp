@@ -1,7 +1,11 @@
 #pragma once
 
+#include <type_traits>
+#include <utility>
+
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/store/detail/client_connection.hpp>
+#include <gangway/store/detail/driver_follower.hpp>
 #include <gangway/store/detail/protocol.hpp>
 #include <gangway/store/detail/table.hpp>
 #include <gangway/store/tcp.hpp>
@@ -18,6 +22,41 @@ void tcp::send(const Fields&... fields) {
 template <class T>
 T tcp::receive() {
   return server_->read<T>(request_timeout_);
+}
+
+template <class Request>
+auto tcp::across_drivers(Request request) {
+  for (bool is_retry = false;; is_retry = true) {
+    try {
+      if (follower_) follow_driver();
+      return request(is_retry);
+    } catch (const error& failure) {
+      if (!follower_ || !detail::is_transient(failure) || !has_driver_changed()) throw;
+    }
+  }
+}
+
+template <class Reply, class... Fields>
+Reply tcp::write(const Fields&... fields) {
+  constexpr bool is_text = std::is_same_v<Reply, std::string>;
+  const std::uint64_t serial = follower_ ? ++follower_->writes : 0;
+  return across_drivers([&](bool is_retry) -> Reply {
+    if (const auto receipt = is_retry ? get_once(follower_->receipt_key, duration::zero()) : std::nullopt) {
+      detail::wire_reader reply{*receipt};
+      if (reply.take<std::uint64_t>() == serial) {
+        if constexpr (is_text)
+          return Reply{reply.take_text()};
+        else
+          return reply.empty() ? Reply{} : reply.take<Reply>();
+      }
+    }
+    follower_ ? send(detail::store_protocol::op::ask_receipt, follower_->receipt_key, serial, fields...)
+              : send(fields...);
+    if constexpr (is_text)
+      return receive_text();
+    else
+      return receive<Reply>();
+  });
 }
 
 GANGWAY_INLINE tcp::tcp(const std::string& host, std::uint16_t port, secret key, deadline until,
@@ -47,13 +86,15 @@ GANGWAY_INLINE const std::string& tcp::server_address() const { return server_->
 GANGWAY_INLINE void tcp::set(std::string_view key, std::string_view value) {
   using detail::store_protocol::op;
   // A set has no reply, so follow it with a ping to learn when it has taken effect.
-  send(op::set, server_key(key, value), value, op::ping, std::uint32_t{});
-  receive<std::uint32_t>();
+  write<std::uint32_t>(op::set, server_key(key, value), value, op::ping, std::uint32_t{});
 }
 
 GANGWAY_INLINE std::optional<std::string> tcp::get(std::string_view key, deadline until) {
+  return across_drivers([&, name = server_key(key)](bool /*is_retry*/) { return get_once(name, until); });
+}
+
+GANGWAY_INLINE std::optional<std::string> tcp::get_once(const std::string& name, deadline until) {
   using detail::store_protocol::op;
-  const std::string name = server_key(key);
   while (wait(name, until)) {
     // A missing key reads as empty, so also check whether it was erased since the wait.
     send(op::get, name, op::check, /*key count*/ std::uint64_t{1}, name);
@@ -65,20 +106,17 @@ GANGWAY_INLINE std::optional<std::string> tcp::get(std::string_view key, deadlin
 
 GANGWAY_INLINE std::int64_t tcp::add(std::string_view key, std::int64_t amount) {
   using detail::store_protocol::op;
-  send(op::add, server_key(key), amount);
-  return receive<std::int64_t>();
+  return write<std::int64_t>(op::add, server_key(key), amount);
 }
 
 GANGWAY_INLINE std::string tcp::claim(std::string_view key, std::string_view value) {
   using detail::store_protocol::op;
-  send(op::compare_set, server_key(key, value), std::string_view{}, value);
-  return receive_text();
+  return write<std::string>(op::compare_set, server_key(key, value), std::string_view{}, value);
 }
 
 GANGWAY_INLINE bool tcp::erase(std::string_view key) {
   using detail::store_protocol::op;
-  send(op::erase, server_key(key));
-  return receive<std::int64_t>() != 0;
+  return write<std::int64_t>(op::erase, server_key(key)) != 0;
 }
 
 GANGWAY_INLINE tcp::tcp(std::unique_ptr<detail::store_client_connection> server, secret key, deadline until,
@@ -87,6 +125,48 @@ GANGWAY_INLINE tcp::tcp(std::unique_ptr<detail::store_client_connection> server,
   using detail::store_protocol::op;
   server_->authenticate({std::move(key), std::string{detail::store_protocol::auth_scope}}, until);
   send(op::validate, detail::store_protocol::magic);
+}
+
+GANGWAY_INLINE tcp::tcp(std::unique_ptr<detail::driver_follower> follower)
+    // The worker's heartbeats detect a dead driver. A live one may hold a reply back until it reaches the arbiter
+    // again.
+    : follower_{std::move(follower)}, request_timeout_{std::chrono::minutes{10}} {
+  across_drivers([](bool /*is_retry*/) {});
+}
+
+GANGWAY_INLINE tcp tcp::connect_once(const std::string& host, std::uint16_t port, const secret& key,
+                                     std::function<bool()> is_obsolete) {
+  constexpr std::chrono::seconds timeout{30};
+  auto server = std::make_unique<detail::store_client_connection>(host, port, timeout, std::move(is_obsolete));
+  return {std::move(server), key, timeout};
+}
+
+GANGWAY_INLINE void tcp::follow_driver() {
+  std::optional<detail::driver_store_address> found;
+  // The worker's command bounds this wait: if no driver comes, the worker is out of the job.
+  while (!(found = follower_->locate())) detail::sleep_until(detail::store_client_connection::poll_interval);
+  if (std::exchange(follower_->epoch, found->epoch) == found->epoch && follower_->is_connected) return;
+  follower_->is_connected = false;
+  const auto is_obsolete = [&follower = *follower_] {
+    const auto now = follower.locate();
+    return now && now->epoch != follower.epoch;
+  };
+  tcp connected = connect_once(found->host, found->port, follower_->key, is_obsolete);
+  connected.request_timeout_ = request_timeout_;
+  connected.identify_worker(found->writer);
+  server_ = std::move(connected.server_);
+  follower_->is_connected = true;
+}
+
+GANGWAY_INLINE bool tcp::has_driver_changed() {
+  // The store's connection can end a moment before the worker's own.
+  for (deadline until{std::chrono::seconds{2}}; !until.passed();) {
+    const auto found = follower_->locate();
+    if (!found) until = std::chrono::seconds{2};
+    if (found && found->epoch != follower_->epoch) return true;
+    detail::sleep_until(detail::store_client_connection::poll_interval);
+  }
+  return false;
 }
 
 GANGWAY_INLINE std::string tcp::server_key(std::string_view key, std::string_view value) const {

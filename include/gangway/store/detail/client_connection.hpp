@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -22,6 +23,12 @@ class store_client_connection {
   /// Tries once.
   store_client_connection(const asio::ip::tcp::endpoint& server, deadline until);
 
+  /// Tries once. Any wait, now or later, fails within `poll_interval` of `is_obsolete` returning true.
+  store_client_connection(const std::string& host, std::uint16_t port, deadline until,
+                          std::function<bool()> is_obsolete);
+
+  static constexpr std::chrono::milliseconds poll_interval{50};
+
   /// Added to the error if the server closes the connection, which is its only way to refuse a request.
   std::string closing_hint;
 
@@ -32,7 +39,7 @@ class store_client_connection {
   /// Runs the handshake. Without this call, the connection is plain.
   void authenticate(const credentials& common, deadline until);
 
-  bool readable_by(deadline until) { return !received_.empty() || wait_for_any({socket_.native_handle()}, until); }
+  bool readable_by(deadline until) { return !received_.empty() || await(POLLIN, until); }
 
   void write(std::string_view bytes, deadline until);
 
@@ -47,6 +54,11 @@ class store_client_connection {
   static constexpr std::chrono::milliseconds max_backoff{200};
   static constexpr std::chrono::seconds connect_timeout{5};
 
+  /// Calls `wait` until it returns true or the deadline passes. Throws if the server has become obsolete.
+  bool wait_in_steps(deadline until, const std::function<bool(deadline)>& wait);
+
+  bool await(short events, deadline until);
+
   std::error_code connect(const asio::ip::tcp::endpoint& server, deadline until);
 
   // These two return false if the connection has ended.
@@ -58,6 +70,7 @@ class store_client_connection {
   [[noreturn]] void close_and_throw(const error& cause);
 
   std::string name_, local_address_, server_address_;
+  std::function<bool()> is_obsolete_;
   asio::io_context context_{1};
   asio::ip::tcp::socket socket_{context_};
   asio::ip::tcp::endpoint server_;

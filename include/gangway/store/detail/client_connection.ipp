@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cerrno>
 
 #include <gangway/store/detail/client_connection.hpp>
 
@@ -54,6 +53,26 @@ GANGWAY_INLINE std::string store_client_connection::read(std::size_t size, deadl
   return std::exchange(received_, std::move(rest));
 }
 
+GANGWAY_INLINE store_client_connection::store_client_connection(const std::string& host, std::uint16_t port,
+                                                                deadline until, std::function<bool()> is_obsolete)
+    : name_{fmt::format("the store at {} port {}", host, port)}, is_obsolete_{std::move(is_obsolete)} {
+  const auto cause = connect(resolve(host, port, until).front(), until);
+  if (cause) fail(errc::peer_lost, "cannot reach {}: {}", name_, cause.message());
+}
+
+GANGWAY_INLINE bool store_client_connection::wait_in_steps(deadline until, const std::function<bool(deadline)>& wait) {
+  if (!is_obsolete_) return wait(until);
+  while (!wait(std::min<deadline>(until, poll_interval))) {
+    if (is_obsolete_()) close_and_throw({errc::peer_lost, name_ + " belongs to a driver that was replaced"});
+    if (until.passed()) return false;
+  }
+  return true;
+}
+
+GANGWAY_INLINE bool store_client_connection::await(short events, deadline until) {
+  return wait_in_steps(until, [&](deadline step) { return wait_for_any({socket_.native_handle()}, step, events); });
+}
+
 GANGWAY_INLINE std::error_code store_client_connection::connect(const asio::ip::tcp::endpoint& server, deadline until) {
   std::error_code problem;
   socket_.close(problem);
@@ -63,8 +82,7 @@ GANGWAY_INLINE std::error_code store_client_connection::connect(const asio::ip::
   close_on_exec(socket_.native_handle());
   socket_.async_connect(server, [&](std::error_code result) { problem = result; });
   context_.restart();
-  context_.run_until(until.when());
-  if (!context_.stopped()) {
+  if (!wait_in_steps(until, [&](deadline step) { return context_.run_until(step.when()), context_.stopped(); })) {
     socket_.cancel();
     context_.run();
     return std::make_error_code(std::errc::timed_out);
@@ -81,9 +99,13 @@ GANGWAY_INLINE std::error_code store_client_connection::connect(const asio::ip::
 
 GANGWAY_INLINE bool store_client_connection::flush(deadline until) {
   const std::string output = std::exchange(channel_->output(), {});
-  if (send_all(socket_.native_handle(), output, until)) return true;
-  if (errno == ETIMEDOUT) fail_silent();
-  return false;
+  for (std::string_view left = output; !left.empty();) {
+    std::error_code problem;
+    left.remove_prefix(socket_.write_some(asio::buffer(left), problem));
+    if (problem && problem != asio::error::would_block) return false;
+    if (problem && !await(POLLOUT, until)) fail_silent();
+  }
+  return true;
 }
 
 GANGWAY_INLINE bool store_client_connection::receive(deadline until) {
@@ -91,7 +113,7 @@ GANGWAY_INLINE bool store_client_connection::receive(deadline until) {
   std::error_code problem;
   const std::size_t count = socket_.read_some(asio::buffer(block), problem);
   if (problem == asio::error::would_block) {
-    if (!wait_for_any({socket_.native_handle()}, until)) fail_silent();
+    if (!await(POLLIN, until)) fail_silent();
     return true;
   }
   try {

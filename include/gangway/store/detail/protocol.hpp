@@ -28,6 +28,10 @@ enum class op : std::uint8_t {
   queue_length = 0x10,
   list_keys = 0x11,
   barrier = 0x12,
+
+  // Gangway's own, for a driver that can be replaced.
+  ask_receipt = 0x80,  ///< A key and a serial number. The next write leaves that number and its reply under the key.
+  mirror = 0x81,       ///< A `store_version`. The reply is a serialized `store_changes`, once there are any.
 };
 
 inline constexpr std::uint32_t magic = 0x3C85F7CE;
@@ -41,5 +45,8 @@ inline constexpr std::string_view auth_scope = "store";
 
 /// A client sets this key to give its name, by which the server can later refuse its writes.
 inline constexpr std::string_view writer_key = "gangway/writer";
+
+/// Followed by a random name for each client. See `op::ask_receipt`.
+inline constexpr std::string_view receipt_prefix = "gangway-receipt/";
 
 }  // namespace gangway::detail::store_protocol

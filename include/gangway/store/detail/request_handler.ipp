@@ -1,18 +1,25 @@
 #pragma once
 
+#include <gangway/core/detail/serialize/message_format.hpp>
 #include <gangway/core/detail/serialize/wire.hpp>
 #include <gangway/store/detail/request_handler.hpp>
 
 namespace gangway::detail {
 
 GANGWAY_INLINE std::size_t store_request_handler::serve(client& from, std::string_view input) {
+  if (is_closed_) fail(errc::revoked, "another driver serves the store now");
   std::string_view rest = input;
   while (!rest.empty()) {
     request_reader request{rest};
     serve_one(from, request);
     if (!request.complete()) break;
+    if (!from.receipt.empty() && is_write(static_cast<op>(rest.front()))) {
+      table_.set(from.receipt_key, std::exchange(from.receipt, {}));
+      on_key_changed(from, from.receipt_key);
+    }
     rest = request.rest();
   }
+  advance();
   return input.size() - rest.size();
 }
 
@@ -22,6 +29,63 @@ GANGWAY_INLINE void store_request_handler::disconnect(client& closed) {
     if (entry.second == &closed) table_.erase(entry.first);
     return entry.second == &closed;
   });
+  holding_.erase(&closed);
+  if (!replication_) return;
+  if (!closed.receipt_key.empty() && table_.erase(closed.receipt_key)) on_key_changed(closed, closed.receipt_key);
+  // The next tick acts on this. The server may be closing all of its connections, so nothing is sent from here.
+  replication_->on_disconnected(&closed);
+}
+
+GANGWAY_INLINE void store_request_handler::start_mirroring(store_copy inherited, replication_options options) {
+  table_ = std::move(inherited.table);
+  replication_.emplace(table_, inherited.version, std::move(options), clock::now());
+}
+
+GANGWAY_INLINE void store_request_handler::on_floor_saved(store_version floor) {
+  if (replication_) replication_->on_floor_saved(floor);
+  advance();
+}
+
+GANGWAY_INLINE void store_request_handler::set_durably(const std::vector<std::pair<std::string, std::string>>& entries,
+                                                       std::function<void()> on_durable) {
+  if (!replication_) return;
+  for (const auto& [key, value] : entries) {
+    table_.set(key, value);
+    replication_->on_changed(key);
+  }
+  on_durable_.emplace_back(replication_->head().serial, std::move(on_durable));
+  advance();
+}
+
+GANGWAY_INLINE store_copy store_request_handler::take_copy() {
+  for (const auto& [key, owner] : std::exchange(transient_owners_, {})) table_.erase(key);
+  const store_version version = replication_.value().head();
+  replication_.reset();
+  on_durable_.clear();
+  is_closed_ = true;
+  return {std::exchange(table_, {}), version};
+}
+
+GANGWAY_INLINE void store_request_handler::advance() {
+  if (!replication_) return;
+  const std::uint64_t durable = replication_->advance(clock::now(), !holding_.empty() || !on_durable_.empty());
+  std::erase_if(holding_, [&](client* each) {
+    if (each->held_until == 0) each->held_until = replication_->head().serial;
+    if (each->held_until > durable) return false;
+    each->reply(std::exchange(each->held, {}));
+    return true;
+  });
+  for (; !on_durable_.empty() && on_durable_.front().first <= durable; on_durable_.pop_front()) {
+    on_durable_.front().second();
+  }
+}
+
+GANGWAY_INLINE void store_request_handler::send_or_hold(client& to, std::string_view bytes) {
+  if (!to.receipt.empty()) to.receipt += bytes;
+  if (!replication_ || !to.needs_durable) return to.reply(bytes);
+  to.held += bytes;
+  to.held_until = 0;
+  holding_.insert(&to);
 }
 
 GANGWAY_INLINE bool store_request_handler::is_write(op code) {
@@ -64,6 +128,10 @@ GANGWAY_INLINE void store_request_handler::serve_one(client& from, request_reade
     case op::cancel_wait:
       end_wait(from);
       return send_reply(from, store_protocol::wait_cancelled);
+    case op::ask_receipt:
+    case op::mirror:
+      if (!replication_) break;
+      return code == op::mirror ? serve_mirror(from, request) : ask_receipt(from, request);
   }
   fail(errc::protocol, "unknown store request {}", static_cast<int>(code));
 }
@@ -83,8 +151,10 @@ GANGWAY_INLINE void store_request_handler::write(client& from, op code, request_
   if (!request.complete()) return;
   if (code == op::set && key == store_protocol::writer_key) {
     from.writer = value;
+    from.needs_durable = true;
     return;
   }
+  from.needs_durable |= !is_transient(key);
   if (code == op::set) table_.set(key, value);
   if (code == op::compare_set) send_reply(from, table_.compare_set(key, expected, value));
   if (code == op::append) table_.append(key, value);
@@ -105,6 +175,7 @@ GANGWAY_INLINE void store_request_handler::add_or_barrier(client& from, op code,
   const auto key = request.key();
   const auto number = request.number<std::int64_t>();
   if (!request.complete()) return;
+  from.needs_durable |= !is_transient(key);
   const auto total = table_.add(key, code == op::add ? number : 1);
   if (code == op::add) {
     send_reply(from, total);
@@ -121,7 +192,9 @@ GANGWAY_INLINE void store_request_handler::serve_key(client& from, op code, requ
   if (code == op::get) return send_reply(from, table_.find(key).value_or(""));
   if (code == op::erase) {
     transient_owners_.erase(std::string{key});
-    return send_reply(from, std::int64_t{table_.erase(key)});
+    const bool existed = table_.erase(key);
+    if (existed) on_key_changed(from, key);
+    return send_reply(from, std::int64_t{existed});
   }
   const auto queue = queues_.find(key);
   send_reply(from, std::uint64_t{queue == queues_.end() ? 0 : queue->second.size()});
@@ -131,7 +204,7 @@ GANGWAY_INLINE void store_request_handler::serve_key(client& from, op code, requ
   if (queue->second.empty()) queues_.erase(queue);
 }
 
-GANGWAY_INLINE void store_request_handler::read_many(client& from, request_reader& request) const {
+GANGWAY_INLINE void store_request_handler::read_many(client& from, request_reader& request) {
   const auto keys = request.keys();
   if (!request.complete()) return;
   for (const auto key : keys) send_reply(from, table_.find(key).value_or(""));
@@ -146,10 +219,25 @@ GANGWAY_INLINE void store_request_handler::check_or_wait(client& from, op code, 
   begin_wait(from, missing);
 }
 
-GANGWAY_INLINE void store_request_handler::list(client& from, op code) const {
-  send_reply(from, std::uint64_t{table_.entries().size()});
+GANGWAY_INLINE void store_request_handler::list(client& from, op code) {
+  send_reply(from, std::uint64_t{table_.size()});
   if (code == op::count_keys) return;
-  for (const auto& entry : table_.entries()) send_reply(from, entry.first);
+  for (const std::string_view key : table_.keys()) send_reply(from, key);
+}
+
+GANGWAY_INLINE void store_request_handler::ask_receipt(client& from, request_reader& request) {
+  const auto key = request.key();
+  const auto serial = request.number<std::uint64_t>();
+  if (!request.complete()) return;
+  from.receipt_key = key;
+  from.receipt = wire_writer{}.put(serial).bytes();
+}
+
+GANGWAY_INLINE void store_request_handler::serve_mirror(client& from, request_reader& request) {
+  const auto has = request.number<store_version>();
+  if (!request.complete()) return;
+  replication_->on_request(
+      &from, has, [&from](const store_changes& changes) { from.reply(wire_writer{}.put(serialize(changes)).bytes()); });
 }
 
 GANGWAY_INLINE void store_request_handler::begin_wait(client& waiter, const std::vector<std::string_view>& keys) {
@@ -165,9 +253,16 @@ GANGWAY_INLINE void store_request_handler::end_wait(client& waiter) {
   waiter.barrier_size.reset();
 }
 
-GANGWAY_INLINE void store_request_handler::on_key_written(const client& by, std::string_view key) {
+GANGWAY_INLINE void store_request_handler::on_key_changed(client& by, std::string_view key) {
+  if (!replication_ || is_transient(key)) return;
+  by.needs_durable = true;
+  replication_->on_changed(key);
+}
+
+GANGWAY_INLINE void store_request_handler::on_key_written(client& by, std::string_view key) {
   if (!exists(key)) return;
-  if (!transient_prefix_.empty() && key.starts_with(transient_prefix_)) transient_owners_.emplace(key, &by);
+  if (is_transient(key)) transient_owners_.emplace(key, &by);
+  on_key_changed(by, key);
   wake_waiters(std::string{key});
 }
 
@@ -182,7 +277,7 @@ GANGWAY_INLINE void store_request_handler::wake_waiters(const std::string& key) 
     }
     next = waiters_.erase(next);
     waiter.awaited.erase(key);
-    if (waiter.awaited.empty()) waiter.reply(wire_writer{}.put(store_protocol::keys_present).bytes());
+    if (waiter.awaited.empty()) send_or_hold(waiter, wire_writer{}.put(store_protocol::keys_present).bytes());
   }
 }
 

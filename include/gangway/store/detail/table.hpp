@@ -5,14 +5,20 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/store/detail/value_file.hpp>
 
 namespace gangway::detail {
 
 /// PyTorch's limits, which apply to every store so that they are interchangeable.
 inline constexpr std::size_t max_store_key_bytes = 8192;
 inline constexpr std::size_t max_store_value_bytes = 8 << 20;
+
+/// The value of a key that starts with this is kept in a file, and takes no memory.
+inline constexpr std::string_view bulk_store_prefix = "gangway-bulk/";
 
 /// Throws `errc::invalid_argument` if either is over its limit.
 void check_store_entry(std::string_view key, std::string_view value = {});
@@ -39,10 +45,12 @@ class store_table {
 
   bool erase(std::string_view key) { return entries_.erase(std::string{key}) > 0; }
 
-  const std::map<std::string, std::string, std::less<>>& entries() const { return entries_; }
+  std::size_t size() const { return entries_.size(); }
+  std::vector<std::string_view> keys() const;
 
  private:
-  std::map<std::string, std::string, std::less<>> entries_;
+  std::map<std::string, std::variant<std::string, value_file::extent>, std::less<>> entries_;
+  value_file bulk_;
 };
 
 }  // namespace gangway::detail

@@ -15,12 +15,18 @@ GANGWAY_INLINE void check_store_entry(std::string_view key, std::string_view val
 
 GANGWAY_INLINE void store_table::set(std::string_view key, std::string_view value) {
   check_store_entry(key, value);
-  entries_.insert_or_assign(std::string{key}, std::string{value});
+  if (key.starts_with(bulk_store_prefix)) {
+    entries_.insert_or_assign(std::string{key}, bulk_.append(value));
+  } else {
+    entries_.insert_or_assign(std::string{key}, std::string{value});
+  }
 }
 
 GANGWAY_INLINE std::optional<std::string> store_table::find(std::string_view key) const {
   const auto entry = entries_.find(key);
-  return entry == entries_.end() ? std::nullopt : std::optional{entry->second};
+  if (entry == entries_.end()) return std::nullopt;
+  const auto* in_file = std::get_if<value_file::extent>(&entry->second);
+  return in_file != nullptr ? bulk_.read(*in_file) : std::get<std::string>(entry->second);
 }
 
 GANGWAY_INLINE std::optional<std::int64_t> store_table::number(std::string_view key) const {
@@ -46,7 +52,15 @@ GANGWAY_INLINE std::string store_table::compare_set(std::string_view key, std::s
 }
 
 GANGWAY_INLINE void store_table::append(std::string_view key, std::string_view value) {
-  entries_[std::string{key}] += value;
+  if (key.starts_with(bulk_store_prefix)) return set(key, find(key).value_or("").append(value));
+  std::get<std::string>(entries_[std::string{key}]) += value;
+}
+
+GANGWAY_INLINE std::vector<std::string_view> store_table::keys() const {
+  std::vector<std::string_view> all;
+  all.reserve(entries_.size());
+  for (const auto& entry : entries_) all.emplace_back(entry.first);
+  return all;
 }
 
 }  // namespace gangway::detail

@@ -18,6 +18,7 @@
 #include <gangway/group/detail/api/group_access.hpp>
 #include <gangway/group/detail/endpoint/mesh_member.hpp>
 #include <gangway/group/form_group.hpp>
+#include <gangway/store/detail/store_access.hpp>
 #include <gangway/store/tcp.hpp>
 
 namespace gangway {
@@ -290,8 +291,15 @@ inline store::tcp& regrouping_loop::connect_once(std::optional<store::tcp>& hand
 inline store::tcp& regrouping_loop::bootstrap_store() {
   const auto place = session_.locate_store();
   if (!place) fail(errc::revoked, "the driver is being replaced");
-  if (std::exchange(bootstrap_epoch_, place->epoch) != place->epoch || !bootstrap_store_)
-    bootstrap_store_.emplace(place->host, place->port, options_.secret, config_.heartbeat_timeout);
+  if (std::exchange(bootstrap_epoch_, place->epoch) == place->epoch && bootstrap_store_) return *bootstrap_store_;
+  bootstrap_store_.reset();
+  if (place->epoch == 0) {
+    return bootstrap_store_.emplace(place->host, place->port, options_.secret, config_.heartbeat_timeout);
+  }
+  bootstrap_store_ = store_access::connect(place->host, place->port, options_.secret, [this] {
+    const auto now = session_.locate_store();
+    return !now || now->epoch != bootstrap_epoch_;
+  });
   return *bootstrap_store_;
 }
 
