@@ -91,7 +91,7 @@ inline void add_rendezvous_flags(CLI::App& flags, rendezvous_settings& settings)
            "Log in as this user, with the password in ETCDCTL_PASSWORD")
       ->needs(etcd);
   add_number(flags, "--etcd-lease", settings.etcd_lease_seconds, 2, 3600,
-             "How long a dead host stays listed (default 10)")
+             "How long a lost host stays listed or elected (default 10)")
       ->type_name("SECONDS")
       ->needs(etcd);
 
@@ -102,7 +102,11 @@ inline void add_rendezvous_flags(CLI::App& flags, rendezvous_settings& settings)
   service->excludes(pods, etcd);
   pods->excludes(etcd);
   add_number(flags, "--kubernetes-port", settings.kubernetes_port, 1, 65535,
-             "The port that pod 0 listens on (default 29450)")
+             "The port that the driver listens on (default 29450)")
+      ->excludes(etcd);
+  add_number(flags, "--kubernetes-lease", settings.kubernetes_lease_seconds, 2, 3600,
+             "How long a lost driver stays elected (default 10)")
+      ->type_name("SECONDS")
       ->excludes(etcd);
   add_text(flags, "--kubernetes-account", "DIR", settings.kubernetes_account,
            "Service account folder with token, ca.crt and namespace (default the pod's)")

@@ -86,6 +86,7 @@ gw::any_discovery rendezvous_discovery([[maybe_unused]] const job_settings& job)
                                             .slots = slots,
                                             .pod_name = job.host_name.value_or("")};
   if (flags.kubernetes_port) options.port = static_cast<std::uint16_t>(*flags.kubernetes_port);
+  if (flags.kubernetes_lease_seconds) options.lease = std::chrono::seconds{*flags.kubernetes_lease_seconds};
   if (!flags.kubernetes_account.empty()) options.account = flags.kubernetes_account;
   return gw::discovery::kubernetes{options};
 #else
@@ -98,26 +99,15 @@ void require_order(const char* lower_flag, std::optional<int> lower, const char*
   require_flags(*lower <= *upper, fmt::format("{} {} is more than {} {}", lower_flag, *lower, upper_flag, *upper));
 }
 
-/// The sink for `--events` and `--verbose`.
-class event_sink {
- public:
-  event_sink(std::string path, bool verbose) : path_{std::move(path)}, verbose_{verbose} {}
-
-  void open() {
-    if (!file_ && !path_.empty()) file_ = gw::open_event_log(path_);
-  }
-
-  void operator()(const gw::event& what) {
-    open();
-    if (file_) file_(what);
-    if (verbose_) gw::write_diagnostic(to_text(what));
-  }
-
- private:
-  std::string path_;
-  bool verbose_;
-  std::function<void(const gw::event&)> file_;
-};
+/// The sink for `--events` and `--verbose`. The hosts of a rendezvous may share the file.
+std::function<void(const gw::event&)> event_sink(const std::string& path, bool may_be_shared, bool verbose) {
+  std::function<void(const gw::event&)> file;
+  if (!path.empty()) file = may_be_shared ? gw::open_shared_event_log(path) : gw::open_event_log(path);
+  return [file, verbose](const gw::event& what) {
+    if (file) file(what);
+    if (verbose) gw::write_diagnostic(to_text(what));
+  };
+}
 
 }  // namespace
 
@@ -201,11 +191,7 @@ gw::job_options job_settings::driver_options(const gw::any_discovery& hosts_sour
     const int needed = gw::workers_needed(gw::roles_of(result).front(), true);
     gw::assign_slots(hosts_source.discover(result.start_timeout), needed, needed);
   }
-  event_sink sink{events, verbose};
-  // The hosts of a rendezvous may share a file system. They open the file at the first event, which only the driver
-  // has.
-  if (hosts_source.as_rendezvous() == nullptr) sink.open();
-  result.on_event = std::move(sink);
+  result.on_event = event_sink(events, hosts_source.as_rendezvous() != nullptr, verbose);
   return result;
 }
 

@@ -25,7 +25,7 @@ struct rendezvous_settings {
   std::optional<int> etcd_lease_seconds;
 
   std::string kubernetes_service, kubernetes_pods, kubernetes_account;
-  std::optional<int> kubernetes_port;
+  std::optional<int> kubernetes_port, kubernetes_lease_seconds;
 
   bool operator==(const rendezvous_settings&) const = default;
 

@@ -74,7 +74,9 @@ status_report query(const std::vector<gw::running_job>& jobs, bool as_json) {
     } catch (const gw::error& failure) {
       // Continue, so that one unresponsive job does not hide the others.
       report.errors += fmt::format("gangway: {}{}\n", job.pid ? fmt::format("job {}: ", *job.pid) : "", failure.what());
-      report.have_all_ended &= failure.code() == gw::errc::peer_lost;
+      // A job that is still listed on this machine may be between two drivers.
+      report.have_all_ended &=
+          failure.code() == gw::errc::peer_lost && gw::find_running_jobs(job.pid.value_or(0)).empty();
     }
   }
   if (parts.empty()) return report;

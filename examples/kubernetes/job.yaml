@@ -12,6 +12,10 @@ rules:
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
     verbs: [list, watch]
+  # The pods elect their driver with the Lease gangway-cut.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, watch, create, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -43,16 +47,15 @@ spec:
   completionMode: Indexed
   completions: 3
   parallelism: 3
-  # If the driver is lost, every pod fails once.
   backoffLimit: 30
-  # The job succeeds when the driver's pod does, without waiting for pods that started too late to join.
+  # A pod succeeds only once the result is in place, so the job need not wait for pods that started too late to join.
   successPolicy:
     rules:
-      - succeededIndexes: "0"
+      - succeededCount: 1
   template:
     spec:
       serviceAccountName: gangway
-      # Must be the service's name, or the EndpointSlices do not show each pod's index.
+      # With the service's name here, the pods are ranked by their indices.
       subdomain: cut
       restartPolicy: OnFailure
       containers:

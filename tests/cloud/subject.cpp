@@ -59,19 +59,16 @@ class subject {
     const words rest{command.begin() + 2, command.end()};
     if (verb == "discover") return as_text(policy().discover(allowed));
     if (verb == "discover-and-cancel") return discover_and_cancel(allowed);
-    if (verb == "find") return fmt::to_string(fmt::join(policy().as_rendezvous()->find_driver(allowed), " "));
     if (verb == "enter") {
       const gw::rendezvous_entry entry = policy().as_rendezvous()->enter(allowed);
-      return fmt::format("{} {} {}", as_text({entry.self}), entry.drives ? "drives" : "joins", entry.port);
+      return fmt::format("{} {}", as_text({entry.self}), entry.port);
     }
     if (verb == "get") return store().get(rest.at(0), allowed).value_or("nothing");
     if (verb == "add") return std::to_string(store().add(rest.at(0), std::stoi(rest.at(1))));
     if (verb == "erase") return store().erase(rest.at(0)) ? "existed" : "missing";
     if (verb == "sum") return std::to_string(sum_of_ranks(store(), std::stoi(rest.at(0)), std::stoi(rest.at(1))));
 
-    if (verb == "announce") {
-      policy().as_rendezvous()->announce(rest, allowed);
-    } else if (verb == "fill") {
+    if (verb == "fill") {
       store().set(rest.at(0), std::string(std::stoul(rest.at(1)), 'x'));
     } else if (verb == "check-store") {
       gw::testing::check_store([&] { return gw::store::etcd{cluster(), settings_["job"]}; }, allowed);

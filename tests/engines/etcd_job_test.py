@@ -31,7 +31,7 @@ class Jobs(CloudTest):
         return {host["name"]: host["slots"] for host in json.loads(printed)["hosts"]}
 
     @essential
-    def test_three_hosts_cut_a_graph_and_leave_nothing_in_etcd(self):
+    def test_three_hosts_cut_a_graph_and_are_then_no_longer_listed(self):
         gate = self.gate_at(30)
         _, driver, others = self.start_job()
         gate.wait(driver)
@@ -69,15 +69,15 @@ class Jobs(CloudTest):
         driver.expect("generation_ready", size=4, commit=lambda commit: commit > 0)
         self.assert_all_succeed(driver, others.values())
 
-    def test_losing_the_driver_ends_the_job_and_a_new_run_resumes_it(self):
+    def test_a_new_run_resumes_one_whose_hosts_were_all_lost(self):
         flags = ["--heartbeat-timeout", 8, "--checkpoint", "saved", "--checkpoint-interval", 0]
         gate = self.gate_at(50)
-        name, driver, others = self.start_job(*flags)
+        _, driver, _ = self.start_job(*flags)
         gate.wait(driver)
-        self.hosts.kill(name)
-        for run in others.values():
-            self.assertEqual(run.finish(1), "")
-            self.assertIn("the driver is gone", run.errors)
+        for name in ("n1", "n2", "n3"):
+            self.hosts.cut(name)
+        for name in ("n1", "n2", "n3"):
+            self.hosts.kill(name)
         self.assert_nothing_left()
 
         self.hosts.heal()
@@ -85,6 +85,24 @@ class Jobs(CloudTest):
         _, driver, others = self.start_job(*flags)
         self.assert_all_succeed(driver, others.values())
         self.assert_resumed(driver, 50)
+        self.assertEqual(driver.events("driver_changed"), [])
+
+    def test_a_host_with_another_secret_neither_joins_nor_drives(self):
+        gate = self.gate_at(30)
+        _, driver, others = self.start_job()
+        gate.wait(driver)
+        stranger = self.gangway(
+            *self.graph.cut,
+            *self.etcd_flags,
+            "--etcd-lease",
+            2,
+            on=self.hosts["n4"],
+            env={"GANGWAY_SECRET_FILE": "other"},
+        )
+        stranger.finish(1)
+        self.assertIn("is held by a job with another secret", stranger.errors)
+        gate.open()
+        self.assert_all_succeed(driver, others.values())
 
     def test_any_program_runs_on_hosts_of_different_sizes(self):
         program = ["--", "sh", "-c", 'echo "$(hostname) $WORLD_SIZE"']

@@ -150,44 +150,19 @@ class OneMember(CloudTest):
             self.assertRegex(self.client(**settings).ask("discover"), message)
 
     @essential
-    def test_one_of_many_drives_and_the_others_find_it(self):
-        hosts = [self.client(name=f"h{number}", slots=number) for number in range(5)]
-        for host in hosts:
-            host.tell("enter")
-        [driver] = [host for host in hosts if "drives" in host.answer()]
-        hosts.remove(driver)
-        self.assertEqual(hosts[0].ask("find"), "ok")
-        self.assertEqual(driver.ask("announce", "10.0.0.1:7", "[fd00::1]:7"), "ok")
-
-        late = self.client(name="late")
-        self.assertEqual(late.ask("enter"), "ok late:1 joins 0")
-        self.assertEqual(late.ask("find"), "ok 10.0.0.1:7 [fd00::1]:7")
-        self.assertEqual(driver.ask("discover"), "ok h0:0,h1:1,h2:2,h3:3,h4:4,late:1")
+    def test_hosts_are_listed_until_they_leave(self):
+        hosts = [self.client(name=f"h{number}", slots=number) for number in range(3)]
+        self.assertEqual([host.ask("enter") for host in hosts], ["ok h0:0 0", "ok h1:1 0", "ok h2:2 0"])
+        self.assertEqual(hosts[0].ask("discover"), "ok h0:0,h1:1,h2:2")
         self.assertEqual(self.client(job=self.folder.name[:-1]).ask("discover"), "ok")
+        hosts[1].leave()
+        self.assertEqual(hosts[0].ask("discover"), "ok h0:0,h2:2")
 
-        for host in [driver, *hosts]:
-            host.leave()
-        self.assertEqual([late.ask("find"), late.ask("discover")], ["ok", "ok late:1"])
-
-    def test_a_new_driver_is_elected_after_a_dead_drivers_lease_expires(self):
-        dead = self.client(name="a", slots=9, lease=3)
-        self.assertEqual(dead.ask("enter"), "ok a:9 drives 0")
+    def test_a_host_that_restarts_replaces_its_dead_self(self):
+        dead, again = self.client(name="a", slots=9), self.client(name="a")
+        self.assertEqual(dead.ask("enter"), "ok a:9 0")
         dead.kill()
-        hosts = [self.client(name=name) for name in "abc"]
-        for host in hosts:
-            host.tell("enter")
-        self.assertEqual(sorted(host.answer().split()[2] for host in hosts), ["drives", "joins", "joins"])
-        self.assertEqual(hosts[0].ask("discover"), "ok a:1,b:1,c:1")
-
-    def test_a_driver_that_was_replaced_gets_no_hosts(self):
-        old, new = self.client(name="old", lease=2), self.client(name="new")
-        self.assertEqual(old.ask("enter"), "ok old:1 drives 0")
-        (self.folder / "pid").write_text(str(old.process.pid))
-        thaw = self.freeze(self.folder / "pid")
-        self.assertEqual(new.ask("enter"), "ok new:1 drives 0")
-        thaw()
-        new.wait_for_hosts("new:1,old:1")
-        self.assertEqual(old.ask("discover"), "ok")
+        self.assertEqual([again.ask("enter"), again.ask("discover")], ["ok a:1 0", "ok a:1"])
 
 
 class OwnServers(CloudTest):
@@ -228,13 +203,13 @@ class OwnServers(CloudTest):
 
         # A user is harmless while authentication is off, and logs in when it is turned on.
         driver = client(name="a")
-        self.assertEqual(driver.ask("enter"), "ok a:1 drives 0")
+        self.assertEqual(driver.ask("enter"), "ok a:1 0")
         call(etcd, "auth/enable")
-        self.assertEqual(client(name="b").ask("enter"), "ok b:1 joins 0")
+        self.assertEqual(client(name="b").ask("enter"), "ok b:1 0")
         self.assertEqual(driver.ask("discover"), "ok a:1,b:1")
         etcd.stop()
         etcd.start()
-        self.assertEqual(client(name="c").ask("enter"), "ok c:1 joins 0")
+        self.assertEqual(client(name="c").ask("enter"), "ok c:1 0")
         self.assertEqual(driver.ask("discover"), "ok a:1,b:1,c:1")
         self.assertRegex(client(password="wrong").ask("enter"), "invalid user ID or password")
         self.assertRegex(client(user="").ask("enter"), "user name is empty")
@@ -249,15 +224,14 @@ class OwnServers(CloudTest):
         driver, other, observer = (
             self.subject(on=on, etcd=etcd.url, job="j", lease=8) for on in [*hosts.nodes, hosts.head]
         )
-        self.assertEqual([driver.ask("enter"), other.ask("enter")], ["ok n1:1 drives 0", "ok n2:1 joins 0"])
-        self.assertEqual([driver.ask("announce", "n1:7"), driver.ask("discover")], ["ok", "ok n1:1,n2:1"])
+        self.assertEqual([driver.ask("enter"), other.ask("enter")], ["ok n1:1 0", "ok n2:1 0"])
+        self.assertEqual(driver.ask("discover"), "ok n1:1,n2:1")
 
         hosts.cut("head")
         observer.wait_for_hosts("")
         hosts.heal()
         self.assertEqual(driver.ask("discover"), "ok n1:1,n2:1")
         observer.wait_for_hosts("n1:1,n2:1")
-        until(lambda: other.ask("find") == "ok n1:7", "the driver's address")
 
         other.kill()
         driver.wait_for_hosts("n1:1")
@@ -305,7 +279,7 @@ class ThreeMembersWithTls(CloudTest):
             self.assertRegex(self.client(**files).ask("add", "n", 1), message)
 
     def test_the_command_takes_the_certificates(self):
-        self.assertRegex(self.client(name="a").ask("enter"), "drives")
+        self.assertRegex(self.client(name="a").ask("enter"), "^ok")
         etcd_flags = ["--etcd", ",".join(self.endpoints), "--etcd-job", self.folder.name]
         own = ["--etcd-cert", self.keys / "client.crt", "--etcd-key", self.keys / "client.key"]
         run = self.launch(GANGWAY, "hosts", *etcd_flags, "--etcd-cacert", self.keys / "ca.crt", *own, "--json")
@@ -313,7 +287,7 @@ class ThreeMembersWithTls(CloudTest):
 
     def test_clients_fail_over_from_a_hung_or_dead_member(self):
         waiter, writer, driver = (self.client(request_ms=1000, lease=10) for _ in range(3))
-        self.assertRegex(driver.ask("enter"), "drives")
+        self.assertRegex(driver.ask("enter"), "^ok")
         self.assertEqual(writer.ask("add", "n", 1), "ok 1")
         waiter.tell("get", "awaited")
         self.assertFalse(waiter.has_answer(0.2))
@@ -321,7 +295,7 @@ class ThreeMembersWithTls(CloudTest):
         thaw = self.freeze(self.members[0].folder / "etcd.pid")
         self.assertEqual(writer.ask("add", "awaited", 7), "ok 7")
         self.assertEqual(waiter.answer(), "ok 7")
-        self.assertEqual(self.client(name="late", request_ms=1000).ask("enter"), "ok late:1 joins 0")
+        self.assertEqual(self.client(name="late", request_ms=1000).ask("enter"), "ok late:1 0")
         thaw()
 
         self.members[1].stop()

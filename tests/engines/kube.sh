@@ -64,7 +64,8 @@ start)
   rbac=/apis/rbac.authorization.k8s.io/v1/namespaces/default
   if ! api GET $rbac/roles/discover >/dev/null 2>&1; then
     api POST $rbac/roles '{"metadata":{"name":"discover"},"rules":[{"apiGroups":["","discovery.k8s.io"],
-      "resources":["pods","endpointslices"],"verbs":["get","list","watch"]}]}' >/dev/null
+      "resources":["pods","endpointslices"],"verbs":["get","list","watch"]},
+      {"apiGroups":["coordination.k8s.io"],"resources":["leases"],"verbs":["get","watch","create","update"]}]}' >/dev/null
     api POST $rbac/rolebindings '{"metadata":{"name":"discover"},"roleRef":{"kind":"Role","name":"discover"},
       "subjects":[{"kind":"ServiceAccount","name":"default","namespace":"default"}]}' >/dev/null
     for n in 1 2 3 4; do api POST /api/v1/nodes '{"metadata":{"name":"n'$n'"}}' >/dev/null; done

@@ -22,10 +22,11 @@ class Cluster(CloudTest):
         cls.server = cls.start_shared(Kubernetes(on=cls.hosts.head))
 
     def start_job(self, *flags):
-        """Returns the pods and their driver's run, once all six workers are running."""
+        """Returns the pods and their driver's run, once all six workers are running. Pod 0 drives."""
         self.job = ExampleJob(self, self.server)
         pods = [self.job.schedule(index, self.hosts.nodes[index]) for index in range(3)]
-        for pod in reversed(pods):
+        pods[0].start(*FLAGS, *flags).expect("driver_started")
+        for pod in pods[1:]:
             pod.start(*FLAGS, *flags)
         pods[0].run.expect("generation_ready", size=6)
         return pods, pods[0].run
@@ -52,12 +53,27 @@ class Ipv6(Cluster):
         own = Api(self.server, api.namespace, pods[0].token)
         for method, path in [("GET", "pods"), ("GET", "secrets"), ("DELETE", "endpointslices")]:
             self.assertEqual(own.call(method, path)["code"], 403)
-        [rule] = api.must("GET", "roles/gangway")["rules"]
-        for verb in rule["verbs"]:
-            api.must("PATCH", "roles/gangway", {"rules": [{**rule, "verbs": list(set(rule["verbs"]) - {verb})}]})
-            until(lambda verb=verb: f"cannot {verb} resource" in self.errors_of(pods[1], hosts), f"{verb} to be denied")
+        slices, leases = api.must("GET", "roles/gangway")["rules"]
 
-        api.must("PATCH", f"pods/{pods[0].name}/status", {"status": {"phase": "Succeeded"}})
+        def without(verb, rule):
+            rules = [
+                {**each, "verbs": list(set(each["verbs"]) - {verb})} if each is rule else each
+                for each in (slices, leases)
+            ]
+            api.must("PATCH", "roles/gangway", {"rules": rules})
+
+        for verb in slices["verbs"]:
+            without(verb, slices)
+            until(lambda verb=verb: f"cannot {verb} resource" in self.errors_of(pods[1], hosts), f"{verb} to be denied")
+        without("get", leases)
+        until(lambda: own.call("GET", "leases/gangway-cut").get("code") == 403, "the Lease to be denied")
+        refused = pods[1].start(*FLAGS)
+        refused.finish(1)
+        self.assertIn(
+            "add this rule to their Role: {apiGroups: [coordination.k8s.io], resources: [leases]", refused.errors
+        )
+
+        api.must("PATCH", f"pods/{pods[2].name}/status", {"status": {"phase": "Succeeded"}})
         until(lambda: "SuccessCriteriaMet" in str(api.must("GET", "jobs/cut")["status"]), "the job's success")
 
     @staticmethod
@@ -102,23 +118,21 @@ class Faults(Cluster):
         self.assertEqual([each["size"] for each in driver.events("generation_ready")], [6, 4, 6, 8])
         self.assertEqual(driver.events("worker_lost"), [])
 
-    def test_losing_the_drivers_pod_ends_the_job_and_its_replacement_resumes_it(self):
+    def test_another_pod_takes_over_from_the_drivers_and_admits_its_replacement(self):
         gate = self.gate_at(50)
-        pods, driver = self.start_job("--heartbeat-timeout", 8)
+        pods, driver = self.start_job("--kubernetes-lease", 4)
         gate.wait(driver)
         self.hosts.kill("n1")
         self.addCleanup(self.hosts.heal)
         self.job.api.must("DELETE", f"pods/{pods[0].name}")
-        for pod in pods[1:]:
-            self.assertEqual(pod.run.finish(1), "")
-            self.assertIn("the driver is gone", pod.run.errors)
-        self.assert_nothing_left()
+        [successor] = until(lambda: [pod for pod in pods[1:] if pod.run.events("driver_changed")], "a successor")
+        self.assertEqual(self.job.api.must("GET", "leases/gangway-cut")["spec"]["holderIdentity"], successor.name)
 
+        replacement = self.job.schedule(0, self.hosts["n4"])
+        replacement.start(*FLAGS)
+        successor.run.expect("host_joined", host=replacement.name)
         gate.open()
-        others = [pod.start(*FLAGS) for pod in pods[1:]]
-        driver = self.job.schedule(0, self.hosts["n4"]).start(*FLAGS)
-        self.assert_all_succeed(driver, others)
-        self.assert_resumed(driver, 50)
+        self.assert_all_succeed(successor.run, [pod.run for pod in [*pods[1:], replacement] if pod is not successor])
 
 
 if __name__ == "__main__":

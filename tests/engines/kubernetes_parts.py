@@ -12,6 +12,7 @@ from harness import PATIENCE, SOURCE_DIR, until
 GROUPS = {
     "endpointslices": "apis/discovery.k8s.io/v1",
     "jobs": "apis/batch/v1",
+    "leases": "apis/coordination.k8s.io/v1",
     "rolebindings": "apis/rbac.authorization.k8s.io/v1",
     "roles": "apis/rbac.authorization.k8s.io/v1",
 }

@@ -106,16 +106,13 @@ class Discovery(CloudTest):
         self.add_pod("pending")
         self.add_pod("stranger", "10.77.0.9", labels={"app": "c"})
         self.assertEqual(client.ask("discover"), "ok w-0-old:2,w-2-a:4,w-10-a:2")
-        self.assertEqual(client.ask("find"), "ok 10.77.0.1:29450")
 
         self.assertIn("deletionTimestamp", self.api.must("DELETE", "pods/w-0-old")["metadata"])
         client.wait_for_hosts("w-2-a:4,w-10-a:2")
-        self.assertEqual(client.ask("find"), "ok")
         self.add_pod("w-0-new", "fd77::3", "10.77.0.3", hostname="w-0")
         self.api.must("PATCH", "pods/w-2-a/status", {"status": {"phase": "Failed"}})
         self.api.must("DELETE", "pods/w-10-a")
         client.wait_for_hosts("w-0-new:2")
-        self.assertEqual(client.ask("find"), "ok [fd77::3]:29450 10.77.0.3:29450")
         self.assertEqual(["watch=" in path for path, _ in proxy.seen], [False, True])
 
     def test_the_command_takes_a_selector_and_an_account(self):
@@ -138,7 +135,6 @@ class Discovery(CloudTest):
         self.add_slice([{"addresses": ["elsewhere.example"]}], "FQDN")
         client = self.client(service="s")
         self.assertEqual(client.ask("discover"), "ok w-0-a:1,w-1-a:1,10.77.0.9:1")
-        self.assertCountEqual(client.ask("find").split(), ["ok", "10.77.0.1:29450", "[fd77::1]:29450"])
 
     def test_an_expired_page_or_watch_leads_to_a_new_list(self):
         proxy, env = self.proxy()
@@ -199,7 +195,9 @@ class Discovery(CloudTest):
 
         self.add_pod("set-0", "127.0.0.1", hostname="set-0")
         self.add_pod("set-1", "127.0.0.2", hostname="set-1")
-        driver, old = start("set-0"), start("set-1")
+        driver = start("set-0")
+        driver.expect("driver_started")
+        old = start("set-1")
         driver.expect("host_barred", host="set-1")
         (self.folder / "mended").touch()
 
@@ -216,6 +214,7 @@ class Discovery(CloudTest):
         driver.expect("host_left", host="set-1")
         new = start("set-1")
         driver.expect("generation_ready", size=2)
+        new.signal(signal.SIGTERM)
         driver.signal(signal.SIGTERM)
         for run in (driver, new, old, restarted):
             run.wait()
@@ -224,19 +223,17 @@ class Discovery(CloudTest):
         self.add_pod("w-0-a", hostname="w-0")
         self.add_pod("w-1-a", "10.77.0.2", hostname="w-1")
         self.add_pod("extra", "10.77.0.3")
-        self.assertEqual(self.client(name="w-1-a").ask("enter"), "ok w-1-a:1 joins 29450")
-        extra, by_address = self.client(name="extra"), self.client()
-        for client in (extra, by_address):  # Each has the list before its short wait.
-            client.wait_for_hosts("w-1-a:1,extra:1")
-        self.assertRegex(extra.ask("enter", seconds=2), "timed_out no pod .* has index 0")
+        self.assertEqual(self.client(name="w-1-a").ask("enter"), "ok w-1-a:1 29450")
+        self.assertEqual(self.client(name="extra").ask("enter"), "ok extra:1 29450")
+        by_address = self.client()
+        by_address.wait_for_hosts("w-1-a:1,extra:1")  # So that it has the list before its short wait.
         self.assertRegex(
             by_address.ask("enter", seconds=2), "timed_out none of the 2 live pods .* address of this host"
         )
 
         by_address.tell("enter")
         self.api.set_running("w-0-a", "127.0.0.1")
-        self.assertEqual(by_address.answer(), "ok w-0-a:1 drives 29450")
-        self.assertEqual(self.client(name="extra").ask("enter"), "ok extra:1 joins 29450")
+        self.assertEqual(by_address.answer(), "ok w-0-a:1 29450")
 
         self.add_pod("w-2-a", "127.0.0.1", hostname="w-2")
         self.assertRegex(self.client().ask("enter"), "bad_input several pods have this host's address")

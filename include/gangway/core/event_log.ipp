@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <ctime>
 #include <memory>
+#include <optional>
+#include <utility>
 #include <variant>
 
 #include <fmt/ranges.h>
@@ -15,9 +18,27 @@
 
 namespace gangway {
 
+namespace detail {
+inline constexpr std::string_view event_log_start = R"({"time":)";
+}
+
 GANGWAY_INLINE std::function<void(const event&)> open_event_log(const std::filesystem::path& path) {
-  auto file = std::make_shared<detail::append_file>(detail::append_file::replacing(path, "events", R"({"time":)"));
+  auto file =
+      std::make_shared<detail::append_file>(detail::append_file::replacing(path, "events", detail::event_log_start));
   return [file = std::move(file)](const event& what) { file->append(to_json(what) + '\n'); };
+}
+
+GANGWAY_INLINE std::function<void(const event&)> open_shared_event_log(std::filesystem::path path) {
+  using detail::append_file;
+  return [path = std::move(path), file = std::make_shared<std::optional<append_file>>()](const event& what) {
+    if (!*file) {
+      const auto is_epoch = [](const auto& field) { return field.first == "epoch"; };
+      const bool continues = std::ranges::any_of(what.fields, is_epoch) && what.number("epoch") > 1;
+      *file = append_file::replacing(path, "events", detail::event_log_start,
+                                     continues ? append_file::open_mode::append : append_file::open_mode::truncate);
+    }
+    (*file)->append(to_json(what) + '\n');
+  };
 }
 
 GANGWAY_INLINE std::string to_text(const event& what) {

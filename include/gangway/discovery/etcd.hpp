@@ -36,8 +36,8 @@ struct etcd_options {
   duration lease = std::chrono::seconds{10};
 };
 
-/// The hosts that have registered in etcd under one job name. The first to register is elected driver. It needs the
-/// target `gangway::curl`.
+/// The hosts that have registered in etcd under one job name. They elect their driver there, and another if it is lost.
+/// It needs the target `gangway::curl`.
 class etcd : public rendezvous {
  public:
   etcd(const etcd_cluster& cluster, std::string_view job, const etcd_options& options = {});
@@ -49,10 +49,6 @@ class etcd : public rendezvous {
   host_list discover(deadline until, const std::stop_token& cancel = {});
 
   rendezvous_entry enter(deadline until) override;
-
-  void announce(const std::vector<std::string>& addresses, deadline until) override;
-
-  std::vector<std::string> find_driver(deadline until) override;
 
  private:
   etcd_cluster cluster_;

@@ -2,14 +2,17 @@
 
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/discovery/detail/etcd_arbiter.hpp>
 #include <gangway/discovery/detail/etcd_registration.hpp>
 #include <gangway/discovery/etcd.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail {
 
-inline host parse_etcd_host(const etcd_entry& entry, const etcd_job_keys& keys) {
-  const std::string_view identity = std::string_view{entry.key}.substr(keys.hosts.size());
+inline std::string etcd_hosts_prefix(const std::string& job_prefix) { return job_prefix + "hosts/"; }
+
+inline host parse_etcd_host(const etcd_entry& entry, std::string_view prefix) {
+  const std::string_view identity = std::string_view{entry.key}.substr(prefix.size());
   const std::string_view name = identity.substr(0, identity.find('/'));
   const auto slots = parse_integer<int>(trim(entry.value));
   if (!is_host_name(name) || !slots || *slots < 0) {
@@ -40,16 +43,13 @@ GANGWAY_INLINE etcd& etcd::operator=(etcd&& other) noexcept = default;
 GANGWAY_INLINE etcd::~etcd() = default;
 
 GANGWAY_INLINE host_list etcd::discover(deadline until, const std::stop_token& cancel) {
-  const detail::etcd_job_keys keys{prefix_};
-  auto entries = detail::etcd_entries(client_->call("kv/range", detail::etcd_prefix_range(prefix_), until, cancel));
-  if (registration_ && registration_->lost_leadership()) return {};
+  const std::string prefix = detail::etcd_hosts_prefix(prefix_);
+  auto entries = detail::etcd_entries(client_->call("kv/range", detail::etcd_prefix_range(prefix), until, cancel));
   if (!registration_ || !registration_->is_recovering(entries)) known_.clear();
   // A host that restarted has two keys until its old lease expires. The newer key wins.
   std::ranges::sort(entries, {}, &detail::etcd_entry::mod_revision);
   for (const auto& entry : entries) {
-    if (entry.key == keys.driver && registration_ && registration_->is_replaced_by(entry)) return {};
-    if (!entry.key.starts_with(keys.hosts)) continue;
-    const host found = detail::parse_etcd_host(entry, keys);
+    const host found = detail::parse_etcd_host(entry, prefix);
     known_[detail::lower_case(found.name)] = found;
   }
   host_list hosts;
@@ -59,20 +59,9 @@ GANGWAY_INLINE host_list etcd::discover(deadline until, const std::stop_token& c
 }
 
 GANGWAY_INLINE rendezvous_entry etcd::enter(deadline until) {
-  registration_ = std::make_unique<detail::etcd_registration>(cluster_, detail::etcd_job_keys{prefix_}, self_, lease_);
-  return {.self = self_, .drives = registration_->enter(until), .expects_driver = true};
-}
-
-GANGWAY_INLINE void etcd::announce(const std::vector<std::string>& addresses, deadline until) {
-  if (!registration_) detail::fail(errc::invalid_argument, "etcd discovery: call enter() before announce()");
-  registration_->announce(addresses, until);
-}
-
-GANGWAY_INLINE std::vector<std::string> etcd::find_driver(deadline until) {
-  const detail::etcd_job_keys keys{prefix_};
-  const auto driver = detail::only_etcd_entry(client_->call("kv/range", detail::etcd_key(keys.driver), until, {}));
-  const auto words = detail::words_of(driver.value);
-  return {words.begin() + (words.empty() ? 0 : 1), words.end()};
+  registration_ =
+      std::make_unique<detail::etcd_registration>(cluster_, detail::etcd_hosts_prefix(prefix_), self_, lease_, until);
+  return {.self = self_, .arbiter = std::make_shared<detail::etcd_arbiter>(cluster_, prefix_, self_.name, lease_)};
 }
 
 }  // namespace gangway::discovery

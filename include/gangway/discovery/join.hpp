@@ -18,7 +18,6 @@ class join final : public rendezvous {
   host_list discover(deadline until) const;
 
   rendezvous_entry enter(deadline until) override;
-  void announce(const std::vector<std::string>& /*addresses*/, deadline /*until*/) override {}
   std::vector<std::string> find_driver(deadline until) override;
 
  private:

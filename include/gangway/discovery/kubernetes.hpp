@@ -25,8 +25,9 @@ struct pod;
 
 namespace gangway::discovery {
 
-/// The pods of a Kubernetes Job or StatefulSet, whose pod with index 0 runs the driver. A host is named after its pod,
-/// and is listed from when the pod has an IP address until it starts to terminate. It needs the target `gangway::curl`.
+/// The pods of a Kubernetes Job, StatefulSet or Deployment, which elect their driver with a Lease. A host is named
+/// after its pod, and is listed from when the pod has an IP address until it starts to terminate. It needs the target
+/// `gangway::curl`.
 class kubernetes : public rendezvous {
  public:
   explicit kubernetes(const kubernetes_options& options);
@@ -39,17 +40,12 @@ class kubernetes : public rendezvous {
 
   rendezvous_entry enter(deadline until) override;
 
-  /// Does nothing, since the other pods get the driver's address from the API server.
-  void announce(const std::vector<std::string>& /*addresses*/, deadline /*until*/) override {}
-
-  std::vector<std::string> find_driver(deadline until) override;
-
  private:
   host as_host(const detail::pod& pod) const;
 
   std::optional<detail::pod> find_self(const std::vector<detail::pod>& pods) const;
 
-  [[noreturn]] void fail_enter_timeout(const std::optional<detail::pod>& self, std::size_t listed) const;
+  [[noreturn]] void fail_enter_timeout(std::size_t listed) const;
 
   kubernetes_options options_;
   std::unique_ptr<detail::kubernetes_informer> informer_;

@@ -3,6 +3,7 @@
 #include <gangway/core/detail/backoff.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
+#include <gangway/discovery/detail/kubernetes_arbiter.hpp>
 #include <gangway/discovery/detail/kubernetes_informer.hpp>
 #include <gangway/discovery/kubernetes.hpp>
 #include <gangway/net/detail/host_and_port.hpp>
@@ -19,7 +20,8 @@ GANGWAY_INLINE kubernetes::kubernetes(const kubernetes_options& options)
   require(options.service.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos,
           "a service name of lower-case letters, digits and dashes, not " + detail::excerpt(options.service));
   require(options.slots >= 0 && options.slots <= detail::max_slots, "a number of slots from 0 to 1048576");
-  require(options.port != 0, "a port other than 0, since all pods must know it in advance");
+  require(options.lease > std::chrono::seconds{1} && options.lease <= std::chrono::hours{1},
+          "a lease from 2 to 3600 s");
   require(options.page_size > 0 && options.watch_timeout.count() > 0, "a page size and a watch timeout above 0");
 }
 
@@ -38,22 +40,15 @@ GANGWAY_INLINE rendezvous_entry kubernetes::enter(deadline until) {
   // A container can start before the API server knows its pod's address, so wait until it is listed.
   while (true) {
     const auto pods = detail::retry(until, [&] { return informer_->pods(until, {}); });
-    const auto self = find_self(pods);
-    if (self && (self->index || pods.front().index == 0)) {
-      return {.self = as_host(*self), .drives = self->index == 0, .port = options_.port, .instance = self->uid};
+    if (const auto self = find_self(pods)) {
+      return {.self = as_host(*self),
+              .port = options_.port,
+              .instance = self->uid,
+              .arbiter = std::make_shared<detail::kubernetes_arbiter>(options_, self->name)};
     }
     informer_->wait_for_event(until);
-    if (until.passed()) fail_enter_timeout(self, pods.size());
+    if (until.passed()) fail_enter_timeout(pods.size());
   }
-}
-
-GANGWAY_INLINE std::vector<std::string> kubernetes::find_driver(deadline until) {
-  std::vector<std::string> addresses;
-  for (const detail::pod& each : informer_->pods(until, {})) {
-    if (each.index != 0) break;
-    for (const auto& address : each.addresses) addresses.push_back(detail::join_address(address, options_.port));
-  }
-  return addresses;
 }
 
 GANGWAY_INLINE host kubernetes::as_host(const detail::pod& pod) const {
@@ -75,13 +70,9 @@ GANGWAY_INLINE std::optional<detail::pod> kubernetes::find_self(const std::vecto
   return found == pods.end() ? std::nullopt : std::optional{*found};
 }
 
-GANGWAY_INLINE void kubernetes::fail_enter_timeout(const std::optional<detail::pod>& self, std::size_t listed) const {
+GANGWAY_INLINE void kubernetes::fail_enter_timeout(std::size_t listed) const {
   const std::string source = options_.service.empty() ? "the selector " + detail::excerpt(options_.selector)
                                                       : "the service " + options_.service;
-  if (self) {
-    detail::fail(errc::timed_out, "no pod of {} has index 0; use an Indexed Job or a StatefulSet{}", source,
-                 options_.service.empty() ? "" : ", with that service as its pods' subdomain");
-  }
   detail::fail(errc::timed_out, "none of the {} live pods of {} {}", listed, source,
                options_.pod_name.empty() ? "has an address of this host" : "is named " + options_.pod_name);
 }

@@ -14,7 +14,7 @@ struct kubernetes_options {
   std::string service;         ///< The hosts are this service's pods, as its EndpointSlices list them.
   std::string selector;        ///< The hosts are the pods with these labels, as in `job-name=train`.
   int slots = 1;               ///< Unless the service, or the selected pod, has the label `gangway/slots`.
-  std::uint16_t port = 29450;  ///< The driver's port, on the pod with index 0.
+  std::uint16_t port = 29450;  ///< Where the driver listens, on whichever pod it runs; 0 for any free port.
   std::string pod_name;        ///< Which pod this is; by default, the one that has an address of this host.
 
   /// Holds the files `token`, `ca.crt` and `namespace`.
@@ -24,6 +24,8 @@ struct kubernetes_options {
   /// The longest that a watch lasts, rounded up to seconds. An unresponsive server is detected 5 s after that.
   duration watch_timeout = std::chrono::seconds{30};
   int page_size = 500;
+  /// How long a driver that has died, frozen or been cut off stays elected. It is rounded up to seconds.
+  duration lease = std::chrono::seconds{10};
 };
 
 }  // namespace gangway::discovery

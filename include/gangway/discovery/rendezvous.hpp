@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,9 @@
 #include <gangway/discovery/host.hpp>
 
 namespace gangway {
+namespace detail {
+class arbiter;
+}
 
 /// What a host learns on entering a rendezvous.
 struct rendezvous_entry {
@@ -18,6 +22,9 @@ struct rendezvous_entry {
   /// Tells apart hosts that have the same name in turn, as a StatefulSet's pods do. The failures of one do not count
   /// against the next. Empty if the name says it all.
   std::string instance;
+  /// Set by the policies for etcd and Kubernetes. Their hosts elect a driver through it, and another if that one is
+  /// lost, so `drives`, `announce` and `find_driver` do not apply.
+  std::shared_ptr<detail::arbiter> arbiter;
 };
 
 /// The base of a discovery policy for hosts that all run the same command, with no remote launching. One host runs the
@@ -32,10 +39,10 @@ class rendezvous {
   virtual rendezvous_entry enter(deadline until) = 0;
 
   /// On the driver's host: publishes the driver's addresses, each as `host:port`.
-  virtual void announce(const std::vector<std::string>& addresses, deadline until) = 0;
+  virtual void announce(const std::vector<std::string>& /*addresses*/, deadline /*until*/) {}
 
   /// On the other hosts: the driver's addresses, or none if there is no driver now. Throws if it cannot find out.
-  virtual std::vector<std::string> find_driver(deadline until) = 0;
+  virtual std::vector<std::string> find_driver(deadline /*until*/) { return {}; }
 };
 
 }  // namespace gangway

@@ -38,10 +38,18 @@ GANGWAY_INLINE dispatch_job::~dispatch_job() = default;
 
 GANGWAY_INLINE void dispatch_job::start(const job_endpoints& driver) {
   impl_->harness.start(driver);
-  impl_->output.emplace(impl_->folder, impl_->harness.input_files(), !impl_->options.checkpoints.folder.empty());
+  const auto inputs = impl_->harness.input_files();
+  const bool is_resumable = !impl_->options.checkpoints.folder.empty();
+  if (driver.is_successor) {
+    impl_->output.emplace(detail::output_folder::take_over{}, impl_->folder, inputs, is_resumable);
+  } else {
+    impl_->output.emplace(impl_->folder, inputs, is_resumable);
+  }
+  impl_->output->allow_take_over(driver.may_be_replaced);
 }
 
 GANGWAY_INLINE void dispatch_job::work(worker& self) {
+  self.end_with_work();
   const dispatch_job_options& options = impl_->options;
   state<detail::dispatch_state> so_far{{}, options.checkpoints};
   impl_->harness.run(self, so_far, so_far->cursor, [&](const detail::graph_generation& now) {
@@ -55,7 +63,8 @@ GANGWAY_INLINE void dispatch_job::work(worker& self) {
 }
 
 GANGWAY_INLINE std::optional<dispatch_report> dispatch_job::finish(const job_result& result) {
-  if (result.failure) impl_->output.reset();
+  if (impl_->output && result.failure && result.was_driver) impl_->output->allow_take_over(false);
+  if (result.failure || !result.was_driver) impl_->output.reset();
   const std::string output = detail::job_harness::output_of(result);
   if (!result.was_driver) return std::nullopt;
   if (!impl_->output) {

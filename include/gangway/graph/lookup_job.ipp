@@ -8,10 +8,8 @@
 #include <gangway/core/detail/os/atomic_file.hpp>
 #include <gangway/elastic/state.hpp>
 #include <gangway/graph/detail/io/protected_files.hpp>
-#include <gangway/graph/detail/io/temp_file.hpp>
 #include <gangway/graph/detail/job/job_harness.hpp>
 #include <gangway/graph/detail/job/job_input.hpp>
-#include <gangway/graph/detail/job/store_thread.hpp>
 #include <gangway/graph/detail/lookup_job/lookup_worker.hpp>
 #include <gangway/graph/detail/lookup_job/result_collector.hpp>
 #include <gangway/graph/lookup_job.hpp>
@@ -34,8 +32,7 @@ struct lookup_job::impl {
 
   // These exist in the driver only.
   std::optional<detail::atomic_file> output;
-  std::optional<detail::temp_file> answers;
-  std::optional<detail::store_thread> collector;  ///< Declared last, so that it is joined before `answers` is closed.
+  std::optional<detail::answer_collector> collector;
 };
 
 GANGWAY_INLINE lookup_job::lookup_job(std::filesystem::path dataset_path, std::filesystem::path parts,
@@ -49,22 +46,22 @@ GANGWAY_INLINE void lookup_job::start(const job_endpoints& driver) {
   inputs.push_back(impl_->options.ids);
   detail::protected_files{inputs}.refuse_to_write(impl_->options.output);
   impl_->output.emplace(impl_->options.output);  // Opened now, so that a bad path fails before any work is done.
-  detail::temp_file& answers = impl_->answers.emplace();
   impl_->ids.serve(driver);
   impl_->harness.start(driver);
-  impl_->collector.emplace(detail::connect_to_job_store(driver),
-                           [&answers](store::tcp& store) { detail::collect_answers(store, answers); });
+  impl_->collector.emplace(driver);
 }
 
 GANGWAY_INLINE void lookup_job::work(worker& self) {
+  self.end_with_work();
   state<detail::job_cursor> cursor;
   impl_->harness.run(self, cursor, *cursor, [&](const detail::graph_generation& now) {
     lookup_file_options options = impl_->options;
     options.on_progress = now.on_progress;
     const std::string ids = impl_->ids.buffered_path(self).value_or(options.ids.string());
+    const std::string answer_keys = detail::find_answer_keys(self);
     detail::continue_lookup(now.group, now.graph, now.parts, ids, options, *cursor,
                             [&](auto item, std::string_view lines) {
-                              detail::send_answers(self, now.group, item, lines);
+                              detail::send_answers(self, now.group, answer_keys, item, lines);
                               cursor.commit();
                             });
     return std::string{};
@@ -77,7 +74,7 @@ GANGWAY_INLINE void lookup_job::finish(const job_result& result) {
   if (!impl_->collector) {
     detail::fail(errc::invalid_argument, "lookup_job::start was not called; call it from job_options::on_start");
   }
-  impl_->answers->copy_to(*impl_->output);
+  impl_->collector->answers().copy_to(*impl_->output);
   impl_->output->commit();
 }
 

@@ -24,8 +24,11 @@ struct foreground_options {
 /// - SIGTSTP suspends the job and this process, and SIGCONT resumes them.
 /// - A signal that is ignored stays ignored.
 ///
-/// If discovery is a rendezvous that makes another host the driver, this host joins that job until it ends. A job with
-/// a `listen_address` uses `secret::from_environment()`, which other hosts can share; any other has a random secret.
+/// If discovery is a rendezvous that makes another host the driver, this host joins that job until it ends. Under
+/// etcd and Kubernetes every host does so, whichever of them drives, and a stop signal makes only this one leave.
+///
+/// A job with a `listen_address` uses `secret::from_environment()`, which other hosts can share; any other has a random
+/// secret.
 job_result run_in_foreground(job_options options, worker_source source, const foreground_options& foreground = {});
 
 /// Makes this process safe against how it was started. Call it first in `main`; `job<>` and `run_in_foreground` call it

@@ -11,6 +11,7 @@
 
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/launch/console_log.hpp>
+#include <gangway/launch/detail/failover/failover_loop.hpp>
 #include <gangway/launch/detail/foreground/address_space_limit.hpp>
 #include <gangway/launch/detail/foreground/console.hpp>
 #include <gangway/launch/detail/foreground/job_registry.hpp>
@@ -45,32 +46,48 @@ inline void expect_joining_hosts(job_options& options, worker_source& source, co
   for (role& each : options.roles) each.placement.waits_for_hosts = true;
 }
 
+inline void prepare_to_drive(job_options& options, worker_source& source) {
+  if (!options.on_output) {
+    options.on_output = [](const worker_output& output) {
+      write_console(output.is_error ? stderr : stdout, output.lines);
+    };
+  }
+  source.program_for_joining_hosts = command_for_joining_hosts(std::move(source.program_for_joining_hosts));
+}
+
+/// Offers this host to a job whose driver runs elsewhere, or is yet to be elected.
+inline job_result join_job(job_options options, worker_source source, const rendezvous_entry& entry,
+                           const foreground_options& foreground) {
+  check_hosts({entry.self});
+  const auto own_workers = control::portable_command::of(source.program_for_joining_hosts);
+  control::joining_host host{{entry.self.name, entry.self.slots, source.node, own_workers, entry.instance},
+                             private_access::inner(source.launch),
+                             options,
+                             foreground.stop_signals};
+  if (!entry.arbiter) {
+    return {.failure = control::join_loop{*source.discovery.as_rendezvous(), entry, host, options}.serve(),
+            .was_driver = false};
+  }
+  expect_joining_hosts(options, source, entry);
+  prepare_to_drive(options, source);
+  validate(options);
+  return control::failover_loop{entry.arbiter, host, options, source}.serve();
+}
+
 }  // namespace gangway::detail
 
 namespace gangway {
 
 GANGWAY_INLINE job_result run_in_foreground(job_options options, worker_source source,
                                             const foreground_options& foreground) {
-  namespace control = detail::control;
   prepare_process();
   detail::console::stop_waiting_at(clock::time_point::max());
   if (rendezvous* policy = source.discovery.as_rendezvous()) {
     const rendezvous_entry entry = policy->enter(options.elastic_timeout);
-    if (!entry.drives) {
-      const control::join_request request{entry.self.name, entry.self.slots, source.node,
-                                          control::portable_command::of(source.program_for_joining_hosts),
-                                          entry.instance};
-      control::join_loop joiner{*policy, entry, detail::private_access::inner(source.launch), request, options};
-      return {.failure = joiner.serve(foreground.stop_signals), .was_driver = false};
-    }
+    if (!entry.drives) return detail::join_job(std::move(options), std::move(source), entry, foreground);
     detail::expect_joining_hosts(options, source, entry);
   }
-  if (!options.on_output) {
-    options.on_output = [](const worker_output& output) {
-      write_console(output.is_error ? stderr : stdout, output.lines);
-    };
-  }
-  source.program_for_joining_hosts = detail::command_for_joining_hosts(std::move(source.program_for_joining_hosts));
+  detail::prepare_to_drive(options, source);
   secret key = options.listen_address.empty() ? secret::random() : secret::from_environment();
   const duration grace_period = options.grace_period;
   driver job{std::move(options), source, std::move(key)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <system_error>
 
 #include <fmt/ranges.h>
@@ -42,6 +43,9 @@ GANGWAY_INLINE std::vector<running_job> find_running_jobs(std::optional<int> pid
   std::ranges::sort(processes);
   std::vector<running_job> jobs;
   for (const pid_t each : processes) detail::collect_jobs_of(each, jobs);
+  // Under etcd and Kubernetes every host's command lists the job, and several may be on this machine.
+  std::set<std::string> seen;
+  std::erase_if(jobs, [&](const running_job& each) { return !seen.insert(each.address + each.key.reveal()).second; });
   return jobs;
 }
 

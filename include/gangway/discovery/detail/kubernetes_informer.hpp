@@ -12,9 +12,9 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/discovery/detail/kubernetes_api.hpp>
 #include <gangway/discovery/detail/kubernetes_pods.hpp>
 #include <gangway/discovery/kubernetes_options.hpp>
-#include <gangway/net/detail/http/client.hpp>
 #include <gangway/net/detail/http/response.hpp>
 
 namespace gangway::detail {
@@ -32,11 +32,6 @@ class kubernetes_informer {
   void wait_for_event(deadline until) { apply_events(std::min(until, watch_deadline_), until, {}); }
 
  private:
-  static std::string server();
-
-  /// Read each time, since the kubelet replaces the token before it expires.
-  std::string account_file(const char* name) const;
-
   bool reads_slices() const { return !options_.service.empty(); }
 
   http_request request(const std::string& query) const;
@@ -59,7 +54,7 @@ class kubernetes_informer {
   std::vector<pod> merged() const;
 
   discovery::kubernetes_options options_;
-  http_client http_;
+  kubernetes_api api_;
   std::map<std::string, std::vector<pod>> objects_;
   std::string resource_version_;  ///< Of `objects_`; empty if they are stale.
   std::unique_ptr<http_response> watch_;

@@ -1,17 +1,12 @@
 #pragma once
 
 #include <gangway/core/detail/backoff.hpp>
-#include <gangway/core/detail/fail.hpp>
-#include <gangway/core/detail/os/environment.hpp>
-#include <gangway/core/detail/os/read_file.hpp>
-#include <gangway/core/detail/text.hpp>
 #include <gangway/discovery/detail/kubernetes_informer.hpp>
-#include <gangway/net/detail/host_and_port.hpp>
 
 namespace gangway::detail {
 
 GANGWAY_INLINE kubernetes_informer::kubernetes_informer(const discovery::kubernetes_options& options)
-    : options_{options}, http_{"the Kubernetes API", {.authority = options.account / "ca.crt"}} {}
+    : options_{options}, api_{options.account} {}
 
 GANGWAY_INLINE std::vector<pod> kubernetes_informer::pods(deadline until, const std::stop_token& cancel) {
   apply_events(clock::now(), until, cancel);
@@ -20,30 +15,11 @@ GANGWAY_INLINE std::vector<pod> kubernetes_informer::pods(deadline until, const 
   return merged();
 }
 
-GANGWAY_INLINE std::string kubernetes_informer::server() {
-  const auto host = variable("KUBERNETES_SERVICE_HOST");
-  if (!host) fail(errc::bad_input, "KUBERNETES_SERVICE_HOST is not set, so this is not a Kubernetes pod");
-  if (!is_host_name(*host))
-    fail(errc::bad_input, "KUBERNETES_SERVICE_HOST is {}, which is not a host name", excerpt(*host));
-  const auto port = static_cast<std::uint16_t>(number_variable("KUBERNETES_SERVICE_PORT", 1, 65535));
-  return "https://" + join_address(*host, port);
-}
-
-GANGWAY_INLINE std::string kubernetes_informer::account_file(const char* name) const {
-  const auto file = options_.account / name;
-  std::string text{trim(without_byte_order_mark(read_file(file, 1 << 16), file.string()))};
-  if (text.empty()) fail(errc::bad_input, "{} is empty", file.string());
-  return text;
-}
-
 GANGWAY_INLINE http_request kubernetes_informer::request(const std::string& query) const {
-  http_request made{.server = server(), .authorization = "Bearer " + account_file("token")};
-  const std::string own_namespace = url_escaped(account_file("namespace"));
-  made.target = reads_slices() ? fmt::format("/apis/discovery.k8s.io/v1/namespaces/{}/endpointslices", own_namespace)
-                               : fmt::format("/api/v1/namespaces/{}/pods", own_namespace);
   const auto selector = reads_slices() ? "kubernetes.io/service-name=" + options_.service : options_.selector;
-  made.target += fmt::format("?labelSelector={}&{}", url_escaped(selector), query);
-  return made;
+  const auto rest = fmt::format("?labelSelector={}&{}", url_escaped(selector), query);
+  return reads_slices() ? api_.request("apis/discovery.k8s.io/v1", "endpointslices" + rest)
+                        : api_.request("api/v1", "pods" + rest);
 }
 
 GANGWAY_INLINE void kubernetes_informer::update_object(const json_value& object) {
@@ -55,7 +31,7 @@ GANGWAY_INLINE void kubernetes_informer::list(deadline until, const std::stop_to
     if (next.empty()) objects_.clear();
     try {
       const auto query = fmt::format("limit={}&continue={}", options_.page_size, url_escaped(next));
-      const json_value page = http_.fetch(request(query), until, cancel);
+      const json_value page = api_.http.fetch(request(query), until, cancel);
       for (const json_value& object : items_at(page, {"items"})) update_object(object);
       next = text_at(page, {"metadata", "continue"});
       if (next.empty()) resource_version_ = page["metadata"]["resourceVersion"].text();
@@ -72,7 +48,7 @@ GANGWAY_INLINE void kubernetes_informer::start_watch(deadline until, const std::
   const auto length = std::chrono::ceil<std::chrono::seconds>(jittered(options_.watch_timeout));
   const auto query = fmt::format("watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}",
                                  url_escaped(from), length.count());
-  watch_ = http_.open(request(query), until, cancel);
+  watch_ = api_.http.open(request(query), until, cancel);
   watch_deadline_ = length + std::chrono::seconds{5};
   resource_version_ = std::move(from);
 }

@@ -21,7 +21,9 @@ struct pod {
   bool terminating = false;
 };
 
-/// These return an empty value if the path is missing or null.
+/// These return an empty value if the path is missing or null, which is how the API gives an empty field.
+std::optional<json_value> field_at(json_value object, std::initializer_list<std::string_view> path);
+
 std::string text_at(const json_value& object, std::initializer_list<std::string_view> path);
 
 std::vector<json_value> items_at(const json_value& object, std::initializer_list<std::string_view> path);

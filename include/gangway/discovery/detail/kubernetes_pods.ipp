@@ -6,8 +6,7 @@
 
 namespace gangway::detail {
 
-/// The API omits an empty field, or sets it to null.
-inline std::optional<json_value> field_at(json_value object, std::initializer_list<std::string_view> path) {
+GANGWAY_INLINE std::optional<json_value> field_at(json_value object, std::initializer_list<std::string_view> path) {
   for (const std::string_view key : path) {
     const auto inner = object.find(key);
     if (!inner || inner->is_null()) return std::nullopt;

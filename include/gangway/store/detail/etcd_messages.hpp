@@ -5,14 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include <gangway/core/detail/base64.hpp>
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/json/reader.hpp>
 #include <gangway/core/detail/random.hpp>
 
 // Builds and parses the JSON of etcd's gateway: bytes are base64, numbers are strings, and default values are omitted.
 namespace gangway::detail {
-
-std::string to_base64(std::string_view bytes);
 
 std::int64_t etcd_number(const json_value& message, std::string_view field);
 

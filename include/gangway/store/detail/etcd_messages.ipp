@@ -1,6 +1,6 @@
 #pragma once
 
-#include <openssl/evp.h>
+#include <utility>
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/text.hpp>
@@ -8,25 +8,12 @@
 
 namespace gangway::detail {
 
-GANGWAY_INLINE std::string to_base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
-  text.resize(::EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                                reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())));
-  return text;
-}
-
 inline std::string etcd_bytes(const json_value& message, std::string_view field) {
   const auto found = message.find(field);
   if (!found) return {};
-  const std::string text = found->text();
-  std::string bytes(text.size(), '\0');
-  const int size =
-      ::EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                        reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
-  const int padding = text.ends_with("==") ? 2 : static_cast<int>(text.ends_with('='));
-  if (size < padding) found->reject("should be base64");
-  bytes.resize(size - padding);
-  return bytes;
+  auto bytes = from_base64(found->text());
+  if (!bytes) found->reject("should be base64");
+  return *std::move(bytes);
 }
 
 GANGWAY_INLINE std::int64_t etcd_number(const json_value& message, std::string_view field) {

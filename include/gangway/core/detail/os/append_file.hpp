@@ -19,9 +19,10 @@ class append_file {
 
   append_file(const std::filesystem::path& path, open_mode how);
 
-  /// Overwrites an earlier log of this `kind`, recognized by its `first_bytes`, and refuses any other file. If a user
-  /// forgets a flag's value, the path is the next argument, which may be their program or its input.
-  static append_file replacing(const std::filesystem::path& path, std::string_view kind, std::string_view first_bytes);
+  /// Overwrites or continues an earlier log of this `kind`, recognized by its `first_bytes`, and refuses any other
+  /// file. If a user forgets a flag's value, the path is the next argument, which may be their program or its input.
+  static append_file replacing(const std::filesystem::path& path, std::string_view kind, std::string_view first_bytes,
+                               open_mode how = open_mode::truncate);
 
   void append(std::string_view text) const { check(write_all(file_.get(), text)); }
 

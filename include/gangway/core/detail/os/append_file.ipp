@@ -16,7 +16,7 @@ GANGWAY_INLINE append_file::append_file(const std::filesystem::path& path, open_
 }
 
 GANGWAY_INLINE append_file append_file::replacing(const std::filesystem::path& path, std::string_view kind,
-                                                  std::string_view first_bytes) {
+                                                  std::string_view first_bytes, open_mode how) {
   std::error_code reported_by_open;
   if (!output_descriptor_named(path) && is_regular_file(path, reported_by_open)) {
     std::string found(first_bytes.size(), '\0');
@@ -26,7 +26,7 @@ GANGWAY_INLINE append_file append_file::replacing(const std::filesystem::path& p
            kind);
     }
   }
-  return {path, open_mode::truncate};
+  return {path, how};
 }
 
 GANGWAY_INLINE void append_file::check(bool succeeded) const {

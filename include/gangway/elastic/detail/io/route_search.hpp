@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <set>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,7 +19,8 @@ namespace gangway::detail::control {
 /// proves that it is the driver that answers.
 class route_search {
  public:
-  route_search(const std::vector<std::string>& addresses, const secret& key, deadline until);
+  route_search(const std::vector<std::string>& addresses, const secret& key, deadline until,
+               const std::stop_token& cancel = {});
 
   /// Sorted by the driver's address as text, so that every host uses the same order.
   const std::vector<route>& found() const { return found_; }

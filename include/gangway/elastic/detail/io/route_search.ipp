@@ -7,9 +7,10 @@
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE route_search::route_search(const std::vector<std::string>& addresses, const secret& key,
-                                          deadline until) {
+GANGWAY_INLINE route_search::route_search(const std::vector<std::string>& addresses, const secret& key, deadline until,
+                                          const std::stop_token& cancel) {
   asio::io_context context{1};
+  const std::stop_callback stop{cancel, [&] { context.stop(); }};
   clock::time_point end = until.when();
   for (const auto& target : resolve_all(addresses, until)) {
     const auto connection = std::make_shared<control_connection>(asio::ip::tcp::socket{context}, key);

@@ -15,7 +15,13 @@ class dispatch_folder {
   /// Throws at once if the output would replace one of the `inputs`, or a file that no dispatch wrote.
   dispatch_folder(const std::filesystem::path& path, const std::vector<std::filesystem::path>& inputs, bool resumable);
 
-  /// Puts the output of a finished attempt in place.
+  /// For a driver's successor.
+  dispatch_folder(output_folder::take_over tag, const std::filesystem::path& path,
+                  const std::vector<std::filesystem::path>& inputs, bool resumable);
+
+  void allow_take_over(bool allowed) { folder_.allow_take_over(allowed); }
+
+  /// Puts the output of a finished attempt in place. A successor does whatever is left of that.
   void commit(const std::string& attempt);
 
  private:
@@ -23,6 +29,7 @@ class dispatch_folder {
 
   output_folder folder_;
   std::filesystem::path work_;
+  bool is_successor_ = false;
 };
 
 }  // namespace gangway::detail

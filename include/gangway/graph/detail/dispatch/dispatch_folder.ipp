@@ -81,9 +81,21 @@ GANGWAY_INLINE dispatch_folder::dispatch_folder(const std::filesystem::path& pat
   work_ = folder_.open_work_folder();
 }
 
+GANGWAY_INLINE dispatch_folder::dispatch_folder(output_folder::take_over tag, const std::filesystem::path& path,
+                                                const std::vector<std::filesystem::path>& inputs, bool resumable)
+    : folder_{tag, path, inputs}, work_{work_folder_of(path)}, is_successor_{true} {
+  if (resumable) folder_.keep_unfinished_work();
+}
+
 GANGWAY_INLINE void dispatch_folder::commit(const std::string& attempt) {
+  auto prepared = output_in(work_ / attempt);
+  if (is_successor_ && !path_exists(prepared)) {
+    prepared = staged_folder_of(folder_.path());
+    const bool is_in_place = !path_exists(prepared / partition_config_file);
+    if (is_in_place && path_exists(folder_.path() / partition_config_file)) return remove_staging(folder_.path());
+  }
   remove_earlier_output();
-  folder_.adopt(output_in(work_ / attempt));
+  folder_.adopt(prepared);
   folder_.commit(partition_config_file);
 }
 

@@ -44,6 +44,10 @@ void commit_staged_files(const std::filesystem::path& folder, const std::filesys
 /// Finishes the commit of a writer that died, or drops the files that it had staged. Its work folder stays.
 void recover_folder(const std::filesystem::path& folder);
 
+/// For a writer that takes over from one that has died or frozen, and so may have no lock. Finishes that one's commit,
+/// or puts its files back in `staged_folder_of(folder)`.
+void take_over_folder(const std::filesystem::path& folder);
+
 bool has_unfinished_commit(const std::filesystem::path& folder);
 
 void remove_staging(const std::filesystem::path& folder);

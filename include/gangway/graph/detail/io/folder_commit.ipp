@@ -209,6 +209,16 @@ GANGWAY_INLINE void recover_folder(const std::filesystem::path& folder) {
   if (const auto real = canonical(folder, ignored); !real.empty()) remove_all(exchange_partner_of(real), ignored);
 }
 
+GANGWAY_INLINE void take_over_folder(const std::filesystem::path& folder) {
+  if (has_unfinished_commit(folder)) return recover_folder(folder);
+  std::error_code ignored;
+  const auto real = canonical(folder, ignored);
+  if (real.empty() || !has_entry(exchange_partner_of(real))) return;
+  // The staging folder is in the old version, so it shows on which side of the exchange the writer stopped.
+  if (has_entry(staging_of(real))) return move_path(exchange_partner_of(real), staged_folder_of(real));
+  remove_all(exchange_partner_of(real), ignored);
+}
+
 GANGWAY_INLINE bool has_unfinished_commit(const std::filesystem::path& folder) { return has_entry(journal_of(folder)); }
 
 /// `remove_all` needs a descriptor for each level, and running out of those is one of the failures to clean up after.

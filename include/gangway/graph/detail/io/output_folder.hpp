@@ -21,6 +21,11 @@ class output_folder {
  public:
   /// Creates the folder and locks it. Throws if another writer has it. No change may touch one of the `inputs`.
   explicit output_folder(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs = {});
+
+  /// Continues the work of a writer that has died or frozen, whose lock it does not wait for.
+  struct take_over {};
+  output_folder(take_over /*tag*/, std::filesystem::path path, const std::vector<std::filesystem::path>& inputs);
+
   output_folder(const output_folder&) = delete;
   output_folder& operator=(const output_folder&) = delete;
 
@@ -51,6 +56,9 @@ class output_folder {
   /// Leaves the work folder in place if there is no commit, so that a later run can resume.
   void keep_unfinished_work() { keeps_staging_ = true; }
 
+  /// While this is set, nothing is discarded, because another writer may have taken over.
+  void allow_take_over(bool allowed) { may_be_taken_over_ = allowed; }
+
   /// `index` is the added file by which readers find the others, such as `metadata.json`.
   void commit(const std::filesystem::path& index);
 
@@ -68,7 +76,7 @@ class output_folder {
   folder_lock lock_;
   std::list<added_file> open_files_;
   std::set<std::filesystem::path> removed_;
-  bool keeps_staging_ = false;
+  bool keeps_staging_ = false, may_be_taken_over_ = false;
 };
 
 bool path_exists(const std::filesystem::path& path);

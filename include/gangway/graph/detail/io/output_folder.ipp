@@ -30,8 +30,16 @@ GANGWAY_INLINE output_folder::output_folder(std::filesystem::path path,
   recover_folder(path_);
 }
 
+GANGWAY_INLINE output_folder::output_folder(take_over /*tag*/, std::filesystem::path path,
+                                            const std::vector<std::filesystem::path>& inputs)
+    : path_{std::move(path)}, inputs_{inputs} {
+  lock_.try_lock(path_);
+  take_over_folder(path_);
+}
+
 GANGWAY_INLINE output_folder::~output_folder() {
   open_files_.clear();
+  if (may_be_taken_over_) return;
   // After a failure in the middle of a commit, the staged files are the only copy of the new version.
   if (!keeps_staging_ && !has_unfinished_commit(path_)) remove_staging(path_);
   for (const auto& folder : created_) ::rmdir(folder.c_str());

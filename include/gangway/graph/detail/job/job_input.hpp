@@ -17,7 +17,8 @@
 namespace gangway::detail {
 
 /// An input file that all workers of a job read. If it is a stream, the driver buffers it in memory. Workers on the
-/// driver's host open that buffer, and the others download it through the job's store.
+/// driver's host open that buffer, and the others download it through the job's store. If the driver can
+/// be replaced, all download it, and the store has it from the start.
 class job_input {
  public:
   /// `key` is the prefix of its keys in the store, and must be unique within the job.
@@ -33,9 +34,9 @@ class job_input {
   std::optional<std::string> buffered_path(worker& self);
 
  private:
-  void upload_on_request(store::tcp& store) const;
+  void upload(store::tcp& store, const std::string& prefix) const;
   std::optional<std::string> find_or_download(store::tcp& store);
-  buffered_stream download(store::tcp& store, std::uint64_t blocks) const;
+  buffered_stream download(store::tcp& store, const std::string& prefix, std::uint64_t blocks) const;
 
   std::string key_;
   std::filesystem::path path_;

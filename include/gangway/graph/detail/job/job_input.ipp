@@ -6,10 +6,22 @@
 namespace gangway::detail {
 
 GANGWAY_INLINE void job_input::serve(const job_endpoints& driver) {
-  if (is_streamed()) buffer_.emplace(path_);
+  if (driver.is_successor) return;
+  if (is_streamed() && !buffer_) buffer_.emplace(path_);
   store::tcp store = connect_to_job_store(driver);
-  store.set(key_, buffer_ ? wire_writer{}.put(buffer_->handle()).bytes() : "");
-  if (buffer_) uploader_.emplace(std::move(store), [this](store::tcp& own) { upload_on_request(own); });
+  if (!buffer_) return store.set(key_, "");
+  const std::string prefix = bulk_prefix(driver, key_);
+  stream_handle handle = buffer_->handle();
+  if (driver.may_be_replaced) {
+    handle.pid = 0;
+    upload(store, prefix);
+  }
+  store.set(key_, wire_writer{}.put(handle).put(prefix).bytes());
+  if (driver.may_be_replaced) return;
+  uploader_.emplace(std::move(store), [this, prefix](store::tcp& own) {
+    get_from_workers(own, key_ + "/wanted");
+    upload(own, prefix);
+  });
 }
 
 GANGWAY_INLINE std::optional<std::string> job_input::buffered_path(worker& self) {
@@ -19,27 +31,28 @@ GANGWAY_INLINE std::optional<std::string> job_input::buffered_path(worker& self)
   return as_worker_failure([&] { return find_or_download(self.store()); });
 }
 
-GANGWAY_INLINE void job_input::upload_on_request(store::tcp& store) const {
-  get_from_workers(store, key_ + "/wanted");
+GANGWAY_INLINE void job_input::upload(store::tcp& store, const std::string& prefix) const {
   for (std::uint64_t block = 0; block < buffer_->handle().blocks; ++block) {
-    store.set(numbered_key(key_, block), buffer_->read_block(block));
+    store.set(numbered_key(prefix, block), buffer_->read_block(block));
   }
 }
 
 GANGWAY_INLINE std::optional<std::string> job_input::find_or_download(store::tcp& store) {
   const std::string serialized = get_from_driver(store, key_);
   if (serialized.empty()) return std::nullopt;
-  const auto original = wire_reader{serialized}.take<stream_handle>();
+  wire_reader fields{serialized};
+  const auto original = fields.take<stream_handle>();
   if (auto path = original.local_path()) return path;
-  if (!buffer_) buffer_ = download(store, original.blocks);
+  if (!buffer_) buffer_ = download(store, std::string{fields.take_text()}, original.blocks);
   return buffer_->path();
 }
 
-GANGWAY_INLINE buffered_stream job_input::download(store::tcp& store, std::uint64_t blocks) const {
+GANGWAY_INLINE buffered_stream job_input::download(store::tcp& store, const std::string& prefix,
+                                                   std::uint64_t blocks) const {
   store.set(key_ + "/wanted", "");
   buffered_stream whole;
   for (std::uint64_t block = 0; block < blocks; ++block)
-    whole.append(get_from_driver(store, numbered_key(key_, block)));
+    whole.append(get_from_driver(store, numbered_key(prefix, block)));
   return whole;
 }
 

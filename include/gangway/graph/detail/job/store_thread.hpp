@@ -1,5 +1,5 @@
 // Bulk data between a graph job's driver and its workers. It goes through the job's store, which every host can reach
-// and which lives as long as the driver.
+// and which lives as long as the driver, or passes to its successor.
 #pragma once
 
 #include <cstdint>
@@ -33,6 +33,10 @@ class store_thread {
 
 /// For the driver's process.
 store::tcp connect_to_job_store(const job_endpoints& driver);
+
+/// The prefix of keys that hold much data. If the driver can be replaced, every host keeps them until the job ends, so
+/// they go in a file.
+std::string bulk_prefix(const job_endpoints& driver, std::string_view name);
 
 std::string numbered_key(std::string_view prefix, std::uint64_t number);
 

@@ -9,6 +9,7 @@
 #include <gangway/core/detail/os/background_thread.hpp>
 #include <gangway/core/detail/os/descriptor_limit.hpp>
 #include <gangway/graph/detail/job/store_thread.hpp>
+#include <gangway/store/detail/table.hpp>
 
 namespace gangway::detail {
 
@@ -25,7 +26,11 @@ GANGWAY_INLINE store_thread::store_thread(store::tcp connection, std::function<v
 GANGWAY_INLINE store::tcp connect_to_job_store(const job_endpoints& driver) {
   // The server is in this process too, and could not yet report that it has no descriptor left to accept with.
   require_spare_descriptors(8);
-  return {driver.store_host, driver.store_port, driver.secret, job_store_timeout};
+  return {driver.store_host, driver.store_port, driver.secret, job_store_timeout, job_store_timeout};
+}
+
+GANGWAY_INLINE std::string bulk_prefix(const job_endpoints& driver, std::string_view name) {
+  return fmt::format("{}{}", driver.may_be_replaced ? bulk_store_prefix : "", name);
 }
 
 GANGWAY_INLINE std::string numbered_key(std::string_view prefix, std::uint64_t number) {

@@ -5,17 +5,10 @@
 #include <optional>
 #include <utility>
 
-#include <unistd.h>
-
 #include <gangway/launch/detail/foreground/console.hpp>
 #include <gangway/launch/detail/foreground/job_signals.hpp>
 
 namespace gangway::detail {
-
-inline void die_of_signal(int number) {
-  std::signal(number, SIG_DFL);
-  ::kill(::getpid(), number);
-}
 
 GANGWAY_INLINE job_signals::job_signals(driver& job, std::vector<int> stop_signals, duration grace_period)
     : job_{job},

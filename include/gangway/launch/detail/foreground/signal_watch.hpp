@@ -29,6 +29,9 @@ class signal_watch {
   std::thread thread_;
 };
 
+/// Kills this process with a signal that it has been handling.
+void die_of_signal(int number);
+
 }  // namespace gangway::detail
 
 #ifndef GANGWAY_SEPARATE_COMPILATION

@@ -63,4 +63,9 @@ GANGWAY_INLINE void signal_watch::stop_until_continued() {
   ::sigaction(SIGTSTP, &handler, nullptr);
 }
 
+GANGWAY_INLINE void die_of_signal(int number) {
+  std::signal(number, SIG_DFL);
+  ::kill(::getpid(), number);
+}
+
 }  // namespace gangway::detail

@@ -38,6 +38,7 @@ class join_machine {
 
   /// Set once the driver has admitted this host.
   const std::optional<join_reply>& reply() const { return reply_; }
+  const std::optional<session_config>& config() const { return session_.config(); }
   const std::optional<wire_error>& end_cause() const { return session_.end_cause(); }
 
   /// Set if the driver has released this host. It carries a failure unless the job has succeeded.

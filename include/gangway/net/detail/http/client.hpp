@@ -25,6 +25,7 @@ struct http_request {
   std::string target;  ///< The path and query.
   std::string json;    ///< The body of a POST; if it is empty, the request is a GET.
   std::string authorization;
+  bool is_put = false;  ///< Instead of a POST.
 };
 
 /// An HTTP client for JSON APIs, which reuses its connections. It follows no redirect, and ignores the proxy variables
@@ -34,7 +35,8 @@ class http_client {
   /// `product` names the kind of server in errors.
   http_client(std::string product, tls_files tls) : product_{std::move(product)}, tls_{std::move(tls)} {}
 
-  /// Returns when status 200 arrives, before the body. Any other status is an error that quotes the server's message.
+  /// Returns when status 200 or 201 arrives, before the body. Any other status is an error that quotes the server's
+  /// message.
   ///
   /// A server that is overloaded gets no request until its `Retry-After` has passed, from this call or a later one.
   /// If that is before the deadline, the request is repeated then, up to 10 times, as Kubernetes' own client does.

@@ -19,6 +19,7 @@ inline curl_socket_t open_cloexec_socket(void* /*unused*/, curlsocktype /*purpos
 inline errc errc_of_http_status(long status) {
   if (status == 401 || status == 403) return errc::unauthorized;
   if (status == 404 || status == 410) return errc::out_of_range;
+  if (status == 409) return errc::mismatch;
   return status == 408 || status == 429 || status >= 499 ? errc::peer_lost : errc::invalid_argument;
 }
 
@@ -52,7 +53,7 @@ GANGWAY_INLINE std::unique_ptr<http_response> http_client::open(const http_reque
     set_connection_options(*response);
     set_request_options(*response, request);
     const long status = response->start(until, cancel);
-    if (status == 200) return response;
+    if (status == 200 || status == 201) return response;
     const std::string message = http_error_message(response->whole_body(until, cancel));
     const error cause{errc_of_http_status(status),
                       fmt::format("{} answered {}: {}", name_of(request), status, message)};
@@ -108,6 +109,7 @@ GANGWAY_INLINE void http_client::set_request_options(http_response& transfer, co
   if (request.json.empty()) return;
   transfer.add_header("Content-Type: application/json");
   transfer.add_header("Expect:");
+  if (request.is_put) transfer.set(CURLOPT_CUSTOMREQUEST, "PUT");
   transfer.set(CURLOPT_COPYPOSTFIELDS, request.json.c_str());
 }
 

@@ -18,6 +18,8 @@
 
 namespace gangway::detail::control {
 
+using agent_handles = std::map<agent_id, std::unique_ptr<agent_handle>>;
+
 /// Starts agents through a launcher and watches for their exit. Use it only on its context's thread.
 class agent_pool {
  public:
@@ -27,6 +29,12 @@ class agent_pool {
   agent_pool(asio::io_context& context, agent_starter launch, observer on_ended);
 
   void start(const agent_config& config);
+
+  /// Takes in agents that another pool has released.
+  void adopt(agent_handles running);
+
+  /// Hands over the agents, which go on running. The context must not run again.
+  agent_handles release();
 
   void stop(stop_agent request);
 
@@ -41,6 +49,8 @@ class agent_pool {
     std::unique_ptr<agent_handle> handle;
     asio::posix::stream_descriptor ended;
   };
+
+  void watch(agent_id id, std::unique_ptr<agent_handle> handle);
 
   asio::io_context& context_;
   agent_starter launch_;

@@ -12,11 +12,24 @@ GANGWAY_INLINE agent_pool::agent_pool(asio::io_context& context, agent_starter l
 GANGWAY_INLINE void agent_pool::start(const agent_config& config) {
   if (!launch_) fail(errc::unsupported, "cannot start an agent: the driver has no launcher");
   allow_descriptors_for(agents_.size());
-  auto handle = launch_(config);
+  watch(config.agent, launch_(config));
+}
+
+GANGWAY_INLINE void agent_pool::adopt(agent_handles running) {
+  for (auto& [id, handle] : running) watch(id, std::move(handle));
+}
+
+GANGWAY_INLINE agent_handles agent_pool::release() {
+  agent_handles running;
+  for (auto& [id, each] : std::exchange(agents_, {})) running.emplace(id, std::move(each.handle));
+  return running;
+}
+
+GANGWAY_INLINE void agent_pool::watch(agent_id id, std::unique_ptr<agent_handle> handle) {
   auto copy = descriptor::checked(::fcntl(handle->descriptor(), F_DUPFD_CLOEXEC, 0), "cannot watch an agent");
   running_agent& added =
-      agents_.emplace(config.agent, running_agent{std::move(handle), {context_, copy.release()}}).first->second;
-  added.ended.async_wait(asio::posix::descriptor_base::wait_read, [this, id = config.agent](std::error_code cancelled) {
+      agents_.emplace(id, running_agent{std::move(handle), {context_, copy.release()}}).first->second;
+  added.ended.async_wait(asio::posix::descriptor_base::wait_read, [this, id](std::error_code cancelled) {
     if (cancelled) return;
     on_ended_(id, agents_.at(id).handle->ending());
     agents_.erase(id);
