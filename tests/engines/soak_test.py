@@ -50,12 +50,8 @@ class Soak(EngineTest):
             self.assertEqual(leaks.growth(), [])
         with self.subTest("files"):
             self.assertEqual(list(job.scratch.iterdir()), [])
-            self.assertEqual(
-                [each for each in (self.folder / "checkpoints").iterdir() if each.suffix != ".checkpoint"], []
-            )
-        # A host that lost the driver in a late stall may still be trying to reconnect.
-        for name in job.commands.keys() - job.journal.joined:
-            job.commands[name].signal()
+            saved = (self.folder / "checkpoints").iterdir()
+            self.assertEqual([each for each in saved if each.suffix not in (".checkpoint", ".shards")], [])
 
     def check_state(self, journal):
         """Every member of every generation has the expected digest, and the answer is published once."""
@@ -73,14 +69,18 @@ class Soak(EngineTest):
         """A group that has a survivor of the previous group starts from that group's last commit or a later one."""
         newest = {held.generation: held.commit for held in journal.snapshots if held.when == "commits"}
         groups = journal.named("generation_ready")
+        # A burst can take all three holders of a shard.
+        shards_lost = [event["time"] for event in journal.named("shards_lost")]
         for before, after in zip(groups, groups[1:], strict=False):
-            if set(before["pids"]) & set(after["pids"]):
+            went_back = any(before["time"] <= time <= after["time"] + 1 for time in shards_lost)
+            if set(before["pids"]) & set(after["pids"]) and not went_back:
                 self.assertGreaterEqual(after["commit"], newest.get(before["generation"], before["commit"]), after)
 
     def check_blame(self, journal):
         """The program is correct, so no worker may crash or be reported as having thrown."""
         causes = [event["cause"] for event in journal.named("worker_lost")]
         self.assertEqual([cause for cause in causes if re.search(r", in rank \d+ \(", cause)], [])
+        self.assertEqual([event for event in journal.named("worker_lost") if event["reason"] == "failed"], [])
         self.assertEqual(
             [event for event in journal.named("worker_exited") if event["status"] not in (0, 1, 137, 143)], []
         )

@@ -23,6 +23,7 @@ class Injector:
         while count > 0:
             burst = min(count, self._random.randint(1, 5))
             count -= burst
+            self._spare_a_host()
             for _ in range(burst):
                 fault, targets, absent = self._faults.draw(self._random, absent)
                 self._inject_one(fault, targets)
@@ -37,6 +38,18 @@ class Injector:
         self._await_commits(
             3, lambda: journal.group and journal.group["size"] == self._job.FULL_SIZE and journal.commits_of_group >= 3
         )
+
+    def _spare_a_host(self):
+        """One that has a member of the group, and is the driver's only if no other has."""
+        choice = self._random.random()
+
+        def candidates():
+            members = self._journal.group["pids"] if self._journal.group and self._journal.commits_of_group else []
+            hosts = {each.host for each in self._job.workers if each.pid in members} & self._journal.joined
+            return sorted(hosts - {self._journal.driver} or hosts)
+
+        found = self._wait(candidates, "a host to spare")
+        self._faults.spared = found[int(choice * len(found))]
 
     def _inject_one(self, fault, targets):
         choice, aims_at_regrouping = self._random.random(), self._random.random() < 0.4

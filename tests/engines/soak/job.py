@@ -1,11 +1,12 @@
 """The job under test, its hosts and its processes."""
 
 import contextlib
+import math
 import os
 import select
 import signal
 
-from harness import BIN_DIR, Hosts
+from harness import BIN_DIR, Etcd, Hosts
 
 from .journal import Journal
 
@@ -39,17 +40,18 @@ class Victim:
 
 
 class Job:
-    """The driver is on `head`, and the other hosts join it. No fault targets `SAFE_HOST`."""
+    """Every node runs the same command, and they elect their driver in etcd, which is on `head`."""
 
-    SLOTS = {"head": 1, "n1": 1, "n2": 2, "n3": 1, "n4": 1}
-    SAFE_HOST = "n1"
+    SLOTS = {"n1": 1, "n2": 2, "n3": 1, "n4": 1, "n5": 1}
     FULL_SIZE = sum(SLOTS.values())
     ROUND_ITEMS, ROUND_SECONDS = 60, 0.02  # As in tests/elastic/soak.hpp.
 
     def __init__(self, test, timeout):
         self._test = test
         self.timeout = timeout
-        self.hosts = test.start(Hosts(len(self.SLOTS) - 1))
+        self.lease = max(2, math.ceil(timeout))
+        self.hosts = test.start(Hosts(len(self.SLOTS)))
+        etcd = test.start(Etcd(on=self.hosts.head))
         self.scratch = test.folder / "scratch"  # All that the hosts put in TMPDIR or /dev/shm.
         self.scratch.mkdir()
         for host in self.hosts:
@@ -57,30 +59,27 @@ class Job:
         self.workers, self.agents, self.commands = [], [], {}
         test.addCleanup(lambda: [each.release() for each in self.workers + self.agents])
 
-        flags = ["--listen", 0, "--slots-per-host", 1, "--min-np", 1, "--no-prefix", "--heartbeat-timeout", timeout]
-        flags += ["--grace-period", 3 * timeout, "--blacklist-cooldown-range", 1, 1]
-        program = [BIN_DIR / "elastic_subject", test.folder, "soaks"]
-        self.run = test.gangway("run", *flags, *program, on=self.hosts.head, env={"TMPDIR": self.scratch})
-        self._address = self.run.expect("driver_started")["address"]
-        self.journal = Journal(self.run)
+        self._arguments = ["--etcd", etcd.url, "--etcd-job", "soak", "--etcd-lease", self.lease, "--min-np", 1]
+        self._arguments += ["--no-prefix", "--heartbeat-timeout", timeout, "--grace-period", 3 * timeout]
+        self._arguments += ["--blacklist-cooldown-range", 1, 1, BIN_DIR / "elastic_subject", test.folder, "soaks"]
+        self.journal = Journal()
 
     @property
     def absent(self):
         return [host.name for host in self.hosts.nodes if host.name not in self.commands]
 
     def add_host(self, name):
-        command = ["gangway", "run", "--join", self._address, "--slots-per-host", self.SLOTS[name]]
-        self.commands[name] = self._test.launch(*command, on=self.hosts[name], env={"TMPDIR": self.scratch})
+        arguments = ["--slots-per-host", self.SLOTS[name], *self._arguments]
+        self.commands[name] = self._test.gangway("run", *arguments, on=self.hosts[name], env={"TMPDIR": self.scratch})
+        self.journal.follow(name, self.commands[name])
 
     def follow(self):
-        """Reads new events, and checks that the job and each host's command are still running."""
+        """Reads new events, and checks that each host's command are still running."""
         for event in self.journal.read():
             started = {"worker_started": self.workers, "agent_started": self.agents}.get(event["event"])
             if started is not None:
                 started[:] = [each for each in started if not each.has_ended()]
                 started.append(Victim(event["pid"], self.hosts[event["host"]]))
-        if not self.run.running:
-            self.run.fail("the job has ended")
         for name, command in self.commands.items():
             if not command.running:
                 if f"has a host named {name} already" not in command.errors:
@@ -89,5 +88,6 @@ class Job:
 
     def finish(self):
         (self._test.folder / "stop").touch()
-        self.run.finish()
+        for command in self.commands.values():
+            command.finish()
         self.journal.read()

@@ -32,20 +32,42 @@ class Tail:
         return whole.decode().splitlines()
 
 
+class Source:
+    """What one host's command has written. It has events and output only while it drives."""
+
+    def __init__(self, name, run):
+        self.name, self.run = name, run
+        self.events, self.output = Tail(run.events_file), Tail(run.output_file)
+        self.epoch = 0
+
+
 class Journal:
-    def __init__(self, run):
-        self._events, self._output = Tail(run.events_file), Tail(run.output_file)
+    def __init__(self):
+        self._sources = []
+        self.epoch, self.driver = 0, None  # The latest driver's, and the name of its host.
         self.events, self.snapshots, self.answers = [], [], []
         self.joined = set()  # The names of the hosts that are connected to the driver.
         self.group = None  # The `generation_ready` of the running group, if there is one.
         self.commits = self.commits_of_group = self.formings = 0  # Counts, which a rollback does not lower.
 
+    def follow(self, name, run):
+        self._sources.append(Source(name, run))
+
     def read(self):
-        """Reads new events and output. Returns the new events."""
-        new_events = [json.loads(line) for line in self._events.new_lines()]
-        for event in new_events:
-            self._note(event)
-        for word, *numbers in map(str.split, self._output.new_lines()):
+        """Reads new events and output. Returns the new events, without those of a driver that has been replaced."""
+        sources, self._sources = self._sources, [each for each in self._sources if each.run.running]
+        found = [(json.loads(line), source) for source in sources for line in source.events.new_lines()]
+        new_events = []
+        for event, source in sorted(found, key=lambda each: each[0]["time"]):
+            if event["event"] == "driver_started":
+                source.epoch = event["epoch"]
+            if source.epoch > self.epoch:
+                self.epoch, self.driver, self.group = source.epoch, source.name, None
+                self.joined.clear()
+            if source.epoch == self.epoch:
+                self._note(event)
+                new_events.append(event)
+        for word, *numbers in (line.split() for source in sources for line in source.output.new_lines()):
             if word == "answer":
                 self.answers.append(tuple(map(int, numbers)))
                 continue
@@ -66,8 +88,6 @@ class Journal:
         return [json.dumps(event) for event in sorted(self.events, key=lambda event: event["time"])]
 
     def _note(self, event):
-        if event.get("host") == "localhost":
-            event["host"] = "head"
         self.events.append(event)
         match event["event"]:
             case "host_joined":

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from harness import SANITIZED
@@ -33,14 +33,15 @@ class LeakCheck:
 
     def sample(self):
         job = self._job
-        living = [("driver", job.run.pid)]
-        living += [(f"command on {name}", command.pid) for name, command in job.commands.items()]
+        living = [(f"command on {name}", command.pid) for name, command in job.commands.items()]
+        # A command needs more once it has driven, so each time that it does begins a new series.
+        terms = Counter(event["pid"] for event in job.journal.named("driver_started"))
         for kind, victims in (("agent", job.agents), ("worker", job.workers)):
             living += [(f"{kind} on {each.host}", each.pid) for each in victims if not each.has_ended()]
         for name, pid in living:
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                 counts = measure(pid)
-                self.series[name, pid].append(counts)
+                self.series[name, (pid, terms[pid])].append(counts)
         self.samples += 1
 
     def growth(self):

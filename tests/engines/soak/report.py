@@ -46,7 +46,8 @@ def report(job, leaks):
         f"and {faults_in_regroupings(journal)} occurred during a regrouping",
         f"{journal.formings} generations, of which {len(groups)} got ready; "
         f"{len(journal.named('worker_started'))} workers started; "
-        f"{len(journal.named('host_barred'))} hosts blacklisted",
+        f"{len(journal.named('host_barred'))} hosts blacklisted; {journal.epoch - 1} drivers replaced",
+        f"{len(journal.named('shards_lost'))} times every copy of a shard was lost, and a checkpoint was used",
         f"useful work: {useful / seconds:.1%} of the time ({rounds} rounds), "
         f"and {1000 * (seconds - useful) / len(faults):.0f} ms of all else for each fault",
         f"{len(unexplained)} workers were lost through no fault",
