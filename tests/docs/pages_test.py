@@ -12,7 +12,7 @@ DETAIL = re.compile(r"^namespace ((?:\w+::)*detail(?:::\w+)*) \{$.*?^\}  // name
 SIGNATURE = re.compile(r"(?<=std::function)<.*?\)>")  # Its parentheses would pass for a declaration's.
 # The formatter puts what stands at namespace scope at the left margin.
 DECLARED = re.compile(
-    r"^(?:(?:class|struct|enum class|concept|using) (?:\[\[\w+\]\] )?(?!namespace)(\w++)(?!;)"
+    r"^(?:(?:class|struct|enum class|concept|using) (?:\[\[\w+\]\] )?(?!namespace)(\w++)(?![;:])"
     r"|(?!(?:template|namespace|static_assert|class|struct) )[\w\[][^(=;{\n]* (\w+)(?:\(|;| =|\{))",
     re.MULTILINE,
 )
