@@ -51,7 +51,8 @@ run_scale() {
   bounded "$1/bin/simulate" scale 10000 | awk -v OFS='\t' '
     function figure(cost, value, unit) { print "figure", "scale", "Members=" $1 ";Cost=" cost, "Gangway", value, unit }
     $2 != "members:" { print; next }
-    { figure("regrouping", $6, "messages a member"); figure("regrouping, in the driver", $9, "µs a member") }
+    { figure("regrouping, the busiest survivor", $7, "bytes"); figure("regrouping", $12, "messages a member") }
+    { figure("regrouping, in the driver", $15, "µs a member") }
     { figure("starting, in the driver", $(NF - 1), "µs a member") }'
 }
 
