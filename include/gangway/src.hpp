@@ -14,6 +14,7 @@
 #include <gangway/cluster/task_id.ipp>
 #include <gangway/cluster/tf_config.ipp>
 #include <gangway/core/command.ipp>
+#include <gangway/core/detail/base64.ipp>
 #include <gangway/core/detail/fail.ipp>
 #include <gangway/core/detail/hash.ipp>
 #include <gangway/core/detail/json/reader.ipp>
@@ -284,6 +285,10 @@
 #include <gangway/launch/detail/agent/worker_tree.ipp>
 #include <gangway/launch/detail/exit_worker.ipp>
 #include <gangway/launch/detail/external_launch.ipp>
+#include <gangway/launch/detail/failover/elected_driver.ipp>
+#include <gangway/launch/detail/failover/election.ipp>
+#include <gangway/launch/detail/failover/failover_loop.ipp>
+#include <gangway/launch/detail/failover/run_record.ipp>
 #include <gangway/launch/detail/foreground/address_space_limit.ipp>
 #include <gangway/launch/detail/foreground/console.ipp>
 #include <gangway/launch/detail/foreground/job_signals.ipp>
@@ -291,6 +296,7 @@
 #include <gangway/launch/detail/join/join_loop.ipp>
 #include <gangway/launch/detail/join/join_machine.ipp>
 #include <gangway/launch/detail/join/join_session.ipp>
+#include <gangway/launch/detail/join/joining_host.ipp>
 #include <gangway/launch/detail/local_ranks.ipp>
 #include <gangway/launch/detail/metrics/metrics_connection.ipp>
 #include <gangway/launch/detail/metrics/metrics_text.ipp>
@@ -388,11 +394,15 @@
 #include <gangway/probe/take_inventory.ipp>
 #include <gangway/probe/tpu.ipp>
 #include <gangway/store/detail/client_connection.ipp>
+#include <gangway/store/detail/mirror.ipp>
+#include <gangway/store/detail/replication.ipp>
 #include <gangway/store/detail/request_handler.ipp>
 #include <gangway/store/detail/request_reader.ipp>
 #include <gangway/store/detail/server.ipp>
 #include <gangway/store/detail/server_connection.ipp>
+#include <gangway/store/detail/store_access.ipp>
 #include <gangway/store/detail/table.ipp>
+#include <gangway/store/detail/value_file.ipp>
 #include <gangway/store/memory.ipp>
 #include <gangway/store/tcp.ipp>
 #include <gangway/store/tcp_server.ipp>
@@ -413,7 +423,10 @@
 #include <curl/curlver.h>
 #endif
 #if defined(LIBCURL_VERSION_NUM) && LIBCURL_VERSION_NUM >= 0x075700
+#include <gangway/discovery/detail/etcd_arbiter.ipp>
 #include <gangway/discovery/detail/etcd_registration.ipp>
+#include <gangway/discovery/detail/kubernetes_api.ipp>
+#include <gangway/discovery/detail/kubernetes_arbiter.ipp>
 #include <gangway/discovery/detail/kubernetes_informer.ipp>
 #include <gangway/discovery/detail/kubernetes_pods.ipp>
 #include <gangway/discovery/etcd.ipp>
