@@ -190,6 +190,20 @@ TEST_CASE("members hand their shards over, even if all leave at once") {
   CHECK(e.items.commits() == 2);
 }
 
+TEST_CASE("hosts that take over from all the others write a checkpoint at once") {
+  const support::scratch folder;
+  {
+    member a{"a", {folder / "a", 1h}}, b{"b", {folder / "b", 1h}};
+    regroup({&a}, step);
+    a.hands_over = true;
+    regroup({&a, &b});
+    regroup({&b}, step);
+  }
+  member resumed{"b", {folder / "b"}};
+  regroup({&resumed});
+  CHECK(resumed.items.commits() == 2);
+}
+
 TEST_CASE("a group that fails at any moment loses no commit that has returned, in memory or on disk") {
   const support::scratch folder;
   std::mt19937 random{1};
