@@ -17,8 +17,8 @@ class driver_faults {
     if (kind == 0) return stop_arbiter(length);
     host_command* victim = run_.driving_command();
     if (victim == nullptr || victim->frozen || world_.is_partitioned(victim->host)) return;
-    if (kind == 1) return hide_arbiter(victim->host, length);
     run_.checker.failovers.hit_hosts.insert(victim->host);
+    if (kind == 1) return hide_arbiter(victim->host, length);
     if (kind == 2 || kind == 3) return freeze(*victim, length);
     if (kind != 4) cut_off(victim->host, length);
     if (kind == 4 || kind == 5) kill(*victim, /*with_host=*/kind == 5, length);

@@ -5,7 +5,9 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 
+#include <gangway/elastic/detail/driver/failover/job_record.hpp>
 #include <gangway/elastic/result.hpp>
 
 #include "sim/violation.hpp"
@@ -34,10 +36,17 @@ class failover_checker {
     require(has_outcome || hit_hosts.contains(host), "workers outlive their driver");
   }
 
-  void recorded(int resets) { resets_ = resets; }
+  void recorded(const gangway::detail::control::job_record& record) {
+    has_outcome = record.has_ended;
+    require(std::exchange(resets_, record.resets) <= record.resets, "the count of resets carries on");
+    std::map<std::string, int> blacklistings;
+    for (const auto& host : record.hosts) blacklistings[host.name] = host.times_blacklisted;
+    for (const auto& [host, times] : std::exchange(blacklistings_, blacklistings)) {
+      require(blacklistings[host] >= times, "the blacklist carries on");
+    }
+  }
 
   void ended(const gangway::job_result& result) {
-    require(result.resets >= resets_, "the count of resets carries on");
     const std::string text = result.output + (result.failure ? result.failure->what() : "");
     require(result_.value_or(text) == text, "a result that is reported twice is the same");
     result_ = text;
@@ -48,6 +57,7 @@ class failover_checker {
   std::map<std::uint64_t, std::optional<std::uint64_t>> last_commits_;  ///< By generation.
   std::optional<std::string> result_;
   int resets_ = 0;
+  std::map<std::string, int> blacklistings_;
 };
 
 }  // namespace sim

@@ -56,7 +56,8 @@ class invariant_checker {
   }
 
   /// It may not have saved its record since it heard of the first commit.
-  void driver_changed() {
+  void driver_changed(std::uint64_t epoch) {
+    newest_epoch_ = epoch;
     for (auto& [name, role] : roles_) role.driver_knows_of_commits = false;
   }
 
@@ -85,7 +86,7 @@ class invariant_checker {
     for (const observed_worker* other : workers) {
       if (other == &worker || !other->gang_env || other->abandoned || worker.abandoned) continue;
       const bool is_same_gang = other->gang_env->restarts == worker.gang_env->restarts;
-      require(is_same_gang || !other->alive, "two gangs never run at once");
+      require(is_same_gang || !other->alive || is_left_over(*other), "two gangs never run at once");
       require(!is_same_gang || other->gang_env->place.rank != worker.gang_env->place.rank,
               "no two members have one rank");
     }
@@ -217,6 +218,15 @@ class invariant_checker {
     role.reported.clear();
   }
 
+  /// A rank that a successor cannot reach may run on for a time, but never its whole gang.
+  bool is_left_over(const observed_worker& rank) const {
+    const auto runs_with_it = [&](const observed_worker* each) {
+      return each->alive && each->gang_env->restarts == rank.gang_env->restarts;
+    };
+    return rank.locator->epoch < newest_epoch_ &&
+           std::ranges::count_if(workers, runs_with_it) < rank.gang_env->place.size;
+  }
+
   void check_last_gang(int restarts) const {
     for (const gw::role& sizes : plan_.options.roles) {
       int size = sizes.min_workers;
@@ -249,7 +259,7 @@ class invariant_checker {
   const scenario& plan_;
   world& world_;
   std::map<std::string, role_history> roles_;
-  std::uint64_t newest_generation_ = 0;
+  std::uint64_t newest_generation_ = 0, newest_epoch_ = 0;
 };
 
 }  // namespace sim

@@ -50,6 +50,8 @@ enum class rule : std::uint8_t {
   workers_outlive_the_driver,
   the_record_has_the_last_id,
   the_record_has_the_counts,
+  the_record_has_the_blacklist,
+  the_record_has_the_reservations,
   agents_report_devices,
 };
 
@@ -83,6 +85,8 @@ inline constexpr std::array rule_names{"none",
                                        "agents and workers wait for a successor",
                                        "the record has the last worker ID",
                                        "the record has the counts",
+                                       "the record has the blacklist",
+                                       "the record has the reservations",
                                        "agents tell a successor their workers' devices"};
 
 inline constexpr const char* own_error = "the program's own error";
@@ -189,6 +193,7 @@ struct scenario {
     if (!driver_faults_only) return;
     options.grace_period = quick_options().grace_period;
     steps = random.between(20, 120);
+    if (!options.nodes.empty()) options.nodes.front().resources["TPU"] = 2;  // For the `reserving_client`.
     if (options.roles.size() > 1 || !random.one_in(2)) return;
     // The group may fit on the driver's host, and so work on when that is cut off.
     options.roles.front().max_workers = options.roles.front().min_workers;

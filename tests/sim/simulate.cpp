@@ -32,12 +32,26 @@ int run_seeds(std::uint64_t first, std::uint64_t count) {
   }
   for (const auto& [name, times] : counts) fmt::print("{:>10} {}\n", times, name);
   // Require coverage of the rare branches.
-  for (const char* rare :
-       {"losses: evicted", "losses: frozen", "losses: stuck", "losses: agent_lost", "losses: grace_expired",
-        "deaths inside a commit", "hangs inside a sync", "host_barred", "jobs that lost their state",
-        "jobs whose replicas differed", "worker_left", "devices handed out", "jobs that failed as they should",
-        "takeovers", "drivers killed", "drivers frozen", "drivers cut off", "outages of the arbiter",
-        "drivers killed as they report the result"}) {
+  for (const char* rare : {"losses: evicted",
+                           "losses: frozen",
+                           "losses: stuck",
+                           "losses: agent_lost",
+                           "losses: grace_expired",
+                           "deaths inside a commit",
+                           "hangs inside a sync",
+                           "host_barred",
+                           "jobs that lost their state",
+                           "jobs whose replicas differed",
+                           "worker_left",
+                           "devices handed out",
+                           "jobs that failed as they should",
+                           "takeovers",
+                           "reservations that outlived a driver",
+                           "drivers killed",
+                           "drivers frozen",
+                           "drivers cut off",
+                           "outages of the arbiter",
+                           "drivers killed as they report the result"}) {
     if (count < 1000 || counts.contains(rare)) continue;
     fmt::print("FAILED: no seed reached '{}'\n", rare);
     ++failures;

@@ -11,6 +11,7 @@
 #include <gangway/elastic/detail/driver/failover/job_record.hpp>
 
 #include "sim/host_command.hpp"
+#include "sim/reserving_client.hpp"
 
 namespace sim {
 
@@ -26,6 +27,7 @@ class simulation {
   std::deque<driver_process> drivers;
   std::deque<host_command> commands;
   simulated_arbiter arbiter;
+  std::optional<reserving_client> client;
   std::optional<gw::job_result> result;
 
   std::function<void(const gw::event&)> on_event = [](const gw::event&) {};
@@ -51,6 +53,7 @@ class simulation {
     }
     for (const gw::host& each : plan.hosts) start_command(each.name);
     for (int extra = 0; extra < 3 && !plan.driver_faults_only; ++extra) start_command(fmt::format("extra{}", extra));
+    if (plan.driver_faults_only && !plan.options.nodes.empty()) client.emplace(env, checker, commands.front());
   }
 
   bool has_driver() const { return plan.has_arbiter ? !arbiter.has_ended : drivers.front().alive; }
@@ -117,7 +120,7 @@ class simulation {
     const auto epoch = static_cast<int>(term.epoch);
     if (term.inherited) falsify(*term.inherited);
     if (epoch > 1) ++checker.counts["takeovers"];
-    checker.driver_changed();
+    checker.driver_changed(term.epoch);
     driver_process& driver = drivers.emplace_back(env, plan.options,
                                                   driver_setup{.job = "job",
                                                                .seed = plan.seed,
@@ -138,6 +141,9 @@ class simulation {
     job_record record = read_record(inherited.state, env.now());
     if (plan.broken == rule::the_record_has_the_last_id) record.last_worker = 0;
     if (plan.broken == rule::the_record_has_the_counts) record.resets = 0;
+    if (plan.broken == rule::the_record_has_the_blacklist) record.hosts.clear();
+    if (plan.broken == rule::the_record_has_the_reservations)
+      std::erase_if(record.groups, [](const recorded_group& each) { return each.request.has_value(); });
     for (recorded_role& each : record.roles) {
       if (plan.broken == rule::a_successor_waits_for_the_last_generation) each.members = {};
     }
@@ -183,8 +189,7 @@ class simulation {
         return env.in(driver, 50ms, [=, this, &driver] { perform(driver, next); });
       if (arbiter.holder.driver != &driver && plan.broken != rule::only_the_holder_saves) return;
       arbiter.record = next.record;
-      checker.failovers.has_outcome = next.record.is_final;
-      checker.failovers.recorded(read_record(next.record.state, env.now()).resets);
+      checker.failovers.recorded(read_record(next.record.state, env.now()));
       env.after(env.delay(), confirm);
     });
   }
