@@ -101,7 +101,8 @@ class agent_process final : public client_process {
       auto* hello = std::get_if<agent_hello>(&each);
       if (hello != nullptr && context_.plan.broken == rule::agents_report_devices) {
         for (hosted_worker& worker : hello->workers) {
-          if (worker.order.assigned_devices) worker.order.assigned_devices->devices.clear();
+          if (!worker.order.assigned_devices) continue;
+          for (gw::worker_device& device : worker.order.assigned_devices->devices) device.index = 0;
         }
       }
       world_.send_up(connection, std::move(each));

@@ -34,7 +34,7 @@ class driver_process final : public process {
  private:
   void step(const std::function<void(driver_machine&)>& input) {
     const auto started = gw::clock::now();
-    machine.set_time(world_.now() - lag);
+    machine.set_time(world_.now() - lag, lag);
     input(machine);
     std::vector<effect> effects = machine.take_effects();
     real_time += gw::clock::now() - started;

@@ -245,6 +245,8 @@ class invariant_checker {
     const gw::errc code = result.failure->code();
     if (code == gw::errc::revoked && plan_.preempts) return true;
     if (code == gw::errc::mismatch) return commits.has_diverged && !plan_.takes_rank_0;
+    // A worker that fails between two drivers can tell neither why.
+    if (plan_.driver_faults && commits.has_diverged && !plan_.takes_rank_0) return true;
     if (plan_.planned_changes_only) return false;
     const auto died_after_release = [](const observed_worker* each) { return each->is_released && !each->succeeded; };
     // A release is decided before it is recorded, and a successor may not learn how a released worker has ended.

@@ -194,10 +194,11 @@ struct scenario {
     options.grace_period = quick_options().grace_period;
     steps = random.between(20, 120);
     if (!options.nodes.empty()) options.nodes.front().resources["TPU"] = 2;  // For the `reserving_client`.
-    if (options.roles.size() > 1 || !random.one_in(2)) return;
-    // The group may fit on the driver's host, and so work on when that is cut off.
+    if (options.roles.size() > 1 || !options.nodes.empty() || random.one_in(3)) return;
+    // The group fits on one host. If that is the driver's, it can work on when that is cut off.
     options.roles.front().max_workers = options.roles.front().min_workers;
     options.roles.front().spares = 0;
+    hosts = {{"host0", options.roles.front().min_workers}, {"host1", options.roles.front().min_workers}};
   }
 
   void choose_policies(random_source& random) {

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include <fmt/ranges.h>
 
@@ -73,16 +74,44 @@ int trace(std::uint64_t seed) {
   return 0;
 }
 
+/// The guarantee that must fail when a rule of failover is broken. Such a run may go wrong in other ways first.
+std::string_view guarantee_that_needs(rule broken) {
+  switch (broken) {
+    case rule::only_the_holder_saves:
+    case rule::actions_wait_for_the_record:
+    case rule::the_record_has_the_last_id:
+      return "ID is never used again";
+    case rule::a_driver_heeds_its_lease:
+    case rule::a_successor_waits_for_the_last_generation:
+    case rule::a_group_stops_without_a_driver:
+      return "the generations of two drivers never work at once";
+    case rule::workers_outlive_the_driver:
+      return "workers outlive their driver";
+    case rule::the_record_has_the_counts:
+      return "the count of resets carries on";
+    case rule::the_record_has_the_blacklist:
+      return "the blacklist carries on";
+    case rule::the_record_has_the_reservations:
+      return "a reservation keeps its devices";
+    case rule::agents_report_devices:
+      return "no device is oversubscribed";
+    default:
+      return "";
+  }
+}
+
 bool is_caught(rule broken) {
+  const std::string_view expected = guarantee_that_needs(broken);
   const char* name = rule_names[static_cast<std::size_t>(broken)];
   for (std::uint64_t seed = 1; seed <= 3000; ++seed) {
     scenario plan = scenario::from(seed);
-    if (broken >= rule::only_the_holder_saves ? !plan.driver_faults : plan.has_arbiter) continue;
+    if (expected.empty() ? plan.has_arbiter : !plan.driver_faults) continue;
     plan.broken = broken;
     try {
       simulation run{plan};
       run_with_faults(run);
     } catch (const violation& caught) {
+      if (std::string_view{caught.what()}.find(expected) == std::string_view::npos) continue;
       fmt::print("'{}' broken: seed {} fails with '{}'\n", name, seed, caught.what());
       return true;
     }
