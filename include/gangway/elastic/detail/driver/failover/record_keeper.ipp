@@ -29,7 +29,7 @@ GANGWAY_INLINE void record_keeper::enforce_lease() {
   if (job_.may_be_replaced) stop_generations();
   has_stopped_gang_ = job_.may_be_replaced;
   const bool is_blocked = job_.saves.is_holding() || job_.stopping;
-  if (!is_blocked || !in_flight_ || job_.is_paused) unblocked_at_ = job_.now;
+  if (!is_blocked || (has_lease_ && !in_flight_) || job_.is_paused) unblocked_at_ = job_.now;
   if (has_given_up_ || job_.now - unblocked_at_ < job_.options.elastic_timeout) return;
   has_given_up_ = true;
   job_.stop(wire_error{errc::timed_out, fmt::format("the driver has been unable to save its record in etcd or "
@@ -50,7 +50,8 @@ GANGWAY_INLINE void record_keeper::stop_generations() {
 }
 
 GANGWAY_INLINE void record_keeper::save_if_due() {
-  if (in_flight_) return;
+  // What it concludes without the lease may be wrong, and a successor does better with the last record.
+  if (in_flight_ || !has_lease_) return;
   const bool has_result = job_.stopping && job_.workers.empty();
   const bool is_awaited =
       job_.saves.needs_save() || job_.stopping != saved_.has_ended || has_result != saved_.has_result;
