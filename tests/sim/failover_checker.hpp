@@ -17,8 +17,9 @@ namespace sim {
 /// Checks the guarantees that span several drivers.
 class failover_checker {
  public:
-  std::set<std::string> hit_hosts;  ///< A fault has hit a driver there.
-  bool has_outcome = false;         ///< The saved record says that the job has ended.
+  std::set<std::string>
+      hit_hosts;             ///< A driver there was hit or replaced, or a fault has cut a member off from its group.
+  bool has_outcome = false;  ///< The saved record says that the job has ended.
 
   void started(std::uint32_t worker) { require(ids_.insert(worker).second, "a worker's ID is never used again"); }
 

@@ -93,6 +93,8 @@ inline constexpr const char* own_error = "the program's own error";
 
 /// The job and the fault settings of one run, derived from its seed.
 struct scenario {
+  static constexpr std::uint64_t long_job = 200;  ///< Steps. It outlasts a successor's wait for its generation.
+
   std::uint64_t seed = 0;
   gw::job_options options;
   gw::host_list hosts;  ///< At the start, and again once the faults stop.
@@ -193,12 +195,13 @@ struct scenario {
     if (!driver_faults_only) return;
     options.grace_period = quick_options().grace_period;
     steps = random.between(20, 120);
-    if (!options.nodes.empty()) options.nodes.front().resources["TPU"] = 2;  // For the `reserving_client`.
+    if (!options.nodes.empty()) options.nodes.back().resources["TPU"] = 2;  // For the `reserving_client`.
     if (options.roles.size() > 1 || !options.nodes.empty() || random.one_in(3)) return;
     // The group fits on one host. If that is the driver's, it can work on when that is cut off.
     options.roles.front().max_workers = options.roles.front().min_workers;
     options.roles.front().spares = 0;
     hosts = {{"host0", options.roles.front().min_workers}, {"host1", options.roles.front().min_workers}};
+    steps = long_job;
   }
 
   void choose_policies(random_source& random) {

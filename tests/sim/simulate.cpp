@@ -46,6 +46,9 @@ int run_seeds(std::uint64_t first, std::uint64_t count) {
                            "worker_left",
                            "devices handed out",
                            "jobs that failed as they should",
+                           "groups that lacked a shard",
+                           "shards_handed_over",
+                           "staged shards adopted in a sync",
                            "takeovers",
                            "reservations that outlived a driver",
                            "drivers killed",
@@ -106,12 +109,15 @@ bool is_caught(rule broken) {
   for (std::uint64_t seed = 1; seed <= 3000; ++seed) {
     scenario plan = scenario::from(seed);
     if (expected.empty() ? plan.has_arbiter : !plan.driver_faults) continue;
+    if (expected.ends_with("at once") && plan.steps != scenario::long_job) continue;
     plan.broken = broken;
     try {
       simulation run{plan};
       run_with_faults(run);
-    } catch (const violation& caught) {
-      if (std::string_view{caught.what()}.find(expected) == std::string_view::npos) continue;
+    } catch (const std::exception& caught) {
+      if (dynamic_cast<const violation*>(&caught) == nullptr ||
+          std::string_view{caught.what()}.find(expected) == std::string_view::npos)
+        continue;
       fmt::print("'{}' broken: seed {} fails with '{}'\n", name, seed, caught.what());
       return true;
     }

@@ -53,7 +53,7 @@ class simulation {
     }
     for (const gw::host& each : plan.hosts) start_command(each.name);
     for (int extra = 0; extra < 3 && !plan.driver_faults_only; ++extra) start_command(fmt::format("extra{}", extra));
-    if (plan.driver_faults_only && !plan.options.nodes.empty()) client.emplace(env, checker, commands.front());
+    if (plan.driver_faults_only && !plan.options.nodes.empty()) client.emplace(env, checker, commands.back());
   }
 
   bool has_driver() const { return plan.has_arbiter ? !arbiter.has_ended : drivers.front().alive; }
@@ -120,6 +120,7 @@ class simulation {
     const auto epoch = static_cast<int>(term.epoch);
     if (term.inherited) falsify(*term.inherited);
     if (epoch > 1) ++checker.counts["takeovers"];
+    if (term.inherited) checker.failovers.hit_hosts.insert(read_record(term.inherited->state, env.now()).own_host);
     checker.driver_changed(term.epoch);
     driver_process& driver = drivers.emplace_back(env, plan.options,
                                                   driver_setup{.job = "job",
@@ -187,7 +188,8 @@ class simulation {
     env.in(driver, env.delay(), [=, this, &driver] {
       if (!arbiter.answers(env, driver.host))
         return env.in(driver, 50ms, [=, this, &driver] { perform(driver, next); });
-      if (arbiter.holder.driver != &driver && plan.broken != rule::only_the_holder_saves) return;
+      const bool holds_lease = arbiter.holder.driver == &driver && env.now() < arbiter.expires_at;
+      if (!holds_lease && plan.broken != rule::only_the_holder_saves) return;
       arbiter.record = next.record;
       checker.failovers.recorded(read_record(next.record.state, env.now()));
       env.after(env.delay(), confirm);
@@ -253,7 +255,10 @@ class simulation {
 
   /// A worker that fails, or is late for a regrouping, has had the time to save.
   void on_loss(worker_process& worker, std::string_view reason) {
-    if (reason == "evicted") checker.evicted(worker);
+    if (reason == "evicted") {
+      checker.evicted(worker);
+      checker.failovers.hit_hosts.insert(worker.host);
+    }
     worker.is_victim |= reason != "failed" && reason != "stuck";
   }
 
