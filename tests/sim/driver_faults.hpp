@@ -12,7 +12,8 @@ class driver_faults {
   explicit driver_faults(simulation& run) : run_{run}, world_{run.env}, random_{run.env.random} {}
 
   void inject() {
-    const duration length = random_.up_to(random_.one_in(2) ? 2s : 7s);
+    const duration length =
+        run_.plan.steps == scenario::long_job ? 3s + random_.up_to(4s) : random_.up_to(random_.one_in(2) ? 2s : 7s);
     const int kind = random_.between(0, 7);
     if (kind == 0) return stop_arbiter(length);
     host_command* victim = run_.driving_command();

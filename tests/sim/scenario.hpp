@@ -202,6 +202,7 @@ struct scenario {
     options.roles.front().spares = 0;
     hosts = {{"host0", options.roles.front().min_workers}, {"host1", options.roles.front().min_workers}};
     steps = long_job;
+    fault_interval = fault_time = 2s;
   }
 
   void choose_policies(random_source& random) {
