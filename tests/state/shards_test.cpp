@@ -278,6 +278,10 @@ TEST_CASE("a checkpoint survives one host's folder, and is refused without two")
   CHECK(refusal.code() == gw::errc::bad_input);
   CHECK_CONTAINS(refusal.what(), "of the checkpoint of commit 4. Start with the hosts that have them");
 
+  // As if each had been written as a job ended, when no member learns that the others have finished.
+  for (const auto& mark : files_in(folder.path(), "complete")) fs::remove(mark);
+  CHECK_CONTAINS(error_of([&] { regroup({on("a").get(), on("x").get()}); }).what(), "Start with the hosts");
+
   const auto c = on("c");
   regroup({on("x").get(), on("y").get(), c.get(), on("b").get(), on("b").get()}, step);
   CHECK(c->items.commits() == 5);

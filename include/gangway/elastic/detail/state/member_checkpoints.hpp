@@ -70,6 +70,7 @@ class member_checkpoints {
   checkpoint_rank completed_;
   deadline next_;
   clock::time_point next_report_;
+  clock::time_point stuck_at_ = clock::time_point::max();  ///< When a write of shards will have taken too long.
 };
 
 event checkpoint_failed(const error& cause);

@@ -63,6 +63,7 @@ GANGWAY_INLINE void member_checkpoints::on_confirmed(const replica& self, const 
   if (request.shards) {
     const checkpoint_rank written{self.run, self.epoch, request.shards->written};
     if (written.number > 0 && std::exchange(completed_, written) != written) saver_->writer().on_complete(written);
+    if (!request.shards->is_writing) stuck_at_ = clock::now() + commit_saver::timeout;
     if (std::exchange(owes_write_, false)) saver_->start();
   }
   if (!owes_write_) return;
@@ -73,6 +74,11 @@ GANGWAY_INLINE void member_checkpoints::on_confirmed(const replica& self, const 
 GANGWAY_INLINE std::optional<error> member_checkpoints::take_failure() {
   constexpr duration report_interval = std::chrono::seconds{30};
   std::optional<error> failure = saver_->writer().take_failure();
+  // The other members write no further checkpoint until this one has finished.
+  if (!failure && folder_.has_shards() && clock::now() > stuck_at_ && saver_->writer().status().is_writing) {
+    failure = error{errc::timed_out,
+                    fmt::format("timed out writing shards in {}; is its disk stuck?", folder_.path().string())};
+  }
   if (!failure || clock::now() < next_report_) return std::nullopt;
   next_report_ = clock::now() + report_interval;
   return error{failure->code(), std::string{failure->what()} + "; the job goes on, and will try again"};

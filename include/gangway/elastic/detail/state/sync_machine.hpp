@@ -63,7 +63,8 @@ class sync_machine {
 
   void on_shards_counted(std::span<const int> missing);
 
-  /// Throws `errc::job_failed` if the job's commits are lost.
+  /// Throws `errc::job_failed` if the job's commits are lost, and `errc::bad_input` if it has only incomplete
+  /// checkpoints.
   void on_offers(std::span<const checkpoint_offer> offers);
 
   /// Throws `errc::bad_input` if the job was to start from that checkpoint, and shards of it are missing.

@@ -12,6 +12,10 @@
 
 namespace gangway::detail {
 
+[[noreturn]] inline void refuse_incomplete_checkpoint(const std::string& cause) {
+  throw error{errc::bad_input, cause + ". Start with the hosts that have them, or move that checkpoint away"};
+}
+
 inline std::string name_shards(std::span<const int> shards) {
   constexpr std::size_t most_named = 16;
   const std::string rest = shards.size() > most_named ? fmt::format(" and {} more", shards.size() - most_named) : "";
@@ -86,10 +90,8 @@ GANGWAY_INLINE void sync_machine::on_shards_found(std::span<const int> missing) 
   }
   const std::string cause =
       fmt::format("no member's folder has {} of the checkpoint of commit {}", name_shards(missing), resumed_->number);
-  if (best_offer_.is_required != 0 && !continues()) {
-    throw error{errc::bad_input, cause + ". Start with the hosts that have them, or move that checkpoint away"};
-  }
-  if (setback_.empty() && !newest_.agreed) setback_ = cause;
+  if (best_offer_.is_required != 0 && !continues()) refuse_incomplete_checkpoint(cause);
+  if (setback_.empty() && !newest_.agreed && resumed_->number > 0) setback_ = cause;
   incomplete_ = std::exchange(resumed_, std::nullopt);
   plan_.push_back({step_kind::survey});
   advance();
@@ -103,6 +105,8 @@ GANGWAY_INLINE void sync_machine::plan_start() {
   }
   if (resumed_ || !newest_.agreed) {
     const checkpoint_rank start = resumed_.value_or(checkpoint_rank{});
+    // The checkpoint may be whole on other hosts, and a job that started over would soon delete it.
+    if (start.number == 0 && !setback_.empty() && !history_.must_resume) refuse_incomplete_checkpoint(setback_);
     const bool is_same_run = continues() && run() != 0 && run() >= start.run;
     if (is_same_run && run() == start.run) epoch_ = std::max(epoch_, start.generation + 1);
     newest_ = {.run = is_same_run ? run() : best_offer_.next_run, .epoch = epoch_, .agreed = {epoch_, start.number}};
