@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import http.server
+import itertools
 import json
 import os
 import select
@@ -17,6 +18,11 @@ from harness.basics import lacking
 def host_names(run):
     """The host names that a run of `gangway hosts --json` prints."""
     return [host["name"] for host in json.loads(run.finish())["hosts"]]
+
+
+def sizes_in_turn(run):
+    """The sizes of a run's groups. A long outage of the arbiter forms one again at the same size, which is left out."""
+    return [size for size, _ in itertools.groupby(each["size"] for each in run.events("generation_ready"))]
 
 
 class Subject:

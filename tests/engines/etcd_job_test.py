@@ -3,7 +3,7 @@
 import json
 import re
 
-from cloud_parts import CloudTest
+from cloud_parts import CloudTest, sizes_in_turn
 from harness import GANGWAY, Etcd, Hosts, essential, main, until
 from harness.spread import assert_spread
 
@@ -56,7 +56,7 @@ class Jobs(CloudTest):
         gate.creep_until(driver, "generation_ready", size=8)
         gate.open()
         self.assert_all_succeed(driver, [*others.values(), late])
-        self.assertEqual([each["size"] for each in driver.events("generation_ready")], [6, 8])
+        self.assertEqual(sizes_in_turn(driver), [6, 8])
 
     def test_a_host_is_killed(self):
         gate = self.gate_at(30)

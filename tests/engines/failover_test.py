@@ -178,6 +178,24 @@ class UnderEtcd(Scenarios, CloudTest):
             work.check(job.finish())
             self.assertEqual(job.events("worker_lost"), [])
 
+    def test_a_driver_that_nobody_could_replace_keeps_the_workers(self):
+        """The hosts lose each other and etcd for longer than the heartbeat timeout."""
+        self.faults = self.folder / "none"
+        flags = [*self.flags(2), "-n", 3, "--min-np", 3, "--no-prefix", "--heartbeat-timeout", 4]
+        job = ElectedJob(self, ["run", "--", BIN_DIR / "elastic_subject", self.folder, "soaks"], flags)
+        before = job.expect("generation_ready")
+        driver = job.driver
+        for name in job.runs.keys() - {driver}:
+            self.hosts.cut(name, "head")
+        self.hosts.cut(driver)
+        job.expect("host_left")
+        self.assertEqual(len(job.events("generation_forming")), 1)
+        self.hosts.heal()
+        after = job.expect("generation_ready", job.expect("driver_changed")["time"])
+        self.assertCountEqual(after["pids"], before["pids"])
+        (self.folder / "stop").touch()
+        self.assertIn("answer", "".join(job.finish()))
+
     def test_each_write_to_the_store_counts_once_through_takeovers(self):
         self.faults = self.folder / "none"
         (self.folder / "busy").touch()

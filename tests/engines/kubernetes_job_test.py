@@ -4,7 +4,7 @@ import os
 import signal
 from types import SimpleNamespace
 
-from cloud_parts import CloudTest, host_names
+from cloud_parts import CloudTest, host_names, sizes_in_turn
 from harness import EVENTS, Hosts, Kubernetes, main, until
 from harness.spread import assert_spread
 from kubernetes_parts import Api, ExampleJob
@@ -115,7 +115,7 @@ class Faults(Cluster):
 
         gate.open()
         self.assert_all_succeed(driver, [pods[2].run, replacement.run, added.run])
-        self.assertEqual([each["size"] for each in driver.events("generation_ready")], [6, 4, 6, 8])
+        self.assertEqual(sizes_in_turn(driver), [6, 4, 6, 8])
         self.assertEqual(driver.events("worker_lost"), [])
 
     def test_another_pod_takes_over_from_the_drivers_and_admits_its_replacement(self):

@@ -67,7 +67,7 @@ class elected_driver {
   std::atomic<bool> has_stalled_ = false;
   std::string saved_output_;  ///< What this driver has mirrored. An inherited output may be on this host only.
   std::unique_ptr<driver_runtime> runtime_;
-  bool has_started_ = false;
+  std::atomic<bool> has_started_ = false;
   std::stop_source stop_ticking_;
   std::thread ticker_;
 };

@@ -134,7 +134,8 @@ GANGWAY_INLINE driver_setup elected_driver::setup_for(const run_record& record, 
 
 GANGWAY_INLINE bool elected_driver::check_for_stall() {
   const clock::time_point last = ticked_at_;
-  if (clock::now() - last >= longest_stall_ && !host_.was_suspended_since(last) && !has_stalled_.exchange(true)) {
+  const bool was_frozen = clock::now() - last >= longest_stall_ && !host_.was_suspended_since(last);
+  if (was_frozen && has_started_ && !has_stalled_.exchange(true)) {
     election_.update(epoch_, [](run_record& next) {
       ++next.epoch;
       next.addresses.clear();

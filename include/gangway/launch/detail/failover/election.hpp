@@ -40,6 +40,8 @@ class election {
     std::function<store_version()> store_copy;  ///< How recent this host's copy of the store is.
     std::function<bool()> is_suspended;         ///< Whether the driver has said that the job is.
     std::function<void(bool)> on_lease;         ///< Whether this host, while elected, has renewed its lease in time.
+    /// Whether agents and workers may have given this host's driver up, if it has been cut off since then.
+    std::function<bool(clock::time_point)> may_be_given_up;
   };
 
   election(std::shared_ptr<arbiter> service, const secret& key, host_queries host);
@@ -87,6 +89,10 @@ class election {
 
   /// Takes in a record, and returns it unless it is a stranger's or older than one seen before.
   std::optional<run_record> observe(const lease_state& seen);
+
+  /// After an outage. Its driver's clients never return to an epoch, and what that driver has decided meanwhile is
+  /// void.
+  void begin_epoch_if_given_up(const run_record& stored);
 
   /// Returns when this host has resigned, or must read the record again.
   void hold(lease_state seen);

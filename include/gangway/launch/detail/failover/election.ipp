@@ -66,7 +66,7 @@ GANGWAY_INLINE void election::resign(const std::function<void(run_record&)>& cha
 
 GANGWAY_INLINE void election::detach() {
   const lock held{mutex_};
-  host_ = {[] { return store_version{}; }, [] { return false; }, [](bool) {}};
+  host_ = {[] { return store_version{}; }, [] { return false; }, [](bool) {}, [](clock::time_point) { return false; }};
 }
 
 GANGWAY_INLINE void election::forget_callbacks() {
@@ -102,7 +102,20 @@ GANGWAY_INLINE void election::step() {
   if (!found && !seen.record.empty() && seen.is_held) {
     fail(errc::mismatch, "{} is held by a job with another secret", arbiter_->name());
   }
+  if (found) begin_epoch_if_given_up(*found);
   hold(seen);
+}
+
+GANGWAY_INLINE void election::begin_epoch_if_given_up(const run_record& stored) {
+  const lock held{mutex_};
+  const auto renewal_was_due = lease_ends_ - arbiter_->lease() + renewal_period();
+  const bool has_clients = !stored.addresses.empty() && !stored.is_final;
+  if (has_resigned_ || !has_clients || !host_.may_be_given_up(renewal_was_due)) return;
+  const std::uint64_t next_epoch = own_->epoch + 1;
+  own_ = stored;
+  own_->epoch = next_epoch;
+  own_->addresses.clear();
+  on_saved_.clear();
 }
 
 GANGWAY_INLINE void election::on_outage(const error& failure) {

@@ -58,9 +58,13 @@ GANGWAY_INLINE failover_loop::failover_loop(std::shared_ptr<arbiter> service, jo
     const std::lock_guard lock{mutex_};
     if (std::exchange(has_lease_, is_held) != is_held && driver_) driver_->on_lease(is_held);
   };
+  const auto may_be_given_up = [this](clock::time_point since) {
+    return clock::now() - since > options_.heartbeat_timeout / 2 && !host_.was_suspended_since(since);
+  };
   election_ = std::make_shared<election>(
       std::move(service), host.key(),
-      election::host_queries{[this] { return mirror_.version(); }, [this] { return host_.is_suspended(); }, on_lease});
+      election::host_queries{[this] { return mirror_.version(); }, [this] { return host_.is_suspended(); }, on_lease,
+                             may_be_given_up});
 }
 
 GANGWAY_INLINE failover_loop::~failover_loop() {
