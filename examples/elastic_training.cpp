@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
   const job trainer{gw::discovery::fixed{argc > 1 ? argv[1] : "localhost:4"}};
 
   return trainer.run(argc, argv, [&](gw::worker& worker) {
+    worker.end_with_work();  // Nothing follows the loop below.
     gw::state<training> state{{}, {.folder = argc > 2 ? argv[2] : ""}};
 
     worker.elastic(state, [&](gw::process_group& group) {  // Entered again after each regrouping.

@@ -36,7 +36,7 @@ class arbiter {
   virtual void await_change(deadline until, const std::stop_token& cancel) = 0;
 
   /// Replaces the record, and takes the lease for this host or frees it. Returns the new state, or nothing if another
-  /// write has come since `seen`.
+  /// write has come since `seen`. At least nine tenths of the lease are then left.
   virtual std::optional<lease_state> write(const lease_state& seen, const std::string& record, bool takes_lease,
                                            deadline until, const std::stop_token& cancel) = 0;
 

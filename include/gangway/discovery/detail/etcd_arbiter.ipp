@@ -40,7 +40,7 @@ GANGWAY_INLINE std::optional<lease_state> etcd_arbiter::write(const lease_state&
                                                               const std::stop_token& cancel) {
   client_.stop_watching();  // Nobody would read this host's own writes from the watch.
   refresh(record_lease_, record_ttl, record_ttl / 24, until, cancel);
-  if (takes_lease) refresh(driver_lease_, ttl_, duration{ttl_} / 2, until, cancel);
+  if (takes_lease) refresh(driver_lease_, ttl_, duration{ttl_} / 10, until, cancel);
   const std::string operations =
       fmt::format("{},{}", etcd_op("put", etcd_put(record_key_, record, record_lease_.id)),
                   takes_lease ? etcd_op("put", etcd_put(driver_key_, host_, driver_lease_.id))

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -61,8 +60,10 @@ class election {
   /// never if another host has taken over. It must not call the election.
   void update(std::uint64_t epoch, const std::function<void(run_record&)>& change, std::function<void()> on_saved = {});
 
-  /// Writes the record again. Returns false if this host was replaced, and true also if the arbiter stays silent.
-  bool confirm(deadline until);
+  enum class standing : std::uint8_t { elected, replaced, unknown };
+
+  /// Writes the record again, to learn whether this host is still the driver.
+  standing confirm(deadline until);
 
   /// Frees the lease, if this host has it, after a last `change` to the record. It then takes no further part.
   void resign(const std::function<void(run_record&)>& change, deadline until);
@@ -79,9 +80,10 @@ class election {
   static constexpr duration retry_interval = std::chrono::milliseconds{300};
 
   duration renewal_period() const { return arbiter_->lease() / 3; }
-  duration request_timeout() const {
-    return std::clamp<duration>(renewal_period(), std::chrono::seconds{2}, std::chrono::seconds{10});
-  }
+  duration lease_after_write() const { return arbiter_->lease() / 10 * 9; }
+
+  /// A request ends with this host's lease at the latest, so that its driver hears of that in time.
+  deadline request_deadline() const;
 
   void run();
   void step();
@@ -105,8 +107,8 @@ class election {
 
   run_record claiming(const std::optional<run_record>& found) const;
 
-  /// Waits until the arbiter has the record as it is now.
-  void await_saved(lock& held, deadline until);
+  /// Returns whether the arbiter has the record as it is now by the deadline.
+  bool await_saved(lock& held, deadline until);
 
   /// Call it under the lock.
   void publish(const run_record& record);

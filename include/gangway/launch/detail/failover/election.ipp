@@ -50,10 +50,10 @@ GANGWAY_INLINE void election::update(std::uint64_t epoch, const std::function<vo
   updated_.notify_all();
 }
 
-GANGWAY_INLINE bool election::confirm(deadline until) {
+GANGWAY_INLINE election::standing election::confirm(deadline until) {
   lock held{mutex_};
-  await_saved(held, until);
-  return own_.has_value();
+  const bool is_saved = await_saved(held, until);
+  return !own_ ? standing::replaced : is_saved ? standing::elected : standing::unknown;
 }
 
 GANGWAY_INLINE void election::resign(const std::function<void(run_record&)>& change, deadline until) {
@@ -74,10 +74,16 @@ GANGWAY_INLINE void election::forget_callbacks() {
   for (auto& each : on_saved_) each = [] {};  // A write in progress has counted them.
 }
 
-GANGWAY_INLINE void election::await_saved(lock& held, deadline until) {
+GANGWAY_INLINE bool election::await_saved(lock& held, deadline until) {
   const std::uint64_t wanted = ++changes_;
   updated_.notify_all();
   updated_.wait_until(held, until.when(), [&] { return !own_ || saved_changes_ >= wanted; });
+  return saved_changes_ >= wanted;
+}
+
+GANGWAY_INLINE deadline election::request_deadline() const {
+  const deadline usual{std::clamp<duration>(renewal_period(), std::chrono::seconds{2}, std::chrono::seconds{10})};
+  return clock::now() < lease_ends_ ? std::min<deadline>(usual, lease_ends_) : usual;
 }
 
 GANGWAY_INLINE void election::run() {
@@ -91,7 +97,7 @@ GANGWAY_INLINE void election::run() {
 }
 
 GANGWAY_INLINE void election::step() {
-  const lease_state seen = arbiter_->read(request_timeout(), stop_.get_token());
+  const lease_state seen = arbiter_->read(request_deadline(), stop_.get_token());
   const std::optional<run_record> found = observe(seen);
   lock held{mutex_};
   const bool is_elected = own_.has_value();
@@ -179,14 +185,14 @@ GANGWAY_INLINE void election::hold(lease_state seen) {
     held.unlock();
 
     const auto start = clock::now();
-    const deadline until{request_timeout()};
+    const deadline until = request_deadline();
     const auto next =
         writes ? arbiter_->write(seen, cipher_.seal(record), !frees, until, stop) : arbiter_->renew(seen, until, stop);
     if (!next) return;
     seen = *next;
 
     held.lock();
-    lease_ends_ = start + arbiter_->lease();
+    lease_ends_ = std::max(lease_ends_, start + (writes ? lease_after_write() : arbiter_->lease()));
     host_.on_lease(true);
     if (!writes) {
       renewal = start + renewal_period();
@@ -217,8 +223,9 @@ GANGWAY_INLINE void election::follow(const lease_state& seen, const std::optiona
                                                         : "";
   held.unlock();
   if (record.empty()) return arbiter_->await_change(std::min<deadline>(claim_at, renewal_period()), wake);
-  lease_ends_ = clock::now() + arbiter_->lease();
-  arbiter_->write(seen, record, true, request_timeout(), stop_.get_token());
+  const auto start = clock::now();
+  const bool has_written = arbiter_->write(seen, record, true, request_deadline(), stop_.get_token()).has_value();
+  if (has_written && !renews_for_driver) lease_ends_ = start + lease_after_write();
 }
 
 GANGWAY_INLINE clock::time_point election::claim_time(const lease_state& seen, const std::optional<run_record>& found) {

@@ -146,9 +146,14 @@ GANGWAY_INLINE void failover_loop::stop_driver() {
 GANGWAY_INLINE std::optional<job_result> failover_loop::deliver(job_result result) {
   stop_agents();
   // This host may have been frozen since the job ended.
-  const bool is_elected = election_->confirm(host_.is_leaving() ? resign_timeout : options_.elastic_timeout);
+  const auto standing = election_->confirm(host_.is_leaving() ? resign_timeout : options_.elastic_timeout);
   stop_driver();
-  if (!is_elected) return std::nullopt;
+  if (standing == election::standing::replaced) return std::nullopt;
+  // A success is in the record, so a successor can only deliver the same. A failure may be this host's alone, and the
+  // program must not clean up after a job that goes on.
+  if (standing == election::standing::unknown && result.failure) {
+    return job_result{.failure = std::move(result.failure), .was_driver = false};
+  }
   result.lease = std::make_shared<result_lease>(election_, result.failure);
   return result;
 }
@@ -165,7 +170,6 @@ GANGWAY_INLINE std::string failover_loop::join(const run_record& record, const s
     return search.failure().what();
   }
   if (!is_same_driver) return attend(record, search.found(), superseded);
-  stop_agents();  // That driver has gone on without them.
   const route_search all{record.addresses, host_.key(), joining_host::connect_timeout, superseded};
   return attend(record, all.found().empty() ? search.found() : all.found(), superseded);
 }
