@@ -23,10 +23,10 @@ kill_a_worker() {
   while read -r event; do
     if [[ $event =~ \"pids\":\[([0-9]+) ]]; then victim=${BASH_REMATCH[1]}; fi
     if [[ -z $killed && $event =~ \"stage\":\"Coarsening\",\"done\":[1-9] ]]; then
-      killed=yes
-      show kill -9 "$victim" || true
+      show kill -9 "$victim" && killed=yes
     fi
   done
+  [[ -n $killed ]] || { echo 'The job ended before a worker could be killed.' >&2 && return 1; }
 }
 
 show gangway generate --dataset graph --structure communities --nodes 500000 --edges 5000000

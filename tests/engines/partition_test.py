@@ -47,7 +47,7 @@ class Partition(EngineTest):
         self.assert_right(run)
         self.assertEqual((len(run.events("worker_lost")), os.listdir(faults)), (2, []))
         last = run.events("generation_ready")[-1]["generation"]
-        self.assertNotIn("Refining", {each["stage"] for each in run.events("progress", generation=last)})
+        self.assertEqual({each["stage"] for each in run.events("progress", generation=last)}, {"Reading edges"})
 
     def test_across_hosts(self):
         hosts = self.start(Hosts(2))

@@ -228,6 +228,15 @@ TEST_CASE("there may be a partition for every few nodes, or more partitions than
   CHECK(std::set(parts.begin(), parts.end()).size() == std::min(options.partitions, 1600U));
 }
 
+TEST_CASE("every partition gets a node of a rare class that has enough") {
+  plain_graph grid;
+  grid.make_grid(50);
+  grid.features["mask"].resize(2500);
+  std::fill_n(grid.features["mask"].begin(), 20, 1);
+  const auto parts = partition(GENERATE(1, 3), grid.save(), {.partitions = 16, .balance = {"mask"}}).partitions;
+  CHECK(std::set(parts.begin(), parts.begin() + 20).size() == 16);
+}
+
 TEST_CASE("a balance that cannot be met is an error that names it") {
   // Each set of four of the seven nodes is a constraint that allows three. One of two partitions has four.
   plain_graph graph;

@@ -22,7 +22,6 @@ GANGWAY_INLINE cut_job::~cut_job() = default;
 GANGWAY_INLINE void cut_job::start(const job_endpoints& driver) { harness_->start(driver); }
 
 GANGWAY_INLINE void cut_job::work(worker& self) {
-  self.end_with_work();
   cut_state so_far{{}, options_.checkpoints};
   harness_->run(self, so_far, so_far->cursor, [&](const detail::graph_generation& now) -> std::string {
     if (const auto& folder = options_.checkpoints.folder; !folder.empty()) {

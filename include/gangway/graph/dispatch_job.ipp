@@ -49,7 +49,6 @@ GANGWAY_INLINE void dispatch_job::start(const job_endpoints& driver) {
 }
 
 GANGWAY_INLINE void dispatch_job::work(worker& self) {
-  self.end_with_work();
   const dispatch_job_options& options = impl_->options;
   state<detail::dispatch_state> so_far{{}, options.checkpoints};
   impl_->harness.run(self, so_far, so_far->cursor, [&](const detail::graph_generation& now) {

@@ -52,7 +52,6 @@ GANGWAY_INLINE void lookup_job::start(const job_endpoints& driver) {
 }
 
 GANGWAY_INLINE void lookup_job::work(worker& self) {
-  self.end_with_work();
   state<detail::job_cursor> cursor;
   impl_->harness.run(self, cursor, *cursor, [&](const detail::graph_generation& now) {
     lookup_file_options options = impl_->options;

@@ -79,6 +79,7 @@ GANGWAY_INLINE std::vector<std::filesystem::path> job_harness::input_files() con
 }
 
 GANGWAY_INLINE void job_harness::run(worker& self, state_base& state, job_cursor& cursor, const body& work) {
+  self.end_with_work();
   self.elastic(state, [&](process_group& group) {
     try {
       const std::string result = run_generation(self, group, cursor, work);

@@ -77,13 +77,16 @@ class jet_refiner {
     return std::uint64_t{gain < 0 ? ~bits : bits | 1U << 31} << 32 | shuffle_id(graph_.nodes.first() + node, seed_);
   }
 
-  /// Whether the node's partition has so little of something that it carries that it could run out.
+  /// Whether the node's partition has so little of something that it carries that it could run out. Rare classes are
+  /// left to `gap_filler`, since most coarse nodes would carry one.
   bool is_needed(node_id node) const {
     const part_loads& loads = state_.loads();
     bool needed = false;
     graph_.weights.for_each_load(node, [&](const node_load& load) {
       const std::int64_t left = loads.amount(state_.parts()[node], load.constraint) - load.amount;
-      needed = needed || 4 * left < loads.constraints()[load.constraint].limit;
+      const constraint& each = loads.constraints()[load.constraint];
+      const bool rare = loads.constraints().size() > 1 && each.total < std::int64_t{32} * loads.parts();
+      needed = needed || (!rare && 4 * left < each.limit);
     });
     return needed;
   }

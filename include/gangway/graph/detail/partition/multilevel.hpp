@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <gangway/graph/detail/partition/contraction.hpp>
+#include <gangway/graph/detail/partition/gap_filling.hpp>
 #include <gangway/graph/detail/partition/initial_partition.hpp>
 #include <gangway/graph/detail/partition/jet_refiner.hpp>
 #include <gangway/graph/detail/partition/level_store.hpp>
@@ -40,8 +41,9 @@ class multilevel_partitioner {
   /// Collective. Continues from what the store holds, and returns the partitions of the owned nodes.
   std::vector<part_id> run() {
     const auto resumed = store_.refined_level();
-    coarsen(resumed);
-    std::vector<part_id> parts = resumed ? store_.parts(coarsest().nodes.split()) : refine(partition_coarsest());
+    if (resumed == 0U) return store_.parts(input_.nodes.split());
+    coarsen(resumed ? std::optional{*resumed - 1} : std::nullopt);
+    std::vector<part_id> parts = refine(resumed ? project_stored_parts() : partition_coarsest());
     while (!coarser_.empty()) {
       std::vector<node_id> projected = std::move(coarser_.back().coarse_ids);
       replace_with_values(group_, coarsest().nodes.split(), std::move(parts), projected);
@@ -102,7 +104,16 @@ class multilevel_partitioner {
     coarse.total_arcs = thin_arcs(coarse.nodes, coarse.arcs, wanted, seed);
   }
 
+  /// From the level below the coarsest that is built. That level's own edges are not needed again.
+  std::vector<part_id> project_stored_parts() const {
+    clustering clusters = store_.clusters(coarser_.size(), coarsest().nodes.split());
+    const auto split = node_split::even(clusters.count, group_.size());
+    replace_with_values(group_, split, store_.parts(split), clusters.coarse_ids);
+    return std::move(clusters.coarse_ids);
+  }
+
   std::vector<part_id> partition_coarsest() {
+    report_progress(settings_.on_progress, {"Partitioning the coarsest graph"});
     const level& graph = coarsest();
     small_graph whole = gather_graph(graph, std::uint64_t{32} * graph.total_nodes(), seed_for(2));
     // The combined weight gets the slack of the tightest constraint.
@@ -125,7 +136,6 @@ class multilevel_partitioner {
   /// A coarse level may exceed a limit by half of its heaviest node, which the finer levels then repair.
   std::vector<constraint> level_constraints() const {
     auto constraints = settings_.constraints;
-    if (coarser_.empty()) return constraints;
     std::vector<std::int64_t> heaviest(constraints.size());
     for (node_id node = 0; node < coarsest().nodes.owned(); ++node) {
       coarsest().weights.for_each_load(node, [&](const node_load& load) {
@@ -140,23 +150,42 @@ class multilevel_partitioner {
     return constraints;
   }
 
-  std::vector<part_id> refine(std::vector<part_id> parts) {
-    report_progress(settings_.on_progress, {"Refining", coarsest().total_nodes() / 2, input_.total_nodes()});
+  /// Returns whether the partitions are within the limits afterwards.
+  bool improve(std::vector<part_id>& parts, const std::vector<constraint>& constraints) {
     // With several constraints the last of the excess is hard to remove, and the finer levels do it better.
-    const std::int64_t tolerance = coarser_.empty() || settings_.constraints.size() == 1 ? 0 : total_weight_ / 512;
-    const auto improve = [&](std::vector<constraint> constraints) {
-      partitioned_level state{
-          coarsest(), work_, std::move(parts), {settings_.parts, std::move(constraints)}, seed_for(4)};
-      const partition_score score = jet_refiner{state, tolerance, seed_for(5)}.run(coarser_.empty());
-      parts = state.take_kept_parts();
-      return score.excess == 0;
+    const std::int64_t tolerance = coarser_.empty() || constraints.size() == 1 ? 0 : total_weight_ / 512;
+    partitioned_level state{coarsest(), work_, std::move(parts), {settings_.parts, constraints}, seed_for(4)};
+    const partition_score score = jet_refiner{state, tolerance, seed_for(5)}.run(coarser_.empty());
+    parts = state.take_kept_parts();
+    return score.excess == 0;
+  }
+
+  /// Falls back on what is allowed: first for the constraints that are exceeded, and then for all.
+  void refine_input(std::vector<part_id>& parts) {
+    auto constraints = settings_.constraints;
+    const auto count_loads = [&] {
+      part_loads loads{settings_.parts, constraints};
+      loads.add(input_, parts);
+      return loads;
     };
-    if (!improve(level_constraints()) && coarser_.empty()) {
-      auto relaxed = settings_.constraints;
-      for (constraint& each : relaxed) each.limit = each.allowed;
-      improve(std::move(relaxed));
+    for (int attempt = 0; !improve(parts, constraints) && attempt < 2; ++attempt) {
+      const part_loads loads = count_loads();
+      for (std::size_t which = 0; which < constraints.size(); ++which) {
+        if (attempt > 0 || loads.largest(which) > constraints[which].limit)
+          constraints[which].limit = constraints[which].allowed;
+      }
+    }
+    gap_filler{input_, parts, count_loads()}.run();
+  }
+
+  std::vector<part_id> refine(std::vector<part_id> parts) {
+    if (coarser_.empty()) {
+      refine_input(parts);
+    } else {
+      improve(parts, level_constraints());
     }
     store_.commit_parts(coarser_.size(), coarsest().nodes.split(), parts);
+    report_progress(settings_.on_progress, {"Refining", coarsest().total_nodes(), input_.total_nodes()});
     return parts;
   }
 

@@ -30,6 +30,12 @@ class part_loads {
   std::size_t index(part_id part, std::size_t which) const { return part * constraints_.size() + which; }
   std::int64_t amount(part_id part, std::size_t which) const { return amounts_[index(part, which)]; }
 
+  std::int64_t largest(std::size_t which) const {
+    std::int64_t most = 0;
+    for (part_id part = 0; part < parts_; ++part) most = std::max(most, amount(part, which));
+    return most;
+  }
+
   /// How far a partition is over a limit. It is negative if there is room.
   std::int64_t over(part_id part, std::size_t which) const { return amount(part, which) - constraints_[which].limit; }
 

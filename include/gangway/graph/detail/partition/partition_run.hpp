@@ -79,9 +79,8 @@ inline partition_report measure_partitions(const level& graph, const std::vector
   loads.add(graph, parts);
   partition_report report{.partitions = partitions, .cut_edges = cut[0] / 2, .cut_weight = cut[1] / 2};
   for (std::size_t which = 0; which < plan.names().size(); ++which) {
-    balance_report found{plan.names()[which], plan.constraints()[which].total, 0, plan.constraints()[which].allowed};
-    for (part_id part = 0; part < partitions; ++part)
-      found.largest = std::max(found.largest, loads.amount(part, which));
+    const constraint& each = plan.constraints()[which];
+    balance_report found{plan.names()[which], each.total, loads.largest(which), each.allowed};
     if (found.largest > found.allowed) {
       fail(errc::invalid_argument,
            "found no way to balance {} together with the rest: a partition holds {} of {}, and {} are allowed. "

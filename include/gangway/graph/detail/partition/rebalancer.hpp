@@ -25,8 +25,8 @@ class rebalancer {
     bool all_nodes = state_.total_boundary() > graph_.total_nodes() / 8;
     std::int64_t excess = state_.loads().excess();
     // Partitions that are each full in another constraint block one another. Aiming below the limits makes room.
-    const bool several = state_.loads().constraints().size() > 1;
-    for (int round = 0, margin = several ? 1 : 0; round < most_rounds && excess > goal; ++round) {
+    bool tightens = state_.loads().constraints().size() > 1;
+    for (int round = 0, margin = tightens ? 1 : 0; round < most_rounds && excess > goal; ++round) {
       seed_ = splitmix64(seed_);
       loads_ = state_.loads().tightened(margin);
       find_roomy_parts();
@@ -34,8 +34,10 @@ class rebalancer {
       const std::int64_t before = std::exchange(excess, state_.loads().excess());
       if (!all_nodes && excess > goal) state_.refresh();
       if (excess <= before - before / 8 && excess < before) continue;
-      if (std::exchange(all_nodes, true) && (!several || margin == 8) && excess >= before) break;
-      if (several) margin = std::min(margin + 1, 8);
+      const bool stuck = std::exchange(all_nodes, true) && excess >= before;
+      if (stuck && !tightens) break;
+      if (stuck && margin == 8) tightens = false;  // The last resort is to use all the room that there is.
+      margin = tightens ? std::min(margin + 1, 8) : 0;
     }
     state_.refresh();
   }
