@@ -63,7 +63,7 @@ TEST_CASE("a large text goes in small steps, and equals itself however it is spl
       sender.add(text.substr(at, length), false);
     }
     if (rank == 2) sender.add("!", false);
-    sender.close();
+    sender.close({});
     for (bool is_done = false; !is_done;) {
       sender.send(session);
       const auto messages = session.take_messages();
