@@ -1,6 +1,5 @@
 #pragma once
 
-#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/os/this_process.hpp>
 #include <gangway/core/detail/private_access.hpp>
 #include <gangway/elastic/detail/driver/runtime/driver_runtime.hpp>
@@ -65,13 +64,7 @@ GANGWAY_INLINE void driver::signal_workers(int signal) {
   runtime_->post_input([signal](detail::control::driver_machine& machine) { machine.signal_workers(signal); });
 }
 
-GANGWAY_INLINE void driver::suspend() {
-  constexpr duration limit = std::chrono::seconds{6};  // The job may end instead.
-  const auto stopped = std::make_shared<detail::event_fd>();
-  runtime_->post_input(
-      [stopped](detail::control::driver_machine& machine) { machine.suspend([stopped] { stopped->notify(); }); });
-  if (!wait(duration::zero())) detail::wait_for_any({stopped->get()}, limit);
-}
+GANGWAY_INLINE void driver::suspend() { runtime_->suspend(); }
 
 GANGWAY_INLINE void driver::resume() {
   runtime_->post_input([](detail::control::driver_machine& machine) { machine.resume(); });

@@ -20,16 +20,9 @@
 #include <gangway/elastic/detail/worker/worker_machine.hpp>
 #include <gangway/elastic/join_options.hpp>
 #include <gangway/group/process_group.hpp>
+#include <gangway/store/detail/driver_follower.hpp>
 
 namespace gangway::detail::control {
-
-/// Where a worker reaches the store of the driver that has admitted it.
-struct store_location {
-  std::uint64_t epoch = 0;
-  std::string host;
-  std::uint16_t port = 0;
-  std::string writer;
-};
 
 /// Runs a worker's connection to the driver on a background thread, so that heartbeats continue while the program
 /// computes, and a revocation can interrupt a program that is blocked in a collective.
@@ -85,7 +78,7 @@ class worker_session {
   void throw_if_ended();
 
   /// Empty between two drivers. Throws if this worker is out of the job. Any thread may call it.
-  std::optional<store_location> locate_store();
+  std::optional<driver_store_address> locate_store();
 
  private:
   /// Wakes the waiters, and revokes the group and saves its commit if the machine says so. Call it under the lock.

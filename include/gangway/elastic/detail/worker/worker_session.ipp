@@ -100,14 +100,14 @@ GANGWAY_INLINE void worker_session::throw_if_ended() {
   if (client_.machine.end_cause()) throw client_.machine.end_cause()->to_error();
 }
 
-GANGWAY_INLINE std::optional<store_location> worker_session::locate_store() {
+GANGWAY_INLINE std::optional<driver_store_address> worker_session::locate_store() {
   const std::lock_guard lock{client_.mutex};
   const worker_machine& self = client_.machine;
   if (self.end_cause()) throw self.end_cause()->to_error();
   if (!self.is_admitted()) return std::nullopt;
   const session_config& config = *self.config();
-  return store_location{config.epoch, driver_address::parse(client_.address()).host, config.store_port,
-                        config.store_writer};
+  return driver_store_address{config.epoch, driver_address::parse(client_.address()).host, config.store_port,
+                              config.store_writer};
 }
 
 GANGWAY_INLINE void worker_session::on_change() {

@@ -53,6 +53,9 @@ class driver_runtime {
   void stop(wire_error why);
   job_status status() const;
 
+  /// Returns once the workers have stopped.
+  void suspend();
+
   /// Gives the job up to a successor: closes every connection, with no message. The result is then a failure.
   void abandon();
 

@@ -7,6 +7,7 @@
 #include <gangway/core/detail/backoff.hpp>
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/os/background_thread.hpp>
+#include <gangway/core/detail/os/descriptor.hpp>
 #include <gangway/core/detail/random.hpp>
 #include <gangway/discovery/detail/host_poller.hpp>
 #include <gangway/elastic/detail/driver/runtime/driver_runtime.hpp>
@@ -83,6 +84,14 @@ GANGWAY_INLINE void driver_runtime::post_input(std::function<void(driver_machine
 
 GANGWAY_INLINE void driver_runtime::stop(wire_error why) {
   post_input([why = std::move(why)](driver_machine& machine) { machine.stop(why); });
+}
+
+GANGWAY_INLINE void driver_runtime::suspend() {
+  constexpr duration limit = std::chrono::seconds{6};  // The job may end instead.
+  const auto stopped = std::make_shared<event_fd>();
+  post_input([stopped](driver_machine& machine) { machine.suspend([stopped] { stopped->notify(); }); });
+  const std::shared_future<job_result> outcome = result_;
+  if (outcome.wait_for(duration::zero()) != std::future_status::ready) wait_for_any({stopped->get()}, limit);
 }
 
 GANGWAY_INLINE void driver_runtime::abandon() {
