@@ -6,12 +6,12 @@ here=$(dirname "$(realpath "$0")")
 root=$(realpath "$here/../..")
 
 all_parts=(compiling range_index service loading import partition dispatch
-  groups crowded encrypted latency recovery placement scale)
+  groups crowded encrypted latency recovery shards placement scale)
 declare -A targets_of=(
   [range_index]=bench_range_index [service]=bench_lookup_service [loading]="bench_graph_files gangway_cli"
   [import]=gangway_cli [partition]=gangway_cli
   [groups]=bench_groups [crowded]=bench_groups [encrypted]=bench_groups_encrypted
-  [latency]=bench_latency [recovery]=bench_recovery
+  [latency]=bench_latency [recovery]=bench_recovery [shards]=bench_sharded_state
   [dispatch]=gangway_cli [placement]="bench_solver bench_placement_groups" [scale]=simulate [compiling]=gangway_compiled)
 
 usage() {
@@ -46,6 +46,7 @@ run_crowded() { bounded "$here/groups/run.sh" "$1" 8; }
 run_encrypted() { PEERS=encrypted CALLS="ping-pong allreduce all-to-all" bounded "$here/groups/run.sh" "$1" 2; }
 run_latency() { bounded "$1/bin/bench_latency"; }
 run_recovery() { bounded "$1/bin/bench_recovery"; }
+run_shards() { bounded "$1/bin/bench_sharded_state"; }
 run_placement() { bounded "$1/bin/bench_solver" && bounded "$1/bin/bench_placement_groups"; }
 run_scale() {
   bounded "$1/bin/simulate" scale 10000 | awk -v OFS='\t' '
