@@ -61,11 +61,7 @@ GANGWAY_INLINE void worker::end_with_work() { impl_->session_.machine()->end_wit
 
 GANGWAY_INLINE store::tcp& worker::store() {
   if (!impl_->user_store_ && impl_->config_.epoch > 0) {
-    const auto locate = [&session = impl_->session_]() -> std::optional<detail::driver_store_address> {
-      const auto found = session.locate_store();
-      if (!found) return std::nullopt;
-      return detail::driver_store_address{found->epoch, found->host, found->port, found->writer};
-    };
+    const auto locate = [&session = impl_->session_] { return session.locate_store(); };
     impl_->user_store_ = detail::store_access::follow_driver(locate, impl_->options_.secret);
   }
   if (!impl_->user_store_) impl_->connect_once(impl_->user_store_).identify_worker(impl_->config_.store_writer);

@@ -61,6 +61,7 @@ class Job:
 
         self._arguments = ["--etcd", etcd.url, "--etcd-job", "soak", "--etcd-lease", self.lease, "--min-np", 1]
         self._arguments += ["--no-prefix", "--heartbeat-timeout", timeout, "--grace-period", 3 * timeout]
+        self._arguments += ["--elastic-timeout", 20 * timeout]  # A host with bad links rests for a quarter of this.
         self._arguments += ["--blacklist-cooldown-range", 1, 1, BIN_DIR / "elastic_subject", test.folder, "soaks"]
         self.journal = Journal()
 

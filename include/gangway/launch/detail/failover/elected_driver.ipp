@@ -112,10 +112,7 @@ GANGWAY_INLINE void elected_driver::on_lease(bool is_held) {
 GANGWAY_INLINE void elected_driver::on_signal(int number) {
   if (number != SIGTSTP)
     return runtime_->post_input([number](driver_machine& machine) { machine.signal_workers(number); });
-  constexpr duration limit = std::chrono::seconds{6};  // The job may end instead.
-  const auto stopped = std::make_shared<event_fd>();
-  runtime_->post_input([stopped](driver_machine& machine) { machine.suspend([stopped] { stopped->notify(); }); });
-  if (!result(duration::zero())) wait_for_any({stopped->get()}, limit);
+  runtime_->suspend();
   signal_watch::stop_until_continued();
   runtime_->post_input([](driver_machine& machine) { machine.resume(); });
 }

@@ -127,7 +127,7 @@ GANGWAY_INLINE void join_service::settle_inherited_agents() {
   for (auto& [connection, each] : joined_) {
     for (const agent_id agent : std::exchange(each.inherited_agents, {})) {
       if (scheduler_.hosts.of(agent) == nullptr) {
-        job_.effects.send(connection, stop_agent{agent});
+        job_.push_once_saved(send_message{connection, stop_agent{agent}});  // A successor may still need it.
         continue;
       }
       each.agent = agent;
