@@ -190,8 +190,10 @@ class UnderEtcd(Scenarios, CloudTest):
         self.hosts.cut(driver)
         job.expect("host_left")
         self.assertEqual(len(job.events("generation_forming")), 1)
+        self.hosts.heal(driver)  # The others reach it again, and yet cannot take its place.
+        changed = job.expect("driver_changed", host=driver)
         self.hosts.heal()
-        after = job.expect("generation_ready", job.expect("driver_changed")["time"])
+        after = job.expect("generation_ready", changed["time"])
         self.assertCountEqual(after["pids"], before["pids"])
         (self.folder / "stop").touch()
         self.assertIn("answer", "".join(job.finish()))
