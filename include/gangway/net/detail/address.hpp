@@ -24,6 +24,9 @@ namespace gangway::detail {
 /// A dual-stack socket shows an IPv4 address as `::ffff:a.b.c.d`, which no other host should be given.
 asio::ip::address unmapped(const asio::ip::address& address);
 
+/// The 16 bytes of an IPv6 address, without its interface, or of an IPv4 address mapped to IPv6.
+asio::ip::address_v6::bytes_type ipv6_bytes(const asio::ip::address& address);
+
 /// Accepts brackets, and converts an IPv4-mapped address to IPv4. Returns nothing if the text is not an IP address.
 std::optional<asio::ip::address> parse_ip_address(std::string_view text);
 

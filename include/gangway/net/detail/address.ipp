@@ -16,6 +16,11 @@ GANGWAY_INLINE asio::ip::address unmapped(const asio::ip::address& address) {
   return asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6());
 }
 
+GANGWAY_INLINE asio::ip::address_v6::bytes_type ipv6_bytes(const asio::ip::address& address) {
+  if (address.is_v6()) return address.to_v6().to_bytes();
+  return asio::ip::make_address_v6(asio::ip::v4_mapped, address.to_v4()).to_bytes();
+}
+
 GANGWAY_INLINE std::optional<asio::ip::address> parse_ip_address(std::string_view text) {
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
   std::error_code problem;

@@ -20,9 +20,7 @@ inline std::array<char, 64> own_network_id() {
 }
 
 inline local_path::end path_end_of(const asio::ip::tcp::endpoint& endpoint) {
-  const asio::ip::address address = endpoint.address();
-  const auto as_v6 = address.is_v6() ? address.to_v6() : make_address_v6(asio::ip::v4_mapped, address.to_v4());
-  return {as_v6.to_bytes(), endpoint.port()};
+  return {ipv6_bytes(endpoint.address()), endpoint.port()};
 }
 
 GANGWAY_INLINE local_path local_path::of(int socket, bool is_client) {

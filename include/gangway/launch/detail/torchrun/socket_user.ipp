@@ -21,15 +21,11 @@ namespace gangway::detail {
 
 /// An address as the kernel holds it. An IPv4 address is mapped, and so is the last word.
 inline std::array<std::uint32_t, 4> address_words(const asio::ip::address& address) {
-  const auto v6 = address.is_v6() ? address.to_v6() : asio::ip::make_address_v6(asio::ip::v4_mapped, address.to_v4());
-  return std::bit_cast<std::array<std::uint32_t, 4>>(v6.to_bytes());
+  return std::bit_cast<std::array<std::uint32_t, 4>>(ipv6_bytes(address));
 }
 
 GANGWAY_INLINE asio::ip::address plain_address(const asio::ip::address& address) {
-  if (address.is_v4()) return address;
-  const asio::ip::address_v6 bare{address.to_v6().to_bytes()};
-  if (bare.is_v4_mapped()) return asio::ip::make_address_v4(asio::ip::v4_mapped, bare);
-  return bare;
+  return unmapped(asio::ip::address_v6{ipv6_bytes(address)});
 }
 
 GANGWAY_INLINE std::optional<uid_t> user_by_netlink(const asio::ip::tcp::endpoint& client,
