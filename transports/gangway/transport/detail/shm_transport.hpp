@@ -4,6 +4,7 @@
 #include <bit>
 #include <vector>
 
+#include <gangway/core/detail/random.hpp>
 #include <gangway/group/detail/endpoint/peer_map.hpp>
 #include <gangway/transport/detail/connection_manager.hpp>
 #include <gangway/transport/detail/descriptor_passing.hpp>
