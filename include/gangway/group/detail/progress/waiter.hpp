@@ -96,7 +96,7 @@ class waiter {
     const auto is_done = [](const operation* call) { return call->done.load(std::memory_order_relaxed); };
     progress_until(locked, until, [&] { return std::ranges::any_of(calls, is_done); });
     for (operation* call : calls) remove_waiter(*call);
-    locked.requests_takeover = !std::ranges::all_of(calls, is_done);
+    locked.requests_takeover = std::ranges::none_of(calls, is_done);
   }
 
   /// Handles whatever has arrived, without waiting.
