@@ -32,6 +32,7 @@ struct {
   std::atomic<int> created = 0;
   std::atomic<bool> is_limited = false;
   std::atomic<std::size_t> allowance = 0;  ///< If limited, how many more bytes number 0 may send to number 1.
+  std::atomic<bool> fails = false;         ///< Makes number 0 throw from its next `progress`.
   std::mutex mutex;
   number_pairs connected;
 } watch;
@@ -62,6 +63,14 @@ class watched : public gw::detail::transport_handle {
     return taken;
   }
 
+  bool progress(gw::inbox& sink) {
+    if (number_ == 0 && watch.fails.exchange(false)) {
+      watch.fails.notify_all();
+      throw gw::error{gw::errc::system, "cannot accept a connection"};
+    }
+    return transport_handle::progress(sink);
+  }
+
  private:
   int number_;
 };
@@ -69,6 +78,7 @@ class watched : public gw::detail::transport_handle {
 struct worker {
   worker_record record;
   std::string address = "127.0.0.1";
+  gw::duration heartbeat_timeout = 10min;
   std::optional<gw::process_group> group;
   gw::detail::mesh_member mesh{gw::any_transport::of<watched>()};
 };
@@ -124,13 +134,14 @@ class job {
     if (self.group) gw::detail::retire(*self.group);
     self.group.reset();
     gw::detail::store_adapter keys{store_};
-    const gw::membership next{.rank = self.record.rank,
-                              .size = static_cast<int>(members_.size()),
-                              .generation = generation_,
-                              .secret = secret_,
-                              .address = self.address,
-                              .options = {.call_timeout = 60s, .heartbeat_timeout = 10min, .join_timeout = 60s},
-                              .id = self.record.id};
+    const gw::membership next{
+        .rank = self.record.rank,
+        .size = static_cast<int>(members_.size()),
+        .generation = generation_,
+        .secret = secret_,
+        .address = self.address,
+        .options = {.call_timeout = 60s, .heartbeat_timeout = self.heartbeat_timeout, .join_timeout = 60s},
+        .id = self.record.id};
     self.group = self.mesh.join(next, plan, keys);
   }
 
@@ -218,12 +229,61 @@ TEST_CASE("only a member that has moved, or that another has lost, gets a new en
   running.at(2).address = "127.0.0.2";
   running.regroup();
   CHECK(watch.created == 5);
-  running.planner().on_connections_lost(std::array{running.at(0).record.peer_number});
+  running.planner().on_connections_lost(std::array{gw::detail::lost_peer{running.at(0).record.peer_number}});
   running.regroup();
   CHECK(watch.created == 6);
   running.planner() = {};
   running.regroup();
   CHECK(watch.created == 10);
+}
+
+TEST_CASE("a silent stream is replaced, and is stale if it has not worked in this generation") {
+  const bool has_worked = GENERATE(false, true);
+  CAPTURE(has_worked);
+  job running{"tcp", 2};
+  watch.allowance = 0;
+  watch.is_limited = !has_worked;
+  running.at(1).heartbeat_timeout = has_worked ? 2s : 200ms;
+  running.revoke();
+  running.plan();
+  for (const int rank : {0, 1}) running.enter(running.at(rank));
+  std::array room{0};
+  if (has_worked) {
+    running.group(0).send(1, room);
+    running.group(1).receive(0, room);
+    watch.is_limited = true;
+  }
+  CHECK(support::error_of([&] { running.group(1).receive(0, room); }).code() == gw::errc::peer_lost);
+  running.planner().on_connections_lost(running.at(1).mesh.lost_peers());
+  CHECK(running.planner().has_stale_stream(running.at(0).record) == !has_worked);
+  running.at(1).heartbeat_timeout = 10min;
+  running.regroup();
+  CHECK(watch.created == 3);
+}
+
+TEST_CASE("a stream that ends between generations is stale") {
+  job running{"tcp", 2};
+  running.at(0).mesh.close();
+  running.revoke();
+  running.at(0).group.reset();
+  running.plan();
+  running.enter(running.at(1));
+  std::array room{0};
+  CHECK(support::error_of([&] { running.group(1).receive(0, room); }).code() == gw::errc::peer_lost);
+  running.planner().on_connections_lost(running.at(1).mesh.lost_peers());
+  CHECK(running.planner().has_stale_stream(running.at(0).record));
+}
+
+TEST_CASE("a transport's error between generations fails its own member") {
+  job running{"inproc", 2};
+  running.revoke();
+  watch.fails = true;
+  running.group(0).revoke("wakes the progress thread");
+  watch.fails.wait(true);
+  running.plan();
+  const gw::error failure = support::error_of([&] { running.enter(running.at(0)); });
+  CHECK(failure.code() == gw::errc::system);
+  CHECK(std::string{failure.what()} == "cannot accept a connection");
 }
 
 TEST_CASE("a message of an earlier generation is never delivered, however much of it was sent") {

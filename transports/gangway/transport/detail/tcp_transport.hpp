@@ -65,6 +65,8 @@ class tcp_transport final : connection_manager::client {
   /// With this few sockets, reading each directly costs less than asking epoll which is ready and then reading it.
   static constexpr std::size_t max_peers_without_epoll = 2;
   static constexpr std::size_t staging_size = 128 << 10;
+  /// Firewalls drop idle connections, and no heartbeat goes to a former neighbor, or to anybody between generations.
+  static constexpr int keepalive_seconds = 15;
 
   static detail::descriptor open_listener(const membership& self) {
     const auto endpoint = resolve(self.address, 0).front();
@@ -77,8 +79,13 @@ class tcp_transport final : connection_manager::client {
   }
 
   void connected(int peer, bool /*outgoing*/) override {
-    const int on = 1;
-    ::setsockopt(connections_.socket(peer), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    const auto set = [socket = connections_.socket(peer)](int level, int name, int value) {
+      ::setsockopt(socket, level, name, &value, sizeof value);
+    };
+    set(IPPROTO_TCP, TCP_NODELAY, 1);
+    set(IPPROTO_TCP, TCP_KEEPIDLE, keepalive_seconds);
+    set(IPPROTO_TCP, TCP_KEEPINTVL, keepalive_seconds);
+    set(SOL_SOCKET, SO_KEEPALIVE, 1);
     if (!staging_) staging_ = std::make_unique_for_overwrite<std::byte[]>(staging_size);
     peers_.push_back(peer);
   }

@@ -11,6 +11,7 @@
 #include <gangway/elastic/detail/protocol/ids.hpp>
 #include <gangway/elastic/detail/protocol/wire_error.hpp>
 #include <gangway/elastic/detail/protocol/worker_activity.hpp>
+#include <gangway/group/detail/endpoint/mesh_plan.hpp>
 
 namespace gangway::detail::control {
 
@@ -37,8 +38,8 @@ struct ready {
   std::optional<int> reporter_rank;   ///< The rank that detected `failure`.
   bool keeps_checkpoints = false;
   duration since_commit{};  ///< Time since its last commit, or since it joined if it has made none in this generation.
-  std::vector<int> lost_peers;  ///< The peer numbers of the members to which its connection has ended.
-  bool holds_shards = false;    ///< It must hand them over before it leaves the roster.
+  std::vector<lost_peer> lost_peers;
+  bool holds_shards = false;  ///< It must hand them over before it leaves the roster.
   auto fields() {
     return std::tie(commits, failure, reporter_rank, keeps_checkpoints, since_commit, lost_peers, holds_shards);
   }

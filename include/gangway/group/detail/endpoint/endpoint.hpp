@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <exception>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <gangway/group/detail/endpoint/endpoint_thread.hpp>
 #include <gangway/group/detail/endpoint/generation_filter.hpp>
 #include <gangway/group/detail/endpoint/member_directory.hpp>
+#include <gangway/group/detail/endpoint/mesh_plan.hpp>
 #include <gangway/group/detail/endpoint/peer_map.hpp>
 #include <gangway/group/detail/p2p/send_queue.hpp>
 #include <gangway/group/detail/shm/region_memory.hpp>
@@ -28,8 +30,10 @@ struct peer_link {
   send_queue out;
   generation_filter in;
   bool is_requested = false;        ///< Either end has asked the transport for the stream.
+  bool has_worked = false;          ///< The peer has been heard in some generation.
+  bool is_stale = false;            ///< It has, but not yet in the current one.
   bool is_corrupt = false;          ///< The rest of the stream is ignored.
-  std::optional<std::string> loss;  ///< Why the stream has ended.
+  std::optional<std::string> loss;  ///< Why the stream has ended, or was given up.
 };
 
 /// What a member keeps from one generation to the next: its transport, its streams, what it knows of its peers, its
@@ -56,6 +60,7 @@ class endpoint {
   void begin_generation(IsMember is_member) {
     std::erase_if(links_, [&](peer_link* each) {
       each->current = nullptr;
+      each->is_stale = each->has_worked;
       const int number = each->number;
       if (is_member(number)) return false;
       transport_->disconnect(number);
@@ -64,26 +69,27 @@ class endpoint {
     });
     directory_.keep_only(is_member);
     const std::scoped_lock lock{lost_mutex_};
-    std::erase_if(lost_, [&](int number) { return !is_member(number); });
+    std::erase_if(lost_, [&](const lost_peer& each) { return !is_member(each.number); });
+    for (lost_peer& each : lost_) each.is_stale = true;
   }
 
   void record_loss(peer_link& ended, std::string_view cause) {
     if (ended.loss) return;
     ended.loss = cause;
     const std::scoped_lock lock{lost_mutex_};
-    lost_.push_back(ended.number);
+    lost_.push_back({ended.number, ended.is_stale});
   }
 
   /// The peers whose streams have ended. A transport never reopens a stream. Any thread may call this.
-  std::vector<int> lost() const {
+  std::vector<lost_peer> lost() const {
     const std::scoped_lock lock{lost_mutex_};
     return lost_;
   }
 
   /// Whether the streams stay open when the current group ends. It then need not wait for its peers to hear of that.
   bool outlives_group = false;
-  /// When the streams that the current generation does not use last carried a heartbeat.
-  clock::time_point kept_alive_at = clock::now();
+  /// What the transport threw when no group was left to revoke. It may have been unable to serve anybody since.
+  std::exception_ptr unreported_error;
   /// Null if no later generation could use it.
   std::shared_ptr<kept_region> region;
 
@@ -97,7 +103,7 @@ class endpoint {
   peer_map<peer_link> by_number_;
   std::vector<peer_link*> links_;
   mutable std::mutex lost_mutex_;
-  std::vector<int> lost_;
+  std::vector<lost_peer> lost_;
   /// Shared with the groups, which may outlive the endpoint.
   std::shared_ptr<endpoint_thread> thread_ = std::make_shared<endpoint_thread>();
 };

@@ -25,13 +25,14 @@ class mesh_member {
   /// Call it once for each plan, before the last group ends, which must be before `join`.
   void prepare(const mesh_plan& next, int rank);
 
+  /// Throws what the transport has thrown since the last group failed. Other members would get the blame for it.
   process_group join(const membership& self, const mesh_plan& plan, store_interface& store);
 
   /// Makes the current group close the connections when it ends.
   void close();
 
-  /// The numbers of the peers that this member can no longer reach.
-  std::vector<int> lost_peers() const;
+  /// The peers that this member can no longer reach.
+  std::vector<lost_peer> lost_peers() const;
 
  private:
   process_group exchange_entries(const membership& self, const mesh_plan& plan, store_interface& store);

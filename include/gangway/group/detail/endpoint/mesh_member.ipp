@@ -23,12 +23,13 @@ GANGWAY_INLINE void mesh_member::close() {
   if (const auto last = std::exchange(endpoint_, nullptr)) last->outlives_group = false;
 }
 
-GANGWAY_INLINE std::vector<int> mesh_member::lost_peers() const {
-  return endpoint_ ? endpoint_->lost() : std::vector<int>{};
+GANGWAY_INLINE std::vector<lost_peer> mesh_member::lost_peers() const {
+  return endpoint_ ? endpoint_->lost() : std::vector<lost_peer>{};
 }
 
 GANGWAY_INLINE process_group mesh_member::join(const membership& self, const mesh_plan& plan, store_interface& store) {
   if (!endpoint_) open_endpoint(self);
+  if (const auto thrown = std::exchange(endpoint_->unreported_error, nullptr)) std::rethrow_exception(thrown);
   endpoint_->region->generation = self.generation;
   if (plan.exchanges_in(self.generation)) return exchange_entries(self, plan, store);
   learn_newcomers(self, plan, store);

@@ -10,6 +10,14 @@
 
 namespace gangway::detail {
 
+/// A member to which another's stream has ended or fallen silent.
+struct lost_peer {
+  int number = 0;
+  /// The stream was kept from an earlier generation, and never worked in this one. A new connection still might.
+  bool is_stale = false;
+  auto fields() { return std::tie(number, is_stale); }
+};
+
 /// Consecutive ranks that have consecutive peer numbers, or that had consecutive ranks in the last generation.
 struct rank_run {
   int first = 0;

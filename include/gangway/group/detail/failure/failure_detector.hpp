@@ -71,8 +71,12 @@ class failure_detector {
       // resumed.
       if (peer->missed_heartbeats++ >= timeout_ / interval_) {
         peer->heard = true;
-        loss = lose(*peer, fmt::format("it has been silent for {:.3g} s, so it is frozen or unreachable",
-                                       in_seconds(timeout_)));
+        const std::string cause =
+            fmt::format("it has been silent for {:.3g} s, so it is frozen or unreachable", in_seconds(timeout_));
+        // Even if the peer comes back, the stream may be dead, or minutes from its next retransmission.
+        // After a failure, though, silence may only mean that the peer is between two groups.
+        if (group_is_healthy) peers_.endpoint().record_loss(peer->link, cause);
+        loss = lose(*peer, cause);
       }
     }
     if (group_is_healthy) queue_heartbeats();

@@ -71,14 +71,15 @@ class frame_dispatcher final : public inbox {
     }
   };
 
-  [[gnu::noinline]] peer_state* on_open(const peer_link& link) {
+  [[gnu::noinline]] peer_state* on_open(peer_link& link) {
     peer_state* const from = peers_.at(link);
     if (from == nullptr) return nullptr;
     if (!from->opened) {
       peers_.mark_opened(*from);
       if (revocation_.failure()) revocation_.send_close(*from);
     }
-    from->heard = true;
+    from->heard = link.has_worked = true;
+    link.is_stale = false;
     return from;
   }
 

@@ -158,18 +158,6 @@ class peer_table {
     open((rank_ + size() - 1) % size());
   }
 
-  /// Keeps firewalls from dropping the streams that only earlier generations have used. The peer discards the
-  /// heartbeat, as a frame of such a generation.
-  void keep_idle_links_alive(clock::time_point now, ready_queue& ready) {
-    if (now - endpoint_->kept_alive_at < keepalive_interval) return;
-    endpoint_->kept_alive_at = now;
-    for (peer_link* link : endpoint_->links()) {
-      if (!link->is_requested || link->loss || (link->current != nullptr && link->current->opened)) continue;
-      if (link->out.empty()) link->out.enqueue({.kind = frame_kind::heartbeat});
-      link->out.flush(ready);
-    }
-  }
-
   /// Whether a stream that this member has asked for, or is waiting on, has yet to open.
   bool any_opening() const {
     return std::ranges::any_of(all_, [](const peer_state* peer) {
@@ -186,8 +174,6 @@ class peer_table {
   }
 
  private:
-  static constexpr duration keepalive_interval = std::chrono::seconds{15};
-
   std::optional<int> rank_of(int number) const {
     const auto found = std::ranges::lower_bound(ranks_by_number_, number, {}, [&](int each) { return numbers_[each]; });
     return found != ranks_by_number_.end() && numbers_[*found] == number ? std::optional{*found} : std::nullopt;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -73,7 +74,7 @@ class engine {
   [[gnu::flatten, gnu::noinline]] bool progress() {
     bool moved = false;
     revocation_.guard([&] {
-      moved = transport_->progress(dispatcher_);
+      moved = call_transport([&] { return transport_->progress(dispatcher_); });
       moved |= messages_.rendezvous().fetch_some();
       moved |= messages_.barrier().poll();
       moved |= run_ready();
@@ -86,7 +87,7 @@ class engine {
     bool quiet = false;
     revocation_.guard([&] {
       const bool is_barrier_quiet = messages_.barrier().arm();
-      quiet = transport_->arm() && is_barrier_quiet;
+      quiet = call_transport([&] { return transport_->arm(); }) && is_barrier_quiet;
     });
     return quiet;
   }
@@ -99,7 +100,6 @@ class engine {
     revocation_.guard([&] {
       if (auto loss = detector_.check(now, !failure())) revocation_.record_cause(*loss);
       if (revocation_.healthy() && !detector_.repair_ring()) messages_.on_all_peers_left();
-      if (revocation_.healthy()) peers_.keep_idle_links_alive(now, ready_);
       if (auto timeout = pending_.check(now)) revocation_.record_cause(*timeout);
     });
     revoke_if_failed();
@@ -149,6 +149,18 @@ class engine {
   void disconnect() { peers_.release(); }
 
  private:
+  /// A group has only one cause. If it has that already, the transport's error is kept for the next generation.
+  template <class Call>
+  bool call_transport(Call&& call) {
+    try {
+      return call();
+    } catch (...) {
+      std::exception_ptr& kept = peers_.endpoint().unreported_error;
+      if (!revocation_.healthy() && !kept) kept = std::current_exception();
+      throw;
+    }
+  }
+
   /// A transport checks for new connections only occasionally, and when armed. A member that never sleeps must
   /// therefore arm it from time to time.
   bool poll_connections(clock::time_point now) {

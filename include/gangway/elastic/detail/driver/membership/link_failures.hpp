@@ -16,6 +16,9 @@ class link_failures {
   /// Records the lost peer, if any, that a member's `ready` message names. `members` is indexed by rank.
   void add(const std::vector<worker_id>& members, int reporter, const ready& request);
 
+  /// Drops the failed links of `member`.
+  void forget(worker_id member);
+
   bool empty() const { return pairs_.empty(); }
   bool contains(worker_id one, worker_id other) const { return pairs_.contains(std::minmax(one, other)); }
 

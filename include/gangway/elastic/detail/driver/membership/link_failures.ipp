@@ -14,6 +14,10 @@ GANGWAY_INLINE void link_failures::add(const std::vector<worker_id>& members, in
   pairs_.insert(std::minmax(members[lost], members[reporter_rank]));
 }
 
+GANGWAY_INLINE void link_failures::forget(worker_id member) {
+  std::erase_if(pairs_, [&](const auto& pair) { return pair.first == member || pair.second == member; });
+}
+
 GANGWAY_INLINE worker_id link_failures::most_isolated() const {
   std::map<worker_id, int> counts;
   for (const auto& [older, younger] : pairs_) {

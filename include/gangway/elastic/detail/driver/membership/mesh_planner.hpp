@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
+#include <map>
 #include <span>
 #include <string>
 
@@ -25,7 +25,15 @@ class mesh_planner {
   /// Every member of the latest generation has joined, so each knows all the others, and so does the store.
   void on_established() { is_established_ = true; }
 
-  void on_connections_lost(std::span<const int> numbers) { lost_.insert(numbers.begin(), numbers.end()); }
+  void on_connections_lost(std::span<const lost_peer> peers) {
+    for (const lost_peer& each : peers) lost_[each.number] |= each.is_stale;
+  }
+
+  /// Whether another has lost a stale stream to `member`. The next plan gives it new connections.
+  bool has_stale_stream(const worker_record& member) const {
+    const auto found = lost_.find(member.peer_number);
+    return found != lost_.end() && found->second;
+  }
 
   /// `roster` and `addresses` are by rank. Call it before the members' `generation` and `rank` change.
   const mesh_plan& plan(std::uint64_t generation, std::span<worker_record* const> roster,
@@ -43,7 +51,7 @@ class mesh_planner {
   int first_new_ = 0;  ///< The first number that the latest plan has given.
   int next_number_ = 0;
   bool is_established_ = false;
-  std::set<int> lost_;
+  std::map<int, bool> lost_;  ///< By peer number: whether a stream that was lost was stale.
 };
 
 }  // namespace gangway::detail::control

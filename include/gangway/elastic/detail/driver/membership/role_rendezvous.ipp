@@ -241,8 +241,13 @@ GANGWAY_INLINE void role_rendezvous::await_members() {
 }
 
 GANGWAY_INLINE void role_rendezvous::evict_partitioned_member() {
+  const bool has_failed_links = !current_.failed_links.empty();
+  // A stream that was kept from an earlier generation may have died long ago. Only a new one can show a partition.
+  for_members([&](const worker_record& member) {
+    if (mesh_.has_stale_stream(member)) current_.failed_links.forget(member.id);
+  });
   if (current_.failed_links.empty()) {
-    if (current_.has_timed_out) return;
+    if (current_.has_timed_out || has_failed_links) return;
     job_.warn(current_.revoked->message);
     return failures_.add({*current_.revoked, job_.now}, job_.now, job_.options);
   }
