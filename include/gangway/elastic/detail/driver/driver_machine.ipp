@@ -95,7 +95,8 @@ GANGWAY_INLINE void driver_machine::on_agent_failed(agent_id agent, const std::s
 }
 
 GANGWAY_INLINE void driver_machine::on_launch_failed(agent_id agent, const error& why) {
-  if (why.code() == errc::unsupported && !job_->has_started_any) job_->stop(wire_error::of(why));
+  // Under an arbiter there is no launcher: the host has left while its agent's start waited for the record.
+  if (!keeper_ && why.code() == errc::unsupported && !job_->has_started_any) job_->stop(wire_error::of(why));
   on_agent_failed(agent, fmt::format("could not be started: {}", why.what()));
 }
 
