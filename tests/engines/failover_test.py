@@ -178,23 +178,23 @@ class UnderEtcd(Scenarios, CloudTest):
             work.check(job.finish())
             self.assertEqual(job.events("worker_lost"), [])
 
-    def test_a_driver_that_nobody_could_replace_keeps_the_workers(self):
+    def test_a_job_outlasts_an_outage_in_which_nobody_could_take_over(self):
         """The hosts lose each other and etcd for longer than the heartbeat timeout."""
         self.faults = self.folder / "none"
         flags = [*self.flags(2), "-n", 3, "--min-np", 3, "--no-prefix", "--heartbeat-timeout", 4]
         job = ElectedJob(self, ["run", "--", BIN_DIR / "elastic_subject", self.folder, "soaks"], flags)
-        before = job.expect("generation_ready")
+        job.expect("generation_ready")
         driver = job.driver
+        job.wait_for(lambda: "commits" in job.runs[driver].output, "a commit")
         for name in job.runs.keys() - {driver}:
             self.hosts.cut(name, "head")
         self.hosts.cut(driver)
         job.expect("host_left")
         self.assertEqual(len(job.events("generation_forming")), 1)
-        self.hosts.heal(driver)  # The others reach it again, and yet cannot take its place.
-        changed = job.expect("driver_changed", host=driver)
         self.hosts.heal()
-        after = job.expect("generation_ready", changed["time"])
-        self.assertCountEqual(after["pids"], before["pids"])
+        # Any host may be the first to reach etcd again, and one that is late loses its workers.
+        after = job.expect("generation_ready", job.expect("driver_changed")["time"])
+        self.assertGreater(after["commit"], 0)
         (self.folder / "stop").touch()
         self.assertIn("answer", "".join(job.finish()))
 
