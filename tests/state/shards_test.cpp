@@ -302,7 +302,7 @@ TEST_CASE("a checkpoint that was never finished does not count, and a damaged sh
   CHECK(c.items.commits() == 1);
 
   for (const auto& part : files_in(folder.path(), "part-"))
-    std::fstream{part}.seekp(100'000 % fs::file_size(part) / 2) << "damage";
+    std::fstream{part}.seekp(static_cast<std::streamoff>(100'000 % fs::file_size(part) / 2)) << "damage";
   member d{"d", saving};
   CHECK_CONTAINS(error_of([&] { regroup({&d}); }).what(), "is damaged: the checksum of shard");
 }

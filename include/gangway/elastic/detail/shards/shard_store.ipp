@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <utility>
 
 #include <gangway/core/detail/fail.hpp>
@@ -143,7 +144,7 @@ GANGWAY_INLINE void shard_snapshot::read_locked(int shard, shard_image& into) co
   now.read_committed(into);
   if (found == kept_.end()) return;
   const auto& undos = found->second.undos;
-  for (auto undo = undos.rbegin(); undo != undos.rend(); ++undo) now.apply_undo(*undo, into);
+  for (const auto& undo : undos | std::views::reverse) now.apply_undo(undo, into);
 }
 
 GANGWAY_INLINE void shard_snapshot::keep(int shard, bool is_dropped) {

@@ -31,7 +31,8 @@ GANGWAY_INLINE void worker_machine::receive(clock::time_point now, const message
 }
 
 GANGWAY_INLINE void worker_machine::tick(clock::time_point now) {
-  if (session_.tick(now_ = now)) send_heartbeat();
+  now_ = now;
+  if (session_.tick(now)) send_heartbeat();
   if (is_detached()) leave_group_of_lost_driver();
   if (now < save_at_) return;
   save_at_ = clock::time_point::max();

@@ -11,13 +11,12 @@
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/random.hpp>
+#include <gangway/launch/detail/aes_gcm.hpp>
 #include <gangway/launch/detail/remote/relay_cipher.hpp>
 
 namespace gangway::detail::control {
 
 using key_context = std::unique_ptr<EVP_PKEY_CTX, void (*)(EVP_PKEY_CTX*)>;
-
-inline constexpr int gcm_tag_bytes = 16;
 
 /// Empty unless all of `digits` are pairs of hexadecimal digits.
 inline std::vector<unsigned char> from_hex(std::string_view digits) {
@@ -31,22 +30,10 @@ inline std::vector<unsigned char> from_hex(std::string_view digits) {
   return bytes;
 }
 
-/// Encrypts or decrypts message `number` in place. Its last bytes are the tag. Returns false if that does not match.
-inline bool apply_gcm(const digest& key, std::uint64_t number, bool encrypts, std::vector<unsigned char>& bytes) {
-  if (std::ssize(bytes) < gcm_tag_bytes) return false;
-  const int size = static_cast<int>(bytes.size()) - gcm_tag_bytes;
-  unsigned char* const tag = bytes.data() + size;
-  std::array<unsigned char, 12> nonce{};
+inline std::array<unsigned char, gcm_nonce_bytes> nonce_of_message(std::uint64_t number) {
+  std::array<unsigned char, gcm_nonce_bytes> nonce{};
   std::memcpy(nonce.data(), &number, sizeof number);
-  const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> owner{::EVP_CIPHER_CTX_new(), ::EVP_CIPHER_CTX_free};
-  EVP_CIPHER_CTX* const cipher = owner.get();
-  int written = 0;
-  return cipher != nullptr &&
-         ::EVP_CipherInit(cipher, ::EVP_aes_256_gcm(), key.data(), nonce.data(), encrypts ? 1 : 0) == 1 &&
-         ::EVP_CipherUpdate(cipher, bytes.data(), &written, bytes.data(), size) == 1 &&
-         (encrypts || ::EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_GCM_SET_TAG, gcm_tag_bytes, tag) == 1) &&
-         ::EVP_CipherFinal(cipher, tag, &written) == 1 &&
-         (!encrypts || ::EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_GCM_GET_TAG, gcm_tag_bytes, tag) == 1);
+  return nonce;
 }
 
 GANGWAY_INLINE relay_cipher::relay_cipher() {
@@ -82,13 +69,15 @@ GANGWAY_INLINE void relay_cipher::agree_with(std::string_view peers_public_key) 
 GANGWAY_INLINE std::string relay_cipher::encrypt(std::string_view message) {
   std::vector<unsigned char> bytes(message.size() + gcm_tag_bytes);
   std::ranges::copy(message, bytes.begin());
-  if (!apply_gcm(sending_key_.value(), sent_++, true, bytes)) fail(errc::system, "OpenSSL cannot encrypt with AES-GCM");
+  if (!apply_aes_gcm(sending_key_.value(), nonce_of_message(sent_++), true, bytes)) {
+    fail(errc::system, "OpenSSL cannot encrypt with AES-GCM");
+  }
   return to_hex(bytes);
 }
 
 GANGWAY_INLINE std::string relay_cipher::decrypt(std::string_view digits) {
   auto bytes = from_hex(digits);
-  if (!apply_gcm(receiving_key_.value(), received_++, false, bytes)) {
+  if (!apply_aes_gcm(receiving_key_.value(), nonce_of_message(received_++), false, bytes)) {
     fail(errc::protocol, "a message was altered on its way through srun");
   }
   return {bytes.begin(), bytes.end() - gcm_tag_bytes};
