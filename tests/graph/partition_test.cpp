@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <gangway/core/detail/os/read_file.hpp>
 #include <gangway/graph/dispatch.hpp>
 #include <gangway/graph/distributed_graph.hpp>
 #include <gangway/graph/generate.hpp>
@@ -357,6 +358,37 @@ TEST_CASE("a distributed graph loads dispatched partitions") {
       for (const auto source : graph.neighbors(node)) found.push_back(graph.id_of(source));
       EXPECT(found == sources[graph.id_of(node)]);
     }
+  });
+}
+
+TEST_CASE("a dispatched undirected edge counts once at each end, whatever the direction") {
+  const small_graph shop;
+  shop.change_metadata(R"("graph_name")", R"("undirected": true, "graph_name")");
+  shop.write("follows.csv", "0,3\n1,1\n");
+  const auto dataset = gw::read_dataset(shop.path());
+  const auto parts = gw::read_assignment(dataset, shop / "parts");
+  on_members(1, [&](gw::process_group& group) {
+    gw::dispatch_graph(group, dataset, parts, shop / "out", {.format = gw::dispatch_format::npy});
+  });
+  const std::vector<numbers> neighbors{{1, 2, 5}, {0}, {0}, {3}, {6}, {0}, {4, 7}, {6}};
+  const auto check = [&](gw::process_group& group, gw::edge_direction direction) {
+    const auto graph = gw::distributed_graph::from_partitions(group, shop / "out", direction);
+    for (std::uint32_t node = 0; node < graph.owned_nodes(); ++node) {
+      numbers found;
+      for (const auto other : graph.neighbors(node)) found.push_back(graph.id_of(other));
+      EXPECT(found == neighbors[graph.id_of(node)]);
+    }
+  };
+  using enum gw::edge_direction;
+  on_members(2, [&](gw::process_group& group) {
+    for (const auto direction : {incoming, outgoing, both}) check(group, direction);
+  });
+
+  std::string older = gw::detail::read_file(shop / "out/metadata.json");
+  shop.write("out/metadata.json", older.replace(older.find("undirected"), 2, "no"));
+  on_members(2, [&](gw::process_group& group) {
+    check(group, incoming);
+    EXPECT_ERROR(check(group, both), gw::errc::bad_input, "does not say whether the graph is undirected");
   });
 }
 

@@ -15,7 +15,7 @@ GANGWAY_INLINE distributed_graph::distributed_graph(process_group& group, const 
 GANGWAY_INLINE distributed_graph distributed_graph::from_partitions(process_group& group,
                                                                     const std::filesystem::path& folder,
                                                                     edge_direction direction) {
-  return {group, detail::read_dispatched_share(group, folder), direction};
+  return {group, detail::read_dispatched_share(group, folder, direction), direction};
 }
 
 GANGWAY_INLINE distributed_graph::distributed_graph(process_group& group, detail::edge_share edges,

@@ -73,6 +73,7 @@ class npy_writer final : public partition_writer {
       return types;
     };
     config.add("format", npy_names::format).add("version", npy_names::version);
+    config.add("undirected", plan_.graph.undirected);
     config.add("node_features", features_of(row_kind::nodes)).add("edge_features", features_of(row_kind::edges));
   }
 

@@ -21,7 +21,7 @@ class arc_router {
   arc_router(process_group& group, edge_share edges, edge_direction direction, bool keep_loops)
       : group_{group},
         edges_{std::move(edges)},
-        direction_{edges_.undirected ? edge_direction::both : direction},
+        direction_{direction_for(edges_, direction)},
         keep_loops_{keep_loops},
         rounds_{reduced(group, edges_.blocks.size(), max)},
         split_{edges_.split ? *edges_.split : split_by_arcs()} {}
@@ -29,9 +29,7 @@ class arc_router {
   const node_split& split() const { return split_; }
 
   /// For each owned node, the edges that `dispatch` would store with it.
-  std::vector<std::size_t> in_degrees() {
-    return count_arcs(edges_.undirected ? edge_direction::both : edge_direction::incoming, true);
-  }
+  std::vector<std::size_t> in_degrees() { return count_arcs(direction_for(edges_, edge_direction::incoming), true); }
 
   /// The arcs of the owned nodes, to global IDs and in no fixed order. Call it last, since it frees the edges.
   adjacency take_arcs() {
@@ -62,6 +60,12 @@ class arc_router {
     node_id from, to;
     std::uint32_t weight;
   };
+
+  /// An undirected edge is one arc at each end, however it is stored.
+  static edge_direction direction_for(const edge_share& edges, edge_direction wanted) {
+    if (edges.has_reverses) return edge_direction::incoming;
+    return edges.undirected ? edge_direction::both : wanted;
+  }
 
   /// A loop is one arc, whatever the direction.
   template <class Visit>

@@ -7,9 +7,11 @@
 #include <optional>
 #include <vector>
 
+#include <gangway/core/detail/json/reader.hpp>
 #include <gangway/graph/detail/distributed/node_split.hpp>
 #include <gangway/graph/detail/formats/integer_rows.hpp>
 #include <gangway/graph/detail/io/even_split.hpp>
+#include <gangway/graph/edge_direction.hpp>
 #include <gangway/graph/edge_reader.hpp>
 #include <gangway/graph/graph_partition.hpp>
 #include <gangway/group/run_collectively.hpp>
@@ -33,6 +35,7 @@ struct edge_share {
   node_id nodes = 0;  ///< Of the whole graph.
   bool weighted = false;
   bool undirected = false;
+  bool has_reverses = false;        ///< The graph is undirected, but each edge is here in both directions.
   std::optional<node_split> split;  ///< If the input is already partitioned.
   std::vector<edge_block> blocks;
 
@@ -132,14 +135,27 @@ inline void add_partition_edges(const graph_partition& part, std::size_t type, e
   }
 }
 
+/// Older configs do not say, which matters only for `both`.
+inline bool was_dispatched_undirected(const std::filesystem::path& config_file, edge_direction direction) {
+  const auto config = json_value::load(config_file);
+  if (const auto undirected = config.find("undirected")) return undirected->boolean();
+  if (direction != edge_direction::both) return false;
+  fail(errc::bad_input,
+       "{} does not say whether the graph is undirected, so edge_direction::both might count each edge twice. "
+       "Dispatch it again, or use edge_direction::incoming if it is undirected",
+       config_file.string());
+}
+
 /// Collective. Each member reads consecutive partitions, and keeps their nodes if there are enough partitions for all.
-inline edge_share read_dispatched_share(process_group& group, const std::filesystem::path& folder) {
+inline edge_share read_dispatched_share(process_group& group, const std::filesystem::path& folder,
+                                        edge_direction direction) {
   edge_share share;
   run_collectively(group, [&] {
     const std::uint64_t members = group.size();
     const graph_partition first{folder, 0};
     const partition_map& nodes = first.book().nodes;
     share.nodes = checked_node_count(nodes.size());
+    share.has_reverses = was_dispatched_undirected(folder / "metadata.json", direction);
     share.weighted = std::ranges::any_of(first.edge_types(), weights_of);
     if (nodes.partitions() >= members) {
       share.split.emplace();
