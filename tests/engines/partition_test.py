@@ -14,6 +14,8 @@ import unittest
 from harness import BIN_DIR, EVENTS, GANGWAY, SANITIZED, EngineTest, Hosts, Sshd, essential, main, need
 from harness.typed_graph import files_in
 
+FIRST_WRITE = "write.#"  # The kernel's name for a file that has none yet.
+
 
 class Partition(EngineTest):
     def setUp(self):
@@ -40,7 +42,7 @@ class Partition(EngineTest):
         self.right = files_in(self.folder / "right")
         faults = self.folder / "faults"
         faults.mkdir()
-        for call in ("pread.node-links-node-2", "rename.node.txt"):
+        for call in ("pread.node-links-node-2", FIRST_WRITE):
             (faults / call).write_text("kill")
         flags = ["--parts", self.out, "-n", 3, "--min-np", 2, "--events", EVENTS]
         run = self.launch(BIN_DIR / "gangway_gated", *self.task, *flags, env={"GANGWAY_FAULTS": faults})
@@ -48,6 +50,16 @@ class Partition(EngineTest):
         self.assertEqual((len(run.events("worker_lost")), os.listdir(faults)), (2, []))
         last = run.events("generation_ready")[-1]["generation"]
         self.assertEqual({each["stage"] for each in run.events("progress", generation=last)}, {"Reading edges"})
+
+    @essential
+    def test_a_rank_0_that_freezes_while_it_writes_is_replaced(self):
+        faults = self.folder / "faults"
+        faults.mkdir()
+        (faults / FIRST_WRITE).write_text("stop")
+        flags = ["--parts", self.out, "-n", 3, "--min-np", 2, "--heartbeat-timeout", 4, "--events", EVENTS]
+        run = self.launch(BIN_DIR / "gangway_gated", *self.task, *flags, env={"GANGWAY_FAULTS": faults})
+        self.assert_right(run)
+        self.assertEqual((len(run.events("worker_lost")), os.listdir(faults)), (1, []))
 
     def test_across_hosts(self):
         hosts = self.start(Hosts(2))

@@ -220,6 +220,14 @@ TEST_CASE("each node type is balanced, and the command writes what it reports") 
   CHECK(run_gangway(command + arguments{"-", "--imbalance", "3"}).status.shell_code() == 2);
 }
 
+TEST_CASE("a list that is too long to print is refused before any edge is read") {
+  const small_graph shop;
+  shop.change_metadata("[5, 0, 3]", "[200000000, 0, 3]");
+  shop.write("follows.csv", "not an edge\n");
+  CHECK_CONTAINS(failure_of({"partition", "--dataset", shop.path(), "-k", "11", "--parts", "-"}),
+                 "200000003 nodes, at up to 3 bytes each, may exceed the 500 MiB");
+}
+
 TEST_CASE("there may be a partition for every few nodes, or more partitions than nodes") {
   plain_graph grid;
   grid.make_grid(40);

@@ -14,6 +14,7 @@
 namespace gangway {
 namespace detail {
 class job_harness;
+class partition_folder;
 }  // namespace detail
 
 struct partition_job_options {
@@ -30,25 +31,26 @@ struct partition_job_result {
 /// `gangway partition` as a library call, with the three calls of `cut_job`.
 class partition_job {
  public:
-  /// Rank 0 writes the partitioning into `folder`, unless that is `-`. No file is opened yet.
+  /// The partitioning goes into `folder`, which all hosts share, unless that is `-`. No file is opened yet.
   partition_job(std::filesystem::path dataset_path, std::filesystem::path folder, partition_job_options options);
   partition_job(const partition_job&) = delete;
   partition_job& operator=(const partition_job&) = delete;
   ~partition_job();
 
-  /// Call it from `job_options::on_start`.
+  /// Call it from `job_options::on_start`. It locks the folder.
   void start(const job_endpoints& driver);
 
   /// The worker function.
   void work(worker& self);
 
-  /// Throws the job's failure, if any. Returns the result in the driver, and nothing in other processes.
-  std::optional<partition_job_result> finish(const job_result& result) const;
+  /// Throws the job's failure, if any. In the driver it puts the files in place and returns the result.
+  std::optional<partition_job_result> finish(const job_result& result);
 
  private:
-  std::filesystem::path folder_;
+  std::filesystem::path dataset_, folder_;
   partition_job_options options_;
   std::unique_ptr<detail::job_harness> harness_;
+  std::unique_ptr<detail::partition_folder> output_;  ///< In the driver only.
 };
 
 }  // namespace gangway

@@ -9,6 +9,7 @@
 #include <gangway/graph/detail/dispatch/config_writer.hpp>
 #include <gangway/graph/detail/dispatch/dispatch_folder.hpp>
 #include <gangway/graph/detail/dispatch/npy_names.hpp>
+#include <gangway/graph/detail/io/prepared_output.hpp>
 
 namespace gangway::detail {
 
@@ -88,14 +89,11 @@ GANGWAY_INLINE dispatch_folder::dispatch_folder(output_folder::take_over tag, co
 }
 
 GANGWAY_INLINE void dispatch_folder::commit(const std::string& attempt) {
-  auto prepared = output_in(work_ / attempt);
-  if (is_successor_ && !path_exists(prepared)) {
-    prepared = staged_folder_of(folder_.path());
-    const bool is_in_place = !path_exists(prepared / partition_config_file);
-    if (is_in_place && path_exists(folder_.path() / partition_config_file)) return remove_staging(folder_.path());
-  }
+  std::optional prepared = output_in(work_ / attempt);
+  if (is_successor_) prepared = left_to_commit(folder_.path(), *prepared, partition_config_file);
+  if (!prepared) return remove_staging(folder_.path());
   remove_earlier_output();
-  folder_.adopt(prepared);
+  folder_.adopt(*prepared);
   folder_.commit(partition_config_file);
 }
 

@@ -11,6 +11,7 @@
 #include <gangway/graph/detail/dispatch/dispatch_worker.hpp>
 #include <gangway/graph/detail/formats/text/partition_list.hpp>
 #include <gangway/graph/detail/io/output_folder.hpp>
+#include <gangway/graph/detail/io/prepared_output.hpp>
 #include <gangway/group/run_collectively.hpp>
 
 namespace gangway::detail {
@@ -35,21 +36,13 @@ inline void validate_dispatch(const dataset& graph, const assignment& parts, con
   check_types_times_partitions(graph, parts.partitions);
 }
 
-inline void require_shared_folder(const std::filesystem::path& made_elsewhere, const dispatch_run& run,
-                                  const process_group& group) {
-  if (path_exists(made_elsewhere)) return;
-  fail(errc::bad_input,
-       "{} is not the same folder on host {} as on the others; choose one on a file system that all share",
-       run.folder.string(), group.roster()[group.rank()].host);
-}
-
 /// Each attempt has a folder of its own, so that no stray worker of an earlier one can write to it.
 inline void begin_attempt(process_group& group, const dataset& graph, const dispatch_run& run, dispatch_state& state) {
   const auto work = work_folder_of(run.folder);
   std::string attempt;
   run_collectively(group, [&] {
     if (group.rank() > 0) return;
-    require_shared_folder(work, run, group);
+    require_shared_folder(work, run.folder, group);
     std::error_code ignored;
     for (const auto& earlier : std::filesystem::directory_iterator{work, ignored}) remove_all(earlier, ignored);
     attempt = random_hex<8>();
@@ -116,7 +109,7 @@ GANGWAY_INLINE dispatch_report continue_dispatch(process_group& group, const dat
   std::optional<dispatch_stages> stages;
   run_collectively(group, [&] {
     const auto attempt = work_folder_of(run.folder) / state.attempt;
-    require_shared_folder(attempt, run, group);
+    require_shared_folder(attempt, run.folder, group);
     stages.emplace(group, plan.emplace(graph, parts, state, attempt, run.options.memory_bytes), run, state);
   });
   stages->run_to_end();

@@ -2,12 +2,15 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/graph/dataset.hpp>
 #include <gangway/graph/detail/formats/text/partition_list.hpp>
 #include <gangway/graph/detail/io/output_folder.hpp>
+#include <gangway/graph/detail/io/prepared_output.hpp>
 #include <gangway/lookup/partition_limit.hpp>
 
 namespace gangway::detail {
@@ -15,6 +18,11 @@ namespace gangway::detail {
 inline void require_partition_count(std::uint32_t partitions) {
   if (partitions >= 1 && partitions <= max_partitions) return;
   fail(errc::invalid_argument, "the number of partitions must be from 1 to {}, not {}", max_partitions, partitions);
+}
+
+/// DGL's pipeline accepts only `random` and `metis` as the algorithm.
+inline std::string partition_meta_text(std::string_view algorithm, std::uint32_t partitions) {
+  return fmt::format(R"({{"algo_name": "{}", "num_parts": {}, "version": "1.0.0"}})", algorithm, partitions) + '\n';
 }
 
 /// A partitioning that is being written. It replaces an earlier one in the folder at `commit`, but no other file.
@@ -30,18 +38,36 @@ class partition_folder {
     target_.require_free_space(2 * graph.nodes());
   }
 
+  /// For a driver's successor.
+  partition_folder(output_folder::take_over tag, const dataset& graph, const std::filesystem::path& folder)
+      : target_{tag, folder, graph.files()}, is_successor_{true} {}
+
+  void allow_take_over(bool allowed) { target_.allow_take_over(allowed); }
+
   atomic_file& add(const dataset::node_type& type) { return target_.add(partition_file_in("", type)); }
 
-  /// DGL's pipeline accepts only `random` and `metis` as the algorithm.
   void commit(std::string_view algorithm, std::uint32_t partitions) {
     const auto meta = partition_meta_in("");
-    target_.add(meta).write(
-        fmt::format(R"({{"algo_name": "{}", "num_parts": {}, "version": "1.0.0"}})", algorithm, partitions) + '\n');
+    target_.add(meta).write(partition_meta_text(algorithm, partitions));
+    target_.commit(meta);
+  }
+
+  /// Instead of `add`, lets other processes call `write_partition_attempt`.
+  void accept_attempts() { target_.open_work_folder(); }
+
+  /// Puts the files of a finished attempt in place. A successor does whatever is left of that.
+  void commit_attempt(const std::string& attempt) {
+    const auto meta = partition_meta_in("");
+    std::optional prepared = work_folder_of(target_.path()) / attempt;
+    if (is_successor_) prepared = left_to_commit(target_.path(), *prepared, meta);
+    if (!prepared) return remove_staging(target_.path());
+    target_.adopt(*prepared);
     target_.commit(meta);
   }
 
  private:
   output_folder target_;
+  bool is_successor_ = false;
 };
 
 }  // namespace gangway::detail
