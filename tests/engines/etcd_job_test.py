@@ -1,5 +1,6 @@
 """`gangway cut` on hosts that meet in etcd."""
 
+import base64
 import json
 import re
 
@@ -103,6 +104,23 @@ class Jobs(CloudTest):
         self.assertIn("is held by a job with another secret", stranger.errors)
         gate.open()
         self.assert_all_succeed(driver, others.values())
+
+    def test_a_record_of_another_version_is_reported_while_its_lease_is_held(self):
+        def call(method, key, **fields):
+            fields["key"] = f"gangway/v1/jobs/old/election/{key}"
+            body = json.dumps({name: base64.b64encode(text.encode()).decode() for name, text in fields.items()})
+            self.launch("curl", "-fsS", f"{self.etcd.url}/v3/kv/{method}", "-d", body, on=self.hosts.head).finish()
+
+        def start():
+            flags = ["--etcd", self.etcd.url, "--etcd-job", "old", "--etcd-lease", 2, "--slots-per-host", 1, "-n", 1]
+            return self.gangway("run", *flags, "--", "true", on=self.hosts["n1"])
+
+        call("put", "record", value="99:AAAA")
+        call("put", "driver", value="n2")
+        (refused := start()).finish(1)
+        self.assertIn("another version of Gangway, with record format 99", refused.errors)
+        call("deleterange", "driver")
+        start().finish()
 
     def test_any_program_runs_on_hosts_of_different_sizes(self):
         program = ["--", "sh", "-c", 'echo "$(hostname) $WORLD_SIZE"']

@@ -113,13 +113,10 @@ class Scenarios:
             work.check(job.finish())
             self.assertEqual({each["status"] for each in job.events("job_finished")}, {0})
 
-    def test_a_dead_process_is_replaced_without_waiting_for_its_lease(self):
-        self.lose_drivers(Cut, ["kill_process"], lease=3600)
-
     def test_the_campaign(self):
         """Each run is a job of each workload with three faults in mid-run, and another with one at its end."""
         if not RUNS:
-            return self.lose_drivers(self.USUAL_WORKLOAD, HOST_FAULTS)
+            return self.lose_drivers(self.USUAL_WORKLOAD, self.USUAL_FAULTS)
         for run, kind in itertools.product(range(RUNS), WORKLOADS):
             print(f"\nrun {run + 1} of {kind.__name__}", end=" ", file=sys.stderr, flush=True)
             draw = random.Random(f"{run} {kind.__name__}")
@@ -134,7 +131,7 @@ class Scenarios:
 
 
 class UnderEtcd(Scenarios, CloudTest):
-    USUAL_WORKLOAD = Lookup
+    USUAL_WORKLOAD, USUAL_FAULTS = Lookup, HOST_FAULTS
 
     @classmethod
     def setUpClass(cls):
@@ -178,12 +175,12 @@ class UnderEtcd(Scenarios, CloudTest):
             work.check(job.finish())
             self.assertEqual(job.events("worker_lost"), [])
 
-    def test_a_job_outlasts_an_outage_in_which_nobody_could_take_over(self):
+    def test_an_outage_in_which_nobody_could_take_over_costs_no_worker(self):
         """The hosts lose each other and etcd for longer than the heartbeat timeout."""
         self.faults = self.folder / "none"
         flags = [*self.flags(2), "-n", 3, "--min-np", 3, "--no-prefix", "--heartbeat-timeout", 4]
         job = ElectedJob(self, ["run", "--", BIN_DIR / "elastic_subject", self.folder, "soaks"], flags)
-        job.expect("generation_ready")
+        before = job.expect("generation_ready")
         driver = job.driver
         job.wait_for(lambda: "commits" in job.runs[driver].output, "a commit")
         for name in job.runs.keys() - {driver}:
@@ -191,14 +188,14 @@ class UnderEtcd(Scenarios, CloudTest):
         self.hosts.cut(driver)
         job.expect("host_left")
         self.assertEqual(len(job.events("generation_forming")), 1)
-        self.hosts.heal()
-        # Any host may be the first to reach etcd again, and one that is late loses its workers.
+        self.hosts.heal()  # Any host may be the first to reach etcd again.
         after = job.expect("generation_ready", job.expect("driver_changed")["time"])
-        self.assertGreater(after["commit"], 0)
+        self.assertCountEqual(after["pids"], before["pids"])
         (self.folder / "stop").touch()
         self.assertIn("answer", "".join(job.finish()))
 
     def test_each_write_to_the_store_counts_once_through_takeovers(self):
+        """The lease outlasts the test, so this also shows that a dead process is replaced without waiting for it."""
         self.faults = self.folder / "none"
         (self.folder / "busy").touch()
         flags = [*self.flags(3600), "-n", 3, "--min-np", 1, "--no-prefix", "--heartbeat-timeout", 100]
@@ -216,7 +213,7 @@ class UnderEtcd(Scenarios, CloudTest):
 class UnderKubernetes(Scenarios, CloudTest):
     """The pods have no index, like a Deployment's."""
 
-    USUAL_WORKLOAD = Cut
+    USUAL_WORKLOAD, USUAL_FAULTS = Cut, ("freeze",)  # To the Lease, all three faults look alike.
 
     @classmethod
     def setUpClass(cls):
@@ -236,6 +233,9 @@ class UnderKubernetes(Scenarios, CloudTest):
     def flags(self, lease):
         account = self.arbiter.folder / "serviceaccount"
         return ["--kubernetes-pods", "app=a", "--kubernetes-account", account, "--kubernetes-lease", lease]
+
+    def test_a_dead_process_is_replaced_without_waiting_for_its_lease(self):
+        self.lose_drivers(Cut, ["kill_process"], lease=3600)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -29,6 +30,8 @@ class arbiter {
 
   /// How long the lease lasts unless it is renewed.
   virtual duration lease() const = 0;
+
+  virtual std::size_t max_record_bytes() const = 0;
 
   virtual lease_state read(deadline until, const std::stop_token& cancel) = 0;
 

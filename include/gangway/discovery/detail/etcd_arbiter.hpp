@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <stop_token>
@@ -19,6 +20,7 @@ class etcd_arbiter final : public arbiter {
 
   std::string name() const override { return "the etcd key " + record_key_; }
   duration lease() const override { return ttl_; }
+  std::size_t max_record_bytes() const override { return 1'000'000; }  // By default a request may have 1.5 MiB.
 
   lease_state read(deadline until, const std::stop_token& cancel) override;
   void await_change(deadline until, const std::stop_token& cancel) override;

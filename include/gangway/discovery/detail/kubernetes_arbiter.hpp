@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -23,6 +24,7 @@ class kubernetes_arbiter final : public arbiter {
 
   std::string name() const override { return "the Lease " + name_; }
   duration lease() const override { return ttl_; }
+  std::size_t max_record_bytes() const override { return 250'000; }  // All annotations together may have 256 KiB.
 
   lease_state read(deadline until, const std::stop_token& cancel) override;
   void await_change(deadline until, const std::stop_token& cancel) override;

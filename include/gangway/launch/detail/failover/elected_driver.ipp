@@ -123,7 +123,7 @@ GANGWAY_INLINE driver_setup elected_driver::setup_for(const run_record& record, 
                      .for_joining_hosts = {.workers = portable_command::of(source_.program_for_joining_hosts)},
                      .node = source_.node,
                      .machine = source_.node ? own_host_name() : "",
-                     .term = {epoch_, record.run},
+                     .term = election_.term_for(record),
                      .save = [this](save_record order) { save(std::move(order)); }};
   if (record.state) setup.term.inherited = saved_record{*record.state, saved_output_in(inherited), record.is_final};
   return setup;

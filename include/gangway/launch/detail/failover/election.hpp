@@ -15,6 +15,7 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/core/detail/random.hpp>
 #include <gangway/discovery/detail/arbiter.hpp>
+#include <gangway/elastic/detail/driver/driver_term.hpp>
 #include <gangway/launch/detail/failover/run_record.hpp>
 
 namespace gangway::detail::control {
@@ -50,6 +51,9 @@ class election {
 
   status current() const;
 
+  /// The term of this host's driver, but for what it inherits.
+  driver_term term_for(const run_record& record) const;
+
   /// A driver of that run has admitted this host.
   void on_admitted(const std::string& run);
 
@@ -81,6 +85,7 @@ class election {
 
   duration renewal_period() const { return arbiter_->lease() / 3; }
   duration lease_after_write() const { return arbiter_->lease() / 10 * 9; }
+  duration request_timeout() const;
 
   /// A request ends with this host's lease at the latest, so that its driver hears of that in time.
   deadline request_deadline() const;
@@ -128,10 +133,11 @@ class election {
   std::optional<run_record> own_;  ///< While elected: the record as it should be.
   std::uint64_t changes_ = 0, saved_changes_ = 0;
   std::vector<std::function<void()>> on_saved_;
+  clock::time_point others_return_by_;  ///< After the latest outage.
 
   // Only the thread uses these.
   std::optional<clock::time_point> free_since_, foreign_since_;
-  clock::time_point lease_ends_, no_claim_before_;
+  clock::time_point lease_ends_, no_claim_before_, answered_at_;
 
   std::thread thread_;
 };

@@ -30,6 +30,14 @@ GANGWAY_INLINE election::status election::current() const {
   return status_;
 }
 
+GANGWAY_INLINE driver_term election::term_for(const run_record& record) const {
+  const lock held{mutex_};
+  return {.epoch = record.epoch,
+          .run = record.run,
+          .time_to_return = std::max<duration>(others_return_by_ - clock::now(), duration::zero()),
+          .max_state_bytes = record_cipher::max_state_bytes(arbiter_->max_record_bytes())};
+}
+
 GANGWAY_INLINE void election::on_admitted(const std::string& run) {
   const lock held{mutex_};
   if (status_.record && status_.record->run == run) is_member_ = true;
@@ -81,8 +89,12 @@ GANGWAY_INLINE bool election::await_saved(lock& held, deadline until) {
   return saved_changes_ >= wanted;
 }
 
+GANGWAY_INLINE duration election::request_timeout() const {
+  return std::clamp<duration>(renewal_period(), std::chrono::seconds{2}, std::chrono::seconds{10});
+}
+
 GANGWAY_INLINE deadline election::request_deadline() const {
-  const deadline usual{std::clamp<duration>(renewal_period(), std::chrono::seconds{2}, std::chrono::seconds{10})};
+  const deadline usual{request_timeout()};
   return clock::now() < lease_ends_ ? std::min<deadline>(usual, lease_ends_) : usual;
 }
 
@@ -106,7 +118,7 @@ GANGWAY_INLINE void election::step() {
   if (is_done_) return;
   if (!is_elected) return follow(seen, found);
   if (!found && !seen.record.empty() && seen.is_held) {
-    fail(errc::mismatch, "{} is held by a job with another secret", arbiter_->name());
+    fail(errc::mismatch, "{} is held by {}", arbiter_->name(), record_cipher::describe_stranger(seen.record));
   }
   if (found) begin_epoch_if_given_up(*found);
   hold(seen);
@@ -147,6 +159,11 @@ GANGWAY_INLINE std::optional<run_record> election::observe(const lease_state& se
   if (!status_.outage.empty()) {
     status_.outage.clear();
     no_claim_before_ = clock::now() + renewal_period();
+  }
+  // If this host has been out of touch for long enough to lose a lease, so may the others.
+  const auto now = clock::now();
+  if (now - std::exchange(answered_at_, now) >= arbiter_->lease() - renewal_period() && is_member_) {
+    others_return_by_ = now + arbiter_->lease() + request_timeout();
   }
   if (!found || found->sequence < sequence_) return std::nullopt;
   sequence_ = found->sequence;
@@ -190,6 +207,7 @@ GANGWAY_INLINE void election::hold(lease_state seen) {
         writes ? arbiter_->write(seen, cipher_.seal(record), !frees, until, stop) : arbiter_->renew(seen, until, stop);
     if (!next) return;
     seen = *next;
+    answered_at_ = clock::now();
 
     held.lock();
     lease_ends_ = std::max(lease_ends_, start + (writes ? lease_after_write() : arbiter_->lease()));
@@ -238,7 +256,7 @@ GANGWAY_INLINE clock::time_point election::claim_time(const lease_state& seen, c
     free_since_.reset();
     if (!found && !foreign_since_) foreign_since_ = now;
     if (!found && now - *foreign_since_ > lease + renewal_period()) {
-      fail(errc::unauthorized, "{} is held by a job with another secret (check GANGWAY_SECRET_FILE)", arbiter_->name());
+      fail(errc::unauthorized, "{} is held by {}", arbiter_->name(), record_cipher::describe_stranger(seen.record));
     }
     return never;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -39,13 +40,22 @@ class record_cipher {
  public:
   record_cipher(const secret& key, std::string_view place);
 
-  /// As base64.
+  /// The format's number, a colon, and base64.
   std::string seal(const run_record& record) const;
 
   /// Returns nothing for any text that `seal` did not make with this secret and place.
   std::optional<run_record> open(std::string_view text) const;
 
+  /// Whose record it is that `open` has refused, and the remedy: "a job with...".
+  static std::string describe_stranger(std::string_view text);
+
+  /// The longest `run_record::state` that is sure to fit in a sealed record of that size.
+  static std::size_t max_state_bytes(std::size_t sealed_bytes);
+
  private:
+  /// Raise it with any change to `run_record` or to the driver's `job_record`.
+  static constexpr int format = 1;
+
   digest key_;
 };
 

@@ -51,13 +51,13 @@ struct recorded_host {
   std::vector<int> retired_slots;
   consecutive_failures failures, failed_starts;
   int evictions = 0;
-  clock::time_point backoff_until, cordoned_until;
+  clock::time_point last_eviction, backoff_until, cordoned_until;
   int times_blacklisted = 0;
   std::optional<clock::time_point> blacklisted_until;
 
   auto fields() {
-    return std::tie(name, instance, retired_slots, failures, failed_starts, evictions, backoff_until, cordoned_until,
-                    times_blacklisted, blacklisted_until);
+    return std::tie(name, instance, retired_slots, failures, failed_starts, evictions, last_eviction, backoff_until,
+                    cordoned_until, times_blacklisted, blacklisted_until);
   }
 };
 

@@ -42,6 +42,7 @@ GANGWAY_INLINE job_record read_record(std::string_view stamped, clock::time_poin
   for (recorded_host& host : record.hosts) {
     host.failures.shift(offset);
     host.failed_starts.shift(offset);
+    host.last_eviction += offset;
     host.backoff_until += offset;
     host.cordoned_until += offset;
     if (host.blacklisted_until && host.blacklisted_until != clock::time_point::max()) *host.blacklisted_until += offset;

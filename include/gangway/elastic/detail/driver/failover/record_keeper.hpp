@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -45,6 +46,9 @@ class record_keeper {
   /// A successor counts cooldowns from the time of saving, so even an unchanged record is saved this often.
   static constexpr duration longest_interval = std::chrono::minutes{1};
 
+  /// Returns false, and ends the job, if the arbiter would refuse a record of that size.
+  bool check_size(std::size_t bytes);
+
   job_record make_record() const;
   void add_workers(job_record& record) const;
   std::string published_output() const;
@@ -55,6 +59,7 @@ class record_keeper {
   bool has_lease_ = true;
   bool has_given_up_ = false;
   bool has_stopped_gang_ = false;
+  bool is_too_long_ = false;
   std::uint64_t serial_ = 0;
   summary saved_;
   std::optional<summary> in_flight_;

@@ -58,11 +58,25 @@ GANGWAY_INLINE void record_keeper::save_if_due() {
   if (!job_.saves.take_request() && !is_awaited && job_.now - checked_at_ < interval) return;
   checked_at_ = job_.now;
   std::string encoded = encode_record(make_record());
+  if (!check_size(encoded.size())) return;
   if (!is_awaited && encoded == saved_.encoded && job_.now - started_at_ < longest_interval) return;
   started_at_ = job_.now;
   job_.effects.push(save_record{++serial_, {stamp_record(encoded, job_.now), published_output(), job_.stopping}});
   in_flight_ = {job_.lost_contacts, job_.stopping, has_result, std::move(encoded)};
   job_.saves.on_save_started();
+}
+
+GANGWAY_INLINE bool record_keeper::check_size(std::size_t bytes) {
+  const std::size_t limit = parts_.setup.term.max_state_bytes;
+  // The last quarter is for what cannot be refused, such as the nodes of a group that is placed later.
+  const std::size_t limit_for_clients = limit / 4 * 3;
+  if (parts_.placements != nullptr)
+    parts_.placements->set_record_room(limit_for_clients - std::min(bytes, limit_for_clients));
+  if (bytes <= limit || std::exchange(is_too_long_, true)) return true;
+  job_.stop(wire_error{errc::job_failed, fmt::format("the job's record has grown to {} bytes, and etcd or Kubernetes "
+                                                     "can keep only {}: use fewer hosts or bundles",
+                                                     bytes, limit)});
+  return false;
 }
 
 GANGWAY_INLINE job_record record_keeper::make_record() const {
@@ -90,6 +104,7 @@ GANGWAY_INLINE job_record record_keeper::make_record() const {
   }
   for (const role_rendezvous& each : parts_.rendezvous) each.add_to(record);
   add_workers(record);
+  if (is_too_long_) return record;  // The job has ended, and a successor needs only to report why.
   parts_.scheduling.hosts.add_to(record);
   parts_.joins.add_to(record);
   if (parts_.placements != nullptr) parts_.placements->add_to(record);

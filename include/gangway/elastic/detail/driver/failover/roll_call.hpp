@@ -18,7 +18,7 @@ namespace gangway::detail::control {
 /// to know that no generation of the last driver can commit any more.
 class roll_call {
  public:
-  roll_call(const job_record& record, const job_options& options, clock::time_point now);
+  roll_call(const job_record& record, const job_options& options, clock::time_point now, duration time_to_return);
 
   void on_discovery(const host_list& listed);
   void on_message(clock::time_point now, connection_id connection, const message& what);
@@ -43,6 +43,7 @@ class roll_call {
   const job_record& record_;
   const job_options& options_;
   clock::time_point started_at_;
+  duration time_to_return_;  ///< For this long, it waits for every host in the record, even if that is not listed.
   std::set<agent_id> agents_;
   std::map<worker_id, std::size_t> roles_of_members_;  ///< Of the unfinished roles. A member leaves it as it answers.
   std::set<std::size_t> working_roles_;                ///< Their last generation might still commit.

@@ -7,8 +7,13 @@
 
 namespace gangway::detail::control {
 
-GANGWAY_INLINE roll_call::roll_call(const job_record& record, const job_options& options, clock::time_point now)
-    : record_{record}, options_{options}, started_at_{now}, agents_{record.agents.as_set()} {
+GANGWAY_INLINE roll_call::roll_call(const job_record& record, const job_options& options, clock::time_point now,
+                                    duration time_to_return)
+    : record_{record},
+      options_{options},
+      started_at_{now},
+      time_to_return_{time_to_return},
+      agents_{record.agents.as_set()} {
   for (std::size_t role = 0; role < record.roles.size(); ++role) {
     if (record.roles[role].finished) continue;
     const auto in_job = record.roles[role].workers.as_set();
@@ -53,7 +58,8 @@ GANGWAY_INLINE bool roll_call::is_complete(clock::time_point now) const {
   const duration waited = now - started_at_;
   const bool is_predecessor_overdue =
       waited >= wait_for_predecessor && silent_hosts_->contains(host_key(record_.own_host));
-  const bool have_all_answered = silent_hosts_->size() == (is_predecessor_overdue ? 1U : 0U) &&
+  const bool may_others_return = waited < time_to_return_ && heard_hosts_.size() < record_.contacts.size();
+  const bool have_all_answered = !may_others_return && silent_hosts_->size() == (is_predecessor_overdue ? 1U : 0U) &&
                                  awaited_agents_.empty() && awaited_members_.empty();
   return have_all_answered || waited >= timeout;
 }

@@ -20,7 +20,7 @@ GANGWAY_INLINE takeover::takeover(const driver_parts& parts, const saved_record&
     : parts_{parts},
       job_{parts.job},
       record_{read_record(inherited.state, job_.now)},
-      roll_{record_, job_.options, job_.now} {
+      roll_{record_, job_.options, job_.now, parts.setup.term.time_to_return} {
   if (record_.roles.size() != job_.roles.size()) {
     fail(errc::mismatch,
          "cannot take over a job of {} roles with options that name {}: run the same command on every host",

@@ -1,12 +1,24 @@
 #pragma once
 
 #include <csignal>
+#include <cstddef>
+#include <string>
 #include <utility>
 
 #include <gangway/elastic/detail/driver/membership/exit_handler.hpp>
 #include <gangway/elastic/detail/driver/state/root_cause.hpp>
 
 namespace gangway::detail::control {
+
+/// A worker's error goes into the record, which has little room.
+inline wire_error shortened(wire_error failure) {
+  std::size_t kept = 8000;
+  if (failure.message.size() <= kept) return failure;
+  while (kept > 0 && (static_cast<unsigned char>(failure.message[kept]) & 0xC0U) == 0x80U)
+    --kept;  // Inside a character.
+  failure.message.replace(kept, std::string::npos, "...");
+  return failure;
+}
 
 GANGWAY_INLINE exit_handler::exit_handler(driver_state& job, scheduler& scheduling, failure_tracker& failures)
     : job_{job}, scheduler_{scheduling}, failures_{failures} {}
@@ -20,10 +32,11 @@ GANGWAY_INLINE void exit_handler::on_goodbye(worker_record& worker, const std::o
   worker.said_goodbye = true;
   job_.saves.request();
   if (failure) {
-    job_.remove_worker(worker, fate::failed, failure);
+    const wire_error cause = job_.saves.is_enabled() ? shortened(*failure) : *failure;
+    job_.remove_worker(worker, fate::failed, cause);
     // After the role has finished, the others may be saving the model, so `on_late_failure` waits for them.
     if (is_fatal(failure->code) && !worker.is_failed_start && !worker.work_finished) {
-      job_.stop(wire_error{failure->code, failure->message, worker.rank});
+      job_.stop(wire_error{cause.code, cause.message, worker.rank});
     }
   } else if (worker.stage == worker_stage::released || (worker.stage == worker_stage::preparing && worker.slot)) {
     finish(worker);
@@ -48,6 +61,11 @@ GANGWAY_INLINE void exit_handler::on_exited(worker_record& worker, const worker_
     return;
   }
   worker.status = report.status;
+  // A dismissed worker exits with 0 too. To count it as finished would retire its slot for the rest of the job.
+  const bool has_not_registered = worker.is_inherited && worker.stage == worker_stage::starting;
+  if (has_not_registered && report.status.success() && job_.roles[worker.role].has_run && !scheduler_.gang_mode) {
+    return job_.dismiss(worker, "has ended while the driver changed");
+  }
   const bool may_end = worker.stage == worker_stage::starting || worker.stage == worker_stage::released;
   if (may_end && report.status.success()) return finish(worker);
   const int signal = report.status.signal;

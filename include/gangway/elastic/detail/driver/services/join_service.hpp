@@ -76,7 +76,8 @@ class join_service {
   node_list nodes_;
   host_list listed_;
 
-  // A suspended command cannot renew its host's lease in etcd, so a list that lacks a joined host is held back.
+  // A host's lease in etcd runs out during a suspension or an outage. For a while after either, a host that joins
+  // counts as listed, and a list that lacks a joined host is held back.
   std::optional<host_list> held_list_;
   clock::time_point holds_lists_until_;
 

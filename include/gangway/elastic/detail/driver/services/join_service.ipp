@@ -18,7 +18,11 @@ GANGWAY_INLINE join_service::join_service(driver_state& job, scheduler& scheduli
       scheduler_{scheduling},
       own_host_{lower_case(setup.own_host)},
       own_host_joins_{setup.term.epoch != 0},
-      nodes_{job, setup} {}
+      nodes_{job, setup} {
+  if (setup.term.time_to_return > duration::zero()) {
+    holds_lists_until_ = job.now + setup.term.time_to_return + job.options.heartbeat_timeout;
+  }
+}
 
 GANGWAY_INLINE void join_service::on_discovery(const host_list& found) {
   const auto is_withdrawn = [&](const host& each) {
@@ -44,6 +48,9 @@ GANGWAY_INLINE std::optional<wire_error> join_service::admit(connection_id conne
   if (auto rejection = nodes_.add(request)) return rejection;
   connections_[name] = connection;
   joined_[connection] = {{request.name, request.slots}, job_.now, request.agents};
+  if (own_host_joins_ && job_.now < holds_lists_until_ && std::ranges::none_of(listed_, is_same)) {
+    listed_.push_back({request.name, request.slots});
+  }
   job_.saves.request();
   scheduler_.hosts.note_instance(request.name, request.instance);
   job_.emit("host_joined", {{"host", request.name}, {"slots", request.slots}});

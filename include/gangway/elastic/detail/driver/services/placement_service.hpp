@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <set>
 #include <utility>
@@ -36,6 +38,9 @@ class placement_service {
   void add_to(job_record& record) const;
   void restore(const job_record& record);
 
+  /// How much the clients' new groups may add to the record. One that would add more is refused.
+  void set_record_room(std::size_t bytes) { record_room_ = bytes; }
+
  private:
   struct client {
     clock::time_point last_heard;
@@ -63,6 +68,7 @@ class placement_service {
   std::map<placing::group_id, create_group_request> requests_;  ///< Of the clients' groups.
   std::set<placing::group_id> unclaimed_;  ///< Inherited groups that end unless their client returns by `claim_by_`.
   clock::time_point claim_by_;
+  std::size_t record_room_ = std::numeric_limits<std::size_t>::max();
   std::uint64_t seen_capacity_ = 0;
   bool needs_scheduling_ = false;
 };

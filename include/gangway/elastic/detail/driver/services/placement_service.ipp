@@ -6,8 +6,11 @@
 #include <variant>
 #include <vector>
 
+#include <gangway/core/detail/fail.hpp>
 #include <gangway/core/detail/overloaded.hpp>
+#include <gangway/core/detail/serialize/message_format.hpp>
 #include <gangway/elastic/detail/driver/services/placement_service.hpp>
+#include <gangway/elastic/detail/protocol/field_lists.hpp>
 
 namespace gangway::detail::control {
 
@@ -96,14 +99,24 @@ GANGWAY_INLINE void placement_service::restore(const job_record& record) {
 GANGWAY_INLINE void placement_service::on_create(connection_id connection, client& sender,
                                                  const create_group_request& request) {
   placing::ledger_machine& groups = ledger_.groups;
+  const bool is_new = !std::holds_alternative<std::string>(request.what);
   try {
     const auto [id, is_owned] = std::visit(
         overloaded{
             [&](const std::string& name) { return std::pair{groups.named(name), false}; },
             [&](const auto& wanted) { return std::pair{groups.add(placing::reservation{wanted}), !wanted.detached}; }},
         request.what);
-    if (!std::holds_alternative<std::string>(request.what)) requests_.emplace(id, request);
+    if (is_new) requests_.emplace(id, request);
     publish_changes();
+    const std::size_t bytes = is_new ? serialize(recorded_group{id, request, groups.status(id)}).size() : 0;
+    if (bytes > record_room_) {
+      groups.remove(id);
+      fail(errc::out_of_range,
+           "the placement group needs {} bytes in the job's record in etcd or Kubernetes, and {} are left: remove "
+           "other groups, or use fewer bundles",
+           bytes, record_room_);
+    }
+    record_room_ -= bytes;
     sender.groups.emplace(id, is_owned);
     watchers_[id].insert(connection);
     reply(connection, create_group_reply{.group = {id, groups.status(id)}, .is_owned = is_owned});

@@ -74,8 +74,15 @@ GANGWAY_INLINE void registration_service::on_hello(connection_id connection, con
     }
     rejection = {errc::unsupported, "the job has no resources to place: set placement or nodes in its options"};
   }
-  job_.effects.send(connection, dismissal{std::move(rejection)});
-  job_.effects.close(connection);
+  auto reject = [this, connection, rejection = std::move(rejection)] {
+    job_.effects.send(connection, dismissal{rejection});
+    job_.effects.close(connection);
+  };
+  // A rejection ends an agent or a worker. If this driver has been replaced, its successor may count on that process.
+  const auto* of_worker = std::get_if<worker_hello>(&what);
+  const bool is_recorded =
+      std::holds_alternative<agent_hello>(what) || (of_worker != nullptr && of_worker->worker != 0);
+  is_recorded ? job_.saves.after_saving(std::move(reject)) : reject();
 }
 
 GANGWAY_INLINE void registration_service::on_started(worker_record& worker, int pid) {

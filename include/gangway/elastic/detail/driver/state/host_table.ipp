@@ -235,6 +235,7 @@ GANGWAY_INLINE void host_table::add_to(job_record& record) const {
                                                                    host->failures,
                                                                    host->failed_starts,
                                                                    host->evictions,
+                                                                   host->last_eviction,
                                                                    host->backoff_until,
                                                                    host->cordoned_until,
                                                                    history.times_blacklisted,
@@ -253,7 +254,8 @@ GANGWAY_INLINE void host_table::restore(const job_record& record) {
     host.failures = each.failures;
     host.failed_starts = each.failed_starts;
     host.evictions = each.evictions;
-    host.last_heard = host.last_eviction = job_.now;
+    host.last_eviction = each.last_eviction;
+    host.last_heard = job_.now;
     host.backoff_until = each.backoff_until;
     host.cordoned_until = each.cordoned_until;
     for (const int slot : each.retired_slots) host.slots[slot] = 0;
