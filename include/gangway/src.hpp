@@ -265,6 +265,7 @@
 #include <gangway/group/roster.ipp>
 #include <gangway/group/run_collectively.ipp>
 #include <gangway/group/secure_channel.ipp>
+#include <gangway/group/subgroup.ipp>
 #include <gangway/job.ipp>
 #include <gangway/launch/console_log.ipp>
 #include <gangway/launch/detail/agent/agent.ipp>

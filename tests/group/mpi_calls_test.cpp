@@ -1,6 +1,8 @@
 // The calls that MPI's users expect: sendrecv, the null peer, any tag, probe, wait-any and avg.
 #include <set>
 
+#include <gangway/group/subgroup.hpp>
+
 #include "group/transports.hpp"
 
 TEST_CASE("sendrecv shifts large messages along a line whose ends are nobody") {
@@ -163,3 +165,24 @@ TEMPLATE_TEST_CASE("avg divides by the number of members that contributed", "", 
 }
 
 static_assert(!gw::reduction_of<decltype(gw::avg), int>, "a mean of integers would be rounded");
+
+TEST_CASE("only its members make a subgroup, and must list the same ranks") {
+  CHECK_NOTHROW(gw::run_threads(support::inproc(), 3, [](gw::process_group& group) {
+    const int rank = group.rank();
+    EXPECT_ERROR(gw::subgroup(group, std::array{rank, rank}), gw::errc::invalid_argument, "must be distinct");
+    EXPECT_ERROR(gw::subgroup(group, std::array{rank, 3}), gw::errc::invalid_argument, "below 3");
+    // Ranks 0 and 1 meet last, after each has made a different number of subgroups.
+    for (const std::array ranks : {std::array{2, 0}, std::array{0, 2}, std::array{2, 1}, std::array{1, 0}}) {
+      if (rank != ranks[0] && rank != ranks[1]) continue;
+      gw::process_group pair = gw::subgroup(group, ranks);
+      std::array<int, 2> gathered{};
+      pair.allgather(std::array{rank}, gathered);
+      EXPECT(gathered == ranks);
+    }
+    group.barrier();
+  }));
+  const auto disagree = [](gw::process_group& group) {
+    gw::subgroup(group, std::array{group.rank(), 1 - group.rank()});
+  };
+  CHECK_THROWS_WITH(gw::run_threads(support::inproc(), 2, disagree), "subgroup: rank 1 lists other ranks than [0, 1]");
+}

@@ -105,12 +105,23 @@ class communicator {
         blocking_mode{});
 
     const std::uint32_t context = std::ranges::max(all, {}, &split_entry::next_context).next_context;
-    session_->next_context = context + 1;
     std::erase_if(all, [&](const split_entry& theirs) { return theirs.color != color; });
     std::ranges::sort(all, {}, [](const split_entry& each) { return std::pair{each.key, each.rank}; });
+    std::vector<int> ranks;
+    ranks.reserve(all.size());
+    for (const split_entry& each : all) ranks.push_back(each.rank);
+    return subgroup(ranks, context);
+  }
+
+  /// The lowest context that this member has never used.
+  std::uint32_t next_context() const { return session_->next_context; }
+
+  /// `ranks` includes this member. They must all pass the same context: the highest of their `next_context`s.
+  std::unique_ptr<communicator> subgroup(std::span<const int> ranks, std::uint32_t context) const {
+    session_->next_context = context + 1;
     roster members;
-    for (const split_entry& each : all) members.push_back(topology_->members[each.rank]);
-    const auto new_rank = static_cast<int>(std::ranges::find(all, rank, &split_entry::rank) - all.begin());
+    for (const int rank : ranks) members.push_back(topology_->members[rank]);
+    const auto new_rank = static_cast<int>(std::ranges::find(ranks, topology_->everyone.me) - ranks.begin());
     return std::make_unique<communicator>(session_, topology{context, std::move(members), new_rank}, timeout_.load());
   }
 
