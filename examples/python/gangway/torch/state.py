@@ -1,0 +1,150 @@
+"""What survives the loss of a rank."""
+
+import os
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from ..errors import Code, Error
+from ..group import Group
+from ..worker import Checkpoints, Worker
+from . import codec, generation
+from .tensors import memory_of
+
+_WITH_STATE_DICT = "_with_state_dict"  # Saved beside the values: the names of those that are a state_dict.
+
+
+class State:
+    """Its attributes are the same on all ranks. They roll back to the last commit, and a rank that joins gets a copy.
+
+    An object with `state_dict` and `load_state_dict`, or a tensor, is restored in place. Other values are replaced. If
+    the ranks' values differ at a commit, the job fails, unless `take_rank_0` is set. A module's buffers, such as
+    BatchNorm's, always become rank 0's.
+    """
+
+    def __init__(
+        self,
+        model: nn.Module | None = None,
+        optimizer: torch.optim.Optimizer | None = None,
+        *,
+        checkpoints: Checkpoints | str | os.PathLike[str] | None = None,
+        take_rank_0: bool = False,
+        **values: Any,
+    ) -> None:
+        self._checkpoints = Checkpoints(checkpoints) if isinstance(checkpoints, str | os.PathLike) else checkpoints
+        self._take_rank_0 = take_rank_0
+        for name, value in {"model": model, "optimizer": optimizer, **values}.items():
+            if name.startswith("_") or hasattr(type(self), name):
+                raise Error(f"a value of a State cannot be named {name!r}")
+            setattr(self, name, value)
+        codec.encode(self._contents())  # Refuses what it cannot hold, before the job starts.
+
+    # These two tell type checkers that any attribute may exist.
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"this State has no value {name!r}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+
+    def commit(self) -> None:
+        """A collective. Saves a copy in memory. Ranks join and leave here, by an exception that @elastic catches."""
+        self._commit("State.commit()", durable=False)
+
+    def checkpoint(self) -> None:
+        """Commits, and returns once that commit is durable in the checkpoint folder."""
+        if self._checkpoints is None:
+            raise Error("State.checkpoint() needs a folder; give it as State(checkpoints=...)")
+        self._commit("State.checkpoint()", durable=True)
+
+    def restore(self) -> None:
+        """Rolls back to the last commit, and drops the gradients. It involves no other rank."""
+        saved = codec.decode(self._generation("State.restore()").worker.restore())
+        with_state_dict = saved.pop(_WITH_STATE_DICT)
+        live = self._values()
+        for name in live.keys() - saved.keys():
+            if _has_state_dict(live[name]):
+                raise Error(f"the saved state has no {name!r}; it is another script's, or {name} was added too late")
+            delattr(self, name)
+        for name, value in saved.items():
+            self._load(name, live.get(name), name in with_state_dict, value)
+
+    def _load(self, name: str, target: Any, is_state_dict: bool, value: Any) -> None:
+        if is_state_dict:
+            if not _has_state_dict(target):
+                raise Error(f"the saved state has an object {name!r}, but this State has none to load it into")
+            try:
+                target.load_state_dict(value)
+            except (RuntimeError, ValueError, KeyError) as error:
+                raise Error(f"the saved state does not fit this State's {name}: {error}", Code.BAD_INPUT) from error
+            if isinstance(target, nn.Module | torch.optim.Optimizer):
+                target.zero_grad()
+        elif _are_alike(target, value):
+            target.data.copy_(value)
+            target.grad = None
+        else:
+            target = value
+        setattr(self, name, target)
+
+    def _commit(self, call: str, durable: bool) -> None:
+        current = self._generation(call)
+        contents = self._contents()
+        buffers = [
+            tensor
+            for name, value in sorted(self._values().items())
+            if isinstance(value, nn.Module)
+            for tensor in contents[name].values()
+            if type(tensor) is Tensor
+        ]
+        if buffers and current.group.size > 1:
+            _take_from_rank_0(buffers, current.group)
+        current.worker.commit(codec.encode(contents), durable)
+        if self._take_rank_0:
+            self.restore()
+
+    def _values(self) -> dict[str, Any]:
+        values = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return {
+            name: each.module if isinstance(each, DistributedDataParallel) else each for name, each in values.items()
+        }
+
+    def _contents(self) -> dict[str, Any]:
+        contents = self._values()
+        with_state_dict = {name for name, value in contents.items() if _has_state_dict(value)}
+        for name in with_state_dict:
+            value = contents[name]
+            # With keep_vars, parameters differ from buffers by their type.
+            contents[name] = value.state_dict(keep_vars=True) if isinstance(value, nn.Module) else value.state_dict()
+        return {**contents, _WITH_STATE_DICT: with_state_dict}
+
+    def _make_worker(self) -> Worker:
+        return Worker(codec.encode(self._contents()), self._checkpoints, self._take_rank_0)
+
+    def _generation(self, call: str) -> generation.Generation:
+        current = generation.require(call)
+        if current.state is not self:
+            raise Error(
+                f"{call}: only the State that was passed to the @elastic function is kept; put all values in it"
+            )
+        return current
+
+
+def _has_state_dict(value: Any) -> bool:
+    return hasattr(value, "state_dict") and hasattr(value, "load_state_dict")
+
+
+def _are_alike(one: Any, other: Any) -> bool:
+    return (
+        isinstance(one, Tensor) and isinstance(other, Tensor) and (one.shape, one.dtype) == (other.shape, other.dtype)
+    )
+
+
+def _take_from_rank_0(tensors: list[Tensor], group: Group) -> None:
+    """One broadcast for all of them."""
+    pieces = [each.detach().cpu().contiguous().view(-1).view(torch.uint8) for each in tensors]
+    whole = torch.cat(pieces)
+    group.broadcast(memory_of(whole), 0)
+    if group.rank != 0:
+        for tensor, piece in zip(tensors, whole.split([len(each) for each in pieces]), strict=True):
+            tensor.data.copy_(piece.clone().view(tensor.dtype).view(tensor.shape))  # The clone is aligned.
