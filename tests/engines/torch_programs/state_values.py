@@ -1,0 +1,59 @@
+"""What a State holds and refuses, and a Sampler with fewer samples than ranks. Needs three ranks."""
+
+import collections
+import unittest
+
+import numpy
+import torch
+import torch.distributed as dist
+from torch.distributed.fsdp import fully_shard
+
+import gangway.torch as gw
+
+check = unittest.TestCase()
+
+
+def plain_values():
+    return {
+        "text": ["é\ud800", b"\0\xff", b"", None, True, 2**80, float("inf"), (1, [2]), {"b", "a"}, torch.Size([2])],
+        "keys": {1: "int", "1": "str", (1,): collections.Counter("aab")},
+    }
+
+
+with check.assertRaisesRegex(gw.Error, r"cannot hold log\['file'\], a object"):
+    gw.State(log={"file": object()})
+with check.assertRaisesRegex(gw.Error, "only inside an @elastic"):
+    gw.State().commit()
+
+sampler = gw.Sampler(torch.tensor([1.0, 5.0]), 2)
+transposed = torch.arange(6, dtype=torch.bfloat16).view(2, 3).t()
+
+
+@gw.elastic
+def work(state):
+    state.commit()
+    state.text, state.later = "changed", 1
+    transposed.zero_()
+    state.restore()
+    check.assertEqual({"text": state.text, "keys": state.keys}, plain_values())
+    check.assertEqual([state.transposed is transposed, transposed[2].tolist()], [True, [2, 5]])
+    check.assertEqual([state.array.tolist(), state.number.dtype, hasattr(state, "later")], [[0, 1], "float32", False])
+
+    means = []
+    for batch in sampler.loader():
+        dist.all_reduce(mean := batch.mean() * sampler.weight, dist.ReduceOp.AVG)
+        means.append(float(mean))
+        if len(means) == 1:
+            state.restore()  # The batch is taken again.
+    check.assertEqual([means, sampler.epoch, len(sampler.indices)], [[3, 3], 1, int(dist.get_rank() < 2)])
+
+    with check.assertRaisesRegex(gw.Error, "put it in the State"):
+        gw.Sampler([1], 1).loader()
+    state.model = fully_shard(torch.nn.Linear(3, 3))
+    with check.assertRaisesRegex(gw.Error, r"cannot hold model\['weight'\].*FSDP2"):
+        state.commit()
+    return "right"
+
+
+arrays = {"array": numpy.arange(2), "number": numpy.float32(1)}
+print(work(gw.State(sampler=sampler, transposed=transposed, **arrays, **plain_values())))
