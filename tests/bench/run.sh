@@ -6,13 +6,14 @@ here=$(dirname "$(realpath "$0")")
 root=$(realpath "$here/../..")
 
 all_parts=(compiling range_index service loading import partition dispatch
-  groups crowded encrypted latency recovery shards placement scale)
+  groups crowded encrypted latency recovery pytorch shards placement scale)
 declare -A targets_of=(
   [range_index]=bench_range_index [service]=bench_lookup_service [loading]="bench_graph_files gangway_cli"
   [import]=gangway_cli [partition]=gangway_cli
   [groups]=bench_groups [crowded]=bench_groups [encrypted]=bench_groups_encrypted
   [latency]=bench_latency [recovery]=bench_recovery [shards]=bench_sharded_state
-  [dispatch]=gangway_cli [placement]="bench_solver bench_placement_groups" [scale]=simulate [compiling]=gangway_compiled)
+  [dispatch]=gangway_cli [placement]="bench_solver bench_placement_groups" [scale]=simulate [compiling]=gangway_compiled
+  [pytorch]=gangway_python)
 
 usage() {
   cat <<EOF
@@ -47,6 +48,7 @@ run_encrypted() { PEERS=encrypted CALLS="ping-pong allreduce all-to-all" bounded
 run_latency() { bounded "$1/bin/bench_latency"; }
 run_recovery() { bounded "$1/bin/bench_recovery"; }
 run_shards() { bounded "$1/bin/bench_sharded_state"; }
+run_pytorch() { bounded "$python" "$here/pytorch.py" "$1"; }
 run_placement() { bounded "$1/bin/bench_solver" && bounded "$1/bin/bench_placement_groups"; }
 run_scale() {
   bounded "$1/bin/simulate" scale 10000 | awk -v OFS='\t' '
@@ -83,7 +85,7 @@ install_peer() { # PREFIX FILE PACKAGE..., where FILE is one that the packages i
 }
 
 build() { # COMPILER BUILD_FOLDER
-  local options=(-DGANGWAY_BUILD_BENCHMARKS=ON) targets
+  local options=(-DGANGWAY_BUILD_BENCHMARKS=ON -DGANGWAY_BUILD_PYTHON=ON) targets
   [[ -e $2/CMakeCache.txt ]] || options+=(-DCMAKE_CXX_COMPILER="$1" -DCMAKE_BUILD_TYPE=Release)
   [[ ! -e $openmpi5/bin/mpirun ]] || options+=(-DGANGWAY_OPENMPI5="$openmpi5")
   cmake -S "$root" -B "$2" --log-level=WARNING "${options[@]}"
