@@ -385,6 +385,7 @@ TEST_CASE("in shared memory, a member connects to a logarithmic number of others
 TEST_CASE("a survivor's plan does not grow with the group or its history") {
   std::vector<worker_record> workers(10'000);
   std::vector<worker_record*> roster;
+  roster.reserve(workers.size());
   for (worker_record& each : workers) roster.push_back(&each);
   const std::vector<std::string> addresses(workers.size());
   mesh_planner planner;

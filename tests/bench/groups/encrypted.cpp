@@ -11,4 +11,5 @@ int main() {
   const gangway::launcher_info world = gangway::detect_launcher().value();
   support::take_own_core(world.rank, world.size);
   support::group_timer{world.rank, world.size, {{"gangway", *encrypted}, {"peer", *plain}}}.run();
+  return 0;
 }
