@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <gangway/graph/detail/dispatch/dispatch_worker.hpp>
+#include <gangway/graph/detail/io/folder_commit.hpp>
 #include <gangway/graph/dispatch.hpp>
 #include <gangway/graph/edge_reader.hpp>
 #include <gangway/graph/generate.hpp>
@@ -236,4 +238,21 @@ TEST_CASE("the members' shares of the edges are even, and make up the dataset in
   }
   for (std::size_t type = 0; type < joined.size(); ++type)
     CHECK((joined[type] == stored_edges_of(graph.edge_types[type])));
+}
+
+TEST_CASE("a worker that thaws removes no attempt that was begun while it was frozen") {
+  const support::scratch folder;
+  const auto graph = graph_with_features(folder, 40, 100);
+  gw::partition_randomly(graph, folder / "parts", {2});
+  const auto parts = gw::read_assignment(graph, folder / "parts");
+  const auto out = folder / "out", work = gw::detail::work_folder_of(out);
+  create_directories(work / "earlier");
+  const gw::detail::dispatch_run run{.folder = out, .earlier_attempts = gw::detail::list_attempts(out)};
+  create_directories(work / "later");
+  gw::run_threads<gw::transport::inproc>(1, [&](gw::process_group& group) {
+    gw::detail::dispatch_state state;
+    gw::detail::continue_dispatch(group, graph, parts, run, state);
+  });
+  CHECK(!exists(work / "earlier"));
+  CHECK(exists(work / "later"));
 }

@@ -19,7 +19,9 @@ GANGWAY_INLINE dispatch_report dispatch_graph(process_group& group, const datase
     output.emplace(folder, inputs, false);
   });
   detail::dispatch_state state;
-  const auto report = detail::continue_dispatch(group, graph, parts, {.folder = folder, .options = options}, state);
+  const detail::dispatch_run run{
+      .folder = folder, .options = options, .earlier_attempts = detail::list_attempts(folder)};
+  const auto report = detail::continue_dispatch(group, graph, parts, run, state);
   run_collectively(group, [&] {
     if (output) output->commit(state.attempt);
     output.reset();

@@ -51,9 +51,10 @@ GANGWAY_INLINE void dispatch_job::start(const job_endpoints& driver) {
 GANGWAY_INLINE void dispatch_job::work(worker& self) {
   const dispatch_job_options& options = impl_->options;
   state<detail::dispatch_state> so_far{{}, options.checkpoints};
+  const auto earlier_attempts = detail::list_attempts(impl_->folder);
   impl_->harness.run(self, so_far, so_far->cursor, [&](const detail::graph_generation& now) {
-    detail::dispatch_run run{impl_->folder, options.dispatch, [&] { so_far.commit(); }, options.checkpoints.folder,
-                             options.on_resume};
+    detail::dispatch_run run{impl_->folder,     options.dispatch, [&] { so_far.commit(); }, options.checkpoints.folder,
+                             options.on_resume, earlier_attempts};
     run.options.on_progress = now.on_progress;
     const dispatch_report report = detail::continue_dispatch(now.group, now.graph, now.parts, run, *so_far);
     return fmt::format("{} {} {} {} {} {}", so_far->attempt, report.partitions, report.nodes, report.edges,

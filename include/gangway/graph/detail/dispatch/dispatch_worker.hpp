@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <vector>
 
 #include <gangway/core/detail/config.hpp>
 #include <gangway/graph/dataset.hpp>
@@ -18,7 +19,11 @@ struct dispatch_run {
   std::function<void()> commit;
   std::filesystem::path checkpoints;
   progress_callback on_resume;
+  std::vector<std::filesystem::path> earlier_attempts;  ///< Removed unless the dispatch resumes.
 };
+
+/// Call it before joining a group. A worker that listed them later could freeze, thaw and find its successor's.
+std::vector<std::filesystem::path> list_attempts(const std::filesystem::path& folder);
 
 /// Collective. Runs a dispatch from `state` to its end, after which `state.attempt` can be committed.
 dispatch_report continue_dispatch(process_group& group, const dataset& graph, const assignment& parts,

@@ -36,6 +36,11 @@ inline void validate_dispatch(const dataset& graph, const assignment& parts, con
   check_types_times_partitions(graph, parts.partitions);
 }
 
+GANGWAY_INLINE std::vector<std::filesystem::path> list_attempts(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  return {std::filesystem::directory_iterator{work_folder_of(folder), ignored}, {}};
+}
+
 /// Each attempt has a folder of its own, so that no stray worker of an earlier one can write to it.
 inline void begin_attempt(process_group& group, const dataset& graph, const dispatch_run& run, dispatch_state& state) {
   const auto work = work_folder_of(run.folder);
@@ -44,7 +49,7 @@ inline void begin_attempt(process_group& group, const dataset& graph, const disp
     if (group.rank() > 0) return;
     require_shared_folder(work, run.folder, group);
     std::error_code ignored;
-    for (const auto& earlier : std::filesystem::directory_iterator{work, ignored}) remove_all(earlier, ignored);
+    for (const auto& earlier : run.earlier_attempts) remove_all(earlier, ignored);
     attempt = random_hex<8>();
     make_folder(output_in(work / attempt));
   });
