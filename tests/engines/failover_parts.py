@@ -168,25 +168,31 @@ class HeldByAStop(Workload):
         super().__init__(test)
         self.stopped = []
 
+    def prepare_next_hold(self):
+        """Runs before the workers go on."""
+
     def release(self):
         super().release()
+        self.prepare_next_hold()
         while self.stopped:
             self.stopped[-1].signal(signal.SIGCONT)
             self.stopped.pop().release()
 
 
-class Dispatch(HeldByAStop):
-    CALLS = ("write.orig_nids", "write.edge-starts-5", "write.halo-1", "write.metadata")
-    LAST_CALLS = ("rename.new", "rename..result.gangway-staging")
+class WritesFiles(HeldByAStop):
+    """A worker stops at each of the `CALLS` in turn."""
 
-    def __init__(self, test):
+    def __init__(self, test, task):
+        """The last word of `task` is the flag for the output."""
         super().__init__(test)
         self._out = test.scratch / "result"
-        typed = TypedGraph(test.scratch / "typed")
-        test.launch(GANGWAY, "dispatch", *typed.flags, "--out", test.scratch / "right", "-n", 1).finish()
-        self.arguments = ["dispatch", *typed.flags, "--out", self._out]
-        for call in self.CALLS:
-            (test.faults / call).write_text("stop")
+        self._summary = test.launch(GANGWAY, *task, test.scratch / "right", "-n", 1).finish()
+        self.arguments = [*task, self._out]
+        self.prepare_next_hold()
+
+    def prepare_next_hold(self):
+        for call in self.CALLS[self.passed : self.passed + 1]:
+            (self.test.faults / call).write_text("stop")
 
     def hold(self, job):
         def look():
@@ -197,9 +203,32 @@ class Dispatch(HeldByAStop):
         self.stopped = job.wait_for(look, "a worker to stop")
 
     def check(self, printed):
-        self.test.assertEqual(printed, [])
+        self.test.assertEqual(set(printed), {self._summary} - {""})
         self.test.assertEqual(files_in(self._out), files_in(self.test.scratch / "right"))
         self.test.assertEqual([each.name for each in self.test.scratch.glob("**/.*")], [])
+
+
+class Dispatch(WritesFiles):
+    CALLS = ("write.orig_nids", "write.edge-starts-5", "write.halo-1", "write.metadata")
+    LAST_CALLS = ("rename.new", "rename..result.gangway-staging")
+
+    def __init__(self, test):
+        super().__init__(test, ["dispatch", *TypedGraph(test.scratch / "typed").flags, "--out"])
+
+
+class Partition(WritesFiles):
+    """It is held as rank 0 writes the result, and then as the next generation reads its edges."""
+
+    HOLDS, CALLS = 2, ("write.#", "pread.node-links-node-2")
+
+    def __init__(self, test):
+        graph = ["--dataset", test.scratch / "graph"]
+        test.launch(GANGWAY, "generate", *graph, "--structure", "geometric", "--nodes", 9000, "--edges", 30000).finish()
+        super().__init__(test, ["partition", *graph, "-k", 6, "--parts"])
+
+
+class FinishingPartition(Partition):
+    HOLDS, CALLS = 1, Partition.CALLS[:1]
 
 
 class Training(HeldByAStop):

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from cloud_parts import CloudTest
-from failover_parts import Cut, Dispatch, ElectedJob, Lookup, Training, is_stopped
+from failover_parts import Cut, Dispatch, ElectedJob, FinishingPartition, Lookup, Partition, Training, is_stopped
 from harness import BIN_DIR, GANGWAY, Etcd, Hosts, Kubernetes, essential, main, until
 from kubernetes_parts import Api
 
@@ -149,6 +149,10 @@ class UnderEtcd(Scenarios, CloudTest):
 
     def test_a_training_job_whose_driver_is_cut_off(self):
         self.lose_drivers(Training, ["cut"])
+
+    def test_a_partitioning_whose_driver_is_lost_in_mid_run_and_as_it_puts_the_files_in_place(self):
+        self.lose_drivers(Partition, ["kill"])
+        self.lose_driver_at_the_end(FinishingPartition, "kill", "rename.new")
 
     def test_a_result_is_delivered_by_a_successor_and_the_name_runs_again(self):
         self.lose_driver_at_the_end(Lookup, "kill", "write.out")
