@@ -144,6 +144,16 @@ TEST_CASE("a folder keeps the newest checkpoints, the named one, and whatever is
   CHECK(resumed({.folder = folder.path()}) == 60);
 }
 
+TEST_CASE("a run that began without a host keeps that host's checkpoints until it has done as much") {
+  const support::scratch folder;
+  const checkpoint_folder late = folder_for({.folder = folder.path(), .keep = 1});
+  late.write(saved(1), {1, 1, 100});
+  for (const std::uint64_t number : {1U, 2U, 3U}) late.write(saved(2), {2, 1, number});
+  CHECK(names_in(folder) == names{name_of(3), name_of(100)});
+  late.write(saved(2), {2, 1, 101});
+  CHECK(names_in(folder) == names{name_of(101)});
+}
+
 TEST_CASE("a job that starts afresh deletes only the checkpoints that are provably of its state") {
   const support::scratch folder;
   using own = hooked<int, int>;

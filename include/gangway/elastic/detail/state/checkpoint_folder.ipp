@@ -150,6 +150,8 @@ GANGWAY_INLINE bool checkpoint_folder::may_delete(const std::filesystem::path& f
   std::error_code problem;
   if (!options_.resume_from.empty() && equivalent(file, named_file(), problem)) return false;
   if (header.layout != own.layout) return false;
+  // This run began without that file's host, so the file may be the only copy of more work than this run has done.
+  if (header.rank.run != own.rank.run && header.rank.number > own.rank.number && !chooses_start()) return false;
   if (header.version > own.version || (header.format > 1 && header.identity != own.identity)) return false;
   // Where the header cannot tell, only loading the folder's newest file has shown that its files are of this state.
   if (header.format == 1 || header.version < own.version) return !chooses_start();
