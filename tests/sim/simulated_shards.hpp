@@ -207,13 +207,14 @@ class simulated_shards {
     return plan_->tally(reports);
   }
 
-  void on_loss(const std::vector<int>& missing, const shard_history& history) {
+  void on_loss(const std::vector<int>& missing, shard_history& history) {
     // A group that the job has gone on without knows nothing of where the shards are now.
     if (!self_.is_in_job() || self_.generation != generation_) return;
     for (const int shard : missing) {
       require(history.holders.empty() || std::ranges::none_of(history.holders[shard], &observed_worker::is_in_job),
               "no committed shard is lost while a copy lives");
     }
+    history.holders.clear();  // The commit is gone, so its other shards may go too.
     ++checker_.counts["groups that lacked a shard"];
     for (observed_worker* worker : checker_.workers) {
       if (worker->role == self_.role) worker->confirmed_commit = 0;
