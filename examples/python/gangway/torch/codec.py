@@ -1,11 +1,15 @@
-"""Values as bytes: the length of a JSON outline, the outline, and then each tensor's memory.
+"""Values as bytes: a header, a JSON outline, and then each tensor's memory.
 
 Unlike a pickle, that is the same on all members for equal values, and loading it runs no code.
+
+Checkpoints hold these bytes. So a change to them, or to what State or Sampler saves, needs a new `_VERSION` and a new
+sample in tests/stored, and `decode` must go on reading the earlier versions.
 """
 
 import collections
 import ctypes
 import json
+import struct
 import sys
 from typing import Any
 
@@ -15,6 +19,10 @@ from torch import Tensor
 from ..errors import Code, Error
 from ..memory import Memory, readable, writable
 from .tensors import memory_of
+
+_HEADER = struct.Struct("<4sIQ")  # The magic, the version, and the length of the outline.
+_MAGIC = b"GWPT"
+_VERSION = 1
 
 _SCALARS = {type(None), bool, int, float, str}
 _SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple, "Size": torch.Size, "set": set, "frozenset": frozenset}
@@ -26,13 +34,26 @@ def encode(values: dict[str, Any]) -> list[Memory]:
     """The parts refer to the tensors' own memory where they can."""
     parts: list[Memory] = []
     outline = json.dumps({name: _outline(value, name, parts) for name, value in sorted(values.items())}).encode()
-    return [writable(bytearray(len(outline).to_bytes(8, "little") + outline)), *parts]
+    return [writable(bytearray(_HEADER.pack(_MAGIC, _VERSION, len(outline)) + outline)), *parts]
 
 
 def decode(saved: memoryview) -> dict[str, Any]:
     reader = _Reader(saved)
-    outline = json.loads(bytes(reader.take(int.from_bytes(reader.take(8), "little"))))
+    magic, version, length = _HEADER.unpack(reader.take(_HEADER.size))
+    if magic != _MAGIC:
+        raise _not_a_state()
+    if version > _VERSION:
+        raise Error(
+            f"the saved State has format {version}, but this release reads only up to format {_VERSION}; "
+            "install the release of gangway that wrote it, or a later one",
+            Code.UNSUPPORTED,
+        )
+    outline = json.loads(bytes(reader.take(length)))
     return {name: reader.value(each) for name, each in outline.items()}
+
+
+def _not_a_state() -> Error:
+    return Error("the saved state is not that of a State; use another checkpoint folder", Code.BAD_INPUT)
 
 
 def _outline(value: Any, path: str, parts: list[Memory]) -> Any:
@@ -82,7 +103,7 @@ class _Reader:
 
     def take(self, size: int) -> memoryview:
         if not 0 <= size <= len(self._rest):
-            raise Error("the saved state is not that of a State; use another checkpoint folder", Code.BAD_INPUT)
+            raise _not_a_state()
         taken, self._rest = self._rest[:size], self._rest[size:]
         return taken
 
