@@ -1,6 +1,9 @@
-"""Makes each call on the backends "gangway" and "gloo", and compares. Prints how many pairs it has compared."""
+"""against_gloo.py [TYPE...]: makes each call on "gangway" and "gloo". Prints how many results it has compared."""
 
 import copy
+import faulthandler
+import sys
+import unittest
 
 import torch
 import torch.distributed as dist
@@ -9,8 +12,9 @@ from torch.distributed import ReduceOp
 from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.fsdp import fully_shard
 
-import gangway.torch  # noqa: F401
+import gangway.torch
 
+faulthandler.dump_traceback_later(100)  # If the test times out, its output says in which call.
 dist.init_process_group("gangway")
 rank, size = dist.get_rank(), dist.get_world_size()
 ours, gloo = dist.group.WORLD, dist.new_group(backend="gloo")
@@ -23,6 +27,8 @@ OPS = {
     **dict.fromkeys(FLOATS, [*ARITHMETIC, ReduceOp.AVG]),
     torch.complex64: [ReduceOp.SUM],
 }
+if sys.argv[1:]:
+    OPS = {getattr(torch, name): OPS[getattr(torch, name)] for name in sys.argv[1:]}
 
 
 def values(dtype, *shape, seed=0):
@@ -40,8 +46,6 @@ def parts(dtype):
 def reducing_calls(dtype, op, group):
     dist.all_reduce(out := values(dtype, 1001), op, group)
     yield out
-    dist.all_reduce(out := values(dtype, 0), op, group)
-    yield out
     dist.reduce(out := values(dtype, 7), 1, op, group)
     yield out if rank == 1 else None
     if not dtype.is_complex:
@@ -52,6 +56,8 @@ def reducing_calls(dtype, op, group):
 
 
 def moving_calls(dtype, group):
+    dist.all_reduce(out := values(dtype, 0), group=group)
+    yield out
     dist.broadcast(out := values(dtype, 40_000), 2, group, async_op=True).wait()
     yield out
     dist.all_gather(out := parts(dtype), values(dtype, 2, 3), group)
@@ -91,11 +97,16 @@ def other_calls(group):
     yield [each["rank"] for each in out]
     dist.all_reduce_coalesced(out := parts(torch.float32), group=group)
     yield out
+    for seed in range(20):  # Nothing but the barrier waits for these.
+        dist.all_gather(out := parts(torch.int32), values(torch.int32, 2, 3, seed=seed), group, async_op=True)
+    dist.barrier(group)
+    yield out
     yield dist.all_reduce(values(torch.float32, 3), group=group, async_op=True).get_future().wait()
     yield train(lambda model: nn.parallel.DistributedDataParallel(model, process_group=group, bucket_cap_mb=0.0001))
     yield train(
         lambda model: nn.parallel.DistributedDataParallel(model, process_group=group, find_unused_parameters=True)
     )
+    yield train(lambda model: nn.parallel.DistributedDataParallel(model, process_group=group, static_graph=True))
     yield train(lambda model: fully_shard(model, mesh=DeviceMesh.from_group(group, "cpu")))
 
 
@@ -121,6 +132,10 @@ dist.all_to_all(out := [torch.empty(rank) for _ in range(size)], [torch.full([to
 assert [each.tolist() for each in out] == [[sender] * rank for sender in range(size)]
 dist.reduce_scatter(out := torch.empty(rank + 1), [torch.ones(to + 1) for to in range(size)])
 assert out.tolist() == [size] * (rank + 1)
+dist.reduce_scatter(out := torch.empty(4 * rank + 4), [torch.ones(2, 2 * to + 2).t() for to in range(size)])
+assert out.eq(size).all()
+with unittest.TestCase().assertRaisesRegex(gangway.Error, "complex64 can be reduced only by SUM and AVG"):
+    dist.reduce(values(torch.complex64, 2), 0, ReduceOp.PRODUCT)
 for ranks in ([0, 2], [1, 2], [1]):
     subgroup = dist.new_group(ranks)
     if rank in ranks:

@@ -11,9 +11,10 @@ from torch import Tensor
 
 from ..errors import Error
 from ..group import ANYONE, Group
+from ..request import Request
 from . import generation
 from .tensors import Steps, joined, memory_of, reduction_for, require_alike, room_for
-from .work import Work
+from .work import Unfinished, Work
 
 # mypy: disable-error-code="override"
 
@@ -28,6 +29,7 @@ class ProcessGroup(dist.ProcessGroup):
         self._name = name
         self._description = "undefined"
         self._is_owned = is_owned
+        self._unfinished = Unfinished()
 
     def getBackendName(self) -> str:
         return "gangway"
@@ -51,47 +53,50 @@ class ProcessGroup(dist.ProcessGroup):
         self.group.revoke("its process group was aborted")
 
     def shutdown(self) -> None:
+        self._unfinished.clear()
         if self._is_owned:
             self.group.close()
 
     def barrier(self, opts: Any = None) -> Work:
-        return Work([self.group.barrier(False)], [], [])
+        """As with Gloo, it also finishes the collectives before it, so a script need not wait for each."""
+        earlier = list(self._unfinished)
+        return Work([self.group.barrier(False)], [], [], earlier=earlier)
 
     def broadcast(self, tensors: list[Tensor], opts: Any = _ROOT_0) -> Work:
         (tensor,) = tensors
         steps: Steps = []
         data = memory_of(tensor, None if opts.rootRank == self.group.rank else steps)
-        return Work([self.group.broadcast(data, opts.rootRank, False)], tensors, steps)
+        return self._work([self.group.broadcast(data, opts.rootRank, False)], tensors, steps)
 
     def allreduce(self, tensors: list[Tensor], opts: Any = _SUM) -> Work:
         (tensor,) = tensors
         steps: Steps = []
         how = reduction_for(opts.reduceOp, tensor.dtype)
-        return Work([self.group.allreduce(memory_of(tensor, steps), how, False)], tensors, steps)
+        return self._work([self.group.allreduce(memory_of(tensor, steps), how, False)], tensors, steps)
 
     def allreduce_coalesced(self, tensors: list[Tensor], opts: Any = _SUM) -> Work:
         steps: Steps = []
         parts = [(memory_of(each, steps), reduction_for(opts.reduceOp, each.dtype)) for each in tensors]
-        return Work([self.group.allreduce(*part, False) for part in parts], tensors, steps)
+        return self._work([self.group.allreduce(*part, False) for part in parts], tensors, steps)
 
     def reduce(self, tensors: list[Tensor], opts: Any) -> Work:
         (tensor,) = tensors
         steps: Steps = []
         how = reduction_for(opts.reduceOp, tensor.dtype)
-        return Work([self.group.reduce(memory_of(tensor, steps), opts.rootRank, how, False)], tensors, steps)
+        return self._work([self.group.reduce(memory_of(tensor, steps), opts.rootRank, how, False)], tensors, steps)
 
     def allgather(self, outputs: list[list[Tensor]], inputs: list[Tensor], opts: Any = None) -> Work:
         (parts,), (own,) = outputs, inputs
         require_alike(own, parts, self.group.size)
         steps: Steps = []
-        return Work([self.group.allgather(memory_of(own), room_for(parts, steps), False)], parts, steps)
+        return self._work([self.group.allgather(memory_of(own), room_for(parts, steps), False)], parts, steps)
 
     def allgather_coalesced(self, outputs: list[list[Tensor]], inputs: list[Tensor], opts: Any = None) -> Work:
         for parts in outputs:
             require_alike(inputs[0], parts, len(inputs), same_size=False)
         steps: Steps = []
         everything = [part for parts in outputs for part in parts]
-        return Work([self.group.allgather(joined(inputs), room_for(everything, steps), False)], everything, steps)
+        return self._work([self.group.allgather(joined(inputs), room_for(everything, steps), False)], everything, steps)
 
     def _allgather_base(self, output: Tensor, own: Tensor, opts: Any = None) -> Work:
         return self.allgather_into_tensor_coalesced([output], [own])
@@ -102,7 +107,7 @@ class ProcessGroup(dist.ProcessGroup):
         for output, own in zip(outputs, inputs, strict=True):
             require_alike(own, [output], 1, same_size=False)
             requests.append(self.group.allgather(memory_of(own), memory_of(output, steps), False))
-        return Work(requests, outputs, steps)
+        return self._work(requests, outputs, steps)
 
     def gather(self, outputs: list[list[Tensor]], inputs: list[Tensor], opts: Any) -> Work:
         (own,) = inputs
@@ -112,7 +117,7 @@ class ProcessGroup(dist.ProcessGroup):
             (parts,) = outputs
             require_alike(own, parts, self.group.size)
             whole = room_for(parts, steps)
-        return Work([self.group.gather(memory_of(own), whole, opts.rootRank, False)], parts, steps)
+        return self._work([self.group.gather(memory_of(own), whole, opts.rootRank, False)], parts, steps)
 
     def scatter(self, outputs: list[Tensor], inputs: list[list[Tensor]], opts: Any) -> Work:
         (own,) = outputs
@@ -122,7 +127,7 @@ class ProcessGroup(dist.ProcessGroup):
             (parts,) = inputs
             require_alike(own, parts, self.group.size)
             whole = joined(parts)
-        return Work([self.group.scatter(whole, memory_of(own, steps), opts.rootRank, False)], outputs, steps)
+        return self._work([self.group.scatter(whole, memory_of(own, steps), opts.rootRank, False)], outputs, steps)
 
     def reduce_scatter(self, outputs: list[Tensor], inputs: list[list[Tensor]], opts: Any = _SUM) -> Work:
         (own,), (parts,) = outputs, inputs
@@ -131,10 +136,12 @@ class ProcessGroup(dist.ProcessGroup):
         steps: Steps = []
         how = reduction_for(opts.reduceOp, own.dtype)
         if all(part.numel() == own.numel() for part in parts):
-            return Work([self.group.reduce_scatter(joined(parts), memory_of(own, steps), how, False)], outputs, steps)
-        own.data.copy_(parts[self.group.rank].view(own.shape))
+            return self._work(
+                [self.group.reduce_scatter(joined(parts), memory_of(own, steps), how, False)], outputs, steps
+            )
+        own.data.copy_(parts[self.group.rank].reshape(own.shape))
         data = [memory_of(own, steps) if rank == self.group.rank else memory_of(x) for rank, x in enumerate(parts)]
-        return Work([self.group.reduce(part, rank, how, False) for rank, part in enumerate(data)], outputs, steps)
+        return self._work([self.group.reduce(part, rank, how, False) for rank, part in enumerate(data)], outputs, steps)
 
     def _reduce_scatter_base(self, own: Tensor, whole: Tensor, opts: Any = _SUM) -> Work:
         return self.reduce_scatter_tensor_coalesced([own], [whole], opts)
@@ -145,7 +152,7 @@ class ProcessGroup(dist.ProcessGroup):
         for own, whole in zip(outputs, inputs, strict=True):
             how = reduction_for(opts.reduceOp, own.dtype)
             requests.append(self.group.reduce_scatter(memory_of(whole), memory_of(own, steps), how, False))
-        return Work(requests, outputs, steps)
+        return self._work(requests, outputs, steps)
 
     def alltoall_base(
         self, output: Tensor, whole: Tensor, output_rows: list[int], input_rows: list[int], opts: Any = None
@@ -155,8 +162,8 @@ class ProcessGroup(dist.ProcessGroup):
         outgoing, incoming = memory_of(whole), memory_of(output, steps)
         sent, expected = self._sizes_of(whole, input_rows), self._sizes_of(output, output_rows)
         if not output_rows and not input_rows:
-            return Work([self.group.all_to_all(outgoing, incoming, False)], [output], steps)
-        return Work([self.group.all_to_all_uneven(outgoing, sent, incoming, expected, False)], [output], steps)
+            return self._work([self.group.all_to_all(outgoing, incoming, False)], [output], steps)
+        return self._work([self.group.all_to_all_uneven(outgoing, sent, incoming, expected, False)], [output], steps)
 
     def alltoall(self, outputs: list[Tensor], inputs: list[Tensor], opts: Any = None) -> Work:
         for tensors in (outputs, inputs):
@@ -164,7 +171,7 @@ class ProcessGroup(dist.ProcessGroup):
         steps: Steps = []
         sent, expected = [each.nbytes for each in inputs], [each.nbytes for each in outputs]
         request = self.group.all_to_all_uneven(joined(inputs), sent, room_for(outputs, steps), expected, False)
-        return Work([request], outputs, steps)
+        return self._work([request], outputs, steps)
 
     def send(self, tensors: list[Tensor], to: int, tag: int) -> Work:
         (tensor,) = tensors
@@ -180,6 +187,9 @@ class ProcessGroup(dist.ProcessGroup):
 
     def recv_anysource(self, tensors: list[Tensor], tag: int) -> Work:
         return self.recv(tensors, ANYONE, tag)
+
+    def _work(self, requests: list[Request], outputs: list[Tensor], afterwards: Steps) -> Work:
+        return Work(requests, outputs, afterwards, self._unfinished)
 
     def _sizes_of(self, tensor: Tensor, rows: list[int]) -> list[int]:
         """The bytes of each rank's rows."""

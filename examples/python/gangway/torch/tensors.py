@@ -29,6 +29,8 @@ def reduction_for(op: ReduceOp, dtype: torch.dtype) -> Reduction:
     how = _REDUCTIONS.get(op.op)  # type: ignore[attr-defined]
     if how is None:
         raise Error(f"the gangway backend has no reduction {op.op}", Code.UNSUPPORTED)  # type: ignore[attr-defined]
+    if dtype.is_complex and how not in (Reduction.SUM, Reduction.AVG):  # The library sees pairs of real numbers.
+        raise Error(f"{dtype} can be reduced only by SUM and AVG, not by {how.name}", Code.UNSUPPORTED)
     return Reduction.MAX if dtype is torch.bool and how is Reduction.SUM else how
 
 

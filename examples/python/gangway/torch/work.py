@@ -21,12 +21,24 @@ from .tensors import Steps
 class Work(dist.Work):
     received: Received | None = None  # Of a receive.
 
-    def __init__(self, requests: Sequence[Request], outputs: list[torch.Tensor], afterwards: Steps) -> None:
+    def __init__(
+        self,
+        requests: Sequence[Request],
+        outputs: list[torch.Tensor],
+        afterwards: Steps,
+        unfinished: "Unfinished | None" = None,
+        earlier: Sequence["Work"] = (),
+    ) -> None:
+        """It stays in `unfinished` until it is done, which it is only once the `earlier` ones are."""
         super().__init__()
         self._requests = requests
         self._outputs = outputs
         self._afterwards = afterwards
+        self._unfinished = unfinished
+        self._earlier = earlier
         self._lock = threading.Lock()
+        if unfinished is not None:
+            unfinished.take(self)
 
     def wait(self, timeout: timedelta | None = None) -> bool:
         seconds = timeout.total_seconds() if timeout else math.inf
@@ -78,15 +90,40 @@ class Work(dist.Work):
 
     def _finish(self, seconds: float) -> bool:
         end = time.monotonic() + seconds
-        for request in self._requests:
-            if not request.wait(max(end - time.monotonic(), 0)):
+        for work in self._earlier:
+            if not work._finish(end - time.monotonic()):
                 return False
-        if self._afterwards:
-            with self._lock:
-                while self._afterwards:
-                    self._afterwards[-1]()
-                    self._afterwards.pop()
+        try:
+            for request in self._requests:
+                if not request.wait(end - time.monotonic()):
+                    return False
+            if self._afterwards:
+                with self._lock:
+                    while self._afterwards:
+                        self._afterwards[-1]()
+                        self._afterwards.pop()
+        except Exception:
+            self._forget()
+            raise
+        self._forget()
         return True
+
+    def _forget(self) -> None:
+        if self._unfinished is not None:
+            self._unfinished.discard(self)
+
+
+class Unfinished(set[Work]):
+    """A group's collectives that nobody has yet seen done. Their results may still have to be copied into place."""
+
+    _next_sweep = 16
+
+    def take(self, work: Work) -> None:
+        if len(self) >= self._next_sweep:  # Otherwise those that nobody waits for would keep their tensors for ever.
+            for earlier in list(self):
+                earlier.is_completed()
+            self._next_sweep = 16 + 2 * len(self)
+        self.add(work)
 
 
 class _Completers:
