@@ -4,11 +4,12 @@ import atexit
 import ctypes
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any, Self
 
-from ._library import OK, c
+from ._library import LONGEST_WAIT, OK, c
 from .errors import Error, check, last_error
 from .memory import Data, Memory, Reduction, Type, readable, writable
 from .request import Calls, Request
@@ -131,8 +132,11 @@ class Group:
 
     def failure(self, wait: float = 0) -> Error | None:
         """The error that has revoked the group, or that does so within this many seconds."""
-        status = c.wait_for_failure(self.handle, wait)
-        return None if status == OK else last_error(status)
+        end = time.monotonic() + wait
+        while (status := c.wait_for_failure(self.handle, min(max(wait, 0), LONGEST_WAIT))) == OK:
+            if (wait := end - time.monotonic()) <= 0:
+                return None
+        return last_error(status)
 
     def barrier(self, blocking: bool = True) -> Request:
         return self._start(c.barrier, (), None, blocking)

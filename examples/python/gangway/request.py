@@ -31,7 +31,7 @@ class Request:
         """
         end = time.monotonic() + timeout
         try:
-            while not self._advance(timeout if timeout < LONGEST_WAIT else LONGEST_WAIT):
+            while not self._advance(max(timeout, 0) if timeout < LONGEST_WAIT else LONGEST_WAIT):
                 if (timeout := end - time.monotonic()) <= 0:
                     return False
         except BaseException as interruption:
