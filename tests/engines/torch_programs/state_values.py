@@ -9,6 +9,7 @@ import torch.distributed as dist
 from torch.distributed.fsdp import fully_shard
 
 import gangway.torch as gw
+from gangway.torch import codec
 
 check = unittest.TestCase()
 
@@ -25,16 +26,31 @@ with check.assertRaisesRegex(gw.Error, r"cannot hold log\['file'\], a object"):
 with check.assertRaisesRegex(gw.Error, "only inside an @elastic"):
     gw.State().commit()
 
-sampler = gw.Sampler(torch.tensor([1.0, 5.0]), 2)
+model, outside = torch.nn.Linear(3, 3), torch.nn.Parameter(torch.ones(5))
+optimizer = torch.optim.SGD([*model.parameters(), outside])
+with check.assertRaisesRegex(gw.Error, r"optimizer trains a parameter of shape \[5\]"):
+    gw.elastic(print)(gw.State(model, optimizer, in_a_list=[outside]))
+
+with check.assertRaisesRegex(gw.Error, "has format 2, but this release reads only up to format 1"):
+    codec.decode(memoryview(b"GWPT\2" + bytes(11)))
+with check.assertRaisesRegex(gw.Error, "not that of a State"):
+    codec.decode(memoryview(bytes(100)))
+
+dataset, zero = torch.tensor([1.0, 5.0]), torch.tensor(0.0)
+sampler = gw.Sampler(dataset, 2)
 transposed = torch.arange(6, dtype=torch.bfloat16).view(2, 3).t()
 
 
 @gw.elastic
 def work(state):
+    state.model = wrapper = torch.nn.parallel.DistributedDataParallel(model)
+    state.best, state.worst = torch.tensor(2.0), torch.tensor(3.0)
     state.commit()
-    state.text, state.later = "changed", 1
+    state.text, state.later, state.best, state.worst = "changed", 1, dataset[0], zero
     transposed.zero_()
     state.restore()
+    check.assertIs(state.model, wrapper)
+    check.assertEqual([state.best, state.worst, dataset.tolist()], [2, 3, [1, 5]])
     check.assertEqual({"text": state.text, "keys": state.keys}, plain_values())
     check.assertEqual([state.transposed is transposed, transposed[2].tolist()], [True, [2, 5]])
     check.assertEqual([state.array.tolist(), state.number.dtype, hasattr(state, "later")], [[0, 1], "float32", False])
@@ -47,6 +63,12 @@ def work(state):
             state.restore()  # The batch is taken again.
     check.assertEqual([means, sampler.epoch, len(sampler.indices)], [[3, 3], 1, int(dist.get_rank() < 2)])
 
+    sampler.dataset = range(3)
+    with check.assertRaisesRegex(gw.Error, "had 2 samples, but now has 3"):
+        sampler.loader()
+    state.too_late = torch.nn.Identity()
+    with check.assertRaisesRegex(gw.Error, "a rank that joins would have no 'too_late'"):
+        state.commit()
     with check.assertRaisesRegex(gw.Error, "put it in the State"):
         gw.Sampler([1], 1).loader()
     state.model = fully_shard(torch.nn.Linear(3, 3))
@@ -56,4 +78,5 @@ def work(state):
 
 
 arrays = {"array": numpy.arange(2), "number": numpy.float32(1)}
-print(work(gw.State(sampler=sampler, transposed=transposed, **arrays, **plain_values())))
+tensors = {"outside": outside, "transposed": transposed, "best": zero, "worst": zero}
+print(work(gw.State(model, optimizer, sampler=sampler, **tensors, **arrays, **plain_values())))

@@ -68,6 +68,7 @@ model[0].weight.register_hook(lambda _: inject("backward", state))
 @gw.elastic(backend=backend)
 def train(state):
     print(json.dumps({"pid": os.getpid(), "step": state.step, "size": dist.get_world_size()}), flush=True)
+    assert middle.training and model[0].weight.requires_grad
     await_size(state)
     ddp = nn.parallel.DistributedDataParallel(model, bucket_cap_mb=0.0001)
     loader = sampler.loader(num_workers=1 if plan == "faults" else 0)
@@ -76,6 +77,7 @@ def train(state):
             optimizer.zero_grad()
             (nn.functional.mse_loss(ddp(inputs), targets) * sampler.weight).backward()
             optimizer.step()
+            model.eval().requires_grad_(False)  # A generation that ends here must not leave the model so.
             seen = torch.bincount(indices, minlength=SAMPLES)
             dist.all_reduce(seen)
             counts[sampler.epoch] += seen
@@ -83,6 +85,7 @@ def train(state):
             state.step += 1
             state.commit()
             await_size(state)
+            model.train().requires_grad_(True)
         scheduler.step()
 
 

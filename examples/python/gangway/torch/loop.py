@@ -51,7 +51,7 @@ def elastic(train: Training[Arguments, Result] | None = None, /, *, backend: str
         def run_generation(group: Group) -> Result:
             current = generation.Generation(worker, group, state)
             with generation.entered(current), default_process_group(backend, group), _retiring_wrappers():
-                state.restore()
+                state._enter()
                 return train(state, *arguments, **options)
 
         return worker.run(run_generation)

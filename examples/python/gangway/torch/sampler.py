@@ -64,7 +64,7 @@ class Sampler:
         position, epoch = SamplerPosition.from_buffer_copy(self._position), self.epoch
         count = ctypes.c_size_t()
         while c.sampler_epoch(position) == epoch:
-            left = len(self.dataset) - c.sampler_taken(position)
+            left = self._settings["samples"] - c.sampler_taken(position)
             size = min(left, self.batch_size)
             if 0 < left - size < self.batch_size / 2:  # A tiny last batch would leave ranks too little for BatchNorm.
                 size = (left + 1) // 2
@@ -98,6 +98,8 @@ class Loader:
         if options.get("num_workers"):
             # Python 3.14's default would import PyTorch and the script again, which is what a regrouping is to avoid.
             options.setdefault("multiprocessing_context", "fork")
+        if len(sampler.dataset) != (samples := sampler._settings["samples"]):
+            raise Error(f"the dataset had {samples} samples, but now has {len(sampler.dataset)}; keep its size fixed")
         self._sampler = sampler
         self._shares = _Shares(functools.partial(sampler._rest_of_epoch, current.group))
         start = functools.partial(_start_loader_process, options.pop("worker_init_fn", None))
@@ -109,14 +111,16 @@ class Loader:
 
     def __iter__(self) -> Iterator[Any]:
         sampler = self._sampler
-        for batch in self._batches:
-            sampler.indices, sampler.weight, sampler._position = self._shares.ahead.popleft()
-            place = sampler.epoch, sampler._position
-            yield batch
-            if (sampler.epoch, sampler._position) != place:  # State.restore() has rolled it back.
-                yield from self
+        while True:
+            for batch in self._batches:
+                sampler.indices, sampler.weight, sampler._position = self._shares.ahead.popleft()
+                place = sampler.epoch, sampler._position
+                yield batch
+                if (sampler.epoch, sampler._position) != place:  # State.restore() has rolled it back.
+                    break
+            else:
+                sampler._epoch += 1
                 return
-        sampler._epoch += 1
 
 
 def _start_loader_process(users_own: Callable[[int], None] | None, number: int) -> None:

@@ -1,6 +1,7 @@
 """What survives the loss of a rank."""
 
 import os
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -19,9 +20,9 @@ _WITH_STATE_DICT = "_with_state_dict"  # Saved beside the values: the names of t
 class State:
     """Its attributes are the same on all ranks. They roll back to the last commit, and a rank that joins gets a copy.
 
-    An object with `state_dict` and `load_state_dict`, or a tensor, is restored in place. Other values are replaced. If
-    the ranks' values differ at a commit, the job fails, unless `take_rank_0` is set. A module's buffers, such as
-    BatchNorm's, always become rank 0's.
+    An object with `state_dict` and `load_state_dict` is restored in place, and so is a tensor that was there when the
+    @elastic function was called. Other values are replaced. If the ranks' values differ at a commit, the job fails,
+    unless `take_rank_0` is set. A module's buffers, such as BatchNorm's, always become rank 0's.
     """
 
     def __init__(
@@ -35,6 +36,10 @@ class State:
     ) -> None:
         self._checkpoints = Checkpoints(checkpoints) if isinstance(checkpoints, str | os.PathLike) else checkpoints
         self._take_rank_0 = take_rank_0
+        # These describe the State as it was when the @elastic function was called, which is how a new rank has it.
+        self._objects: set[str] = set()
+        self._tensors: dict[str, Tensor] = {}
+        self._modes: list[tuple[object, str, bool]] = []
         for name, value in {"model": model, "optimizer": optimizer, **values}.items():
             if name.startswith("_") or hasattr(type(self), name):
                 raise Error(f"a value of a State cannot be named {name!r}")
@@ -80,12 +85,19 @@ class State:
                 raise Error(f"the saved state does not fit this State's {name}: {error}", Code.BAD_INPUT) from error
             if isinstance(target, nn.Module | torch.optim.Optimizer):
                 target.zero_grad()
-        elif _are_alike(target, value):
+        elif name in self._tensors and target is self._tensors[name] and _are_alike(target, value):
             target.data.copy_(value)
             target.grad = None
-        else:
-            target = value
-        setattr(self, name, target)
+        else:  # A tensor that was assigned later may be a view of something else, such as the dataset.
+            setattr(self, name, value)
+
+    def _enter(self) -> None:
+        """Makes a survivor like a rank that has just joined, wherever in the function the last generation ended."""
+        vars(self).update(self._values())  # Drops the wrappers of that generation.
+        for owner, mode, value in self._modes:
+            if getattr(owner, mode) != value:
+                setattr(owner, mode, value)
+        self.restore()
 
     def _commit(self, call: str, durable: bool) -> None:
         current = self._generation(call)
@@ -99,7 +111,13 @@ class State:
         ]
         if buffers and current.group.size > 1:
             _take_from_rank_0(buffers, current.group)
-        current.worker.commit(codec.encode(contents), durable)
+        parts = codec.encode(contents)
+        if late := contents[_WITH_STATE_DICT] - self._objects:
+            raise Error(
+                f"{call}: a rank that joins would have no {min(late)!r} to load the state into; "
+                "put it in the State before calling the @elastic function"
+            )
+        current.worker.commit(parts, durable)
         if self._take_rank_0:
             self.restore()
 
@@ -119,7 +137,18 @@ class State:
         return {**contents, _WITH_STATE_DICT: with_state_dict}
 
     def _make_worker(self) -> Worker:
-        return Worker(codec.encode(self._contents()), self._checkpoints, self._take_rank_0)
+        values, contents = self._values(), self._contents()
+        parts = codec.encode(contents)
+        self._objects = contents[_WITH_STATE_DICT]
+        # One tensor under two names cannot take two values, so only one of the names keeps it.
+        names = {id(value): name for name, value in sorted(values.items()) if isinstance(value, Tensor)}
+        self._tensors = {name: values[name] for name in names.values()}
+        modules = [each for value in values.values() if isinstance(value, nn.Module) for each in value.modules()]
+        weights = [each for module in modules for each in module.parameters(recurse=False)]
+        self._modes = [(each, "training", each.training) for each in modules]
+        self._modes += [(each, "requires_grad", each.requires_grad) for each in weights]
+        _require_trained_in(values, [self._tensors, *(contents[name] for name in self._objects)])
+        return Worker(parts, self._checkpoints, self._take_rank_0)
 
     def _generation(self, call: str) -> generation.Generation:
         current = generation.require(call)
@@ -138,6 +167,27 @@ def _are_alike(one: Any, other: Any) -> bool:
     return (
         isinstance(one, Tensor) and isinstance(other, Tensor) and (one.shape, one.dtype) == (other.shape, other.dtype)
     )
+
+
+def _tensors_in(value: Any) -> Iterator[Tensor]:
+    if isinstance(value, Tensor):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _tensors_in(each)
+
+
+def _require_trained_in(values: dict[str, Any], restored: list[Any]) -> None:
+    """Refuses an optimizer that changes parameters which no rollback, new rank or checkpoint would get."""
+    addresses = {each.data_ptr() for each in _tensors_in(restored)}
+    for name, value in values.items():
+        groups = value.param_groups if isinstance(value, torch.optim.Optimizer) else []
+        for each in _tensors_in([group["params"] for group in groups]):
+            if each.requires_grad and each.data_ptr() not in addresses:
+                raise Error(
+                    f"the State's {name} trains a parameter of shape {list(each.shape)} that the State would not "
+                    "restore; add its module to the State, or a torch.nn.ParameterList that holds it"
+                )
 
 
 def _take_from_rank_0(tensors: list[Tensor], group: Group) -> None:
