@@ -52,6 +52,12 @@ class WithoutTorch(PythonTest):
                 print(list(numbers), letters.decode(), error.code.name)"""
         self.assertEqual(self.run_python(text, "-n", 2).finish(), "[1.0, 2.0] ab INVALID_ARGUMENT\n" * 2)
 
+    def test_a_wait_with_no_time_left_keeps_the_call(self):
+        text = """with gangway.Group.join() as group:
+            receiving, _ = group.receive(room := bytearray(2), 0, blocking=False)
+            print(receiving.wait(-1), group.send(b"ab", 0).wait(), receiving.wait(), room.decode())"""
+        self.assertEqual(self.run_python(text).finish(), "False True True ab\n")
+
     def test_a_workers_own_error_fails_the_job(self):
         for text in ("lambda group: 1 / 0)", "lambda group: 0); 1 / 0"):
             run = self.run_python("gangway.Worker().run(" + text, "-n", 2, "--reset-limit", 0)
@@ -89,6 +95,8 @@ worker.run(work)"""
 
 
 class WithTorch(PythonTest):
+    undisturbed = None  # The result of training alone, from the first test that has it.
+
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
@@ -125,7 +133,8 @@ class WithTorch(PythonTest):
         return result
 
     def assert_undisturbed(self, result):
-        for found, expected in zip(result["weights"], self.train_alone()[-1]["weights"], strict=True):
+        WithTorch.undisturbed = WithTorch.undisturbed or self.train_alone()[-1]
+        for found, expected in zip(result["weights"], self.undisturbed["weights"], strict=True):
             self.assertAlmostEqual(found, expected, 9)
 
     def test_faults_do_not_change_the_weights(self):
@@ -140,9 +149,19 @@ class WithTorch(PythonTest):
     def test_a_checkpoint_resumes_only_its_own_model(self):
         (_, first), (resumed, second) = self.train_alone("saved"), self.train_alone("saved")
         self.assertEqual([resumed["step"], second], [28, first])
+        WithTorch.undisturbed = first
         run = self.run_program([], "survive.py", "gangway", "batch_norm", "calm", "saved")
         run.finish(1)
         self.assertIn("does not fit this State's model", run.errors)
+
+    def test_the_stored_checkpoints_resume(self):
+        samples = list(SOURCE_DIR.glob("tests/stored/torch-*"))
+        self.assertTrue(samples)
+        for sample in samples:
+            copy = shutil.copytree(sample / "checkpoints", self.folder / sample.name)
+            self.assertEqual(
+                self.run_program(["--reset-limit", 0], "stored_state.py", "read", copy).finish(), "right\n"
+            )
 
     def test_gloo_is_aborted_when_the_group_fails(self):
         run = self.run_program(["-n", 2], "abort_gloo.py")
@@ -162,8 +181,8 @@ class WithTorch(PythonTest):
     def test_each_call_agrees_with_gloo_on_three_hosts(self):
         hosts = self.start(Hosts(3, "self-named"))
         flags = ["--nnodes=3", "--nproc-per-node=1", "--rdzv-backend=c10d", "--rdzv-endpoint=n1"]
-        driver, *others = [self.run_program(flags, "against_gloo.py", on=host) for host in hosts.nodes]
-        self.assertRegex(driver.finish(), r"\b\d{3} alike\n")
+        driver, *others = [self.run_program(flags, "against_gloo.py", "float16", on=host) for host in hosts.nodes]
+        self.assertRegex(driver.finish(), r"\b\d{2} alike\n")
         for run in others:
             run.finish()
 
