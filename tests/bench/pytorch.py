@@ -96,13 +96,14 @@ def train_through_kill(launcher):
         ddp = torch.nn.parallel.DistributedDataParallel(model)
         for step in range(first_step, LAST_STEP):
             if step == KILLED_AT and dist.get_rank() == dist.get_world_size() - 1 and not killed.exists():
-                time.sleep(0.2)  # Rank 0 has saved by then.
                 killed.write_text(str(time.monotonic()))
                 os.kill(os.getpid(), signal.SIGKILL)
             take_step(ddp, optimizer, inputs)
             if step == KILLED_AT and dist.get_rank() == 0:
                 print("recovered", time.monotonic() - float(killed.read_text()), flush=True)
             save(step + 1)
+            if step + 1 == KILLED_AT:
+                dist.barrier()  # Rank 0 has saved, and the others are not waiting for it, when the clock starts.
 
     if launcher == "gangway":
 
