@@ -48,7 +48,8 @@ class failover_checker {
   }
 
   void ended(const gangway::job_result& result) {
-    const std::string text = result.output + (result.failure ? result.failure->what() : "");
+    // A failure's root cause can still change after the last save that succeeds.
+    const std::string text = result.output + (result.failure ? "failed" : "");
     require(result_.value_or(text) == text, "a result that is reported twice is the same");
     result_ = text;
   }

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include <gangway/elastic/detail/driver/driver_machine.hpp>
+
 #include "sim/commit_checker.hpp"
 #include "sim/failover_checker.hpp"
 #include "sim/scenario.hpp"
@@ -30,10 +32,10 @@ struct observed_worker : client_process {
   std::optional<time_point> frozen_since;
   std::optional<rank_env> gang_env;
   std::vector<gw::worker_device> devices;
-  bool abandoned = false;  ///< The driver has given up on its agent.
-  bool is_victim = false;  ///< A fault has killed it, or the driver has given it up for lost, so it need not save.
-  bool is_released = false;
-  bool succeeded = false;  ///< It has exited with status 0.
+  bool abandoned = false;    ///< The driver has given up on its agent.
+  bool is_victim = false;    ///< A fault has killed it, or the driver has given it up for lost, so it need not save.
+  bool is_released = false;  ///< The driver has told it that the work is finished.
+  bool succeeded = false;    ///< It has exited with status 0.
 
   bool is_in_job() const { return alive && !dropped; }
 };
@@ -50,9 +52,12 @@ class invariant_checker {
   commit_checker commits;
   failover_checker failovers;
 
-  void driver_received(const observed_worker& from, const message& what) {
+  void driver_received(const observed_worker& from, const message& what, const driver_machine& driver) {
     const auto* beat = std::get_if<heartbeat>(&what);
-    if (beat != nullptr && beat->commits > 0 && !from.dropped) roles_[from.role].driver_knows_of_commits = true;
+    if (beat == nullptr || beat->commits == 0 || from.dropped || roles_[from.role].driver_knows_of_commits) return;
+    // Under an arbiter, the connection of a worker that is out stays open until the record is saved.
+    const auto is_in = [&](const gw::worker_status& each) { return each.id == from.id && each.state != "departing"; };
+    roles_[from.role].driver_knows_of_commits = std::ranges::any_of(driver.status().workers, is_in);
   }
 
   /// It may not have saved its record since it heard of the first commit.
@@ -218,12 +223,12 @@ class invariant_checker {
     role.reported.clear();
   }
 
-  /// A rank that a successor cannot reach may run on for a time, but never its whole gang.
+  /// A rank that the driver cannot reach may run on for a time, but never its whole gang.
   bool is_left_over(const observed_worker& rank) const {
     const auto runs_with_it = [&](const observed_worker* each) {
       return each->alive && each->gang_env->restarts == rank.gang_env->restarts;
     };
-    return rank.locator->epoch < newest_epoch_ &&
+    return (rank.locator->epoch < newest_epoch_ || (plan_.has_arbiter && rank.is_victim)) &&
            std::ranges::count_if(workers, runs_with_it) < rank.gang_env->place.size;
   }
 

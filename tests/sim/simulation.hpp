@@ -39,7 +39,7 @@ class simulation {
       count_traffic(connection, what);
       driver_on(connection).drive([this, connection, what](driver_machine& machine) {
         if (const observed_worker* from = worker_on(connection); from != nullptr && is_newest(driver_on(connection)))
-          checker.driver_received(*from, what);
+          checker.driver_received(*from, what, machine);
         machine.on_message(connection, what);
       });
     };
@@ -166,6 +166,7 @@ class simulation {
       worker->dropped = false;
       worker->admitted_in = epoch_of(driver);
     }
+    if (std::holds_alternative<release>(next.what)) worker->is_released = true;
     if (const auto* start = std::get_if<start_worker>(&next.what)) {
       require(plan.has_arbiter || start->slot < listed_.slots_of(env.process_on(next.connection).host),
               "workers start only in listed slots");

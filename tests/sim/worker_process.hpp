@@ -129,6 +129,7 @@ class worker_process final : public mesh_peer, private state_owner {
  private:
   std::uint64_t commits() const { return state_.held().agreed.number; }
   bool is_disconnected() const { return machine_->end_cause() && connection == 0; }
+  void exit_by_itself() { exit({.code = machine_->was_dismissed() ? 0 : 1}); }
   bool is_saving() const { return writes_ > 0; }
   bool is_auxiliary() const { return role == "ps" && plan_.options.roles.back().auxiliary; }
   data_plane::group& group() { return context_.plane.groups[assignment_.generation]; }
@@ -149,8 +150,8 @@ class worker_process final : public mesh_peer, private state_owner {
     if (machine_->must_save() && plan_.broken != rule::ending_workers_save) save_in_background();
     for (message& each : machine_->take_messages()) world_.send_up(connection, std::move(each));
     if (machine_->end_cause()) {
-      if (!std::exchange(is_ending_, true) && !stuck) world_.in(*this, 2s, [this] { exit({.code = status_}); });
-      if (is_disconnected() && !stuck && !is_saving()) exit({.code = status_});
+      if (!std::exchange(is_ending_, true) && !stuck) world_.in(*this, 2s, [this] { exit_by_itself(); });
+      if (is_disconnected() && !stuck && !is_saving()) exit_by_itself();
     } else if (const auto due =
                    std::min(machine_->next_tick(), plan_.has_arbiter ? world_.now() + 50ms : time_point::max());
                due < next_tick_) {
@@ -169,13 +170,12 @@ class worker_process final : public mesh_peer, private state_owner {
     ++writes_;
     world_.in(*this, world_.random.up_to(150ms), [this, finish = state_.begin_saving()] {
       finish();
-      if (--writes_ == 0 && is_disconnected() && !stuck) exit({.code = status_});
+      if (--writes_ == 0 && is_disconnected() && !stuck) exit_by_itself();
     });
   }
 
   void follow_driver() {
-    is_released = machine_->released();
-    if (is_released) return machine_->send_goodbye(std::nullopt);
+    if (machine_->released()) return machine_->send_goodbye(std::nullopt);
     if (!in_group && machine_->assignment()) enter(*machine_->assignment());
     if (plan_.broken == rule::a_group_stops_without_a_driver && machine_->is_detached()) return;
     if (in_group && machine_->interruption()) request_assignment({.failure = machine_->interruption()});
@@ -191,10 +191,7 @@ class worker_process final : public mesh_peer, private state_owner {
     process_outputs();
   }
 
-  void fail(const gw::error& cause) override {
-    status_ = 1;
-    machine_->send_goodbye(wire_error::of(cause));
-  }
+  void fail(const gw::error& cause) override { machine_->send_goodbye(wire_error::of(cause)); }
 
   void enter(const rank_assignment& given) {
     assignment_ = given;
@@ -348,7 +345,6 @@ class worker_process final : public mesh_peer, private state_owner {
   bool is_forming_ = false;
   bool is_done_ = false;
   bool is_ending_ = false;
-  int status_ = 0;
 };
 
 }  // namespace sim

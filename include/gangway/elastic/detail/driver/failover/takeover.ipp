@@ -99,6 +99,7 @@ GANGWAY_INLINE void takeover::complete(const receiver& pass_on) {
     if (message_as<worker_hello>(what) != nullptr) pass_on(connection, what);
   }
   for (std::size_t role = 0; role < job_.roles.size() && !job_.stopping; ++role) adopt_members(role);
+  if (record_.is_gang) excuse_killed_ranks();
   if (parts_.gang) parts_.gang->restore();
   job_.is_taking_over = false;
   parts_.joins.settle_inherited_agents();
@@ -143,7 +144,8 @@ GANGWAY_INLINE void takeover::adopt_members(std::size_t role) {
     if (!in_job_.contains(members[rank])) continue;
     worker_record* member = job_.workers.find(members[rank]);
     if (member == nullptr) count_as_lost(members[rank], role, rank);
-    if (member == nullptr || member->connection != 0) continue;
+    // A gang that has turned out to use the library has had no generation, so its workers may still register.
+    if (member == nullptr || member->connection != 0 || (record_.is_gang && !parts_.gang)) continue;
     member->rank = rank;
     if (counters.finished) continue;
     member->generation = job_.generations;
@@ -152,6 +154,15 @@ GANGWAY_INLINE void takeover::adopt_members(std::size_t role) {
     job_.workers.set_stage(*member, worker_stage::running);
     // If it has ended, its agent's report of that follows.
     if (!ended_.contains(member->id)) job_.drop(*member, "did not register with the new driver in time", "frozen");
+  }
+}
+
+GANGWAY_INLINE void takeover::excuse_killed_ranks() {
+  for (const auto& [connection, what] : kept_) {
+    const auto* exited = message_as<worker_exited>(what);
+    if (exited == nullptr || exited->status.signal != SIGKILL) continue;
+    if (worker_record* rank = job_.workers.find(exited->worker))
+      job_.dismiss(*rank, "was killed while it had no driver");
   }
 }
 

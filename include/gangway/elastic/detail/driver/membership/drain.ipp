@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
 #include <gangway/elastic/detail/driver/membership/drain.hpp>
 #include <gangway/elastic/detail/protocol/message.hpp>
@@ -20,8 +20,9 @@ GANGWAY_INLINE std::vector<worker_id> release_leavers(driver_state& job, std::si
   const role_counters& counters = job.roles[role];
   if (counters.leavers.empty()) return {};
   const auto waiting = waiting_workers(job, role);
-  const auto holder = std::ranges::max_element(
-      waiting, {}, [](const worker_record* worker) { return std::pair{worker->commits, !worker->leave_by}; });
+  const auto holder = std::ranges::max_element(waiting, {}, [](const worker_record* worker) {
+    return std::tuple{worker->commits, !worker->leave_by, worker->holds_shards};
+  });
   // The leavers may occupy the only slots, so that no successor can start until they have gone.
   const auto saves_and_frees_slot = [](const worker_record* each) {
     return each->leave_by && each->keeps_checkpoints && !each->slot_withdrawn;

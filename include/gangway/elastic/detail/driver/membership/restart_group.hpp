@@ -91,6 +91,9 @@ class restart_group {
   std::optional<pending_restart> pending_;
   bool has_error_exit_ = false;  ///< A rank of this attempt has exited with an error status, or has blamed a peer.
   bool has_own_cause_ = false;   ///< One has failed, and has not blamed a peer.
+  bool is_gang_broken_ = false;  ///< One is known to have exited, so the others cannot work on.
+  /// Under an arbiter, an agent that is cut off keeps its ranks for a successor, until this time at the latest.
+  clock::time_point gang_ends_by_;
   clock::time_point started_at_;
   std::vector<min_size_timeout> min_size_timeouts_;  ///< By role.
   std::vector<std::vector<std::int64_t>> pids_;      ///< By role and rank. Empty while no gang is running.

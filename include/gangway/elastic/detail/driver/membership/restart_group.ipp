@@ -63,6 +63,10 @@ GANGWAY_INLINE void restart_group::on_gone(const worker_record& worker) {
   const host_record& host = scheduler_.hosts.of(worker);
   note_failure(worker);
   if (worker.scheduled_at < started_at_) return;
+  is_gang_broken_ |= worker.status.has_value();
+  const duration timeout = job_.options.heartbeat_timeout;
+  const bool is_cut_off = !worker.status && worker.agent_connection != 0 && job_.now - host.last_heard > timeout / 2;
+  if (is_cut_off && job_.saves.is_enabled()) gang_ends_by_ = job_.now + 2 * timeout;
   search_.add(worker, host.connection == 0 ? std::optional{host.last_heard} : std::nullopt);
 }
 
@@ -137,6 +141,7 @@ GANGWAY_INLINE void restart_group::try_start() {
                           [](const role_counters& each) { return each.count(worker_stage::departing) > 0; })) {
     return;
   }
+  if (!is_gang_broken_ && job_.now < gang_ends_by_) return;
   conclude_attempt();
   bool is_short = false;
   for (std::size_t role = 0; role < job_.roles.size(); ++role) {
@@ -158,7 +163,8 @@ GANGWAY_INLINE void restart_group::start(const std::vector<worker_record*>& work
   ++job_.generations;
   failures_.note_recovery();
   started_at_ = job_.now;
-  has_error_exit_ = has_own_cause_ = false;
+  has_error_exit_ = has_own_cause_ = is_gang_broken_ = false;
+  gang_ends_by_ = {};
   pids_.resize(job_.roles.size());
   unstarted_ = workers.size();
   for (const rank_env& each : environments) {

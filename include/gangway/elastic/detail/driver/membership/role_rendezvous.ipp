@@ -13,7 +13,12 @@ inline wire_error members_left() { return {errc::revoked, "the other members hav
 
 GANGWAY_INLINE role_rendezvous::role_rendezvous(driver_state& job, host_table& hosts, failure_tracker& failures,
                                                 std::size_t role)
-    : job_{job}, hosts_{hosts}, failures_{failures}, role_{role}, counters_{job.roles[role]}, planner_{job, role} {}
+    : job_{job},
+      hosts_{hosts},
+      failures_{failures},
+      role_{role},
+      counters_{job.roles[role]},
+      planner_{job, hosts, role} {}
 
 GANGWAY_INLINE void role_rendezvous::add_to(job_record& record) const {
   recorded_role& recorded = record.roles[role_];

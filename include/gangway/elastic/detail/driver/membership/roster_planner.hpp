@@ -8,6 +8,7 @@
 #include <gangway/core/detail/config.hpp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
 #include <gangway/elastic/detail/driver/state/driver_state.hpp>
+#include <gangway/elastic/detail/driver/state/host_table.hpp>
 
 namespace gangway::detail::control {
 
@@ -19,7 +20,8 @@ struct planned_roster {
 /// Decides when a role's next generation can form, and of whom. Use it between generations.
 class roster_planner {
  public:
-  roster_planner(driver_state& job, std::size_t role) : job_{job}, role_{role}, counters_{job.roles[role]} {}
+  roster_planner(driver_state& job, host_table& hosts, std::size_t role)
+      : job_{job}, hosts_{hosts}, role_{role}, counters_{job.roles[role]} {}
 
   /// Returns false while no generation may form, as when a worker that has left is still writing its checkpoint.
   bool let_leavers_go();
@@ -41,6 +43,10 @@ class roster_planner {
   /// The workers that leave with shards pass them to those that stay, however few those are.
   std::optional<planned_roster> hand_over(int staying, int leaving);
 
+  /// All the workers are leaving, and may hold the only slots. Half of them take the others' shards, so that those can
+  /// go, and successors can start.
+  std::optional<planned_roster> free_slots();
+
   /// Whether the shards should wait for workers that are still starting, so that they are not all moved to a few.
   bool awaits_heirs();
 
@@ -51,9 +57,11 @@ class roster_planner {
   bool is_recorded(const std::vector<worker_record*>& roster);
 
   driver_state& job_;
+  host_table& hosts_;
   std::size_t role_;
   role_counters& counters_;
   record_state record_ = record_state::none;
+  bool has_freed_slots_ = false;  ///< Since a worker that stays last got shards.
   std::vector<worker_id> checkpointers_;
   std::optional<clock::time_point> stragglers_until_, heirs_until_;
   min_size_timeout min_size_timeout_;

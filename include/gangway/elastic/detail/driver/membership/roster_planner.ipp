@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
 #include <utility>
 
 #include <gangway/elastic/detail/driver/membership/drain.hpp>
@@ -44,11 +46,33 @@ GANGWAY_INLINE bool roster_planner::awaits_stragglers(bool is_first) {
 
 GANGWAY_INLINE std::optional<planned_roster> roster_planner::hand_over(int staying, int leaving) {
   const int needed = workers_needed(counters_.config, false);
-  if (staying <= 0) min_size_timeout_.check(job_, counters_, needed, 0);
-  if (staying <= 0 || (staying < std::max(leaving, needed) && awaits_heirs())) return std::nullopt;
+  if (staying <= 0) {
+    min_size_timeout_.check(job_, counters_, needed, 0);
+    return free_slots();
+  }
+  if (staying < std::max(leaving, needed) && awaits_heirs()) return std::nullopt;
+  has_freed_slots_ = false;
   auto heirs = waiting_workers(job_, role_);
   std::erase_if(heirs, [](const worker_record* each) { return each->leave_by && each->holds_shards; });
   return select(std::move(heirs), staying < needed ? staying : fitting_size(counters_.config, staying));
+}
+
+GANGWAY_INLINE std::optional<planned_roster> roster_planner::free_slots() {
+  auto leavers = waiting_workers(job_, role_);
+  if (has_freed_slots_ || job_.stopping || leavers.size() < 2 || counters_.total() > std::ssize(leavers))
+    return std::nullopt;
+  const auto has_usable_host = [&](const worker_record* each) {
+    return each->slot && hosts_.is_eligible(hosts_.of(*each));
+  };
+  // Those stay whose going would help least, and then those who have the most time.
+  std::ranges::sort(leavers, std::greater{}, [&](const worker_record* each) {
+    return std::tuple{!has_usable_host(each), each->slot_withdrawn, each->leave_by, each->id};
+  });
+  if (!has_usable_host(leavers.back())) return std::nullopt;
+  leavers.resize((leavers.size() + 1) / 2);
+  auto roster = select(leavers, static_cast<int>(leavers.size()));
+  has_freed_slots_ = roster.has_value();
+  return roster;
 }
 
 GANGWAY_INLINE bool roster_planner::awaits_heirs() {
