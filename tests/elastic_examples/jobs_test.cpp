@@ -151,6 +151,18 @@ TEST_CASE("the recommender learns, and gives the same model when a member is kil
   CHECK(running_program::lines_with(job.output, "is rank 0 of").size() > 1);
 }
 
+TEST_CASE("the recommender keeps its shards when all members leave, and hold the only slots") {
+  running_program alone{example("recommender", {"localhost:1"})};
+  const output_gate gate{"step 500:"};
+  running_program job{gate.example("recommender", {"localhost:3"})};
+  gate.await_arrival(job);
+  for (const char* rank : {"is rank 0 of 3", "is rank 1 of 3", "is rank 2 of 3"})
+    ::kill(pid_after(job.await_output(rank), "process "), SIGTERM);
+  await_all_leaving(job);
+  gate.open();
+  CHECK(result_of(job) == result_of(alone));
+}
+
 TEST_CASE("a user's discovery policy passes the conformance suite, and grows a job") {
   const auto result = gangway::detail::run_command(example("own_discovery"), std::chrono::minutes{2});
   INFO(result.errors);

@@ -105,9 +105,10 @@ class worker_process final : public mesh_peer, private state_owner {
   void exit(gw::exit_status status) {
     if (!std::exchange(alive, false)) return;
     succeeded = status.success();
-    context_.checker.exited(*this, state_.is_saved(),
-                            status.signal == SIGKILL || (machine_ && machine_->end_cause() &&
-                                                         machine_->end_cause()->code == gw::errc::peer_lost));
+    // Until it has had a rank, its agent may take it for part of a gang, which must not outlive its driver for long.
+    const bool is_orphaned = machine_ && machine_->end_cause() && machine_->end_cause()->code == gw::errc::peer_lost &&
+                             (!gang_env || generation != 0);
+    context_.checker.exited(*this, state_.is_saved(), status.signal == SIGKILL || is_orphaned);
     if (machine_ && !machine_->end_cause()) report_to_agent(worker_died{id});
     // A program's own error must stay the root cause, however late its exit status comes.
     const duration slow_exit = status.code != 0 ? 600ms : 150ms;
