@@ -25,6 +25,8 @@ with check.assertRaisesRegex(gw.Error, r"cannot hold log\['file'\], a object"):
     gw.State(log={"file": object()})
 with check.assertRaisesRegex(gw.Error, "only inside an @elastic"):
     gw.State().commit()
+with check.assertRaisesRegex(gw.Error, "'_best', since it would not be saved"):
+    gw.State()._best = 0.5
 
 model, outside = torch.nn.Linear(3, 3), torch.nn.Parameter(torch.ones(5))
 optimizer = torch.optim.SGD([*model.parameters(), outside])

@@ -15,6 +15,7 @@ from . import codec, generation
 from .tensors import memory_of
 
 _WITH_STATE_DICT = "_with_state_dict"  # Saved beside the values: the names of those that are a state_dict.
+_OWN_FIELDS = {"_checkpoints", "_take_rank_0", "_objects", "_tensors", "_modes"}
 
 
 class State:
@@ -41,16 +42,20 @@ class State:
         self._tensors: dict[str, Tensor] = {}
         self._modes: list[tuple[object, str, bool]] = []
         for name, value in {"model": model, "optimizer": optimizer, **values}.items():
-            if name.startswith("_") or hasattr(type(self), name):
+            if name in _OWN_FIELDS or hasattr(type(self), name):
                 raise Error(f"a value of a State cannot be named {name!r}")
             setattr(self, name, value)
         codec.encode(self._contents())  # Refuses what it cannot hold, before the job starts.
 
-    # These two tell type checkers that any attribute may exist.
+    # This tells type checkers that any attribute may exist.
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"this State has no value {name!r}")
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_") and name not in _OWN_FIELDS:
+            raise Error(
+                f"a value of a State cannot be named {name!r}, since it would not be saved; drop the underscore"
+            )
         super().__setattr__(name, value)
 
     def commit(self) -> None:
