@@ -40,9 +40,6 @@ class takeover {
   void adopt_members(std::size_t role);
   void count_as_lost(worker_id id, std::size_t role, int rank);
 
-  /// An agent kills its part of a gang that has no driver. That is no failure of the program or of the host.
-  void excuse_killed_ranks();
-
   driver_parts parts_;
   driver_state& job_;
   job_record record_;

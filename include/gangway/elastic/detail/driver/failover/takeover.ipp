@@ -99,7 +99,6 @@ GANGWAY_INLINE void takeover::complete(const receiver& pass_on) {
     if (message_as<worker_hello>(what) != nullptr) pass_on(connection, what);
   }
   for (std::size_t role = 0; role < job_.roles.size() && !job_.stopping; ++role) adopt_members(role);
-  if (record_.is_gang) excuse_killed_ranks();
   if (parts_.gang) parts_.gang->restore();
   job_.is_taking_over = false;
   parts_.joins.settle_inherited_agents();
@@ -131,6 +130,7 @@ GANGWAY_INLINE void takeover::adopt_worker(host_record& host, const hosted_worke
   worker.pid = hosted.pid;
   worker.agent_connection = host.connection;
   worker.is_inherited = true;
+  worker.has_ended_unwatched = record_.is_gang && hosted.has_ended;
   worker.work_finished = counters->finished;
   job_.workers.set_stage(worker, counters->finished ? worker_stage::released : worker_stage::starting);
   if (hosted.has_ended) ended_.insert(worker.id);
@@ -154,15 +154,6 @@ GANGWAY_INLINE void takeover::adopt_members(std::size_t role) {
     job_.workers.set_stage(*member, worker_stage::running);
     // If it has ended, its agent's report of that follows.
     if (!ended_.contains(member->id)) job_.drop(*member, "did not register with the new driver in time", "frozen");
-  }
-}
-
-GANGWAY_INLINE void takeover::excuse_killed_ranks() {
-  for (const auto& [connection, what] : kept_) {
-    const auto* exited = message_as<worker_exited>(what);
-    if (exited == nullptr || exited->status.signal != SIGKILL) continue;
-    if (worker_record* rank = job_.workers.find(exited->worker))
-      job_.dismiss(*rank, "was killed while it had no driver");
   }
 }
 

@@ -31,9 +31,12 @@ GANGWAY_INLINE void allocations::remove_host(const std::string& name) {
 
 GANGWAY_INLINE void allocations::update_host(const std::string& name, bool is_eligible, int slots) {
   if (!groups.cluster.has(name)) return;
-  const placing::node_resources& host = groups.cluster.free()[groups.cluster.position_of(name)];
+  const std::size_t position = groups.cluster.position_of(name);
+  const placing::node_resources& host = groups.cluster.free()[position];
   const bool closes = !is_eligible && !host.is_closed;
-  const placing::units free_before = host.find(slot_resource)->free;
+  // A successor restores the groups before it knows the slots, which may be fewer than they were.
+  const bool had_slots = groups.cluster.idle()[position].find(slot_resource)->free > 0;
+  const placing::units free_before = had_slots ? host.find(slot_resource)->free : 0;
   groups.cluster.set_closed(name, !is_eligible);
   groups.cluster.resize(name, slot_resource, std::max(slots, 0) * placing::one);
   if (closes) return groups.evict(name);
