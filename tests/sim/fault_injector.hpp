@@ -49,7 +49,7 @@ class fault_injector {
     if (kind == 2 && (victim->registered || !plan_.planned_changes_only)) victim->signal(SIGTERM);
     if (kind == 3 || kind == 4) victim->crash();
     if (kind == 5) freeze(*victim);
-    if (kind == 6 && plan_.options.progress_timeout && victim->in_group) victim->stuck = true;
+    if (kind == 6 && plan_.options.progress_timeout && victim->is_at_work()) victim->stuck = true;
     if (kind < 7) return;
     worker_process* other = any_worker();
     if (other != victim) run_.context.plane.partitioned_pairs.emplace_back(victim, other);
@@ -121,11 +121,14 @@ class fault_injector {
     const std::string host = random_.pick(plan_.hosts).name;
     if (world_.is_partitioned(host)) return;
     world_.partition(host);
+    const duration length = random_.up_to(3s);
     // A frozen worker's last heartbeat may now be delayed, which postpones its detection.
     for (worker_process& worker : run_.workers) {
-      if (worker.host == host) worker.frozen_since.reset();
+      if (worker.host != host) continue;
+      worker.frozen_since.reset();
+      worker.is_victim |= length > plan_.options.grace_period / 2;  // Its dismissal may arrive with its SIGKILL.
     }
-    world_.after(random_.up_to(3s), [this, host] { world_.heal(host); });
+    world_.after(length, [this, host] { world_.heal(host); });
   }
 
   simulation& run_;

@@ -32,10 +32,11 @@ struct observed_worker : client_process {
   std::optional<time_point> frozen_since;
   std::optional<rank_env> gang_env;
   std::vector<gw::worker_device> devices;
-  bool abandoned = false;    ///< The driver has given up on its agent.
-  bool is_victim = false;    ///< A fault has killed it, or the driver has given it up for lost, so it need not save.
-  bool is_released = false;  ///< The driver has told it that the work is finished.
-  bool succeeded = false;    ///< It has exited with status 0.
+  bool abandoned = false;       ///< The driver has given up on its agent.
+  bool is_victim = false;       ///< A fault has killed it, or the driver has given it up for lost, so it need not save.
+  bool has_lost_agent = false;  ///< The driver has said so. Under an arbiter, that agent may never hear of it.
+  bool is_released = false;     ///< The driver has told it that the work is finished.
+  bool succeeded = false;       ///< It has exited with status 0.
 
   bool is_in_job() const { return alive && !dropped; }
 };
@@ -228,7 +229,7 @@ class invariant_checker {
     const auto runs_with_it = [&](const observed_worker* each) {
       return each->alive && each->gang_env->restarts == rank.gang_env->restarts;
     };
-    return (rank.locator->epoch < newest_epoch_ || (plan_.has_arbiter && rank.is_victim)) &&
+    return (rank.locator->epoch < newest_epoch_ || (plan_.has_arbiter && rank.has_lost_agent)) &&
            std::ranges::count_if(workers, runs_with_it) < rank.gang_env->place.size;
   }
 

@@ -251,6 +251,9 @@ class simulation {
       ++checker.counts["losses: " + what.text("reason")];
       if (what.number("pid") > 0) on_loss(workers[what.number("pid") - 1], what.text("reason"));
     }
+    if (what.name == "agent_lost") {
+      for (worker_process& each : workers) each.has_lost_agent |= each.host == what.text("host");
+    }
     on_event(what);
   }
 

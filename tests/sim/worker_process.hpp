@@ -86,6 +86,8 @@ class worker_process final : public mesh_peer, private state_owner {
   /// Whether it holds the mutex of its death watch, which tells its agent to wait.
   bool is_in_session() const { return alive && machine_ && (!is_disconnected() || is_saving()); }
 
+  bool is_at_work() const { return in_group && !is_done_; }
+
   /// Kills it as a fault would, with no time to save.
   void crash() {
     is_victim = true;
