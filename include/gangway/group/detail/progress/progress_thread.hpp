@@ -18,7 +18,8 @@ namespace gangway::detail {
 /// endpoint's thread is its progress thread.
 ///
 /// The progress thread does not poll the transport while an application thread does, so incoming messages do not wake
-/// it. It takes over after 2 ms with no caller, to send heartbeats, advance non-blocking calls and run callbacks.
+/// it. It takes over after 2 ms with no caller, to send heartbeats, advance non-blocking calls and run callbacks. A
+/// caller that sleeps does the first two itself, so the progress thread then waits for that call to end.
 class progress_thread final : endpoint_thread::client {
  public:
   progress_thread(endpoint_use use, const membership& self)
@@ -37,7 +38,9 @@ class progress_thread final : endpoint_thread::client {
       // Sleeping threads must arm the transport again, and may have a new deadline.
       owner_.wake_waiters();
       const bool has_work = requests_takeover && !owner_.engine_.is_finished();
+      const bool is_awaited = std::exchange(owner_.awaits_caller_, false);
       owner_.mutex_.unlock();
+      if (is_awaited) owner_.thread_->wakeup().notify();
       if (has_work) owner_.request_takeover();
     }
 
@@ -64,10 +67,12 @@ class progress_thread final : endpoint_thread::client {
       const std::optional<pause> planned = owner_.prepare_sleep(ours.wakeup, until);
       if (!planned) return;
       ours.in_use = true;
+      ++owner_.sleeping_callers_;
       {
         const unlock_guard unlocked{*this};
         planned->take(ours.wakeup);
       }
+      --owner_.sleeping_callers_;
       std::erase(owner_.sleepers_, &ours.wakeup);
       ours.in_use = false;
     } catch (const error& cause) {
@@ -183,7 +188,12 @@ class progress_thread final : endpoint_thread::client {
     const std::uint64_t activity = mutex_.activity();
     const bool callers_active = std::exchange(activity_seen_, activity) != activity && !requested;
     std::unique_lock lock{mutex_, std::defer_lock};
-    if (callers_active || mutex_.contended() || !lock.try_lock()) {
+    const bool is_locked = (!callers_active || sleeping_callers_ > 0) && !mutex_.contended() && lock.try_lock();
+    if (is_locked && sleeping_callers_ > 0) {
+      awaits_caller_ = true;
+      return pause{};
+    }
+    if (!is_locked || callers_active) {
       deferred_to_callers_.store(true, std::memory_order_relaxed);
       return pause{clock::now() + takeover_delay};
     }
@@ -199,6 +209,8 @@ class progress_thread final : endpoint_thread::client {
   engine engine_;
   std::vector<const event_fd*> sleepers_;
   std::deque<caller_wakeup> caller_wakeups_;
+  std::atomic<int> sleeping_callers_ = 0;  ///< Changes only under the lock.
+  bool awaits_caller_ = false;             ///< The progress thread has no timer, and the next guard to end wakes it.
   std::uint64_t activity_seen_ = 0;
 
   /// An application thread has left work for the progress thread.
