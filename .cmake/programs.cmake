@@ -25,6 +25,8 @@ if(GANGWAY_SANITIZE)
   set(spared $<TARGET_PROPERTY:GANGWAY_NO_SANITIZE>)
   target_compile_options(gangway_checks INTERFACE -fsanitize=${GANGWAY_SANITIZE}
     $<$<BOOL:${spared}>:-fno-sanitize=${spared}> -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  # UBSan's vptr check opens a pipe, and reports a false error when a test has used up the file descriptors.
+  target_compile_options(gangway_checks INTERFACE -fno-sanitize=vptr)
   target_compile_definitions(gangway_checks INTERFACE _GLIBCXX_ASSERTIONS)
   target_link_options(gangway_checks INTERFACE -fsanitize=${GANGWAY_SANITIZE})
 endif()

@@ -22,6 +22,10 @@ def is_stopped(pid):
         return False
 
 
+def has_waiter(locked):
+    return re.search(rf"-> .*:{os.fstat(locked.fileno()).st_ino} ", Path("/proc/locks").read_text())
+
+
 class ElectedJob:
     """The same command on three hosts, with two workers on each."""
 
@@ -152,8 +156,7 @@ class Lookup(Workload):
         fcntl.fcntl(self._file, fcntl.F_OFD_SETLK, struct.pack("hhqqi", kind, os.SEEK_SET, offset, 1, 0))
 
     def hold(self, job):
-        waiter = rf"-> OFDLCK .*:{os.fstat(self._file.fileno()).st_ino} "
-        job.wait_for(lambda: re.search(waiter, Path("/proc/locks").read_text()), "a read of the locked byte")
+        job.wait_for(lambda: has_waiter(self._file), "a read of the locked byte")
 
     def release(self):
         self._lock(fcntl.F_UNLCK, self.passed)
@@ -163,23 +166,7 @@ class Lookup(Workload):
         self.test.assertEqual(set(printed), {self._answers})
 
 
-class HeldByAStop(Workload):
-    def __init__(self, test):
-        super().__init__(test)
-        self.stopped = []
-
-    def prepare_next_hold(self):
-        """Runs before the workers go on."""
-
-    def release(self):
-        super().release()
-        self.prepare_next_hold()
-        while self.stopped:
-            self.stopped[-1].signal(signal.SIGCONT)
-            self.stopped.pop().release()
-
-
-class WritesFiles(HeldByAStop):
+class WritesFiles(Workload):
     """A worker stops at each of the `CALLS` in turn."""
 
     def __init__(self, test, task):
@@ -188,9 +175,10 @@ class WritesFiles(HeldByAStop):
         self._out = test.scratch / "result"
         self._summary = test.launch(GANGWAY, *task, test.scratch / "right", "-n", 1).finish()
         self.arguments = [*task, self._out]
-        self.prepare_next_hold()
+        self._stopped = []
+        self._stop_at_next_call()
 
-    def prepare_next_hold(self):
+    def _stop_at_next_call(self):
         for call in self.CALLS[self.passed : self.passed + 1]:
             (self.test.faults / call).write_text("stop")
 
@@ -200,7 +188,14 @@ class WritesFiles(HeldByAStop):
             return [Victim(pid, host) for pid, host in everywhere if is_stopped(pid)]
 
         job.wait_for(lambda: not (self.test.faults / self.CALLS[self.passed]).exists(), "the next stage")
-        self.stopped = job.wait_for(look, "a worker to stop")
+        self._stopped = job.wait_for(look, "a worker to stop")
+
+    def release(self):
+        super().release()
+        self._stop_at_next_call()
+        while self._stopped:
+            self._stopped[-1].signal(signal.SIGCONT)
+            self._stopped.pop().release()
 
     def check(self, printed):
         self.test.assertEqual(set(printed), {self._summary} - {""})
@@ -231,28 +226,39 @@ class FinishingPartition(Partition):
     HOLDS, CALLS = 1, Partition.CALLS[:1]
 
 
-class Training(HeldByAStop):
-    """A worker is stopped after each of the first few reports."""
+class Training(Workload):
+    """Rank 0 waits at each report for as long as the file at the gate's path is locked."""
 
     LAST_CALLS = ()
-    PROGRAM = BIN_DIR / "example_elastic_training"
+    PROGRAM = BIN_DIR / "gated_elastic_training"
     undisturbed = None
 
     def __init__(self, test):
         super().__init__(test)
-        self.arguments = ["run", "--no-prefix", "--", self.PROGRAM]
+        self._path = test.scratch / "gate"
+        gate = ["GATE_TEXT=accuracy", f"GATE_FILE={self._path}"]
+        self.arguments = ["run", "--no-prefix", "--", "env", *gate, self.PROGRAM]
         Training.undisturbed = Training.undisturbed or self._results(test.launch(self.PROGRAM, "localhost:1").finish())
+        self._gate = self._new_gate()
+
+    def _new_gate(self):
+        file = self.test.scope.enter_context(open(self._path.with_suffix(".new"), "wb"))
+        if self.passed < self.HOLDS:
+            fcntl.flock(file, fcntl.LOCK_EX)
+        Path(file.name).replace(self._path)
+        return file
 
     @staticmethod
     def _results(printed):
         return re.findall(r"^trained: .*", printed, re.MULTILINE)
 
     def hold(self, job):
-        job.wait_for(lambda: re.search("^step", job.runs[job.driver].output, re.MULTILINE), "a report")
-        host = self.test.hosts[job.driver]
-        self.stopped = [Victim(pid, host) for pid in job.workers_on(host.name)]
-        for each in self.stopped:
-            each.signal(signal.SIGSTOP)
+        job.wait_for(lambda: has_waiter(self._gate), "a report")
+
+    def release(self):
+        super().release()
+        last, self._gate = self._gate, self._new_gate()
+        last.close()
 
     def check(self, printed):
         self.test.assertEqual(set(self._results("".join(printed))), set(self.undisturbed))

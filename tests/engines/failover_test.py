@@ -46,7 +46,8 @@ class Scenarios:
         """Strikes the driver where the job is held. Its host has rejoined when this returns, at the next hold."""
         old = job.driver
         survivors = job.workers_on(*job.runs.keys() - {old})
-        if in_regrouping:
+        # One survivor must stay, to hold the state.
+        if in_regrouping and len(survivors) > 1:
             start = time.time()
             os.kill(victim := min(pid for pid in survivors if not is_stopped(pid)), signal.SIGKILL)
             survivors.remove(victim)
@@ -90,7 +91,7 @@ class Scenarios:
     def lose_driver_at_the_end(self, kind, fault, last_call=None):
         """Strikes as the driver makes that call, or else as soon as a worker has exited."""
         with self.job_of(kind) as (work, job):
-            for _ in range(work.HOLDS - 1 if kind is not Training else 0):
+            for _ in range(work.HOLDS - 1):
                 work.hold(job)
                 work.release()
             work.hold(job)
@@ -101,7 +102,7 @@ class Scenarios:
             if last_call:
                 until(lambda: is_stopped(job.runs[old].pid), "the driver to deliver the result")
             else:
-                until(lambda: job.events("job_finished" if kind is Training else "worker_exited"), "the end")
+                until(lambda: job.events("worker_exited"), "the end")
             job.strike(old, fault)
             for name in job.runs.keys() - {old}:
                 job.runs[name].finish()

@@ -163,7 +163,9 @@ class Faults:
         return self._partitioned((one, other), lambda: lasting(seconds))
 
     def cut_from_driver(self, name, driver, seconds):
-        return self._partitioned((name, driver), lambda: self._dropped(name))
+        """That host may just have ceased to drive, and a successor has no cause to drop the other."""
+        is_dropped = self._dropped(name)
+        return self._partitioned((name, driver), lambda: lambda: is_dropped() or self._journal.driver != driver)
 
     def cut_from_arbiter(self, name, seconds):
         return self._partitioned((name, "head"), lambda: lasting(self._job.lease + 1))

@@ -19,8 +19,9 @@ namespace gangway::detail::control {
 struct hosted_worker {
   start_worker order;  ///< Without its `ranks`.
   int pid = 0;
-  bool has_ended = false;  ///< If so, the agent repeats its reports of that after the hello.
-  auto fields() { return std::tie(order, pid, has_ended); }
+  bool has_ended = false;     ///< If so, the agent repeats its reports of that after the hello.
+  bool is_abandoned = false;  ///< The agent has begun to kill it, because it has no driver.
+  auto fields() { return std::tie(order, pid, has_ended, is_abandoned); }
 };
 
 struct agent_hello {

@@ -15,6 +15,7 @@ namespace gangway::detail::control {
 class agent_history {
  public:
   void on_order(start_worker order);
+  void on_abandoned(worker_id id);
   void on_report(const message& what);
   void on_ack(std::uint64_t bytes);
 

@@ -15,6 +15,12 @@ GANGWAY_INLINE void agent_history::on_order(start_worker order) {
   workers_[id] = {{std::move(order)}};
 }
 
+GANGWAY_INLINE void agent_history::on_abandoned(worker_id id) {
+  if (const auto found = workers_.find(id); found != workers_.end()) {
+    found->second.worker.is_abandoned |= !found->second.worker.has_ended;
+  }
+}
+
 GANGWAY_INLINE void agent_history::on_report(const message& what) {
   const auto note_end = [&](worker_id id) {
     entry& ended = workers_[id];

@@ -19,6 +19,7 @@ GANGWAY_INLINE void agent_machine::receive(clock::time_point now, const message&
   if (const auto* signal = std::get_if<signal_worker>(&what);
       signal != nullptr && sent_kill_.contains(signal->worker)) {
     orders_.emplace_back(*signal);
+    if (signal->purpose == signal_purpose::abandon) history_.on_abandoned(signal->worker);
   }
   if (const auto* wanted = std::get_if<find_ports>(&what)) orders_.emplace_back(*wanted);
   if (const auto* held = std::get_if<device_holds>(&what)) orders_.emplace_back(*held);
@@ -74,7 +75,9 @@ GANGWAY_INLINE void agent_machine::send(message what) {
 
 GANGWAY_INLINE void agent_machine::kill_all() {
   for (auto& [worker, killed] : sent_kill_) {
-    if (!std::exchange(killed, true)) orders_.emplace_back(signal_worker{worker, SIGKILL, signal_purpose::abandon});
+    if (std::exchange(killed, true)) continue;
+    orders_.emplace_back(signal_worker{worker, SIGKILL, signal_purpose::abandon});
+    history_.on_abandoned(worker);
   }
 }
 

@@ -46,6 +46,7 @@ class takeover {
   roll_call roll_;
   std::set<agent_id> agents_ = record_.agents.as_set();
   std::set<worker_id> in_job_, ended_;
+  std::vector<worker_id> abandoned_;
   std::map<worker_id, start_worker> orders_;
   std::set<connection_id> joined_;
   std::vector<std::pair<connection_id, std::optional<message>>> kept_;

@@ -99,6 +99,8 @@ GANGWAY_INLINE void takeover::complete(const receiver& pass_on) {
     if (message_as<worker_hello>(what) != nullptr) pass_on(connection, what);
   }
   for (std::size_t role = 0; role < job_.roles.size() && !job_.stopping; ++role) adopt_members(role);
+  // However these end, that is no failure of the program or of their hosts.
+  for (const worker_id id : abandoned_) job_.dismiss(*job_.workers.find(id), "was killed while it had no driver");
   if (parts_.gang) parts_.gang->restore();
   job_.is_taking_over = false;
   parts_.joins.settle_inherited_agents();
@@ -130,9 +132,9 @@ GANGWAY_INLINE void takeover::adopt_worker(host_record& host, const hosted_worke
   worker.pid = hosted.pid;
   worker.agent_connection = host.connection;
   worker.is_inherited = true;
-  worker.has_ended_unwatched = record_.is_gang && hosted.has_ended;
   worker.work_finished = counters->finished;
   job_.workers.set_stage(worker, counters->finished ? worker_stage::released : worker_stage::starting);
+  if (hosted.is_abandoned) abandoned_.push_back(worker.id);
   if (hosted.has_ended) ended_.insert(worker.id);
   orders_.emplace(worker.id, order);
 }

@@ -66,10 +66,6 @@ GANGWAY_INLINE void exit_handler::on_exited(worker_record& worker, const worker_
   if (has_not_registered && report.status.success() && job_.roles[worker.role].has_run && !scheduler_.gang_mode) {
     return job_.dismiss(worker, "has ended while the driver changed");
   }
-  // An agent kills its part of a gang that has no driver. That is no failure of the program or of the host.
-  if (worker.has_ended_unwatched && report.status.signal == SIGKILL) {
-    return job_.dismiss(worker, "was killed while it had no driver");
-  }
   const bool may_end = worker.stage == worker_stage::starting || worker.stage == worker_stage::released;
   if (may_end && report.status.success()) return finish(worker);
   const int signal = report.status.signal;

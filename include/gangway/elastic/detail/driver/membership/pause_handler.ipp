@@ -31,6 +31,8 @@ GANGWAY_INLINE void pause_handler::continue_workers() {
 GANGWAY_INLINE void pause_handler::on_paused(worker_record& worker, const worker_paused& report) {
   worker.paused = report.paused;
   if (worker.connection == 0) worker.last_heard = job_.now;
+  // Nothing waits for a worker that has ended, and LeakSanitizer stops each one then.
+  if (worker.stage == worker_stage::departing) return;
   if (report.by_debugger && debugged_.insert(worker.id).second) {
     job_.emit("debugger_stopped", worker);
     job_.warn(worker.name() + " is stopped by a debugger; the job waits for it, and its timeouts are paused");

@@ -56,8 +56,7 @@ struct worker_record {
   bool has_joined = false;          ///< It has joined a group at some time.
   bool keeps_checkpoints = false;
   bool holds_shards = false;
-  bool is_inherited = false;         ///< An earlier driver started it, and it has not registered with this one.
-  bool has_ended_unwatched = false;  ///< It is a gang's rank, and has ended between two drivers.
+  bool is_inherited = false;  ///< An earlier driver started it, and it has not registered with this one.
   std::vector<worker_device> devices;
 
   std::optional<worker_usage> usage;
