@@ -14,7 +14,9 @@ TEST_CASE("under gangway run, survivors keep their processes and state, and the 
       job_command({"-n", "3", "--min-np", "2", "--no-replace"}, {GANGWAY_BIN_DIR "/elastic_subject", folder.path()})};
   job.await_output("five commits", 3);
   ::kill(pid_after(job.await_event("worker_started"), R"("pid":)"), SIGKILL);
-  CHECK(number_after(job.await_event("generation_ready", 2), R"("size":)") == 2);
+  job.await_event("worker_lost");
+  // Workers that are slow to register are first announced as a gang, so the count of these events varies.
+  for (int count = 2; number_after(job.await_event("generation_ready", count), R"("size":)") != 2;) ++count;
   for (const int rank : {0, 1}) {
     const std::string line = job.await_output(fmt::format("has committed in rank {}", rank), 2);
     CHECK(line.starts_with(fmt::format("[{}]<stdout>:", rank)));
