@@ -75,6 +75,17 @@ class ElectedJob:
         alive = {each.pid for name in names for each in self._hosts[name].processes()}
         return alive & set(self.runs[self.driver].events("generation_ready")[-1]["pids"])
 
+    def await_all_workers(self):
+        """Until every slot has a worker that the next group would take."""
+        driver = self.driver
+
+        def are_all_ready():
+            run = self._test.launch(GANGWAY, "status", "--json", "--pid", self.runs[driver].pid, on=self._hosts[driver])
+            workers = json.loads(run.finish())["jobs"][0]["workers"]
+            return sum(each["state"] in ("waiting", "running") for each in workers) == 6
+
+        self.wait_for(are_all_ready, "six workers")
+
     def strike(self, name, fault):
         """Returns the time at which the host was out."""
         if fault in ("kill", "kill_process"):

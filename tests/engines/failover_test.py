@@ -67,6 +67,7 @@ class Scenarios:
         if old not in job.runs:
             job.start(old)
         job.expect("host_joined", ready["time"], on=new, host=old)
+        job.await_all_workers()  # Or the next fault could hit the only host that has the state.
 
     def finish(self, work, job):
         while work.passed < work.HOLDS:

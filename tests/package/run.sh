@@ -3,7 +3,7 @@
 # The runtime is slow to compile, so each way has another mode, compiler, standard and set of dependencies.
 set -euo pipefail
 
-checks=(headers_alone packages installed fetched without_cmake thin_headers mixed_modes newest)
+checks=(headers_alone packages installed fetched without_cmake from_c thin_headers mixed_modes newest)
 usage() {
   echo "usage: $0 BUILD_FOLDER [CHECK...], where the checks are: ${checks[*]}" >&2
   exit 2
@@ -75,7 +75,7 @@ check_packages() {
 
   local tree
   for tree in from_tgz from_deb/usr; do
-    diff --recursive --exclude bin "$prefix" $tree
+    diff --recursive --exclude={bin,lib,gangway.h} "$prefix" $tree
     [[ $(ls $tree/bin) == gangway ]] || fail "$tree/bin holds $(ls $tree/bin)"
     expect_right_cut cut_by_command $tree/bin/gangway
   done
@@ -120,6 +120,12 @@ check_without_cmake() {
   printf '#include <gangway/src.hpp>\n#include <gangway/transport/src.hpp>\n' >gangway.cpp
   quietly "${compile[@]}" "$root/examples/elastic_cut.cpp" gangway.cpp -pthread -lfmt -lsimdjson -lssl -lcrypto -ldl -o by_hand
   expect_main_job ./by_hand
+}
+
+check_from_c() {
+  cp "$root/examples/c/count_primes.c" .
+  quietly gcc -std=c99 -I"$prefix/include" count_primes.c -L"$prefix/lib" -lgangway -Wl,-rpath,"$prefix/lib" -o from_c
+  [[ $(./from_c 100) == *$'\n25 primes' ]] || fail "the installed C library does not find 25 primes below 100"
 }
 
 # In compiled mode the public headers need no dependency but fmt, and no intrinsics.
