@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from harness import BIN_DIR, EVENTS, GANGWAY, Gate, until
+from harness.basics import output_of
 from harness.typed_graph import TypedGraph, files_in
 from soak.job import Victim
 
@@ -77,12 +78,11 @@ class ElectedJob:
 
     def await_all_workers(self):
         """Until every slot has a worker that the next group would take."""
-        driver = self.driver
+        status = [*self._hosts[self.driver].prefix, GANGWAY, "status", "--json", "--pid", self.runs[self.driver].pid]
 
         def are_all_ready():
-            run = self._test.launch(GANGWAY, "status", "--json", "--pid", self.runs[driver].pid, on=self._hosts[driver])
-            workers = json.loads(run.finish())["jobs"][0]["workers"]
-            return sum(each["state"] in ("waiting", "running") for each in workers) == 6
+            workers = json.loads(output_of(*status))["jobs"][0]["workers"]
+            return sum(each["state"] not in ("queued", "starting", "preparing", "departing") for each in workers) == 6
 
         self.wait_for(are_all_ready, "six workers")
 
