@@ -65,7 +65,7 @@ GANGWAY_INLINE void restart_group::on_gone(const worker_record& worker) {
   if (worker.scheduled_at < started_at_) return;
   is_gang_broken_ |= worker.status.has_value();
   const duration timeout = job_.options.heartbeat_timeout;
-  const bool is_cut_off = !worker.status && worker.agent_connection != 0 && job_.now - host.last_heard > timeout / 2;
+  const bool is_cut_off = !worker.status && worker.slot && job_.now - host.last_heard > timeout / 2;
   if (is_cut_off && job_.saves.is_enabled()) gang_ends_by_ = job_.now + 2 * timeout;
   search_.add(worker, host.connection == 0 ? std::optional{host.last_heard} : std::nullopt);
 }
