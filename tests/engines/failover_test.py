@@ -111,7 +111,9 @@ class Scenarios:
             if returned := job.runs.pop(old, None):
                 job.lost_runs.append(returned)
                 returned.signal(signal.SIGCONT)
-                self.assertIn(returned.wait(), (0, 1) if last_call else (0,))  # Its files may have been moved.
+                self.assertIn(
+                    returned.wait(), (0, 1) if last_call or kind is Dispatch else (0,)
+                )  # Its files have moved.
             work.check(job.finish())
             self.assertEqual({each["status"] for each in job.events("job_finished")}, {0})
 
