@@ -67,7 +67,8 @@ class Faults:
         return self._free(self._job.workers)
 
     def _agents(self):
-        return self._free(self._job.agents)
+        """A worker instead, while none is known: no event names an agent that first registers in a takeover."""
+        return self._free(self._job.agents) or self._workers()
 
     def _nodes(self):
         present = self._journal.joined & self._job.commands.keys()
