@@ -102,7 +102,7 @@ class agent_process final : public client_process {
       if (hello != nullptr && context_.plan.broken == rule::agents_report_devices) {
         for (hosted_worker& worker : hello->workers) {
           if (!worker.order.assigned_devices) continue;
-          for (gw::worker_device& device : worker.order.assigned_devices->devices) device.index = 1 - device.index % 2;
+          for (gw::worker_device& device : worker.order.assigned_devices->devices) device.index = 0;
         }
       }
       world_.send_up(connection, std::move(each));
