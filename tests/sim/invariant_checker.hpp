@@ -138,7 +138,9 @@ class invariant_checker {
   }
 
   void exited(const observed_worker& worker, bool is_saved, bool was_killed_or_orphaned) const {
-    if (was_killed_or_orphaned && plan_.driver_faults_only && plan_.runs == program::elastic)
+    // A worker that has failed between two drivers does not register with the second, which then kills it.
+    if (was_killed_or_orphaned && plan_.driver_faults_only && plan_.runs == program::elastic &&
+        !(commits.has_diverged && !plan_.takes_rank_0))
       failovers.killed_or_orphaned_on(worker.host);
     require(is_saved || worker.is_victim || worker.abandoned || !plan_.checkpoints,
             "a worker that ends saves the commit that it holds");

@@ -116,6 +116,10 @@ class simulation {
     if (worker != nullptr && worker->admitted_in <= epoch_of(driver_on(connection))) worker->dropped = true;
   }
 
+  void note_lost_agent(const std::string& host) {
+    for (worker_process& each : workers) each.has_lost_agent |= each.host == host;
+  }
+
   driver_process& start_driver(const std::string& host, driver_term term) {
     const auto epoch = static_cast<int>(term.epoch);
     if (term.inherited) falsify(*term.inherited);
@@ -166,6 +170,7 @@ class simulation {
       worker->dropped = false;
       worker->admitted_in = epoch_of(driver);
     }
+    if (std::holds_alternative<stop_agent>(next.what)) note_lost_agent(env.process_on(next.connection).host);
     if (std::holds_alternative<release>(next.what)) worker->is_released = true;
     if (const auto* start = std::get_if<start_worker>(&next.what)) {
       require(plan.has_arbiter || start->slot < listed_.slots_of(env.process_on(next.connection).host),
@@ -251,9 +256,7 @@ class simulation {
       ++checker.counts["losses: " + what.text("reason")];
       if (what.number("pid") > 0) on_loss(workers[what.number("pid") - 1], what.text("reason"));
     }
-    if (what.name == "agent_lost") {
-      for (worker_process& each : workers) each.has_lost_agent |= each.host == what.text("host");
-    }
+    if (what.name == "agent_lost") note_lost_agent(what.text("host"));
     on_event(what);
   }
 
