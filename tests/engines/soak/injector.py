@@ -11,8 +11,9 @@ from .faults import Faults
 class Injector:
     """The seed decides the faults, their order, lengths and grouping. Their targets also depend on timing."""
 
-    def __init__(self, job, seed):
+    def __init__(self, job, seed, spares_driver):
         self._job, self._journal = job, job.journal
+        self._spares_driver = spares_driver
         self._random = random.Random(seed)
         self._faults = Faults(job)
         self._active = {}  # For each generator, its target and what it waits for.
@@ -44,6 +45,8 @@ class Injector:
         choice = self._random.random()
 
         def candidates():
+            if self._spares_driver:
+                return [self._journal.driver]
             members = self._journal.group["pids"] if self._journal.group and self._journal.commits_of_group else []
             hosts = {each.host for each in self._job.workers if each.pid in members} & self._journal.joined
             return sorted(hosts - {self._journal.driver} or hosts)
