@@ -100,6 +100,18 @@ TEST_CASE("a worker that is killed after the elastic loop fails the job, once th
   CHECK(result_of(result, members[0]).ending == gw::fate::finished);
 }
 
+TEST_CASE("a worker that ends with its work may be killed after the elastic loop") {
+  running_job job{{}, "localhost:2", {"ends-with-work"}};
+  const auto members = job.await_group(2);
+  job.folder.write("saving", "");
+  job.folder.write("stop", "");
+  job.await_lines("hanging");
+  ::kill(members[1], SIGKILL);
+  await_warning(job, "rank 1");
+  std::filesystem::remove(job.folder / "saving");
+  CHECK(failure_of(job.result()).empty());
+}
+
 TEST_CASE("an error after the elastic loop lets the others finish, even one that ends a job at once") {
   running_job job{{}, "localhost:2"};
   const auto members = job.await_group(2);

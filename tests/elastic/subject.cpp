@@ -68,6 +68,7 @@ struct subject {
     for (const gw::worker_device& each : worker.devices()) {
       std::printf("pid %d holds %s %d as %d\n", ::getpid(), each.kind.c_str(), each.index, each.ordinal);
     }
+    if (behaviors.contains("ends-with-work")) worker.end_with_work();
     gw::state<totals> state{{}, {.folder = checkpoint_folder()}};
     worker.elastic(state, [&](gw::process_group& group) {
       if (behaviors.contains("tells-changes") && group.rank() == 0) tell_changes(worker.roster_changes());

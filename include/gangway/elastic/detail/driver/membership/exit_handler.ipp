@@ -132,6 +132,7 @@ GANGWAY_INLINE void exit_handler::on_late_failure(const worker_record& worker) {
   role_counters& counters = job_.roles[worker.role];
   wire_error cause{errc::job_failed, describe_departure(worker), worker.rank};
   if (!counters.finished) return job_.stop(cause);
+  if (worker.ending == fate::lost && counters.ends_with_work) return;
   if (worker.ending == fate::lost)
     cause.message += " after worker::elastic() had returned, and that code cannot run again";
   if (worker.cause && is_fatal(worker.cause->code)) cause = {worker.cause->code, worker.cause->message, worker.rank};

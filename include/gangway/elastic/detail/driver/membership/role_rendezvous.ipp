@@ -31,6 +31,7 @@ GANGWAY_INLINE void role_rendezvous::add_to(job_record& record) const {
 GANGWAY_INLINE void role_rendezvous::restore(const recorded_role& recorded, std::string output) {
   inherited_output_ = std::move(output);
   run_ = recorded.run;
+  counters_.ends_with_work = counters_.finished && !recorded.has_later_work;
   most_commits_ = recorded.has_commits ? 1 : 0;
   current_ = {.generation = recorded.generation,
               .members = counters_.roster,
@@ -308,6 +309,7 @@ GANGWAY_INLINE void role_rendezvous::form(const planned_roster& next) {
 
 GANGWAY_INLINE void role_rendezvous::finish() {
   counters_.finished = true;
+  counters_.ends_with_work = !current_.has_later_work;
   counters_.leavers.clear();
   for (auto& [id, worker] : job_.workers) {
     if (worker.role != role_) continue;
