@@ -101,7 +101,7 @@ TEST_CASE("a worker that is killed after the elastic loop fails the job, once th
 }
 
 TEST_CASE("a worker that ends with its work may be killed after the elastic loop") {
-  running_job job{{}, "localhost:2", behaviors{"ends-with-work"}};
+  running_job job{{}, "localhost:2", std::vector<std::string>{"ends-with-work"}};
   const auto members = job.await_group(2);
   job.folder.write("saving", "");
   job.folder.write("stop", "");
