@@ -8,8 +8,8 @@ from pathlib import Path
 
 from harness import SANITIZED
 
-# The growth that is tolerated. The driver's bounded lists take 1,500 faults to fill, and a worker's number of connections
-# depends on its rank.
+# The growth that is tolerated. The driver's bounded lists take 1,500 faults to fill, and a worker's number of
+# connections depends on its rank.
 ALLOWANCES = {"KiB": 512, "descriptors": 8, "threads": 2, "mappings": 16, "children": 2}
 
 
