@@ -97,7 +97,7 @@ class worker {
   process_group form_group(const std::string& name, int rank, int size);
 
   /// Says that the program does nothing that matters after `elastic` returns. The job then succeeds even if this worker
-  /// is lost with the driver's host between finishing and exiting. Call it before `elastic`.
+  /// is lost between finishing and exiting, alone or with the driver's host. Call it before `elastic`.
   void end_with_work();
 
   /// Leaves at the next commit, so that no work is lost. No replacement is started.
