@@ -85,15 +85,23 @@ TEST_CASE("a crash is reported with its signal") {
   job.finish();
 }
 
-TEST_CASE("a worker that is killed after the elastic loop fails the job, once the others have finished") {
-  running_job job{{}, "localhost:2"};
-  const auto members = job.await_group(2);
+namespace {
+
+void kill_rank_1_after_the_loop(running_job& job, pid_t pid) {
   job.folder.write("saving", "");
   job.folder.write("stop", "");
   job.await_lines("hanging");
-  ::kill(members[1], SIGKILL);
+  ::kill(pid, SIGKILL);
   await_warning(job, "rank 1");
   std::filesystem::remove(job.folder / "saving");
+}
+
+}  // namespace
+
+TEST_CASE("a worker that is killed after the elastic loop fails the job, once the others have finished") {
+  running_job job{{}, "localhost:2"};
+  const auto members = job.await_group(2);
+  kill_rank_1_after_the_loop(job, members[1]);
   const auto result = job.result();
   CHECK(failure_of(result).starts_with("rank 1 "));
   CHECK_CONTAINS(failure_of(result), "after worker::elastic() had returned");
@@ -103,12 +111,7 @@ TEST_CASE("a worker that is killed after the elastic loop fails the job, once th
 TEST_CASE("a worker that ends with its work may be killed after the elastic loop") {
   running_job job{{}, "localhost:2", std::vector<std::string>{"ends-with-work"}};
   const auto members = job.await_group(2);
-  job.folder.write("saving", "");
-  job.folder.write("stop", "");
-  job.await_lines("hanging");
-  ::kill(members[1], SIGKILL);
-  await_warning(job, "rank 1");
-  std::filesystem::remove(job.folder / "saving");
+  kill_rank_1_after_the_loop(job, members[1]);
   CHECK(failure_of(job.result()).empty());
 }
 

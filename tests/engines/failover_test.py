@@ -111,9 +111,8 @@ class Scenarios:
             if returned := job.runs.pop(old, None):
                 job.lost_runs.append(returned)
                 returned.signal(signal.SIGCONT)
-                self.assertIn(
-                    returned.wait(), (0, 1) if last_call or kind is Dispatch else (0,)
-                )  # Its files have moved.
+                # If it froze while putting the files in place, its successor has moved them.
+                self.assertIn(returned.wait(), (0, 1) if last_call or kind is Dispatch else (0,))
             work.check(job.finish())
             self.assertEqual({each["status"] for each in job.events("job_finished")}, {0})
 

@@ -91,7 +91,7 @@ class restart_group {
   std::optional<pending_restart> pending_;
   bool has_error_exit_ = false;  ///< A rank of this attempt has exited with an error status, or has blamed a peer.
   bool has_own_cause_ = false;   ///< One has failed, and has not blamed a peer.
-  bool is_gang_broken_ = false;  ///< One is known to have exited, so the others cannot work on.
+  bool is_gang_broken_ = false;  ///< A rank of this attempt has exited, so its collectives cannot finish.
   /// Under an arbiter, an agent that is cut off keeps its ranks for a successor, until this time at the latest.
   clock::time_point gang_ends_by_;
   clock::time_point started_at_;

@@ -45,7 +45,7 @@ class roster_planner {
 
   /// All the workers are leaving, and may hold the only slots. Half of them take the others' shards, so that those can
   /// go, and successors can start.
-  std::optional<planned_roster> free_slots();
+  std::optional<planned_roster> hand_over_among_leavers();
 
   /// Whether the shards should wait for workers that are still starting, so that they are not all moved to a few.
   bool awaits_heirs();
@@ -61,7 +61,7 @@ class roster_planner {
   std::size_t role_;
   role_counters& counters_;
   record_state record_ = record_state::none;
-  bool has_freed_slots_ = false;  ///< Since a worker that stays last got shards.
+  bool has_freed_slots_ = false;  ///< Leavers concentrate their shards only once, until another worker takes them.
   std::vector<worker_id> checkpointers_;
   std::optional<clock::time_point> stragglers_until_, heirs_until_;
   min_size_timeout min_size_timeout_;

@@ -48,7 +48,7 @@ GANGWAY_INLINE std::optional<planned_roster> roster_planner::hand_over(int stayi
   const int needed = workers_needed(counters_.config, false);
   if (staying <= 0) {
     min_size_timeout_.check(job_, counters_, needed, 0);
-    return free_slots();
+    return hand_over_among_leavers();
   }
   if (staying < std::max(leaving, needed) && awaits_heirs()) return std::nullopt;
   has_freed_slots_ = false;
@@ -57,14 +57,14 @@ GANGWAY_INLINE std::optional<planned_roster> roster_planner::hand_over(int stayi
   return select(std::move(heirs), staying < needed ? staying : fitting_size(counters_.config, staying));
 }
 
-GANGWAY_INLINE std::optional<planned_roster> roster_planner::free_slots() {
+GANGWAY_INLINE std::optional<planned_roster> roster_planner::hand_over_among_leavers() {
   auto leavers = waiting_workers(job_, role_);
   if (has_freed_slots_ || job_.stopping || leavers.size() < 2 || counters_.total() > std::ssize(leavers))
     return std::nullopt;
   const auto has_usable_host = [&](const worker_record* each) {
     return each->slot && hosts_.is_eligible(hosts_.of(*each));
   };
-  // Those stay whose going would help least, and then those who have the most time.
+  // The first half stays for now: the workers whose slots no successor could use, then those with the latest deadlines.
   std::ranges::sort(leavers, std::greater{}, [&](const worker_record* each) {
     return std::tuple{!has_usable_host(each), each->slot_withdrawn, each->leave_by, each->id};
   });
