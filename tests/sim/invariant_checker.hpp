@@ -137,10 +137,12 @@ class invariant_checker {
     if (writer.is_in_job()) roles_[writer.role].checkpoint = number;
   }
 
+  /// Replicas that differ fail their workers, unless the job takes rank 0's.
+  bool has_failing_replicas() const { return commits.has_diverged && !plan_.takes_rank_0; }
+
   void exited(const observed_worker& worker, bool is_saved, bool was_killed_or_orphaned) const {
     // A worker that has failed between two drivers does not register with the second, which then kills it.
-    if (was_killed_or_orphaned && plan_.driver_faults_only && plan_.runs == program::elastic &&
-        !(commits.has_diverged && !plan_.takes_rank_0))
+    if (was_killed_or_orphaned && plan_.driver_faults_only && plan_.runs == program::elastic && !has_failing_replicas())
       failovers.killed_or_orphaned_on(worker.host);
     require(is_saved || worker.is_victim || worker.abandoned || !plan_.checkpoints,
             "a worker that ends saves the commit that it holds");
@@ -252,9 +254,9 @@ class invariant_checker {
   bool is_allowed_failure(const gw::job_result& result, bool lacked_workers) const {
     const gw::errc code = result.failure->code();
     if (code == gw::errc::revoked && plan_.preempts) return true;
-    if (code == gw::errc::mismatch) return commits.has_diverged && !plan_.takes_rank_0;
+    if (code == gw::errc::mismatch) return has_failing_replicas();
     // A worker that fails between two drivers can tell neither why.
-    if (plan_.driver_faults && commits.has_diverged && !plan_.takes_rank_0) return true;
+    if (plan_.driver_faults && has_failing_replicas()) return true;
     if (plan_.planned_changes_only) return false;
     const auto died_after_release = [](const observed_worker* each) { return each->is_released && !each->succeeded; };
     // A release is decided before it is recorded, and a successor may not learn how a released worker has ended.

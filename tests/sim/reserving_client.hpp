@@ -47,7 +47,7 @@ class reserving_client final : public client_process {
   void check(const gw::placement_status& status) {
     const failover_checker& faults = checker_.failovers;
     // Workers that fail between two drivers get their host barred, since neither driver learns why they did.
-    if (faults.hit_hosts.contains(host) || faults.has_outcome || checker_.commits.has_diverged) return;
+    if (faults.hit_hosts.contains(host) || faults.has_outcome || checker_.has_failing_replicas()) return;
     if (held_ && !faults.hit_hosts.contains(held_->node)) {
       require(status.placed() && status.bundles.front() == *held_,
               "a reservation keeps its devices under a new driver");

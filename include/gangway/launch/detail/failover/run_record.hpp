@@ -54,7 +54,7 @@ class record_cipher {
 
  private:
   /// Raise it with any change to `run_record` or to the driver's `job_record`.
-  static constexpr int format = 1;
+  static constexpr int format = 2;
 
   digest key_;
 };

@@ -81,6 +81,7 @@ struct job_record {
   std::uint64_t last_group = 0;
   bool has_started_any = false;
   bool is_gang = false;
+  id_list stopped_gang;  ///< The ranks of a gang that was told to stop, until one has exited or their time has run out.
   bool is_draining = false;
   bool is_suspended = false;
   failure_tracker failures;
@@ -100,8 +101,8 @@ struct job_record {
 
   auto fields() {
     return std::tie(generations, resets, lost_workers, ended_workers, preempted_generation, last_worker, last_agent,
-                    last_group, has_started_any, is_gang, is_draining, is_suspended, failures, roles, hosts, groups,
-                    agents, contacts, own_host, own_pids, has_ended, failure, lacked_workers);
+                    last_group, has_started_any, is_gang, stopped_gang, is_draining, is_suspended, failures, roles,
+                    hosts, groups, agents, contacts, own_host, own_pids, has_ended, failure, lacked_workers);
   }
 };
 

@@ -104,6 +104,7 @@ GANGWAY_INLINE job_record record_keeper::make_record() const {
   }
   for (const role_rendezvous& each : parts_.rendezvous) each.add_to(record);
   add_workers(record);
+  if (parts_.gang != nullptr) parts_.gang->add_to(record);
   if (is_too_long_) return record;  // The job has ended, and a successor needs only to report why.
   parts_.scheduling.hosts.add_to(record);
   parts_.joins.add_to(record);

@@ -23,6 +23,10 @@ GANGWAY_INLINE roll_call::roll_call(const job_record& record, const job_options&
       working_roles_.insert(role);
     }
   }
+  for (const worker_id rank : record.stopped_gang.in_order()) {
+    roles_of_members_[rank] = 0;  // A gang's roles stand and fall together, so any role will do.
+    working_roles_.insert(0);
+  }
 }
 
 GANGWAY_INLINE void roll_call::on_discovery(const host_list& listed) {

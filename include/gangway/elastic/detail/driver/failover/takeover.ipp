@@ -101,7 +101,7 @@ GANGWAY_INLINE void takeover::complete(const receiver& pass_on) {
   for (std::size_t role = 0; role < job_.roles.size() && !job_.stopping; ++role) adopt_members(role);
   // However these end, that is no failure of the program or of their hosts.
   for (const worker_id id : abandoned_) job_.dismiss(*job_.workers.find(id), "was killed while it had no driver");
-  if (parts_.gang) parts_.gang->restore();
+  if (parts_.gang) parts_.gang->restore(record_);
   job_.is_taking_over = false;
   parts_.joins.settle_inherited_agents();
   for (const auto& [connection, what] : kept_) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
+#include <gangway/elastic/detail/driver/failover/job_record.hpp>
 #include <gangway/elastic/detail/driver/membership/min_size_timeout.hpp>
 #include <gangway/elastic/detail/driver/scheduling/scheduler.hpp>
 #include <gangway/elastic/detail/driver/services/node_list.hpp>
@@ -25,7 +26,8 @@ class restart_group {
   void disband();
 
   /// Supervises the gang that an earlier driver has started, whose ranks are in the roles' rosters.
-  void restore();
+  void restore(const job_record& record);
+  void add_to(job_record& record) const;
 
   void on_started(const worker_record& worker);
 
@@ -94,6 +96,7 @@ class restart_group {
   bool is_gang_broken_ = false;  ///< A rank of this attempt has exited, so its collectives cannot finish.
   /// Under an arbiter, an agent that is cut off keeps its ranks for a successor, until this time at the latest.
   clock::time_point gang_ends_by_;
+  std::vector<worker_id> stopped_;  ///< The ranks of the last gang, for as long as the next one waits for them.
   clock::time_point started_at_;
   std::vector<min_size_timeout> min_size_timeouts_;  ///< By role.
   std::vector<std::vector<std::int64_t>> pids_;      ///< By role and rank. Empty while no gang is running.

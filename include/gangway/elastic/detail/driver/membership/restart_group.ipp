@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -36,7 +37,8 @@ GANGWAY_INLINE void restart_group::disband() {
   }
 }
 
-GANGWAY_INLINE void restart_group::restore() {
+GANGWAY_INLINE void restart_group::restore(const job_record& record) {
+  stopped_ = record.stopped_gang.in_order();
   if (std::ranges::all_of(job_.roles, [](const role_counters& each) { return each.roster.empty(); })) return;
   started_at_ = job_.now;
   announced_ = true;
@@ -51,6 +53,11 @@ GANGWAY_INLINE void restart_group::restore() {
     const int accounted_for = counters.count(worker_stage::starting) + counters.finished_without_group;
     if (accounted_for < std::ssize(pids) && !pending_) pending_ = {"a rank was lost as the driver changed", job_.now};
   }
+}
+
+GANGWAY_INLINE void restart_group::add_to(job_record& record) const {
+  if (is_gang_broken_) return;
+  for (const worker_id rank : stopped_) record.stopped_gang.add(rank);
 }
 
 GANGWAY_INLINE void restart_group::on_started(const worker_record& worker) {
@@ -142,6 +149,7 @@ GANGWAY_INLINE void restart_group::try_start() {
     return;
   }
   if (!is_gang_broken_ && job_.now < gang_ends_by_) return;
+  stopped_.clear();
   conclude_attempt();
   bool is_short = false;
   for (std::size_t role = 0; role < job_.roles.size(); ++role) {
@@ -226,7 +234,7 @@ GANGWAY_INLINE void restart_group::restart(const std::string& why, bool counts_a
   for (std::size_t role = 0; role < pids_.size(); ++role) {
     job_.emit("generation_revoked", role, job_.generations, size_of(role), {{"cause", why}});
     job_.roles[role].finished_without_group = 0;
-    job_.roles[role].roster.clear();
+    std::ranges::copy(std::exchange(job_.roles[role].roster, {}), std::back_inserter(stopped_));
   }
   pids_.clear();
   downtime_.assume_work(job_.now);
