@@ -164,6 +164,27 @@ TEST_CASE("a grid is cut almost as well as by straight lines, and heavy edges ar
   CHECK(stripes.report.cut_weight < INT32_MAX);
 }
 
+TEST_CASE("nodes and edges are balanced by where the cuts run, and not by scattering nodes") {
+  constexpr std::int64_t side = 200;
+  plain_graph grid;
+  grid.make_grid(side);
+  for (std::int64_t node = side; node < grid.nodes; ++node) {
+    if (node % side > side / 2) grid.edges.push_back({node - side - 1, node});
+  }
+  const auto found = partition(2, grid.save(), {.partitions = 4, .balance = {"edges"}});
+  for (const auto& each : found.report.balance) CHECK(400 * each.largest <= 103 * each.total);
+  // Three straight lines across both the sparse half and the dense one cut 4.5 sides.
+  CHECK(found.report.cut_edges <= 6 * side);
+}
+
+TEST_CASE("a graph whose ghosts are exchanged in batches gets the same partitions") {
+  const scratch folder;
+  const auto graph = gw::generate_dataset(folder.path(), {.nodes = 530'000, .edges = 100'000});
+  const bool are_same = partition(3, graph, {.partitions = 3}).partitions ==
+                        partition(1, graph, {.partitions = 3, .threads = 1}).partitions;
+  CHECK(are_same);
+}
+
 TEST_CASE("messy graphs are balanced in every constraint, in the same way by any group") {
   const char* const wanted = std::getenv("GANGWAY_PARTITION_RUNS");
   const int seed = GENERATE_COPY(range(0, wanted != nullptr ? std::stoi(wanted) : 16));

@@ -17,6 +17,7 @@ struct adjacency {
   std::vector<std::size_t> offsets{0};
   std::vector<node_id> targets;
   std::vector<std::uint32_t> weights;  ///< Empty if all are 1.
+  bool outgrows_cache = false;         ///< An array with a value for each possible target would.
 
   node_id rows() const { return static_cast<node_id>(offsets.size() - 1); }
   std::size_t degree(node_id node) const { return offsets[node + 1] - offsets[node]; }
@@ -59,17 +60,32 @@ struct adjacency {
     }
   }
 
-  /// Call it at each position of a pass over `nodes`, which the processor cannot foresee. The pass reads `values` at
-  /// the targets. The processor overlaps those reads by itself only in long rows.
+  /// Asks for `values` at a node's targets. The processor overlaps those reads by itself only in long rows.
+  template <class... Value>
+  [[gnu::always_inline]] void prefetch_targets(node_id node, const Value*... values) const {
+    // A fixed number of reads spares a mispredicted branch, which costs more than a read from the cache.
+    const std::size_t count = outgrows_cache ? std::min<std::size_t>(degree(node), 64) : degree(node) > 4 ? 16 : 4;
+    const std::size_t end = std::min(offsets[node] + count, targets.size());
+    for (std::size_t arc = offsets[node]; arc < end; ++arc) (__builtin_prefetch(values + targets[arc]), ...);
+  }
+
+  /// Call it at each node of a pass over all rows that reads `values` at the targets.
+  template <class Value>
+  [[gnu::always_inline]] void prefetch_after(node_id node, const Value* values) const {
+    if (outgrows_cache && node + 2 < rows()) prefetch_targets(node + 2, values);
+  }
+
+  /// The same at each position of a pass over `nodes`, which the processor cannot foresee.
   template <class... Value>
   [[gnu::always_inline]] void prefetch(std::span<const node_id> nodes, std::size_t at, const Value*... values) const {
     if (at + 12 >= nodes.size()) return;
     __builtin_prefetch(&offsets[nodes[at + 12]]);
-    const std::size_t later = offsets[nodes[at + 6]], soon = offsets[nodes[at + 2]];
-    __builtin_prefetch(targets.data() + later);
-    if (!weights.empty()) __builtin_prefetch(weights.data() + later);
-    const std::size_t end = std::min(soon + (degree(nodes[at + 2]) > 4 ? 16 : 4), targets.size());
-    for (std::size_t arc = soon; arc < end; ++arc) (__builtin_prefetch(values + targets[arc]), ...);
+    for (std::size_t line = 0; line < (outgrows_cache ? 3 : 1); ++line) {
+      const std::size_t later = std::min(offsets[nodes[at + 7]] + 16 * line, targets.size());
+      __builtin_prefetch(targets.data() + later);
+      if (!weights.empty()) __builtin_prefetch(weights.data() + later);
+    }
+    prefetch_targets(nodes[at + 3], values...);
   }
 };
 

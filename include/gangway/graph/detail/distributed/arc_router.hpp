@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -39,9 +40,7 @@ class arc_router {
     arcs.targets = large_vector<node_id>(arcs.offsets.back());
     arcs.weights = large_vector<std::uint32_t>(edges_.weighted ? arcs.offsets.back() : 0);
     const node_id first = split_.firsts[group_.rank()];
-    for (std::size_t round = 0; round < rounds_; ++round) {
-      const auto arrived = route(round, direction_, keep_loops_, [](const arc& each) { return each; });
-      if (round < edges_.blocks.size()) edges_.blocks[round] = {};
+    const auto place_all = [&](std::span<const arc> arrived) {
       for (std::size_t at = 0; at < arrived.size(); ++at) {
         if (at + 32 < arrived.size()) {
           __builtin_prefetch(&arcs.offsets[arrived[at + 32].from - first]);
@@ -51,6 +50,12 @@ class arc_router {
         arcs.targets[place] = arrived[at].to;
         if (edges_.weighted) arcs.weights[place] = arrived[at].weight;
       }
+    };
+    outbox<arc> out{group_};
+    for (std::size_t round = 0; round < rounds_; ++round) {
+      route(round, direction_, keep_loops_, [&](int owner, const arc& each) { out.add(owner, each); });
+      if (round < edges_.blocks.size()) edges_.blocks[round] = {};
+      out.deliver(place_all);
     }
     return arcs;
   }
@@ -91,26 +96,24 @@ class arc_router {
     return counts.split(group_);
   }
 
-  /// Sends `message(arc)` for the arcs of each member's block number `round`, and returns what arrives.
-  template <class Message, class T = std::invoke_result_t<Message, arc>>
-  std::vector<T> route(std::size_t round, edge_direction direction, bool keep_loops, Message message) const {
-    outbox<T> out{group_};
-    if (round < edges_.blocks.size()) {
-      out.reserve(2 * edges_.blocks[round].edges.size());
-      for_each_arc(edges_.blocks[round], direction, keep_loops,
-                   [&](const arc& each) { out.add(split_.owner(each.from), message(each)); });
-    }
-    return out.deliver();
+  /// Calls `send(owner, arc)` for the arcs of this member's block number `round`, if it has that many.
+  template <class Send>
+  void route(std::size_t round, edge_direction direction, bool keep_loops, Send send) const {
+    if (round >= edges_.blocks.size()) return;
+    for_each_arc(edges_.blocks[round], direction, keep_loops,
+                 [&](const arc& each) { send(split_.owner(each.from), each); });
   }
 
   /// The result ends with an extra 0.
   std::vector<std::size_t> count_arcs(edge_direction direction, bool keep_loops) const {
     auto counts = large_vector<std::size_t>(split_.count(group_.rank()) + std::size_t{1});
     const node_id first = split_.firsts[group_.rank()];
+    outbox<node_id> out{group_};
     for (std::size_t round = 0; round < rounds_; ++round) {
-      for (const node_id id : route(round, direction, keep_loops, [](const arc& each) { return each.from; })) {
-        ++counts[id - first];
-      }
+      route(round, direction, keep_loops, [&](int owner, const arc& each) { out.add(owner, each.from); });
+      out.deliver([&](std::span<const node_id> arrived) {
+        for (const node_id id : arrived) ++counts[id - first];
+      });
     }
     return counts;
   }

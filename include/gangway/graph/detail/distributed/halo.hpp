@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <numeric>
+#include <functional>
+#include <iterator>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -27,15 +29,6 @@ struct node_update {
   T value;
 };
 
-template <class T>
-void send_to_readers(outbox<T>& out, const process_group& group, reader_set readers, const T& value) {
-  for (; readers != 0; readers &= readers - 1) {
-    for (int rank = std::countr_zero(readers); rank < group.size(); rank += 32) {
-      if (rank != group.rank()) out.add(rank, value);
-    }
-  }
-}
-
 /// The nodes that one member knows, by local number: first those that it owns, and then its ghosts, which are the
 /// other members' nodes that it refers to. Both are in the order of their global IDs.
 class halo {
@@ -46,10 +39,8 @@ class halo {
         split_{std::move(split)},
         first_{split_.firsts[group.rank()]},
         owned_{split_.count(group.rank())},
-        ids_(owned_),
-        readers_(owned_) {
-    std::iota(ids_.begin(), ids_.end(), first_);
-    if (group.size() > 1) number_nodes(references);
+        readers_{large_vector<reader_set>(owned_)} {
+    number_nodes(group.size() > 1 ? references : std::span<node_id>{});
     const auto ghosts = std::span{ids_}.subspan(owned_);
     for (int rank = 0; rank < group.size(); ++rank) {
       ghost_counts_.push_back(std::ranges::lower_bound(ghosts, split_.firsts[rank + 1]) -
@@ -78,11 +69,31 @@ class halo {
   /// Collective. `values` has an entry for each known node. Those of the ghosts become their owners'.
   template <class T>
   void exchange(std::span<T> values) const {
-    std::vector<T> outgoing(copied_.values.size());
-    std::ranges::transform(copied_.values, outgoing.begin(), [&](node_id node) { return values[node]; });
-    ragged<T> incoming;
-    group_->all_to_all_uneven(outgoing, copied_.counts(), incoming);
-    std::ranges::copy(incoming.values, values.begin() + owned_);
+    exchange([&](node_id node) { return values[node]; }, [&](node_id ghost, const T& value) { values[ghost] = value; });
+  }
+
+  /// The same through `get(owned node)` and `set(ghost, value)`.
+  template <class Get, class Set>
+  void exchange(Get get, Set set) const {
+    using value = std::invoke_result_t<Get, node_id>;
+    const std::size_t batches = batch_count();
+    std::vector<value> outgoing;
+    std::vector<std::size_t> counts(copied_.size());
+    ragged<value> incoming;
+    for (std::size_t batch = 0; batch < batches; ++batch) {
+      outgoing.clear();
+      for (std::size_t rank = 0; rank < counts.size(); ++rank) {
+        const auto nodes = slice(copied_[rank], batch, batches);
+        counts[rank] = nodes.size();
+        std::ranges::transform(nodes, std::back_inserter(outgoing), get);
+      }
+      group_->all_to_all_uneven(outgoing, counts, incoming);
+      std::size_t first_ghost = owned_;
+      for (std::size_t rank = 0; rank < counts.size(); first_ghost += ghost_counts_[rank++]) {
+        auto ghost = static_cast<node_id>(first_ghost + ghost_counts_[rank] * batch / batches);
+        for (const value& each : incoming[rank]) set(ghost++, each);
+      }
+    }
   }
 
   /// Collective. Combines the value of each owned node with those of its ghosts on other members.
@@ -107,36 +118,73 @@ class halo {
   /// Collective. Like `exchange`, for few nodes: sends new values of owned nodes, and returns those of ghosts.
   template <class T>
   std::vector<node_update<T>> publish(const std::vector<node_update<T>>& changes) const {
+    std::vector<node_update<T>> of_ghosts;
+    send_updates<T>(changes, readers_, std::identity{}, [&](const node_update<T>& update) {
+      if (const node_id ghost = find(update.node); ghost != no_node) of_ghosts.push_back({ghost, update.value});
+    });
+    return of_ghosts;
+  }
+
+  /// Collective. Sends `update_of(item)`, which is of an owned node, to that node's `readers`. They `take` it with the
+  /// node's global ID.
+  template <class T, class Item, class UpdateOf, class Take>
+  void send_updates(const std::vector<Item>& items, const std::vector<reader_set>& readers, UpdateOf update_of,
+                    Take take) const {
     outbox<node_update<T>> out{*group_};
-    for (const auto& [node, value] : changes) send_to_readers(out, *group_, readers_[node], {first_ + node, value});
-    auto arrived = out.deliver();
-    for (auto& update : arrived) update.node = find(update.node);
-    std::erase_if(arrived, [](const auto& update) { return update.node == no_node; });
-    return arrived;
+    for (std::size_t batch = 0; batch < batch_count(); ++batch) {
+      for (const Item& item : slice(std::span{items}, batch, batch_count())) {
+        const node_update<T> update = update_of(item);
+        for (reader_set left = readers[update.node]; left != 0; left &= left - 1) {
+          for (int rank = std::countr_zero(left); rank < group_->size(); rank += 32) {
+            if (rank != group_->rank()) out.add(rank, {first_ + update.node, update.value});
+          }
+        }
+      }
+      out.deliver([&](std::span<const node_update<T>> arrived) { std::ranges::for_each(arrived, take); });
+    }
   }
 
  private:
+  /// Exchanges take several batches in a large graph, so that their buffers are small and stay in the cache.
+  std::size_t batch_count() const { return 1 + (split_.nodes() >> 19); }
+
+  template <class T>
+  static std::span<T> slice(std::span<T> all, std::size_t batch, std::size_t batches) {
+    const std::size_t first = all.size() * batch / batches;
+    return all.subspan(first, all.size() * (batch + 1) / batches - first);
+  }
+
   /// Describes 32 consecutive global IDs. The known ones have consecutive numbers, apart from owned ones.
   struct word {
     std::uint32_t known = 0;
     node_id first_number = 0;
   };
 
+  /// For the baseline x86-64, g++ makes `std::popcount` a call into its runtime library.
+  static node_id count_bits(std::uint32_t bits) {
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+  }
+
   node_id number_of(node_id id) const {
     const word& at = words_[id / 32];
-    return at.first_number + static_cast<node_id>(std::popcount(at.known & ((1U << id % 32) - 1)));
+    return at.first_number + count_bits(at.known & ((1U << id % 32) - 1));
   }
 
   void number_nodes(std::span<node_id> references) {
-    words_.resize(split_.nodes() / 32 + 1);
+    words_ = large_vector<word>(split_.nodes() / 32 + 1);
     for (const node_id id : references) words_[id / 32].known |= std::uint32_t{id - first_ >= owned_} << id % 32;
+    std::size_t count = owned_;
+    for (const word& each : words_) count += count_bits(each.known);
+    ids_ = large_room<node_id>(count);
+    for (node_id node = 0; node < owned_; ++node) ids_.push_back(first_ + node);
     for (std::size_t at = 0; at < words_.size(); ++at) {
       words_[at].first_number = known();
       for (auto bits = words_[at].known; bits != 0; bits &= bits - 1) {
         ids_.push_back(static_cast<node_id>(32 * at + std::countr_zero(bits)));
       }
     }
-    ids_.shrink_to_fit();
     for (node_id& id : references) {
       const node_id as_ghost = number_of(id), as_owned = id - first_;
       id = as_owned < owned_ ? as_owned : as_ghost;

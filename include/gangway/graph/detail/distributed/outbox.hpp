@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -37,9 +38,21 @@ class outbox {
     return all;
   }
 
+  /// The same in pieces, for an outbox that is filled many times: it keeps its memory.
+  template <class Take>
+  void deliver(Take take) {
+    std::vector<T> own = std::exchange(lists_[group_->rank()], {});
+    if (lists_.size() > 1) group_->all_to_all_uneven(lists_, arrived_);
+    take(std::span<const T>{own});
+    take(std::span<const T>{arrived_.values});
+    lists_[group_->rank()] = std::move(own);
+    for (auto& list : lists_) list.clear();
+  }
+
  private:
   process_group* group_;
   std::vector<std::vector<T>> lists_;
+  ragged<T> arrived_;
 };
 
 /// Collective. All members' values, in rank order.

@@ -53,13 +53,17 @@ inline clustering cluster_small_graph(const small_graph& graph, std::int64_t max
 
 inline small_graph contract_small_graph(const small_graph& fine, const clustering& clusters, weight_table& sums) {
   const positions_by_key members{clusters.coarse_ids, clusters.count};
-  small_graph coarse{.weights = std::vector<std::int64_t>(clusters.count)};
+  small_graph coarse{.dimensions = fine.dimensions,
+                     .weights = std::vector<std::int64_t>(clusters.count),
+                     .loads = std::vector<std::int64_t>(clusters.count * fine.dimensions)};
   coarse.arcs.targets.reserve(fine.arcs.targets.size());
   coarse.arcs.weights.reserve(fine.arcs.targets.size());
   sums.prepare(clusters.count, clusters.count);
   for (node_id cluster = 0; cluster < clusters.count; ++cluster) {
     for (const node_id node : members[cluster]) {
       coarse.weights[cluster] += fine.weights[node];
+      for (std::size_t at = 0; at < fine.dimensions; ++at)
+        coarse.loads[cluster * fine.dimensions + at] += fine.loads_of(node)[at];
       fine.arcs.for_each_arc(node, [&](node_id to, std::int64_t weight) { sums.add(clusters.coarse_ids[to], weight); });
     }
     sums.drain([&](node_id to, std::int64_t weight) {
@@ -73,14 +77,14 @@ inline small_graph contract_small_graph(const small_graph& fine, const clusterin
 inline bisection bisect(const small_graph& graph, const bisection_goal& goal, std::uint64_t seed, weight_table& sums) {
   constexpr node_id few_nodes = 40;
   if (graph.nodes() > few_nodes) {
-    const std::int64_t total = goal.targets[0] + goal.targets[1];
+    const std::int64_t total = std::reduce(graph.weights.begin(), graph.weights.end());
     const std::int64_t max_weight = std::min<std::int64_t>(total / 16, 6 * (total / graph.nodes() + 1));
     const clustering clusters = cluster_small_graph(graph, max_weight, splitmix64(seed), sums);
     if (clusters.count < graph.nodes() - graph.nodes() / 8) {
       // A coarse graph cannot be balanced as finely, and would pay in cut for trying.
       bisection_goal loose = goal;
-      for (const int side : {0, 1})
-        loose.limits[side] = std::max(goal.limits[side], goal.targets[side] + max_weight / 4);
+      const std::int64_t wanted = max_weight / 4 / static_cast<std::int64_t>(graph.dimensions);
+      loose.common_slack = std::max(goal.common_slack, wanted - (goal.limits[0][0] - goal.targets[0][0]));
       const bisection coarse = bisect(contract_small_graph(graph, clusters, sums), loose, seed + 1, sums);
       std::vector<std::uint8_t> sides(graph.nodes());
       std::ranges::transform(clusters.coarse_ids, sides.begin(), [&](node_id id) { return coarse.sides[id]; });

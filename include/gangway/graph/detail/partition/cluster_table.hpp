@@ -21,9 +21,11 @@ class cluster_table {
   explicit cluster_table(const level& graph)
       : nodes_{graph.nodes}, readers_{nodes_.readers()}, is_changed_(nodes_.owned()), subscriptions_{graph.group()} {
     entries_ = large_room<entry>(nodes_.known() + nodes_.known() / 8);
-    for (const std::int64_t weight : nodes_.with_ghosts(graph.weights.combined)) {
-      entries_.push_back({weight, nodes_.ids()[entries_.size()]});
-    }
+    const auto& weights = graph.weights.combined;
+    for (node_id node = 0; node < nodes_.known(); ++node)
+      entries_.push_back({node < nodes_.owned() ? weights[node] : 0, nodes_.ids()[node]});
+    nodes_.exchange([&](node_id node) { return weights[node]; },
+                    [&](node_id ghost, std::int64_t weight) { entries_[ghost].weight = weight; });
   }
 
   std::size_t slots() const { return entries_.size(); }
@@ -59,19 +61,16 @@ class cluster_table {
         add_weight(cluster - nodes_.first(), 0);
       }
     }
-    outbox<node_update<std::int64_t>> out{nodes_.group()};
-    for (const node_id slot : changed_) {
-      send_to_readers(out, nodes_.group(), readers_[slot], {nodes_.first() + slot, entries_[slot].weight});
-      is_changed_[slot] = 0;
-    }
-    changed_.clear();
-    for (const auto& [cluster, weight] : out.deliver()) {
-      if (const node_id slot = nodes_.find(cluster); slot != no_node) {
-        entries_[slot].weight = weight;
-      } else if (const auto far = far_slots_.find(cluster); far != far_slots_.end()) {
-        entries_[far->second].weight = weight;
+    const auto update_of = [&](node_id slot) { return node_update<std::int64_t>{slot, entries_[slot].weight}; };
+    nodes_.send_updates<std::int64_t>(changed_, readers_, update_of, [&](const node_update<std::int64_t>& update) {
+      if (const node_id slot = nodes_.find(update.node); slot != no_node) {
+        entries_[slot].weight = update.value;
+      } else if (const auto far = far_slots_.find(update.node); far != far_slots_.end()) {
+        entries_[far->second].weight = update.value;
       }
-    }
+    });
+    for (const node_id slot : changed_) is_changed_[slot] = 0;
+    changed_.clear();
   }
 
  private:

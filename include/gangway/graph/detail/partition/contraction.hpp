@@ -15,7 +15,7 @@ namespace gangway::detail {
 /// Sorts the positions of `keys` by their values, which are below `key_limit`.
 struct positions_by_key {
   positions_by_key(std::span<const node_id> keys, std::size_t key_limit)
-      : offsets(key_limit + 2), positions(keys.size()) {
+      : offsets{large_vector<node_id>(key_limit + 2)}, positions{large_vector<node_id>(keys.size())} {
     for (const node_id key : keys) ++offsets[key + std::size_t{2}];
     std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
     for (node_id at = 0; at < keys.size(); ++at) positions[offsets[keys[at] + std::size_t{1}]++] = at;

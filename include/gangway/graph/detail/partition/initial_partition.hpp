@@ -4,16 +4,19 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <iterator>
 #include <numeric>
 #include <vector>
 
 #include <gangway/graph/detail/partition/bisect.hpp>
+#include <gangway/graph/detail/partition/part_loads.hpp>
 #include <gangway/graph/detail/partition/thinning.hpp>
 
 namespace gangway::detail {
 
 /// Collective. At most about `most_arcs` arcs are kept. They are sorted, so that their order is the same in any group.
-inline small_graph gather_graph(const level& graph, std::uint64_t most_arcs, std::uint64_t seed) {
+inline small_graph gather_graph(const level& graph, const std::vector<constraint>& constraints, std::uint64_t most_arcs,
+                                std::uint64_t seed) {
   process_group& group = graph.group();
   adjacency own = graph.arcs;
   own.weights.resize(own.targets.size(), 1);
@@ -22,7 +25,17 @@ inline small_graph gather_graph(const level& graph, std::uint64_t most_arcs, std
   own.sort_rows();
   std::vector<std::size_t> degrees(own.rows());
   for (node_id node = 0; node < own.rows(); ++node) degrees[node] = own.degree(node);
-  small_graph whole{.weights = concatenate(group, graph.weights.combined)};
+  const std::size_t dimensions = std::min(constraints.size(), max_dimensions);
+  std::vector<std::int64_t> loads = graph.weights.combined;
+  if (dimensions > 1) {
+    loads.assign(own.rows() * dimensions, 0);
+    for (node_id node = 0; node < own.rows(); ++node) {
+      graph.weights.for_each_load(node, [&](const node_load& load) {
+        loads[node * dimensions + load.constraint % dimensions] += load.amount * constraints[load.constraint].scale;
+      });
+    }
+  }
+  small_graph whole{dimensions, {}, concatenate(group, graph.weights.combined), concatenate(group, loads)};
   for (const std::size_t degree : concatenate(group, degrees))
     whole.arcs.offsets.push_back(whole.arcs.offsets.back() + degree);
   whole.arcs.targets = concatenate(group, own.targets);
@@ -31,12 +44,12 @@ inline small_graph gather_graph(const level& graph, std::uint64_t most_arcs, std
 }
 
 /// At each depth every block is bisected a fixed number of times, and the best attempt is kept. The attempts are shared
-/// among the members and their threads. It balances the combined weight only.
+/// among the members and their threads.
 class recursive_bisection {
  public:
   struct settings {
     part_id parts = 0;
-    std::int64_t part_limit = 0;
+    load_vector part_limits{};
     std::size_t attempts = 1;
     std::uint64_t seed = 0;
   };
@@ -78,15 +91,18 @@ class recursive_bisection {
 
   /// Spreads the block's slack evenly over the bisections that are still to come.
   bisection_goal goal_of(const block& whole) const {
-    const std::int64_t total = std::reduce(whole.graph.weights.begin(), whole.graph.weights.end());
-    const std::int64_t slack = std::max<std::int64_t>(0, settings_.part_limit * whole.parts - total);
-    const std::int64_t first =
-        total / whole.parts * whole.parts_of(0) + total % whole.parts * whole.parts_of(0) / whole.parts;
-    bisection_goal goal{{first, total - first}};
+    const load_vector totals = whole.graph.total_loads();
     const std::int64_t divisor = std::int64_t{whole.parts} * std::bit_width(whole.parts - 1);
-    for (const int side : {0, 1})
-      goal.limits[side] = goal.targets[side] + slack / divisor * whole.parts_of(side) +
-                          slack % divisor * whole.parts_of(side) / divisor;
+    const auto share = [&](std::int64_t amount, int side, std::int64_t of) {
+      return amount / of * whole.parts_of(side) + amount % of * whole.parts_of(side) / of;
+    };
+    bisection_goal goal;
+    for (std::size_t at = 0; at < whole.graph.dimensions; ++at) {
+      const std::int64_t slack = std::max<std::int64_t>(0, settings_.part_limits[at] * whole.parts - totals[at]);
+      goal.targets[0][at] = share(totals[at], 0, whole.parts);
+      goal.targets[1][at] = totals[at] - goal.targets[0][at];
+      for (const int side : {0, 1}) goal.limits[side][at] = goal.targets[side][at] + share(slack, side, divisor);
+    }
     return goal;
   }
 
@@ -140,7 +156,9 @@ class recursive_bisection {
   }
 
   static block extract(const block& whole, const std::vector<std::uint8_t>& sides, std::uint8_t side) {
-    block half{.first_part = whole.first_part + side * whole.parts_of(0), .parts = whole.parts_of(side)};
+    block half{.graph = {.dimensions = whole.graph.dimensions},
+               .first_part = whole.first_part + side * whole.parts_of(0),
+               .parts = whole.parts_of(side)};
     std::vector<node_id> numbers(sides.size());
     for (node_id node = 0; node < sides.size(); ++node) {
       numbers[node] = static_cast<node_id>(half.ids.size());
@@ -149,6 +167,7 @@ class recursive_bisection {
     for (node_id node = 0; node < sides.size() && half.parts > 1; ++node) {
       if (sides[node] != side) continue;
       half.graph.weights.push_back(whole.graph.weights[node]);
+      std::ranges::copy(whole.graph.loads_of(node), std::back_inserter(half.graph.loads));
       whole.graph.arcs.for_each_arc(node, [&](node_id to, std::int64_t weight) {
         if (sides[to] == side) half.graph.arcs.add_arc(numbers[to], weight);
       });

@@ -21,18 +21,16 @@ struct partition_score {
 
 class jet_refiner {
  public:
-  /// An excess of up to `tolerance` counts as none.
-  jet_refiner(partitioned_level& state, std::int64_t tolerance, std::uint64_t seed)
+  jet_refiner(partitioned_level& state, std::uint64_t seed)
       : state_{state},
         graph_{state.graph()},
-        tolerance_{tolerance},
         seed_{seed},
-        proposals_{large_vector<proposal>(graph_.nodes.known())},
+        places_{large_vector<node_id>(graph_.nodes.known())},
         moved_in_(graph_.nodes.owned(), -2) {}
 
   /// Collective. The state keeps the best partitions, whose score is returned.
   partition_score run(bool finest) {
-    rebalancer{state_, seed_}.run(tolerance_, finest ? 200 : 30);
+    rebalancer{state_, seed_}.run(0, finest ? 200 : 30);
     state_.keep();
     partition_score best = score();
     // A round costs as much as the boundary is large, so a small boundary can afford more rounds, for smaller gains.
@@ -46,7 +44,7 @@ class jet_refiner {
       for (const auto& move : moves) moved_in_[move.node] = static_cast<std::int8_t>(round);
       state_.apply(moves);
       state_.refresh();
-      if (score().excess > best.excess) rebalancer{state_, seed_}.run(tolerance_ + best.excess, 20);
+      if (score().excess > best.excess) rebalancer{state_, seed_}.run(best.excess, 20);
       const partition_score now = score();
       fruitless = now < partition_score{best.excess, best.gaps, best.cut - best.cut / worthwhile} ? 0 : fruitless + 1;
       if (fruitless == patience) {
@@ -68,9 +66,7 @@ class jet_refiner {
     part_id target = 0;
   };
 
-  partition_score score() const {
-    return {std::max<std::int64_t>(0, state_.loads().excess() - tolerance_), state_.loads().gaps(), state_.cut()};
-  }
+  partition_score score() const { return {state_.loads().excess(), state_.loads().gaps(), state_.cut()}; }
 
   std::uint64_t priority_of(node_id node, std::int64_t gain) const {
     const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(gain));
@@ -106,14 +102,20 @@ class jet_refiner {
   /// Collective.
   std::vector<node_move> filter(const std::vector<node_update<proposal>>& own) {
     const auto of_ghosts = graph_.nodes.publish(own);
+    auto all = large_room<proposal>(1 + own.size() + of_ghosts.size());
+    all.emplace_back();
     for (const auto* list : {&own, &of_ghosts}) {
-      for (const auto& [node, proposed] : *list) proposals_[node] = proposed;
+      for (const auto& [node, proposed] : *list) {
+        places_[node] = static_cast<node_id>(all.size());
+        all.push_back(proposed);
+      }
     }
     std::vector<node_id> nodes(own.size());
     std::ranges::transform(own, nodes.begin(), &node_update<proposal>::node);
     std::vector<node_move> moves(own.size());
     const part_id* const parts = state_.parts().data();
-    const proposal* const proposals = proposals_.data();
+    const node_id* const places = places_.data();
+    const proposal* const proposals = all.data();
     state_.work().for_each_node(
         graph_.arcs, nodes,
         [&](std::size_t at, weight_table& /*unused*/) {
@@ -121,15 +123,16 @@ class jet_refiner {
           const part_id from = parts[nodes[at]];
           std::int64_t gain = 0;
           graph_.arcs.for_each_arc(nodes[at], [&](node_id to, std::int64_t weight) {
-            const part_id goes_first = -part_id{proposals[to].priority > mine.priority};
-            const part_id part = (proposals[to].target & goes_first) | (parts[to] & ~goes_first);
+            const proposal& theirs = proposals[places[to]];
+            const part_id goes_first = -part_id{theirs.priority > mine.priority};
+            const part_id part = (theirs.target & goes_first) | (parts[to] & ~goes_first);
             gain += weight * (int{part == mine.target} - int{part == from});
           });
           moves[at] = {gain >= 0 ? nodes[at] : no_node, mine.target};
         },
-        parts, proposals);
+        parts, places);
     for (const auto* list : {&own, &of_ghosts}) {
-      for (const auto& each : *list) proposals_[each.node] = {};
+      for (const auto& each : *list) places_[each.node] = 0;
     }
     std::erase_if(moves, [](const node_move& move) { return move.node == no_node; });
     return moves;
@@ -137,9 +140,8 @@ class jet_refiner {
 
   partitioned_level& state_;
   const level& graph_;
-  std::int64_t tolerance_;
   std::uint64_t seed_;
-  std::vector<proposal> proposals_;    ///< Of all known nodes.
+  std::vector<node_id> places_;        ///< Of each known node's proposal in this round's list, whose first is none.
   std::vector<std::int8_t> moved_in_;  ///< The last round in which an owned node moved.
 };
 

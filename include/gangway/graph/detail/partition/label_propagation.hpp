@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <numeric>
+#include <ranges>
 #include <tuple>
 #include <vector>
 
@@ -33,8 +34,8 @@ class label_propagation {
     std::iota(slots_.begin(), slots_.end(), 0);
   }
 
-  /// Collective. Call it once.
-  clustering run() {
+  /// Collective. Call it once. Returns the cluster of each owned node, by the ID of the node that it began as.
+  std::vector<node_id> run() {
     const auto rounds = schedule();
     std::array<std::uint64_t, round_count> sizes{};
     std::ranges::transform(rounds, sizes.begin(), [](const auto& nodes) { return nodes.size(); });
@@ -45,7 +46,7 @@ class label_propagation {
     std::vector<node_id> clusters(graph_.nodes.owned());
     for (node_id node = 0; node < clusters.size(); ++node) clusters[node] = table_.id(slots_[node]);
     group_single_nodes(clusters);
-    return number(std::move(clusters));
+    return clusters;
   }
 
  private:
@@ -108,10 +109,14 @@ class label_propagation {
 
   void run_round(const std::vector<node_id>& nodes) {
     std::vector<choice> choices(nodes.size());
-    work_.for_each_node(
-        graph_.arcs, nodes,
-        [&](std::size_t at, weight_table& sums) { choices[at] = choose(nodes[at], max_weight_, sums); }, slots_.data(),
-        table_.entries());
+    const auto visit = [&](std::size_t at, weight_table& sums) {
+      if (graph_.arcs.outgrows_cache && at + 1 < nodes.size()) {
+        for (const node_id to : graph_.arcs.neighbors(nodes[at + 1]) | std::views::take(64))
+          __builtin_prefetch(table_.entries() + slots_[to]);
+      }
+      choices[at] = choose(nodes[at], max_weight_, sums);
+    };
+    work_.for_each_node(graph_.arcs, nodes, visit, slots_.data());
     outbox<request> requests{group()};
     requests.reserve(nodes.size());
     for (std::size_t at = 0; at < nodes.size(); ++at) {
@@ -198,24 +203,6 @@ class label_propagation {
     for (const auto& [node, cluster] : joined.deliver()) clusters[node - graph_.nodes.first()] = cluster;
   }
 
-  /// Collective. Numbers the clusters that have nodes, in the order of their IDs.
-  clustering number(std::vector<node_id> clusters) const {
-    const halo used{group(), graph_.nodes.split(), clusters};
-    std::vector<node_id> numbers(used.owned());
-    for (const node_id cluster : clusters) {
-      if (cluster < used.owned()) numbers[cluster] = 1;
-    }
-    for (node_id cluster = 0; cluster < used.owned(); ++cluster)
-      numbers[cluster] |= node_id{used.readers()[cluster] != 0};
-    const node_id own_count = std::reduce(numbers.begin(), numbers.end());
-    node_id end = own_count;
-    group().scan(end, sum);
-    std::exclusive_scan(numbers.begin(), numbers.end(), numbers.begin(), end - own_count);
-    numbers = used.with_ghosts(std::move(numbers));
-    for (node_id& cluster : clusters) cluster = numbers[cluster];
-    return {std::move(clusters), reduced(group(), end, max)};
-  }
-
   const level& graph_;
   workspace& work_;
   std::int64_t max_weight_;
@@ -227,5 +214,24 @@ class label_propagation {
   std::vector<bool> leaving_ =
       std::vector<bool>(graph_.nodes.owned());  ///< Single nodes that ask to move in this round.
 };
+
+/// Collective. Numbers the clusters that have nodes, in the order of their IDs.
+inline clustering number_clusters(const level& graph, std::vector<node_id> clusters) {
+  process_group& group = graph.group();
+  const halo used{group, graph.nodes.split(), clusters};
+  std::vector<node_id> numbers(used.owned());
+  for (const node_id cluster : clusters) {
+    if (cluster < used.owned()) numbers[cluster] = 1;
+  }
+  for (node_id cluster = 0; cluster < used.owned(); ++cluster)
+    numbers[cluster] |= node_id{used.readers()[cluster] != 0};
+  const node_id own_count = std::reduce(numbers.begin(), numbers.end());
+  node_id end = own_count;
+  group.scan(end, sum);
+  std::exclusive_scan(numbers.begin(), numbers.end(), numbers.begin(), end - own_count);
+  numbers = used.with_ghosts(std::move(numbers));
+  for (node_id& cluster : clusters) cluster = numbers[cluster];
+  return {std::move(clusters), reduced(group, end, max)};
+}
 
 }  // namespace gangway::detail

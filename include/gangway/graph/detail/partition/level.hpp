@@ -61,7 +61,9 @@ struct level {
       : arcs{std::move(own_arcs)},
         nodes{group, std::move(split), arcs.targets},
         weights{std::move(own_weights)},
-        total_arcs{reduced(group, std::uint64_t{arcs.targets.size()}, sum)} {}
+        total_arcs{reduced(group, std::uint64_t{arcs.targets.size()}, sum)} {
+    arcs.outgrows_cache = nodes.known() > 1 << 19;
+  }
 
   adjacency arcs;
   halo nodes;

@@ -80,7 +80,8 @@ class multilevel_partitioner {
           static_cast<std::int64_t>(6 + std::min<std::uint64_t>(1000, fine.total_arcs / 2 / fine.total_nodes()));
       const std::int64_t max_weight = std::min(total_weight_ / static_cast<std::int64_t>(few_nodes) * 2,
                                                growth * (total_weight_ / fine.total_nodes()));
-      clustering clusters = label_propagation{fine, work_, max_weight, seed_for(0)}.run();
+      std::vector<node_id> labels = label_propagation{fine, work_, max_weight, seed_for(0)}.run();
+      clustering clusters = number_clusters(fine, std::move(labels));
       if (clusters.count > fine.total_nodes() - fine.total_nodes() / 8) return;
       store_.commit_clusters(fine.nodes.split(), clusters);
       contract(std::move(clusters));
@@ -112,23 +113,33 @@ class multilevel_partitioner {
     return std::move(clusters.coarse_ids);
   }
 
+  /// Each dimension gets the slack of its tightest constraint.
+  load_vector part_limits(const small_graph& whole) const {
+    load_vector limits = whole.total_loads();
+    for (std::size_t at = 0; at < whole.dimensions; ++at) {
+      double share = 2.0 / settings_.parts;
+      for (std::size_t which = at; which < settings_.constraints.size(); which += whole.dimensions) {
+        const constraint& each = settings_.constraints[which];
+        if (each.total > 0) share = std::min(share, static_cast<double>(each.limit) / static_cast<double>(each.total));
+      }
+      limits[at] = static_cast<std::int64_t>(share * static_cast<double>(limits[at]));
+    }
+    return limits;
+  }
+
   std::vector<part_id> partition_coarsest() {
     report_progress(settings_.on_progress, {"Partitioning the coarsest graph"});
     const level& graph = coarsest();
-    small_graph whole = gather_graph(graph, std::uint64_t{32} * graph.total_nodes(), seed_for(2));
-    // The combined weight gets the slack of the tightest constraint.
-    double share = 2.0 / settings_.parts;
-    for (const constraint& each : settings_.constraints) {
-      if (each.total > 0) share = std::min(share, static_cast<double>(each.limit) / static_cast<double>(each.total));
-    }
-    const auto part_limit = static_cast<std::int64_t>(share * static_cast<double>(total_weight_));
+    small_graph whole =
+        gather_graph(graph, settings_.constraints, std::uint64_t{32} * graph.total_nodes(), seed_for(2));
+    const load_vector limits = part_limits(whole);
     // The attempts together take a fixed share of the time that the whole graph needs.
     const auto size = [](std::uint64_t nodes, std::uint64_t arcs) { return 8 * nodes + arcs; };
     const std::uint64_t attempt_size = size(whole.nodes(), whole.arcs.targets.size()) * std::bit_width(settings_.parts);
     const std::size_t attempts =
         std::clamp<std::uint64_t>(size(input_.total_nodes(), input_.total_arcs) / attempt_size, 1, 16);
     const auto parts =
-        recursive_bisection{group_, work_, {settings_.parts, part_limit, attempts, seed_for(3)}}.run(std::move(whole));
+        recursive_bisection{group_, work_, {settings_.parts, limits, attempts, seed_for(3)}}.run(std::move(whole));
     const auto own = std::span{parts}.subspan(graph.nodes.first(), graph.nodes.owned());
     return {own.begin(), own.end()};
   }
@@ -152,10 +163,8 @@ class multilevel_partitioner {
 
   /// Returns whether the partitions are within the limits afterwards.
   bool improve(std::vector<part_id>& parts, const std::vector<constraint>& constraints) {
-    // With several constraints the last of the excess is hard to remove, and the finer levels do it better.
-    const std::int64_t tolerance = coarser_.empty() || constraints.size() == 1 ? 0 : total_weight_ / 512;
     partitioned_level state{coarsest(), work_, std::move(parts), {settings_.parts, constraints}, seed_for(4)};
-    const partition_score score = jet_refiner{state, tolerance, seed_for(5)}.run(coarser_.empty());
+    const partition_score score = jet_refiner{state, seed_for(5)}.run(coarser_.empty());
     parts = state.take_kept_parts();
     return score.excess == 0;
   }

@@ -68,6 +68,7 @@ inline partition_report measure_partitions(const level& graph, const std::vector
   const auto parts = graph.nodes.with_ghosts(own_parts);
   std::array<std::int64_t, 2> cut{};
   for (node_id node = 0; node < graph.nodes.owned(); ++node) {
+    graph.arcs.prefetch_after(node, parts.data());
     graph.arcs.for_each_arc(node, [&](node_id to, std::int64_t weight) {
       const std::int64_t is_cut = parts[to] != parts[node] ? 1 : 0;
       cut[0] += is_cut;

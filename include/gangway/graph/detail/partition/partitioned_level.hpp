@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <vector>
 
@@ -35,8 +36,8 @@ class partitioned_level {
         loads_{std::move(empty)},
         connections_{large_vector<node_connections>(graph.nodes.owned())},
         is_listed_(graph.nodes.owned()),
-        is_stale_(graph.nodes.known()),
-        stale_(graph.nodes.known() + std::size_t{1}) {
+        is_stale_{large_vector<std::uint8_t>(graph.nodes.known())},
+        stale_{std::make_unique_for_overwrite<node_id[]>(graph.nodes.known() + std::size_t{1})} {
     loads_.add(graph, parts_);
     for (node_id node = 0; node < graph.nodes.owned(); ++node) mark_stale(node);
     refresh();
@@ -114,7 +115,7 @@ class partitioned_level {
   std::span<const node_id> take_stale_nodes() {
     const halo& known = graph_.nodes;
     outbox<node_id> out{graph_.group()};
-    for (const node_id node : std::span{stale_}.first(std::exchange(stale_count_, 0))) {
+    for (const node_id node : std::span{stale_.get(), std::exchange(stale_count_, 0)}) {
       is_stale_[node] = 0;
       if (node < known.owned()) {
         mark_stale(node);
@@ -130,7 +131,7 @@ class partitioned_level {
         stale_count_ += is_stale_[node];
       }
     }
-    const auto nodes = std::span{stale_}.first(std::exchange(stale_count_, 0));
+    const std::span nodes{stale_.get(), std::exchange(stale_count_, 0)};
     for (const node_id node : nodes) is_stale_[node] = 0;
     return nodes;
   }
@@ -165,7 +166,8 @@ class partitioned_level {
   std::vector<node_id> boundary_;
   std::vector<std::uint8_t> is_listed_;  ///< Whether a node is in `boundary_`.
   std::vector<std::uint8_t> is_stale_;
-  std::vector<node_id> stale_;  ///< Has a spare entry, so that marking needs no branch.
+  /// Has a spare entry, so that marking needs no branch. Most of its pages are never written.
+  std::unique_ptr<node_id[]> stale_;
   std::size_t stale_count_ = 0;
   std::vector<node_move> undo_;
   std::int64_t own_cut_ = 0, cut_ = 0, total_boundary_ = 0;

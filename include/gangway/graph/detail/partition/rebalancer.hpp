@@ -1,4 +1,4 @@
-// Moves nodes out of overloaded partitions, at the least cost in cut. All constraints are handled here.
+// Moves nodes out of overloaded partitions, at the least cost in cut.
 #pragma once
 
 #include <algorithm>

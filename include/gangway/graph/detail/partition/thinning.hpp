@@ -15,7 +15,7 @@ namespace gangway::detail {
 inline std::uint64_t thin_arcs(const halo& nodes, adjacency& arcs, std::uint64_t wanted, std::uint64_t seed) {
   const auto total = [&] { return reduced(nodes.group(), std::uint64_t{arcs.targets.size()}, sum); };
   if (const std::uint64_t all = total(); all <= wanted) return all;
-  std::vector<float> strengths(nodes.known());
+  auto strengths = large_vector<float>(nodes.known());
   for (node_id node = 0; node < arcs.rows(); ++node) {
     std::int64_t all = 1;
     arcs.for_each_arc(node, [&](node_id /*to*/, std::int64_t weight) { all += weight; });
@@ -29,6 +29,7 @@ inline std::uint64_t thin_arcs(const halo& nodes, adjacency& arcs, std::uint64_t
   };
   std::vector<std::uint64_t> counts(1 << 11);
   for (node_id node = 0; node < arcs.rows(); ++node) {
+    arcs.prefetch_after(node, strengths.data());
     for (std::size_t arc = arcs.offsets[node]; arc < arcs.offsets[node + 1]; ++arc) ++counts[class_of(node, arc)];
   }
   nodes.group().allreduce(counts, sum);
@@ -40,6 +41,7 @@ inline std::uint64_t thin_arcs(const halo& nodes, adjacency& arcs, std::uint64_t
   };
   std::size_t kept = 0, arc = 0;
   for (node_id node = 0; node < arcs.rows(); ++node) {
+    arcs.prefetch_after(node, strengths.data());
     for (; arc < arcs.offsets[node + 1]; ++arc) {
       std::size_t rank = class_of(node, arc);
       if (rank == last && wins_draw(nodes.ids()[node], nodes.ids()[arcs.targets[arc]])) ++rank;
@@ -50,8 +52,9 @@ inline std::uint64_t thin_arcs(const halo& nodes, adjacency& arcs, std::uint64_t
     arcs.offsets[node + 1] = kept;
   }
   for (auto* values : {&arcs.targets, &arcs.weights}) {
-    values->resize(kept);
-    values->shrink_to_fit();
+    auto shorter = large_room<std::uint32_t>(kept);
+    shorter.assign(values->data(), values->data() + kept);
+    *values = std::move(shorter);
   }
   return total();
 }

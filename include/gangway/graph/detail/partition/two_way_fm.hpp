@@ -9,20 +9,16 @@
 
 #include <gangway/graph/detail/partition/gain_heap.hpp>
 #include <gangway/graph/detail/partition/level.hpp>
+#include <gangway/graph/detail/partition/small_graph.hpp>
 
 namespace gangway::detail {
 
-/// A graph that one member holds whole.
-struct small_graph {
-  adjacency arcs;
-  std::vector<std::int64_t> weights;
-
-  node_id nodes() const { return arcs.rows(); }
-};
-
-/// The weights that the two sides should have, and may have.
+/// What the two sides should hold, and may hold.
 struct bisection_goal {
-  std::array<std::int64_t, 2> targets{}, limits{};
+  std::array<load_vector, 2> targets{}, limits{};
+  /// How much further a side may be over in all dimensions alike. Finer levels repair that by shifting the boundary,
+  /// whereas too much of one thing and too little of another takes a different boundary.
+  std::int64_t common_slack = 0;
 };
 
 /// Less is better.
@@ -38,16 +34,30 @@ struct bisection {
 };
 
 /// Improves a bisection by the method of Fiduccia and Mattheyses: it moves the best node even at a loss, and then goes
-/// back to the best state that it has seen.
+/// back to the best state that it has seen. As Karypis and Kumar do for several constraints, each side has a queue for
+/// each dimension, with the nodes that are heaviest in that one.
 class two_way_fm {
  public:
   two_way_fm(const small_graph& graph, const bisection_goal& goal)
       : graph_{graph},
+        dimensions_{graph.dimensions},
         goal_{goal},
         gains_(graph.nodes()),
         degrees_(graph.nodes()),
         locked_(graph.nodes()),
-        heaps_{gain_heap{graph.nodes()}, gain_heap{graph.nodes()}} {}
+        heaviest_(graph.nodes()),
+        heaps_(2 * dimensions_, gain_heap{graph.nodes()}) {
+    if (dimensions_ == 1) return;
+    const auto share = [&](node_id node, std::size_t at) {
+      return static_cast<float>(graph.loads_of(node)[at]) /
+             static_cast<float>(1 + goal.targets[0][at] + goal.targets[1][at]);
+    };
+    for (node_id node = 0; node < graph.nodes(); ++node) {
+      for (std::uint8_t at = 1; at < dimensions_; ++at) {
+        if (share(node, at) > share(node, heaviest_[node])) heaviest_[node] = at;
+      }
+    }
+  }
 
   bisection refine(std::vector<std::uint8_t> sides) {
     start_from(std::move(sides));
@@ -57,22 +67,31 @@ class two_way_fm {
   /// Grows side `grown` from a random node, always by the node with the best gain, and refines that.
   bisection grow(std::uint8_t grown, std::uint64_t seed) {
     start_from(std::vector<std::uint8_t>(graph_.nodes(), grown ^ 1));
-    gain_heap& frontier = heaps_[grown ^ 1];
+    const std::int64_t target = sum_of(goal_.targets[grown]);
+    const std::int64_t limit =
+        sum_of(goal_.limits[grown]) + goal_.common_slack * static_cast<std::int64_t>(dimensions_);
     auto next = static_cast<node_id>(scale_to_range(graph_.nodes(), seed));
-    for (node_id tried = 0; tried < graph_.nodes() && weights_[grown] < goal_.targets[grown]; ++tried) {
-      while (frontier.empty() && locked_[next] != 0) next = (next + 1) % graph_.nodes();
-      const node_id node = frontier.empty() ? next : frontier.top();
-      if (!frontier.empty()) frontier.pop();
+    for (node_id tried = 0; tried < graph_.nodes() && sum_of(held_[grown]) < target; ++tried) {
+      gain_heap* const frontier = fullest_queue(grown ^ 1);
+      while (frontier == nullptr && locked_[next] != 0) next = (next + 1) % graph_.nodes();
+      const node_id node = frontier == nullptr ? next : frontier->top();
+      if (frontier != nullptr) frontier->pop();
       locked_[node] = 1;
-      if (weights_[grown] + graph_.weights[node] <= goal_.limits[grown]) move<true>(node);
+      if (sum_of(held_[grown]) + sum_of(graph_.loads_of(node)) <= limit) move<true>(node);
     }
     return improve();
   }
 
  private:
+  std::int64_t sum_of(std::span<const std::int64_t> loads) const {
+    return std::accumulate(loads.begin(), loads.begin() + dimensions_, std::int64_t{0});
+  }
+
+  gain_heap& queue(int side, std::size_t dimension) { return heaps_[2 * dimension + side]; }
+
   void start_from(std::vector<std::uint8_t> sides) {
     sides_ = std::move(sides);
-    weights_ = {};
+    held_ = {};
     cut_ = 0;
     for (node_id node = 0; node < graph_.nodes(); ++node) {
       std::int64_t all = 0, external = 0;
@@ -82,7 +101,7 @@ class two_way_fm {
       });
       degrees_[node] = all;
       gains_[node] = 2 * external - all;
-      weights_[sides_[node]] += graph_.weights[node];
+      for (std::size_t at = 0; at < dimensions_; ++at) held_[sides_[node]][at] += graph_.loads_of(node)[at];
       cut_ += external;
     }
     cut_ /= 2;
@@ -94,44 +113,83 @@ class two_way_fm {
     for (gain_heap& heap : heaps_) heap.clear();
   }
 
-  std::int64_t excess(int side) const { return std::max<std::int64_t>(0, weights_[side] - goal_.limits[side]); }
-  bisection_score score() const { return {excess(0) + excess(1), cut_}; }
+  std::int64_t over_target(int side) const { return sum_of(held_[side]) - sum_of(goal_.targets[side]); }
+
+  /// What each side holds beyond its limits.
+  std::array<std::int64_t, 2> excess() const {
+    std::int64_t forgiven = over_target(0);
+    if (dimensions_ > 1) forgiven /= static_cast<std::int64_t>(dimensions_);
+    forgiven = std::clamp(forgiven, -goal_.common_slack, goal_.common_slack);
+    std::array<std::int64_t, 2> all{};
+    for (std::size_t at = 0; at < dimensions_; ++at) {
+      all[0] += std::max<std::int64_t>(0, held_[0][at] - forgiven - goal_.limits[0][at]);
+      all[1] += std::max<std::int64_t>(0, held_[1][at] + forgiven - goal_.limits[1][at]);
+    }
+    return all;
+  }
+
+  bisection_score score() const {
+    const auto over = excess();
+    return {over[0] + over[1], cut_};
+  }
 
   template <bool UpdateHeaps>
   void move(node_id node) {
     const std::uint8_t to = sides_[node] ^= 1;
-    weights_[to] += graph_.weights[node];
-    weights_[to ^ 1] -= graph_.weights[node];
+    for (std::size_t at = 0; at < dimensions_; ++at) {
+      held_[to][at] += graph_.loads_of(node)[at];
+      held_[to ^ 1][at] -= graph_.loads_of(node)[at];
+    }
     cut_ -= gains_[node];
     gains_[node] = -gains_[node];
     graph_.arcs.for_each_arc(node, [&](node_id other, std::int64_t weight) {
       gains_[other] += (4 * (sides_[other] ^ to) - 2) * weight;
-      if (UpdateHeaps && locked_[other] == 0) heaps_[sides_[other]].set(other, gains_[other]);
+      if (UpdateHeaps && locked_[other] == 0) queue(sides_[other], heaviest_[other]).set(other, gains_[other]);
     });
   }
 
-  /// The side to take the next node from. A move may break the balance, but the next ones must then restore it.
-  int next_side() const {
-    if (excess(0) > 0 || excess(1) > 0) return excess(1) > excess(0) ? 1 : 0;
-    if (heaps_[0].empty() || heaps_[1].empty()) return heaps_[0].empty() ? 1 : 0;
-    if (heaps_[0].top_gain() != heaps_[1].top_gain()) return heaps_[1].top_gain() > heaps_[0].top_gain() ? 1 : 0;
-    return weights_[1] - goal_.targets[1] > weights_[0] - goal_.targets[0] ? 1 : 0;
+  /// Of a side's queues that have a node, that of the dimension in which the side is fullest.
+  gain_heap* fullest_queue(int side) {
+    gain_heap* found = nullptr;
+    std::int64_t most = 0;
+    for (std::size_t at = 0; at < dimensions_; ++at) {
+      const std::int64_t over = held_[side][at] - goal_.limits[side][at];
+      if (queue(side, at).empty() || (found != nullptr && over <= most)) continue;
+      found = &queue(side, at);
+      most = over;
+    }
+    return found;
+  }
+
+  /// The queue to take the next node from. A move may break the balance, but the next ones must then restore it.
+  gain_heap* next_queue() {
+    if (const auto over = excess(); over[0] > 0 || over[1] > 0) return fullest_queue(over[1] > over[0] ? 1 : 0);
+    const int heavier = over_target(1) > over_target(0) ? 1 : 0;
+    gain_heap* best = nullptr;
+    for (const int side : {heavier, heavier ^ 1}) {
+      for (std::size_t at = 0; at < dimensions_; ++at) {
+        gain_heap& each = queue(side, at);
+        if (!each.empty() && (best == nullptr || each.top_gain() > best->top_gain())) best = &each;
+      }
+    }
+    return best;
   }
 
   void run_pass() {
     unlock();
+    const auto over = excess();
     for (node_id node = 0; node < graph_.nodes(); ++node) {
       const bool on_boundary = gains_[node] > -degrees_[node] || degrees_[node] == 0;
-      if (on_boundary || excess(sides_[node]) > 0) heaps_[sides_[node]].set(node, gains_[node]);
+      if (on_boundary || over[sides_[node]] > 0) queue(sides_[node], heaviest_[node]).set(node, gains_[node]);
     }
     const std::size_t patience = std::clamp<std::size_t>(graph_.nodes() / 16, 12, 100);
     bisection_score best = score();
     std::vector<node_id> since_best;
     while (since_best.size() < patience) {
-      gain_heap& heap = heaps_[next_side()];
-      if (heap.empty()) break;
-      const node_id node = heap.top();
-      heap.pop();
+      gain_heap* const heap = next_queue();
+      if (heap == nullptr) break;
+      const node_id node = heap->top();
+      heap->pop();
       locked_[node] = 1;
       move<true>(node);
       since_best.push_back(node);
@@ -152,13 +210,15 @@ class two_way_fm {
   }
 
   const small_graph& graph_;
+  std::size_t dimensions_;
   bisection_goal goal_;
   std::vector<std::uint8_t> sides_;
   std::vector<std::int64_t> gains_;    ///< By how much moving a node would lower the cut.
   std::vector<std::int64_t> degrees_;  ///< The weight of a node's arcs.
   std::vector<std::uint8_t> locked_;
-  std::array<gain_heap, 2> heaps_;
-  std::array<std::int64_t, 2> weights_{};
+  std::vector<std::uint8_t> heaviest_;  ///< The dimension of which a node has the largest share.
+  std::vector<gain_heap> heaps_;
+  std::array<load_vector, 2> held_{};
   std::int64_t cut_ = 0;
 };
 
