@@ -103,6 +103,11 @@ class job {
   /// Takes a worker out of the job, but lets it live for as long as the result does.
   std::list<worker> evict(int rank) {
     revoke();
+    return take_out(rank);
+  }
+
+  /// The same, but nobody is told.
+  std::list<worker> take_out(int rank) {
     std::list<worker> evicted;
     evicted.splice(evicted.end(), members_, std::next(members_.begin(), rank));
     return evicted;
@@ -199,6 +204,21 @@ std::ptrdiff_t count_files(const char* folder) {
 constexpr std::size_t enough_to_map = 1000;
 
 }  // namespace
+
+TEST_CASE("under a new driver, members do not wait to say goodbye to one that has vanished from an intact group") {
+  job running{GENERATE("inproc", "tcp", "shm"), 3};
+  auto vanished = running.take_out(2);
+  running.planner() = {};
+  running.plan();
+  running.on_all([&](worker& self) {
+    running.enter(self);
+    int members = 1;
+    self.group->allreduce(members, gw::sum);
+    EXPECT(members == 2);
+  });
+  CHECK(watch.created == 5);
+  vanished.front().group->revoke("the test has ended");
+}
 
 TEST_CASE("a regrouping connects only members that were not neighbors") {
   const std::string name = GENERATE("inproc", "tcp", "shm");

@@ -42,7 +42,7 @@ GANGWAY_INLINE void retire(const process_group& group) {
                                 "uses the group, each time that worker.elastic enters its body",
                                 group.generation())};
   waiter& shared = private_access::inner(group).waiter();
-  const auto mismatch = shared.close();
+  const auto mismatch = shared.close(false);
   shared.with_engine([&](engine& ended) { ended.replace_failure(stale); });
   if (mismatch) throw error{*mismatch};
 }

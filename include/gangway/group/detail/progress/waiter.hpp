@@ -132,14 +132,15 @@ class waiter {
   }
 
   /// Leaves the group, and stops the progress thread. Operations still in progress fail. Returns a mismatch that no
-  /// call has thrown, since the members that made it were only sending.
-  std::optional<error> close() {
+  /// call has thrown, since the members that made it were only sending. Once all members have left the body that uses
+  /// the group, there is no need to wait for them, and one may have vanished since.
+  std::optional<error> close(bool waits_for_peers = true) {
     if (progress_.closed()) return std::nullopt;
     {
       guard locked{progress_};
       locked->leave();
       const deadline until{locked->revoked() ? close_timeout : heartbeat_timeout_};
-      progress_until(locked, until.when(), [&] { return locked->can_close(); });
+      progress_until(locked, waits_for_peers ? until.when() : clock::now(), [&] { return locked->can_close(); });
     }
     progress_.close();
     return with_engine([](engine& ended) {
