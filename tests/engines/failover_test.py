@@ -111,8 +111,7 @@ class Scenarios:
             if returned := job.runs.pop(old, None):
                 job.lost_runs.append(returned)
                 returned.signal(signal.SIGCONT)
-                # If it froze while putting the files in place, its successor has moved them.
-                self.assertIn(returned.wait(), (0, 1) if last_call or kind is Dispatch else (0,))
+                returned.finish()
             work.check(job.finish())
             self.assertEqual({each["status"] for each in job.events("job_finished")}, {0})
 

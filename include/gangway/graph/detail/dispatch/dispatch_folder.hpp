@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <gangway/core/detail/config.hpp>
-#include <gangway/graph/detail/io/output_folder.hpp>
+#include <gangway/graph/detail/io/prepared_output.hpp>
 
 namespace gangway::detail {
 
@@ -27,9 +27,8 @@ class dispatch_folder {
  private:
   void remove_earlier_output();
 
-  output_folder folder_;
+  prepared_output folder_;
   std::filesystem::path work_;
-  bool is_successor_ = false;
 };
 
 }  // namespace gangway::detail

@@ -76,7 +76,7 @@ inline void require_only(const std::filesystem::path& folder, const std::set<std
 
 GANGWAY_INLINE dispatch_folder::dispatch_folder(const std::filesystem::path& path,
                                                 const std::vector<std::filesystem::path>& inputs, bool resumable)
-    : folder_{path, inputs} {
+    : folder_{path, inputs, partition_config_file} {
   if (resumable) folder_.keep_unfinished_work();
   remove_earlier_output();
   work_ = folder_.open_work_folder();
@@ -84,17 +84,12 @@ GANGWAY_INLINE dispatch_folder::dispatch_folder(const std::filesystem::path& pat
 
 GANGWAY_INLINE dispatch_folder::dispatch_folder(output_folder::take_over tag, const std::filesystem::path& path,
                                                 const std::vector<std::filesystem::path>& inputs, bool resumable)
-    : folder_{tag, path, inputs}, work_{work_folder_of(path)}, is_successor_{true} {
+    : folder_{tag, path, inputs, partition_config_file}, work_{work_folder_of(path)} {
   if (resumable) folder_.keep_unfinished_work();
 }
 
 GANGWAY_INLINE void dispatch_folder::commit(const std::string& attempt) {
-  std::optional prepared = output_in(work_ / attempt);
-  if (is_successor_) prepared = left_to_commit(folder_.path(), *prepared, partition_config_file);
-  if (!prepared) return remove_staging(folder_.path());
-  remove_earlier_output();
-  folder_.adopt(*prepared);
-  folder_.commit(partition_config_file);
+  folder_.commit_prepared(output_in(work_ / attempt), [this] { remove_earlier_output(); });
 }
 
 GANGWAY_INLINE void dispatch_folder::remove_earlier_output() {

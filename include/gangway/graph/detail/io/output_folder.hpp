@@ -58,6 +58,7 @@ class output_folder {
 
   /// While this is set, nothing is discarded, because another writer may have taken over.
   void allow_take_over(bool allowed) { may_be_taken_over_ = allowed; }
+  bool may_be_taken_over() const { return may_be_taken_over_; }
 
   /// `index` is the added file by which readers find the others, such as `metadata.json`.
   void commit(const std::filesystem::path& index);

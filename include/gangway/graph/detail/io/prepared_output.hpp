@@ -2,7 +2,9 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <functional>
+#include <utility>
+#include <vector>
 
 #include <gangway/core/detail/fail.hpp>
 #include <gangway/graph/detail/io/output_folder.hpp>
@@ -19,13 +21,45 @@ inline void require_shared_folder(const std::filesystem::path& made_elsewhere, c
        folder.string(), group.roster()[group.rank()].host);
 }
 
-/// Where a driver's successor finds the files that were in `prepared`, or nothing if they are in place already.
-inline std::optional<std::filesystem::path> left_to_commit(const std::filesystem::path& folder,
-                                                           const std::filesystem::path& prepared,
-                                                           const std::filesystem::path& index) {
-  if (path_exists(prepared)) return prepared;
-  if (path_exists(staged_folder_of(folder) / index) || !path_exists(folder / index)) return staged_folder_of(folder);
-  return std::nullopt;
-}
+/// The output of such a job, for its driver or for that one's successor.
+class prepared_output : public output_folder {
+ public:
+  /// `index` is the file by which readers find the others.
+  prepared_output(const std::filesystem::path& folder, const std::vector<std::filesystem::path>& inputs,
+                  std::filesystem::path index)
+      : output_folder{folder, inputs}, index_{std::move(index)} {}
+
+  prepared_output(take_over tag, const std::filesystem::path& folder, const std::vector<std::filesystem::path>& inputs,
+                  std::filesystem::path index)
+      : output_folder{tag, folder, inputs}, index_{std::move(index)}, is_successor_{true} {}
+
+  /// Puts the files under `prepared` in place, or does what is left of that. `remove_earlier` may call `remove`.
+  void commit_prepared(std::filesystem::path prepared, const std::function<void()>& remove_earlier = {}) {
+    if (is_successor_ && !path_exists(prepared)) {
+      prepared = staged_folder_of(path());
+      if (!path_exists(prepared / index_) && path_exists(path() / index_)) return remove_staging(path());
+    }
+    try {
+      if (remove_earlier) remove_earlier();
+      adopt(prepared);
+      commit(index_);
+    } catch (const error&) {
+      // A driver that has frozen finds its files gone when it thaws, since its successor has committed them.
+      const bool is_replaced = path_exists(path() / index_) && index_time() != earlier_index_time_;
+      if (!may_be_taken_over() || !is_replaced || has_unfinished_commit(path())) throw;
+      sync_file_system(path());
+    }
+  }
+
+ private:
+  std::filesystem::file_time_type index_time() const {
+    std::error_code absent;
+    return last_write_time(path() / index_, absent);
+  }
+
+  std::filesystem::path index_;
+  std::filesystem::file_time_type earlier_index_time_ = index_time();
+  bool is_successor_ = false;
+};
 
 }  // namespace gangway::detail

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,7 +27,8 @@ inline std::string partition_meta_text(std::string_view algorithm, std::uint32_t
 /// A partitioning that is being written. It replaces an earlier one in the folder at `commit`, but no other file.
 class partition_folder {
  public:
-  partition_folder(const dataset& graph, const std::filesystem::path& folder) : target_{folder, graph.files()} {
+  partition_folder(const dataset& graph, const std::filesystem::path& folder)
+      : target_{folder, graph.files(), partition_meta_in("")} {
     for (const auto& type : graph.node_types) {
       const auto file = partition_file_in(folder, type);
       if (!path_exists(file) || path_exists(partition_meta_in(folder))) continue;
@@ -40,7 +40,7 @@ class partition_folder {
 
   /// For a driver's successor.
   partition_folder(output_folder::take_over tag, const dataset& graph, const std::filesystem::path& folder)
-      : target_{tag, folder, graph.files()}, is_successor_{true} {}
+      : target_{tag, folder, graph.files(), partition_meta_in("")} {}
 
   void allow_take_over(bool allowed) { target_.allow_take_over(allowed); }
 
@@ -56,18 +56,10 @@ class partition_folder {
   void accept_attempts() { target_.open_work_folder(); }
 
   /// Puts the files of a finished attempt in place. A successor does whatever is left of that.
-  void commit_attempt(const std::string& attempt) {
-    const auto meta = partition_meta_in("");
-    std::optional prepared = work_folder_of(target_.path()) / attempt;
-    if (is_successor_) prepared = left_to_commit(target_.path(), *prepared, meta);
-    if (!prepared) return remove_staging(target_.path());
-    target_.adopt(*prepared);
-    target_.commit(meta);
-  }
+  void commit_attempt(const std::string& attempt) { target_.commit_prepared(work_folder_of(target_.path()) / attempt); }
 
  private:
-  output_folder target_;
-  bool is_successor_ = false;
+  prepared_output target_;
 };
 
 }  // namespace gangway::detail
