@@ -6,10 +6,12 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from ._library import LONGEST_WAIT, OK, PENDING, c
 from .errors import Code, Error, exception_for
+
+Call = TypeVar("Call")
 
 
 class Request:
@@ -70,22 +72,33 @@ class Request:
         self._calls.pending.discard(self)
 
 
+class Unfinished(set[Call]):
+    """Calls that nobody has yet seen done. Each leaves the set when `poll`, or a wait, finds that it is."""
+
+    def __init__(self, poll: Callable[[Call], object]) -> None:
+        super().__init__()
+        self._poll = poll
+        self._next_sweep = 16
+
+    def take(self, call: Call) -> None:
+        if len(self) >= self._next_sweep:  # Otherwise those that nobody waits for would keep their buffers for ever.
+            for earlier in list(self):
+                self._poll(earlier)
+            self._next_sweep = 16 + 2 * len(self)
+        self.add(call)
+
+
 class Calls:
     """Keeps the unfinished calls of a group and its subgroups alive, since the library still uses their buffers."""
 
     def __init__(self, on_interrupt: Callable[[BaseException], None]) -> None:
         self.on_interrupt = on_interrupt
-        self.pending: set[Request] = set()
-        self._next_sweep = 16
+        self.pending: Unfinished[Request] = Unfinished(lambda request: request._advance(0))
 
     def start(self, function: Any, arguments: tuple[Any, ...], buffers: object, blocking: bool) -> Request:
-        if len(self.pending) >= self._next_sweep:  # Some may be done, with nobody to wait for them.
-            for earlier in list(self.pending):
-                earlier._advance(0)
-            self._next_sweep = 16 + 2 * len(self.pending)
         request = Request(self, buffers)
         with request._lock:
-            self.pending.add(request)
+            self.pending.take(request)
             if (status := function(*arguments, ctypes.byref(request._handle))) != OK:
                 self.pending.discard(request)
                 raise exception_for(status)

@@ -2,6 +2,7 @@
 
 import collections
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy
 import torch
@@ -39,8 +40,25 @@ with check.assertRaisesRegex(gw.Error, "not that of a State"):
     codec.decode(memoryview(bytes(100)))
 
 dataset, zero = torch.tensor([1.0, 5.0]), torch.tensor(0.0)
-sampler = gw.Sampler(dataset, 2)
+sampler, longer = gw.Sampler(dataset, 2), gw.Sampler(range(12), 3)
 transposed = torch.arange(6, dtype=torch.bfloat16).view(2, 3).t()
+
+
+def refuse_prefetchers(state):
+    list(longer.loader())  # Trains on nothing.
+    state.commit()
+    for number, _ in enumerate(longer.loader()):  # Accumulates gradients.
+        outside.sum().backward()
+        if number % 2:
+            state.commit()
+    batches = iter(longer.loader())
+    next(batches), next(batches)
+    outside.sum().backward()
+    with check.assertRaisesRegex(gw.Error, "asked for a batch before the last one was used"):
+        state.commit()
+    with check.assertRaisesRegex(gw.Error, "only on the thread"), ThreadPoolExecutor() as threads:
+        threads.submit(next, batches).result()
+    next(iter(longer.loader()))
 
 
 @gw.elastic
@@ -65,6 +83,8 @@ def work(state):
             state.restore()  # The batch is taken again.
     check.assertEqual([means, sampler.epoch, len(sampler.indices)], [[3, 3], 1, int(dist.get_rank() < 2)])
 
+    refuse_prefetchers(state)
+
     sampler.dataset = range(3)
     with check.assertRaisesRegex(gw.Error, "had 2 samples, but now has 3"):
         sampler.loader()
@@ -81,4 +101,4 @@ def work(state):
 
 arrays = {"array": numpy.arange(2), "number": numpy.float32(1)}
 tensors = {"outside": outside, "transposed": transposed, "best": zero, "worst": zero}
-print(work(gw.State(model, optimizer, sampler=sampler, **tensors, **arrays, **plain_values())))
+print(work(gw.State(model, optimizer, sampler=sampler, longer=longer, **tensors, **arrays, **plain_values())))

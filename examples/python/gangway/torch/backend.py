@@ -11,10 +11,10 @@ from torch import Tensor
 
 from ..errors import Error
 from ..group import ANYONE, Group
-from ..request import Request
+from ..request import Request, Unfinished
 from . import generation
 from .tensors import Steps, joined, memory_of, reduction_for, require_alike, room_for
-from .work import Unfinished, Work
+from .work import Work
 
 # mypy: disable-error-code="override"
 
@@ -29,7 +29,7 @@ class ProcessGroup(dist.ProcessGroup):
         self._name = name
         self._description = "undefined"
         self._is_owned = is_owned
-        self._unfinished = Unfinished()
+        self._unfinished = Unfinished(Work.is_completed)  # Their results may still have to be copied into place.
 
     def getBackendName(self) -> str:
         return "gangway"

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ..errors import Error
 from ..group import Group
 from ..worker import Worker
+from .read_ahead import ReadAheadCheck
 
 
 @dataclasses.dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Generation:
     worker: Worker
     group: Group
     state: object
+    read_ahead: ReadAheadCheck = dataclasses.field(default_factory=ReadAheadCheck)
 
 
 current: Generation | None = None

@@ -35,8 +35,8 @@ class Sampler:
             raise Error(f"a Sampler needs a batch_size of at least 1, not {batch_size}")
         self.dataset = dataset
         self.batch_size = batch_size
-        self.indices: list[int] = []  # This rank's share of the current batch.
-        self.weight = 1.0  # The factor for this rank's mean loss that makes the ranks' mean that of the whole batch.
+        self._share: list[int] = []
+        self._weight = 1.0
         self._settings = {"samples": len(dataset), "shuffle": shuffle, "seed": seed}
         position = SamplerPosition()
         check(c.sampler_init(position, len(dataset), seed, shuffle))
@@ -47,6 +47,18 @@ class Sampler:
     def epoch(self) -> int:
         """From 0. It rises when a loop over the loader ends, so a rollback never skips the code after that loop."""
         return self._epoch
+
+    @property
+    def indices(self) -> list[int]:
+        """This rank's share of the current batch."""
+        _note_use()
+        return self._share
+
+    @property
+    def weight(self) -> float:
+        """The factor for this rank's mean loss that makes the ranks' mean that of the whole batch."""
+        _note_use()
+        return self._weight
 
     def loader(self, **options: Any) -> "Loader":
         """Takes DataLoader's options, such as `num_workers`. Make it inside the @elastic function."""
@@ -71,6 +83,11 @@ class Sampler:
             items = (ctypes.c_int64 * (size // group.size + 1))()
             check(c.sampler_take(position, group.handle, size, items, ctypes.byref(count)))
             yield _Round(items[: count.value], count.value * group.size / size, bytes(position))
+
+
+def _note_use() -> None:
+    if generation.current:
+        generation.current.read_ahead.on_use()
 
 
 class _Shares:
@@ -101,6 +118,7 @@ class Loader:
         if len(sampler.dataset) != (samples := sampler._settings["samples"]):
             raise Error(f"the dataset had {samples} samples, but now has {len(sampler.dataset)}; keep its size fixed")
         self._sampler = sampler
+        self._read_ahead = current.read_ahead
         self._shares = _Shares(functools.partial(sampler._rest_of_epoch, current.group))
         start = functools.partial(_start_loader_process, options.pop("worker_init_fn", None))
         self._batches = DataLoader(sampler.dataset, batch_sampler=self._shares, worker_init_fn=start, **options)
@@ -112,8 +130,10 @@ class Loader:
     def __iter__(self) -> Iterator[Any]:
         sampler = self._sampler
         while True:
+            loop = object()
             for batch in self._batches:
-                sampler.indices, sampler.weight, sampler._position = self._shares.ahead.popleft()
+                self._read_ahead.on_batch(loop)
+                sampler._share, sampler._weight, sampler._position = self._shares.ahead.popleft()
                 place = sampler.epoch, sampler._position
                 yield batch
                 if (sampler.epoch, sampler._position) != place:  # State.restore() has rolled it back.

@@ -106,6 +106,7 @@ class State:
 
     def _commit(self, call: str, durable: bool) -> None:
         current = self._generation(call)
+        current.read_ahead.on_commit(call)
         contents = self._contents()
         buffers = [
             tensor

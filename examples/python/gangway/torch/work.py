@@ -14,7 +14,7 @@ import torch.distributed as dist
 
 from ..errors import Code, Error
 from ..group import Received
-from ..request import Request
+from ..request import Request, Unfinished
 from .tensors import Steps
 
 
@@ -26,7 +26,7 @@ class Work(dist.Work):
         requests: Sequence[Request],
         outputs: list[torch.Tensor],
         afterwards: Steps,
-        unfinished: "Unfinished | None" = None,
+        unfinished: "Unfinished[Work] | None" = None,
         earlier: Sequence["Work"] = (),
     ) -> None:
         """It stays in `unfinished` until it is done, which it is only once the `earlier` ones are."""
@@ -111,19 +111,6 @@ class Work(dist.Work):
     def _forget(self) -> None:
         if self._unfinished is not None:
             self._unfinished.discard(self)
-
-
-class Unfinished(set[Work]):
-    """A group's collectives that nobody has yet seen done. Their results may still have to be copied into place."""
-
-    _next_sweep = 16
-
-    def take(self, work: Work) -> None:
-        if len(self) >= self._next_sweep:  # Otherwise those that nobody waits for would keep their tensors for ever.
-            for earlier in list(self):
-                earlier.is_completed()
-            self._next_sweep = 16 + 2 * len(self)
-        self.add(work)
 
 
 class _Completers:
