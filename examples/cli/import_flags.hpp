@@ -105,6 +105,7 @@ inline void add_import(CLI::App& app, action& chosen) {
       ->required();
   add_folder(flags, "--dataset", given.dataset, "The folder of the dataset")->required();
   flags.add_flag("--replace", given.options.replace, "Start the dataset anew, instead of adding to it");
+  flags.add_flag("--overwrite", given.options.overwrite, "Replace the edges of this type that the dataset has");
   add_import_format(flags, given.options);
   add_import_edges(flags, given.options);
   add_import_ids(flags, given.options);

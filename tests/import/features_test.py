@@ -81,7 +81,9 @@ class Shop(ImportCase):
         self.refused("buys.csv --edge-type user:buys:item --weight count", "would erase its feature price")
         self.refused(self.write("e", "1 2\n"), "--edge-type")
         self.refused("e --edge-type a:b:a --undirected", "--reverse")
-        self.add("buys.csv --edge-type user:buys:item --feature price --weight count --reverse")
+        again = "buys.csv --edge-type user:buys:item --feature price --weight count --reverse"
+        self.refused(again, "has the edges user:buys:item already", "--overwrite")
+        self.add(again + " --overwrite")
         self.assertEqual(self.files(), before)
         self.write("d/notes.txt", "mine")
         self.add("e --replace")

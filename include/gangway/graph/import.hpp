@@ -15,7 +15,8 @@ namespace gangway {
 /// The files are read end to end. Each may be a folder of parts, a pipe, or `-` for the standard input. It takes about
 /// 100 MiB of memory, whatever the graph's size.
 ///
-/// The dataset changes in one step or not at all. Only an edge type or a feature that is imported again is replaced.
+/// The dataset changes in one step or not at all. Only a feature that is imported again is replaced, and with
+/// `overwrite` an edge type.
 dataset import_dataset(std::span<const std::filesystem::path> files, const std::filesystem::path& folder,
                        const import_options& options = {});
 

@@ -79,7 +79,8 @@ struct import_options {
   std::optional<double> fill;  ///< The value for empty cells and for nodes without a row, which are otherwise errors.
   bool exact_labels = false;   ///< Class names may be numbers, or differ only in case or in a final period.
 
-  bool replace = false;  ///< Starts the dataset anew, instead of adding to it.
+  bool replace = false;    ///< Starts the dataset anew, instead of adding to it.
+  bool overwrite = false;  ///< The edges may take the place of those of their type that the dataset has.
 };
 
 }  // namespace gangway

@@ -54,9 +54,15 @@ inline void remove_earlier_edges(dataset_editor& editor, const std::string& name
     });
   };
   const bool began_with_edges = !editor.imported_from().empty() && editor.imported_from() != "nodes";
-  if (began_with_edges && graph.edge_types.empty() && std::ranges::none_of(graph.node_types, has_more)) {
-    editor.start_anew();
+  const bool is_all = began_with_edges && graph.edge_types.empty() && std::ranges::none_of(graph.node_types, has_more);
+  // A second file may be meant to add edges. Only a plain graph that replaces another leaves no doubt.
+  if (!options.overwrite && !(is_all && options.edge_type.empty())) {
+    fail(errc::invalid_argument,
+         "{} has the edges {} already. To have those and these, name all their files in one import; to have only "
+         "these, give --overwrite",
+         graph.metadata.string(), name);
   }
+  if (is_all) editor.start_anew();
 }
 
 /// `undirected` is a property of the whole dataset.
