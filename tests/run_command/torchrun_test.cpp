@@ -67,12 +67,17 @@ TEST_CASE("a script or a module is run by Python") {
 
 TEST_CASE("PyTorch's store is served only to the jobs that need it") {
   const scratch folder;
-  const std::string python = folder.write("python3.99", "#!/bin/sh\necho $TORCHELASTIC_USE_AGENT_STORE\n");
-  std::filesystem::permissions(python, std::filesystem::perms::owner_all);
-  CHECK(printed_by({"sh", python}) == words{"False"});
-  CHECK(printed_by({"--torch-store", "sh", python}) == words{"True"});
-  CHECK(printed_by({"--nproc-per-node=1", "sh", python}) == words{"True"});
+  const std::string script = "#!/bin/sh\necho $TORCHELASTIC_USE_AGENT_STORE\n";
+  const std::string python = folder.write("python3.99", script), other = folder.write("other", script);
+  const std::string wrapper = folder.write("train", "#!/bin/sh\nexec \"" + python + "\"\n");
+  for (const auto& file : {python, wrapper}) std::filesystem::permissions(file, std::filesystem::perms::owner_all);
+  CHECK(printed_by({"sh", other}) == words{"False"});
+  CHECK(printed_by({"--torch-store", "sh", other}) == words{"True"});
+  CHECK(printed_by({"--nproc-per-node=1", "sh", other}) == words{"True"});
   CHECK(printed_by({python}) == words{"True"});
+  CHECK(printed_by({wrapper}) == words{"True"});
+  CHECK(printed_by({"sh", wrapper}) == words{"True"});
+  CHECK(printed_by({"--", "sh", "-c", "X=1 " + python}) == words{"True"});
   CHECK(printed_by({"--no-torch-store", python}) == words{"False"});
 }
 

@@ -76,6 +76,10 @@ std::vector<int> torchrun_signals(std::string_view names);
 /// Python's arguments before a script that is run as by `--run-path`: with `runpy`, and recording its exception.
 std::vector<std::string> torchrun_run_path_arguments();
 
+/// Whether a command names Python or a `.py` file: in its words, or in a wrapper script among them. Such a job needs
+/// PyTorch's store to be served, since PyTorch would otherwise serve one itself, to anybody.
+bool may_run_python(const command& program);
+
 /// `become_agent_if_asked`, for an agent that also does what torchrun's does. It sets `TORCHELASTIC_ERROR_FILE` and
 /// reads it, and serves PyTorch's store if the workers' command sets `TORCHELASTIC_USE_AGENT_STORE` to `True`.
 void become_torchrun_agent_if_asked(const any_probe& probe, const torchrun_options& options);

@@ -4,7 +4,10 @@
 #include <array>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
+#include <filesystem>
+#include <fstream>
 #include <utility>
 
 #include <fmt/format.h>
@@ -28,6 +31,28 @@
 #include <gangway/net/detail/interfaces.hpp>
 
 namespace gangway::detail {
+
+inline bool names_python(std::string_view shell_text) {
+  return std::ranges::any_of(words_of(shell_text, " \t\r\n\"'`;&|(){}<>=$"), [](std::string_view word) {
+    const std::string name = lower_case(word.substr(word.rfind('/') + 1));
+    return name.starts_with("python") || name.ends_with(".py");
+  });
+}
+
+/// The start of the script that a word of a command names, here or on the `PATH`. It is empty for anything else.
+inline std::string script_named(const std::string& word) {
+  const char* search_path = std::getenv("PATH");
+  auto folders = words_of(search_path != nullptr && word.find('/') == std::string::npos ? search_path : "", ":");
+  folders.insert(folders.begin(), ".");
+  for (const std::filesystem::path folder : folders) {
+    std::error_code absent;
+    if (!is_regular_file(folder / word, absent)) continue;
+    std::string text(std::size_t{64} << 10, '\0');
+    text.resize(std::ifstream{folder / word}.read(text.data(), std::ssize(text)).gcount());
+    return text.starts_with("#!") || word.ends_with(".sh") ? text : "";
+  }
+  return "";
+}
 
 /// Takes a machine-wide lock for `port`. It is an abstract socket, which has no file and is released on exit.
 inline bool try_lock_endpoint(std::uint16_t port) {
@@ -117,6 +142,13 @@ GANGWAY_INLINE std::vector<int> torchrun_signals(std::string_view names) {
     if (std::ranges::count(numbers, found->second) == 0) numbers.push_back(found->second);
   }
   return numbers;
+}
+
+GANGWAY_INLINE bool may_run_python(const command& program) {
+  const auto mentions_python = [](const std::string& word) {
+    return detail::names_python(word) || detail::names_python(detail::script_named(word));
+  };
+  return mentions_python(program.program) || std::ranges::any_of(program.arguments, mentions_python);
 }
 
 GANGWAY_INLINE std::vector<std::string> torchrun_run_path_arguments() {
