@@ -30,7 +30,6 @@ inline void add_dispatch(CLI::App& app, action& chosen) {
   add_value(flags, "--memory", "MIB", store_memory, "Each worker's memory budget (default 512)");
   add_checkpoint_flags(flags, dispatch.checkpoint, dispatch.checkpoint_interval);
   add_job_flags(flags, dispatch.job);
-  flags.get_option("--call-timeout")->description("How long one collective may take (default 3600)");
 }
 
 }  // namespace cli

@@ -147,7 +147,6 @@ inline void add_partition(CLI::App& app, action& chosen) {
       throw CLI::ValidationError{"--method random takes no --imbalance, --balance, --checkpoint or job flags"};
     }
   });
-  flags.get_option("--call-timeout")->description("How long one collective may take (default 3600)");
 }
 
 inline void add_generate(CLI::App& app, action& chosen) {

@@ -134,7 +134,8 @@ inline void add_failure_flags(CLI::App& flags, job_settings& job) {
   add_seconds(flags, "--progress-timeout", job.progress_timeout,
               "Replace stuck workers after this long without a commit, or in a gang, without output");
   add_seconds(flags, "--start-timeout", job.start_timeout, "How long a worker may take to connect (default 60)");
-  add_seconds(flags, "--call-timeout", job.call_timeout, "How long one collective may take (default 300)");
+  add_seconds(flags, "--call-timeout", job.call_timeout,
+              "How long one collective may take (default 300; partition and dispatch: 3600)");
   add_seconds(flags, "--grace-period", job.grace_period, "How long a signalled worker has before SIGKILL (default 30)");
 }
 

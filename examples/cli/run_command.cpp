@@ -59,9 +59,7 @@ gw::command worker_command(const run_command& run) {
   gw::command workers{.program = words.front(),
                       .arguments = {words.begin() + 1, words.end()},
                       .environment = {{"GANGWAY_TRANSPORT", run.job.transport}}};
-  const std::string name = fs::path{workers.program}.filename();
-  const bool is_python = is_script || name.starts_with("python") || name.ends_with(".py");
-  if (run.torch_store.value_or(is_python || run.torchrun.given())) {
+  if (run.torch_store.value_or(is_script || run.torchrun.given() || gw::may_run_python(workers))) {
     workers.environment["TORCHELASTIC_USE_AGENT_STORE"] = "True";
   }
   if (run.torchrun.id) workers.environment["TORCHELASTIC_RUN_ID"] = run.torchrun.id;
@@ -115,11 +113,11 @@ int run_command::run() const {
 
   const gw::job_result result = gw::run_in_foreground(std::move(options), std::move(source), foreground);
   if (job.verbose || has_regrouped(result)) print_summary(result);
+  gw::write_console(job.logs_to_stdout() ? stderr : stdout, result.output);
   if (result.failure) {
     gw::record_torchrun_failure(*result.failure);
     throw gw::error{*result.failure};
   }
-  gw::write_console(job.logs_to_stdout() ? stderr : stdout, result.output);
   return 0;
 }
 

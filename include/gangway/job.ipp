@@ -33,8 +33,8 @@ GANGWAY_INLINE int any_job::run(int argc, char** argv, const worker_function& wo
   add_console_log(options);
   try {
     const job_result result = launch(std::move(options), program, work);
-    if (result.failure) throw error{*result.failure};
     detail::print_now(stdout, result.output);
+    if (result.failure) throw error{*result.failure};
     return 0;
   } catch (const std::exception& thrown) {
     write_diagnostic(thrown.what());

@@ -43,6 +43,15 @@ TEST_CASE("a job saves its last commit when it finishes, reaches its failure lim
   CHECK_CONTAINS(again.errors, "gangway: resuming from " + (folder / "commit-").string());
 }
 
+TEST_CASE("a finished job whose last checkpoint cannot be written runs to its end, and then fails") {
+  const support::scratch scratch;
+  support::running_program job{{GANGWAY_BIN_DIR "/state_subject", {"lose-folder", scratch / "saved"}}};
+  CHECK(job.finish().code == 1);
+  CHECK_CONTAINS(job.errors, "the work has finished, but its last checkpoint was not written");
+  CHECK_CONTAINS(job.output, "after the work");
+  CHECK_CONTAINS(job.output, "the result");
+}
+
 TEST_CASE("workers that hang in the program's code save their last commit when the driver is stopped or killed") {
   const int signal = GENERATE(SIGINT, SIGTERM, SIGKILL);
   const support::scratch folder;

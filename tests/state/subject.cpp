@@ -34,8 +34,14 @@ int commit_and_end(std::string_view mode, const std::filesystem::path& folder, i
       fmt::print("committed by {}\n", ::getpid());
       if (mode == "throw" && group.rank() == 1) throw std::runtime_error{"the program's own error"};
       if (mode == "throw") group.barrier();
-      if (mode != "finish") hang();
+      if (mode == "lose-folder" && group.rank() == 0) {
+        remove_all(folder);
+        std::ofstream{folder} << "a file in the folder's place";
+      }
+      if (mode != "finish" && mode != "lose-folder") hang();
+      worker.publish("the result\n");
     });
+    fmt::print("after the work\n");
   });
 }
 

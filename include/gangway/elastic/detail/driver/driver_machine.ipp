@@ -201,9 +201,12 @@ GANGWAY_INLINE void driver_machine::on_worker_event(const worker_record& worker,
   // `worker::emit` has made this check. Repeat it, because the driver's own code relies on its events' fields.
   if (emitted.problem()) return;
   event made{.name = emitted.name, .fields = emitted.values};
+  const auto has = [&](const char* name) {
+    return std::ranges::any_of(made.fields, [&](const auto& field) { return field.first == name; });
+  };
+  if (made.name == "checkpoint_failed" && has("final")) exits_->on_unsaved_result(worker, made.text("cause"));
   const auto add_default = [&](const char* name, event::value value) {
-    const auto is_same = [&](const auto& field) { return field.first == name; };
-    if (std::ranges::none_of(made.fields, is_same)) made.fields.emplace_back(name, std::move(value));
+    if (!has(name)) made.fields.emplace_back(name, std::move(value));
   };
   add_default("worker", std::int64_t{worker.id});
   add_default("role", job_->roles[worker.role].config.name);

@@ -57,6 +57,9 @@ class state_runtime {
   /// The program has gone on after `roster_change`, so the next sync must roll the value back.
   void mark_modified() { value_equals_commit_ = false; }
 
+  /// The job delivers its result in another way, so it needs no checkpoint once it has finished.
+  bool is_only_for_resuming = false;
+
  private:
   void perform(commit_machine& committing);
   void perform(sync_machine& syncing, process_group& group);

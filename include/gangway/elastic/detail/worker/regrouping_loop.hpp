@@ -65,7 +65,10 @@ class regrouping_loop {
   inline void leave_group();
 
   inline void drop_group();
-  inline void end();
+
+  /// Saves the last commit. If that is a finished job's result, a failure fails the job once its workers have ended.
+  inline void end(bool is_result);
+
   inline void report_failure(const std::exception_ptr& thrown);
   inline store::tcp& connect_once(std::optional<store::tcp>& handle);
 
@@ -112,10 +115,10 @@ inline void regrouping_loop::run(state_base* state, const body& work) {
       leave_group();
     } catch (const error&) {  // Ignored: the job has a cause already, and the group's destructor would print this one.
     }
-    end();
+    end(false);
     throw;
   }
-  end();
+  end(state_ == nullptr || !state_->is_only_for_resuming);
   trace_stage("");
 }
 
@@ -258,12 +261,14 @@ inline void regrouping_loop::drop_group() {
   group_.reset();
 }
 
-inline void regrouping_loop::end() {
+inline void regrouping_loop::end(bool is_result) {
   drop_group();
   try {
     session_.savers().save();
   } catch (const error& cause) {
-    emit(checkpoint_failed(cause));
+    event failed = checkpoint_failed(cause);
+    if (is_result) failed.fields.emplace_back("final", std::int64_t{1});
+    emit(std::move(failed));
   }
 }
 

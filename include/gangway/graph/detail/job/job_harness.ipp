@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/elastic/detail/state/state_runtime.hpp>
 #include <gangway/graph/detail/formats/text/partition_list.hpp>
 #include <gangway/graph/detail/job/job_harness.hpp>
 #include <gangway/graph/metadata.hpp>
@@ -80,6 +81,7 @@ GANGWAY_INLINE std::vector<std::filesystem::path> job_harness::input_files() con
 
 GANGWAY_INLINE void job_harness::run(worker& self, state_base& state, job_cursor& cursor, const body& work) {
   self.end_with_work();
+  private_access::inner(state).is_only_for_resuming = true;
   self.elastic(state, [&](process_group& group) {
     try {
       const std::string result = run_generation(self, group, cursor, work);

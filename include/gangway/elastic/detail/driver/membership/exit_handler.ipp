@@ -132,11 +132,18 @@ GANGWAY_INLINE void exit_handler::on_late_failure(const worker_record& worker) {
   role_counters& counters = job_.roles[worker.role];
   wire_error cause{errc::job_failed, describe_departure(worker), worker.rank};
   if (!counters.finished) return job_.stop(cause);
-  if (worker.ending == fate::lost && counters.ends_with_work) return;
+  if (worker.ending == fate::lost && !counters.has_later_work) return;
   if (worker.ending == fate::lost)
     cause.message += " after worker::elastic() had returned, and that code cannot run again";
   if (worker.cause && is_fatal(worker.cause->code)) cause = {worker.cause->code, worker.cause->message, worker.rank};
   if (!counters.late_failure) counters.late_failure = std::move(cause);
+}
+
+GANGWAY_INLINE void exit_handler::on_unsaved_result(const worker_record& worker, std::string_view cause) {
+  std::optional<wire_error>& failure = job_.roles[worker.role].late_failure;
+  if (failure) return;
+  failure = {errc::job_failed, fmt::format("the work has finished, but its last checkpoint was not written: {}", cause),
+             worker.rank};
 }
 
 GANGWAY_INLINE void exit_handler::count_failure(const worker_record& worker) {

@@ -73,7 +73,6 @@ class role_rendezvous {
     std::optional<wire_error> revoked;
     bool has_timed_out = false;  ///< It was revoked for a timeout, which has been reported and counted.
     bool had_loss = false;
-    bool has_later_work = false;  ///< A member has more to do once it is released.
     link_failures failed_links;
     published_texts output;
   };

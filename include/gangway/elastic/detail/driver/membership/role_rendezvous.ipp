@@ -25,19 +25,15 @@ GANGWAY_INLINE void role_rendezvous::add_to(job_record& record) const {
   recorded.generation = planner_.is_recording() ? ++record.generations : current_.generation;
   recorded.run = run_;
   recorded.has_commits = most_commits_ > 0;
-  recorded.has_later_work = counters_.finished && current_.has_later_work;
+  recorded.has_later_work = counters_.finished && counters_.has_later_work;
 }
 
 GANGWAY_INLINE void role_rendezvous::restore(const recorded_role& recorded, std::string output) {
   inherited_output_ = std::move(output);
   run_ = recorded.run;
-  counters_.ends_with_work = counters_.finished && !recorded.has_later_work;
+  counters_.has_later_work = recorded.has_later_work;
   most_commits_ = recorded.has_commits ? 1 : 0;
-  current_ = {.generation = recorded.generation,
-              .members = counters_.roster,
-              .is_intact = true,
-              .had_loss = true,
-              .has_later_work = recorded.has_later_work};
+  current_ = {.generation = recorded.generation, .members = counters_.roster, .is_intact = true, .had_loss = true};
   if (is_first() || counters_.finished) return;
   downtime_.end(job_.now);
   downtime_.assume_work(job_.now);
@@ -118,7 +114,7 @@ GANGWAY_INLINE void role_rendezvous::on_publication(const worker_record& worker,
 GANGWAY_INLINE void role_rendezvous::on_done(worker_record& worker, const done& report) {
   if (worker.stage != worker_stage::running) return;
   job_.workers.set_stage(worker, worker_stage::done);
-  current_.has_later_work |= !report.is_last_work;
+  counters_.has_later_work |= !report.is_last_work;
   if (phase_ == phase::ending && !current_.revoked) revoke(members_left());
 }
 
@@ -276,6 +272,7 @@ GANGWAY_INLINE void role_rendezvous::try_form() {
 
 GANGWAY_INLINE void role_rendezvous::form(const planned_roster& next) {
   const auto& [roster, handing_over] = next;
+  counters_.has_later_work = false;
   int count = static_cast<int>(roster.size());
   const auto waiting = waiting_workers(job_, role_);
   if (current_.is_announced) downtime_.assume_work(current_.last_progress);
@@ -309,7 +306,6 @@ GANGWAY_INLINE void role_rendezvous::form(const planned_roster& next) {
 
 GANGWAY_INLINE void role_rendezvous::finish() {
   counters_.finished = true;
-  counters_.ends_with_work = !current_.has_later_work;
   counters_.leavers.clear();
   for (auto& [id, worker] : job_.workers) {
     if (worker.role != role_) continue;

@@ -105,7 +105,7 @@ struct role_counters {
   bool has_run = false;                  ///< All members of one of its groups have joined.
   bool finished = false;
   std::optional<wire_error> late_failure;  ///< The first failure of a worker after the role had finished.
-  bool ends_with_work = false;             ///< It has finished, and its members have nothing more to do that matters.
+  bool has_later_work = false;             ///< A member of the last generation has more to do once it is released.
   std::string pending_reason;              ///< Why the role's minimum cannot be placed.
 
   int count(worker_stage only) const { return count(only, only); }
