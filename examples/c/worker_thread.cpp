@@ -94,6 +94,7 @@ gangway_status worker_thread::next_generation(gw::duration patience, gangway_gro
   if (!changed_.wait_for(lock, patience, [&] { return has_ended_ || (group_ && !outcome_); })) return GANGWAY_PENDING;
   if (!has_ended_) {
     is_lent_ = true;
+    is_restored_ = false;
     group = &*group_;
     return GANGWAY_OK;
   }
@@ -113,12 +114,16 @@ gangway_bytes worker_thread::restore() {
   const std::scoped_lock lock{mutex_};
   require_idle_generation("gangway_restore");
   if (!state_->loaded) state_.restore();
+  is_restored_ = true;
   return {state_->loaded->data(), state_->loaded->size()};
 }
 
 std::shared_future<void> worker_thread::commit(std::vector<gangway_bytes> parts, bool durable) {
   const std::scoped_lock lock{mutex_};
   require_idle_generation("gangway_commit");
+  if (!is_restored_ && !parts.empty()) {
+    refuse("gangway_commit: this generation has not begun from the last commit; call gangway_restore first");
+  }
   *state_ = {.parts = std::move(parts)};
   commit_ = std::packaged_task<void()>{[this, durable] {
     try {

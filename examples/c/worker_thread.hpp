@@ -49,6 +49,7 @@ class worker_thread {
   gangway::worker* worker_ = nullptr;   ///< While it works.
   std::optional<gangway_group> group_;  ///< While the body runs.
   bool is_lent_ = false;                ///< From `next_generation` to `end_generation`.
+  bool is_restored_ = false;            ///< In this generation.
   std::packaged_task<void()> commit_;   ///< Asked for, and not yet begun.
   std::shared_future<void> last_commit_;
   std::optional<std::exception_ptr> outcome_;  ///< Given, and not yet acted on.

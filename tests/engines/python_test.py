@@ -67,6 +67,7 @@ class WithoutTorch(PythonTest):
     def test_replicas_that_differ_fail_the_job_unless_rank_0s_is_taken(self):
         text = """worker = gangway.Worker(take_rank_0={})
 def work(group):
+    worker.restore()
     worker.commit([b"rank ", str(group.rank).encode()])
     return bytes(worker.restore())
 print(worker.run(work).decode())"""
@@ -74,6 +75,11 @@ print(worker.run(work).decode())"""
         run = self.run_python(text.format(False), "-n", 2)
         run.finish(1)
         self.assertIn("the state of rank 1 differs", run.errors)
+
+    def test_a_commit_without_a_restore_is_refused(self):
+        run = self.run_python('worker = gangway.Worker(); worker.run(lambda group: worker.commit([b"new"]))', "-n", 1)
+        run.finish(1)
+        self.assertIn("call gangway_restore first", run.errors)
 
     def test_a_signal_saves_the_last_commit(self):
         text = """worker = gangway.Worker([b"new"], gangway.Checkpoints("saved"))

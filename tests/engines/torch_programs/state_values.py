@@ -41,39 +41,62 @@ with check.assertRaisesRegex(gw.Error, "not that of a State"):
 
 dataset, zero = torch.tensor([1.0, 5.0]), torch.tensor(0.0)
 sampler, longer = gw.Sampler(dataset, 2), gw.Sampler(range(12), 3)
+history = []
 transposed = torch.arange(6, dtype=torch.bfloat16).view(2, 3).t()
 
 
-def refuse_prefetchers(state):
-    list(longer.loader())  # Trains on nothing.
-    state.commit()
-    for number, _ in enumerate(longer.loader()):  # Accumulates gradients.
-        outside.sum().backward()
-        if number % 2:
-            state.commit()
+def step():
+    (outside.sum() * longer.weight).backward()
+    optimizer.step()
+
+
+def refuse_mistaken_loops(state):
+    for _ in longer.loader():  # Evaluates in the middle of a step.
+        list(sampler.loader())
+        step()
+        state.commit()
     batches = iter(longer.loader())
-    next(batches), next(batches)
-    outside.sum().backward()
-    with check.assertRaisesRegex(gw.Error, "asked for a batch before the last one was used"):
+    for _ in zip(batches, batches, strict=True):  # Mixes two batches.
+        step()
+        state.commit()
+
+    batches = iter(longer.loader())
+    next(batches), next(batches), step(), state.commit(), next(batches), step()
+    with check.assertRaisesRegex(gw.Error, "is read ahead of the training"):
         state.commit()
     with check.assertRaisesRegex(gw.Error, "only on the thread"), ThreadPoolExecutor() as threads:
         threads.submit(next, batches).result()
-    next(iter(longer.loader()))
+
+    outside.sum().backward()
+    with check.assertRaisesRegex(gw.Error, "gradients that no optimizer has applied"):
+        state.commit()
+    (outside.sum() * float("inf")).backward()
+    state.commit()
 
 
 @gw.elastic
 def work(state):
     state.model = wrapper = torch.nn.parallel.DistributedDataParallel(model)
     state.best, state.worst = torch.tensor(2.0), torch.tensor(3.0)
+    history.append("kept")
     state.commit()
     state.text, state.later, state.best, state.worst = "changed", 1, dataset[0], zero
     transposed.zero_()
+    history.append("rolled back")
+    arrays["array"] += 5
     state.restore()
+    check.assertEqual([state.history is history, history, state.array is arrays["array"]], [True, ["kept"], True])
     check.assertIs(state.model, wrapper)
     check.assertEqual([state.best, state.worst, dataset.tolist()], [2, 3, [1, 5]])
     check.assertEqual({"text": state.text, "keys": state.keys}, plain_values())
     check.assertEqual([state.transposed is transposed, transposed[2].tolist()], [True, [2, 5]])
     check.assertEqual([state.array.tolist(), state.number.dtype, hasattr(state, "later")], [[0, 1], "float32", False])
+
+    next(iter(longer.loader()))
+    outside.sum().backward()
+    with check.assertRaisesRegex(gw.Error, "has not used sampler.weight"):
+        state.commit()
+    state.restore()
 
     means = []
     for batch in sampler.loader():
@@ -83,7 +106,7 @@ def work(state):
             state.restore()  # The batch is taken again.
     check.assertEqual([means, sampler.epoch, len(sampler.indices)], [[3, 3], 1, int(dist.get_rank() < 2)])
 
-    refuse_prefetchers(state)
+    refuse_mistaken_loops(state)
 
     sampler.dataset = range(3)
     with check.assertRaisesRegex(gw.Error, "had 2 samples, but now has 3"):
@@ -101,4 +124,10 @@ def work(state):
 
 arrays = {"array": numpy.arange(2), "number": numpy.float32(1)}
 tensors = {"outside": outside, "transposed": transposed, "best": zero, "worst": zero}
-print(work(gw.State(model, optimizer, sampler=sampler, longer=longer, **tensors, **arrays, **plain_values())))
+print(
+    work(
+        gw.State(
+            model, optimizer, sampler=sampler, longer=longer, history=history, **tensors, **arrays, **plain_values()
+        )
+    )
+)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ..errors import Error
 from ..group import Group
 from ..worker import Worker
-from .read_ahead import ReadAheadCheck
+from .loop_checks import LoopChecks
 
 
 @dataclasses.dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Generation:
     worker: Worker
     group: Group
     state: object
-    read_ahead: ReadAheadCheck = dataclasses.field(default_factory=ReadAheadCheck)
+    checks: LoopChecks = dataclasses.field(default_factory=LoopChecks)
 
 
 current: Generation | None = None

@@ -52,7 +52,8 @@ def elastic(train: Training[Arguments, Result] | None = None, /, *, backend: str
             current = generation.Generation(worker, group, state)
             with generation.entered(current), default_process_group(backend, group), _retiring_wrappers():
                 state._enter()
-                return train(state, *arguments, **options)
+                with current.checks.watching(state._optimizers()):
+                    return train(state, *arguments, **options)
 
         return worker.run(run_generation)
 

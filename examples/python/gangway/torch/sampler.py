@@ -35,7 +35,7 @@ class Sampler:
             raise Error(f"a Sampler needs a batch_size of at least 1, not {batch_size}")
         self.dataset = dataset
         self.batch_size = batch_size
-        self._share: list[int] = []
+        self.indices: list[int] = []  # This rank's share of the current batch.
         self._weight = 1.0
         self._settings = {"samples": len(dataset), "shuffle": shuffle, "seed": seed}
         position = SamplerPosition()
@@ -49,15 +49,10 @@ class Sampler:
         return self._epoch
 
     @property
-    def indices(self) -> list[int]:
-        """This rank's share of the current batch."""
-        _note_use()
-        return self._share
-
-    @property
     def weight(self) -> float:
         """The factor for this rank's mean loss that makes the ranks' mean that of the whole batch."""
-        _note_use()
+        if generation.current:
+            generation.current.checks.is_weight_read = True
         return self._weight
 
     def loader(self, **options: Any) -> "Loader":
@@ -83,11 +78,6 @@ class Sampler:
             items = (ctypes.c_int64 * (size // group.size + 1))()
             check(c.sampler_take(position, group.handle, size, items, ctypes.byref(count)))
             yield _Round(items[: count.value], count.value * group.size / size, bytes(position))
-
-
-def _note_use() -> None:
-    if generation.current:
-        generation.current.read_ahead.on_use()
 
 
 class _Shares:
@@ -118,7 +108,7 @@ class Loader:
         if len(sampler.dataset) != (samples := sampler._settings["samples"]):
             raise Error(f"the dataset had {samples} samples, but now has {len(sampler.dataset)}; keep its size fixed")
         self._sampler = sampler
-        self._read_ahead = current.read_ahead
+        self._checks = current.checks
         self._shares = _Shares(functools.partial(sampler._rest_of_epoch, current.group))
         start = functools.partial(_start_loader_process, options.pop("worker_init_fn", None))
         self._batches = DataLoader(sampler.dataset, batch_sampler=self._shares, worker_init_fn=start, **options)
@@ -130,17 +120,17 @@ class Loader:
     def __iter__(self) -> Iterator[Any]:
         sampler = self._sampler
         while True:
-            loop = object()
-            for batch in self._batches:
-                self._read_ahead.on_batch(loop)
-                sampler._share, sampler._weight, sampler._position = self._shares.ahead.popleft()
-                place = sampler.epoch, sampler._position
-                yield batch
-                if (sampler.epoch, sampler._position) != place:  # State.restore() has rolled it back.
-                    break
-            else:
-                sampler._epoch += 1
-                return
+            with self._checks.loop() as loop:
+                for batch in self._batches:
+                    self._checks.on_batch(loop)
+                    sampler.indices, sampler._weight, sampler._position = self._shares.ahead.popleft()
+                    place = sampler.epoch, sampler._position
+                    yield batch
+                    if (sampler.epoch, sampler._position) != place:  # State.restore() has rolled it back.
+                        break
+                else:
+                    sampler._epoch += 1
+                    return
 
 
 def _start_loader_process(users_own: Callable[[int], None] | None, number: int) -> None:

@@ -1,6 +1,7 @@
 """What survives the loss of a rank."""
 
 import os
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,14 +16,14 @@ from . import codec, generation
 from .tensors import memory_of
 
 _WITH_STATE_DICT = "_with_state_dict"  # Saved beside the values: the names of those that are a state_dict.
-_OWN_FIELDS = {"_checkpoints", "_take_rank_0", "_objects", "_tensors", "_modes"}
+_OWN_FIELDS = {"_checkpoints", "_take_rank_0", "_objects", "_originals", "_modes"}
 
 
 class State:
     """Its attributes are the same on all ranks. They roll back to the last commit, and a rank that joins gets a copy.
 
-    An object with `state_dict` and `load_state_dict` is restored in place, and so is a tensor that was there when the
-    @elastic function was called. Other values are replaced. If the ranks' values differ at a commit, the job fails,
+    An object with `state_dict` and `load_state_dict` is restored in place, and so is a tensor, array or container that
+    was there when the @elastic function was called. Other values are replaced. If the ranks' values differ at a commit, the job fails,
     unless `take_rank_0` is set. A module's buffers, such as BatchNorm's, always become rank 0's.
     """
 
@@ -39,7 +40,7 @@ class State:
         self._take_rank_0 = take_rank_0
         # These describe the State as it was when the @elastic function was called, which is how a new rank has it.
         self._objects: set[str] = set()
-        self._tensors: dict[str, Tensor] = {}
+        self._originals: dict[str, Any] = {}
         self._modes: list[tuple[object, str, bool]] = []
         for name, value in {"model": model, "optimizer": optimizer, **values}.items():
             if name in _OWN_FIELDS or hasattr(type(self), name):
@@ -90,10 +91,8 @@ class State:
                 raise Error(f"the saved state does not fit this State's {name}: {error}", Code.BAD_INPUT) from error
             if isinstance(target, nn.Module | torch.optim.Optimizer):
                 target.zero_grad()
-        elif name in self._tensors and target is self._tensors[name] and _are_alike(target, value):
-            target.data.copy_(value)
-            target.grad = None
-        else:  # A tensor that was assigned later may be a view of something else, such as the dataset.
+        # A value that was assigned later may be a view of something else, such as the dataset.
+        elif name not in self._originals or target is not self._originals[name] or not _overwrite(target, value):
             setattr(self, name, value)
 
     def _enter(self) -> None:
@@ -106,7 +105,7 @@ class State:
 
     def _commit(self, call: str, durable: bool) -> None:
         current = self._generation(call)
-        current.read_ahead.on_commit(call)
+        current.checks.on_commit(call)
         contents = self._contents()
         buffers = [
             tensor
@@ -133,6 +132,9 @@ class State:
             name: each.module if isinstance(each, DistributedDataParallel) else each for name, each in values.items()
         }
 
+    def _optimizers(self) -> list[torch.optim.Optimizer]:
+        return [each for each in self._values().values() if isinstance(each, torch.optim.Optimizer)]
+
     def _contents(self) -> dict[str, Any]:
         contents = self._values()
         with_state_dict = {name for name, value in contents.items() if _has_state_dict(value)}
@@ -146,14 +148,15 @@ class State:
         values, contents = self._values(), self._contents()
         parts = codec.encode(contents)
         self._objects = contents[_WITH_STATE_DICT]
-        # One tensor under two names cannot take two values, so only one of the names keeps it.
-        names = {id(value): name for name, value in sorted(values.items()) if isinstance(value, Tensor)}
-        self._tensors = {name: values[name] for name in names.values()}
+        # One object under two names cannot take two values, so only one of the names keeps it.
+        names = {id(value): name for name, value in sorted(values.items()) if _is_mutable(value)}
+        self._originals = {name: values[name] for name in names.values()}
         modules = [each for value in values.values() if isinstance(value, nn.Module) for each in value.modules()]
         weights = [each for module in modules for each in module.parameters(recurse=False)]
         self._modes = [(each, "training", each.training) for each in modules]
         self._modes += [(each, "requires_grad", each.requires_grad) for each in weights]
-        _require_trained_in(values, [self._tensors, *(contents[name] for name in self._objects)])
+        tensors = [each for each in self._originals.values() if isinstance(each, Tensor)]
+        _require_trained_in(values, [tensors, *(contents[name] for name in self._objects)])
         return Worker(parts, self._checkpoints, self._take_rank_0)
 
     def _generation(self, call: str) -> generation.Generation:
@@ -169,10 +172,30 @@ def _has_state_dict(value: Any) -> bool:
     return hasattr(value, "state_dict") and hasattr(value, "load_state_dict")
 
 
-def _are_alike(one: Any, other: Any) -> bool:
-    return (
-        isinstance(one, Tensor) and isinstance(other, Tensor) and (one.shape, one.dtype) == (other.shape, other.dtype)
-    )
+def _is_mutable(value: Any) -> bool:
+    numpy = sys.modules.get("numpy")
+    return isinstance(value, Tensor | list | dict | set) or (numpy is not None and isinstance(value, numpy.ndarray))
+
+
+def _overwrite(target: Any, value: Any) -> bool:
+    """Returns False if `target` cannot take the value."""
+    if isinstance(target, Tensor):
+        if not isinstance(value, Tensor) or (target.shape, target.dtype) != (value.shape, value.dtype):
+            return False
+        target.data.copy_(value)
+        target.grad = None
+    elif type(target) is not type(value):
+        return False
+    elif isinstance(target, list):
+        target[:] = value
+    elif isinstance(target, dict | set):
+        target.clear()
+        target.update(value)
+    elif (target.shape, target.dtype) == (value.shape, value.dtype) and target.flags.writeable:
+        target[...] = value
+    else:
+        return False
+    return True
 
 
 def _tensors_in(value: Any) -> Iterator[Tensor]:
