@@ -58,6 +58,14 @@ spec:
       # With the service's name here, the pods are ranked by their indices.
       subdomain: cut
       restartPolicy: OnFailure
+      # Each pod counts as a host, so without this a shard and its copy could be on one node.
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              job-name: cut
       containers:
         - name: gangway
           image: registry.example/gangway:0.1

@@ -179,7 +179,7 @@ TEST_CASE("nodes and edges are balanced by where the cuts run, and not by scatte
 
 TEST_CASE("a graph whose ghosts are exchanged in batches gets the same partitions") {
   const scratch folder;
-  const auto graph = gw::generate_dataset(folder.path(), {.nodes = 530'000, .edges = 100'000});
+  const auto graph = gw::generate_dataset(folder.path(), {.nodes = 530'000, .edges = 250'000});
   const bool are_same = partition(3, graph, {.partitions = 3}).partitions ==
                         partition(1, graph, {.partitions = 3, .threads = 1}).partitions;
   CHECK(are_same);

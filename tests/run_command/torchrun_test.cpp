@@ -70,13 +70,16 @@ TEST_CASE("PyTorch's store is served only to the jobs that need it") {
   const std::string script = "#!/bin/sh\necho $TORCHELASTIC_USE_AGENT_STORE\n";
   const std::string python = folder.write("python3.99", script), other = folder.write("other", script);
   const std::string wrapper = folder.write("train", "#!/bin/sh\nexec \"" + python + "\"\n");
+  const std::string outer = folder.write("outer.sh", "exec " + wrapper + "\n");
+  const std::string not_python = folder.write("c++", script + "# Unlike python\nPYTHONPATH=\n");
   for (const auto& file : {python, wrapper}) std::filesystem::permissions(file, std::filesystem::perms::owner_all);
   CHECK(printed_by({"sh", other}) == words{"False"});
   CHECK(printed_by({"--torch-store", "sh", other}) == words{"True"});
   CHECK(printed_by({"--nproc-per-node=1", "sh", other}) == words{"True"});
   CHECK(printed_by({python}) == words{"True"});
   CHECK(printed_by({wrapper}) == words{"True"});
-  CHECK(printed_by({"sh", wrapper}) == words{"True"});
+  CHECK(printed_by({"sh", outer}) == words{"True"});
+  CHECK(printed_by({"sh", not_python}) == words{"False"});
   CHECK(printed_by({"--", "sh", "-c", "X=1 " + python}) == words{"True"});
   CHECK(printed_by({"--no-torch-store", python}) == words{"False"});
 }

@@ -8,6 +8,7 @@
 #include <ctime>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -32,13 +33,6 @@
 
 namespace gangway::detail {
 
-inline bool names_python(std::string_view shell_text) {
-  return std::ranges::any_of(words_of(shell_text, " \t\r\n\"'`;&|(){}<>=$"), [](std::string_view word) {
-    const std::string name = lower_case(word.substr(word.rfind('/') + 1));
-    return name.starts_with("python") || name.ends_with(".py");
-  });
-}
-
 /// The start of the script that a word of a command names, here or on the `PATH`. It is empty for anything else.
 inline std::string script_named(const std::string& word) {
   const char* search_path = std::getenv("PATH");
@@ -52,6 +46,21 @@ inline std::string script_named(const std::string& word) {
     return text.starts_with("#!") || word.ends_with(".sh") ? text : "";
   }
   return "";
+}
+
+/// Whether shell text names Python, or a script that does, down to `depth` scripts.
+inline bool leads_to_python(std::string_view text, int depth) {
+  std::set<std::string_view> words;
+  for (const std::string_view line : words_of(text, "\n")) {
+    if (trim(line).starts_with('#') && !line.starts_with("#!")) continue;
+    for (const std::string_view word : words_of(line, " \t\r\"'`;&|(){}<>=$#!")) words.insert(word);
+  }
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    const std::string name = lower_case(word.substr(word.find_last_of("/-") + 1));
+    const bool is_python = name.starts_with("python") && name.find_first_not_of("0123456789.", 6) == std::string::npos;
+    return is_python || name.ends_with(".py") ||
+           (depth > 0 && leads_to_python(script_named(std::string{word}), depth - 1));
+  });
 }
 
 /// Takes a machine-wide lock for `port`. It is an abstract socket, which has no file and is released on exit.
@@ -145,10 +154,10 @@ GANGWAY_INLINE std::vector<int> torchrun_signals(std::string_view names) {
 }
 
 GANGWAY_INLINE bool may_run_python(const command& program) {
-  const auto mentions_python = [](const std::string& word) {
-    return detail::names_python(word) || detail::names_python(detail::script_named(word));
+  const auto runs_python = [](const std::string& word) {
+    return detail::leads_to_python(word, 2) || detail::leads_to_python(detail::script_named(word), 1);
   };
-  return mentions_python(program.program) || std::ranges::any_of(program.arguments, mentions_python);
+  return runs_python(program.program) || std::ranges::any_of(program.arguments, runs_python);
 }
 
 GANGWAY_INLINE std::vector<std::string> torchrun_run_path_arguments() {

@@ -76,7 +76,7 @@ class halo {
   template <class Get, class Set>
   void exchange(Get get, Set set) const {
     using value = std::invoke_result_t<Get, node_id>;
-    const std::size_t batches = batch_count();
+    const std::size_t batches = batches_for(copied_.values.size());
     std::vector<value> outgoing;
     std::vector<std::size_t> counts(copied_.size());
     ragged<value> incoming;
@@ -131,8 +131,9 @@ class halo {
   void send_updates(const std::vector<Item>& items, const std::vector<reader_set>& readers, UpdateOf update_of,
                     Take take) const {
     outbox<node_update<T>> out{*group_};
-    for (std::size_t batch = 0; batch < batch_count(); ++batch) {
-      for (const Item& item : slice(std::span{items}, batch, batch_count())) {
+    const std::size_t batches = batches_for(items.size());
+    for (std::size_t batch = 0; batch < batches; ++batch) {
+      for (const Item& item : slice(std::span{items}, batch, batches)) {
         const node_update<T> update = update_of(item);
         for (reader_set left = readers[update.node]; left != 0; left &= left - 1) {
           for (int rank = std::countr_zero(left); rank < group_->size(); rank += 32) {
@@ -145,8 +146,11 @@ class halo {
   }
 
  private:
-  /// Exchanges take several batches in a large graph, so that their buffers are small and stay in the cache.
-  std::size_t batch_count() const { return 1 + (split_.nodes() >> 19); }
+  /// Collective. Many values travel in batches, so that the buffers are small and stay in the cache.
+  std::size_t batches_for(std::size_t own_values) const {
+    const bool is_small = split_.nodes() < 1 << 19;  // It is spared the allreduce.
+    return is_small ? 1 : 1 + (reduced(*group_, own_values, max) >> 16);
+  }
 
   template <class T>
   static std::span<T> slice(std::span<T> all, std::size_t batch, std::size_t batches) {

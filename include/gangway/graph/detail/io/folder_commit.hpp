@@ -50,6 +50,9 @@ void take_over_folder(const std::filesystem::path& folder);
 
 bool has_unfinished_commit(const std::filesystem::path& folder);
 
+/// Whether anything of a writer is left in the folder or beside it, as it is until a commit has ended.
+bool has_staged_files(const std::filesystem::path& folder);
+
 void remove_staging(const std::filesystem::path& folder);
 
 /// For readers, before they open a folder's index file.

@@ -221,6 +221,11 @@ GANGWAY_INLINE void take_over_folder(const std::filesystem::path& folder) {
 
 GANGWAY_INLINE bool has_unfinished_commit(const std::filesystem::path& folder) { return has_entry(journal_of(folder)); }
 
+GANGWAY_INLINE bool has_staged_files(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  return has_entry(staging_of(folder)) || has_entry(exchange_partner_of(canonical(folder, ignored)));
+}
+
 /// `remove_all` needs a descriptor for each level, and running out of those is one of the failures to clean up after.
 inline void remove_tree(const std::filesystem::path& path) {
   std::error_code ignored;

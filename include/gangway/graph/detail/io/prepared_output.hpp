@@ -46,7 +46,7 @@ class prepared_output : public output_folder {
     } catch (const error&) {
       // A driver that has frozen finds its files gone when it thaws, since its successor has committed them.
       const bool is_replaced = path_exists(path() / index_) && index_time() != earlier_index_time_;
-      if (!may_be_taken_over() || !is_replaced || has_unfinished_commit(path())) throw;
+      if (!may_be_taken_over() || !is_replaced || has_staged_files(path())) throw;
       sync_file_system(path());
     }
   }
