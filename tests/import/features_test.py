@@ -98,7 +98,7 @@ class Additions(ImportCase):
         metadata["licence"] = {"name": "mine"}
         self.write("d/feat.npy", npy("<f4", (3,), [5, 6, 7]))
         self.write("d/metadata.json", json.dumps(metadata))
-        self.add(self.write("e", "7 6\n"))
+        self.add(self.write("e", "7 6\n") + " --overwrite")
         self.assertEqual((self.edges(), self.metadata()["licence"]), ([(7, 6)], {"name": "mine"}))
         self.assertEqual(self.feature("_N", "feat", "<f4"), {5: 5, 6: 6, 7: 7})
         self.refused(
@@ -127,7 +127,7 @@ class Additions(ImportCase):
             + " --node-type _N --id 1 --feature x=2-"
         )
         for _ in range(2):
-            self.add(self.write("e", f"{ids[5]} {ids[9]}\n"))
+            self.add(self.write("e", f"{ids[5]} {ids[9]}\n") + " --overwrite")
         self.assertEqual(self.edges(), [(ids[5], ids[9])])
         self.assertEqual(self.feature("_N", "x", "<f4"), {node: [node % 1000, 1] for node in ids})
 

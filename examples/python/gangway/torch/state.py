@@ -23,8 +23,8 @@ class State:
     """Its attributes are the same on all ranks. They roll back to the last commit, and a rank that joins gets a copy.
 
     An object with `state_dict` and `load_state_dict` is restored in place, and so is a tensor, array or container that
-    was there when the @elastic function was called. Other values are replaced. If the ranks' values differ at a commit, the job fails,
-    unless `take_rank_0` is set. A module's buffers, such as BatchNorm's, always become rank 0's.
+    was there when the @elastic function was called. Other values are replaced. If the ranks' values differ at a commit,
+    the job fails, unless `take_rank_0` is set. A module's buffers, such as BatchNorm's, always become rank 0's.
     """
 
     def __init__(
