@@ -68,11 +68,11 @@ struct plain_graph : scratch {
     return gw::read_dataset(path());
   }
 
-  void make_grid(std::int64_t side) {
-    nodes = side * side;
+  void make_grid(std::int64_t width, std::int64_t height) {
+    nodes = width * height;
     for (std::int64_t node = 0; node < nodes; ++node) {
-      if (node % side > 0) edges.push_back({node - 1, node});
-      if (node >= side) edges.push_back({node, node - side});
+      if (node % width > 0) edges.push_back({node - 1, node});
+      if (node >= width) edges.push_back({node, node - width});
     }
   }
 
@@ -152,7 +152,7 @@ TEST_CASE("the partitions depend on the seed, and on neither members nor threads
 
 TEST_CASE("a grid is cut almost as well as by straight lines, and heavy edges are spared") {
   plain_graph grid;
-  grid.make_grid(64);
+  grid.make_grid(64, 64);
   const auto quarters = partition(2, grid.save(), {.partitions = 4});
   CHECK(quarters.report.cut_edges == grid.cut_weight(quarters.partitions));
   CHECK(quarters.report.cut_edges <= 2 * 64 * 5 / 4);
@@ -165,16 +165,16 @@ TEST_CASE("a grid is cut almost as well as by straight lines, and heavy edges ar
 }
 
 TEST_CASE("nodes and edges are balanced by where the cuts run, and not by scattering nodes") {
-  constexpr std::int64_t side = 200;
+  constexpr std::int64_t width = 600, height = 50;
   plain_graph grid;
-  grid.make_grid(side);
-  for (std::int64_t node = side; node < grid.nodes; ++node) {
-    if (node % side > side / 2) grid.edges.push_back({node - side - 1, node});
+  grid.make_grid(width, height);
+  for (std::int64_t node = width; node < grid.nodes; ++node) {
+    if (node % width > width / 2) grid.edges.push_back({node - width - 1, node});
   }
   const auto found = partition(2, grid.save(), {.partitions = 4, .balance = {"edges"}});
   for (const auto& each : found.report.balance) CHECK(400 * each.largest <= 103 * each.total);
-  // Three straight lines across both the sparse half and the dense one cut 4.5 sides.
-  CHECK(found.report.cut_edges <= 6 * side);
+  // Each partition needs a strip of the sparse half and one of the dense half, which cuts 9 times the height.
+  CHECK(found.report.cut_edges <= 11 * height);
 }
 
 TEST_CASE("a graph whose ghosts are exchanged in batches gets the same partitions") {
@@ -251,7 +251,7 @@ TEST_CASE("a list that is too long to print is refused before any edge is read")
 
 TEST_CASE("there may be a partition for every few nodes, or more partitions than nodes") {
   plain_graph grid;
-  grid.make_grid(40);
+  grid.make_grid(40, 40);
   const gw::multilevel_options options{.partitions = GENERATE(1U, 400U, 1600U, 3000U)};
   const auto parts = partition(2, grid.save(), options).partitions;
   check_balance(parts, numbers(1600, 1), options);
@@ -260,7 +260,7 @@ TEST_CASE("there may be a partition for every few nodes, or more partitions than
 
 TEST_CASE("every partition gets a node of a rare class that has enough") {
   plain_graph grid;
-  grid.make_grid(50);
+  grid.make_grid(50, 50);
   grid.features["mask"].resize(2500);
   std::fill_n(grid.features["mask"].begin(), 20, 1);
   const auto parts = partition(GENERATE(1, 3), grid.save(), {.partitions = 16, .balance = {"mask"}}).partitions;
@@ -423,7 +423,7 @@ TEST_CASE("a dispatched undirected edge counts once at each end, whatever the di
 
 TEST_CASE("the examples find the distances and the PageRank that plain loops find") {
   plain_graph grid;
-  grid.make_grid(6);
+  grid.make_grid(6, 6);
   grid.save();
   // Edges lead right and up, so the search from the lower left corner goes by diagonals.
   CHECK(output_of_example("breadth_first_search", {grid.path(), "30"}) ==
