@@ -4,6 +4,7 @@
 #include <array>
 
 #include <gangway/core/detail/serialize/wire.hpp>
+#include <gangway/elastic/detail/shards/image_allocator.hpp>
 #include <gangway/elastic/detail/shards/shard_transfer.hpp>
 #include <gangway/group/received.hpp>
 
@@ -21,6 +22,7 @@ GANGWAY_INLINE void shard_transfer::run(process_group& group, shard_store& store
   constexpr int tag = library_tag(1);
   for (auto& [to, link] : outgoing_) link.next = link.round.is_last = 0;
   for (auto& [from, link] : incoming_) link.round.is_last = 0;
+  image_allocator room;
   std::vector<request> pending;
   std::vector<const incoming*> arriving;
   const auto goes_on = [](const auto& entry) { return entry.second.round.is_last == 0; };
@@ -41,7 +43,7 @@ GANGWAY_INLINE void shard_transfer::run(process_group& group, shard_store& store
       if (!link.small.empty()) pending.push_back(group.receive(from, link.small, tag, nonblocking));
       if (link.round.large_bytes == 0) continue;
       shard_image& large = store[static_cast<int>(link.round.large_shard)].incoming();
-      resize_to_overwrite(large, link.round.large_bytes);
+      room.resize(large, link.round.large_bytes, link.round.is_last == 0);
       pending.push_back(group.receive(from, large, tag, nonblocking));
     }
     for (request& each : pending) each.wait();
