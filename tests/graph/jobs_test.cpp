@@ -127,6 +127,22 @@ TEST_CASE("a lookup fails if the members' copies of the file differ") {
   for (const auto& message : errors_of(2, look_up)) CHECK_CONTAINS(message, "the workers see different files");
 }
 
+TEST_CASE("copies with different times are compared in every byte") {
+  const support::small_graph folder;
+  const auto parts = gw::read_assignment(gw::read_dataset(folder.path()), folder / "parts");
+  std::string ids;
+  while (ids.size() < 1 << 20) ids += "0\n";
+  const std::vector copies{folder.write("ids0", ids), folder.write("ids1", ids)};
+  last_write_time(copies[0], last_write_time(copies[1]) - std::chrono::hours{1});
+  const auto look_up = [&](auto& group) {
+    gw::look_up_file(group, parts, {.ids = copies[group.rank()], .output = folder / "out"});
+  };
+  gw::run_threads<gw::transport::inproc>(2, look_up);
+  ids[1000] = '1';
+  folder.write("ids1", ids);
+  for (const auto& message : errors_of(2, look_up)) CHECK_CONTAINS(message, "has other content on rank 1");
+}
+
 TEST_CASE("a cut does not continue after its files have changed") {
   const support::small_graph folder;
   const auto graph = gw::read_dataset(folder.path());

@@ -37,7 +37,7 @@ class input_watch {
 void require_same_arguments(process_group& group, std::string_view arguments);
 
 /// Collective. Throws `errc::mismatch` unless each member's files have the sizes and the sampled content of rank 0's.
-/// Paths and times are not compared, since each host may have its own copy.
+/// Each host may have its own copy, so paths may differ. If the times of modification do, the whole files are compared.
 void require_same_files(process_group& group, std::span<const std::filesystem::path> files);
 
 /// Collective. Returns rank 0's `text`.

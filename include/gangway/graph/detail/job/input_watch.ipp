@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <fstream>
+#include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <gangway/core/detail/fail.hpp>
+#include <gangway/core/detail/hash.hpp>
 #include <gangway/core/detail/sha256.hpp>
 #include <gangway/graph/detail/io/input_stream.hpp>
 #include <gangway/graph/detail/job/input_watch.hpp>
@@ -50,6 +54,7 @@ GANGWAY_INLINE void input_watch::check_if_due() {
 
 struct file_sample {
   std::int64_t bytes = -1;  ///< Negative for a stream or a missing file, which its reader deals with.
+  std::array<std::int64_t, 2> modified{};
   std::uint64_t hash = 0;
 };
 
@@ -58,7 +63,7 @@ inline file_sample sample_of(const std::filesystem::path& file, std::int64_t blo
   constexpr std::int64_t block_bytes = 512;
   const auto status = is_stream(file) ? std::nullopt : status_of_input(file);
   if (!status) return {};
-  file_sample sample{.bytes = (*status)[1]};
+  file_sample sample{.bytes = (*status)[1], .modified = {(*status)[2], (*status)[3]}};
   const descriptor input = open_to_read(file);
   const std::int64_t last = std::max<std::int64_t>(0, sample.bytes - block_bytes);
   blocks = std::min(blocks, 2 + last / block_bytes);
@@ -69,6 +74,20 @@ inline file_sample sample_of(const std::filesystem::path& file, std::int64_t blo
   }
   std::memcpy(&sample.hash, sha256({content}).data(), sizeof sample.hash);
   return sample;
+}
+
+/// A process reads each version of a file only once for this, however often its job regroups.
+inline std::uint64_t hash_of_whole(const std::filesystem::path& file) {
+  thread_local std::map<std::pair<std::filesystem::path, decltype(status_of_input(file))>, std::uint64_t> known;
+  const std::pair version{file, status_of_input(file)};
+  if (const auto found = known.find(version); found != known.end()) return found->second;
+  std::ifstream input{file, std::ios::binary};
+  std::string block(std::size_t{256} << 10, '\0');
+  std::uint64_t hash = 0;
+  while (input.read(block.data(), std::ssize(block)).gcount() > 0)
+    hash = hash_bytes(std::as_bytes(std::span{block}.first(input.gcount())), hash);
+  if (!input.eof()) fail_to_read(file);
+  return known[version] = hash;
 }
 
 GANGWAY_INLINE std::string text_of_rank_0(process_group& group, std::string text) {
@@ -97,16 +116,32 @@ GANGWAY_INLINE void require_same_files(process_group& group, std::span<const std
   run_collectively(group, [&] {
     for (const auto& file : files) own.push_back(sample_of(file, blocks));
   });
-  std::vector<file_sample> first = own;
-  group.broadcast(first, 0);
+  std::vector<file_sample> first;
+  const auto compare = [&] {
+    first = own;
+    group.broadcast(first, 0);
+    run_collectively(group, [&] {
+      for (std::size_t at = 0; at < files.size(); ++at) {
+        if (own[at].bytes < 0 || first[at].bytes < 0) continue;
+        if (own[at].bytes == first[at].bytes && own[at].hash == first[at].hash) continue;
+        fail(errc::mismatch, "the workers see different files: {} has {} on rank {} than on rank 0", files[at].string(),
+             own[at].bytes == first[at].bytes ? "other content" : "another size", group.rank());
+      }
+    });
+  };
+  compare();
+
+  std::vector<std::uint8_t> are_copies(files.size());
+  for (std::size_t at = 0; at < files.size(); ++at)
+    are_copies[at] = own[at].bytes >= 0 && first[at].bytes >= 0 && own[at].modified != first[at].modified ? 1 : 0;
+  group.allreduce(are_copies, max);
+  if (std::ranges::count(are_copies, 1) == 0) return;
   run_collectively(group, [&] {
     for (std::size_t at = 0; at < files.size(); ++at) {
-      if (own[at].bytes < 0 || first[at].bytes < 0) continue;
-      if (own[at].bytes == first[at].bytes && own[at].hash == first[at].hash) continue;
-      fail(errc::mismatch, "the workers see different files: {} has {} on rank {} than on rank 0", files[at].string(),
-           own[at].bytes == first[at].bytes ? "other content" : "another size", group.rank());
+      if (are_copies[at] != 0 && own[at].bytes >= 0) own[at].hash = hash_of_whole(files[at]);
     }
   });
+  compare();
 }
 
 }  // namespace gangway::detail
