@@ -26,6 +26,7 @@ struct observed_worker : client_process {
   bool dropped = false;                ///< The driver has closed its connection, or a successor has gone on without it.
   bool registered = false;             ///< The driver has accepted it. The reply may still be in flight.
   std::uint64_t admitted_in = 0;       ///< The epoch of the last driver that has accepted it.
+  std::uint64_t known_in = 0;          ///< That of the last driver that has started it, or heard of it from its agent.
   std::uint64_t confirmed_commit = 0;  ///< The newest commit that it has completed or synced to.
   std::uint64_t generation = 0;        ///< From the last rank assignment that the driver sent it.
   int rank = 0;                        ///< From the same assignment.
@@ -233,7 +234,7 @@ class invariant_checker {
     const auto runs_with_it = [&](const observed_worker* each) {
       return each->alive && each->gang_env->restarts == rank.gang_env->restarts;
     };
-    return (rank.locator->epoch < newest_epoch_ || (plan_.has_arbiter && rank.has_lost_agent)) &&
+    return (rank.known_in < newest_epoch_ || (plan_.has_arbiter && rank.has_lost_agent)) &&
            std::ranges::count_if(workers, runs_with_it) < rank.gang_env->place.size;
   }
 

@@ -37,6 +37,7 @@ class simulation {
   explicit simulation(scenario chosen) : plan{std::move(chosen)}, listed_{plan.hosts} {
     env.driver_receives = [this](connection_id connection, const message& what) {
       count_traffic(connection, what);
+      if (const auto* hello = std::get_if<agent_hello>(&what)) note_known_workers(*hello, driver_on(connection));
       driver_on(connection).drive([this, connection, what](driver_machine& machine) {
         if (const observed_worker* from = worker_on(connection); from != nullptr && is_newest(driver_on(connection)))
           checker.driver_received(*from, what, machine);
@@ -116,6 +117,14 @@ class simulation {
     if (worker != nullptr && worker->admitted_in <= epoch_of(driver_on(connection))) worker->dropped = true;
   }
 
+  void note_known_workers(const agent_hello& hello, const driver_process& driver) {
+    for (const hosted_worker& hosted : hello.workers) {
+      for (worker_process& each : workers) {
+        if (each.id == hosted.order.worker) each.known_in = std::max(each.known_in, epoch_of(driver));
+      }
+    }
+  }
+
   void note_lost_agent(const std::string& host) {
     for (worker_process& each : workers) each.has_lost_agent |= each.host == host;
   }
@@ -167,7 +176,7 @@ class simulation {
     if (worker != nullptr && std::holds_alternative<session_config>(next.what) &&
         worker->admitted_in <= epoch_of(driver)) {
       worker->registered = true;
-      worker->dropped = false;
+      worker->dropped &= epoch_of(driver) < forming_epoch_;  // A replaced driver cannot bring it back.
       worker->admitted_in = epoch_of(driver);
     }
     if (std::holds_alternative<stop_agent>(next.what)) note_lost_agent(env.process_on(next.connection).host);
@@ -224,6 +233,7 @@ class simulation {
       child.id = wanted.worker;
       child.slot = wanted.slot;
       child.gang_env = wanted.ranks;
+      child.known_in = agent.locator->epoch;
       child.abandoned = agent.abandoned;
       if (wanted.assigned_devices) child.devices = wanted.assigned_devices->devices;
       if (plan.broken == rule::devices_are_assigned_once && !child.devices.empty()) child.devices.front().index = 0;
