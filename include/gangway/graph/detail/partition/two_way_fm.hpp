@@ -53,8 +53,8 @@ class two_way_fm {
              static_cast<float>(1 + goal.targets[0][at] + goal.targets[1][at]);
     };
     for (node_id node = 0; node < graph.nodes(); ++node) {
-      for (std::uint8_t at = 1; at < dimensions_; ++at) {
-        if (share(node, at) > share(node, heaviest_[node])) heaviest_[node] = at;
+      for (std::size_t at = 1; at < dimensions_; ++at) {
+        if (share(node, at) > share(node, heaviest_[node])) heaviest_[node] = static_cast<std::uint8_t>(at);
       }
     }
   }
@@ -84,7 +84,8 @@ class two_way_fm {
 
  private:
   std::int64_t sum_of(std::span<const std::int64_t> loads) const {
-    return std::accumulate(loads.begin(), loads.begin() + dimensions_, std::int64_t{0});
+    loads = loads.first(dimensions_);
+    return std::accumulate(loads.begin(), loads.end(), std::int64_t{0});
   }
 
   gain_heap& queue(int side, std::size_t dimension) { return heaps_[2 * dimension + side]; }
