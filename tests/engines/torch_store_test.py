@@ -56,6 +56,7 @@ class Admission(EngineTest):
         self.hosts = self.start(Hosts(3, "self-named"))
         flags = ["--nnodes=2", "--master-addr=n1", "--master-port=29500"]
         driver = self.node("n1", *flags, "--node-rank=0")
+        driver.expect("agent_started")  # Before that, the command listens for a moment, to see that the port is free.
         until(lambda: self.hosts["n1"].output_of("ss", "-Hltn", "sport = :29500"), "the endpoint")
         early = self.ping("n3", "n1", 29500)  # Before the job knows its hosts.
         until(lambda: "sent" in early.errors, "the early client")
