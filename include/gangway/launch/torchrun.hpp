@@ -76,8 +76,8 @@ std::vector<int> torchrun_signals(std::string_view names);
 /// Python's arguments before a script that is run as by `--run-path`: with `runpy`, and recording its exception.
 std::vector<std::string> torchrun_run_path_arguments();
 
-/// Whether a command names Python or a `.py` file: in its words, in a script among them, or in one that that
-/// names. Such a job needs PyTorch's store to be served, since PyTorch would otherwise serve one itself, to anybody.
+/// Whether a command names Python or a `.py` file: in its words, in a wrapper script, or in a script that the
+/// wrapper calls. Such a job needs PyTorch's store to be served, or PyTorch would serve one itself, to anybody.
 bool may_run_python(const command& program);
 
 /// `become_agent_if_asked`, for an agent that also does what torchrun's does. It sets `TORCHELASTIC_ERROR_FILE` and

@@ -155,6 +155,7 @@ GANGWAY_INLINE std::vector<int> torchrun_signals(std::string_view names) {
 
 GANGWAY_INLINE bool may_run_python(const command& program) {
   const auto runs_python = [](const std::string& word) {
+    // A word may be shell text, or the name of a script with spaces in it.
     return detail::leads_to_python(word, 2) || detail::leads_to_python(detail::script_named(word), 1);
   };
   return runs_python(program.program) || std::ranges::any_of(program.arguments, runs_python);

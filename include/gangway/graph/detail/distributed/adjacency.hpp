@@ -17,7 +17,7 @@ struct adjacency {
   std::vector<std::size_t> offsets{0};
   std::vector<node_id> targets;
   std::vector<std::uint32_t> weights;  ///< Empty if all are 1.
-  bool outgrows_cache = false;         ///< An array with a value for each possible target would.
+  bool outgrows_cache = false;         ///< An array with a value for each known node is too large for the cache.
 
   node_id rows() const { return static_cast<node_id>(offsets.size() - 1); }
   std::size_t degree(node_id node) const { return offsets[node + 1] - offsets[node]; }

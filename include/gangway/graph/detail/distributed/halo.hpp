@@ -148,7 +148,7 @@ class halo {
  private:
   /// Collective. Many values travel in batches, so that the buffers are small and stay in the cache.
   std::size_t batches_for(std::size_t own_values) const {
-    const bool is_small = split_.nodes() < 1 << 19;  // It is spared the allreduce.
+    const bool is_small = split_.nodes() < 1 << 19;  // One batch is enough, so no allreduce is needed.
     return is_small ? 1 : 1 + (reduced(*group_, own_values, max) >> 16);
   }
 

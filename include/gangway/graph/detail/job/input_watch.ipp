@@ -76,7 +76,8 @@ inline file_sample sample_of(const std::filesystem::path& file, std::int64_t blo
   return sample;
 }
 
-/// A process reads each version of a file only once for this, however often its job regroups.
+/// A worker hashes each version of a file once, however often its job regroups. The hash depends on the blocks, so they
+/// have a fixed size, which those of `for_each_block` do not.
 inline std::uint64_t hash_of_whole(const std::filesystem::path& file) {
   thread_local std::map<std::pair<std::filesystem::path, decltype(status_of_input(file))>, std::uint64_t> known;
   const std::pair version{file, status_of_input(file)};

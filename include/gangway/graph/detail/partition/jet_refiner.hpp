@@ -141,7 +141,7 @@ class jet_refiner {
   partitioned_level& state_;
   const level& graph_;
   std::uint64_t seed_;
-  std::vector<node_id> places_;        ///< Of each known node's proposal in this round's list, whose first is none.
+  std::vector<node_id> places_;        ///< For each known node, the index of its proposal, or 0 if it has none.
   std::vector<std::int8_t> moved_in_;  ///< The last round in which an owned node moved.
 };
 

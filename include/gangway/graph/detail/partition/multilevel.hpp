@@ -80,6 +80,7 @@ class multilevel_partitioner {
           static_cast<std::int64_t>(6 + std::min<std::uint64_t>(1000, fine.total_arcs / 2 / fine.total_nodes()));
       const std::int64_t max_weight = std::min(total_weight_ / static_cast<std::int64_t>(few_nodes) * 2,
                                                growth * (total_weight_ / fine.total_nodes()));
+      // In two statements, so that the propagation frees its tables before the numbering needs memory.
       std::vector<node_id> labels = label_propagation{fine, work_, max_weight, seed_for(0)}.run();
       clustering clusters = number_clusters(fine, std::move(labels));
       if (clusters.count > fine.total_nodes() - fine.total_nodes() / 8) return;

@@ -10,7 +10,7 @@
 
 namespace gangway::detail {
 
-/// A bisection balances at most this many quantities. Further constraints are added to those, in turn.
+/// A bisection balances at most this many quantities. Constraint i counts towards dimension i modulo this.
 inline constexpr std::size_t max_dimensions = 8;
 
 /// A scaled amount in each dimension.

@@ -16,8 +16,8 @@ namespace gangway::detail {
 /// What the two sides should hold, and may hold.
 struct bisection_goal {
   std::array<load_vector, 2> targets{}, limits{};
-  /// How much further a side may be over in all dimensions alike. Finer levels repair that by shifting the boundary,
-  /// whereas too much of one thing and too little of another takes a different boundary.
+  /// Extra slack for a side that is too heavy in all dimensions equally. Finer levels repair that by shifting the
+  /// boundary, which cannot repair a side that has too many edges and too few nodes.
   std::int64_t common_slack = 0;
 };
 

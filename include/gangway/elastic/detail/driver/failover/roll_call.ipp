@@ -24,7 +24,7 @@ GANGWAY_INLINE roll_call::roll_call(const job_record& record, const job_options&
     }
   }
   for (const worker_id rank : record.stopped_gang.in_order()) {
-    roles_of_members_[rank] = 0;  // A gang's roles stand and fall together, so any role will do.
+    roles_of_members_[rank] = 0;  // A gang stops as a whole, so the role makes no difference.
     working_roles_.insert(0);
   }
 }

@@ -27,6 +27,8 @@ class exit_handler {
   void restore(std::int64_t ended_before) { results_dropped_ = ended_before; }
 
   void on_goodbye(worker_record& worker, const std::optional<wire_error>& failure);
+
+  /// The last checkpoint of finished work was not written. The job fails once the role's workers have ended.
   void on_unsaved_result(const worker_record& worker, std::string_view cause);
 
   /// The worker's connection closed, or its agent saw it die. The cause is unknown until its exit status arrives.
