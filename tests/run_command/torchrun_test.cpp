@@ -77,6 +77,9 @@ TEST_CASE("PyTorch's store is served only to the jobs that need it") {
   CHECK(printed_by({"--torch-store", "sh", other}) == words{"True"});
   CHECK(printed_by({"--nproc-per-node=1", "sh", other}) == words{"True"});
   CHECK(printed_by({python}) == words{"True"});
+  for (const char* name : {"python3.13t", "python3-dbg"}) {
+    CHECK(printed_by({"sh", folder.write(name, script).string()}) == words{"True"});
+  }
   CHECK(printed_by({wrapper}) == words{"True"});
   CHECK(printed_by({"sh", outer}) == words{"True"});
   CHECK(printed_by({"sh", not_python}) == words{"False"});

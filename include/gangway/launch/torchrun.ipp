@@ -48,6 +48,11 @@ inline std::string script_named(const std::string& word) {
   return "";
 }
 
+/// Such as `python3.13t`, but not `pythonpath`.
+inline bool is_python_name(std::string_view name) {
+  return name == "python" || (name.starts_with("python") && name[6] >= '0' && name[6] <= '9');
+}
+
 /// Whether shell text names Python, or a script that does, down to `depth` scripts.
 inline bool leads_to_python(std::string_view text, int depth) {
   std::set<std::string_view> words;
@@ -56,9 +61,8 @@ inline bool leads_to_python(std::string_view text, int depth) {
     for (const std::string_view word : words_of(line, " \t\r\"'`;&|(){}<>=$#!")) words.insert(word);
   }
   return std::ranges::any_of(words, [&](std::string_view word) {
-    const std::string name = lower_case(word.substr(word.find_last_of("/-") + 1));
-    const bool is_python = name.starts_with("python") && name.find_first_not_of("0123456789.", 6) == std::string::npos;
-    return is_python || name.ends_with(".py") ||
+    const std::string name = lower_case(word.substr(word.rfind('/') + 1));
+    return std::ranges::any_of(words_of(name, ":-"), is_python_name) || name.ends_with(".py") ||
            (depth > 0 && leads_to_python(script_named(std::string{word}), depth - 1));
   });
 }
